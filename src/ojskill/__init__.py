@@ -1,0 +1,1 @@
+"""Problem difficulty, user skill and practice picks from who solved what on an online judge."""

@@ -1,0 +1,124 @@
+"""The records that every layer shares: the problems of a judge, and who did what on them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Texts = NDArray[np.object_]
+
+ACCEPTED, FAILED, UNJUDGED = 1, 0, -1
+"""Outcomes of a submission. An unjudged one, such as a compile error, shows a try and no more."""
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """One entry per problem, sorted by id. Missing text is "" and a missing number is NaN."""
+
+    ids: Texts
+    title: Texts
+    label: Floats
+    contest: Texts
+    released: Floats  # Unix seconds
+    url: Texts
+    tags: Texts  # separated by "|"
+    twins: Mapping[str, str] = field(default_factory=dict)  # a second id -> its entry in `ids`
+
+    @classmethod
+    def of(cls, ids: Texts, **known: Any) -> Self:
+        """A catalogue in which every field that is not given is missing."""
+        texts = {name: np.full(len(ids), "", dtype=object) for name in ("title", "contest", "url", "tags")}
+        numbers = {name: np.full(len(ids), np.nan) for name in ("label", "released")}
+        return cls(ids=ids, **{**texts, **numbers, **known})
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The position of each problem, under its own id and its twins'."""
+        own = {problem: position for position, problem in enumerate(self.ids)}
+        return own | {twin: own[problem] for twin, problem in self.twins.items()}
+
+
+@dataclass(frozen=True)
+class History:
+    """A sparse user-by-problem matrix with an entry for each pair that has a submission.
+
+    User i owns entries `start[i]:start[i + 1]`, sorted by problem. Users are sorted by
+    case-folded handle. Times are Unix seconds, and NaN where the log has none.
+    """
+
+    users: Texts
+    last_time: Floats  # of each user's last submission
+    start: Ints
+    problem: Ints  # position in the catalogue
+    solved: Bools
+    first_try: Ints  # outcome of the first submission; UNJUDGED if the log cannot tell
+    first_time: Floats  # of the first submission
+    solve_time: Floats  # of the first accepted submission
+    aliases: Mapping[str, str] = field(default_factory=dict)  # another handle, case-folded -> entry in `users`
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The position of each user, by case-folded handle or alias."""
+        own = {user.casefold(): position for position, user in enumerate(self.users)}
+        return own | {alias: own[user.casefold()] for alias, user in self.aliases.items()}
+
+    @cached_property
+    def user(self) -> Ints:
+        """The user of each entry."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.start))
+
+    def entries(self, user: int) -> slice:
+        return slice(self.start[user], self.start[user + 1])
+
+    def solved_counts(self) -> Ints:
+        return np.bincount(self.user[self.solved], minlength=len(self))
+
+    def solver_counts(self, problems: int) -> Ints:
+        return np.bincount(self.problem[self.solved], minlength=problems)
+
+    def select(self, users: Ints) -> "History":
+        """The history of these users alone; their positions must be increasing."""
+        counts = np.diff(self.start)[users]
+        start = np.concatenate([[0], np.cumsum(counts)])
+        kept = np.repeat(self.start[users] - start[:-1], counts) + np.arange(start[-1])
+        return self._with(users, start, kept)
+
+    def keep(self, entries: Bools) -> "History":
+        """The same users, with only the marked entries."""
+        counts = np.bincount(self.user[entries], minlength=len(self))
+        return self._with(np.arange(len(self)), np.concatenate([[0], np.cumsum(counts)]), entries)
+
+    def _with(self, users: Ints, start: Ints, kept: Ints | Bools) -> "History":
+        names = set(self.users[users])
+        return History(
+            users=self.users[users],
+            last_time=self.last_time[users],
+            start=start,
+            problem=self.problem[kept],
+            solved=self.solved[kept],
+            first_try=self.first_try[kept],
+            first_time=self.first_time[kept],
+            solve_time=self.solve_time[kept],
+            aliases={alias: user for alias, user in self.aliases.items() if user in names},
+        )
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """All that a model is fitted to, and sentences on what was read, joined and left out."""
+
+    catalogue: Catalogue
+    history: History
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,72 @@
+"""What every fitted model can be asked. Users and problems are positions; levels are label points."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+from numpy.typing import NDArray
+
+from ojskill.data import Bools, Dataset, Floats, History, Ints
+
+Groups = Mapping[str, Mapping[str, tuple[tuple[str, ...], NDArray[Any]]]]
+"""Numeric arrays as a netCDF file holds them: group -> variable -> (dimension names, values)."""
+
+SUMMARY_COLUMNS = ("mean", "sd", "q2.5", "q25", "q50", "q75", "q97.5", "mode", "ess", "r_hat")
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Marginal summaries of one parameter, with a row of `SUMMARY_COLUMNS` for each of its elements."""
+
+    parameter: str
+    axis: str | None  # "user", "problem", or None for a shared parameter
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """A made-up judge, with the values that generated it."""
+
+    data: Dataset
+    skill: Floats
+    try_rate: Floats
+    difficulty: Floats
+    shared: Mapping[str, float]
+
+
+class Posterior(Protocol):
+    def skill(self, probabilities: Floats) -> Floats:
+        """Quantiles, as (user, probability)."""
+
+    def lower_bound_only(self) -> Bools:
+        """The users whose skill the data bound from below, and only the prior from above."""
+
+    def try_rate(self) -> Floats:
+        """Each user's estimated share of problems tried."""
+
+    def difficulty(self, probabilities: Floats) -> Floats:
+        """Quantiles, as (problem, probability); NaN for a problem that the model cannot rate."""
+
+    def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
+        """Posterior mean chance and try rate for each pair; NaN for a problem without a difficulty."""
+
+    def chance_curve(self, users: Ints, levels: Floats) -> Floats:
+        """Posterior mean chance on a problem of each difficulty, as (user, level)."""
+
+    def population(self, count: int) -> tuple[Floats, Floats]:
+        """Skills and try rates of `count` users drawn from the fitted population, always the same."""
+
+    def shared_draws(self) -> dict[str, Floats]:
+        """Draws of each shared parameter, as (chain, draw). `slope` is in logits per point, or absent."""
+
+    def summaries(self, *, everything: bool) -> list[Summary]:
+        """The shared parameters and, with `everything`, those of each user and problem."""
+
+    def score(self, newcomers: History) -> Self:
+        """The posterior of other users on the same problems, with all else left as fitted."""
+
+    def groups(self) -> Groups:
+        """All that `from_groups` needs to rebuild this; group "posterior" follows ArviZ's layout."""
+
+    @classmethod
+    def from_groups(cls, groups: Groups) -> Self: ...
