@@ -1,0 +1,3 @@
+from ojskill.cli import main
+
+main(prog_name="ojskill")

@@ -1,0 +1,1 @@
+"""The operations that the command and the Python API share: they wire I/O to the maths."""
