@@ -1,0 +1,114 @@
+"""One entry per problem, from any number of problems tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ojskill.assemble.groups import linked_groups
+from ojskill.data import Bools, Catalogue, Ints
+from ojskill.records import Problems
+
+_TEXTS = ["contest", "title", "url", "tags"]
+_FIELDS = ["released", *_TEXTS, "label"]
+
+
+def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
+    """Join the tables. A later one overrides the fields that it fills, and twins become one entry."""
+    rows = _stacked(problems)
+    described = set(rows.problem[rows.title.notna() | rows.label.notna()])
+    links = _links(rows)
+    pointing = {problem for problem, twin in links if problem != twin}
+    twins = {}
+    for group in linked_groups(links):
+        main = min(group, key=lambda problem: (problem not in described, problem in pointing, problem))
+        twins |= dict.fromkeys(group - {main}, main)
+    entries = _merged(rows, twins)
+    return Catalogue(
+        ids=entries.index.to_numpy(object),
+        label=entries.label.to_numpy(float, copy=True),
+        released=entries.released.to_numpy(float, copy=True),
+        twins=dict(sorted(twins.items())),
+        **{field: entries[field].to_numpy(object, na_value="") for field in _TEXTS},
+    )
+
+
+def _stacked(problems: Sequence[Problems]) -> pd.DataFrame:
+    tables = problems or [Problems.of(problem=[])]
+    return pd.concat([table.rows.assign(age=-at) for at, table in enumerate(tables)], ignore_index=True)
+
+
+def _links(rows: pd.DataFrame) -> list[tuple[str, str]]:
+    linked = rows[rows.same_as.notna()]
+    return list(zip(linked.problem, linked.same_as, strict=True))
+
+
+def _merged(rows: pd.DataFrame, twins: Mapping[str, str]) -> pd.DataFrame:
+    """Each field from the first row to fill it: the latest table, the main id, the earliest release."""
+    entry = np.array([twins.get(problem, problem) for problem in rows.problem], dtype=object)
+    rows = rows.assign(entry=entry, is_twin=rows.problem != entry)
+    entries = rows.sort_values(["age", "is_twin", *_FIELDS]).groupby("entry")[_FIELDS].first()
+    if twins:
+        # A problem came out with the first of its twins.
+        debut = ["released", "contest"]
+        entries[debut] = (
+            rows.sort_values(["age", "released", "is_twin", "contest"]).groupby("entry")[debut].first()
+        )
+    return entries
+
+
+def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
+    """The same entries, with the tables' titles, tags, urls and twins, and their labels where it has none.
+
+    Two entries that turn out to be twins both stay, and `index` leads to the main one under either id.
+    """
+    if not problems or not len(catalogue):
+        return catalogue
+    told = catalogue_of(problems)
+    names = list(told.index)
+    same = [
+        (name, catalogue.ids[at]) for name, at in zip(names, locate(catalogue, names), strict=True) if at >= 0
+    ]
+    own, mains = set(catalogue.ids), set(told.ids)
+    twins = {}
+    for group in linked_groups([*catalogue.twins.items(), *told.twins.items(), *same]):
+        if entries := group & own:
+            main = min(
+                entries, key=lambda problem: (problem in catalogue.twins, problem not in mains, problem)
+            )
+            twins |= dict.fromkeys(group - {main}, main)
+    rows = _merged(_stacked(problems), twins).reindex(
+        [twins.get(problem, problem) for problem in catalogue.ids]
+    )
+    texts = {
+        field: np.where(rows[field].isna(), getattr(catalogue, field), rows[field].to_numpy(object))
+        for field in ("title", "url", "tags")
+    }
+    label = np.where(np.isnan(catalogue.label), rows.label.to_numpy(float), catalogue.label)
+    return replace(catalogue, label=label, twins=dict(sorted(twins.items())), **texts)
+
+
+def loosely(problem: str) -> str:
+    """What is left of an id once a spreadsheet has dropped its leading zeros or a person has retyped it."""
+    return problem.lstrip("0") or "0" if problem.isdecimal() else problem.casefold()
+
+
+def locate(catalogue: Catalogue, ids: Iterable[str]) -> Ints:
+    """The position of each id, or -1. One that is not there as written may match one entry loosely."""
+    alike = defaultdict(set)
+    for problem, position in catalogue.index.items():
+        alike[loosely(problem)].add(position)
+    loose = {key: positions.pop() for key, positions in alike.items() if len(positions) == 1}
+    found = [catalogue.index.get(problem, loose.get(loosely(problem), -1)) for problem in ids]
+    return np.array(found, dtype=np.int32)
+
+
+def narrowed(catalogue: Catalogue, kept: Bools) -> Catalogue:
+    ids = set(catalogue.ids[kept])
+    return Catalogue(
+        ids=catalogue.ids[kept],
+        twins={twin: main for twin, main in catalogue.twins.items() if main in ids},
+        **{field: getattr(catalogue, field)[kept] for field in _FIELDS},
+    )

@@ -1,0 +1,198 @@
+"""From tables to a data set, with a note on everything that was read, joined or left out."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+
+from ojskill.assemble.accounts import Accounts, accounts_of
+from ojskill.assemble.catalogue import catalogue_of, describe, locate, loosely, narrowed
+from ojskill.assemble.log import Log, entries_of, join
+from ojskill.data import UNJUDGED, Bools, Catalogue, Dataset, History, Ints
+from ojskill.errors import InputError
+from ojskill.records import Aliases, Problems, Solves
+from ojskill.wording import counted, quoted, some
+
+
+def assemble(
+    solves: Sequence[Solves],
+    *,
+    problems: Sequence[Problems] = (),
+    aliases: Aliases | None = None,
+    until: float | None = None,
+    exclude: Collection[str] = (),
+    keep_relays: bool = False,
+    known: Catalogue | None = None,
+) -> Dataset:
+    """Join the tables, whatever the order of their rows.
+
+    `until` is the last instant that counts, in Unix seconds. With `known`, the result has exactly
+    that catalogue, as newcomers to an existing fit need, and `problems` only adds twin ids.
+    """
+    if not any(len(table.user.categories) for table in solves):
+        where = ", ".join(table.name for table in solves) or "the input"
+        raise InputError(f"There are no solves in {where}. Add a row for each submission.")
+    notes = [_what_was_read(table) for table in solves]
+    log = join(solves)
+    rows = _rows_in_time(solves, log, until)
+
+    accounts = accounts_of(log, aliases or (), rows)
+    notes += _what_was_joined(log, accounts)
+    users = _choose_users(log, accounts, rows, until, exclude, keep_relays, notes)
+    user_of = np.where(users, np.cumsum(users, dtype=np.int32) - 1, -1)[accounts.of_spelling]
+    rows &= (user_of >= 0)[log.handle]
+    last_time = np.full(len(log.handles), np.nan)
+    np.fmax.at(last_time, log.handle, log.time if rows.all() else np.where(rows, log.time, np.nan))
+    last_of_account = np.full(len(users), np.nan)
+    np.fmax.at(last_of_account, accounts.of_spelling, last_time)
+
+    submitted = _marked(log.problem[rows], len(log.ids))
+    if known is None:
+        listed = [table.listed for table in solves if table.listed]
+        catalogue = _build_catalogue([*listed, *problems], log, submitted, until, notes)
+        problem_of = np.array([catalogue.index.get(problem, -1) for problem in log.ids], dtype=np.int32)
+    else:
+        catalogue, matching = known, describe(known, problems)
+        problem_of = locate(matching, log.ids)
+        notes += _what_was_matched(log, matching, problem_of, submitted, rows)
+        rows &= (problem_of >= 0)[log.problem]
+
+    history = History(
+        users=accounts.names[users],
+        last_time=last_of_account[users],
+        aliases=accounts.aliases(users),
+        **entries_of(log, user_of, problem_of, rows, int(users.sum())),
+    )
+    notes.append(
+        f"Kept {counted(len(history), 'user')} with {counted(int(history.solved.sum()), 'solve')}, and "
+        f"{counted(len(catalogue), 'problem')}, {np.isfinite(catalogue.label).sum():,} with a label."
+    )
+    return Dataset(catalogue, history, tuple(notes))
+
+
+def _marked(positions: Ints, size: int) -> Bools:
+    marks = np.zeros(size, dtype=bool)
+    marks[positions] = True
+    return marks
+
+
+def _day(instant: float) -> str:
+    return str(np.datetime64(int(instant // 1), "s").astype("datetime64[D]"))
+
+
+def _what_was_read(table: Solves) -> str:
+    rows = counted(len(table), "submission" if table.has_verdicts else "solve")
+    problems = table.problem.categories
+    note = f"Read {rows} by {counted(len(table.user.categories), 'handle')} on {counted(len(problems), 'problem')}"
+    note += f" from {table.name}"
+    if unjudged := int(np.count_nonzero(table.outcome == UNJUDGED)):
+        note += f", {unjudged:,} of them unjudged (such as compile errors)"
+    return note + "."
+
+
+def _rows_in_time(solves: Sequence[Solves], log: Log, until: float | None) -> Bools:
+    if until is None:
+        return np.ones(len(log.time), dtype=bool)
+    for table in solves:
+        if (untimed := np.isnan(table.time)).any():
+            first = int(untimed.argmax())
+            fault = (
+                "has no times. Give a long table with a 'time' column"
+                if untimed.all()
+                else f"has {counted(int(untimed.sum()), 'row')} without one, such as that of "
+                f"{quoted(table.user[first])} on {quoted(table.problem[first])}. Fill them in"
+            )
+            raise InputError(
+                f"--until needs a time for every submission, but {table.name} {fault}, or drop --until."
+            )
+    return log.time <= until
+
+
+def _what_was_joined(log: Log, accounts: Accounts) -> Iterator[str]:
+    handles = len({spelling.casefold() for spelling in log.handles})
+    if by_case := len(log.handles) - handles:
+        yield f"Joined {counted(by_case, 'handle')} to another spelled the same but for letter case."
+    if by_alias := handles - len(accounts.names):
+        yield f"Joined {counted(by_alias, 'handle')} to another by alias."
+
+
+def _choose_users(
+    log: Log,
+    accounts: Accounts,
+    in_time: Bools,
+    until: float | None,
+    exclude: Collection[str],
+    keep_relays: bool,
+    notes: list[str],
+) -> Bools:
+    excluded = accounts.named(exclude)
+    relays = accounts.relays() & ~excluded & (not keep_relays)
+    users = ~excluded & ~relays
+    reasons = []
+    if excluded.any():
+        reasons.append(f"Left out {counted(int(excluded.sum()), 'user')} named by --exclude.")
+    if relays.any():
+        count = counted(int(relays.sum()), "relay account")
+        reasons.append(f"Left out {count} ({some(accounts.names[relays])}); --keep-relays keeps them.")
+    if until is not None and not in_time.all():
+        early, late = (
+            _marked(accounts.of_spelling[_marked(log.handle[rows], len(log.handles))], len(users))
+            for rows in (in_time, ~in_time)
+        )
+        newer = users & late & ~early
+        users &= ~newer
+        reasons.append(
+            f"Left out {counted(int(np.count_nonzero(~in_time)), 'submission')} after {_day(until)}"
+            + (f", and {counted(int(newer.sum()), 'user')} with none before." if newer.any() else ".")
+        )
+    if not users.any():
+        raise InputError(f"No user is left. {' '.join(reasons)} Change those options, or add solves.")
+    notes += reasons
+    return users
+
+
+def _build_catalogue(
+    tables: list[Problems], log: Log, submitted: Bools, until: float | None, notes: list[str]
+) -> Catalogue:
+    listed = {name for table in tables for field in ("problem", "same_as") for name in table.rows[field]}
+    unlisted = sorted(set(log.ids[submitted]) - listed)
+    catalogue = catalogue_of([Problems.of(problem=unlisted), *tables])
+    if tables and unlisted:
+        notes.append(f"Added {counted(len(unlisted), 'problem')} that no table lists ({some(unlisted)}).")
+    if catalogue.twins:
+        notes.append(f"Joined {counted(len(catalogue.twins), 'problem id')} to a twin.")
+    notes += _lookalikes(catalogue)
+    if until is not None:
+        # A submission proves that a problem was out, whatever its table says.
+        seen = np.array([catalogue.index[problem] for problem in log.ids[submitted]], dtype=np.int32)
+        later = (catalogue.released > until) & ~_marked(seen, len(catalogue))
+        if later.any():
+            notes.append(f"Left out {counted(int(later.sum()), 'problem')} released after {_day(until)}.")
+            catalogue = narrowed(catalogue, ~later)
+    return catalogue
+
+
+def _lookalikes(catalogue: Catalogue) -> Iterator[str]:
+    first: dict[str, str] = {}
+    pairs = [
+        (other, problem)
+        for problem in catalogue.ids
+        if (other := first.setdefault(loosely(problem), problem)) != problem
+    ]
+    if pairs:
+        yield (
+            f"Kept apart {counted(len(pairs), 'pair')} of ids that differ only by leading zeros or letter case, "
+            f"such as {quoted(pairs[0][0])} and {quoted(pairs[0][1])}. If a spreadsheet dropped the zeros, "
+            "save the ids as text, or join them with same_as."
+        )
+
+
+def _what_was_matched(
+    log: Log, known: Catalogue, problem_of: Ints, submitted: Bools, rows: Bools
+) -> Iterator[str]:
+    found = problem_of >= 0
+    if loose := sorted(problem for problem in log.ids[submitted & found] if problem not in known.index):
+        example = f"{quoted(loose[0])} as {quoted(known.ids[locate(known, loose[:1])[0]])}"
+        yield f"Matched {counted(len(loose), 'id')} despite leading zeros or letter case, such as {example}."
+    if unknown := sorted(log.ids[submitted & ~found]):
+        count = counted(int(np.count_nonzero(rows & ~found[log.problem])), "row")
+        yield f"Left out {count} on {counted(len(unknown), 'problem')} that the fit does not know ({some(unknown)})."

@@ -1,0 +1,95 @@
+"""All submissions as one log, and its reduction to one entry per user and problem."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, Ints, Texts
+from ojskill.records import Solves
+
+_BLOCK_ROWS = 250_000
+
+# Submissions at one instant are put in this order, since people stop once they are accepted.
+# Last comes a success from a log without failures, which may hide earlier tries.
+_FIRST_TRY_BY_RANK = np.array([UNJUDGED, FAILED, ACCEPTED, UNJUDGED], dtype=np.int8)
+_BARE_SUCCESS = 3
+
+
+@dataclass(frozen=True)
+class Log:
+    handles: Texts  # as spelled
+    ids: Texts
+    handle: Ints  # of each row, as a position in `handles`
+    problem: Ints  # of each row, as a position in `ids`
+    outcome: Ints
+    time: Floats
+    complete: Bools  # whether the row's table holds more than successes
+
+
+def join(solves: Sequence[Solves]) -> Log:
+    handles, handle = _united([table.user for table in solves])
+    ids, problem = _united([table.problem for table in solves])
+    complete = [table.has_verdicts and (table.outcome != ACCEPTED).any() for table in solves]
+    return Log(
+        handles,
+        ids,
+        handle,
+        problem,
+        outcome=_chained([table.outcome for table in solves]),
+        time=_chained([table.time for table in solves]),
+        complete=np.repeat(complete, [len(table) for table in solves]),
+    )
+
+
+def _chained(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _united(columns: list[pd.Categorical]) -> tuple[Texts, Ints]:
+    names = [column.categories.to_numpy(object) for column in columns]
+    positions, distinct = pd.factorize(np.concatenate(names))
+    recodings = np.split(positions.astype(np.int32), np.cumsum([len(each) for each in names])[:-1])
+    return distinct, _chained([new[column.codes] for new, column in zip(recodings, columns, strict=True)])
+
+
+def entries_of(log: Log, user_of: Ints, problem_of: Ints, kept: Bools, users: int) -> dict[str, NDArray[Any]]:
+    """The per-entry fields of a `History`, and its `start`, from the kept rows.
+
+    `user_of` and `problem_of` give the final position of each handle and id. Rows are dealt into
+    blocks of users by a radix sort, so that time is linear and each block's work stays small.
+    """
+    blocks = len(kept) // _BLOCK_ROWS + 1
+    block_of = (np.maximum(user_of, 0).astype(np.int64) * blocks // users).astype(np.uint16)
+    block = np.where(kept, block_of[log.handle], np.uint16(blocks))
+    order = np.argsort(block, kind="stable")
+    edges = np.searchsorted(block[order], np.arange(blocks + 1, dtype=np.uint16))
+    parts = [_reduced(log, order[first:last], user_of, problem_of) for first, last in pairwise(edges)]
+    del order
+    fields = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+    return {"start": np.searchsorted(fields.pop("user"), np.arange(users + 1, dtype=np.int32))} | fields
+
+
+def _reduced(log: Log, rows: Ints, user_of: Ints, problem_of: Ints) -> dict[str, NDArray[Any]]:
+    pair = user_of[log.handle[rows]].astype(np.int64) << 32 | problem_of[log.problem[rows]]
+    order = np.argsort(pair)
+    pair, rows = pair[order], rows[order]
+    starts = np.flatnonzero(np.diff(pair, prepend=-1))
+    time, outcome, complete = log.time[rows], log.outcome[rows], log.complete[rows]
+
+    first_time = np.fmin.reduceat(time, starts)
+    is_first = time == np.repeat(first_time, np.diff(starts, append=len(rows)))
+    rank = np.where(is_first & complete, outcome - UNJUDGED, _BARE_SUCCESS)
+    rank[complete & np.isnan(time)] = 0  # it may have come first, so the log cannot tell
+    return {
+        "user": (pair[starts] >> 32).astype(np.int32),
+        "problem": (pair[starts] & 0xFFFFFFFF).astype(np.int32),
+        "solved": np.logical_or.reduceat(outcome == ACCEPTED, starts),
+        "first_try": _FIRST_TRY_BY_RANK[np.minimum.reduceat(rank, starts)],
+        "first_time": first_time,
+        "solve_time": np.fmin.reduceat(np.where(outcome == ACCEPTED, time, np.nan), starts),
+    }

@@ -1,0 +1,52 @@
+"""What the input tables say, checked but not yet joined. `tables` makes these and `assemble` joins them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ojskill.data import Floats, Ints
+
+NUMBER_FIELDS = ("label", "released")
+TEXT_FIELDS = ("title", "contest", "url", "tags", "same_as")
+
+Aliases = tuple[tuple[str, str], ...]
+"""Pairs of a handle and another handle of the same user, usually the newer one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Problems:
+    """The rows of one problems table, in which an id may repeat.
+
+    `rows` has a `problem` column and all the number and text fields. Whatever is missing is NaN.
+    """
+
+    rows: pd.DataFrame
+
+    @classmethod
+    def of(cls, **columns: object) -> Self:
+        """A table in which every field that is not given, or is "", is missing."""
+        rows = pd.DataFrame(columns, dtype=object).reindex(columns=["problem", *NUMBER_FIELDS, *TEXT_FIELDS])
+        types = dict.fromkeys(NUMBER_FIELDS, float) | dict.fromkeys(TEXT_FIELDS, object)
+        return cls(rows.mask(rows == "", np.nan).astype(types))
+
+
+@dataclass(frozen=True, eq=False)
+class Solves:
+    """The submissions of one table, in columns of equal length.
+
+    The categories of `user` are all the table's handles as spelled, including a wide table's users
+    who solved nothing.
+    """
+
+    name: str  # of the file, for messages
+    user: pd.Categorical
+    problem: pd.Categorical
+    outcome: Ints  # ACCEPTED, FAILED or UNJUDGED
+    time: Floats  # Unix seconds; NaN where there is none
+    has_verdicts: bool
+    listed: Problems | None = None  # a wide table's problems and labels
+
+    def __len__(self) -> int:
+        return len(self.outcome)

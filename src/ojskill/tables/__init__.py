@@ -1,0 +1,21 @@
+"""Tables in and out: CSV, TSV, xlsx and data frames become checked records, and results become text."""
+
+from ojskill.tables.grids import Source
+from ojskill.tables.lists import read_aliases, read_names, read_pairs, read_problems, read_ratings
+from ojskill.tables.output import to_csv, to_json
+from ojskill.tables.solves import read_solves
+from ojskill.tables.times import parse_day_end, parse_day_start
+
+__all__ = [
+    "Source",
+    "parse_day_end",
+    "parse_day_start",
+    "read_aliases",
+    "read_names",
+    "read_pairs",
+    "read_problems",
+    "read_ratings",
+    "read_solves",
+    "to_csv",
+    "to_json",
+]

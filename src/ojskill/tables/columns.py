@@ -1,0 +1,107 @@
+"""A column of text, held as one small number per row, and its conversion with errors that name the row."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from ojskill.data import Bools, Floats, Ints, Texts
+from ojskill.errors import InputError
+from ojskill.tables.cells import text_of
+from ojskill.wording import quoted
+
+Reading = Callable[[str], float]
+"""One convention for turning text into a number. It raises ValueError on text that does not follow it."""
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+
+
+class Vocabulary:
+    """Numbers the distinct texts of a column, chunk after chunk. The empty text is 0."""
+
+    def __init__(self) -> None:
+        self.code_of_text = {"": 0}
+        self._code_of_cell: dict[object, int] = {}
+
+    def encode(self, cells: Any) -> Ints:
+        try:
+            positions, distinct = pd.factorize(cells)
+        except TypeError:  # a data frame may hold lists, such as a problem's tags
+            return self.encode(np.array([_joined(cell) for cell in cells], dtype=object))
+        codes = [self._code_of_cell.get(cell) or self._learn(cell) for cell in distinct.tolist()]
+        return np.array([*codes, 0], dtype=np.int32)[positions]  # a missing cell is at -1
+
+    def _learn(self, cell: object) -> int:
+        code = self._code_of_cell[cell] = self.code_of_text.setdefault(text_of(cell), len(self.code_of_text))
+        return code
+
+    def texts(self) -> Texts:
+        return np.array(list(self.code_of_text), dtype=object)
+
+
+def _joined(cell: object) -> str:
+    return "|".join(map(text_of, cell)) if isinstance(cell, list | tuple | np.ndarray) else text_of(cell)
+
+
+@dataclass(frozen=True)
+class Column:
+    """Row i holds `texts[codes[i]]`. Work is done once per distinct text, however many rows there are."""
+
+    file: str
+    name: str
+    rows: Ints  # as messages number them
+    codes: Ints
+    texts: Texts
+    delimiter: str
+
+    def compact(self) -> "Column":
+        """The same column without the texts that no row holds."""
+        held = np.zeros(len(self.texts), dtype=bool)
+        held[self.codes] = True
+        renumbered = np.cumsum(held, dtype=np.int32) - 1
+        return replace(self, codes=renumbered[self.codes], texts=self.texts[held])
+
+    def values(self) -> Texts:
+        return self.texts[self.codes]
+
+    def refuse(self, wrong: Bools, complaint: str) -> NoReturn:
+        """Stop at the first row that holds one of the marked texts."""
+        first = wrong[self.codes].argmax()
+        text = self.texts[self.codes[first]]
+        found = quoted(text) if text else "an empty cell"
+        raise InputError(
+            f"{self.file}, row {self.rows[first]}, column {quoted(self.name)}: {found} {complaint}"
+        )
+
+    def as_ids(self) -> "Column":
+        """The column itself, once every row is seen to hold a handle or an id."""
+        if (empty := self.texts == "").any():
+            self.refuse(empty, "names nothing. Fill it in, or delete the row.")
+        if _CONTROL.search("".join(self.texts)):
+            broken = np.array([bool(_CONTROL.search(text)) for text in self.texts])
+            self.refuse(broken, "holds a line break or control character. Look for a stray quotation mark.")
+        return self
+
+    def categorical(self) -> pd.Categorical:
+        return pd.Categorical.from_codes(self.codes, categories=pd.Index(self.texts, dtype=object))
+
+    def convert(self, readings: Iterable[Reading], *, unreadable: str, ambiguous: str) -> Floats:
+        """The numbers under the one convention that fits every row. If several fit, they must agree."""
+        tried = [np.array([_attempt(reading, text) for text in self.texts]) for reading in readings]
+        fitting = [numbers for numbers in tried if not np.isinf(numbers).any()]
+        if not fitting:
+            self.refuse(min((np.isinf(numbers) for numbers in tried), key=np.count_nonzero), unreadable)
+        for other in fitting[1:]:
+            if (differing := np.abs(other - fitting[0]) > 0).any():
+                self.refuse(differing, ambiguous)
+        return fitting[0][self.codes]
+
+
+def _attempt(reading: Reading, text: str) -> float:
+    try:
+        return reading(text)
+    except (ValueError, OverflowError):
+        return np.inf

@@ -1,0 +1,206 @@
+"""Files and data frames as grids of cells, before anything is known of their header."""
+
+import csv
+import gzip
+import io
+import os
+import re
+import warnings
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO, cast
+
+import pandas as pd
+
+from ojskill.errors import InputError
+from ojskill.tables import limits
+from ojskill.tables.cells import text_of
+from ojskill.tables.workbook import read_sheets
+
+Source = str | os.PathLike[str] | pd.DataFrame
+
+HEAD_ROWS = 50  # the header is looked for among this many rows
+ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
+_BLOCK_BYTES = 1 << 20
+_CHUNK_CELLS = 4_000_000
+_FORMATS = "Save it as CSV, TSV or xlsx."
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One way to see a source: a sheet of a workbook, or a text file under one delimiter.
+
+    `chunks(start, texts)` yields the rows from position `start` on, indexed by the row numbers that
+    messages give. Columns are numbered from 0. Those in `texts` are not taken for numbers.
+    """
+
+    head: list[list[str]]
+    chunks: Callable[[int, list[int]], Iterator[pd.DataFrame]]
+    delimiter: str = ""
+
+
+def name_of(source: Source) -> str:
+    return "the data frame" if isinstance(source, pd.DataFrame) else os.fspath(source)
+
+
+@contextmanager
+def open_grids(source: Source) -> Iterator[list[Grid]]:
+    """The grids that a source may hold. Any failure to read it, then or later, is an `InputError`."""
+    if isinstance(source, pd.DataFrame):
+        yield [_frame_grid(source)]
+        return
+    name = name_of(source)
+    try:
+        with Path(source).expanduser().open("rb") as file:
+            yield _file_grids(file if file.seekable() else _drain(file, name), name)
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError(f"{name} is a damaged or cut-off gzip file. Download or pack it again.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+    except UnicodeError as error:
+        raise InputError(f"{name} mixes text encodings or is cut off. Save it as UTF-8.") from error
+
+
+def _drain(pipe: IO[bytes], name: str) -> IO[bytes]:
+    content = pipe.read(limits.PIPE_BYTES + 1)
+    limits.check(name, len(content), limits.PIPE_BYTES, "bytes from a pipe")
+    return io.BytesIO(content)
+
+
+def _starts_with(file: IO[bytes], signature: bytes) -> bool:
+    found = file.read(len(signature))
+    file.seek(0)
+    return found == signature
+
+
+def _file_grids(file: IO[bytes], name: str) -> list[Grid]:
+    packed = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    limits.check(name, packed, limits.UNPACKED_BYTES, "bytes")
+    if _starts_with(file, b"\x1f\x8b"):
+        file = cast(IO[bytes], gzip.GzipFile(fileobj=file))
+    if _starts_with(file, b"PK\x03\x04"):
+        return [_sheet_grid(rows) for rows in read_sheets(file, name, packed)]
+
+    lines, sample = _survey(file, name, packed)
+    file.seek(0)
+    text = io.TextIOWrapper(file, _encoding(sample, name), newline="")
+    head = list(islice(text, 4 * HEAD_ROWS))  # a quoted cell may span lines
+    if any("\0" in line for line in head):
+        raise InputError(f"{name} is not a table of text. {_FORMATS}")
+    return [_text_grid(text, name, head, lines, delimiter) for delimiter in ",\t;"]
+
+
+def _survey(file: IO[bytes], name: str, packed: int) -> tuple[int, bytes]:
+    """Check the limits in constant memory. Return the count of lines, and a sample that shows the encoding."""
+    size, lines, sample = 0, 0, b""
+    while block := file.read(_BLOCK_BYTES):
+        rest = file.readline(limits.LINE_BYTES + 1)
+        block += rest
+        size += len(block)
+        lines += block.count(b"\n") or block.count(b"\r")
+        limits.check(name, len(rest), limits.LINE_BYTES, "bytes in a line")
+        limits.check(name, size, limits.UNPACKED_BYTES, "bytes")
+        limits.check(name, lines, limits.ROWS, "rows")
+        limits.check_packing(name, packed, size)
+        if not sample and not block.isascii():
+            sample = block + b"\n" * (len(block) % 2)  # UTF-16 needs an even length
+    return lines, sample
+
+
+def _encoding(sample: bytes, name: str) -> str:
+    if not sample:
+        return "ascii"
+    from charset_normalizer import from_bytes
+
+    # Handles and ids look like noise to the detector, so it must not give up on a messy text.
+    match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    if match is None:
+        raise InputError(f"{name} is not text in UTF-8, UTF-16, Shift_JIS or Windows-1252. {_FORMATS}")
+    return match.encoding
+
+
+def _text_grid(text: IO[str], name: str, first_lines: list[str], lines: int, delimiter: str) -> Grid:
+    head: list[list[str]] = []
+    lines_before = [0]
+    first_lines = [line.removeprefix("\ufeff") for line in first_lines]
+    reader = csv.reader(first_lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in islice(reader, HEAD_ROWS):
+            limits.check(name, len(row), limits.COLUMNS, "columns")
+            head.append([text_of(cell) for cell in row])
+            lines_before.append(reader.line_num)
+    except csv.Error:
+        pass  # under the wrong delimiter a wide row is one overlong cell; the rows before it stand
+
+    def chunks(start: int, texts: list[int]) -> Iterator[pd.DataFrame]:
+        width = max(map(len, head), default=0) + 1  # the spare column catches cells that spill over
+        limits.check(name, lines * (width - 1), limits.CELLS, "cells")
+        text.seek(0)
+        for _ in range(lines_before[start]):
+            text.readline()
+        try:
+            for chunk in _parse(text, delimiter, width, texts):
+                yield chunk.set_axis(chunk.index + start + 1)
+        except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+            raise InputError(_explain(str(error), name, start)) from error
+
+    return Grid(head, chunks, delimiter)
+
+
+def _parse(text: IO[str], delimiter: str, width: int, texts: list[int]) -> Iterator[pd.DataFrame]:
+    with pd.read_csv(
+        text,
+        sep=delimiter,
+        names=range(width),
+        index_col=False,
+        dtype=dict.fromkeys(texts, object),
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        low_memory=False,
+        chunksize=_CHUNK_CELLS // width,
+    ) as reader:
+        while True:
+            with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+                chunk = next(reader, None)
+            if chunk is None:
+                return
+            yield chunk
+
+
+def _explain(complaint: str, name: str, start: int) -> str:
+    if found := re.search(r"EOF inside string starting at row (\d+)", complaint):
+        return (
+            f"{name}, row {start + int(found[1]) + 1}: a quotation mark is never closed. Close or remove it."
+        )
+    found = re.search(r"fields in line (\d+)", complaint)
+    where = f"{name}, row {start + int(found[1])}" if found else name
+    return f"{where}: a row has more cells than the header. Put text that holds a delimiter in quotes."
+
+
+def _slices(frame: pd.DataFrame, first_row: int) -> Iterator[pd.DataFrame]:
+    frame = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(first_row, first_row + len(frame)))
+    step = _CHUNK_CELLS // (frame.shape[1] + 1)
+    return (frame.iloc[first : first + step] for first in range(0, len(frame), step))
+
+
+def _sheet_grid(rows: list[list[object]]) -> Grid:
+    head = [[text_of(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+    return Grid(head, lambda start, _: _slices(pd.DataFrame(rows[start:], dtype=object), start + 1))
+
+
+def _frame_grid(frame: pd.DataFrame) -> Grid:
+    name = name_of(frame)
+    limits.check(name, len(frame), limits.ROWS, "rows")
+    limits.check(name, frame.shape[1], limits.COLUMNS, "columns")
+    index = frame.index
+    # An index holds data, unless it only numbers the rows or repeats a column.
+    numbering = index.name is None and pd.api.types.is_integer_dtype(index)
+    if not numbering and not any(level in frame.columns for level in index.names):
+        frame = frame.reset_index(names=[level or "" for level in index.names], allow_duplicates=True)
+    return Grid([[text_of(column) for column in frame.columns]], lambda *_: _slices(frame, 1))

@@ -1,0 +1,83 @@
+"""The small tables: problems, aliases, pairs, ratings and lists of names."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ojskill.data import Floats
+from ojskill.errors import InputError
+from ojskill.records import NUMBER_FIELDS, TEXT_FIELDS, Aliases, Problems
+from ojskill.tables.columns import Column
+from ojskill.tables.grids import Grid, Source, name_of, open_grids
+from ojskill.tables.numbers import numbers_of
+from ojskill.tables.table import Body, find_bare_list, find_table, require_table
+from ojskill.wording import quoted
+
+
+def _read(source: Source, *required: str, optional: tuple[str, ...] = ()) -> Body:
+    with open_grids(source) as grids:
+        return require_table(name_of(source), grids, *required).read(*required, *optional)
+
+
+def read_problems(source: Source) -> Problems:
+    """A table with a `problem` column and any of label, title, contest, released, url, tags and same_as."""
+    body = _read(source, "problem", optional=(*NUMBER_FIELDS, *TEXT_FIELDS))
+    ids = body.columns["problem"].as_ids()
+    fields: dict[str, object] = {role: column.values() for role, column in body.columns.items()}
+    if "label" in body.columns:
+        fields["label"] = labels_of(ids, body.columns["label"])
+    if tags := body.columns.get("tags"):
+        tidy = ["|".join(filter(None, map(str.strip, text.split("|")))) for text in tags.texts]
+        fields["tags"] = np.array(tidy, dtype=object)[tags.codes]
+    return Problems.of(**fields, **body.times)
+
+
+def labels_of(ids: Column, column: Column) -> Floats:
+    """The label in each row. Rows of one problem must agree."""
+    labels = numbers_of(column)
+    first = pd.Series(labels).groupby(ids.codes).transform("first").to_numpy()
+    if (differing := np.abs(labels - first) > 0).any():
+        at = differing.argmax()
+        earlier = ((ids.codes == ids.codes[at]) & (labels == first)).argmax()
+        raise InputError(
+            f"{ids.file}, rows {ids.rows[earlier]} and {ids.rows[at]}: problem {quoted(ids.values()[at])} has "
+            f"the labels {first[at]:g} and {labels[at]:g}. Keep one."
+        )
+    return labels
+
+
+def read_aliases(source: Source) -> Aliases:
+    """Pairs from the columns `user` and `same_as`. A row with an empty `same_as` says nothing."""
+    columns = _read(source, "user", "same_as").columns
+    pairs = zip(columns["user"].as_ids().values(), columns["same_as"].values(), strict=True)
+    return tuple((user, other) for user, other in pairs if other)
+
+
+def read_pairs(source: Source) -> pd.DataFrame:
+    """The columns `user` and `problem` as text, in order and with repeats."""
+    columns = _read(source, "user", "problem").columns
+    return pd.DataFrame({role: column.as_ids().values() for role, column in columns.items()}, dtype=str)
+
+
+def read_ratings(source: Source) -> pd.DataFrame:
+    """The columns `user` and `rating`, without the rows that have no rating."""
+    columns = _read(source, "user", "rating").columns
+    ratings = pd.DataFrame(
+        {"user": columns["user"].as_ids().values(), "rating": numbers_of(columns["rating"])}
+    )
+    return ratings.dropna(ignore_index=True)
+
+
+def read_names(source: Source, kind: Literal["user", "problem"]) -> list[str]:
+    """The distinct names, in order, in a table's column of that kind or in a list with no header."""
+    with open_grids(source) as grids:
+        return list(dict.fromkeys(_names(source, grids, kind).as_ids().values()))
+
+
+def _names(source: Source, grids: list[Grid], kind: str) -> Column:
+    name = name_of(source)
+    headless = not isinstance(source, pd.DataFrame) and not find_table(name, grids, kind)
+    if headless and (names := find_bare_list(name, grids, kind)):
+        return names
+    return require_table(name, grids, kind).read(kind).columns[kind]

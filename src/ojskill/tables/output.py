@@ -1,0 +1,58 @@
+"""Result tables as CSV and JSON: every row, with fractions to six significant digits."""
+
+import json
+import math
+import re
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ojskill.tables.cells import harmless
+
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    """A missing value is an empty cell. Text that a spreadsheet would run gets an apostrophe in front."""
+    rows = [list(map(str, frame.columns)), *_rows(frame)]
+    return "".join(",".join(map(_csv_cell, row)) + "\n" for row in rows)
+
+
+def to_json(frame: pd.DataFrame) -> str:
+    """An array with one object to a line. A missing or infinite value is null."""
+    names = list(map(str, frame.columns))
+    records = (
+        {
+            name: None if value in (math.inf, -math.inf) else value
+            for name, value in zip(names, row, strict=True)
+        }
+        for row in _rows(frame)
+    )
+    return "[" + ",".join(f"\n{json.dumps(record, ensure_ascii=False)}" for record in records) + "\n]\n"
+
+
+def _rows(frame: pd.DataFrame) -> list[tuple[Any, ...]]:
+    return list(zip(*(map(_plain, column.tolist()) for _, column in frame.items()), strict=True))
+
+
+def _plain(value: Any) -> str | float | None:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str | int):
+        return value
+    if pd.isna(value) is True:
+        return None
+    if isinstance(value, float):
+        rounded = value if value.is_integer() else float(f"{value:.6g}")
+        return int(rounded) if rounded.is_integer() and abs(rounded) < 2**53 else float(f"{value:.6g}")
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+def _csv_cell(value: str | float | None) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else str(value).lower()
+    text = harmless(value)
+    # The csv module would leave a carriage return or semicolon bare, where a spreadsheet may start a new cell.
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -1,0 +1,124 @@
+"""Times as logs and people write them, turned into Unix seconds. A time without a zone is UTC."""
+
+import math
+import re
+import unicodedata
+import warnings
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ojskill.data import Floats
+from ojskill.errors import InputError
+from ojskill.tables.cells import NO_VALUE
+from ojskill.tables.columns import Column
+from ojskill.tables.numbers import LARGEST, number
+from ojskill.wording import quoted
+
+DAY = 86_400
+_LATEST = 1e11  # as seconds the year 5138, and as milliseconds 1973
+_SPREADSHEET_1970 = 25_569  # spreadsheets count days from 1899-12-30
+_SPREADSHEET_DAYS = (32_874, 54_789)  # 1990 to 2050
+_ORDERS = ("dmy", "mdy", "ymd")
+_THREE_NUMBERS = re.compile(r"(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})\b,?(.*)")
+_YEAR_FIRST = re.compile(r"(\d{4}) ?[年./-] ?(\d{1,2}) ?[月./-] ?(\d{1,2})日?(?: ?\(.\))?(.*)")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_NAMED_MONTH = re.compile(
+    rf"(?:[a-z]+,? )?(?:\d\d?\w*[ ./-]+{_MONTH}|{_MONTH}[ ./-]+\d\d?[a-z]*)[ ,./-]+(?:[\d:]{{8}} )?\d\d(?![\d]?:)",
+    re.IGNORECASE,
+)
+_ISO_DAY = r"\d{4}-\d\d-\d\d"
+
+
+def plain_times(cells: "pd.Series[Any]") -> Floats:
+    """The cells that are numbers or ISO dates, at array speed; NaN for the others."""
+    if pd.api.types.is_datetime64_any_dtype(cells):
+        return _since_1970(cells)
+    if not pd.api.types.is_numeric_dtype(cells):
+        cells = cells.astype(str)
+        dated = cells.str.match(_ISO_DAY, na=False)
+        if dated.any():
+            return _since_1970(cells.where(dated))
+    values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    return np.where(np.abs(values) <= LARGEST, values, np.nan)
+
+
+def _since_1970(cells: "pd.Series[Any]") -> Floats:
+    moments = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce").dt.tz_localize(None)
+    seconds: Floats = moments.to_numpy().astype("datetime64[ms]") - np.datetime64(0, "ms")
+    return seconds / np.timedelta64(1, "s")
+
+
+def times_of(plain: Floats, rest: Column) -> Floats:
+    """Unix seconds, from the cells that `plain_times` read and the text of the rest."""
+    if any(rest.texts):
+        spelled = rest.convert(
+            [partial(_instant, order=order) for order in _ORDERS],
+            unreadable="is not a time written like the others. Write it as 2020-01-31 09:30 or in Unix seconds.",
+            ambiguous="could have its day, month and year in more than one order. Write dates as 2020-01-31.",
+        )
+        plain = np.where(np.isnan(plain), spelled, plain)
+    return _in_seconds(plain)
+
+
+def _in_seconds(values: Floats) -> Floats:
+    """Tell a number's unit from its size."""
+    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    if _SPREADSHEET_DAYS[0] <= low <= high <= _SPREADSHEET_DAYS[1]:
+        return np.round((values - _SPREADSHEET_1970) * DAY)
+    for layout, unit in (("%Y%m%d", 1), ("%Y%m%d%H%M%S", 1e6)):
+        if 1990_01_01 * unit <= low <= high <= 2050_01_01 * unit:
+            with suppress(ValueError):
+                return _since_1970(
+                    pd.to_datetime(pd.Series(values).astype("Int64").astype(str), format=layout)
+                )
+    while high >= _LATEST:
+        values, high = np.where(values >= _LATEST, values / 1000, values), high / 1000
+    return values
+
+
+def _instant(text: str, *, order: str) -> float:
+    """The time that `text` spells, if dates such as 01/02/03 have their parts in this order."""
+    if text.casefold() in NO_VALUE:
+        return math.nan
+    text = unicodedata.normalize("NFKC", text)
+    if found := _THREE_NUMBERS.fullmatch(text):
+        # No country puts the month first between dots.
+        part = dict(zip("dmy" if found[2] == "." else order, found.group(1, 3, 4), strict=True))
+        year = datetime.strptime(part["y"], "%Y" if len(part["y"]) == 4 else "%y").year
+        text = f"{date(year, int(part['m']), int(part['d']))} {found[5].strip()}"
+    elif found := _YEAR_FIRST.fullmatch(text):
+        text = f"{date(*map(int, found.group(1, 2, 3)))} {found[4].strip()}"
+    elif not _NAMED_MONTH.match(text):
+        with suppress(ValueError):
+            return number(text, decimal=".")
+        return number(text, decimal=",")
+    # The parser would read UTC+9 as POSIX does, nine hours behind.
+    text = re.sub(r"(UTC|GMT)(?=[+-])", "", text).replace("JST", "+09:00")
+    with warnings.catch_warnings(action="ignore"):
+        return pd.Timestamp(text.strip()).timestamp()
+
+
+def parse_day_start(day: str | date) -> float:
+    """The first instant of a UTC day, in Unix seconds."""
+    if isinstance(day, datetime) and day.tzinfo:
+        day = day.astimezone(UTC)
+    starts = set()
+    for order in _ORDERS:
+        with suppress(ValueError, OverflowError):
+            text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", str(day).strip())
+            if not re.fullmatch(r"[\d.,+-]?\d*([.,]\d*)?", text) and text.casefold() not in NO_VALUE:
+                starts.add(_instant(text, order=order) // DAY * DAY)
+    if len(starts) != 1:
+        fault = "could be more than one day" if starts else "is not a date"
+        raise InputError(f"{quoted(str(day))} {fault}. Write it as 2020-01-31.")
+    return starts.pop()
+
+
+def parse_day_end(day: str | date) -> float:
+    """The last instant of a UTC day: a time is on or before that day if it is at most this."""
+    return math.nextafter(parse_day_start(day) + DAY, -math.inf)

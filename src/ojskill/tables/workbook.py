@@ -1,0 +1,55 @@
+"""The sheets of an xlsx workbook, measured before they are loaded."""
+
+import io
+import re
+import zipfile
+import zlib
+from typing import IO, cast
+
+from ojskill.errors import InputError
+from ojskill.tables import limits
+
+_FILLED_CELL = rb"""<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']%b["'][^<>]*(?<!/)>"""
+_COLUMN = re.compile(_FILLED_CELL % rb"([A-Za-z]+)\d+")
+_ROW = re.compile(_FILLED_CELL % rb"[A-Za-z]+(\d{1,18})\d*")
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s>]")
+
+
+def read_sheets(file: IO[bytes], name: str, packed: int) -> list[list[list[object]]]:
+    """The rows of each visible sheet."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    content = file.read(limits.WORKBOOK_BYTES + 1)
+    limits.check(name, len(content), limits.WORKBOOK_BYTES, "bytes in a workbook")
+    try:
+        _check_size(zipfile.ZipFile(io.BytesIO(content)), name, packed)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        sheets = [book.get_sheet_by_name(sheet).to_python(skip_empty_area=False) for sheet in shown]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError) as error:
+        raise InputError(f"{name} is damaged or is not an xlsx workbook. Save it as xlsx or CSV.") from error
+    return cast(list[list[list[object]]], sheets)
+
+
+def _check_size(archive: zipfile.ZipFile, name: str, packed: int) -> None:
+    """Refuse a small file that would fill the memory: by unpacking, by a far cell, or by repeating a text."""
+    archive.getinfo("xl/workbook.xml")
+    unpacked = sum(member.file_size for member in archive.infolist())
+    limits.check(name, unpacked, limits.WORKBOOK_BYTES, "unpacked bytes in a workbook")
+    limits.check_packing(name, packed, unpacked)
+    cells = uses_of_texts = longest_text = 0
+    for member in archive.infolist():
+        with archive.open(member) as part:
+            xml = part.read(member.file_size + 1)  # fails its checksum if the stated size is false
+        width = max(map(_column_number, set(_COLUMN.findall(xml))), default=0)
+        cells += width * max(map(int, set(_ROW.findall(xml))), default=0)
+        uses_of_texts += xml.count(b'"s"') + xml.count(b"'s'")
+        longest_text = max(longest_text, max(map(len, _SHARED_TEXT.split(xml)[1:]), default=0))
+    limits.check(name, cells, limits.WORKBOOK_CELLS, "cells in a workbook, counted up to the farthest")
+    limits.check(
+        name, uses_of_texts * longest_text, limits.WORKBOOK_TEXT_BYTES, "bytes of text in a workbook"
+    )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters.upper()[::-1][:8]))
