@@ -1,0 +1,105 @@
+"""Estimating each problem's traits from a log, in time and memory that grow with the solves."""
+
+import numpy as np
+from scipy import sparse
+
+from ojskill.data import Catalogue, Floats, History, Ints
+from ojskill.model.uptake.traits import DAY, SHARE_UNIT, STYLE_UNIT, Traits, contest_numbers, successors
+
+_FACTORS = 16
+_FOLLOWERS = 24
+_STEPS_AHEAD = 10
+
+# Half-lives are shares of the log's solves, not days, so they suit a term's club and a decade's judge alike.
+_POPULARITY_HALF_LIVES = (np.inf, 0.1, 0.02)
+_LINK_HALF_LIFE = 0.3
+
+
+def estimate_traits(catalogue: Catalogue, history: History) -> Traits:
+    count = len(catalogue)
+    solves = history.keep(history.solved)
+    staleness = _staleness(solves.solve_time)
+    solvers = [
+        np.bincount(solves.problem, 0.5 ** (staleness / life), count) for life in _POPULARITY_HALF_LIVES
+    ]
+    freshness = 0.5 ** (staleness / _LINK_HALF_LIFE)
+    followers, share = _followers(solves, freshness, count)
+
+    first_seen = np.full(count, np.nan)
+    np.fmin.at(first_seen, history.problem, history.first_time)
+    released = np.where(np.isnan(catalogue.released), first_seen, catalogue.released)
+    return Traits(
+        popularity=np.log(np.column_stack(solvers) + 0.2).astype(np.float32),
+        style=np.round(STYLE_UNIT * _styles(solves, freshness, count)).astype(np.int8),
+        followers=followers.astype(np.min_scalar_type(count)),
+        follower_share=np.round(SHARE_UNIT * np.sqrt(share)).astype(np.uint8),
+        successor=successors(catalogue.ids),
+        contest=contest_numbers(catalogue.contest),
+        released=np.floor(released / DAY).astype(np.float32),
+        observed=(solvers[0] > 0).astype(np.int8),
+    )
+
+
+def _staleness(times: Floats) -> Floats:
+    """The share of solves that came after each one. Those without a time tie as the oldest."""
+    _, which, ties = np.unique(np.nan_to_num(times, nan=-np.inf), return_inverse=True, return_counts=True)
+    return (1 - np.cumsum(ties) / len(times))[which]
+
+
+def _followers(solves: History, freshness: Floats, count: int) -> tuple[Ints, Floats]:
+    """Each problem's commonest followers, and their shares of all that followed it.
+
+    A solve of j that comes d solves after one of i adds freshness / d to the pair (i, j).
+    Five imagined solves of other problems shrink the shares of a rarely solved problem.
+    """
+    order = np.lexsort((solves.solve_time, solves.user))
+    problem, time, weight = solves.problem[order], solves.solve_time[order], freshness[order]
+    pairs = sparse.csr_array((count, count))
+    for d in range(1, _STEPS_AHEAD + 1):
+        first = np.flatnonzero((solves.user[d:] == solves.user[:-d]) & (time[d:] > time[:-d]))
+        cells = problem[first], problem[first + d]
+        pairs = pairs + sparse.csr_array((weight[first + d] / d, cells), (count, count))
+
+    followers, share = np.zeros((count, _FOLLOWERS), dtype=int), np.zeros((count, _FOLLOWERS))
+    for row in np.flatnonzero(np.diff(pairs.indptr)):
+        span = slice(pairs.indptr[row], pairs.indptr[row + 1])
+        amount = pairs.data[span]
+        best = np.argsort(-amount, kind="stable")[:_FOLLOWERS]
+        followers[row, : len(best)] = pairs.indices[span][best]
+        share[row, : len(best)] = amount[best] / (amount.sum() + 5)
+    return followers, share
+
+
+def _styles(solves: History, freshness: Floats, count: int) -> Floats:
+    """Vectors whose dot products approximate how much two problems' solvers overlap.
+
+    They are the leading eigenvectors of the cosine similarity between the columns of
+
+        X[i, j] = freshness[i, j] / (solves of user i)^(1/4)
+
+    less the direction of plain popularity, found by subspace iteration. Rows are scaled to a
+    length just under 1, which shrinks those of problems with few solvers.
+    """
+    value = freshness / np.diff(solves.start)[solves.user] ** 0.25
+    mass = np.bincount(solves.problem, value**2, count)
+    style = np.zeros((count, _FACTORS))
+    if not mass.any():
+        return style
+    norm = np.sqrt(mass + 0.03 * mass[mass > 0].mean())
+    matrix = sparse.csr_array(
+        (value / norm[solves.problem], solves.problem, solves.start), (len(solves), count)
+    )
+    common = matrix.T @ np.ones(len(solves))
+    common /= np.linalg.norm(common)
+
+    def similarity_times(vectors: Floats) -> Floats:
+        product = matrix.T @ (matrix @ (vectors - np.outer(common, common @ vectors)))
+        return np.asarray(product - np.outer(common, common @ product))
+
+    basis: Floats = np.random.default_rng(0).standard_normal((count, _FACTORS + 8))
+    for _ in range(5):
+        basis = np.linalg.qr(similarity_times(basis)).Q
+    values, rotation = np.linalg.eigh(basis.T @ similarity_times(basis))
+    leading = (basis @ (rotation * np.sqrt(values.clip(0))))[:, ::-1][:, :_FACTORS]
+    style[:, : leading.shape[1]] = leading / (np.linalg.norm(leading, axis=1, keepdims=True) + 0.05)
+    return style

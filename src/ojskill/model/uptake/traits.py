@@ -1,0 +1,139 @@
+"""What the take-up model keeps about each problem, in the small types that it is stored in."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ojskill.data import Catalogue, Floats, Ints, Texts
+from ojskill.model.uptake.links import Blocks, Factors, Neighbours
+
+DAY = 86_400
+STYLE_UNIT = 127  # styles have length at most 1, and are kept as int8
+SHARE_UNIT = 255  # square roots of the followers' shares are kept as uint8
+
+_IDS_AHEAD = 8
+_PEERS = 30
+
+
+@dataclass(frozen=True)
+class Traits:
+    """Arrays whose first axis is the catalogue."""
+
+    popularity: Floats  # (problem, span): log solves, in all, lately and very lately
+    style: Ints  # (problem, factor): close for problems that the same people solve
+    followers: Ints  # (problem, follower): what its solvers most often solved next
+    follower_share: Ints
+    successor: Ints  # the next id in its series; itself at the end of one
+    contest: Ints  # numbered from 1; 0 for none
+    released: Floats  # Unix days, of the first submission if no release is known; NaN if neither is
+    observed: Ints  # 1 if its solvers were seen; 0 if it has none, or its traits are borrowed
+
+    def __len__(self) -> int:
+        return len(self.observed)
+
+    @cached_property
+    def age(self) -> Floats:
+        """log(1 + months before the newest problem), and the mean of that where it is unknown."""
+        dated = ~np.isnan(self.released)
+        if not dated.any():
+            return np.zeros(len(self))
+        age: Floats = np.log1p((self.released[dated].max() - self.released) / 30)
+        return np.where(dated, age, age[dated].mean())
+
+    @cached_property
+    def same_solvers(self) -> Factors:
+        return Factors(self.style / STYLE_UNIT)
+
+    @cached_property
+    def solved_after(self) -> Neighbours:
+        return Neighbours(self.followers, (self.follower_share / SHARE_UNIT) ** 2)
+
+    @cached_property
+    def same_contest(self) -> Blocks:
+        return Blocks(self.contest)
+
+    @cached_property
+    def later_id(self) -> Neighbours:
+        """The next few ids of the series; the strength halves with every second one."""
+        steps: list[Ints] = [np.arange(len(self))]
+        for _ in range(_IDS_AHEAD):
+            steps.append(self.successor[steps[-1]])
+        path = np.column_stack(steps)
+        moved = path[:, 1:] != path[:, :-1]
+        return Neighbours(path[:, 1:], moved * 0.5 ** (np.arange(_IDS_AHEAD) / 2))
+
+    def extended(self, positions: Ints, catalogue: Catalogue) -> "Traits":
+        """These traits at `positions` of a larger catalogue.
+
+        A new problem has no followers. It borrows its popularity and style from the latest
+        observed problems that hold the same place in their contests: a new C is like recent Cs.
+        """
+
+        def placed(values: NDArray[Any], missing: float = 0) -> NDArray[Any]:
+            larger = np.full((len(catalogue), *values.shape[1:]), missing, dtype=values.dtype)
+            larger[positions] = values
+            return larger
+
+        named = contest_numbers(catalogue.contest)
+        kept = placed(self.contest)
+        contest = np.where((named == 0) & (kept > 0), kept + named.max(initial=0), named)
+        released = np.where(
+            np.isnan(catalogue.released), placed(self.released, np.nan), catalogue.released / DAY
+        )
+        popularity, style, observed = placed(self.popularity), placed(self.style), placed(self.observed)
+
+        new = np.setdiff1d(np.arange(len(catalogue)), positions)
+        place = _places(catalogue.ids, contest)
+        by_release = np.argsort(np.nan_to_num(released, nan=-np.inf), kind="stable")
+        lenders = by_release[observed[by_release] == 1]
+        for wanted in np.unique(place[new]) if len(lenders) else ():
+            distance = np.abs(place[lenders] - wanted)
+            peers = lenders[distance == distance.min()][-_PEERS:]
+            borrowers = new[place[new] == wanted]
+            popularity[borrowers] = popularity[peers].mean(axis=0)
+            style[borrowers] = style[peers].mean(axis=0).round()
+
+        return Traits(
+            popularity=popularity,
+            style=style,
+            followers=placed(positions[self.followers]),
+            follower_share=placed(self.follower_share),
+            successor=successors(catalogue.ids),
+            contest=contest,
+            released=released.astype(np.float32),
+            observed=observed,
+        )
+
+
+def contest_numbers(contests: Texts) -> Ints:
+    numbers = {name: number for number, name in enumerate(sorted({"", *contests}))}
+    return np.array([numbers[name] for name in contests], dtype=np.int32)
+
+
+def successors(ids: Texts) -> Ints:
+    """The next id among those that open with the same letters: 9B, 10A, and apart from them ITP1_1_A."""
+    successor = np.arange(len(ids), dtype=np.int32)
+    for (key, position), (next_key, next_position) in pairwise(_in_natural_order(ids)):
+        if key[0] == next_key[0]:
+            successor[position] = next_position
+    return successor
+
+
+def _places(ids: Texts, contest: Ints) -> Ints:
+    """Each problem's place in its contest, from 1; 0 outside contests."""
+    place, taken = np.zeros(len(ids), dtype=int), np.zeros(contest.max(initial=0) + 1, dtype=int)
+    for _, position in _in_natural_order(ids):
+        taken[contest[position]] += 1
+        place[position] = taken[contest[position]]
+    return np.where(contest > 0, place, 0)
+
+
+def _in_natural_order(ids: Texts) -> list[tuple[list[str], int]]:
+    """Sort keys, in which runs of digits compare as numbers, each with its id's position."""
+    keys = ([part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)] for name in ids)
+    return sorted((key, position) for position, key in enumerate(keys))

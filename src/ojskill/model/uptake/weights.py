@@ -1,0 +1,102 @@
+"""Learning the weight of each signal, by forecasting the end of a log from the rest of it."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp, softmax
+
+from ojskill.data import Catalogue, Floats, History
+from ojskill.model.uptake.estimate import estimate_traits
+from ojskill.model.uptake.signals import Signal, Trail, signals
+
+# Prior mean, lowest and highest weight. The means are round values near those that AOJ's and Codeforces'
+# logs give. The signs are fixed so that a signal that is named as a reason did raise the score.
+_PRIOR = {
+    Signal.POPULAR: (0.1, -np.inf, np.inf),
+    Signal.POPULAR_LATELY: (0.4, -np.inf, np.inf),
+    Signal.POPULAR_NOW: (0.1, -np.inf, np.inf),
+    Signal.AGE: (0.0, -np.inf, np.inf),
+    Signal.IN_A_CONTEST: (0.0, -np.inf, np.inf),
+    Signal.POPULARITY_GAP: (-0.2, -np.inf, 0),
+    Signal.MISSED: (0.3, -np.inf, np.inf),
+    Signal.TRIED: (0.5, 0, np.inf),
+    Signal.SAME_SOLVERS: (2.5, 0, np.inf),
+    Signal.SOLVED_AFTER: (0.3, 0, np.inf),
+    Signal.LATER_ID: (0.2, 0, np.inf),
+    Signal.SAME_CONTEST: (0.2, 0, np.inf),
+}
+_PRIOR_SD = 0.3
+
+_HELD_OUT = 0.1  # share of the solves
+_NEXT_SOLVES = 30
+_MOST_USERS = 1500
+_MOST_CELLS = 15_000_000  # users times problems
+_RIVALS = 200
+
+
+def learn_weights(catalogue: Catalogue, history: History, rng: np.random.Generator) -> Floats:
+    """The posterior mode of w in the multinomial logit
+
+        P(a next solve of user i is j) = exp(w . x[i, j]) / sum over unsolved k of exp(w . x[i, k])
+
+    where the signals x come from the log before a cut, and the solves from after it.
+    One user's solves are far from independent, so ten or more of them count as one observation.
+    """
+    prior, low, high = np.array([_PRIOR[signal] for signal in Signal]).T
+    examples = _examples(catalogue, history, prior, rng)
+    if not examples:
+        return np.asarray(prior)
+    chosen, rivals, offset, worth = map(np.array, zip(*examples, strict=True))
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        logits = rivals @ weights + offset
+        total = logsumexp(logits, axis=1)
+        expected = (np.exp(logits - total[:, None])[:, None] @ rivals)[:, 0]
+        z = (weights - prior) / _PRIOR_SD
+        return worth @ (total - chosen @ weights) + z @ z / 2, worth @ (expected - chosen) + z / _PRIOR_SD
+
+    return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=list(zip(low, high, strict=True))).x
+
+
+def _examples(
+    catalogue: Catalogue, history: History, prior: Floats, rng: np.random.Generator
+) -> list[tuple[Floats, Floats, Floats, float]]:
+    """For each sampled user: the mean signals of the next solves, the signals of sampled unsolved
+    problems, the log importance weights that let those stand for all, and the user's worth."""
+    times = history.solve_time[~np.isnan(history.solve_time)]
+    if not len(times):
+        return []
+    cut = float(np.quantile(times, 1 - _HELD_OUT, method="lower"))
+    past = _until(history, cut)
+    traits = estimate_traits(catalogue, past)
+    future = history.keep((history.solve_time > cut) & (traits.observed[history.problem] == 1))
+    returning = np.flatnonzero((past.solved_counts() > 0) & (future.solved_counts() > 0))
+
+    examples = []
+    for user in rng.permutation(returning)[: min(_MOST_USERS, _MOST_CELLS // len(catalogue))]:
+        trail, later = Trail.of(past, user), future.entries(user)
+        values = signals(traits, trail).T.astype(float)
+        time = future.solve_time[later]
+        solved_next = future.problem[later][time <= np.sort(time)[:_NEXT_SOLVES][-1]]
+        unsolved = traits.observed == 1
+        unsolved[trail.solved] = False
+        # Flatter than the prior's own forecast, so that it covers whatever the weights turn out to be.
+        proposal = softmax(np.where(unsolved, 0.7 * (values @ prior), -np.inf))
+        # Evenly spaced quantiles leave out no problem whose share is above 1 / _RIVALS.
+        rivals = np.searchsorted(
+            np.cumsum(proposal), (np.arange(_RIVALS) + rng.uniform(0.01, 0.99)) / _RIVALS
+        )
+        worth = min(len(time), 10) / 10
+        examples.append((values[solved_next].mean(axis=0), values[rivals], -np.log(proposal[rivals]), worth))
+    return examples
+
+
+def _until(history: History, cut: float) -> History:
+    """The log as it stood at `cut`. Entries without a time count as earlier."""
+    past = history.keep(~(history.first_time > cut))
+    pending = past.solve_time > cut
+    solve_time = np.where(pending, np.nan, past.solve_time)
+    last_time = np.full(len(past), np.nan)
+    np.fmax.at(last_time, past.user, np.fmax(past.first_time, solve_time))
+    return replace(past, solved=past.solved & ~pending, solve_time=solve_time, last_time=last_time)

@@ -1,0 +1,67 @@
+"""Saying, in a few true words, why each problem was picked."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+
+from ojskill.data import Dataset, Floats, History, Ints
+from ojskill.model.uptake import Cause, Signal, Uptake
+
+_WORDS = {
+    Signal.SAME_SOLVERS: "draws the same solvers as {solve}",
+    Signal.SOLVED_AFTER: "others solved it soon after {solve}",
+    Signal.LATER_ID: "follows {solve} in its series",
+    Signal.SAME_CONTEST: "same contest as {solve}",
+}
+_LEAST_LIKENESS = 0.3  # of two styles, below which "the same solvers" would claim too much
+
+
+def odds(chances: Floats) -> str:
+    """One problem's chance for a user, or its mean and range for a group; "" if it has none."""
+    if np.isnan(chances).any():
+        return ""
+    if len(chances) == 1:
+        return f"{_percent(chances[0])} for you"
+    return f"{_percent(chances.mean())} on average ({_percent(chances.min())} to {_percent(chances.max())})"
+
+
+def ties(data: Dataset, users: Ints, problems: Ints, uptake: Uptake) -> list[str]:
+    """What ties each problem to these users' own histories; "" if nothing does. No difficulty shows."""
+    names = ["you"] if len(users) == 1 else list(data.history.users[users])
+    causes = [uptake.causes(data.history, user, problems) for user in users]
+
+    def tie(place: int, problem: int) -> str:
+        for name, user in zip(names, users, strict=True):
+            if visit := _earlier_visit(data.history, user, problem):
+                return f"{name} {visit}"
+        found = [(own[place], name) for own, name in zip(causes, names, strict=True)]
+        telling = [(cause, name) for cause, name in found if cause and _is_telling(cause)]
+        if not telling:
+            return ""
+        cause, name = max(telling, key=lambda pair: pair[0].amount)
+        return f"{_WORDS[cause.signal].format(solve=data.catalogue.ids[cause.solve])}, which {name} solved"
+
+    return [tie(place, problem) for place, problem in enumerate(problems)]
+
+
+def standing(solvers: int) -> str:
+    """What can be said of a problem that nothing ties to the user."""
+    return f"solved by {solvers:,} {'user' if solvers == 1 else 'users'}" if solvers > 0 else "not yet tried"
+
+
+def _is_telling(cause: Cause) -> bool:
+    return cause.signal != Signal.SAME_SOLVERS or cause.strength >= _LEAST_LIKENESS
+
+
+def _earlier_visit(history: History, user: int, problem: int) -> str:
+    entries = history.entries(user)
+    for entry in entries.start + np.flatnonzero(history.problem[entries] == problem):
+        if history.solved[entry]:
+            return f"solved it on {datetime.fromtimestamp(history.solve_time[entry], UTC):%Y-%m-%d}"
+        return "tried it before"
+    return ""
+
+
+def _percent(chance: float) -> str:
+    """Never 0% or 100%, which no model can promise."""
+    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"

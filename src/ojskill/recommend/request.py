@@ -1,0 +1,47 @@
+"""What a user asks for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ojskill.data import Floats
+from ojskill.errors import InputError
+
+LEVELS: Mapping[str, float | None] = {"easy": 0.8, "moderate": 0.5, "hard": 0.2, "any": None}
+"""The chance that each level aims at."""
+
+BAND = 0.15
+"""How far a pick's chance may lie from its target."""
+
+_LADDER_REACH = 0.3
+_LADDER_ENDS = (0.05, 0.95)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    chance: float | None = LEVELS["moderate"]  # None ranks by take-up alone
+    count: int = 10
+    seed: int = 0
+    tags: Sequence[str] = ()  # a pick has all of these
+    without_tags: Sequence[str] = ()  # and none of these
+    skip: Sequence[int] = ()  # positions in the catalogue
+    retry: bool = False  # only problems that were submitted to but not solved
+    solved_before: float | None = None  # Unix seconds; earlier solves may be offered again
+    ladder: bool = False
+
+    def __post_init__(self) -> None:
+        if self.chance is not None and not 0 < self.chance < 1:
+            raise InputError(f"The chance to aim at is {self.chance}. Give one between 0 and 1, such as 0.6.")
+        if self.count < 1:
+            raise InputError(f"The number of picks is {self.count}. Ask for at least 1.")
+        if self.seed < 0:
+            raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")
+
+
+def targets(chance: float, count: int, *, ladder: bool) -> Floats:
+    """The chance that each pick aims at. A ladder's fall evenly from 0.3 above `chance` to 0.3 below."""
+    if not ladder or count == 1:
+        return np.full(count, chance)
+    top, bottom = np.clip([chance + _LADDER_REACH, chance - _LADDER_REACH], *_LADDER_ENDS)
+    return np.asarray(np.linspace(top, bottom, count))

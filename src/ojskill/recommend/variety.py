@@ -1,0 +1,61 @@
+"""Drawing a varied list, one pick for each target chance."""
+
+from collections import Counter
+from math import log1p
+
+import numpy as np
+
+from ojskill.data import Bools, Catalogue, Floats, Ints
+from ojskill.recommend.filters import tags_in
+from ojskill.recommend.request import BAND
+
+_RUNG = 0.05  # a ladder's pick comes from this close to its target, if any problem does
+_SHORTLIST = 50
+
+
+def draw(
+    catalogue: Catalogue,
+    merit: Floats,
+    chance: Floats,
+    targets: Floats,
+    *,
+    allowed: Bools,
+    rough: Bools,
+    most_rough: int,
+) -> Ints:
+    """For each target in turn, the allowed problem within the band that has the highest
+
+        merit - (distance / BAND)^2 / 2 - log(1 + picks from its contest) - log(1 + picks per tag of it) / 2
+
+    Rough problems are taken only when no other is in the band, and `most_rough` times at most.
+    """
+    left, graded = np.flatnonzero(allowed), targets[0] != targets[-1]
+    contests: Counter[str] = Counter()
+    tags: Counter[str] = Counter()
+
+    def sameness(problem: int) -> float:
+        contest, own = catalogue.contest[problem], tags_in(catalogue.tags[problem])
+        repeats = sum(tags[tag] for tag in own) / len(own) if own else 0
+        return log1p(contests[contest] if contest else 0) + log1p(repeats) / 2
+
+    picks = []
+    for target in targets:
+        options = left[np.abs(chance[left] - target) <= BAND]
+        if not rough[options].all() or most_rough == 0:
+            options = options[~rough[options]]
+        if not len(options):
+            continue
+        distance = np.abs(chance[options] - target)
+        if graded:
+            near = distance <= max(_RUNG, distance.min())
+            options, distance = options[near], distance[near]
+        value = merit[options] - (distance / BAND) ** 2 / 2
+        best = np.argsort(-value, kind="stable")[:_SHORTLIST]
+        pick = options[best[np.argmax(value[best] - [sameness(problem) for problem in options[best]])]]
+
+        picks.append(pick)
+        left = left[left != pick]
+        most_rough -= int(rough[pick])
+        contests[catalogue.contest[pick]] += 1
+        tags.update(tags_in(catalogue.tags[pick]))
+    return np.array(picks, dtype=int)
