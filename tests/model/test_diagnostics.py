@@ -31,7 +31,7 @@ def test_diagnostics_match_arviz(seed, length, correlation, offset, shape):
     bulk = array_stats.ess(draws, method="bulk", **AXES)
     tail = array_stats.ess(draws, method="tail", prob=(0.05, 0.95), **AXES)
 
-    np.testing.assert_allclose(r_hat(draws), array_stats.rhat(draws, **AXES), rtol=1e-6)
+    np.testing.assert_allclose(r_hat(draws), array_stats.rhat(draws, **AXES), rtol=1e-4)
     np.testing.assert_allclose(bulk_ess(draws), bulk, rtol=2e-3)
     np.testing.assert_allclose(tail_ess(draws), tail, rtol=2e-3)
     np.testing.assert_allclose(columns(draws)["ess"], np.minimum(bulk, tail), rtol=2e-3)

@@ -1,0 +1,100 @@
+"""Four Markov chains on one posterior, advanced together in short batches."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ojskill.data import Floats
+from ojskill.model.compiled import in_parallel
+from ojskill.model.fixed.kernels import ROWS, SKILL, TRY_LOGIT, Target, advance
+from ojskill.model.fixed.proposals import Draws, fit_proposals
+from ojskill.model.fixed.specification import (
+    LOCATION,
+    SCALE,
+    STEEPNESS,
+    Counts,
+    Family,
+    Model,
+    Priors,
+    centre_and_spread,
+)
+
+CHAINS = 4
+
+_BATCH_WORK = 10**7  # about a tenth of a second, after which Ctrl-C is noticed
+
+
+def sweep_work(counts: Counts) -> int:
+    """The cost of a sweep, in likelihood terms; the constants stand for all else per user and per sweep."""
+    labels, users = counts.solved.shape
+    return (labels + 8) * (users + 8) + 200
+
+
+class Chains:
+    """The chains count skill in spreads from the mean label, so that they behave alike on any judge."""
+
+    def __init__(self, counts: Counts, model: Model, priors: Priors, seed: int) -> None:
+        self._centre, self._spread = centre_and_spread(counts)
+        table = np.array(priors.shared, dtype=float)
+        table[LOCATION, 1] -= self._centre
+        for which, unit in ((LOCATION, self._spread), (SCALE, self._spread), (STEEPNESS, 1 / self._spread)):
+            table[which, 1] /= unit
+            if which == LOCATION or table[which, 0] == Family.CAUCHY:
+                table[which, 2] /= unit
+        labels = (counts.labels - self._centre) / self._spread
+        self.target = Target(labels, *counts[1:], table, model == "normal", priors.normal_skills)
+        self._batch = max(1, _BATCH_WORK // sweep_work(counts))
+
+        rng = np.random.default_rng(seed)
+        guesses = _guesses(self.target, rng)
+        self._rngs = rng.spawn(CHAINS)
+        self._shared = guesses.shared[:, 0].copy()
+        self._users = np.zeros((CHAINS, ROWS, counts.solved.shape[1]))
+        self._users[:, SKILL], self._users[:, TRY_LOGIT] = guesses.skill[:, 0], guesses.try_logit[:, 0]
+        self.adapt(guesses)
+
+    def adapt(self, draws: Draws) -> None:
+        self._proposals = fit_proposals(draws)
+
+    def run(self, length: int, thin: int, report: Callable[[float], None] = lambda share: None) -> Draws:
+        """Go on for `length` draws a chain, `thin` sweeps apart, and report the share done."""
+        shared = np.empty((CHAINS, length, self._shared.shape[1]))
+        users = np.empty((2, CHAINS, length, self._users.shape[2]), dtype=np.float32)
+
+        def run_batch(sweeps: tuple[int, int], chain: int) -> None:
+            state = self._shared[chain], self._users[chain], self._rngs[chain]
+            advance(self.target, self._proposals, *state, sweeps, thin, shared[chain], *users[:, chain])
+
+        for first in range(0, length * thin, self._batch):
+            last = min(first + self._batch, length * thin)
+            list(in_parallel(partial(run_batch, (first, last)), range(CHAINS)))
+            report(last / (length * thin))
+        return Draws(shared, *users)
+
+    def shared_in_points(self, draws: Draws) -> Floats:
+        """Vectors of shared parameters, as (chain, draw, parameter)."""
+        values = draws.shared.copy()
+        positive = np.arange(values.shape[2]) != LOCATION
+        values[..., positive] = np.exp(values[..., positive])
+        values *= [1, 1, self._spread, self._spread, 1 / self._spread]
+        values[..., LOCATION] += self._centre
+        return values
+
+    def skill_in_points(self, draws: Draws) -> Floats:
+        return self._centre + self._spread * draws.skill
+
+
+def _guesses(target: Target, rng: np.random.Generator) -> Draws:
+    """Widely scattered values, from which the chains start and the first proposals are fitted."""
+    family, centre, width = target.priors.T
+    size, users = (CHAINS, 64), target.solved.shape[1]
+    typical = np.log(np.where(centre > 0, centre, np.where(width > 0, width, 1)))
+    typical[LOCATION] = centre[LOCATION]
+    mean_solved = np.average(target.labels[:, None] * target.solved, axis=0) * len(target.labels)
+    mean_solved /= target.solved.sum(axis=0) + 1
+    return Draws(
+        shared=typical + (family != Family.FIXED) * rng.normal(0, 0.5, (*size, len(typical))),
+        skill=rng.normal(mean_solved, 1, (*size, users)),
+        try_logit=rng.normal(0, 2, (*size, users)),
+    )

@@ -1,0 +1,140 @@
+"""Running the chains in rounds until they have converged.
+
+A round's draws fit the proposals of the next, and are then dropped. Nothing adapts within a round, so
+the draws that are kept come from one fixed Markov chain, whose stationary law is the posterior.
+"""
+
+import math
+from functools import partial
+
+import numpy as np
+from scipy.special import expit
+
+from ojskill.data import Dataset, Floats
+from ojskill.errors import ConvergenceError, InputError
+from ojskill.model.diagnostics import summarise
+from ojskill.model.fixed.chains import CHAINS, Chains
+from ojskill.model.fixed.posterior import FixedPosterior
+from ojskill.model.fixed.specification import (
+    PUBLISHED_PRIORS,
+    STEEPNESS,
+    Family,
+    Model,
+    PriorName,
+    Priors,
+    count_solves,
+    default_priors,
+    shared_names,
+    steepness,
+)
+from ojskill.model.posterior import SUMMARY_COLUMNS
+from ojskill.progress import Progress, silent
+
+MAX_R_HAT, MIN_ESS = 1.01, 400
+MAX_USERS, MAX_CELLS = 10_000, 2_000_000
+MAX_SWEEPS = 2**20
+"""The longest round, in sweeps of each chain."""
+
+_WARM_UP = (64, 64, 128, 256, 512)  # draws a chain in each round, two sweeps apart
+_FIRST_THIN = 4
+_ESS, _R_HAT = SUMMARY_COLUMNS.index("ess"), SUMMARY_COLUMNS.index("r_hat")
+
+
+def fit(
+    data: Dataset, *, model: Model, priors: PriorName = "default", seed: int = 0, progress: Progress = silent
+) -> FixedPosterior:
+    """Sample until every parameter has R-hat <= `MAX_R_HAT`, and bulk and tail ESS >= `MIN_ESS`."""
+    _check_size(data, model)
+    counts = count_solves(data.catalogue.label, data.history)
+    chosen = PUBLISHED_PRIORS[model] if priors == "published" else default_priors(model, counts)
+    progress("Preparing the sampler, which takes some seconds the first time", None)
+    chains = Chains(counts, model, chosen, seed)
+    warm_up(chains, progress)
+
+    length, thin = draws_per_chain(len(data.history)), _FIRST_THIN
+    while True:
+        raw = chains.run(
+            length, thin, partial(progress, f"Sampling {CHAINS} chains of {length * thin:,} sweeps")
+        )
+        progress("Checking convergence", None)
+        draws, constants = _by_name(model, chosen, chains.shared_in_points(raw))
+        draws |= {"skill": chains.skill_in_points(raw), "try_rate": expit(raw.try_logit)}
+        summary = {name: summarise(values) for name, values in draws.items()}
+        shortfall = {name: _shortfall(rows) for name, rows in summary.items()}
+        worst = max(shortfall, key=lambda name: shortfall[name].max())
+        if shortfall[worst].max() <= 1:
+            solved = counts.solved.sum(axis=0).astype(np.int32)
+            return FixedPosterior(
+                model, chosen.normal_skills, data.catalogue.label, solved, draws, constants, summary
+            )
+        if length * thin * 2 > MAX_SWEEPS:
+            element = shortfall[worst].argmax()
+            name = f"{worst}[{data.history.users[element]}]" if draws[worst].ndim == 3 else worst
+            raise _not_converged(name, summary[worst][element], length * thin)
+        chains.adapt(raw)
+        # Better proposals will make up some of a large shortfall, so the length grows with care.
+        thin = min(math.ceil(thin * min(1.5 * shortfall[worst].max(), 4)), MAX_SWEEPS // length)
+
+
+def warm_up(chains: Chains, progress: Progress = silent) -> None:
+    for number, length in enumerate(_WARM_UP):
+        done = sum(_WARM_UP[:number])
+        report = partial(
+            lambda before, size, share: progress("Warming up", (before + share * size) / sum(_WARM_UP)),
+            done,
+            length,
+        )
+        chains.adapt(chains.run(length, 2, report))
+
+
+def draws_per_chain(users: int) -> int:
+    """Fewer draws are kept of more users, so that memory and the fit file stay modest."""
+    return 2048 if users <= 100 else 1024 if users <= 500 else 512
+
+
+def _check_size(data: Dataset, model: Model) -> None:
+    users, labels = len(data.history), len(np.unique(data.catalogue.label[~np.isnan(data.catalogue.label)]))
+    if labels == 0:
+        raise InputError(
+            f"The {model} model needs labelled problems, and none has a label.\n"
+            "Give labels with --problems, or use the joint model, which needs none."
+        )
+    if users == 0:
+        raise InputError("There are no users to fit. Check that the table of solves has rows.")
+    if users > MAX_USERS:
+        raise InputError(
+            f"The {model} model fits at most {MAX_USERS:,} users, and there are {users:,}.\n"
+            "Use the joint model, or fit a sample of the users and score the others with `users --solved`."
+        )
+    if users * labels > MAX_CELLS:
+        raise InputError(
+            f"The {model} model fits at most {MAX_CELLS:,} users times distinct labels, "
+            f"and there are {users:,} times {labels:,}.\nRound the labels, or use the joint model."
+        )
+
+
+def _by_name(model: Model, priors: Priors, shared: Floats) -> tuple[dict[str, Floats], dict[str, float]]:
+    """The draws of the shared parameters that were sampled, and the values of those that are fixed."""
+    draws, constants = {}, {}
+    for which, (name, prior) in enumerate(zip(shared_names(model), priors.shared, strict=True)):
+        values = steepness(model, shared[..., which]) if which == STEEPNESS else shared[..., which].copy()
+        if prior.family == Family.FIXED:
+            constants[name] = float(values[0, 0])
+        else:
+            draws[name] = values
+    return draws, constants
+
+
+def _shortfall(rows: Floats) -> Floats:
+    """About how many times as long the chains must be; both ESS and 1 / (R-hat - 1) grow with their length."""
+    shortfall = np.maximum(MIN_ESS / rows[:, _ESS], (rows[:, _R_HAT] - 1) / (MAX_R_HAT - 1))
+    return np.nan_to_num(shortfall, nan=np.inf)
+
+
+def _not_converged(name: str, row: Floats, sweeps: int) -> ConvergenceError:
+    return ConvergenceError(
+        f"After {sweeps:,} sweeps of each chain, {name} has R-hat {row[_R_HAT]:.3f} and ESS {row[_ESS]:.0f}; "
+        f"the rule is at most {MAX_R_HAT} and at least {MIN_ESS}.\n"
+        "The solves say too little to tell skill from try rate. Label more problems, leave out the users "
+        "with hardly any solves, or use the joint model."
+    )

@@ -1,0 +1,171 @@
+"""A fitted fixed-label model: its draws, and all that is read from them."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import betaincinv
+
+from ojskill.data import Bools, Floats, History, Ints
+from ojskill.model.diagnostics import summarise
+from ojskill.model.fixed.newcomers import DRAWS_PER_GRID, draw_newcomers, even_shares, skill_distribution
+from ojskill.model.fixed.specification import (
+    LOCATION,
+    SCALE,
+    STEEPNESS,
+    Model,
+    advantage_for,
+    chance,
+    count_solves,
+    shared_names,
+    steepness,
+)
+from ojskill.model.posterior import SUMMARY_COLUMNS, Groups, Summary
+
+_GRIDS = 32  # draws of the shared parameters under which a newcomer is scored
+_PREDICTION_DRAWS = 1024
+_PAIRS_AT_ONCE = 1024
+_PER_USER = ("skill", "try_rate")
+
+
+@dataclass(frozen=True)
+class FixedPosterior:
+    """Implements `Posterior` for `irt` and `normal`."""
+
+    model: Model
+    normal_skills: bool
+    label: Floats  # of every problem; NaN where there is none
+    solved: Ints  # labelled problems, by each user
+    draws: dict[str, Floats]  # (chain, draw) or (chain, draw, user)
+    constants: dict[str, float]  # the shared parameters that the priors fix
+    summary: dict[str, Floats]  # of each entry of `draws`
+    scored: bool = False  # the users are newcomers, drawn under `_typical_shared`
+
+    def skill(self, probabilities: Floats) -> Floats:
+        by_user = np.sort(self._pooled("skill").T)
+        return np.asarray(np.quantile(by_user, probabilities, axis=1), dtype=float).T
+
+    def lower_bound_only(self) -> Bools:
+        """Those with a solve whose interval reaches skills at which the hardest problem has odds of 20 to 1."""
+        beyond_hardest = np.nanmax(self.label) + advantage_for(self.model, 20) / np.median(self._steepness())
+        return np.asarray((self.solved > 0) & (self._statistic("skill", "q97.5") > beyond_hardest))
+
+    def try_rate(self) -> Floats:
+        return self._statistic("try_rate", "q50")
+
+    def difficulty(self, probabilities: Floats) -> Floats:
+        return np.repeat(self.label[:, None], len(probabilities), axis=1)
+
+    def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
+        rated = ~np.isnan(self.label[problems])
+        labels, level = np.unique(self.label[problems[rated]], return_inverse=True)
+        pairs, original = np.unique(users[rated].astype(np.int64) * len(labels) + level, return_inverse=True)
+        user, level = np.divmod(pairs, max(len(labels), 1))
+        chances = np.full(len(users), np.nan)
+        chances[rated] = self._mean_chance(user, labels[level])[original]
+        return chances, np.where(rated, self._statistic("try_rate", "mean")[users], np.nan)
+
+    def chance_curve(self, users: Ints, levels: Floats) -> Floats:
+        chances = self._mean_chance(np.repeat(users, len(levels)), np.tile(levels, len(users)))
+        return chances.reshape(len(users), len(levels))
+
+    def population(self, count: int) -> tuple[Floats, Floats]:
+        shared = self._shared()
+        rng = np.random.default_rng(0)
+        shared = shared[rng.integers(len(shared), size=count)]
+        _, quantile = skill_distribution(self.normal_skills)
+        skill = shared[:, LOCATION] + shared[:, SCALE] * quantile((np.arange(count) + 0.5) / count)
+        return skill, betaincinv(*shared[:, :LOCATION].T, even_shares(count))
+
+    def shared_draws(self) -> dict[str, Floats]:
+        return {name: draws for name, draws in self.draws.items() if name not in _PER_USER}
+
+    def summaries(self, *, everything: bool) -> list[Summary]:
+        shared = [Summary(name, None, self.summary[name]) for name in self.shared_draws()]
+        return shared + [Summary(name, "user", self.summary[name]) for name in _PER_USER if everything]
+
+    def score(self, newcomers: History) -> Self:
+        counts, shared = count_solves(self.label, newcomers), self._typical_shared()
+        draws = draw_newcomers(self.model, self.normal_skills, counts, shared)
+        theirs = {name: values[None] for name, values in zip(_PER_USER, draws, strict=True)}
+        return replace(
+            self,
+            solved=counts.solved.sum(axis=0).astype(np.int32),
+            draws=self.draws | theirs,
+            summary=self.summary | {name: summarise(theirs[name], chains_ran=False) for name in theirs},
+            scored=True,
+        )
+
+    def groups(self) -> Groups:
+        return {
+            "posterior": {
+                name: (("chain", "draw", "user")[: draws.ndim], draws) for name, draws in self.draws.items()
+            },
+            "summary": {
+                name: (("user", "statistic"), rows) if name in _PER_USER else (("statistic",), rows[0])
+                for name, rows in self.summary.items()
+            },
+            "constant_data": {
+                "label": (("problem",), self.label),
+                "solved": (("user",), self.solved),
+                "normal_skills": ((), np.array(self.normal_skills, dtype=np.int8)),
+                **{name: ((), np.array(value)) for name, value in self.constants.items()},
+            },
+        }
+
+    @classmethod
+    def from_groups(cls, groups: Groups) -> Self:
+        draws, summary, known = (
+            {name: values for name, (_, values) in groups[group].items()}
+            for group in ("posterior", "summary", "constant_data")
+        )
+        model: Model = "normal" if "noise" in draws | known else "irt"
+        sampled = [name for name in (*shared_names(model), *_PER_USER) if name in draws]
+        return cls(
+            model=model,
+            normal_skills=bool(known["normal_skills"]),
+            label=known["label"],
+            solved=known["solved"],
+            draws={name: draws[name] for name in sampled},
+            constants={name: float(known[name]) for name in shared_names(model) if name in known},
+            summary={name: np.atleast_2d(summary[name]) for name in sampled},
+        )
+
+    def _pooled(self, name: str) -> Floats:
+        chains, length, *users = self.draws[name].shape
+        return self.draws[name].reshape(chains * length, *users)
+
+    def _statistic(self, name: str, column: str) -> Floats:
+        return self.summary[name][:, SUMMARY_COLUMNS.index(column)]
+
+    def _shared(self) -> Floats:
+        """Vectors of shared parameters, as (draw, parameter)."""
+        values = {name: self._pooled(name) for name in self.shared_draws()} | self.constants
+        count = max(np.size(draws) for draws in values.values())
+        shared = np.column_stack([np.broadcast_to(values[name], count) for name in shared_names(self.model)])
+        shared[:, STEEPNESS] = steepness(self.model, shared[:, STEEPNESS])
+        return shared
+
+    def _typical_shared(self) -> Floats:
+        """A few draws that stand for all: one from each equal slice by steepness, as it shifts skills most."""
+        shared = self._shared()
+        middles = (np.arange(_GRIDS) + 0.5) * len(shared) / _GRIDS
+        return shared[np.argsort(shared[:, STEEPNESS], kind="stable")[middles.astype(int)]]
+
+    def _steepness(self) -> Floats:
+        """The steepness that goes with each pooled draw of skill."""
+        if self.scored:
+            return np.repeat(self._typical_shared()[:, STEEPNESS], DRAWS_PER_GRID)
+        return np.broadcast_to(self._shared()[:, STEEPNESS], len(self._pooled("skill")))
+
+    def _mean_chance(self, users: Ints, levels: Floats) -> Floats:
+        skill = self._pooled("skill")
+        step = max(1, len(skill) // _PREDICTION_DRAWS)
+        skill, steep = skill[::step].T, self._steepness()[::step]
+        means = np.empty(len(users))
+        for first in range(0, len(users), _PAIRS_AT_ONCE):
+            pairs = slice(first, first + _PAIRS_AT_ONCE)
+            means[pairs] = chance(self.model, steep * (skill[users[pairs]] - levels[pairs, None])).mean(
+                axis=1
+            )
+        return means
