@@ -1,5 +1,6 @@
 """One entry per problem, from any number of problems tables."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -21,7 +22,7 @@ def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
     described = set(rows.problem[rows.title.notna() | rows.label.notna()])
     links = _links(rows)
     pointing = {problem for problem, twin in links if problem != twin}
-    twins = {}
+    twins: dict[str, str] = {}
     for group in linked_groups(links):
         main = min(group, key=lambda problem: (problem not in described, problem in pointing, problem))
         twins |= dict.fromkeys(group - {main}, main)
@@ -67,12 +68,14 @@ def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
     if not problems or not len(catalogue):
         return catalogue
     told = catalogue_of(problems)
-    names = list(told.index)
-    same = [
-        (name, catalogue.ids[at]) for name, at in zip(names, locate(catalogue, names), strict=True) if at >= 0
-    ]
     own, mains = set(catalogue.ids), set(told.ids)
-    twins = {}
+    strangers = [name for name in told.index if name not in catalogue.index]
+    matches = zip(strangers, locate(catalogue, strangers), strict=True)
+    # A table that lists both 1 and 0001 means two problems.
+    same = [
+        (name, catalogue.ids[at]) for name, at in matches if at >= 0 and catalogue.ids[at] not in told.index
+    ]
+    twins: dict[str, str] = {}
     for group in linked_groups([*catalogue.twins.items(), *told.twins.items(), *same]):
         if entries := group & own:
             main = min(
@@ -91,8 +94,9 @@ def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
 
 
 def loosely(problem: str) -> str:
-    """What is left of an id once a spreadsheet has dropped its leading zeros or a person has retyped it."""
-    return problem.lstrip("0") or "0" if problem.isdecimal() else problem.casefold()
+    """What is left of an id once a spreadsheet has taken it for a number or a person has retyped it."""
+    number = re.fullmatch(r"0*([1-9][0-9]*|0)(\.0)?", problem)
+    return number[1] if number else problem.casefold()
 
 
 def locate(catalogue: Catalogue, ids: Iterable[str]) -> Ints:

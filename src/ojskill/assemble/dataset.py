@@ -49,7 +49,7 @@ def assemble(
     if known is None:
         listed = [table.listed for table in solves if table.listed]
         catalogue = _build_catalogue([*listed, *problems], log, submitted, until, notes)
-        problem_of = np.array([catalogue.index.get(problem, -1) for problem in log.ids], dtype=np.int32)
+        problem_of: Ints = np.array([catalogue.index.get(problem, -1) for problem in log.ids], np.int32)
     else:
         catalogue, matching = known, describe(known, problems)
         problem_of = locate(matching, log.ids)
@@ -81,9 +81,9 @@ def _day(instant: float) -> str:
 
 def _what_was_read(table: Solves) -> str:
     rows = counted(len(table), "submission" if table.has_verdicts else "solve")
-    problems = table.problem.categories
-    note = f"Read {rows} by {counted(len(table.user.categories), 'handle')} on {counted(len(problems), 'problem')}"
-    note += f" from {table.name}"
+    handles = counted(len(table.user.categories), "handle")
+    problems = counted(len(table.problem.categories), "problem")
+    note = f"Read {rows} by {handles} on {problems} from {table.name}"
     if unjudged := int(np.count_nonzero(table.outcome == UNJUDGED)):
         note += f", {unjudged:,} of them unjudged (such as compile errors)"
     return note + "."
@@ -99,7 +99,7 @@ def _rows_in_time(solves: Sequence[Solves], log: Log, until: float | None) -> Bo
                 "has no times. Give a long table with a 'time' column"
                 if untimed.all()
                 else f"has {counted(int(untimed.sum()), 'row')} without one, such as that of "
-                f"{quoted(table.user[first])} on {quoted(table.problem[first])}. Fill them in"
+                f"{quoted(str(table.user[first]))} on {quoted(str(table.problem[first]))}. Fill them in"
             )
             raise InputError(
                 f"--until needs a time for every submission, but {table.name} {fault}, or drop --until."
@@ -180,9 +180,9 @@ def _lookalikes(catalogue: Catalogue) -> Iterator[str]:
     ]
     if pairs:
         yield (
-            f"Kept apart {counted(len(pairs), 'pair')} of ids that differ only by leading zeros or letter case, "
-            f"such as {quoted(pairs[0][0])} and {quoted(pairs[0][1])}. If a spreadsheet dropped the zeros, "
-            "save the ids as text, or join them with same_as."
+            f"Kept apart {counted(len(pairs), 'pair')} of ids that differ only by leading zeros or "
+            f"letter case, such as {quoted(pairs[0][0])} and {quoted(pairs[0][1])}. "
+            "If a spreadsheet dropped the zeros, save the ids as text, or join them with same_as."
         )
 
 
@@ -192,7 +192,9 @@ def _what_was_matched(
     found = problem_of >= 0
     if loose := sorted(problem for problem in log.ids[submitted & found] if problem not in known.index):
         example = f"{quoted(loose[0])} as {quoted(known.ids[locate(known, loose[:1])[0]])}"
-        yield f"Matched {counted(len(loose), 'id')} despite leading zeros or letter case, such as {example}."
+        count = counted(len(loose), "id")
+        yield f"Matched {count} despite leading zeros or letter case, such as {example}."
     if unknown := sorted(log.ids[submitted & ~found]):
         count = counted(int(np.count_nonzero(rows & ~found[log.problem])), "row")
-        yield f"Left out {count} on {counted(len(unknown), 'problem')} that the fit does not know ({some(unknown)})."
+        problems = counted(len(unknown), "problem")
+        yield f"Left out {count} on {problems} that the fit does not know ({some(unknown)})."

@@ -8,7 +8,7 @@ import re
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -24,7 +24,8 @@ from ojskill.tables.workbook import read_sheets
 Source = str | os.PathLike[str] | pd.DataFrame
 
 HEAD_ROWS = 50  # the header is looked for among this many rows
-ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
+OTHER_ENCODINGS = ["utf_16", "cp932", "cp1252"]
+TOO_MANY_CELLS = "a row has more cells than the header. Put text that holds a delimiter in quotes."
 _BLOCK_BYTES = 1 << 20
 _CHUNK_CELLS = 4_000_000
 _FORMATS = "Save it as CSV, TSV or xlsx."
@@ -50,25 +51,21 @@ def name_of(source: Source) -> str:
 @contextmanager
 def open_grids(source: Source) -> Iterator[list[Grid]]:
     """The grids that a source may hold. Any failure to read it, then or later, is an `InputError`."""
-    if isinstance(source, pd.DataFrame):
-        yield [_frame_grid(source)]
-        return
     name = name_of(source)
     try:
-        with Path(source).expanduser().open("rb") as file:
-            yield _file_grids(file if file.seekable() else _drain(file, name), name)
+        if isinstance(source, pd.DataFrame):
+            yield [_frame_grid(source)]
+        else:
+            with Path(source).expanduser().open("rb") as file:
+                yield _file_grids(file, name)
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise InputError(f"{name} is a damaged or cut-off gzip file. Download or pack it again.") from error
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
     except UnicodeError as error:
         raise InputError(f"{name} mixes text encodings or is cut off. Save it as UTF-8.") from error
-
-
-def _drain(pipe: IO[bytes], name: str) -> IO[bytes]:
-    content = pipe.read(limits.PIPE_BYTES + 1)
-    limits.check(name, len(content), limits.PIPE_BYTES, "bytes from a pipe")
-    return io.BytesIO(content)
+    except MemoryError as error:
+        raise InputError(f"{name} does not fit in memory. Use fewer rows, or a larger machine.") from error
 
 
 def _starts_with(file: IO[bytes], signature: bytes) -> bool:
@@ -77,16 +74,17 @@ def _starts_with(file: IO[bytes], signature: bytes) -> bool:
     return found == signature
 
 
-def _file_grids(file: IO[bytes], name: str) -> list[Grid]:
-    packed = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    limits.check(name, packed, limits.UNPACKED_BYTES, "bytes")
-    if _starts_with(file, b"\x1f\x8b"):
-        file = cast(IO[bytes], gzip.GzipFile(fileobj=file))
+def _file_grids(raw: IO[bytes], name: str) -> list[Grid]:
+    if not raw.seekable():
+        raw = limits.read_whole(name, raw, limits.PIPE_BYTES, "bytes from a pipe")
+    size = raw.seek(0, os.SEEK_END)
+    raw.seek(0)
+    limits.check(name, size, limits.UNPACKED_BYTES, "bytes")
+    file = cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if _starts_with(raw, b"\x1f\x8b") else raw
     if _starts_with(file, b"PK\x03\x04"):
-        return [_sheet_grid(rows) for rows in read_sheets(file, name, packed)]
+        return [_sheet_grid(rows) for rows in read_sheets(file, name, size)]
 
-    lines, sample = _survey(file, name, packed)
+    lines, sample = _survey(file, raw, name)
     file.seek(0)
     text = io.TextIOWrapper(file, _encoding(sample, name), newline="")
     head = list(islice(text, 4 * HEAD_ROWS))  # a quoted cell may span lines
@@ -95,8 +93,8 @@ def _file_grids(file: IO[bytes], name: str) -> list[Grid]:
     return [_text_grid(text, name, head, lines, delimiter) for delimiter in ",\t;"]
 
 
-def _survey(file: IO[bytes], name: str, packed: int) -> tuple[int, bytes]:
-    """Check the limits in constant memory. Return the count of lines, and a sample that shows the encoding."""
+def _survey(file: IO[bytes], raw: IO[bytes], name: str) -> tuple[int, bytes]:
+    """Check the limits in constant memory. Return the number of lines and the first block beyond ASCII."""
     size, lines, sample = 0, 0, b""
     while block := file.read(_BLOCK_BYTES):
         rest = file.readline(limits.LINE_BYTES + 1)
@@ -106,19 +104,25 @@ def _survey(file: IO[bytes], name: str, packed: int) -> tuple[int, bytes]:
         limits.check(name, len(rest), limits.LINE_BYTES, "bytes in a line")
         limits.check(name, size, limits.UNPACKED_BYTES, "bytes")
         limits.check(name, lines, limits.ROWS, "rows")
-        limits.check_packing(name, packed, size)
+        limits.check_packing(name, raw.tell(), size)
         if not sample and not block.isascii():
-            sample = block + b"\n" * (len(block) % 2)  # UTF-16 needs an even length
+            sample = block
     return lines, sample
 
 
 def _encoding(sample: bytes, name: str) -> str:
-    if not sample:
-        return "ascii"
+    # The detector takes some valid UTF-8 for Shift_JIS, so it is asked about other text only.
+    with suppress(UnicodeDecodeError):
+        sample.decode()
+        return "utf_8"
     from charset_normalizer import from_bytes
 
-    # Handles and ids look like noise to the detector, so it must not give up on a messy text.
-    match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    if b"\0" in sample:
+        sample += b"\n" * (len(sample) % 2)  # a block of UTF-16 ends in mid-character
+    else:
+        sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())
+    # Handles and ids look like noise, so the threshold is out of reach.
+    match = from_bytes(sample, cp_isolation=OTHER_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
     if match is None:
         raise InputError(f"{name} is not text in UTF-8, UTF-16, Shift_JIS or Windows-1252. {_FORMATS}")
     return match.encoding
@@ -180,7 +184,7 @@ def _explain(complaint: str, name: str, start: int) -> str:
         )
     found = re.search(r"fields in line (\d+)", complaint)
     where = f"{name}, row {start + int(found[1])}" if found else name
-    return f"{where}: a row has more cells than the header. Put text that holds a delimiter in quotes."
+    return f"{where}: {TOO_MANY_CELLS}"
 
 
 def _slices(frame: pd.DataFrame, first_row: int) -> Iterator[pd.DataFrame]:

@@ -1,5 +1,8 @@
 """The largest input that is read. Each limit is checked before the table is loaded."""
 
+import io
+from typing import IO
+
 from ojskill.errors import InputError
 
 ROWS = 200_000_000
@@ -25,6 +28,14 @@ def check(name: str, found: int, limit: int, what: str) -> None:
             f"{name} is past the limit of {limit:,} {what}. "
             "Check that it is the right file, or split it into smaller CSV files."
         )
+
+
+def read_whole(name: str, file: IO[bytes], limit: int, what: str) -> io.BytesIO:
+    content = io.BytesIO()
+    while content.write(file.read(1 << 20)):
+        check(name, content.tell(), limit, what)
+    content.seek(0)
+    return content
 
 
 def check_packing(name: str, packed: int, unpacked: int) -> None:

@@ -8,11 +8,14 @@ import pandas as pd
 from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.records import NUMBER_FIELDS, TEXT_FIELDS, Aliases, Problems
+from ojskill.tables.cells import key_of
 from ojskill.tables.columns import Column
 from ojskill.tables.grids import Grid, Source, name_of, open_grids
 from ojskill.tables.numbers import numbers_of
 from ojskill.tables.table import Body, find_bare_list, find_table, require_table
 from ojskill.wording import quoted
+
+_TOTALS = ("total", "totals", "grandtotal", "sum", "合計")
 
 
 def _read(source: Source, *required: str, optional: tuple[str, ...] = ()) -> Body:
@@ -36,12 +39,17 @@ def read_problems(source: Source) -> Problems:
 def labels_of(ids: Column, column: Column) -> Floats:
     """The label in each row. Rows of one problem must agree."""
     labels = numbers_of(column)
+    if len(labels) > 2 and np.isclose(labels[-1], np.nansum(labels[:-1])):
+        totals = np.array([key_of(text) in _TOTALS for text in ids.texts])
+        if totals[ids.codes[-1]]:
+            ids.refuse(totals, "is a row of totals, not a problem. Delete it.")
     first = pd.Series(labels).groupby(ids.codes).transform("first").to_numpy()
     if (differing := np.abs(labels - first) > 0).any():
         at = differing.argmax()
+        problem = quoted(ids.texts[ids.codes[at]])
         earlier = ((ids.codes == ids.codes[at]) & (labels == first)).argmax()
         raise InputError(
-            f"{ids.file}, rows {ids.rows[earlier]} and {ids.rows[at]}: problem {quoted(ids.values()[at])} has "
+            f"{ids.file}, rows {ids.rows[earlier]} and {ids.rows[at]}: problem {problem} has "
             f"the labels {first[at]:g} and {labels[at]:g}. Keep one."
         )
     return labels

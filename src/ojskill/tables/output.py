@@ -45,8 +45,8 @@ def _plain(value: Any) -> str | float | None:
     if pd.isna(value) is True:
         return None
     if isinstance(value, float):
-        rounded = value if value.is_integer() else float(f"{value:.6g}")
-        return int(rounded) if rounded.is_integer() and abs(rounded) < 2**53 else float(f"{value:.6g}")
+        whole = value.is_integer() and abs(value) < 2**53  # a count or a time, in a column with gaps
+        return int(value) if whole else float(f"{value:.6g}")
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
@@ -54,5 +54,5 @@ def _csv_cell(value: str | float | None) -> str:
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
     text = harmless(value)
-    # The csv module would leave a carriage return or semicolon bare, where a spreadsheet may start a new cell.
+    # The csv module leaves a carriage return or semicolon bare, where a spreadsheet may start a new cell.
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -41,8 +41,9 @@ def read_solves(
         if wide:
             return read_wide(wide)
         raise InputError(
-            f"{name} is not a table of solves: {what_it_has(grids)}. Give it the columns {naming('user')} and "
-            f"{naming('problem')}, or problem ids in the first column and a 0/1 column for each user."
+            f"{name} is not a table of solves: {what_it_has(grids)}. "
+            f"Give it the columns {naming('user')} and {naming('problem')}, "
+            "or problem ids in the first column and a 0/1 column for each user."
         )
 
 

@@ -11,7 +11,7 @@ from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.tables.cells import key_of
 from ojskill.tables.columns import Column, Vocabulary
-from ojskill.tables.grids import Grid
+from ojskill.tables.grids import TOO_MANY_CELLS, Grid
 from ojskill.tables.times import plain_times, times_of
 from ojskill.wording import quoted, some
 
@@ -70,10 +70,8 @@ class Table:
         for chunk in self.grid.chunks(self.start, texts):
             for position in chunk.columns[len(self.header) :]:
                 if (spilled := Vocabulary().encode(chunk[position].to_numpy())).any():
-                    raise InputError(
-                        f"{self.name}, row {chunk.index[(spilled > 0).argmax()]}: the row has more cells than "
-                        "the header. Put text that holds a delimiter in quotes."
-                    )
+                    row = chunk.index[spilled > 0][0]
+                    raise InputError(f"{self.name}, row {row}: {TOO_MANY_CELLS}")
             yield chunk
 
     def read(self, *roles: str) -> Body:
@@ -122,11 +120,12 @@ def find_table(name: str, grids: list[Grid], *roles: str) -> Table | None:
     """The table whose header is the first row to name all these roles."""
     wanted = [set(keys_of(role)) for role in roles]
     for grid in grids:
-        named = [(at, row) for at, row in enumerate(grid.head) if _names_all(row, wanted)]
-        if named:
-            # A title may be the one word "Problem"; the header below it is the fuller row.
-            at, row = max(named, key=lambda found: sum(map(bool, found[1])) > 1)
-            return Table(name, grid, row, at + 1)
+        named = [at for at, row in enumerate(grid.head) if _names_all(row, wanted)]
+        full = [at for at in named if sum(map(bool, grid.head[at])) > 1]
+        # A lone word may be a title, or a handle in a list. It is a header only at the top of a block.
+        lone = [at for at in named if at == 0 or not any(grid.head[at - 1])]
+        if headers := full or lone:
+            return Table(name, grid, grid.head[headers[0]], headers[0] + 1)
     return None
 
 

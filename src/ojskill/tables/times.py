@@ -14,7 +14,6 @@ import pandas as pd
 
 from ojskill.data import Floats
 from ojskill.errors import InputError
-from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.columns import Column
 from ojskill.tables.numbers import LARGEST, number
 from ojskill.wording import quoted
@@ -27,10 +26,9 @@ _ORDERS = ("dmy", "mdy", "ymd")
 _THREE_NUMBERS = re.compile(r"(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})\b,?(.*)")
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[年./-] ?(\d{1,2}) ?[月./-] ?(\d{1,2})日?(?: ?\(.\))?(.*)")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_NAMED_MONTH = re.compile(
-    rf"(?:[a-z]+,? )?(?:\d\d?\w*[ ./-]+{_MONTH}|{_MONTH}[ ./-]+\d\d?[a-z]*)[ ,./-]+(?:[\d:]{{8}} )?\d\d(?![\d]?:)",
-    re.IGNORECASE,
-)
+_DAY_AND_MONTH = rf"(\d\d?(st|nd|rd|th)?[ ./-]+{_MONTH}|{_MONTH}[ ./-]+\d\d?(st|nd|rd|th)?)"
+_YEAR = r"[ ,./-]+([\d:]{8} )?\d\d(?!:)"  # without one, the parser would make it up
+_NAMED_MONTH = re.compile(rf"([a-z]+,? )?{_DAY_AND_MONTH}{_YEAR}", re.IGNORECASE)
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 
 
@@ -49,8 +47,8 @@ def plain_times(cells: "pd.Series[Any]") -> Floats:
 
 def _since_1970(cells: "pd.Series[Any]") -> Floats:
     moments = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce").dt.tz_localize(None)
-    seconds: Floats = moments.to_numpy().astype("datetime64[ms]") - np.datetime64(0, "ms")
-    return seconds / np.timedelta64(1, "s")
+    elapsed = moments.to_numpy().astype("datetime64[ms]") - np.datetime64(0, "ms")
+    return np.asarray(elapsed / np.timedelta64(1, "s"), dtype=float)
 
 
 def times_of(plain: Floats, rest: Column) -> Floats:
@@ -58,7 +56,7 @@ def times_of(plain: Floats, rest: Column) -> Floats:
     if any(rest.texts):
         spelled = rest.convert(
             [partial(_instant, order=order) for order in _ORDERS],
-            unreadable="is not a time written like the others. Write it as 2020-01-31 09:30 or in Unix seconds.",
+            unreadable="is not a date written like the others. Write 2020-01-31 09:30 or Unix seconds.",
             ambiguous="could have its day, month and year in more than one order. Write dates as 2020-01-31.",
         )
         plain = np.where(np.isnan(plain), spelled, plain)
@@ -82,9 +80,14 @@ def _in_seconds(values: Floats) -> Floats:
 
 
 def _instant(text: str, *, order: str) -> float:
+    for mark in ".,":
+        with suppress(ValueError):
+            return number(text, decimal=mark)
+    return _date_and_time(text, order)
+
+
+def _date_and_time(text: str, order: str) -> float:
     """The time that `text` spells, if dates such as 01/02/03 have their parts in this order."""
-    if text.casefold() in NO_VALUE:
-        return math.nan
     text = unicodedata.normalize("NFKC", text)
     if found := _THREE_NUMBERS.fullmatch(text):
         # No country puts the month first between dots.
@@ -94,9 +97,7 @@ def _instant(text: str, *, order: str) -> float:
     elif found := _YEAR_FIRST.fullmatch(text):
         text = f"{date(*map(int, found.group(1, 2, 3)))} {found[4].strip()}"
     elif not _NAMED_MONTH.match(text):
-        with suppress(ValueError):
-            return number(text, decimal=".")
-        return number(text, decimal=",")
+        raise ValueError(text)
     # The parser would read UTC+9 as POSIX does, nine hours behind.
     text = re.sub(r"(UTC|GMT)(?=[+-])", "", text).replace("JST", "+09:00")
     with warnings.catch_warnings(action="ignore"):
@@ -107,12 +108,11 @@ def parse_day_start(day: str | date) -> float:
     """The first instant of a UTC day, in Unix seconds."""
     if isinstance(day, datetime) and day.tzinfo:
         day = day.astimezone(UTC)
+    text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", str(day).strip())
     starts = set()
     for order in _ORDERS:
         with suppress(ValueError, OverflowError):
-            text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", str(day).strip())
-            if not re.fullmatch(r"[\d.,+-]?\d*([.,]\d*)?", text) and text.casefold() not in NO_VALUE:
-                starts.add(_instant(text, order=order) // DAY * DAY)
+            starts.add(_date_and_time(text, order) // DAY * DAY)
     if len(starts) != 1:
         fault = "could be more than one day" if starts else "is not a date"
         raise InputError(f"{quoted(str(day))} {fault}. Write it as 2020-01-31.")

@@ -14,16 +14,16 @@ from ojskill.wording import some
 _SPELLINGS = {
     ACCEPTED: "AC, OK, accepted, correct, solved, passed, pass, success, yes, true, 1",
     FAILED: """
-        WA, TLE, MLE, RE, RTE, PE, OLE, QLE, ILE, NG, wrong answer, time limit exceeded, memory limit exceeded,
-        runtime error, presentation error, output limit exceeded, query limit exceeded, idleness limit exceeded,
-        time limit, memory limit, output limit, partial, challenged, hacked, rejected, failed, crashed,
-        security violated, wrong, incorrect, unsolved, fail, no, false, 0""",
+        WA, TLE, MLE, RE, RTE, PE, OLE, QLE, ILE, NG, wrong answer, runtime error, presentation error,
+        time limit exceeded, memory limit exceeded, output limit exceeded, query limit exceeded,
+        idleness limit exceeded, time limit, memory limit, output limit, partial, challenged, hacked,
+        rejected, failed, crashed, security violated, wrong, incorrect, unsolved, fail, no, false, 0""",
     UNJUDGED: """
-        CE, compile error, compilation error, skipped, unknown, IE, internal error, input preparation crashed,
-        WJ, WR, waiting, waiting judge, judging, running, pending, queued, in queue, testing, submitted,
-        pretests ok, pretests passed""",
+        CE, compile error, compilation error, skipped, unknown, IE, internal error,
+        input preparation crashed, WJ, WR, waiting, waiting judge, judging, running, pending, queued,
+        in queue, testing, submitted, pretests ok, pretests passed""",
 }
-_IN_PROGRESS = re.compile(r"\d+ ?/ ?\d+( ?[A-Z]+)?")  # AtCoder's "3/20" and "3/20 WA"
+_IN_PROGRESS = re.compile(r"\d+/\d+[a-z]{0,3}")  # AtCoder's "3/20" and "3/20 WA"
 _ON_TEST = re.compile(r" on (pre)?test \d+$", re.IGNORECASE)  # Codeforces' "Wrong answer on test 3"
 
 
@@ -39,20 +39,23 @@ KNOWN = {"": UNJUDGED} | {
 
 
 def meanings(accepted: Collection[str], failed: Collection[str]) -> dict[str, int]:
-    """The known verdicts, overridden by the user's."""
+    """What the user says that verdicts mean."""
     successes, failures = (
         {_key(text_of(verdict)) for verdict in ([given] if isinstance(given, str) else given)}
         for given in (accepted, failed)
     )
     if both := successes & failures:
         raise InputError(f"{some(sorted(both))} is given to both --accepted and --failed. Keep one.")
-    return KNOWN | dict.fromkeys(successes, ACCEPTED) | dict.fromkeys(failures, FAILED)
+    return dict.fromkeys(successes, ACCEPTED) | dict.fromkeys(failures, FAILED)
 
 
-def outcomes_of(column: Column, meaning: dict[str, int]) -> Ints:
-    outcomes = [
-        meaning.get(_key(text), UNJUDGED if _IN_PROGRESS.fullmatch(text) else None) for text in column.texts
-    ]
+def outcomes_of(column: Column, stated: dict[str, int]) -> Ints:
+    keys = [_key(text) for text in column.texts]
+    meaning = dict(KNOWN)
+    if any(key.isdecimal() and key not in KNOWN for key in keys):
+        del meaning["1"]  # among scores or status codes it is no success; on AOJ it is a wrong answer
+    meaning |= stated
+    outcomes = [meaning.get(key, UNJUDGED if _IN_PROGRESS.fullmatch(key) else None) for key in keys]
     unknown = np.array([outcome is None for outcome in outcomes], dtype=bool)
     if unknown.any():
         others = column.texts[unknown][1:]

@@ -33,10 +33,9 @@ class WideTable:
         if any(key in table.keys for role in ("verdict", "time") for key in keys_of(role)):
             return False
         first = next(table.chunks(self.users), pd.DataFrame(columns=self.users))
-        columns = ({_solved(text_of(cell)) for cell in first[at]} for at in self.users[:3])
+        columns = (set(map(text_of, first[at].tolist())) - NO_VALUE for at in self.users)
         # One column of marks is enough: read as a list, its zeros would count as solves.
-        filled = (any(map(text_of, first[at])) for at in self.users[:3])
-        return any(some and None not in marks for marks, some in zip(columns, filled, strict=True))
+        return any(texts and all(map(_MARK.fullmatch, texts)) for texts in columns)
 
 
 def _solved(text: str) -> bool | None:
@@ -47,14 +46,10 @@ def _solved(text: str) -> bool | None:
 
 
 def find_wide_table(name: str, grids: list[Grid]) -> WideTable | None:
-    """Take the widest grid. Its header is the first row to fill over half of it, which titles do not."""
+    """In the fullest grid, the header is the first row to fill over half the width, as no title does."""
     if not (grids := [grid for grid in grids if any(any(row[1:]) for row in grid.head)]):
         return None
-    grid = (
-        max(grids, key=lambda grid: sum(len(row) > 1 for row in grid.head))
-        if grids[0].delimiter
-        else grids[0]
-    )
+    grid = max(grids, key=lambda grid: sum(any(row[1:]) for row in grid.head))
     margin = min(next(at for at, cell in enumerate(row) if cell) for row in grid.head if any(row))
     if len(grid.head) == 1:  # a data frame shows only its header, in which the first name may be empty
         margin = 0
@@ -63,10 +58,11 @@ def find_wide_table(name: str, grids: list[Grid]) -> WideTable | None:
     if at is None:
         return None
     table = Table(name, grid, grid.head[at], at + 1)
-    # A data frame saved with its index has a nameless column of row numbers before the ids.
-    ids = margin + (not table.header[margin] and table.keys[margin + 1] in keys_of("problem"))
+    ids = table.keys.index("problem") if "problem" in table.keys else margin
     label = next((table.keys.index(key) for key in _LABEL_KEYS if key in table.keys), None)
-    users = [at for at in range(ids + 1, len(table.header)) if table.keys[at] not in _LABEL_KEYS]
+    # A nameless column before the ids is a margin, or the row numbers of a saved data frame.
+    others = (at for at, handle in enumerate(table.header) if at > ids or (at < ids and handle))
+    users = [at for at in others if table.keys[at] not in _LABEL_KEYS]
     return WideTable(table, ids, label, users) if any(table.header[at] for at in users) else None
 
 
@@ -74,8 +70,9 @@ def read_wide(wide: WideTable) -> Solves:
     table = wide.table
     if table.keys[wide.ids] in (*keys_of("user"), *_LABEL_KEYS):
         raise InputError(
-            f"{table.name} starts with the column {quoted(table.header[wide.ids])}. A long table also needs a "
-            f"column {naming('problem')}. A wide table needs problem ids first, then a column for each user."
+            f"{table.name} starts with the column {quoted(table.header[wide.ids])}. "
+            f"A long table also needs a column {naming('problem')}. "
+            "A wide table needs problem ids first, then a column for each user."
         )
     solved_rows, solvers = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     for chunk in table.chunks(wide.users):
@@ -116,8 +113,9 @@ def _marks(table: Table, cells: pd.DataFrame) -> Bools:
     meaning = [_solved(text) for text in vocabulary.texts()]
     if None in meaning:
         row, column = np.argwhere(codes == meaning.index(None))[0]
+        handle = table.header[int(cells.columns[column])]
         raise InputError(
-            f"{table.name}, row {cells.index[row]}, column {quoted(table.header[int(cells.columns[column])])}: "
+            f"{table.name}, row {cells.index[row]}, column {quoted(handle)}: "
             f"{quoted(vocabulary.texts()[codes[row, column]])} is not 0, 1 or empty, as a wide table needs. "
             f"If this is a long table, name its columns {naming('user')} and {naming('problem')}."
         )

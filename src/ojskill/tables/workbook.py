@@ -1,6 +1,5 @@
 """The sheets of an xlsx workbook, measured before they are loaded."""
 
-import io
 import re
 import zipfile
 import zlib
@@ -12,6 +11,9 @@ from ojskill.tables import limits
 _FILLED_CELL = rb"""<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']%b["'][^<>]*(?<!/)>"""
 _COLUMN = re.compile(_FILLED_CELL % rb"([A-Za-z]+)\d+")
 _ROW = re.compile(_FILLED_CELL % rb"[A-Za-z]+(\d{1,18})\d*")
+_CELL_WITHOUT_ADDRESS = re.compile(rb"<(?:\w+:)?c(?![\w:])(?![^<>]*\br\s*=)")
+_ROW_START = re.compile(rb"<(?:\w+:)?row\b")
+_ROW_NUMBER = re.compile(_ROW_START.pattern + rb"""[^<>]*?\br\s*=\s*["'](\d{1,18})""")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s>]")
 
 
@@ -19,13 +21,14 @@ def read_sheets(file: IO[bytes], name: str, packed: int) -> list[list[list[objec
     """The rows of each visible sheet."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    content = file.read(limits.WORKBOOK_BYTES + 1)
-    limits.check(name, len(content), limits.WORKBOOK_BYTES, "bytes in a workbook")
+    content = limits.read_whole(name, file, limits.WORKBOOK_BYTES, "bytes in a workbook")
     try:
-        _check_size(zipfile.ZipFile(io.BytesIO(content)), name, packed)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        _check_size(zipfile.ZipFile(content), name, packed)
+        content.seek(0)
+        book = CalamineWorkbook.from_filelike(content)
         shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(sheet).to_python(skip_empty_area=False) for sheet in shown]
+        loaded = (book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in shown)
+        sheets = [sheet.to_python(skip_empty_area=False) for sheet in loaded]
     except (CalamineError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError) as error:
         raise InputError(f"{name} is damaged or is not an xlsx workbook. Save it as xlsx or CSV.") from error
     return cast(list[list[list[object]]], sheets)
@@ -41,14 +44,24 @@ def _check_size(archive: zipfile.ZipFile, name: str, packed: int) -> None:
     for member in archive.infolist():
         with archive.open(member) as part:
             xml = part.read(member.file_size + 1)  # fails its checksum if the stated size is false
-        width = max(map(_column_number, set(_COLUMN.findall(xml))), default=0)
-        cells += width * max(map(int, set(_ROW.findall(xml))), default=0)
+        cells += _extent(xml)
         uses_of_texts += xml.count(b'"s"') + xml.count(b"'s'")
         longest_text = max(longest_text, max(map(len, _SHARED_TEXT.split(xml)[1:]), default=0))
     limits.check(name, cells, limits.WORKBOOK_CELLS, "cells in a workbook, counted up to the farthest")
     limits.check(
         name, uses_of_texts * longest_text, limits.WORKBOOK_TEXT_BYTES, "bytes of text in a workbook"
     )
+
+
+def _extent(xml: bytes) -> int:
+    """At least the number of cells in the rectangle from A1 to a sheet's farthest value."""
+    width = max(map(_column_number, set(_COLUMN.findall(xml))), default=0)
+    height = max(map(int, set(_ROW.findall(xml))), default=0)
+    if _CELL_WITHOUT_ADDRESS.search(xml):  # such a cell lies just after the one before it
+        rows = _ROW_START.split(xml)[1:]
+        width += max((len(_CELL_WITHOUT_ADDRESS.findall(row)) for row in rows), default=0)
+        height = max([height, *map(int, _ROW_NUMBER.findall(xml))]) + len(rows)
+    return width * height
 
 
 def _column_number(letters: bytes) -> int:
