@@ -1,8 +1,14 @@
 import os
+import socket
+import uuid
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from ojskill.judges import JUDGES
+from tests.judges.fake import FAKES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -24,3 +30,40 @@ def real_data(require):
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"
     require(folder.is_dir(), "the real data sets are not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _nothing_real(tmp_path_factory):
+    """Keep every test, and every process that it starts, from the real judges and the user's own data."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))  # ours for the whole run, and not listening, so it refuses at once
+        for judge in JUDGES.values():
+            patch.setenv(judge.url_variable, f"http://127.0.0.1:{closed.getsockname()[1]}")
+        patch.setenv("no_proxy", "127.0.0.1")
+        patch.setenv("OJSKILL_PAUSE_SCALE", "0.001")
+        folder = tmp_path_factory.mktemp("user-data")
+        patch.setenv("XDG_DATA_HOME", str(folder))
+        patch.setenv("OJSKILL_DB", str(folder / "judges.sqlite"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def default_db(_nothing_real, tmp_path_factory):
+    """The default database, which each test gets afresh. It does not exist until something is fetched."""
+    path = tmp_path_factory.getbasetemp() / "default-databases" / f"{uuid.uuid4().hex}.sqlite"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OJSKILL_DB", str(path))
+        yield path
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """`serve("aoj")` starts a synthetic judge on loopback, and points ojskill at it."""
+    with ExitStack() as servers:
+
+        def start(judge):
+            fake = servers.enter_context(FAKES[judge]())
+            monkeypatch.setenv(JUDGES[judge].url_variable, fake.url)
+            return fake
+
+        yield start

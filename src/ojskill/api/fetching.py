@@ -1,0 +1,320 @@
+"""Fetching from a judge into the database, and reading back what a recommendation needs."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import platformdirs
+
+from ojskill.errors import InputError, ServiceError
+from ojskill.fetched import Cursor, Listing, Page, counted, named
+from ojskill.judges import JUDGES
+from ojskill.judges.client import ATTEMPTS, Client
+from ojskill.judges.judge import Judge, RefusalError, UnknownUserError
+from ojskill.judges.paging import PAGE_SIZE
+from ojskill.progress import Progress, silent
+from ojskill.store.database import Database, Kind, connect
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ojskill.tables import Source
+
+FilePath = str | os.PathLike[str]
+
+CATALOGUE_SECONDS = 3 * 24 * 3600  # how long a catalogue is used before it is fetched again
+_LONGEST_HANDLE = 100
+
+
+@dataclass(frozen=True)
+class Fetched:
+    db: Path
+    handles: tuple[str, ...]  # as the judge spells them
+    notes: tuple[str, ...]
+
+
+def default_database() -> Path:
+    chosen = os.environ.get("OJSKILL_DB")
+    return (
+        Path(chosen) if chosen else platformdirs.user_data_path("ojskill", appauthor=False) / "judges.sqlite"
+    )
+
+
+def fetch(
+    judge: str,
+    handles: str | Iterable[str] = (),
+    *,
+    roster: "Source | None" = None,
+    top: int | None = None,
+    everything: bool = False,
+    db: FilePath | None = None,
+    progress: Progress = silent,
+    notify: Callable[[str], None] = lambda text: None,
+) -> Fetched:
+    """Store what is new of some users' submissions, and the judge's catalogue.
+
+    The users are `handles`, those in the `user` column of `roster`, and the `top` of the judge's ranking.
+    `everything` walks every problem. With none of these, the catalogue alone is fetched. `notify` gets
+    what should be said before the end: how long a walk will take, and why a request is being repeated.
+    """
+    site = _judge(judge)
+    asked = _handles(handles)
+    if roster is not None:
+        from ojskill.tables import read_names
+
+        asked = _handles([*asked, *read_names(roster, "user")])
+        if not asked:
+            raise InputError("The roster names no user. List one handle a row, under the heading `user`.")
+    if top is not None and top < 1:
+        raise InputError(f"--top is {top}. Ask for at least one user.")
+    if everything and site.problem_history is None:
+        raise InputError(
+            f"{site.title} does not list submissions by problem. Use --top N or --roster, not --all."
+        )
+
+    with connect(db or default_database(), create=True) as database:
+        with _fetcher(site, database, progress, notify) as fetcher:
+            try:
+                ranked = site.top_users(fetcher.client, top) if top else []
+                gone = fetcher.users(_handles([*asked, *ranked]))
+                if everything:
+                    fetcher.everything()
+                if not (asked or top or everything) or fetcher.catalogue_is_due():
+                    fetcher.catalogue()
+            except ServiceError as error:
+                raise ServiceError(
+                    f"{error}\nRun the command again later: it goes on where it stopped."
+                ) from None
+        if unknown := [handle for handle in asked if handle in gone]:
+            others = f" The other histories are stored in {database.path}." if fetcher.names else ""
+            raise InputError(_no_such_user(site, unknown) + others)
+        if gone:
+            fetcher.notes.append(f"{site.title} ranks users that it no longer has: {named(gone)}.")
+        return Fetched(database.path, tuple(dict.fromkeys(fetcher.names.values())), fetcher.summary())
+
+
+def histories(
+    judge: str, handles: str | Iterable[str], *, db: FilePath | None = None, progress: Progress = silent
+) -> tuple["pd.DataFrame", "pd.DataFrame", tuple[str, ...]]:
+    """These users' submissions, brought up to date if the judge answers; its problems; and notes.
+
+    The categories of the `user` column are the handles, in the order given. They include anyone with no
+    submission, and each equals the given handle but for case. An unknown handle is an `InputError`.
+    """
+    import pandas as pd
+
+    site, asked = _judge(judge), _handles(handles)
+    with connect(db or default_database(), create=True) as database:
+        feeds = {handle: database.feed(site.name, "user", handle) for handle in asked}
+        whole = {handle: feed for handle, feed in feeds.items() if feed and feed.fetched}
+        # With all that is needed at hand, half a minute of retries would only keep the user waiting.
+        can_do_without = len(whole) == len(asked) and database.catalogue_fetched(site.name)
+        attempts = 2 if can_do_without else ATTEMPTS
+        with _fetcher(site, database, progress, lambda text: progress(text, None), attempts) as fetcher:
+            try:
+                if unknown := fetcher.users(asked):
+                    raise InputError(_no_such_user(site, unknown))
+                if fetcher.catalogue_is_due():
+                    fetcher.catalogue()
+            except ServiceError as error:
+                catalogued = database.catalogue_fetched(site.name)
+                stale = [handle for handle in asked if handle not in fetcher.names]
+                if not catalogued or not whole.keys() >= set(stale):
+                    raise ServiceError(
+                        f"{error}\nToo little is stored to go on without it. Try again later."
+                    ) from None
+                fetcher.names |= {handle: whole[handle].name for handle in stale}
+                old = [f"history of {whole[handle].name}, {_age(whole[handle].fetched)}" for handle in stale]
+                for what in old or [f"catalogue, {_age(catalogued)}"]:
+                    fetcher.notes += [str(error), f"Using the stored {what}."]
+        names = [fetcher.names[handle] for handle in asked]
+        submissions = database.submissions(site.name, names)
+        shown = {
+            name.casefold(): name if name.casefold() == handle.casefold() else handle
+            for handle, name in zip(asked, names, strict=True)
+        }
+        users = [shown[user.casefold()] for user in submissions["user"]]
+        submissions["user"] = pd.Categorical(users, categories=pd.Index(list(shown.values()), dtype="str"))
+        return submissions, database.problems(site.name), fetcher.remarks()
+
+
+def stored_problems(judge: str, db: FilePath | None = None) -> "pd.DataFrame | None":
+    """The judge's catalogue, if one was ever fetched. This uses no network and creates no file."""
+    name, path = _judge(judge).name, Path(db or default_database())
+    if not path.exists():
+        return None
+    with connect(path) as database:
+        return database.problems(name) if database.catalogue_fetched(name) else None
+
+
+class _Fetcher:
+    """Moves one judge's pages into the database, and keeps account of them."""
+
+    def __init__(
+        self,
+        judge: Judge,
+        database: Database,
+        client: Client,
+        progress: Progress,
+        notify: Callable[[str], None],
+    ) -> None:
+        self.judge, self.database, self.client = judge, database, client
+        self.progress, self.notify = progress, notify
+        self.names: dict[str, str] = {}  # a handle that is up to date -> the judge's spelling
+        self.notes: list[str] = []
+        self.new = 0
+        self.strange_verdicts: set[str] = set()
+
+    def _save(self, kind: Kind, asked: str, page: Page) -> None:
+        self.new += self.database.save_page(self.judge.name, kind, asked, page)
+        self.notes += page.notes
+        self.strange_verdicts |= {row.verdict for row in page.submissions}.difference(self.judge.verdicts)
+
+    def users(self, handles: Sequence[str]) -> list[str]:
+        """Bring each history up to date, and return the handles that the judge does not know."""
+        unknown = []
+        for done, handle in enumerate(handles):
+            self.progress(f"Fetching {handle}", done / len(handles) if len(handles) > 1 else None)
+            stored = self.database.feed(self.judge.name, "user", handle)
+            name = stored.name if stored else handle
+            try:
+                for page in self.judge.history(self.client, handle, stored):
+                    self._save("user", handle, page)
+                    name = page.user or name
+            except UnknownUserError:
+                unknown.append(handle)
+            else:
+                self.names[handle] = name
+        return unknown
+
+    def catalogue_is_due(self) -> bool:
+        fetched = self.database.catalogue_fetched(self.judge.name) or 0
+        return time.time() - fetched > CATALOGUE_SECONDS or self.database.has_new_problems(self.judge.name)
+
+    def catalogue(self) -> Listing:
+        self.progress("Fetching the catalogue", None)
+        stored = self.database.catalogue(self.judge.name)
+        listing = self.judge.catalogue(self.client, stored)
+        self.database.save_catalogue(self.judge.name, [*stored, *listing.problems])
+        self.notes += listing.notes
+        return listing
+
+    def everything(self) -> None:
+        """Walk each problem whose count of submissions has changed, or that has one still being judged."""
+        assert self.judge.problem_history is not None
+        listing = self.catalogue()
+        counts, pending = listing.submission_counts, self.database.problems_being_judged(self.judge.name)
+        due: dict[str, Cursor] = {}
+        for problem in sorted(problem.id for problem in listing.problems):
+            feed = self.database.feed(self.judge.name, "problem", problem)
+            if feed is None or feed.cursor.listed != counts.get(problem, -1) or problem in pending:
+                due[problem] = feed.cursor if feed else Cursor()
+        # A first walk ends on an empty page; a later one can end on its first.
+        requests = {
+            problem: 1 if cursor.settled else 1 - (-counts.get(problem, 1) // PAGE_SIZE)
+            for problem, cursor in due.items()
+        }
+        total, done, refused = sum(requests.values()), 0, []
+        self.notify(
+            f"Walking {counted(len(due), 'problem')} takes about {counted(total, 'request')}: at least "
+            f"{_duration(total * self.judge.gap)}, plus download time. It is safe to stop and run again."
+        )
+        for problem, cursor in due.items():
+            self.progress(f"Fetching problem {problem}", done / total)
+            done += requests[problem]
+            try:
+                for page in self.judge.problem_history(self.client, problem, cursor):
+                    listed = counts.get(problem) if page.last else None
+                    self._save("problem", problem, replace(page, cursor=page.cursor._replace(listed=listed)))
+            except RefusalError:
+                refused.append(problem)
+        if refused:
+            self.notes.append(
+                f"{self.judge.title} refused the submissions to these problems: {named(refused)}."
+            )
+
+    def remarks(self) -> tuple[str, ...]:
+        """Whatever was renamed, empty, left out or never seen before."""
+        judge, names, notes = self.judge, list(self.names.values()), list(self.notes)
+        notes += [
+            f"{handle} is now called {name}."
+            for handle, name in self.names.items()
+            if handle.casefold() != name.casefold()
+        ]
+        if empty := [name for name in names if not self.database.submission_count(judge.name, name)]:
+            notes.append(
+                f"{judge.title} has no submissions to use from {named(empty)}. {judge.empty_hint}".strip()
+            )
+        if left_out := self.database.left_out(judge.name, names):
+            notes.append(_left_out(left_out, "submission"))
+        if self.strange_verdicts:
+            notes.append(f"Kept verdicts that are new to ojskill: {named(sorted(self.strange_verdicts))}.")
+        return tuple(dict.fromkeys(notes))
+
+    def summary(self) -> tuple[str, ...]:
+        problems = self.database.catalogue(self.judge.name)
+        kept = [problem for problem in problems if not problem.left_out and not problem.same_as]
+        labelled = sum(problem.label is not None for problem in kept)
+        reasons = Counter(problem.left_out for problem in problems if problem.left_out)
+        return (
+            *self.remarks(),
+            *([_left_out(reasons, "problem")] if reasons else []),
+            f"Stored {counted(self.new, 'new submission')} in {self.database.path}. Its {self.judge.name} "
+            f"catalogue has {counted(len(kept), 'problem')}, {labelled:,} labelled.",
+        )
+
+
+@contextmanager
+def _fetcher(
+    judge: Judge,
+    database: Database,
+    progress: Progress,
+    notify: Callable[[str], None],
+    attempts: int = ATTEMPTS,
+) -> Iterator[_Fetcher]:
+    book_turn = partial(database.book_turn, judge.name)
+    with closing(Client(judge, book_turn=book_turn, waiting=notify, attempts=attempts)) as client:
+        yield _Fetcher(judge, database, client, progress, notify)
+
+
+def _judge(name: str) -> Judge:
+    if name.lower() not in JUDGES:
+        raise InputError(f"There is no judge called {name!r}. Choose from {', '.join(JUDGES)}.")
+    return JUDGES[name.lower()]
+
+
+def _handles(given: str | Iterable[str]) -> list[str]:
+    """Each handle once, whatever its case."""
+    handles: dict[str, str] = {}
+    for handle in map(str.strip, [given] if isinstance(given, str) else given):
+        if not (0 < len(handle) <= _LONGEST_HANDLE and handle.isprintable()):
+            raise InputError(
+                f"{handle[:_LONGEST_HANDLE]!r} is not a handle: it is empty, too long or unprintable."
+            )
+        handles.setdefault(handle.casefold(), handle)
+    return list(handles.values())
+
+
+def _no_such_user(judge: Judge, handles: Sequence[str]) -> str:
+    return f"{judge.title} has no user {named([repr(handle) for handle in handles])}. Check the spelling."
+
+
+def _left_out(counts: dict[str, int], noun: str) -> str:
+    return f"Left out {', '.join(f'{counted(n, noun)} {reason}' for reason, n in sorted(counts.items()))}."
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), unit)
+    return counted(round(max(seconds, 0)), "second")
+
+
+def _age(fetched: int | None) -> str:
+    return f"fetched {_duration(time.time() - (fetched or 0))} ago"

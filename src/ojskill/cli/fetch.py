@@ -1,0 +1,58 @@
+"""The `fetch` command."""
+
+from pathlib import Path
+
+import click
+
+from ojskill.cli.terminal import note, progress_bar
+from ojskill.judges import JUDGES
+
+
+@click.command()
+@click.argument("judge", type=click.Choice(list(JUDGES), case_sensitive=False))
+@click.argument("handles", metavar="[HANDLE]...", nargs=-1)
+@click.option(
+    "--roster", type=click.Path(path_type=Path), metavar="FILE", help="A table with a `user` column."
+)
+@click.option(
+    "--top", type=click.IntRange(min=1), metavar="N", help="The first N users of the judge's ranking."
+)
+@click.option("--all", "everything", is_flag=True, help="Every submission to every problem (aoj only).")
+@click.option(
+    "--db",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="The SQLite file to fill.  [default: in your data folder]",
+)
+def fetch(
+    judge: str,
+    handles: tuple[str, ...],
+    roster: Path | None,
+    top: int | None,
+    everything: bool,
+    db: Path | None,
+) -> None:
+    """Download submissions and problems from a judge.
+
+    A second run asks only for what is new, and one that was stopped goes on where it was. With no
+    users, the catalogue of problems alone is fetched.
+
+    \b
+        ojskill fetch codeforces --roster club.csv --db club.sqlite
+        ojskill fit club.sqlite -o club.nc
+    """
+    from ojskill.api import fetching
+
+    with progress_bar() as progress:
+        fetched = fetching.fetch(
+            judge,
+            handles,
+            roster=roster,
+            top=top,
+            everything=everything,
+            db=db,
+            progress=progress,
+            notify=note,
+        )
+    for text in fetched.notes:
+        note(text)

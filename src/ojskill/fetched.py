@@ -1,0 +1,77 @@
+"""The records that the judges produce and the database keeps. Times are Unix seconds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+PENDING = ("WJ", "WR", "TESTING", "SUBMITTED", "PRETESTS_OK")
+"""The verdicts that the judge has yet to replace with a final one."""
+
+
+class Submission(NamedTuple):
+    id: int
+    user: str
+    problem: str
+    verdict: str
+    time: int
+    left_out: str = ""  # why it says nothing of this user's skill, as in "3 submissions by a team"
+
+
+class Problem(NamedTuple):
+    id: str
+    title: str = ""
+    label: float | None = None
+    contest: str = ""  # only where its problems were opened together, so never a practice set
+    released: int | None = None
+    url: str = ""
+    tags: str = ""  # separated by "|"
+    same_as: str = ""
+    left_out: str = ""  # why it has no difficulty, as in "3 problems in heuristic contests"
+
+
+class Cursor(NamedTuple):
+    """How much of one list of submissions, a user's or a problem's, is stored."""
+
+    settled: int = 0  # every earlier submission is stored, with its final verdict
+    rows: int = 0  # oldest first: the rows before `settled`; newest first: those read by an unfinished walk
+    pages: int = 0  # read by an unfinished walk
+    goal: int = 0  # what `settled` becomes when that walk ends
+    listed: int | None = None  # the judge's own count of a problem's submissions when its walk ended
+
+
+@dataclass(frozen=True)
+class Page:
+    """One reply, and the cursor that is true once it is stored."""
+
+    submissions: Sequence[Submission]
+    cursor: Cursor
+    last: bool
+    user: str = ""  # the judge's spelling of the handle that was asked for, if this page shows it
+    problems: Sequence[Problem] = ()  # what the rows tell of their problems, which the catalogue may lack
+    notes: Sequence[str] = ()
+
+
+class Feed(NamedTuple):
+    """What is stored of one user's or one problem's list."""
+
+    name: str
+    cursor: Cursor
+    fetched: int | None  # when it was last read to the end
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A judge's catalogue."""
+
+    problems: Sequence[Problem]
+    notes: Sequence[str] = ()
+    submission_counts: Mapping[str, int] = field(default_factory=dict)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def named(names: Sequence[str], most: int = 10) -> str:
+    """The first few names, and a count of the others."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -1,0 +1,135 @@
+"""Aizu Online Judge. Its API is described at http://developers.u-aizu.ac.jp."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from ojskill.fetched import Cursor, Feed, Listing, Page, Problem, Submission
+from ojskill.judges.judge import Judge, RefusalError, Service, UnknownUserError, required, rows_of, segment
+from ojskill.judges.paging import PAGE_SIZE, Rows, newest_first
+
+_VERDICTS = dict(enumerate(("CE", "WA", "TLE", "MLE", "AC", "WJ", "OLE", "RE", "PE", "WJ")))
+_CONTEST_SERIES = ("ICPC/PRELIM", "ICPC/REGIONAL", "JAG/PRELIM", "JAG/REGIONAL")
+
+
+def problem_url(problem: str) -> str:
+    return f"https://onlinejudge.u-aizu.ac.jp/problems/{segment(problem)}"
+
+
+def _problem(problem: str, title: str = "") -> Problem:
+    # A course is worked through over months, so it is a tag and not a contest.
+    course = problem.partition("_")[0] if "_" in problem else ""
+    return Problem(problem, title, url=problem_url(problem), tags=course)
+
+
+def parse_records(body: Any) -> Rows:
+    submissions = [
+        Submission(
+            id=int(row["judgeId"]),
+            user=required(row, "userId"),
+            problem=required(row, "problemId"),
+            verdict=_verdict(row.get("status")),
+            time=int(row["submissionDate"]) // 1000,
+        )
+        for row in rows_of(body)
+    ]
+    return Rows(submissions, problems=[_problem(problem) for problem in {row.problem for row in submissions}])
+
+
+def _verdict(status: int | None) -> str:
+    return "WJ" if status is None else _VERDICTS.get(status, f"STATUS_{status}")
+
+
+def parse_user(body: Any) -> str:
+    return required(body, "id")
+
+
+def parse_ranking(body: Any) -> list[str]:
+    return [parse_user(user) for user in rows_of(body["users"])]
+
+
+def parse_problems(body: Any) -> Listing:
+    return Listing(
+        [_problem(required(row, "id"), row.get("name") or "") for row in rows_of(body)],
+        submission_counts={row["id"]: int(row["submissions"]) for row in body if row.get("submissions")},
+    )
+
+
+def parse_contests(body: Any) -> dict[str, str]:
+    """The contest of each problem. Each day of a longer event is a contest of its own."""
+    return {
+        required(problem, "id"): contest["abbr"] + (f"-{number}" if len(contest["days"]) > 1 else "")
+        for contest in rows_of(body["contests"])
+        for number, day in enumerate(contest.get("days") or (), 1)
+        for problem in day.get("problems") or ()
+    }
+
+
+def catalogue(service: Service, stored: Sequence[Problem]) -> Listing:
+    problems: dict[str, Problem] = {}
+    counts: dict[str, int] = {}
+    for number in count():
+        page = service.get("/problems", parse_problems, page=number, size=PAGE_SIZE)
+        if all(problem.id in problems for problem in page.problems):
+            break
+        problems |= {problem.id: problem for problem in page.problems}
+        counts |= page.submission_counts
+    notes = []
+    for series in _CONTEST_SERIES:
+        try:
+            contests = service.get(f"/challenges/cl/{series}", parse_contests)
+        except RefusalError:
+            notes.append(f"AOJ did not list the {series} contests, so their problems have no contest.")
+            continue
+        for problem in contests.keys() & problems.keys():
+            tag = series.replace("/", " ").lower()
+            problems[problem] = problems[problem]._replace(contest=contests[problem], tags=tag)
+    return Listing(list(problems.values()), notes, counts)
+
+
+def _records(service: Service, path: str, cursor: Cursor) -> Iterator[Page]:
+    return newest_first(lambda at, size: service.get(path, parse_records, page=at.pages, size=size), cursor)
+
+
+def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page]:
+    # What the list of records holds for an unknown user is not documented, so the profile decides.
+    try:
+        user = stored.name if stored else service.get(f"/users/{segment(handle)}", parse_user)
+    except RefusalError as refusal:
+        if refusal.status == 404:
+            raise UnknownUserError(handle) from None
+        raise
+    cursor = stored.cursor if stored else Cursor()
+    for page in _records(service, f"/submission_records/users/{segment(user)}", cursor):
+        yield replace(page, user=user)
+
+
+def problem_history(service: Service, problem: str, cursor: Cursor) -> Iterator[Page]:
+    return _records(service, f"/submission_records/problems/{segment(problem)}", cursor)
+
+
+def top_users(service: Service, wanted: int) -> list[str]:
+    """Those with the most solved problems."""
+    users: dict[str, None] = {}
+    for number in count():
+        page = service.get("/users/ranking/solved", parse_ranking, page=number, size=min(wanted, 1000))
+        before = len(users)
+        users |= dict.fromkeys(page)
+        if not before < len(users) < wanted:
+            break
+    return list(users)[:wanted]
+
+
+JUDGE = Judge(
+    name="aoj",
+    title="AOJ",
+    base_url="https://judgeapi.u-aizu.ac.jp",
+    gap=1.0,  # AOJ states no limit
+    verdicts=set(_VERDICTS.values()),
+    problem_url=problem_url,
+    catalogue=catalogue,
+    history=history,
+    top_users=top_users,
+    problem_history=problem_history,
+)

@@ -1,0 +1,215 @@
+"""AtCoder, through AtCoder Problems: https://github.com/kenkoooo/AtCoderProblems/blob/master/doc/api.md."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ojskill.fetched import Cursor, Feed, Listing, Page, Problem, Submission, counted, named
+from ojskill.judges.judge import Judge, RefusalError, Service, required, rows_of, segment
+from ojskill.judges.paging import Rows, settled_before
+
+_API = "/atcoder-api/v3"
+_PAGE_SIZE = 500
+_RANKING_SPAN = 1000
+_DAY = 24 * 3600
+_PLAUSIBLE_DIFFICULTY = (-3000, 6000)  # a fit that ran away is published as -10000
+_IN_PROGRESS = re.compile(r"Judging|\d+ */ *\d+.*")  # such as "3/20 WA"
+_SERIES = re.compile(r"(abc|arc|agc)\d+")
+_PRACTICE_SET = re.compile(r"adt_.*|abs|practice2?|t?dpc?")
+
+# No field marks a heuristic contest, so they are known by name.
+_HEURISTIC_ID = re.compile(r"ahc\d+|asprocon\d+|chokudai\d+|future-.*|masters.*|toyota2023summer-final.*")
+_HEURISTIC_TITLE = re.compile("heuristic|marathon|マラソン|hack to the future|hokkaido univ", re.IGNORECASE)
+_HEURISTIC = "in heuristic contests"
+
+
+class Contest(NamedTuple):
+    id: str
+    start: int | None = None
+    duration: int | None = None
+    title: str = ""
+    rated: bool = False
+
+    @property
+    def heuristic(self) -> bool:
+        long_and_rated = self.rated and (self.duration or 0) > _DAY
+        return long_and_rated or bool(_HEURISTIC_ID.fullmatch(self.id) or _HEURISTIC_TITLE.search(self.title))
+
+    @property
+    def practice_set(self) -> bool:
+        """Whether it is a standing collection or a rerun, and not the first opening of its problems."""
+        timeless = self.start == 0 or (self.duration is not None and not 0 < self.duration <= 3 * _DAY)
+        return timeless or bool(_PRACTICE_SET.fullmatch(self.id))
+
+
+def problem_url(problem: str) -> str:
+    """A link needs the contest, and an id does not tell it: `arc101_b` is also task D of `abc107`."""
+    return ""
+
+
+def _link(contest: str, problem: str) -> str:
+    return f"https://atcoder.jp/contests/{segment(contest)}/tasks/{segment(problem)}" if contest else ""
+
+
+def parse_submissions(body: Any) -> Rows:
+    submissions, problems = [], {}
+    for row in rows_of(body):
+        problem, contest = required(row, "problem_id"), row.get("contest_id") or ""
+        result = row.get("result") or "WJ"
+        verdict = "WJ" if _IN_PROGRESS.fullmatch(result) else result
+        submissions.append(
+            Submission(int(row["id"]), required(row, "user_id"), problem, verdict, int(row["epoch_second"]))
+        )
+        left_out = _HEURISTIC if Contest(contest).heuristic else ""
+        problems[problem] = Problem(problem, url=_link(contest, problem), left_out=left_out)
+    return Rows(submissions, submissions[-1].user if submissions else "", list(problems.values()))
+
+
+def parse_count(body: Any) -> int:
+    return int(body["count"])
+
+
+def parse_ranking(body: Any) -> list[str]:
+    return [required(row, "user_id") for row in rows_of(body)]
+
+
+def parse_contests(body: Any) -> dict[str, Contest]:
+    return {
+        row["id"]: Contest(
+            required(row, "id"),
+            row.get("start_epoch_second"),
+            row.get("duration_second"),
+            row.get("title") or "",
+            row.get("rate_change") not in (None, "-"),
+        )
+        for row in rows_of(body)
+    }
+
+
+def parse_appearances(body: Any) -> dict[str, list[str]]:
+    """The contests that each problem appears in."""
+    contests = defaultdict(list)
+    for row in rows_of(body):
+        contests[required(row, "problem_id")].append(required(row, "contest_id"))
+    return dict(contests)
+
+
+def parse_difficulties(body: Any) -> dict[str, float]:
+    return {
+        problem: float(model["difficulty"])
+        for problem, model in body.items()
+        if model and model.get("difficulty") is not None
+    }
+
+
+def parse_problems(body: Any) -> list[Problem]:
+    return [
+        Problem(
+            required(row, "id"),
+            row.get("name") or row.get("title") or "",
+            contest=row.get("contest_id") or "",
+        )
+        for row in rows_of(body)
+    ]
+
+
+def join_catalogue(
+    problems: Sequence[Problem],
+    contests: Mapping[str, Contest],
+    appearances: Mapping[str, Sequence[str]],
+    difficulties: Mapping[str, float],
+) -> Listing:
+    """Each problem once, in the first real contest that held it."""
+    low, high = _PLAUSIBLE_DIFFICULTY
+    joined, implausible = [], []
+    for problem in problems:
+        names = [problem.contest, *sorted(appearances.get(problem.id, ()))]
+        held = [contests.get(name, Contest(name)) for name in names if name] or [Contest("")]
+        home = min(held, key=lambda contest: (contest.practice_set, contest.start or math.inf))
+        label = None if home.heuristic else difficulties.get(problem.id)
+        if label is not None and not low <= label <= high:
+            implausible.append(f"{problem.id} ({label:g})")
+            label = None
+        series = _SERIES.fullmatch(home.id)
+        joined.append(
+            problem._replace(
+                label=label,
+                contest="" if home.practice_set else home.id,
+                released=home.start or None,
+                url=_link(home.id, problem.id),
+                tags=series[1] if series else home.id if home.practice_set else "",
+                left_out=_HEURISTIC if home.heuristic else "",
+            )
+        )
+    note = f"Ignored {counted(len(implausible), 'label')} outside {low} to {high}: {named(implausible)}."
+    return Listing(joined, [note] if implausible else [])
+
+
+def catalogue(service: Service, stored: Sequence[Problem]) -> Listing:
+    return join_catalogue(
+        service.get("/resources/problems.json", parse_problems),
+        service.get("/resources/contests.json", parse_contests),
+        service.get("/resources/contest-problem.json", parse_appearances),
+        service.get("/resources/problem-models.json", parse_difficulties),
+    )
+
+
+def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page]:
+    """Oldest first. Each page starts at the last one's final second, which may hold more rows."""
+    start = stored.cursor if stored and _still_whole(service, handle, stored.cursor) else Cursor()
+    since, seen = start.settled, dict[int, Submission]()
+    while True:
+        rows = service.get(f"{_API}/user/submissions", parse_submissions, user=handle, from_second=since)
+        seen |= {row.id: row for row in rows.submissions if row.time >= start.settled}
+        newest = max([since, *(row.time for row in rows.submissions)])
+        crowded = newest == since and sum(row.time == since for row in rows.submissions) >= _PAGE_SIZE
+        if crowded:
+            note = f"{handle} has {_PAGE_SIZE} or more submissions in one second, so some may be missing."
+            rows = rows._replace(notes=[note])
+        settled = settled_before(newest, list(seen.values()))
+        cursor = Cursor(settled, rows=start.rows + sum(row.time < settled for row in seen.values()))
+        last = newest == since and not crowded
+        yield rows.page(cursor, last=last)
+        if last:
+            return
+        since = newest + crowded
+
+
+def _still_whole(service: Service, handle: str, cursor: Cursor) -> bool:
+    """Whether no old submission has turned up since: AtCoder Problems can find a contest months late."""
+    if not cursor.settled:
+        return True
+    span = {"from_second": 0, "to_second": cursor.settled}
+    try:
+        return service.get(f"{_API}/user/submission_count", parse_count, user=handle, **span) == cursor.rows
+    except RefusalError:  # the route is undocumented, and may be retired
+        return False
+
+
+def top_users(service: Service, wanted: int) -> list[str]:
+    """Those with the most solved problems."""
+    users: list[str] = []
+    for first in range(0, wanted, _RANKING_SPAN):
+        span = {"from": first, "to": min(first + _RANKING_SPAN, wanted)}
+        page = service.get(f"{_API}/ac_ranking", parse_ranking, **span)
+        if not page:
+            break
+        users += page
+    return users[:wanted]
+
+
+JUDGE = Judge(
+    name="atcoder",
+    title="AtCoder Problems",
+    base_url="https://kenkoooo.com/atcoder",
+    gap=1.1,  # it asks for more than a second
+    verdicts={"AC", "WA", "TLE", "MLE", "RE", "CE", "OLE", "QLE", "IE", "NG", "WJ", "WR"},
+    problem_url=problem_url,
+    catalogue=catalogue,
+    history=history,
+    top_users=top_users,
+    label_slope=math.log(6) / 400,  # every published `discrimination`: 400 points are sixfold odds
+    empty_hint="It answers the same for an unknown handle, so check the spelling.",
+)

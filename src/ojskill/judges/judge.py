@@ -1,0 +1,69 @@
+"""What a judge's module provides, and what it is given."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+from urllib.parse import quote
+
+from ojskill.errors import InputError, ServiceError
+from ojskill.fetched import Cursor, Feed, Listing, Page, Problem
+
+Parsed = TypeVar("Parsed")
+
+
+class Service(Protocol):
+    def get(self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int) -> Parsed:
+        """The parsed JSON at this path under the judge's base URL."""
+
+
+class RefusalError(ServiceError):
+    """The service itself, and not some page in front of it, said no to one request."""
+
+    def __init__(self, message: str, status: int, body: Any) -> None:
+        super().__init__(message)
+        self.status = status
+        self.body = body
+
+
+class UnknownUserError(InputError):
+    """The judge has no user with this handle."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judge:
+    name: str  # as typed on the command line
+    title: str  # of the service, in messages
+    base_url: str
+    gap: float  # seconds from one reply to the next request
+    verdicts: Collection[str]  # any other is kept, and named in a note
+    problem_url: Callable[[str], str]  # from the id alone; "" if the id cannot give it
+    catalogue: Callable[[Service, Sequence[Problem]], Listing]  # given the problems that are stored
+    history: Callable[[Service, str, Feed | None], Iterator[Page]]  # what is new for a handle
+    top_users: Callable[[Service, int], list[str]]
+    problem_history: Callable[[Service, str, Cursor], Iterator[Page]] | None = None
+    label_slope: float | None = None  # logits per label point, where the judge publishes it
+    throttle_text: str | None = None  # how it says "too fast", if not by status 429
+    empty_hint: str = ""  # what else a history with no rows can mean
+
+    @property
+    def url_variable(self) -> str:
+        return f"OJSKILL_{self.name.upper()}_URL"
+
+
+def segment(text: str) -> str:
+    """Text as one segment of a URL's path. Dots alone would be read as a step up."""
+    return quote(text, safe="") if text.strip(".") else "%2E" * len(text)
+
+
+def rows_of(body: Any) -> list[Any]:
+    """A JSON array. An object in its place must not pass for an empty list."""
+    if not isinstance(body, list):
+        raise TypeError(f"expected a list, found {str(body)[:80]}")
+    return body
+
+
+def required(row: dict[str, Any], key: str) -> str:
+    """A name or id that a row cannot do without."""
+    if row[key] in (None, ""):
+        raise KeyError(key)
+    return str(row[key])

@@ -1,0 +1,78 @@
+"""Reading a list of submissions page by page, so as to stop anywhere and later read only what is new."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ojskill.fetched import PENDING, Cursor, Page, Problem, Submission
+
+UNSETTLED_SECONDS = 2 * 24 * 3600
+"""Hacks, system tests and late arrivals can change a submission this recent. It is read again."""
+
+PAGE_SIZE = 10_000  # the size that public clients of AOJ and Codeforces use
+PEEK_SIZE = 100
+
+
+class Rows(NamedTuple):
+    """One parsed reply."""
+
+    submissions: Sequence[Submission]
+    user: str = ""
+    problems: Sequence[Problem] = ()
+    notes: Sequence[str] = ()
+
+    def page(self, cursor: Cursor, *, last: bool) -> Page:
+        return Page(self.submissions, cursor, last, self.user, self.problems, self.notes)
+
+
+def settled_before(limit: int, submissions: Sequence[Submission]) -> int:
+    """The latest time, up to `limit`, before which none of these submissions can still change."""
+    pending = (row.time for row in submissions if row.verdict in PENDING and not row.left_out)
+    return min(limit, int(time.time()) - UNSETTLED_SECONDS, *pending)
+
+
+def newest_first(get: Callable[[Cursor, int], Rows], cursor: Cursor) -> Iterator[Page]:
+    """The pages of a list that grows at its head. `get(cursor, size)` reads the page after the cursor.
+
+    New submissions push the old ones back, so a walk that goes on from a stored place sees some rows
+    twice but misses none. What arrived in the meantime is left to a walk of its own.
+    """
+    if cursor.pages:
+        for page in _walk(get, cursor):
+            cursor = page.cursor
+            yield replace(page, last=False)
+    if cursor.settled:
+        head = get(Cursor(), PEEK_SIZE)
+        if _reaches(head.submissions, cursor.settled):
+            yield head.page(Cursor(settled=_goal(cursor, head.submissions)), last=True)
+            return
+    yield from _walk(get, Cursor(settled=cursor.settled))
+
+
+def _walk(get: Callable[[Cursor, int], Rows], cursor: Cursor) -> Iterator[Page]:
+    """Pages down to the settled rows, or to an empty page: a short one may only show the server's cap."""
+    previous: Sequence[Submission] = ()
+    while True:
+        rows = get(cursor, PAGE_SIZE)
+        found, goal = rows.submissions, _goal(cursor, rows.submissions)
+        if found and found == previous:
+            note = "The judge sent the same page twice, so older submissions may be missing."
+            yield rows._replace(notes=[*rows.notes, note]).page(Cursor(settled=cursor.settled), last=True)
+            return
+        if not found or _reaches(found, cursor.settled):
+            yield rows.page(Cursor(settled=goal), last=True)
+            return
+        cursor = cursor._replace(rows=cursor.rows + len(found), pages=cursor.pages + 1, goal=goal)
+        previous = found
+        yield rows.page(cursor, last=False)
+
+
+def _goal(cursor: Cursor, submissions: Sequence[Submission]) -> int:
+    newest = max((row.time for row in submissions), default=cursor.settled)
+    return settled_before(cursor.goal if cursor.pages else newest, submissions)
+
+
+def _reaches(submissions: Sequence[Submission], settled: int) -> bool:
+    """Whether all later pages are stored already. A list in another order is read to its end."""
+    return len(submissions) > 1 and submissions[0].id > submissions[-1].id and submissions[-1].time < settled

@@ -1,0 +1,1 @@
+"""The files that ojskill keeps: fetched submissions and saved fits."""

@@ -1,0 +1,332 @@
+"""The SQLite file of fetched submissions and catalogues. It holds any number of judges, apart."""
+
+import json
+import sqlite3
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import count
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import tenacity
+
+from ojskill.errors import InputError
+from ojskill.fetched import PENDING, Cursor, Feed, Page, Problem
+
+if TYPE_CHECKING:  # `fetch` needs no data frame, and starts sooner without pandas
+    import pandas as pd
+
+Kind = Literal["user", "problem"]
+
+SCHEMA_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"ojsk")
+_LOCK_SECONDS = 120
+_LONGEST_QUEUE = 60  # seconds; a turn booked further ahead means that the clock was set back
+_SUBMISSIONS_AT_ONCE = 200_000
+
+_SCHEMA = f"""
+    CREATE TABLE judges (
+        judge TEXT PRIMARY KEY,
+        catalogue_fetched INTEGER,
+        last_request REAL NOT NULL DEFAULT 0
+    );
+    CREATE TABLE submissions (
+        judge TEXT NOT NULL, id INTEGER NOT NULL,
+        user TEXT NOT NULL COLLATE NOCASE, problem TEXT NOT NULL,
+        verdict TEXT NOT NULL, time INTEGER NOT NULL,
+        PRIMARY KEY (judge, id)
+    ) WITHOUT ROWID;
+    CREATE INDEX submissions_by_user ON submissions (judge, user);
+    CREATE TABLE left_out (
+        judge TEXT NOT NULL, user TEXT NOT NULL COLLATE NOCASE, id INTEGER NOT NULL, reason TEXT NOT NULL,
+        PRIMARY KEY (judge, user, id)
+    ) WITHOUT ROWID;
+    CREATE TABLE problems (
+        judge TEXT NOT NULL, problem TEXT NOT NULL,
+        title TEXT NOT NULL, label REAL, contest TEXT NOT NULL, released INTEGER, url TEXT NOT NULL,
+        tags TEXT NOT NULL, same_as TEXT NOT NULL, left_out TEXT NOT NULL,
+        looked_up INTEGER NOT NULL,  -- 0 until a catalogue is fetched after the first submission to it
+        PRIMARY KEY (judge, problem)
+    ) WITHOUT ROWID;
+    CREATE TABLE feeds (
+        judge TEXT NOT NULL, kind TEXT NOT NULL, asked TEXT NOT NULL COLLATE NOCASE,
+        name TEXT NOT NULL, cursor TEXT NOT NULL, fetched INTEGER,
+        PRIMARY KEY (judge, kind, asked)
+    ) WITHOUT ROWID;
+    PRAGMA application_id = {_APPLICATION_ID};
+    PRAGMA user_version = {SCHEMA_VERSION}
+"""
+_PROBLEM_COLUMNS = ("problem", "title", "label", "contest", "released", "url", "tags", "same_as")
+_IS_PENDING = f"IN {PENDING!r}"
+_IS_CHOSEN = "IN (SELECT value FROM json_each(:users))"
+
+
+def is_database(path: str | PathLike[str]) -> bool:
+    """Whether a file begins like SQLite's, or is named like one and so should get `read`'s message."""
+    path = Path(path)
+    if path.suffix.lower() in (".sqlite", ".sqlite3"):
+        return True
+    try:
+        if not path.is_file():  # looking into a pipe would use it up
+            return False
+        with path.open("rb") as file:
+            return file.read(16) == b"SQLite format 3\0"
+    except OSError:
+        return False
+
+
+def read(path: str | PathLike[str], judge: str | None = None) -> tuple[str, "pd.DataFrame", "pd.DataFrame"]:
+    """A judge's name, submissions and problems. The judge need not be named if the file holds one."""
+    with connect(path) as database:
+        held = database.judges()
+        if not held:
+            raise InputError(
+                f"{path} holds no submissions. Fill it with `ojskill fetch JUDGE HANDLE... --db`."
+            )
+        if judge is None and len(held) > 1:
+            raise InputError(f"{path} holds several judges: {', '.join(held)}. Choose one with --judge.")
+        if judge is not None and judge not in held:
+            raise InputError(f"{path} holds no submissions from {judge!r}, only from {', '.join(held)}.")
+        judge = judge or held[0]
+        return judge, database.submissions(judge), database.problems(judge)
+
+
+@contextmanager
+def connect(path: str | PathLike[str], *, create: bool = False) -> Iterator["Database"]:
+    """The open database. Whatever goes wrong with the file inside the block becomes an `InputError`."""
+    path = Path(path)
+    try:
+        if create:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        elif not path.exists():
+            raise InputError(f"{path} does not exist. `ojskill fetch` makes it.")
+        # A reader too opens it for writing where it may, to roll back the page of a fetch that was killed.
+        uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+    except OSError as error:
+        raise InputError(f"Cannot open {path}: {error.strerror}. Choose another file.") from None
+    try:
+        with closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=0.25)) as connection:
+            yield Database(connection, path, create)
+    except sqlite3.DatabaseError as error:
+        raise InputError(_explain(path, error)) from error
+
+
+def _code(error: BaseException) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF  # without the extended part
+
+
+def _explain(path: Path, error: sqlite3.DatabaseError) -> str:
+    match _code(error):
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            return f"Cannot use {path}: {error}. Free some disk space and try again; nothing stored is lost."
+        case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
+            return f"Cannot open or write {path}: {error}. Check its permissions, or choose another file."
+        case sqlite3.SQLITE_BUSY:
+            return f"Another program has kept {path} locked for {_LOCK_SECONDS} s. Close it and try again."
+        case _:
+            return f"{path} is damaged or is not a database ({error}). Fetch again into a new file."
+
+
+class Database:
+    """Each method is one transaction, so a kill or a second process never meets half a page."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path, create: bool) -> None:
+        self._sql = connection
+        self.path = path
+        with self._transaction(write=create):
+            (application,) = connection.execute("PRAGMA application_id").fetchone()
+            (version,) = connection.execute("PRAGMA user_version").fetchone()
+            (tables,) = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()
+            self.blank = not (application or version or tables)
+            if self.blank and create:
+                for statement in _SCHEMA.split(";"):
+                    connection.execute(statement)
+                self.blank = False
+            elif not self.blank and application != _APPLICATION_ID:
+                raise InputError(f"{path} is a database of another program. Choose another file.")
+            elif version > SCHEMA_VERSION:
+                raise InputError(
+                    f"{path} has schema version {version}, and this ojskill reads up to {SCHEMA_VERSION}. "
+                    "Upgrade ojskill, or choose another file."
+                )
+
+    @contextmanager
+    def _transaction(self, *, write: bool = False) -> Iterator[None]:
+        with self._sql:
+            self._lock(write)
+            yield
+
+    # SQLite's own wait for a lock is deaf to Ctrl-C, so it is kept short and repeated.
+    @tenacity.retry(
+        retry=tenacity.retry_if_exception(lambda error: _code(error) == sqlite3.SQLITE_BUSY),
+        stop=tenacity.stop_after_delay(_LOCK_SECONDS),
+        reraise=True,
+    )
+    def _lock(self, write: bool) -> None:
+        if not self._sql.in_transaction:
+            self._sql.execute("BEGIN EXCLUSIVE" if write else "BEGIN")
+        self._sql.execute("PRAGMA schema_version").fetchone()  # a reader takes its lock at the first read
+
+    def book_turn(self, judge: str, earliest: float, gap: float) -> float:
+        """The time of the next request: `gap` after the last one that any process booked in this file."""
+        with self._transaction(write=True):
+            self._sql.execute("INSERT OR IGNORE INTO judges (judge) VALUES (?)", [judge])
+            (last,) = self._sql.execute("SELECT last_request FROM judges WHERE judge = ?", [judge]).fetchone()
+            now = time.time()
+            turn: float = max(earliest, now, (last if last < now + _LONGEST_QUEUE else now) + gap)
+            self._sql.execute("UPDATE judges SET last_request = ? WHERE judge = ?", [turn, judge])
+        return turn
+
+    def feed(self, judge: str, kind: Kind, asked: str) -> Feed | None:
+        with self._transaction():
+            row = self._sql.execute(
+                "SELECT name, cursor, fetched FROM feeds WHERE judge = ? AND kind = ? AND asked = ?",
+                [judge, kind, asked],
+            ).fetchone()
+        return Feed(row[0], Cursor(**json.loads(row[1])), row[2]) if row else None
+
+    def save_page(self, judge: str, kind: Kind, asked: str, page: Page) -> int:
+        """Store a page together with its cursor, and return how many of its submissions are new."""
+        kept = [(judge, *row[:-1]) for row in page.submissions if not row.left_out]
+        with self._transaction(write=True):
+            new = self._sql.executemany(
+                "INSERT OR IGNORE INTO submissions VALUES (?, ?, ?, ?, ?, ?)", kept
+            ).rowcount
+            if new < len(kept):
+                # A fetch that runs beside this one may already have stored the final verdict.
+                self._sql.executemany(
+                    f"""UPDATE submissions SET user = :user, verdict = :verdict
+                    WHERE judge = :judge AND id = :id
+                    AND (user != :user COLLATE BINARY OR verdict != :verdict)
+                    AND (verdict {_IS_PENDING} OR :verdict NOT {_IS_PENDING})""",
+                    ({"judge": judge, **row._asdict()} for row in page.submissions if not row.left_out),
+                )
+            self._sql.executemany(
+                "INSERT OR REPLACE INTO left_out VALUES (?, ?, ?, ?)",
+                ((judge, row.user, row.id, row.left_out) for row in page.submissions if row.left_out),
+            )
+            self._sql.executemany(
+                """INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)
+                ON CONFLICT (judge, problem) DO UPDATE SET label = coalesce(excluded.label, label)""",
+                ((judge, *problem) for problem in page.problems),
+            )
+            self._sql.execute(
+                """INSERT INTO feeds
+                VALUES (:judge, :kind, :asked, coalesce(:name, :asked), :cursor, :fetched)
+                ON CONFLICT (judge, kind, asked) DO UPDATE
+                SET name = coalesce(:name, name), cursor = :cursor, fetched = coalesce(:fetched, fetched)""",
+                {
+                    "judge": judge,
+                    "kind": kind,
+                    "asked": asked,
+                    "name": page.user or None,
+                    "cursor": json.dumps(page.cursor._asdict()),
+                    "fetched": int(time.time()) if page.last else None,
+                },
+            )
+        return new
+
+    def save_catalogue(self, judge: str, problems: Sequence[Problem]) -> None:
+        """Store these problems in place of their earlier entries. Of two with one id, the later stands."""
+        with self._transaction(write=True):
+            self._sql.executemany(
+                "INSERT OR REPLACE INTO problems VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)",
+                ((judge, *problem) for problem in problems),
+            )
+            self._sql.execute(
+                """INSERT INTO judges (judge, catalogue_fetched) VALUES (?, ?)
+                ON CONFLICT (judge) DO UPDATE SET catalogue_fetched = excluded.catalogue_fetched""",
+                [judge, int(time.time())],
+            )
+
+    def _select(self, query: str, judge: str = "", users: Sequence[str] | None = None) -> list[Any]:
+        if self.blank:
+            return []
+        with self._transaction():
+            return self._sql.execute(query, {"judge": judge, "users": json.dumps(users)}).fetchall()
+
+    def judges(self) -> list[str]:
+        """Those with a submission in the file."""
+        query = """SELECT judge FROM (SELECT DISTINCT judge FROM feeds) AS fed
+            WHERE EXISTS (SELECT 1 FROM submissions WHERE judge = fed.judge)"""
+        return sorted(judge for (judge,) in self._select(query))
+
+    def catalogue_fetched(self, judge: str) -> int | None:
+        rows = self._select("SELECT catalogue_fetched FROM judges WHERE judge = :judge", judge)
+        return rows[0][0] if rows else None
+
+    def has_new_problems(self, judge: str) -> bool:
+        """Whether a submission names a problem that no catalogue has been searched for."""
+        return bool(
+            self._select("SELECT 1 FROM problems WHERE judge = :judge AND NOT looked_up LIMIT 1", judge)
+        )
+
+    def catalogue(self, judge: str) -> list[Problem]:
+        query = (
+            f"SELECT {', '.join(_PROBLEM_COLUMNS)}, left_out FROM problems WHERE judge = :judge ORDER BY 1"
+        )
+        return [Problem(*row) for row in self._select(query, judge)]
+
+    def problems_being_judged(self, judge: str) -> set[str]:
+        query = f"SELECT DISTINCT problem FROM submissions WHERE judge = :judge AND verdict {_IS_PENDING}"
+        return {problem for (problem,) in self._select(query, judge)}
+
+    def submission_count(self, judge: str, user: str) -> int:
+        query = f"SELECT count(*) FROM submissions WHERE judge = :judge AND user {_IS_CHOSEN}"
+        return int(self._select(query, judge, [user])[0][0])
+
+    def left_out(self, judge: str, users: Sequence[str]) -> dict[str, int]:
+        """How many of these users' submissions `submissions` leaves out, by reason."""
+        query = f"""
+            SELECT reason, count(DISTINCT id) FROM left_out
+            WHERE judge = :judge AND user {_IS_CHOSEN} GROUP BY 1
+            UNION ALL
+            SELECT left_out, count(*) FROM submissions INDEXED BY submissions_by_user
+            CROSS JOIN problems USING (judge, problem)
+            WHERE judge = :judge AND user {_IS_CHOSEN} AND left_out != '' GROUP BY 1"""
+        return dict(self._select(query, judge, users))
+
+    def problems(self, judge: str) -> "pd.DataFrame":
+        import pandas as pd
+
+        rows = [problem[:-1] for problem in self.catalogue(judge) if not problem.left_out]
+        types = dict.fromkeys(_PROBLEM_COLUMNS, "str") | {"label": "float64", "released": "float64"}
+        return pd.DataFrame(rows, columns=list(_PROBLEM_COLUMNS)).astype(types)
+
+    def submissions(self, judge: str, users: Sequence[str] | None = None) -> "pd.DataFrame":
+        """`user, problem, verdict, time` of these users or of all, by id. The texts are categorical.
+
+        A Python tuple per row would cost more than the query, so SQLite packs each column of a block
+        into one JSON array.
+        """
+        import numpy as np
+        import pandas as pd
+
+        chosen = "" if users is None else "INDEXED BY submissions_by_user"
+        query = f"""
+            SELECT max(id), json_group_array(user), json_group_array(problem), json_group_array(verdict),
+                json_group_array(time)
+            FROM (
+                SELECT * FROM submissions {chosen} WHERE judge = :judge AND id > :after
+                {"" if users is None else f"AND user {_IS_CHOSEN}"}
+                AND problem NOT IN (SELECT problem FROM problems WHERE judge = :judge AND left_out != '')
+                ORDER BY id LIMIT {_SUBMISSIONS_AT_ONCE}
+            )"""
+        codes = {name: defaultdict[str, int](count().__next__) for name in ("user", "problem", "verdict")}
+        blocks: dict[str, list[Any]] = {name: [] for name in (*codes, "time")}
+        after = -(2**63)
+        with self._transaction():
+            while after is not None:
+                values = {"judge": judge, "users": json.dumps(users), "after": after}
+                after, *texts, times = self._sql.execute(query, values).fetchone()
+                for (name, code), column in zip(codes.items(), texts, strict=True):
+                    blocks[name].append(np.fromiter(map(code.__getitem__, json.loads(column)), np.int32))
+                blocks["time"].append(np.array(json.loads(times), np.int64))
+        columns = {
+            name: pd.Categorical.from_codes(np.concatenate(blocks[name]), pd.Index(list(code), dtype="str"))
+            for name, code in codes.items()
+        }
+        return pd.DataFrame({**columns, "time": np.concatenate(blocks["time"])})

@@ -1,0 +1,14 @@
+from contextlib import ExitStack, closing
+
+import pytest
+
+from ojskill.judges import JUDGES
+from ojskill.judges.client import Client
+
+
+@pytest.fixture
+def client():
+    """`client("aoj")` is a client that shares its pace with nobody."""
+    options = {"book_turn": lambda earliest, gap: earliest, "waiting": lambda text: None}
+    with ExitStack() as clients:
+        yield lambda judge: clients.enter_context(closing(Client(JUDGES[judge], **options)))

@@ -1,0 +1,109 @@
+"""What `recommend JUDGE HANDLE` gets from the synthetic judges."""
+
+import time
+
+import pytest
+
+from ojskill.api.fetching import fetch, histories, stored_problems
+from ojskill.errors import InputError, ServiceError
+from tests.judges.fake import OUTAGE_PAGE
+
+
+@pytest.fixture
+def fake(serve):
+    fake = serve("codeforces")
+    fake.add_problem("1900A", "Bridges", 1200, tags=["dp", "math"])
+    fake.submit("Alice", "1900A")
+    fake.submit("bob", "1900A", "WA")
+    return fake
+
+
+def days_later(monkeypatch, days):
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + days * 86400)
+
+
+def test_only_the_users_asked_for_are_returned_even_those_with_no_submission(fake):
+    assert fetch("codeforces", ["BOB", "alice"]).handles == ("bob", "Alice")
+    fake.add_user("newcomer")
+    submissions, problems, notes = histories("codeforces", ["newcomer", "ALICE"])
+    assert submissions.to_numpy().tolist() == [["Alice", "1900A", "OK", fake.submissions[0].time]]
+    assert list(submissions.user.cat.categories) == ["newcomer", "Alice"]
+    assert problems[["title", "label", "contest", "tags"]].to_numpy().tolist() == [
+        ["Bridges", 1200, "1900", "dp|math"]
+    ]
+    assert notes == ("Codeforces has no submissions to use from newcomer.",)
+
+
+def test_an_unknown_handle_is_an_error(fake):
+    with pytest.raises(InputError, match="has no user 'nobody'"):
+        histories("codeforces", ["alice", "nobody"])
+
+
+def test_two_spellings_of_an_aoj_account_are_one_user(serve):
+    fake = serve("aoj")
+    fake.submit("hec", "0001")
+    fake.submit("Hec", "0002")
+    assert list(histories("aoj", "HEC")[0].user) == ["hec", "hec"]
+
+
+def test_a_renamed_user_keeps_one_copy_of_each_submission(fake):
+    histories("codeforces", "alice")
+    fake.submissions[0].fields = {"author": {"members": [{"handle": "Alicia"}]}}
+    submissions, _, notes = histories("codeforces", "alice")
+    assert list(submissions.user) == ["alice"]
+    assert notes == ("alice is now called Alicia.",)
+
+
+def test_the_catalogue_is_fetched_when_absent_lacking_a_problem_or_stale(fake, monkeypatch):
+    def catalogues():
+        histories("codeforces", "alice")
+        return sum(request.path == "/problemset.problems" for request in fake.requests)
+
+    assert [catalogues(), catalogues()] == [1, 1]
+    fake.add_problem("1950A", listed=False)
+    fake.submit("Alice", "1950A")
+    assert [catalogues(), catalogues()] == [2, 2]
+    days_later(monkeypatch, 4)
+    assert [catalogues(), catalogues()] == [3, 3]
+
+
+def test_a_stored_history_stands_in_for_a_judge_that_is_down(fake, monkeypatch):
+    before = histories("codeforces", "alice")
+    fake.fault = lambda request: OUTAGE_PAGE
+    days_later(monkeypatch, 5)
+    submissions, problems, notes = histories("codeforces", "alice")
+    assert submissions.equals(before[0])
+    assert problems.equals(before[1])
+    assert notes == (
+        "Codeforces seems to be down: it sent a web page (HTTP 502).",
+        "Using the stored history of Alice, fetched 5 days ago.",
+    )
+    with pytest.raises(ServiceError, match="seems to be down"):
+        histories("codeforces", ["alice", "bob"])
+
+
+def test_half_a_history_does_not_stand_in(fake):
+    fetch("codeforces")
+    fake.fault = lambda request: OUTAGE_PAGE if request.query["from"] != "1" else None
+    for _ in range(2):
+        with pytest.raises(ServiceError, match="Too little is stored"):
+            histories("codeforces", "alice")
+
+
+def test_a_stale_catalogue_stands_in(fake, monkeypatch):
+    histories("codeforces", "alice")
+    fake.fault = lambda request: OUTAGE_PAGE if request.path == "/contest.list" else None
+    days_later(monkeypatch, 4)
+    assert histories("codeforces", "alice")[2][-1] == "Using the stored catalogue, fetched 4 days ago."
+
+
+def test_stored_problems_use_no_network_and_create_nothing(fake, default_db):
+    assert stored_problems("codeforces") is None
+    assert not default_db.exists()
+    assert not fake.requests
+    fetch("codeforces")
+    fake.requests.clear()
+    assert list(stored_problems("codeforces").title) == ["Bridges"]
+    assert stored_problems("aoj") is None
+    assert not fake.requests

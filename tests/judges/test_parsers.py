@@ -1,0 +1,73 @@
+"""Quirks of which there is no recording. Every reply here is synthetic."""
+
+import pytest
+
+from ojskill.fetched import Problem
+from ojskill.judges import JUDGES, aoj, atcoder, codeforces
+
+
+def test_every_aoj_status():
+    row = {"judgeId": 1, "userId": "u", "problemId": "0001", "submissionDate": 1999}
+    rows = aoj.parse_records([row | {"status": status} for status in [*range(10), 12, None]]).submissions
+    assert " ".join(row.verdict for row in rows) == "CE WA TLE MLE AC WJ OLE RE PE WJ STATUS_12 WJ"
+
+
+@pytest.mark.parametrize("result", ["3/20", "3/20 WA", "Judging", None])
+def test_atcoder_results_in_progress_are_pending(result):
+    row = {"id": 1, "user_id": "u", "problem_id": "p", "epoch_second": 1, "result": result}
+    assert atcoder.parse_submissions([row]).submissions[0].verdict == "WJ"
+
+
+def test_an_atcoder_problem_belongs_to_its_first_real_contest():
+    rows = [("adt_all_1", 50, 3600), ("book", 60, 10**9), ("abc900", 100, 6000), ("rerun", 200, 6000)]
+    contests = {row[0]: atcoder.Contest(*row) for row in rows}
+    labels = atcoder.parse_difficulties(
+        {"p": {"difficulty": 2100, "slope": None}, "q": {"difficulty": -10000}}
+    )
+    listed = [Problem("p", contest="adt_all_1"), Problem("q", contest="book")]
+    listing = atcoder.join_catalogue(listed, contests, {"p": list(contests)}, labels)
+    assert [(p.contest, p.released, p.label) for p in listing.problems] == [
+        ("abc900", 100, 2100),
+        ("", 60, None),
+    ]
+    assert listing.notes == ["Ignored 1 label outside -3000 to 6000: q (-10000)."]
+
+
+def test_codeforces_rows_with_missing_or_strange_fields():
+    row = {"id": 1, "creationTimeSeconds": 5, "problem": {"contestId": 7, "index": "A"}}
+    changes = [
+        {},
+        {"verdict": "OK", "testset": "PRETESTS"},
+        {"verdict": "OK", "author": {"members": [{"handle": "U"}], "participantType": "ROBOT"}},
+        {"verdict": "OK", "problem": {"problemsetName": "acmsguru", "index": "100"}},
+        {"verdict": "OK", "author": {"members": [], "ghost": True}},
+    ]
+    rows = codeforces.parse_submissions({"status": "OK", "result": [row | each for each in changes]}, "u")
+    kept = [(row.user, row.verdict) for row in rows.submissions if not row.left_out]
+    assert kept == [("U", "TESTING"), ("U", "PRETESTS_OK"), ("U", "OK")]
+    assert len(rows.submissions) == 5
+    assert "ROBOT" in rows.notes[0]
+
+
+def test_codeforces_twins_need_a_name_and_a_known_start_in_common():
+    starts = {"1": (100, 7200), "2": (100, 7200), "3": (200, 7200), "4": (300, 10**7)}
+    contests = {name: codeforces.Contest(*times) for name, times in starts.items()}
+    listed = [Problem(name, "Game", contest=name[0]) for name in ("2A", "2B", "4A", "8A")]
+    stored = [Problem(name, "Game", contest=name[0]) for name in ("1C", "3A", "9A")]
+    problems = codeforces.join_catalogue(listed, stored, contests).problems
+    assert {problem.id: problem.same_as for problem in problems if problem.same_as} == {"1C": "2A"}
+    assert [problem.id for problem in problems if not problem.contest] == ["4A"]
+
+
+@pytest.mark.parametrize(
+    ("judge", "problem", "url"),
+    [
+        ("aoj", "0067", "https://onlinejudge.u-aizu.ac.jp/problems/0067"),
+        ("codeforces", "1234F2", "https://codeforces.com/contest/1234/problem/F2"),
+        ("codeforces", "100119D", "https://codeforces.com/gym/100119/problem/D"),
+        ("codeforces", "what?", ""),
+        ("atcoder", "arc101_b", ""),
+    ],
+)
+def test_links_from_ids(judge, problem, url):
+    assert JUDGES[judge].problem_url(problem) == url
