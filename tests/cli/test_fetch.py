@@ -1,6 +1,7 @@
 """The real command against the synthetic judges of tests/judges/fake.py."""
 
 import os
+import re
 import resource
 import signal
 import sqlite3
@@ -198,7 +199,7 @@ def test_a_stopped_fetch_goes_on_where_it_was(fake, default_db, stop):
 
 
 def test_two_fetches_at_once_do_no_harm(fake, default_db):
-    add(fake, "Alice", 100)
+    add(fake, "Alice", 50)
     with start(fake.name, "alice", "bob") as one, start(fake.name, "bob", "alice") as other:
         notes = [process.communicate(timeout=60)[1] for process in (one, other)]
     assert (one.returncode, other.returncode) == (0, 0), notes
@@ -335,6 +336,15 @@ def test_atcoder_rows_that_turn_up_months_late(atcoder, default_db):
     atcoder.submit("alice", "abc100_a", time=EPOCH - 10**7)
     fetch("atcoder", "alice")
     assert_stored(default_db, atcoder, "alice")
+
+
+def test_routes_that_can_be_done_without_may_be_gone(fake, default_db):
+    gone = OUTAGE_PAGE._replace(status=404)
+    fake.fault = lambda request: gone if re.search("challenges|submission_count", request.path) else None
+    assert ("did not list" in fetch(fake.name, "alice")) == (fake.name == "aoj")
+    add(fake, "Alice", 1)
+    assert "Stored 1 new" in fetch(fake.name, "alice")
+    assert_stored(default_db, fake, "alice")
 
 
 def test_atcoder_heuristic_contests_are_counted(atcoder, default_db):

@@ -6,6 +6,8 @@ import pytest
 
 from ojskill.api.fetching import fetch, histories, stored_problems
 from ojskill.errors import InputError, ServiceError
+from ojskill.judges import JUDGES
+from ojskill.tables import read_problems, read_solves
 from tests.judges.fake import OUTAGE_PAGE
 
 
@@ -33,6 +35,16 @@ def test_only_the_users_asked_for_are_returned_even_those_with_no_submission(fak
         ["Bridges", 1200, "1900", "dp|math"]
     ]
     assert notes == ("Codeforces has no submissions to use from newcomer.",)
+
+
+@pytest.mark.parametrize(("judge", "problem"), [("aoj", "0001"), ("atcoder", "abc1_a"), ("codeforces", "1A")])
+def test_the_ordinary_readers_take_the_frames_with_every_known_verdict(serve, judge, problem):
+    fake = serve(judge)
+    for verdict in range(10) if judge == "aoj" else sorted(JUDGES[judge].verdicts):
+        fake.submit("007", problem, verdict)
+    submissions, problems, _ = histories(judge, "007")
+    assert list(read_solves(submissions).problem) == [problem] * len(fake.submissions)
+    assert list(read_problems(problems).rows.problem) == [problem]
 
 
 def test_an_unknown_handle_is_an_error(fake):

@@ -77,9 +77,8 @@ def catalogue(service: Service, stored: Sequence[Problem]) -> Listing:
         counts |= page.submission_counts
     notes = []
     for series in _CONTEST_SERIES:
-        try:
-            contests = service.get(f"/challenges/cl/{series}", parse_contests)
-        except RefusalError:
+        contests = service.get_if_served(f"/challenges/cl/{series}", parse_contests)
+        if contests is None:
             notes.append(f"AOJ did not list the {series} contests, so their problems have no contest.")
             continue
         for problem in contests.keys() & problems.keys():

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ojskill.fetched import Cursor, Feed, Listing, Page, Problem, Submission, counted, named
-from ojskill.judges.judge import Judge, RefusalError, Service, required, rows_of, segment
+from ojskill.judges.judge import Judge, Service, required, rows_of, segment
 from ojskill.judges.paging import Rows, settled_before
 
 _API = "/atcoder-api/v3"
@@ -182,10 +182,8 @@ def _still_whole(service: Service, handle: str, cursor: Cursor) -> bool:
     if not cursor.settled:
         return True
     span = {"from_second": 0, "to_second": cursor.settled}
-    try:
-        return service.get(f"{_API}/user/submission_count", parse_count, user=handle, **span) == cursor.rows
-    except RefusalError:  # the route is undocumented, and may be retired
-        return False
+    count = service.get_if_served(f"{_API}/user/submission_count", parse_count, user=handle, **span)
+    return count in (cursor.rows, None)  # the route is undocumented, and may be retired
 
 
 def top_users(service: Service, wanted: int) -> list[str]:

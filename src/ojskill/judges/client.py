@@ -16,6 +16,8 @@ import tenacity
 from ojskill.errors import InputError, ServiceError
 from ojskill.judges.judge import Judge, Parsed, RefusalError
 
+Query = dict[str, str | int]
+
 ATTEMPTS = 5  # with pauses of 2, 4, 8 and 16 seconds between them
 LONGEST_PAUSE = 120  # seconds; a longer Retry-After ends the fetch
 TIMEOUT = 30  # seconds of silence; a whole reply may take ten times as long
@@ -66,6 +68,17 @@ class Client:
         self._http.close()
 
     def get(self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int) -> Parsed:
+        return self._get(path, parse, query, optional=False)
+
+    def get_if_served(
+        self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int
+    ) -> Parsed | None:
+        try:
+            return self._get(path, parse, query, optional=True)
+        except RefusalError:
+            return None
+
+    def _get(self, path: str, parse: Callable[[Any], Parsed], query: Query, *, optional: bool) -> Parsed:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(
                 lambda error: isinstance(error, _PassingError) and error.retry_after <= LONGEST_PAUSE
@@ -78,7 +91,7 @@ class Client:
             sleep=lambda seconds: time.sleep(seconds * self._pause_scale),
             reraise=True,
         )
-        body = retrying(self._attempt, path, query)
+        body = retrying(self._attempt, path, query, optional)
         try:
             return parse(body)
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -87,7 +100,7 @@ class Client:
                 "Its API may have changed; a newer ojskill may read it."
             ) from error
 
-    def _attempt(self, path: str, query: dict[str, str | int]) -> Any:
+    def _attempt(self, path: str, query: Query, optional: bool) -> Any:
         gap = self._judge.gap * self._pause_scale
         turn = self._book_turn(max(time.time(), self._last_reply + gap), gap)
         time.sleep(max(0.0, turn - time.time()))
@@ -103,6 +116,8 @@ class Client:
             raise _PassingError(f"The reply from {title} was cut off.") from None
         finally:
             self._last_reply = time.time()
+        if optional and response.status_code == 404:  # a retired route may answer with a web page
+            raise RefusalError(f"{title} does not serve {path}.", 404, None)
         return self._decode(response, content)
 
     def _read(self, response: httpx.Response) -> bytearray:
