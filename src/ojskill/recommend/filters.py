@@ -9,6 +9,9 @@ import numpy as np
 from ojskill.data import Bools, Catalogue, Dataset, Ints
 from ojskill.errors import InputError
 from ojskill.recommend.request import Request
+from ojskill.wording import quoted, some
+
+SOLVED = "already solved"
 
 
 @lru_cache(maxsize=65_536)  # a list for each of many users reads the same cells again and again
@@ -28,13 +31,13 @@ def exclusions(data: Dataset, users: Ints, request: Request) -> dict[str, Bools]
         solved[problem[done]] = True
     skipped[list(request.skip)] = True
 
-    rules = {"already solved": solved, "skipped": skipped}
+    rules = {SOLVED: solved, "skipped": skipped}
     if request.retry:
         rules["without a failed try to retry"] = ~tried
     for tag in request.tags:
-        rules[f"not tagged {tag!r}"] = ~_tagged(data.catalogue, tag)
+        rules[f"not tagged {quoted(tag)}"] = ~_tagged(data.catalogue, tag)
     for tag in request.without_tags:
-        rules[f"tagged {tag!r}"] = _tagged(data.catalogue, tag)
+        rules[f"tagged {quoted(tag)}"] = _tagged(data.catalogue, tag)
     return rules
 
 
@@ -52,7 +55,7 @@ def _tagged(catalogue: Catalogue, tag: str) -> Bools:
     wanted = tag.strip().casefold()
     tagged = np.array([wanted in tags_in(cell) for cell in catalogue.tags], dtype=bool)
     if not tagged.any():
-        raise InputError(f"No problem is tagged {tag!r}. {_hint(wanted, catalogue.tags)}")
+        raise InputError(f"No problem is tagged {quoted(tag)}. {_hint(wanted, catalogue.tags)}")
     return tagged
 
 
@@ -61,5 +64,5 @@ def _hint(wanted: str, cells: Iterable[str]) -> str:
     if not known:
         return "These problems have no tags; give a table with a tags column to --problems."
     if close := get_close_matches(wanted, known) or [tag for tag in known if wanted in tag][:3]:
-        return f"Did you mean {' or '.join(map(repr, close))}?"
-    return f"The tags include {', '.join(map(repr, known[:40]))}."
+        return f"Did you mean {' or '.join(map(quoted, close))}?"
+    return f"The tags are {some(known, 40)}."

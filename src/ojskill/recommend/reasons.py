@@ -6,6 +6,9 @@ import numpy as np
 
 from ojskill.data import Dataset, Floats, History, Ints
 from ojskill.model.uptake import Cause, Signal, Uptake
+from ojskill.wording import counted
+
+UNTRIED = "not yet tried"
 
 _WORDS = {
     Signal.SAME_SOLVERS: "draws the same solvers as {solve}",
@@ -46,7 +49,7 @@ def ties(data: Dataset, users: Ints, problems: Ints, uptake: Uptake) -> list[str
 
 def standing(solvers: int) -> str:
     """What can be said of a problem that nothing ties to the user."""
-    return f"solved by {solvers:,} {'user' if solvers == 1 else 'users'}" if solvers > 0 else "not yet tried"
+    return f"solved by {counted(solvers, 'user')}" if solvers > 0 else UNTRIED
 
 
 def _is_telling(cause: Cause) -> bool:

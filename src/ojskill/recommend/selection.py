@@ -9,6 +9,7 @@ from ojskill.model.posterior import Posterior
 from ojskill.model.uptake import Uptake
 from ojskill.recommend import filters, reasons, variety
 from ojskill.recommend.request import BAND, Request, targets
+from ojskill.wording import counted, some
 
 _LUCK = 0.5  # scale of the Gumbel noise that the seed adds to log take-up
 _FEW_SOLVERS = 5
@@ -46,7 +47,8 @@ def choose(
         allowed, losses = filters.apply(rules, offered)
         left = np.flatnonzero(allowed)
         problems: Ints = left[np.argsort(-appeal[left], kind="stable")[: request.count]]
-        notes = _shortfall(request, len(problems), offered, "on offer", losses)
+        short = len(problems) < request.count
+        notes = [_shortfall(request, len(problems), offered, "on offer", losses)] if short else []
     else:
         chance = np.full(len(offered), np.nan)
         chance[offered] = _chances(posterior, users, np.flatnonzero(offered)).mean(axis=0)
@@ -67,7 +69,7 @@ def choose(
         problems=problems,
         chances=chances,
         reasons=tuple("; ".join(filter(None, parts)) for parts in clauses),
-        blind_reasons=tuple(tie or "not yet tried" for tie in ties),
+        blind_reasons=tuple(tie or reasons.UNTRIED for tie in ties),
         notes=(*notes, *_history_notes(data, users, request)),
     )
 
@@ -82,7 +84,6 @@ def _aimed(
     rough: Bools,
 ) -> tuple[Ints, list[str]]:
     """Picks near the target chances `aims`, and a note if they are too few."""
-    low, high = aims.min() - BAND, aims.max() + BAND
     band = (np.abs(chance - np.clip(chance, aims.min(), aims.max()))) <= BAND
     allowed, losses = filters.apply(rules, band)
     # The limit would starve a small club, where most problems are rough, and a user's own list of retries.
@@ -93,11 +94,18 @@ def _aimed(
         data.catalogue, merit, chance, aims, allowed=allowed, rough=rough, most_rough=most_rough
     )
 
+    if len(problems) == request.count:
+        return problems, []
+
     allowed[problems] = False
     passed_over = {"solved by too few to rate well": rough, "too far from the empty rungs": ~rough}
     losses += filters.apply(passed_over, allowed)[1]
-    where = f"with a chance of {max(low, 0):.0%} to {min(high, 1):.0%}"
-    return problems, _shortfall(request, len(problems), band, where, losses)
+    where = f"at a chance of {max(aims.min() - BAND, 0):.0%} to {min(aims.max() + BAND, 1):.0%}"
+    note = _shortfall(request, len(problems), band, where, losses)
+    solved = rules[filters.SOLVED][band]
+    if solved.any() and np.count_nonzero(~solved) < request.count:
+        note += " This band is used up."
+    return problems, [f"{note} Try another --level or --chance."]
 
 
 def _chances(posterior: Posterior, users: Ints, problems: Ints) -> Floats:
@@ -116,18 +124,10 @@ def _roughly_rated(data: Dataset, posterior: Posterior, solvers: Ints) -> Bools:
     return np.asarray(np.isnan(data.catalogue.label) & (solvers < _FEW_SOLVERS) & wide)
 
 
-def _shortfall(request: Request, found: int, pool: Bools, where: str, losses: list[str]) -> list[str]:
-    if found == request.count:
-        return []
-    size = np.count_nonzero(pool)
+def _shortfall(request: Request, found: int, pool: Bools, where: str, losses: list[str]) -> str:
     outcome = f"Only {found} of {request.count} picks" if found else "No picks"
-    if request.chance is not None and losses:
-        outcome += ", as this band is used up"
-    account = f"There {'is 1 problem' if size == 1 else f'are {size:,} problems'} {where}"
-    if losses:
-        account += f": {', '.join(losses)}"
-    remedy = "" if request.chance is None else " Try another --level or --chance."
-    return [f"{outcome}. {account}.{remedy}"]
+    account = f", with {', '.join(losses)}" if losses else ""
+    return f"{outcome}: the judge has {counted(int(pool.sum()), 'problem')} {where}{account}."
 
 
 def _history_notes(data: Dataset, users: Ints, request: Request) -> list[str]:
@@ -137,5 +137,5 @@ def _history_notes(data: Dataset, users: Ints, request: Request) -> list[str]:
         notes.append(f"Solves without a time are not offered again; there are {undated:,}.")
     novices = [history.users[user] for user, own in zip(users, times, strict=True) if len(own) < _FEW_SOLVES]
     if novices and request.chance is not None:
-        notes.append(f"Chances are rough for {', '.join(novices)}, with fewer than {_FEW_SOLVES} solves.")
+        notes.append(f"Chances are rough for {some(novices)}, with fewer than {_FEW_SOLVES} solves.")
     return notes

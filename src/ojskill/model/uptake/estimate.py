@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ojskill.data import Catalogue, Floats, History, Ints
-from ojskill.model.uptake.traits import DAY, SHARE_UNIT, STYLE_UNIT, Traits, contest_numbers, successors
+from ojskill.model.uptake.traits import DAY, SHARE_UNIT, STYLE_UNIT, Traits, ages, contest_numbers, successors
 
 _FACTORS = 16
 _FOLLOWERS = 24
@@ -12,7 +12,7 @@ _STEPS_AHEAD = 10
 
 # Half-lives are shares of the log's solves, not days, so they suit a term's club and a decade's judge alike.
 _POPULARITY_HALF_LIVES = (np.inf, 0.1, 0.02)
-_LINK_HALF_LIFE = 0.3
+_LINK_HALF_LIFE = 0.2
 
 
 def estimate_traits(catalogue: Catalogue, history: History) -> Traits:
@@ -27,7 +27,7 @@ def estimate_traits(catalogue: Catalogue, history: History) -> Traits:
 
     first_seen = np.full(count, np.nan)
     np.fmin.at(first_seen, history.problem, history.first_time)
-    released = np.where(np.isnan(catalogue.released), first_seen, catalogue.released)
+    released = np.floor(np.where(np.isnan(catalogue.released), first_seen, catalogue.released) / DAY)
     return Traits(
         popularity=np.log(np.column_stack(solvers) + 0.2).astype(np.float32),
         style=np.round(STYLE_UNIT * _styles(solves, freshness, count)).astype(np.int8),
@@ -35,7 +35,8 @@ def estimate_traits(catalogue: Catalogue, history: History) -> Traits:
         follower_share=np.round(SHARE_UNIT * np.sqrt(share)).astype(np.uint8),
         successor=successors(catalogue.ids),
         contest=contest_numbers(catalogue.contest),
-        released=np.floor(released / DAY).astype(np.float32),
+        released=released.astype(np.float32),
+        age=ages(released),
         observed=(solvers[0] > 0).astype(np.int8),
     )
 

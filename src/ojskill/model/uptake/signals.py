@@ -22,10 +22,11 @@ class Signal(IntEnum):
     POPULARITY_GAP = 5
     MISSED = 6
     TRIED = 7
-    SAME_SOLVERS = 8
-    SOLVED_AFTER = 9
-    LATER_ID = 10
-    SAME_CONTEST = 11
+    UNSEEN = 8
+    SAME_SOLVERS = 9
+    SOLVED_AFTER = 10
+    LATER_ID = 11
+    SAME_CONTEST = 12
 
 
 # A linked signal is log(1 + gain * x), so that a little evidence counts and much of it levels off.
@@ -82,6 +83,8 @@ def signals(traits: Traits, trail: Trail) -> Floats:
         values[Signal.POPULARITY_GAP] = np.abs(lately - (trail.weight * lately[trail.solved]).sum())
     values[Signal.MISSED] = traits.released > trail.last_day
     values[Signal.TRIED, trail.tried] = 1 + trail.tried_weight
+    unseen = traits.observed == 0
+    values[Signal.UNSEEN] = unseen * trail.weight[unseen[trail.solved]].sum()
     for signal, link in links(traits).items():
         total = link.spread(trail.solved, trail.weight)
         values[signal] = np.log1p(_GAINS[signal] * total) if signal in _GAINS else total

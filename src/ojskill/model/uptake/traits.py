@@ -1,6 +1,7 @@
 """What the take-up model keeps about each problem, in the small types that it is stored in."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ojskill.data import Catalogue, Floats, Ints, Texts
+from ojskill.data import Bools, Catalogue, Floats, Ints, Texts
 from ojskill.model.uptake.links import Blocks, Factors, Neighbours
 
 DAY = 86_400
@@ -17,7 +18,7 @@ STYLE_UNIT = 127  # styles have length at most 1, and are kept as int8
 SHARE_UNIT = 255  # square roots of the followers' shares are kept as uint8
 
 _IDS_AHEAD = 8
-_PEERS = 30
+_PEERS = 15
 
 
 @dataclass(frozen=True)
@@ -31,19 +32,11 @@ class Traits:
     successor: Ints  # the next id in its series; itself at the end of one
     contest: Ints  # numbered from 1; 0 for none
     released: Floats  # Unix days, of the first submission if no release is known; NaN if neither is
-    observed: Ints  # 1 if its solvers were seen; 0 if it has none, or its traits are borrowed
+    age: Floats  # log(1 + months before the newest problem)
+    observed: Ints  # 1 if the fit saw a solver of it, else 0
 
     def __len__(self) -> int:
         return len(self.observed)
-
-    @cached_property
-    def age(self) -> Floats:
-        """log(1 + months before the newest problem), and the mean of that where it is unknown."""
-        dated = ~np.isnan(self.released)
-        if not dated.any():
-            return np.zeros(len(self))
-        age: Floats = np.log1p((self.released[dated].max() - self.released) / 30)
-        return np.where(dated, age, age[dated].mean())
 
     @cached_property
     def same_solvers(self) -> Factors:
@@ -70,8 +63,8 @@ class Traits:
     def extended(self, positions: Ints, catalogue: Catalogue) -> "Traits":
         """These traits at `positions` of a larger catalogue.
 
-        A new problem has no followers. It borrows its popularity and style from the latest
-        observed problems that hold the same place in their contests: a new C is like recent Cs.
+        A new problem has no followers. It borrows its popularity and style from the observed
+        problems that were most like it, when they were fitted, in age, label and place in their contest.
         """
 
         def placed(values: NDArray[Any], missing: float = 0) -> NDArray[Any]:
@@ -88,15 +81,15 @@ class Traits:
         popularity, style, observed = placed(self.popularity), placed(self.style), placed(self.observed)
 
         new = np.setdiff1d(np.arange(len(catalogue)), positions)
-        place = _places(catalogue.ids, contest)
-        by_release = np.argsort(np.nan_to_num(released, nan=-np.inf), kind="stable")
-        lenders = by_release[observed[by_release] == 1]
-        for wanted in np.unique(place[new]) if len(lenders) else ():
-            distance = np.abs(place[lenders] - wanted)
-            peers = lenders[distance == distance.min()][-_PEERS:]
-            borrowers = new[place[new] == wanted]
-            popularity[borrowers] = popularity[peers].mean(axis=0)
-            style[borrowers] = style[peers].mean(axis=0).round()
+        lenders = np.flatnonzero(observed)
+        age = ages(released)
+        age[positions] = self.age  # as it was when their popularity was measured
+        looks = np.column_stack(
+            [_places(catalogue.ids, contest) / 3, 2 * age, 3 * _standardised(catalogue.label)]
+        )
+        for borrowers, peers in _lookalikes(looks[new], looks[lenders]):
+            popularity[new[borrowers]] = popularity[lenders[peers]].mean(axis=0)
+            style[new[borrowers]] = style[lenders[peers]].mean(axis=0).round()
 
         return Traits(
             popularity=popularity,
@@ -106,8 +99,18 @@ class Traits:
             successor=successors(catalogue.ids),
             contest=contest,
             released=released.astype(np.float32),
+            age=age,
             observed=observed,
         )
+
+
+def ages(released: Floats) -> Floats:
+    """A problem without a date gets the mean age."""
+    dated = ~np.isnan(released)
+    if not dated.any():
+        return np.zeros(len(released), dtype=np.float32)
+    age: Floats = np.log1p((released[dated].max() - released) / 30)
+    return np.where(dated, age, age[dated].mean()).astype(np.float32)
 
 
 def contest_numbers(contests: Texts) -> Ints:
@@ -122,6 +125,21 @@ def successors(ids: Texts) -> Ints:
         if key[0] == next_key[0]:
             successor[position] = next_position
     return successor
+
+
+def _lookalikes(wanted: Floats, known: Floats) -> Iterator[tuple[Bools, Ints]]:
+    """Rows of `wanted` that round to the same, with the nearest rows of `known`."""
+    kinds, kind = np.unique(wanted.round(), axis=0, return_inverse=True)
+    for number, look in enumerate(kinds if len(known) else ()):
+        yield kind == number, np.argsort(np.abs(known - look).sum(axis=1), kind="stable")[:_PEERS]
+
+
+def _standardised(labels: Floats) -> Floats:
+    """A missing label counts as the mean."""
+    given = labels[~np.isnan(labels)]
+    if not len(given):
+        return np.zeros(len(labels))
+    return np.where(np.isnan(labels), 0, (labels - given.mean()) / (given.std() or 1))
 
 
 def _places(ids: Texts, contest: Ints) -> Ints:

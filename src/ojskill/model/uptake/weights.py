@@ -12,6 +12,7 @@ from ojskill.model.uptake.signals import Signal, Trail, signals
 
 # Prior mean, lowest and highest weight. The means are round values near those that AOJ's and Codeforces'
 # logs give. The signs are fixed so that a signal that is named as a reason did raise the score.
+# Ids and contests never drop out, as they are the only links that problems newer than a fit have.
 _PRIOR = {
     Signal.POPULAR: (0.1, -np.inf, np.inf),
     Signal.POPULAR_LATELY: (0.4, -np.inf, np.inf),
@@ -21,17 +22,19 @@ _PRIOR = {
     Signal.POPULARITY_GAP: (-0.2, -np.inf, 0),
     Signal.MISSED: (0.3, -np.inf, np.inf),
     Signal.TRIED: (0.5, 0, np.inf),
-    Signal.SAME_SOLVERS: (2.5, 0, np.inf),
-    Signal.SOLVED_AFTER: (0.3, 0, np.inf),
-    Signal.LATER_ID: (0.2, 0, np.inf),
-    Signal.SAME_CONTEST: (0.2, 0, np.inf),
+    Signal.UNSEEN: (1.0, 0, np.inf),  # stays at its prior: a log holds no solves of unseen problems
+    Signal.SAME_SOLVERS: (3.0, 0, np.inf),
+    Signal.SOLVED_AFTER: (0.5, 0, np.inf),
+    Signal.LATER_ID: (0.2, 0.05, np.inf),
+    Signal.SAME_CONTEST: (0.2, 0.05, np.inf),
 }
 _PRIOR_SD = 0.3
 
-_HELD_OUT = 0.1  # share of the solves
-_NEXT_SOLVES = 30
-_MOST_USERS = 1500
-_MOST_CELLS = 15_000_000  # users times problems
+# Shares of the solves. A single cut would learn one season, such as the weeks before a yearly contest.
+_HELD_OUT = (0.08, 0.16)
+_NEXT_SOLVES = 20
+_MOST_USERS = 1000  # at each cut
+_MOST_CELLS = 10_000_000  # those users times problems
 _RIVALS = 200
 
 
@@ -41,10 +44,14 @@ def learn_weights(catalogue: Catalogue, history: History, rng: np.random.Generat
         P(a next solve of user i is j) = exp(w . x[i, j]) / sum over unsolved k of exp(w . x[i, k])
 
     where the signals x come from the log before a cut, and the solves from after it.
-    One user's solves are far from independent, so ten or more of them count as one observation.
+    One user's solves are far from independent, so they count as one observation at most, and as less
+    with under 30 solves after the cut or 60 before it. That keeps a class of beginners, who all
+    do the same homework, from setting the weights.
     """
     prior, low, high = np.array([_PRIOR[signal] for signal in Signal]).T
-    examples = _examples(catalogue, history, prior, rng)
+    examples = [
+        example for share in _HELD_OUT for example in _examples(catalogue, history, share, prior, rng)
+    ]
     if not examples:
         return np.asarray(prior)
     chosen, rivals, offset, worth = map(np.array, zip(*examples, strict=True))
@@ -60,14 +67,14 @@ def learn_weights(catalogue: Catalogue, history: History, rng: np.random.Generat
 
 
 def _examples(
-    catalogue: Catalogue, history: History, prior: Floats, rng: np.random.Generator
+    catalogue: Catalogue, history: History, held_out: float, prior: Floats, rng: np.random.Generator
 ) -> list[tuple[Floats, Floats, Floats, float]]:
     """For each sampled user: the mean signals of the next solves, the signals of sampled unsolved
     problems, the log importance weights that let those stand for all, and the user's worth."""
     times = history.solve_time[~np.isnan(history.solve_time)]
     if not len(times):
         return []
-    cut = float(np.quantile(times, 1 - _HELD_OUT, method="lower"))
+    cut = float(np.quantile(times, 1 - held_out, method="lower"))
     past = _until(history, cut)
     traits = estimate_traits(catalogue, past)
     future = history.keep((history.solve_time > cut) & (traits.observed[history.problem] == 1))
@@ -87,7 +94,7 @@ def _examples(
         rivals = np.searchsorted(
             np.cumsum(proposal), (np.arange(_RIVALS) + rng.uniform(0.01, 0.99)) / _RIVALS
         )
-        worth = min(len(time), 10) / 10
+        worth = min(len(time), len(trail.solved) / 2, 30) / 30
         examples.append((values[solved_next].mean(axis=0), values[rivals], -np.log(proposal[rivals]), worth))
     return examples
 
