@@ -1,5 +1,7 @@
 import gzip
+import io
 import os
+import signal
 from datetime import datetime
 
 import numpy as np
@@ -58,6 +60,24 @@ def test_one_foreign_handle_far_down_a_file_is_decoded(write, handle, encoding):
 
 def test_utf16_longer_than_a_block_is_read_whole(write):
     assert len(read_solves(write(("user,problem\n" + "田中,p1\n" * 120_000).encode("utf-16")))) == 120_000
+
+
+def test_a_change_of_encoding_far_down_a_file_is_refused(write):
+    text = "user,problem\n" + "田中,p1\n" * 120_000
+    with pytest.raises(InputError, match="mixes text encodings"):
+        read_solves(write(text.encode() + "田中,p2\n".encode("cp932")))
+
+
+def test_ctrl_c_during_a_read_is_not_blamed_on_the_file(write, monkeypatch):
+    class Interrupted(io.TextIOWrapper):
+        def read(self, size):
+            signal.default_int_handler(signal.SIGINT, None)
+
+    path = write(LONG)
+    with monkeypatch.context() as patch:
+        patch.setattr(io, "TextIOWrapper", Interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            read_solves(path)
 
 
 def test_a_pipe_is_read():

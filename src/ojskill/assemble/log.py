@@ -13,6 +13,14 @@ from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, Ints, Texts
 from ojskill.records import Solves
 
 _BLOCK_ROWS = 250_000
+_ENTRY_TYPES = {
+    "user": "int32",
+    "problem": "int32",
+    "solved": "bool",
+    "first_try": "int8",
+    "first_time": "float64",
+    "solve_time": "float64",
+}
 
 # Submissions at one instant are put in this order, since people stop once they are accepted.
 # Last comes a success from a log without failures, which may hide earlier tries.
@@ -68,9 +76,15 @@ def entries_of(log: Log, user_of: Ints, problem_of: Ints, kept: Bools, users: in
     block = np.where(kept, block_of[log.handle], np.uint16(blocks))
     order = np.argsort(block, kind="stable")
     edges = np.searchsorted(block[order], np.arange(blocks + 1, dtype=np.uint16))
-    parts = [_reduced(log, order[first:last], user_of, problem_of) for first, last in pairwise(edges)]
-    del order
-    fields = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+    # Room for one entry per row costs nothing until it is written to.
+    fields = {name: np.empty(edges[-1], dtype) for name, dtype in _ENTRY_TYPES.items()}
+    filled = 0
+    for first, last in pairwise(edges):
+        part = _reduced(log, order[first:last], user_of, problem_of)
+        for name, values in part.items():
+            fields[name][filled : filled + len(values)] = values
+        filled += len(part["user"])
+    fields = {name: values[:filled] for name, values in fields.items()}
     return {"start": np.searchsorted(fields.pop("user"), np.arange(users + 1, dtype=np.int32))} | fields
 
 
@@ -86,8 +100,8 @@ def _reduced(log: Log, rows: Ints, user_of: Ints, problem_of: Ints) -> dict[str,
     rank = np.where(is_first & complete, outcome - UNJUDGED, _BARE_SUCCESS)
     rank[complete & np.isnan(time)] = 0  # it may have come first, so the log cannot tell
     return {
-        "user": (pair[starts] >> 32).astype(np.int32),
-        "problem": (pair[starts] & 0xFFFFFFFF).astype(np.int32),
+        "user": pair[starts] >> 32,
+        "problem": pair[starts] & 0xFFFFFFFF,
         "solved": np.logical_or.reduceat(outcome == ACCEPTED, starts),
         "first_try": _FIRST_TRY_BY_RANK[np.minimum.reduceat(rank, starts)],
         "first_time": first_time,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, NoReturn
 
 import numpy as np
@@ -31,8 +32,11 @@ class Vocabulary:
             positions, distinct = pd.factorize(cells)
         except TypeError:  # a data frame may hold lists, such as a problem's tags
             return self.encode(np.array([_joined(cell) for cell in cells], dtype=object))
-        codes = [self._code_of_cell.get(cell) or self._learn(cell) for cell in distinct.tolist()]
-        return np.array([*codes, 0], dtype=np.int32)[positions]  # a missing cell is at -1
+        distinct = np.asarray(distinct, dtype=object)
+        codes = np.fromiter(map(self._code_of_cell.get, distinct, repeat(-1)), np.int32, len(distinct))
+        new = codes < 0
+        codes[new] = [self._learn(cell) for cell in distinct[new]]
+        return np.append(codes, np.int32(0))[positions]  # a missing cell is at -1
 
     def _learn(self, cell: object) -> int:
         code = self._code_of_cell[cell] = self.code_of_text.setdefault(text_of(cell), len(self.code_of_text))

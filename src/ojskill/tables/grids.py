@@ -151,6 +151,8 @@ def _text_grid(text: IO[str], name: str, first_lines: list[str], lines: int, del
             for chunk in _parse(text, delimiter, width, texts):
                 yield chunk.set_axis(chunk.index + start + 1)
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+            if "on source failed" in str(error):  # how pandas reports Ctrl-C during a read on Python 3.11
+                raise KeyboardInterrupt from None
             raise InputError(_explain(str(error), name, start)) from error
 
     return Grid(head, chunks, delimiter)

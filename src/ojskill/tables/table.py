@@ -80,39 +80,40 @@ class Table:
 
     def read_at(self, positions: Mapping[str, int]) -> Body:
         vocabularies = {role: Vocabulary() for role in positions}
-        codes = {role: [np.empty(0, np.int32)] for role in positions}
-        plain: dict[str, list[Floats]] = {role: [np.empty(0)] for role in positions if role in _TIME_ROLES}
-        row_numbers = [np.empty(0, np.int32)]
+        # Byte arrays grow in place, where joining a list of chunks would need twice the memory.
+        codes = {role: bytearray() for role in positions}
+        plain = {role: bytearray() for role in positions if role in _TIME_ROLES}
+        row_numbers = bytearray()
         for chunk in self.chunks([at for role, at in positions.items() if role not in plain]):
             times = {role: plain_times(chunk[positions[role]]) for role in plain}
             found = {role: np.zeros(len(chunk), np.int32) for role in positions}
             empty, header_again = np.ones((2, len(chunk)), dtype=bool)
             for role, at in positions.items():
                 unread = np.isnan(times[role]) if role in times else slice(None)
-                found[role][unread] = vocabularies[role].encode(chunk[at].array[unread])
+                found[role][unread] = vocabularies[role].encode(chunk[at].to_numpy()[unread])
                 empty &= found[role] == 0
                 # Files joined end to end repeat their header.
                 header_again &= found[role] == vocabularies[role].code_of_text.get(self.header[at], -1)
             kept = ~empty & ~(header_again & (len(positions) > 1))
-            row_numbers.append(chunk.index.to_numpy(np.int32)[kept])
+            row_numbers += chunk.index.to_numpy(np.int32)[kept].tobytes()
             for role in positions:
-                codes[role].append(found[role][kept])
+                codes[role] += found[role][kept].tobytes()
             for role in plain:
-                plain[role].append(times[role][kept])
+                plain[role] += times[role][kept].tobytes()
 
-        rows = np.concatenate(row_numbers)
+        rows = np.frombuffer(row_numbers, np.int32)
         columns = {
             role: Column(
                 self.name,
                 self.header[at] or role,
                 rows,
-                np.concatenate(codes.pop(role)),
+                np.frombuffer(codes.pop(role), np.int32),
                 vocabularies[role].texts(),
                 self.grid.delimiter,
             ).compact()
             for role, at in positions.items()
         }
-        seconds = {role: times_of(np.concatenate(plain.pop(role)), columns.pop(role)) for role in list(plain)}
+        seconds = {role: times_of(np.frombuffer(plain[role]), columns.pop(role)) for role in plain}
         return Body(columns, seconds)
 
 
