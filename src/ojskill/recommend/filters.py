@@ -33,7 +33,7 @@ def exclusions(data: Dataset, users: Ints, request: Request) -> dict[str, Bools]
 
     rules = {SOLVED: solved, "skipped": skipped}
     if request.retry:
-        rules["without a failed try to retry"] = ~tried
+        rules["never tried"] = ~tried
     for tag in request.tags:
         rules[f"not tagged {quoted(tag)}"] = ~_tagged(data.catalogue, tag)
     for tag in request.without_tags:

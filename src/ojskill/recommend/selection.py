@@ -126,7 +126,7 @@ def _roughly_rated(data: Dataset, posterior: Posterior, solvers: Ints) -> Bools:
 
 def _shortfall(request: Request, found: int, pool: Bools, where: str, losses: list[str]) -> str:
     outcome = f"Only {found} of {request.count} picks" if found else "No picks"
-    account = f", with {', '.join(losses)}" if losses else ""
+    account = f" ({', '.join(losses)})" if losses else ""
     return f"{outcome}: the judge has {counted(int(pool.sum()), 'problem')} {where}{account}."
 
 
