@@ -152,4 +152,4 @@ def _mode(pooled: Floats, sd: Floats, quantiles: Floats) -> Floats:
     density = np.fft.irfft(np.fft.rfft(counts) * smoothing)
     grid = origin + step * np.arange(_DENSITY_POINTS)
     peak = np.argmax(np.where((low <= grid) & (grid <= high), density, -1), axis=1, keepdims=True)
-    return np.where(bandwidth > 0, np.take_along_axis(grid, peak, axis=1), median).ravel()
+    return np.asarray(np.where(bandwidth > 0, np.take_along_axis(grid, peak, axis=1), median))[:, 0]

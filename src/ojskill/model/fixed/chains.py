@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from scipy.special import log_expit
 
 from ojskill.data import Floats
 from ojskill.model.compiled import in_parallel
-from ojskill.model.fixed.kernels import ROWS, SKILL, TRY_LOGIT, Target, advance
+from ojskill.model.diagnostics import r_hat
+from ojskill.model.fixed.kernels import OUTPUT, ROWS, SKILL, TRY_LOGIT, Target, advance
 from ojskill.model.fixed.proposals import Draws, fit_proposals
 from ojskill.model.fixed.specification import (
     LOCATION,
@@ -19,16 +21,17 @@ from ojskill.model.fixed.specification import (
     Priors,
     centre_and_spread,
 )
+from ojskill.progress import Progress, silent
 
 CHAINS = 4
 
+_MEETING_THINS = np.repeat(np.arange(2, 10), 2).tolist()
 _BATCH_WORK = 10**7  # about a tenth of a second, after which Ctrl-C is noticed
 
 
 def sweep_work(counts: Counts) -> int:
     """The cost of a sweep, in likelihood terms; the constants stand for all else per user and per sweep."""
-    labels, users = counts.solved.shape
-    return (labels + 8) * (users + 8) + 200
+    return (len(counts.labels) + 8) * (len(counts.solved.T) + 8) + 200
 
 
 class Chains:
@@ -46,7 +49,7 @@ class Chains:
         self.target = Target(labels, *counts[1:], table, model == "normal", priors.normal_skills)
         self._batch = max(1, _BATCH_WORK // sweep_work(counts))
 
-        rng = np.random.default_rng(seed)
+        rng = np.random.Generator(np.random.SFC64(seed))  # NumPy's quickest generator
         guesses = _guesses(self.target, rng)
         self._rngs = rng.spawn(CHAINS)
         self._shared = guesses.shared[:, 0].copy()
@@ -55,22 +58,58 @@ class Chains:
         self.adapt(guesses)
 
     def adapt(self, draws: Draws) -> None:
-        self._proposals = fit_proposals(draws)
+        """Fit the proposals to these draws. Each chain stays where it is, in the new coordinates."""
+        self._proposals = fit_proposals(self.target, draws)
+        exchanged = self._proposals.exchange_rate * log_expit(self._users[:, TRY_LOGIT])
+        self._users[:, OUTPUT] = self._users[:, SKILL] + exchanged
 
-    def run(self, length: int, thin: int, report: Callable[[float], None] = lambda share: None) -> Draws:
-        """Go on for `length` draws a chain, `thin` sweeps apart, and report the share done."""
+    def run(
+        self,
+        length: int,
+        thin: int,
+        report: Callable[[float], None] = lambda share: None,
+        *,
+        walk_every: int = 8,
+    ) -> Draws:
+        """Go on for `length` draws a chain, `thin` sweeps apart, and report the share done.
+
+        One sweep in `walk_every` takes random steps, which depend little on the fitted proposals.
+        """
         shared = np.empty((CHAINS, length, self._shared.shape[1]))
         users = np.empty((2, CHAINS, length, self._users.shape[2]), dtype=np.float32)
 
         def run_batch(sweeps: tuple[int, int], chain: int) -> None:
             state = self._shared[chain], self._users[chain], self._rngs[chain]
-            advance(self.target, self._proposals, *state, sweeps, thin, shared[chain], *users[:, chain])
+            advance(
+                self.target,
+                self._proposals,
+                *state,
+                sweeps,
+                thin,
+                walk_every,
+                shared[chain],
+                *users[:, chain],
+            )
 
         for first in range(0, length * thin, self._batch):
             last = min(first + self._batch, length * thin)
             list(in_parallel(partial(run_batch, (first, last)), range(CHAINS)))
             report(last / (length * thin))
         return Draws(shared, *users)
+
+    def warm_up(self, progress: Progress = silent) -> None:
+        """Short rounds until the chains have met, then two longer ones that fit the proposals closely."""
+
+        def report(share: float) -> None:
+            progress("Warming up", None)
+
+        for thin in _MEETING_THINS:
+            draws = self.run(32, thin, report, walk_every=2)
+            self.adapt(draws)
+            if np.nanmax(r_hat(draws.shared[..., self.target.priors[:, 0] != Family.FIXED])) < 1.2:
+                break
+        for length in (128, 256):
+            self.adapt(self.run(length, 3, report, walk_every=4))
 
     def shared_in_points(self, draws: Draws) -> Floats:
         """Vectors of shared parameters, as (chain, draw, parameter)."""
@@ -91,8 +130,7 @@ def _guesses(target: Target, rng: np.random.Generator) -> Draws:
     size, users = (CHAINS, 64), target.solved.shape[1]
     typical = np.log(np.where(centre > 0, centre, np.where(width > 0, width, 1)))
     typical[LOCATION] = centre[LOCATION]
-    mean_solved = np.average(target.labels[:, None] * target.solved, axis=0) * len(target.labels)
-    mean_solved /= target.solved.sum(axis=0) + 1
+    mean_solved = (target.labels[:, None] * target.solved).sum(axis=0) / (target.solved.sum(axis=0) + 1)
     return Draws(
         shared=typical + (family != Family.FIXED) * rng.normal(0, 0.5, (*size, len(typical))),
         skill=rng.normal(mean_solved, 1, (*size, users)),

@@ -12,12 +12,14 @@ from scipy.special import expit
 
 from ojskill.data import Dataset, Floats
 from ojskill.errors import ConvergenceError, InputError
+from ojskill.model.compiled import in_parallel
 from ojskill.model.diagnostics import summarise
-from ojskill.model.fixed.chains import CHAINS, Chains
+from ojskill.model.fixed.chains import CHAINS, Chains, sweep_work
 from ojskill.model.fixed.posterior import FixedPosterior
 from ojskill.model.fixed.specification import (
     PUBLISHED_PRIORS,
     STEEPNESS,
+    Counts,
     Family,
     Model,
     PriorName,
@@ -32,11 +34,7 @@ from ojskill.progress import Progress, silent
 
 MAX_R_HAT, MIN_ESS = 1.01, 400
 MAX_USERS, MAX_CELLS = 10_000, 2_000_000
-MAX_SWEEPS = 2**20
-"""The longest round, in sweeps of each chain."""
-
-_WARM_UP = (64, 64, 128, 256, 512)  # draws a chain in each round, two sweeps apart
-_FIRST_THIN = 4
+_FIRST_THIN = 8
 _ESS, _R_HAT = SUMMARY_COLUMNS.index("ess"), SUMMARY_COLUMNS.index("r_hat")
 
 
@@ -49,47 +47,40 @@ def fit(
     chosen = PUBLISHED_PRIORS[model] if priors == "published" else default_priors(model, counts)
     progress("Preparing the sampler, which takes some seconds the first time", None)
     chains = Chains(counts, model, chosen, seed)
-    warm_up(chains, progress)
+    chains.warm_up(progress)
 
-    length, thin = draws_per_chain(len(data.history)), _FIRST_THIN
+    length, thin = _draws_per_chain(len(data.history)), _FIRST_THIN
+    greatest_thin = max_sweeps(counts) // length
     while True:
-        raw = chains.run(
-            length, thin, partial(progress, f"Sampling {CHAINS} chains of {length * thin:,} sweeps")
-        )
+        stage = f"Sampling {CHAINS} chains of {length * thin:,} sweeps"
+        raw = chains.run(length, thin, partial(progress, stage))
         progress("Checking convergence", None)
         draws, constants = _by_name(model, chosen, chains.shared_in_points(raw))
         draws |= {"skill": chains.skill_in_points(raw), "try_rate": expit(raw.try_logit)}
-        summary = {name: summarise(values) for name, values in draws.items()}
-        shortfall = {name: _shortfall(rows) for name, rows in summary.items()}
-        worst = max(shortfall, key=lambda name: shortfall[name].max())
-        if shortfall[worst].max() <= 1:
-            solved = counts.solved.sum(axis=0).astype(np.int32)
-            return FixedPosterior(
-                model, chosen.normal_skills, data.catalogue.label, solved, draws, constants, summary
-            )
-        if length * thin * 2 > MAX_SWEEPS:
-            element = shortfall[worst].argmax()
+        summary = dict(zip(draws, in_parallel(summarise, draws.values()), strict=True))
+        shortfalls = {name: _shortfall(rows) for name, rows in summary.items()}
+        worst = max(shortfalls, key=lambda name: shortfalls[name].max())
+        element = shortfalls[worst].argmax()
+        if shortfalls[worst][element] <= 1:
+            label, solved = data.catalogue.label, counts.solved.sum(axis=0).astype(np.int32)
+            return FixedPosterior(model, chosen.normal_skills, label, solved, draws, constants, summary)
+        if thin >= greatest_thin:
             name = f"{worst}[{data.history.users[element]}]" if draws[worst].ndim == 3 else worst
             raise _not_converged(name, summary[worst][element], length * thin)
+        del draws
         chains.adapt(raw)
         # Better proposals will make up some of a large shortfall, so the length grows with care.
-        thin = min(math.ceil(thin * min(1.5 * shortfall[worst].max(), 4)), MAX_SWEEPS // length)
+        thin = min(math.ceil(thin * min(1.5 * shortfalls[worst][element], 4)), greatest_thin)
 
 
-def warm_up(chains: Chains, progress: Progress = silent) -> None:
-    for number, length in enumerate(_WARM_UP):
-        done = sum(_WARM_UP[:number])
-        report = partial(
-            lambda before, size, share: progress("Warming up", (before + share * size) / sum(_WARM_UP)),
-            done,
-            length,
-        )
-        chains.adapt(chains.run(length, 2, report))
+def max_sweeps(counts: Counts) -> int:
+    """The longest round of each chain: a few minutes' work, but from 2^15 to 2^20 sweeps."""
+    return min(max(2**33 // sweep_work(counts), 2**15), 2**20)
 
 
-def draws_per_chain(users: int) -> int:
+def _draws_per_chain(users: int) -> int:
     """Fewer draws are kept of more users, so that memory and the fit file stay modest."""
-    return 2048 if users <= 100 else 1024 if users <= 500 else 512
+    return 2048 if users <= 20 else 1024 if users <= 300 else 512
 
 
 def _check_size(data: Dataset, model: Model) -> None:
@@ -126,9 +117,9 @@ def _by_name(model: Model, priors: Priors, shared: Floats) -> tuple[dict[str, Fl
 
 
 def _shortfall(rows: Floats) -> Floats:
-    """About how many times as long the chains must be; both ESS and 1 / (R-hat - 1) grow with their length."""
+    """About how many times as long the chains must be: ESS and 1 / (R-hat - 1) grow with their length."""
     shortfall = np.maximum(MIN_ESS / rows[:, _ESS], (rows[:, _R_HAT] - 1) / (MAX_R_HAT - 1))
-    return np.nan_to_num(shortfall, nan=np.inf)
+    return np.where(np.isnan(shortfall), np.inf, shortfall)
 
 
 def _not_converged(name: str, row: Floats, sweeps: int) -> ConvergenceError:

@@ -1,8 +1,15 @@
 """One Markov chain, compiled. Every move is a Metropolis-Hastings step, so the chain is exact.
 
 Users are independent given the shared parameters, so each move updates them all at once, in loops
-over users that the compiler turns into vector instructions. Kernels that call each other must share
-a file, or numba's cache goes stale.
+over users that the compiler turns into vector instructions. A user's coordinates are
+
+    try logit = logit(try_rate)
+    output    = skill + exchange_rate * log(try_rate)
+
+Solves are explained about as well by more skill as by more trying. With a well-chosen exchange rate
+they fix the output, and that curved ridge becomes straight. The change has Jacobian 1.
+
+Kernels that call each other must share a file, or numba's cache goes stale.
 """
 
 import math
@@ -17,12 +24,10 @@ from ojskill.data import Floats
 from ojskill.model.compiled import kernel
 from ojskill.model.fixed.specification import ALPHA, BETA, LOCATION, SCALE, STEEPNESS, Family
 
-SKILL, TRY_LOGIT, TRY_RATE, SKIP_RATE, LOG_TRY_RATE, LOG_LIKELIHOOD, LOG_POPULATION, LOG_PROPOSAL = range(8)
-"""Rows of a (row, user) state. The first two are the parameters; the others follow from them."""
-ROWS = 8
-
-SHAKE_EVERY = 8
-"""Sweeps between the moves that need no fitted proposal."""
+ROWS = 9
+TRY_LOGIT, OUTPUT, SKILL, TRY_RATE, SKIP_RATE, LOG_TRY_RATE = range(6)
+LOG_LIKELIHOOD, LOG_POPULATION, LOG_PROPOSAL = range(6, ROWS)
+"""Rows of a (row, user) state. The first two are the coordinates; the others follow from them."""
 
 _OVERRELAXATION = -0.8
 
@@ -39,36 +44,51 @@ class Target(NamedTuple):
 
 
 class Proposals(NamedTuple):
-    """An approximation of the posterior, as the knots that `draw_between` takes."""
+    """An approximation of the posterior. A poor one slows the chain, and cannot bias it."""
 
-    shared: Floats  # (shared parameter, knot)
-    skill: Floats  # (user, knot)
-    try_logit: Floats  # (user, bin of skill, knot)
+    exchange_rate: Floats  # (user)
+    try_knots: Floats  # (user, knot), for `draw_between`
+    output_knots: Floats  # (user and bin of try logit, knot)
+    centre: Floats  # of each shared parameter
+    spread: Floats
+    bend: Floats  # asinh((shared - centre) / bend) is close to normal, with
+    mean: Floats  # this mean, and
+    axes: Floats  # (shared parameter, axis) one standard deviation along each of these independent axes
+    whitening: Floats  # (axis, shared parameter): the inverse of `axes`
+    steps: Floats  # along each axis, from 0 (stay) to 1 (a fresh draw)
+    flow: Floats  # (coordinate, shift or stretch, shared parameter, user), for `carry_users`
 
 
-# numba calls the C library's exp, log and erfc one number at a time, which would take nine tenths of
-# a sweep. These three are plain arithmetic, so they vectorise. Each is good to about 12 digits.
+# numba calls the C library's exp, log and erfc one number at a time, and they are most of a sweep.
+# These three are plain arithmetic, so they vectorise. Each is good to about 11 digits or more.
 
-_EXP_SERIES = np.array([math.log(2) ** power / math.factorial(power) for power in range(10, -1, -1)])
-_LOG_SERIES = 2 / np.arange(15, 0, -2)
-_ROOT_HALF_BITS = int(np.float64(0.5**0.5).view(np.int64))
+_EXP_SERIES = np.array([math.log(2) ** power / math.factorial(power) for power in range(12)])
+_LOG_SERIES = 2 / np.arange(1, 16, 2)
 _TAIL_SERIES = (
-    Chebyshev.interpolate(lambda x: erfcx(4 * (1 - x) / (1 + x) / 2**0.5) / (1 + x), 17)
+    Chebyshev.interpolate(lambda x: erfcx(4 * (1 - x) / (1 + x) / 2**0.5) / (1 + x) / 2, 15)
     .convert(kind=Polynomial)
-    .coef[::-1]
-    / 2
+    .coef.astype(float)
 )
+_ROOT_HALF_BITS = int(np.float64(0.5**0.5).view(np.int64))
+
+
+@kernel
+def _polynomial(series: Floats, x: float) -> float:
+    """Four terms at a time (Estrin's scheme), so that fewer products wait for each other."""
+    square, total = x * x, 0.0
+    for k in range(len(series) - 4, -1, -4):
+        four_terms = (series[k] + series[k + 1] * x) + (series[k + 2] + series[k + 3] * x) * square
+        total = four_terms if k == len(series) - 4 else four_terms + total * (square * square)
+    return total
 
 
 @kernel
 def vector_exp(x: float) -> float:
-    """exp(x) = 2^n 2^f with n whole and |f| <= 1/2, for x <= 0. It stays at 2^-1000 below that."""
-    exponent = max(x / math.log(2), -1000.0)
+    """exp(x) = 2^n 2^f with n whole and |f| <= 1/2. It levels off at 2^-700 and 2^700."""
+    exponent = min(max(x / math.log(2), -700.0), 700.0)
     whole = np.floor(exponent + 0.5)
-    total = 0.0
-    for term in range(len(_EXP_SERIES)):
-        total = total * (exponent - whole) + _EXP_SERIES[term]
-    return total * np.int64((np.int32(whole) + 1023) << 52).view(np.float64)
+    power_of_two = np.int64((np.int32(whole) + 1023) << 52).view(np.float64)
+    return float(power_of_two * _polynomial(_EXP_SERIES, exponent - whole))
 
 
 @kernel
@@ -78,74 +98,82 @@ def vector_log(x: float) -> float:
     whole = (bits - _ROOT_HALF_BITS) >> 52
     mantissa = np.int64(bits - (whole << 52)).view(np.float64)
     ratio = (mantissa - 1) / (mantissa + 1)
-    total = 0.0
-    for term in range(len(_LOG_SERIES)):
-        total = total * (ratio * ratio) + _LOG_SERIES[term]
-    return float(np.int32(whole) * math.log(2) + ratio * total)
+    return float(np.int32(whole) * math.log(2) + ratio * _polynomial(_LOG_SERIES, ratio * ratio))
 
 
 @kernel
 def scaled_normal_tail(z: float) -> float:
     """Phi(-z) exp(z^2 / 2) for z >= 0, as (1 + x) times a polynomial in x = (4 - z) / (4 + z)."""
     shrunk = 8 / (4 + z)
-    total = 0.0
-    for term in range(len(_TAIL_SERIES)):
-        total = total * (shrunk - 1) + _TAIL_SERIES[term]
-    return total * shrunk
+    return shrunk * _polynomial(_TAIL_SERIES, shrunk - 1)
 
 
 # Densities
 
 
 @kernel
-def derive_rates(users: Floats) -> None:
-    """Fill the rows that follow from the try logit; 1 - try_rate is kept since it may be tiny."""
-    for i in range(users.shape[1]):
-        logit = users[TRY_LOGIT, i]
-        odds = vector_exp(-abs(logit))
-        users[TRY_RATE, i] = (1.0 if logit > 0 else odds) / (1 + odds)
-        users[SKIP_RATE, i] = (odds if logit > 0 else 1.0) / (1 + odds)
-        users[LOG_TRY_RATE, i] = min(logit, 0.0) - vector_log(1 + odds)
+def derive_rows(exchange_rate: Floats, users: Floats) -> None:
+    """Fill skill and the rates from the two coordinates; 1 - try_rate is kept since it may be tiny."""
+    logit, try_rate, skip_rate = users[TRY_LOGIT], users[TRY_RATE], users[SKIP_RATE]
+    log_try_rate, output, skill = users[LOG_TRY_RATE], users[OUTPUT], users[SKILL]
+    for i in range(len(logit)):
+        skip_rate[i] = vector_exp(-abs(logit[i]))
+    for i in range(len(logit)):
+        log_try_rate[i] = min(logit[i], 0.0) - vector_log(1 + skip_rate[i])
+    for i in range(len(logit)):
+        odds, positive = skip_rate[i], logit[i] > 0
+        try_rate[i] = (1.0 if positive else odds) / (1 + odds)
+        skip_rate[i] = (odds if positive else 1.0) / (1 + odds)
+    for i in range(len(logit)):
+        skill[i] = output[i] - exchange_rate[i] * log_try_rate[i]
 
 
 @kernel
 def log_likelihood(target: Target, shared: Floats, users: Floats) -> float:
     """Fill each user's log likelihood, and return the sum. With k of a label's n problems solved:
 
-    log L = sum over labels of  k log(try_rate chance) + (n - k) log(1 - try_rate chance)
+        log L = sum over labels of  k log(try_rate chance) + (n - k) log(1 - try_rate chance)
+
+    The loops are kept short so that the processor can overlap their turns.
     """
     steepness = math.exp(shared[STEEPNESS])
     skill, try_rate, skip_rate = users[SKILL], users[TRY_RATE], users[SKIP_RATE]
-    log_try_rate, result = users[LOG_TRY_RATE], users[LOG_LIKELIHOOD]
-    for i in range(len(result)):
-        result[i] = 0.0
+    log_try_rate, total = users[LOG_TRY_RATE], users[LOG_LIKELIHOOD]
+    count = len(total)
+    tail, unsolved = np.empty(count), np.empty(count)
+    for i in range(count):
+        total[i] = 0.0
     for level in range(len(target.labels)):
         label, problems, solved = target.labels[level], target.problems[level], target.solved[level]
         if target.probit:
-            for i in range(len(result)):
-                z = steepness * (skill[i] - label)
-                scaled = scaled_normal_tail(abs(z))
-                tail = scaled * vector_exp(-z * z / 2)
-                log_chance = vector_log(1 - tail if z > 0 else scaled) - (0.0 if z > 0 else z * z / 2)
-                unsolved = skip_rate[i] + try_rate[i] * (tail if z > 0 else 1 - tail)
-                result[i] += solved[i] * (log_try_rate[i] + log_chance)
-                result[i] += (problems - solved[i]) * vector_log(unsolved)
+            for i in range(count):
+                tail[i] = scaled_normal_tail(abs(steepness * (skill[i] - label)))
+            for i in range(count):
+                unsolved[i] = tail[i] * vector_exp(-((steepness * (skill[i] - label)) ** 2) / 2)
+            for i in range(count):
+                z, scaled, smaller = steepness * (skill[i] - label), tail[i], unsolved[i]
+                unsolved[i] = skip_rate[i] + try_rate[i] * (smaller if z > 0 else 1 - smaller)
+                tail[i] = 1 - smaller if z > 0 else scaled
+                total[i] += solved[i] * (log_try_rate[i] - min(z, 0.0) ** 2 / 2)
+            for i in range(count):
+                total[i] += solved[i] * vector_log(tail[i])
         else:
-            for i in range(len(result)):
-                z = steepness * (skill[i] - label)
-                odds = vector_exp(-abs(z))
-                unsolved = skip_rate[i] + odds if z > 0 else 1 + skip_rate[i] * odds
-                result[i] += (
-                    solved[i] * (log_try_rate[i] + min(z, 0.0))
-                    + (problems - solved[i]) * vector_log(unsolved)
-                    - problems * vector_log(1 + odds)
-                )
+            for i in range(count):
+                tail[i] = vector_exp(-abs(steepness * (skill[i] - label)))
+            for i in range(count):
+                z, odds, skip = steepness * (skill[i] - label), tail[i], skip_rate[i]
+                unsolved[i] = skip + odds if z > 0 else 1 + skip * odds
+                total[i] += solved[i] * (log_try_rate[i] + min(z, 0.0))
+            for i in range(count):
+                total[i] -= problems * vector_log(1 + tail[i])
+        for i in range(count):
+            total[i] += (problems - solved[i]) * vector_log(unsolved[i])
     return _total(users, LOG_LIKELIHOOD)
 
 
 @kernel
-def log_population(target: Target, shared: Floats, users: Floats) -> float:
-    """Fill each user's log prior density of (skill, try logit), up to a constant, and return the sum.
+def log_population(normal_skills: bool, shared: Floats, users: Floats) -> float:
+    """Fill each user's log prior density of skill and try logit, up to a constant, and return the sum.
 
     The try logit has density try_rate^alpha (1 - try_rate)^beta / B(alpha, beta).
     """
@@ -154,21 +182,25 @@ def log_population(target: Target, shared: Floats, users: Floats) -> float:
     normaliser = math.lgamma(alpha + beta) - math.lgamma(alpha) - math.lgamma(beta) - shared[SCALE]
     for i in range(users.shape[1]):
         square = ((users[SKILL, i] - location) / scale) ** 2
-        of_skill = -square / 2 if target.normal_skills else -vector_log(1 + square)
+        of_skill = -square / 2 if normal_skills else -vector_log(1 + square)
         of_try = (alpha + beta) * users[LOG_TRY_RATE, i] - beta * users[TRY_LOGIT, i]
         users[LOG_POPULATION, i] = normaliser + of_skill + of_try
     return _total(users, LOG_POPULATION)
 
 
 @kernel
-def log_prior(priors: Floats, which: int, value: float) -> float:
-    """Log prior density of a shared parameter on the sampler's scale, up to a constant."""
-    family, centre, width = priors[which, 0], priors[which, 1], priors[which, 2]
-    if family == Family.NORMAL.value:
-        return float(-(((value - (centre if which == LOCATION else math.log(centre))) / width) ** 2) / 2)
-    if which == LOCATION:
-        return -math.log1p(((value - centre) / width) ** 2)
-    return value - math.log1p(((math.exp(value) - centre) / width) ** 2)
+def log_prior(priors: Floats, shared: Floats) -> float:
+    """Log prior density of the shared parameters on the sampler's scale, up to a constant."""
+    total = 0.0
+    for which in range(len(shared)):
+        family, centre, width, value = priors[which, 0], priors[which, 1], priors[which, 2], shared[which]
+        if family == Family.NORMAL.value:
+            total -= ((value - (centre if which == LOCATION else math.log(centre))) / width) ** 2 / 2
+        elif family == Family.CAUCHY.value and which == LOCATION:
+            total -= math.log1p(((value - centre) / width) ** 2)
+        elif family == Family.CAUCHY.value:
+            total += value - math.log1p(((math.exp(value) - centre) / width) ** 2)
+    return total
 
 
 @kernel
@@ -183,180 +215,202 @@ def _total(users: Floats, row: int) -> float:
 
 
 @kernel
-def draw_between(knots: Floats, uniform: float) -> tuple[float, int, float]:
+def draw_between(knots: Floats, row: int, uniform: float) -> tuple[float, int, float]:
     """A value, its bin, and the inverse of its density up to a constant.
 
     Each bin between two knots is equally likely, and flat. The two outer bins instead run on for
     ever with density 1 / (1 + distance / width)^2, so that no tail of the posterior is heavier.
     """
-    bins = len(knots) - 1
+    bins = knots.shape[1] - 1
     chosen = int(uniform * bins)
-    share, width = uniform * bins - chosen, knots[chosen + 1] - knots[chosen]
-    stretch = 1 / (1 - share * ((chosen == 0) | (chosen == bins - 1)))
-    value = knots[max(chosen, 1)] + (-1.0 if chosen == 0 else 1.0) * width * share * stretch
-    return value, chosen, width * stretch**2
+    share, width = uniform * bins - chosen, knots[row, chosen + 1] - knots[row, chosen]
+    lowest = chosen == 0
+    stretch = 1 / (1 - share * (lowest | (chosen == bins - 1)))
+    return (
+        knots[row, chosen + lowest] + (1 - 2 * lowest) * width * share * stretch,
+        chosen,
+        width * stretch**2,
+    )
 
 
 @kernel
-def locate_between(knots: Floats, value: float) -> tuple[int, float]:
+def locate_between(knots: Floats, row: int, value: float) -> tuple[int, float]:
     """The bin and inverse density that `draw_between` gives with this value."""
-    bins = len(knots) - 1
-    chosen = 0
+    bins, chosen = knots.shape[1] - 1, 0
     for knot in range(1, bins):
-        chosen += knots[knot] <= value
-    width = knots[chosen + 1] - knots[chosen]
-    distance = max(knots[1] - value, value - knots[bins - 1], 0.0)
+        chosen += knots[row, knot] <= value
+    width = knots[row, chosen + 1] - knots[row, chosen]
+    distance = max(knots[row, 1] - value, value - knots[row, bins - 1], 0.0)
     return chosen, width * (1 + distance / width) ** 2
 
 
 @kernel
-def _half_width(knots: Floats) -> float:
-    """Half of the interquartile range."""
-    quarter = (len(knots) - 1) // 4
-    return float(knots[3 * quarter] - knots[quarter]) / 2
+def propose_fresh(try_knots: Floats, output_knots: Floats, trial: Floats, rng: Generator) -> None:
+    """A fresh draw for each user, which crosses from one mode or tail to another in a single step."""
+    bins = try_knots.shape[1] - 1
+    for i in range(trial.shape[1]):
+        trial[TRY_LOGIT, i], trial[OUTPUT, i] = rng.random(), rng.random()
+    for i in range(trial.shape[1]):
+        trial[TRY_LOGIT, i], chosen, try_spacing = draw_between(try_knots, i, trial[TRY_LOGIT, i])
+        trial[OUTPUT, i], _, output_spacing = draw_between(output_knots, i * bins + chosen, trial[OUTPUT, i])
+        trial[LOG_PROPOSAL, i] = try_spacing * output_spacing
+    for i in range(trial.shape[1]):
+        trial[LOG_PROPOSAL, i] = -vector_log(trial[LOG_PROPOSAL, i])
+
+
+@kernel
+def log_proposal(try_knots: Floats, output_knots: Floats, users: Floats) -> None:
+    """Fill the log density with which `propose_fresh` would propose each user's present values."""
+    bins = try_knots.shape[1] - 1
+    for i in range(users.shape[1]):
+        chosen, try_spacing = locate_between(try_knots, i, users[TRY_LOGIT, i])
+        _, output_spacing = locate_between(output_knots, i * bins + chosen, users[OUTPUT, i])
+        users[LOG_PROPOSAL, i] = try_spacing * output_spacing
+    for i in range(users.shape[1]):
+        users[LOG_PROPOSAL, i] = -vector_log(users[LOG_PROPOSAL, i])
+
+
+@kernel
+def propose_steps(users: Floats, trial: Floats, rng: Generator) -> None:
+    """A random step for each user, of a random size, so that some steps suit any posterior.
+
+    It is normal in asinh of each coordinate, and so grows with the distance along a heavy tail.
+    """
+    for i in range(users.shape[1]):
+        trial[LOG_PROPOSAL, i] = users[LOG_PROPOSAL, i] = 0.0
+    for row in range(2):
+        size = _step_size(rng)
+        for i in range(users.shape[1]):
+            trial[row, i] = vector_exp(size * rng.standard_normal())
+        for i in range(users.shape[1]):
+            old, factor = users[row, i], trial[row, i]
+            old_cosh = math.sqrt(1 + old * old)
+            grown = (abs(old) + old_cosh) * factor
+            trial[row, i] = math.copysign(1.0, old) * (grown - 1 / grown) / 2
+            trial[LOG_PROPOSAL, i] -= vector_log((grown + 1 / grown) / (2 * old_cosh))
 
 
 @kernel
 def _step_size(rng: Generator) -> float:
-    """From 1/50 to 5, evenly on a log scale: some steps suit any posterior, with no tuning."""
-    return math.exp(math.log(0.02) + math.log(250) * rng.random())
+    """From 0.03 to 3, evenly on a log scale."""
+    return 0.03 * math.exp(math.log(100) * rng.random())
 
 
 @kernel
-def _accepts(log_ratio: float, rng: Generator) -> bool:
-    return bool(math.log(rng.random()) < log_ratio)
+def carry_users(flow: Floats, shared: Floats, moved: Floats, users: Floats, trial: Floats) -> float:
+    """Move the users along with a change in the shared parameters, and return the log Jacobian.
+
+        x' = (x + shift / 2) exp(stretch) + shift / 2
+
+    Shift and stretch are linear in the change, so the opposite change leads back.
+    """
+    count, log_jacobian = users.shape[1], 0.0
+    for row in range(2):
+        amounts = np.zeros((2, count))
+        for kind in range(2):
+            for which in range(len(shared)):
+                change = moved[which] - shared[which]
+                for i in range(count):
+                    amounts[kind, i] += flow[row, kind, which, i] * change
+        for i in range(count):
+            trial[row, i] = (users[row, i] + amounts[0, i] / 2) * vector_exp(amounts[1, i]) + amounts[
+                0, i
+            ] / 2
+        log_jacobian += _total(amounts, 1)
+    return log_jacobian
 
 
 @kernel
-def _copy_rows(source: Floats, destination: Floats, first: int, last: int) -> None:
-    for row in range(first, last + 1):
-        for i in range(source.shape[1]):
-            destination[row, i] = source[row, i]
+def propose_shared(
+    proposals: Proposals, shared: Floats, moved: Floats, walking: bool, rng: Generator
+) -> float:
+    """Fill new values for all shared parameters, and return log q(back) - log q(forth).
+
+    This is a Crank-Nicolson step, which keeps the normal approximation. A walk instead goes along
+    one axis, at times much farther than `steps` advises, which brings in a chain that is far off.
+    """
+    gain, bent, walked = 0.0, np.empty(len(shared)), int(rng.random() * len(proposals.steps))
+    for which in range(len(shared)):
+        bent[which] = moved[which] = math.asinh(
+            (shared[which] - proposals.centre[which]) / proposals.bend[which]
+        )
+    for axis in range(len(proposals.steps)):
+        old, step = 0.0, proposals.steps[axis]
+        for which in range(len(shared)):
+            old += proposals.whitening[axis, which] * (bent[which] - proposals.mean[which])
+        if walking:
+            new = old + (axis == walked) * 2 * step ** rng.random() * rng.standard_normal()
+        else:
+            new = math.sqrt(1 - step * step) * old + step * rng.standard_normal()
+            gain += (new * new - old * old) / 2
+        for which in range(len(shared)):
+            moved[which] += proposals.axes[which, axis] * (new - old)
+    for which in range(len(shared)):
+        gain += math.log(math.cosh(moved[which]) / math.cosh(bent[which]))
+        moved[which] = shared[which] + proposals.bend[which] * (
+            math.sinh(moved[which]) - math.sinh(bent[which])
+        )
+    return gain
 
 
 # Moves. Each finds the rows of `users` up to date, and leaves them so; `trial` is scratch space.
 
 
 @kernel
-def _propose_users(proposals: Proposals, trial: Floats, rng: Generator) -> None:
-    """A fresh draw for each user, which crosses from one mode or tail to another in a single step."""
-    for i in range(trial.shape[1]):
-        trial[SKILL, i], chosen, skill_spacing = draw_between(proposals.skill[i], rng.random())
-        trial[TRY_LOGIT, i], _, try_spacing = draw_between(proposals.try_logit[i, chosen], rng.random())
-        trial[LOG_PROPOSAL, i] = skill_spacing * try_spacing
-    for i in range(trial.shape[1]):
-        trial[LOG_PROPOSAL, i] = -vector_log(trial[LOG_PROPOSAL, i])
-
-
-@kernel
-def log_proposal(proposals: Proposals, users: Floats) -> None:
-    """Fill the log density with which `_propose_users` would propose each user's present values."""
-    for i in range(users.shape[1]):
-        chosen, skill_spacing = locate_between(proposals.skill[i], users[SKILL, i])
-        _, try_spacing = locate_between(proposals.try_logit[i, chosen], users[TRY_LOGIT, i])
-        users[LOG_PROPOSAL, i] = -vector_log(skill_spacing * try_spacing)
-
-
-@kernel
-def _propose_steps(proposals: Proposals, users: Floats, trial: Floats, rng: Generator) -> None:
-    """A random step for each user. It is symmetric, so its density cancels."""
-    skill_step, try_step = _step_size(rng), _step_size(rng)
-    for i in range(users.shape[1]):
-        skill_width = _half_width(proposals.skill[i])
-        trial[SKILL, i] = users[SKILL, i] + skill_step * skill_width * rng.standard_normal()
-        trial[TRY_LOGIT, i] = users[TRY_LOGIT, i] + try_step * rng.standard_normal()
-        trial[LOG_PROPOSAL, i] = users[LOG_PROPOSAL, i]
-
-
-@kernel
-def _accept_users(users: Floats, trial: Floats, threshold: Floats, rng: Generator) -> None:
+def _accept_users(users: Floats, trial: Floats, rng: Generator) -> None:
     """Accept or reject each user's trial values on their own."""
-    for i in range(len(threshold)):
-        threshold[i] = 1 - rng.random()
-    for i in range(len(threshold)):
+    margin = np.empty(users.shape[1])
+    for i in range(len(margin)):
+        margin[i] = 1 - rng.random()
+    for i in range(len(margin)):
         old = users[LOG_LIKELIHOOD, i] + users[LOG_POPULATION, i] - users[LOG_PROPOSAL, i]
         new = trial[LOG_LIKELIHOOD, i] + trial[LOG_POPULATION, i] - trial[LOG_PROPOSAL, i]
-        threshold[i] = new - old - vector_log(threshold[i])
+        margin[i] = new - old - vector_log(margin[i])
+    accepted, count = np.empty(len(margin), dtype=np.uint32), 0
+    for i in range(len(margin)):  # without a branch, which could not be predicted
+        accepted[count] = i
+        count += margin[i] > 0
     for row in range(ROWS):
-        for i in range(len(threshold)):
-            kept, offered = users[row, i], trial[row, i]
-            users[row, i] = offered if threshold[i] > 0 else kept
+        for k in range(count):
+            users[row, accepted[k]] = trial[row, accepted[k]]
 
 
 @kernel
-def _overrelax_population(
-    target: Target, proposals: Proposals, shared: Floats, users: Floats, rng: Generator
+def _move_population(
+    target: Target, proposals: Proposals, shared: Floats, users: Floats, walking: bool, rng: Generator
 ) -> None:
-    """Move each population parameter to the far side of its conditional mean (Adler, 1981).
+    """Move each population parameter with the users held: at random, or past its conditional mean.
 
     Given the users, these parameters are known better than given the data, so Gibbs steps would
-    wander; overshooting cancels much of that. The conditional is approximated by the normal curve
-    through three points that do not depend on the parameter's present value.
+    wander; overshooting (Adler, 1981) cancels much of that. The conditional is approximated by the
+    normal curve through three points that do not depend on the parameter's present value.
     """
-    population = _total(users, LOG_POPULATION)
+    priors, normal_skills = target.priors, target.normal_skills
+    density = _total(users, LOG_POPULATION) + log_prior(priors, shared)
     for which in range(STEEPNESS):
-        if target.priors[which, 0] == Family.FIXED.value:
+        if priors[which, 0] == Family.FIXED.value:
             continue
-        old, knots = shared[which], proposals.shared[which]
-        middle, step = knots[len(knots) // 2], _half_width(knots)
+        old, middle, step = shared[which], proposals.centre[which], proposals.spread[which]
         gradient = curvature = 0.0
-        for side in range(-1, 2):
-            shared[which] = middle + side * step
-            height = log_population(target, shared, users) + log_prior(target.priors, which, shared[which])
-            gradient += side * height / (2 * step)
-            curvature += (3 * abs(side) - 2) * height / step**2
-        shared[which] = old
-        if not curvature < 0:
-            continue
-        mean = middle - gradient / curvature
-        noise = math.sqrt((1 - _OVERRELAXATION**2) / -curvature) * rng.standard_normal()
-        new = shared[which] = mean + _OVERRELAXATION * (old - mean) + noise
-        moved = log_population(target, shared, users)
-        prior_gain = log_prior(target.priors, which, new) - log_prior(target.priors, which, old)
-        expected_gain = curvature * ((new - mean) ** 2 - (old - mean) ** 2) / 2
-        if _accepts(moved - population + prior_gain - expected_gain, rng):
-            population = moved
+        for side in range(0 if walking else 3):
+            shared[which] = middle + (side - 1) * step
+            height = log_population(normal_skills, shared, users) + log_prior(priors, shared)
+            gradient += (side - 1) * height / (2 * step)
+            curvature += (-2 if side == 1 else 1) * height / step**2
+        if curvature < 0:
+            mean = middle - gradient / curvature
+            noise = math.sqrt((1 - _OVERRELAXATION**2) / -curvature) * rng.standard_normal()
+            new = mean + _OVERRELAXATION * (old - mean) + noise
+            gain = curvature * ((old - mean) ** 2 - (new - mean) ** 2) / 2
         else:
-            shared[which] = old
-    log_population(target, shared, users)
-
-
-@kernel
-def _walk_population(
-    target: Target, proposals: Proposals, shared: Floats, users: Floats, rng: Generator
-) -> None:
-    """A random step for each population parameter, for when its conditional is far from normal."""
-    population = _total(users, LOG_POPULATION)
-    for which in range(STEEPNESS):
-        if target.priors[which, 0] == Family.FIXED.value:
-            continue
-        old = shared[which]
-        new = old + 2 * _step_size(rng) * _half_width(proposals.shared[which]) * rng.standard_normal()
+            new, gain = old + 2 * _step_size(rng) * rng.standard_normal() / math.sqrt(users.shape[1]), 0.0
         shared[which] = new
-        moved = log_population(target, shared, users)
-        prior_gain = log_prior(target.priors, which, new) - log_prior(target.priors, which, old)
-        if _accepts(moved - population + prior_gain, rng):
-            population = moved
+        moved = log_population(normal_skills, shared, users) + log_prior(priors, shared)
+        if math.log(rng.random()) < moved - density + gain:
+            density = moved
         else:
             shared[which] = old
-    log_population(target, shared, users)
-
-
-@kernel
-def carry_users(which: int, change: float, shared: Floats, users: Floats, trial: Floats) -> float:
-    """Move the users along with a change in a shared parameter, and return the log Jacobian."""
-    _copy_rows(users, trial, SKILL, LOG_TRY_RATE)
-    log_jacobian, factor = 0.0, math.exp(change)
-    for i in range(users.shape[1]):
-        if which == LOCATION:
-            trial[SKILL, i] += change
-        elif which == SCALE:
-            trial[SKILL, i] = shared[LOCATION] + factor * (users[SKILL, i] - shared[LOCATION])
-            log_jacobian += change
-        elif which != STEEPNESS and (users[TRY_LOGIT, i] > 0) == (which == BETA):
-            trial[TRY_LOGIT, i] /= factor
-            log_jacobian -= change
-    return log_jacobian
+    log_population(normal_skills, shared, users)
 
 
 @kernel
@@ -368,52 +422,47 @@ def advance(
     rng: Generator,
     sweeps: tuple[int, int],
     thin: int,
+    walk_every: int,
     shared_draws: Floats,
     skill_draws: Floats,
     try_logit_draws: Floats,
 ) -> None:
     """Run the sweeps numbered from `sweeps[0]` up to `sweeps[1]`, and record every `thin`-th."""
-    trial, threshold = np.empty_like(users), np.empty(users.shape[1])
-    derive_rates(users)
+    trial, moved = np.empty(users.shape), np.empty(len(shared))
+    derive_rows(proposals.exchange_rate, users)
     log_likelihood(target, shared, users)
-    log_population(target, shared, users)
-    log_proposal(proposals, users)
-    for sweep in range(*sweeps):
-        shaking = sweep % SHAKE_EVERY == 0
-        for stepping in range(1 + shaking):
-            if stepping:
-                _propose_steps(proposals, users, trial, rng)
-            else:
-                _propose_users(proposals, trial, rng)
-            derive_rates(trial)
-            log_likelihood(target, shared, trial)
-            log_population(target, shared, trial)
-            _accept_users(users, trial, threshold, rng)
-        _overrelax_population(target, proposals, shared, users, rng)
-        if shaking:
-            _walk_population(target, proposals, shared, users, rng)
-        for stepping in range(1 + shaking):
-            which = sweep // SHAKE_EVERY % 5 if stepping else STEEPNESS
-            if target.priors[which, 0] == Family.FIXED.value:
-                continue
-            old, knots = shared[which], proposals.shared[which]
-            if stepping:
-                new, gain = old + 2 * _step_size(rng) * _half_width(knots) * rng.standard_normal(), 0.0
-            else:
-                new, _, spacing = draw_between(knots, rng.random())
-                gain = math.log(spacing / locate_between(knots, old)[1])
-            gain += carry_users(which, new - old, shared, users, trial)
-            shared[which] = new
-            derive_rates(trial)
-            gain += log_likelihood(target, shared, trial) - _total(users, LOG_LIKELIHOOD)
-            gain += log_population(target, shared, trial) - _total(users, LOG_POPULATION)
-            gain += log_prior(target.priors, which, new) - log_prior(target.priors, which, old)
-            if _accepts(gain, rng):
-                _copy_rows(trial, users, SKILL, LOG_POPULATION)
-            else:
-                shared[which] = old
-        if shaking:
-            log_proposal(proposals, users)
+    log_population(target.normal_skills, shared, users)
+    located = False
+    for sweep in range(sweeps[0], sweeps[1]):
+        walking = sweep % walk_every == 0
+        if walking:
+            propose_steps(users, trial, rng)
+        else:
+            if not located:
+                log_proposal(proposals.try_knots, proposals.output_knots, users)
+            propose_fresh(proposals.try_knots, proposals.output_knots, trial, rng)
+        located = not walking
+        derive_rows(proposals.exchange_rate, trial)
+        log_likelihood(target, shared, trial)
+        log_population(target.normal_skills, shared, trial)
+        _accept_users(users, trial, rng)
+
+        _move_population(target, proposals, shared, users, walking, rng)
+
+        gain = propose_shared(proposals, shared, moved, walking, rng)
+        gain += carry_users(proposals.flow, shared, moved, users, trial)
+        derive_rows(proposals.exchange_rate, trial)
+        gain += log_likelihood(target, moved, trial) - _total(users, LOG_LIKELIHOOD)
+        gain += log_population(target.normal_skills, moved, trial) - _total(users, LOG_POPULATION)
+        gain += log_prior(target.priors, moved) - log_prior(target.priors, shared)
+        if math.log(rng.random()) < gain:
+            located = False
+            for which in range(len(shared)):
+                shared[which] = moved[which]
+            for row in range(LOG_PROPOSAL):
+                for i in range(users.shape[1]):
+                    users[row, i] = trial[row, i]
+
         if (sweep + 1) % thin == 0:
             for which in range(len(shared)):
                 shared_draws[sweep // thin, which] = shared[which]

@@ -10,6 +10,8 @@ from ojskill.data import Bools, Floats, History, Ints
 from ojskill.model.diagnostics import summarise
 from ojskill.model.fixed.newcomers import DRAWS_PER_GRID, draw_newcomers, even_shares, skill_distribution
 from ojskill.model.fixed.specification import (
+    ALPHA,
+    BETA,
     LOCATION,
     SCALE,
     STEEPNESS,
@@ -46,7 +48,7 @@ class FixedPosterior:
         return np.asarray(np.quantile(by_user, probabilities, axis=1), dtype=float).T
 
     def lower_bound_only(self) -> Bools:
-        """Those with a solve whose interval reaches skills at which the hardest problem has odds of 20 to 1."""
+        """Those with a solve whose interval reaches odds of 20 to 1 on the hardest problem."""
         beyond_hardest = np.nanmax(self.label) + advantage_for(self.model, 20) / np.median(self._steepness())
         return np.asarray((self.solved > 0) & (self._statistic("skill", "q97.5") > beyond_hardest))
 
@@ -75,7 +77,7 @@ class FixedPosterior:
         shared = shared[rng.integers(len(shared), size=count)]
         _, quantile = skill_distribution(self.normal_skills)
         skill = shared[:, LOCATION] + shared[:, SCALE] * quantile((np.arange(count) + 0.5) / count)
-        return skill, betaincinv(*shared[:, :LOCATION].T, even_shares(count))
+        return skill, betaincinv(shared[:, ALPHA], shared[:, BETA], even_shares(count))
 
     def shared_draws(self) -> dict[str, Floats]:
         return {name: draws for name, draws in self.draws.items() if name not in _PER_USER}
@@ -147,10 +149,11 @@ class FixedPosterior:
         return shared
 
     def _typical_shared(self) -> Floats:
-        """A few draws that stand for all: one from each equal slice by steepness, as it shifts skills most."""
+        """A few draws that stand for all: one from each equal slice by steepness, which matters most."""
         shared = self._shared()
         middles = (np.arange(_GRIDS) + 0.5) * len(shared) / _GRIDS
-        return shared[np.argsort(shared[:, STEEPNESS], kind="stable")[middles.astype(int)]]
+        order = np.argsort(shared[:, STEEPNESS], kind="stable")
+        return np.asarray(np.take(shared, order[middles.astype(int)], axis=0))
 
     def _steepness(self) -> Floats:
         """The steepness that goes with each pooled draw of skill."""
