@@ -126,7 +126,7 @@ def _ess(chains: Floats) -> Floats:
     next_lag = correlation[np.arange(len(pairs)), 2 * np.argmax(falling == 0, axis=1)]
     time = 2 * falling.sum(axis=1) - 1 + np.maximum(next_lag, 0)
     draws = count * length
-    return np.where(total > 0, draws / np.maximum(time, 1 / np.log10(draws)), draws)
+    return np.asarray(np.where(total > 0, draws / np.maximum(time, 1 / np.log10(draws)), draws))
 
 
 def _tail_ess(block: Floats) -> Floats:
