@@ -135,13 +135,15 @@ class Chain:
     def propose_shared(self, walking):
         fitted = self.proposals
         bent = np.arcsinh((self.shared - fitted.centre) / fitted.bend)
-        old, steps = fitted.whitening @ (bent - fitted.mean), fitted.steps
+        old, kept = fitted.whitening @ (bent - fitted.mean), fitted.persistence
+        steps = np.sqrt(1 - kept**2)
         walked = int(self.rng.random() * len(steps))
         if walking:
-            sizes = [2 * step ** self.rng.random() * self.rng.normal() for step in steps]
+            sizes = [
+                2 * step ** self.rng.random() * self.rng.normal() for step in np.minimum(1 - kept, 1) ** 0.5
+            ]
             new, gain = old + np.eye(len(steps))[walked] * sizes, 0
         else:
-            kept = np.sqrt(1 - steps**2)
             new = self.rng.normal(kept * old, steps)
             gain = np.sum(
                 stats.norm.logpdf(old, kept * new, steps) - stats.norm.logpdf(new, kept * old, steps)

@@ -24,6 +24,7 @@ from ojskill.model.fixed.specification import (
 from ojskill.progress import Progress, silent
 
 CHAINS = 4
+WALK_EVERY = 8
 
 _MEETING_THINS = np.repeat(np.arange(2, 10), 2).tolist()
 _BATCH_WORK = 10**7  # about a tenth of a second, after which Ctrl-C is noticed
@@ -69,7 +70,7 @@ class Chains:
         thin: int,
         report: Callable[[float], None] = lambda share: None,
         *,
-        walk_every: int = 8,
+        walk_every: int = WALK_EVERY,
     ) -> Draws:
         """Go on for `length` draws a chain, `thin` sweeps apart, and report the share done.
 

@@ -14,7 +14,7 @@ from ojskill.data import Dataset, Floats
 from ojskill.errors import ConvergenceError, InputError
 from ojskill.model.compiled import in_parallel
 from ojskill.model.diagnostics import summarise
-from ojskill.model.fixed.chains import CHAINS, Chains, sweep_work
+from ojskill.model.fixed.chains import CHAINS, WALK_EVERY, Chains, sweep_work
 from ojskill.model.fixed.posterior import FixedPosterior
 from ojskill.model.fixed.specification import (
     PUBLISHED_PRIORS,
@@ -50,10 +50,12 @@ def fit(
     chains.warm_up(progress)
 
     length, thin = _draws_per_chain(len(data.history)), _FIRST_THIN
+    # With few users the posterior is far from its approximation, and random steps matter more.
+    walk_every = 3 if len(data.history) <= 30 else WALK_EVERY
     greatest_thin = max_sweeps(counts) // length
     while True:
         stage = f"Sampling {CHAINS} chains of {length * thin:,} sweeps"
-        raw = chains.run(length, thin, partial(progress, stage))
+        raw = chains.run(length, thin, partial(progress, stage), walk_every=walk_every)
         progress("Checking convergence", None)
         draws, constants = _by_name(model, chosen, chains.shared_in_points(raw))
         draws |= {"skill": chains.skill_in_points(raw), "try_rate": expit(raw.try_logit)}

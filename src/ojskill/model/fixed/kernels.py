@@ -55,7 +55,7 @@ class Proposals(NamedTuple):
     mean: Floats  # this mean, and
     axes: Floats  # (shared parameter, axis) one standard deviation along each of these independent axes
     whitening: Floats  # (axis, shared parameter): the inverse of `axes`
-    steps: Floats  # along each axis, from 0 (stay) to 1 (a fresh draw)
+    persistence: Floats  # along each axis: 1 stays, 0 draws afresh, and less overshoots the mean
     flow: Floats  # (coordinate, shift or stretch, shared parameter, user), for `carry_users`
 
 
@@ -69,7 +69,7 @@ _TAIL_SERIES = (
     .convert(kind=Polynomial)
     .coef.astype(float)
 )
-_ROOT_HALF_BITS = int(np.float64(0.5**0.5).view(np.int64))
+_ROOT_HALF, _ONE = np.array([0.5**0.5, 1]).view(np.uint64).tolist()  # as bits
 
 
 @kernel
@@ -94,11 +94,11 @@ def vector_exp(x: float) -> float:
 @kernel
 def vector_log(x: float) -> float:
     """log(2^n m) = n log 2 + 2 atanh((m - 1) / (m + 1)) with m near 1, for finite x > 0."""
-    bits = np.float64(x).view(np.int64)
-    whole = (bits - _ROOT_HALF_BITS) >> 52
-    mantissa = np.int64(bits - (whole << 52)).view(np.float64)
+    bits = np.float64(x).view(np.uint64) + np.uint64(_ONE - _ROOT_HALF)
+    mantissa = np.uint64((bits & np.uint64(2**52 - 1)) + np.uint64(_ROOT_HALF)).view(np.float64)
+    whole = np.int32(bits >> np.uint64(52)) - 1023.0
     ratio = (mantissa - 1) / (mantissa + 1)
-    return float(np.int32(whole) * math.log(2) + ratio * _polynomial(_LOG_SERIES, ratio * ratio))
+    return float(whole * math.log(2) + ratio * _polynomial(_LOG_SERIES, ratio * ratio))
 
 
 @kernel
@@ -134,41 +134,65 @@ def log_likelihood(target: Target, shared: Floats, users: Floats) -> float:
 
         log L = sum over labels of  k log(try_rate chance) + (n - k) log(1 - try_rate chance)
 
-    The loops are kept short so that the processor can overlap their turns.
+    Below, z = steepness * (skill - label). Loops are short so that the processor can overlap their turns.
     """
     steepness = math.exp(shared[STEEPNESS])
-    skill, try_rate, skip_rate = users[SKILL], users[TRY_RATE], users[SKIP_RATE]
-    log_try_rate, total = users[LOG_TRY_RATE], users[LOG_LIKELIHOOD]
-    count = len(total)
-    tail, unsolved = np.empty(count), np.empty(count)
-    for i in range(count):
-        total[i] = 0.0
+    for i in range(users.shape[1]):
+        users[LOG_LIKELIHOOD, i] = 0.0
+    if target.probit:
+        _add_probit_terms(target, steepness, users)
+    else:
+        _add_logistic_terms(target, steepness, users)
+    return _total(users, LOG_LIKELIHOOD)
+
+
+@kernel
+def _add_logistic_terms(target: Target, steepness: float, users: Floats) -> None:
+    """With odds = exp(-|z|) <= 1, log chance = min(z, 0) - log(1 + odds), and nothing can overflow."""
+    skill, skip_rate, log_try_rate = users[SKILL], users[SKIP_RATE], users[LOG_TRY_RATE]
+    total, scratch, anchor = users[LOG_LIKELIHOOD], np.empty((4, users.shape[1])), -math.inf
+    rising, falling, odds, unsolved = scratch[0], scratch[1], scratch[2], scratch[3]
     for level in range(len(target.labels)):
         label, problems, solved = target.labels[level], target.problems[level], target.solved[level]
-        if target.probit:
-            for i in range(count):
-                tail[i] = scaled_normal_tail(abs(steepness * (skill[i] - label)))
-            for i in range(count):
-                unsolved[i] = tail[i] * vector_exp(-((steepness * (skill[i] - label)) ** 2) / 2)
-            for i in range(count):
-                z, scaled, smaller = steepness * (skill[i] - label), tail[i], unsolved[i]
-                unsolved[i] = skip_rate[i] + try_rate[i] * (smaller if z > 0 else 1 - smaller)
-                tail[i] = 1 - smaller if z > 0 else scaled
-                total[i] += solved[i] * (log_try_rate[i] - min(z, 0.0) ** 2 / 2)
-            for i in range(count):
-                total[i] += solved[i] * vector_log(tail[i])
-        else:
-            for i in range(count):
-                tail[i] = vector_exp(-abs(steepness * (skill[i] - label)))
-            for i in range(count):
-                z, odds, skip = steepness * (skill[i] - label), tail[i], skip_rate[i]
-                unsolved[i] = skip + odds if z > 0 else 1 + skip * odds
-                total[i] += solved[i] * (log_try_rate[i] + min(z, 0.0))
-            for i in range(count):
-                total[i] -= problems * vector_log(1 + tail[i])
-        for i in range(count):
+        # exp(z) is a user's factor times a label's. Moving the anchor keeps both within range.
+        if steepness * (label - anchor) > 100:
+            anchor = label
+            for i in range(len(total)):
+                rising[i] = vector_exp(steepness * (skill[i] - anchor))
+                falling[i] = 1 / rising[i]
+        factor = math.exp(steepness * (label - anchor))
+        for i in range(len(total)):
+            z, skip = steepness * (skill[i] - label), skip_rate[i]
+            smaller = odds[i] = min(falling[i] * factor, rising[i] / factor)
+            unsolved[i] = skip + smaller if z > 0 else 1 + skip * smaller
+            total[i] += solved[i] * (log_try_rate[i] + min(z, 0.0))
+        for i in range(len(total)):
+            total[i] -= problems * vector_log(1 + odds[i])
+        for i in range(len(total)):
             total[i] += (problems - solved[i]) * vector_log(unsolved[i])
-    return _total(users, LOG_LIKELIHOOD)
+
+
+@kernel
+def _add_probit_terms(target: Target, steepness: float, users: Floats) -> None:
+    """For z < 0, log chance = log(scaled tail) - z^2 / 2, which holds where the chance underflows."""
+    skill, try_rate, skip_rate = users[SKILL], users[TRY_RATE], users[SKIP_RATE]
+    log_try_rate, total, scratch = users[LOG_TRY_RATE], users[LOG_LIKELIHOOD], np.empty((3, users.shape[1]))
+    scaled, tail, unsolved = scratch[0], scratch[1], scratch[2]
+    for level in range(len(target.labels)):
+        label, problems, solved = target.labels[level], target.problems[level], target.solved[level]
+        for i in range(len(total)):
+            scaled[i] = scaled_normal_tail(abs(steepness * (skill[i] - label)))
+        for i in range(len(total)):
+            tail[i] = scaled[i] * vector_exp(-((steepness * (skill[i] - label)) ** 2) / 2)
+        for i in range(len(total)):
+            z, smaller = steepness * (skill[i] - label), tail[i]
+            unsolved[i] = skip_rate[i] + try_rate[i] * (smaller if z > 0 else 1 - smaller)
+            total[i] += solved[i] * (log_try_rate[i] - min(z, 0.0) ** 2 / 2)
+        for i in range(len(total)):
+            smaller, own = tail[i], scaled[i]
+            total[i] += solved[i] * vector_log(1 - smaller if skill[i] > label else own)
+        for i in range(len(total)):
+            total[i] += (problems - solved[i]) * vector_log(unsolved[i])
 
 
 @kernel
@@ -327,21 +351,23 @@ def propose_shared(
     """Fill new values for all shared parameters, and return log q(back) - log q(forth).
 
     This is a Crank-Nicolson step, which keeps the normal approximation. A walk instead goes along
-    one axis, at times much farther than `steps` advises, which brings in a chain that is far off.
+    one axis, at times much farther than is usually accepted, which brings in a chain that is far off.
     """
-    gain, bent, walked = 0.0, np.empty(len(shared)), int(rng.random() * len(proposals.steps))
+    gain, bent, walked = 0.0, np.empty(len(shared)), int(rng.random() * len(proposals.persistence))
     for which in range(len(shared)):
         bent[which] = moved[which] = math.asinh(
             (shared[which] - proposals.centre[which]) / proposals.bend[which]
         )
-    for axis in range(len(proposals.steps)):
-        old, step = 0.0, proposals.steps[axis]
+    for axis in range(len(proposals.persistence)):
+        old, kept = 0.0, proposals.persistence[axis]
         for which in range(len(shared)):
             old += proposals.whitening[axis, which] * (bent[which] - proposals.mean[which])
         if walking:
-            new = old + (axis == walked) * 2 * step ** rng.random() * rng.standard_normal()
+            new = (
+                old + (axis == walked) * 2 * min(1 - kept, 1.0) ** (rng.random() / 2) * rng.standard_normal()
+            )
         else:
-            new = math.sqrt(1 - step * step) * old + step * rng.standard_normal()
+            new = kept * old + math.sqrt(1 - kept * kept) * rng.standard_normal()
             gain += (new * new - old * old) / 2
         for which in range(len(shared)):
             moved[which] += proposals.axes[which, axis] * (new - old)
@@ -427,12 +453,15 @@ def advance(
     skill_draws: Floats,
     try_logit_draws: Floats,
 ) -> None:
-    """Run the sweeps numbered from `sweeps[0]` up to `sweeps[1]`, and record every `thin`-th."""
+    """Run the sweeps numbered from `sweeps[0]` up to `sweeps[1]`, and record every `thin`-th.
+
+    A sweep moves each user, then each population parameter, then everything together.
+    """
     trial, moved = np.empty(users.shape), np.empty(len(shared))
     derive_rows(proposals.exchange_rate, users)
     log_likelihood(target, shared, users)
     log_population(target.normal_skills, shared, users)
-    located = False
+    located = False  # whether the row LOG_PROPOSAL is up to date
     for sweep in range(sweeps[0], sweeps[1]):
         walking = sweep % walk_every == 0
         if walking:

@@ -119,7 +119,7 @@ def _knots(ordered: Floats, bins: int) -> Floats:
 def _shared_approximation(
     shared: Floats, free: Bools, left_over: Floats
 ) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats, Floats]:
-    """The fields of `Proposals` from `centre` to `steps`."""
+    """The fields of `Proposals` from `centre` to `persistence`."""
     centre, spread = np.median(shared, axis=0), shared.std(axis=0) + _NUDGE
     # Of several bends, take the one under which a normal curve makes the draws most likely.
     candidates = np.arcsinh((shared - centre) / (spread * _BENDS[:, None, None]))
@@ -134,6 +134,8 @@ def _shared_approximation(
     root = embedding @ np.linalg.cholesky(covariance)
     straightened = root * (bend * np.cosh(bent).mean(axis=0))[:, None]
     stiffness, rotation = np.linalg.eigh(straightened.T @ left_over @ straightened)
+    # A squared jump of 2 (1 - persistence) costs about that times stiffness / 2 in log acceptance.
+    persistence = np.maximum(1 - 0.7 / np.maximum(stiffness, _NUDGE), -0.5)
     axes = root @ rotation
     whitening = np.linalg.inv(axes[free]) @ embedding.T
-    return centre, spread, bend, bent.mean(axis=0), axes, whitening, np.maximum(stiffness, 1) ** -0.5
+    return centre, spread, bend, bent.mean(axis=0), axes, whitening, persistence
