@@ -5,6 +5,8 @@ from scipy import special, stats
 
 from ojskill.model.fixed.specification import Family
 
+TAIL = stats.lomax(1 / 2, scale=1 / 3)
+
 
 def skill(exchange_rate, users):
     try_logit, output = users
@@ -43,15 +45,16 @@ def draw_between(knots, uniform):
     chosen, share = divmod(uniform * (len(knots) - 1), 1)
     low, high = knots[int(chosen)], knots[int(chosen) + 1]
     if chosen == 0:
-        return high - (high - low) * stats.lomax.ppf(share, 1)
-    return low + (high - low) * (stats.lomax.ppf(share, 1) if chosen == len(knots) - 2 else share)
+        return high - (high - low) * TAIL.ppf(share)
+    return low + (high - low) * (TAIL.ppf(share) if chosen == len(knots) - 2 else share)
 
 
 def locate_between(knots, value):
     """The bin, and the density given that bin."""
     chosen = np.searchsorted(knots[1:-1], value, side="right")
     beyond = max(knots[1] - value, value - knots[-2], 0)
-    return chosen, stats.lomax.pdf(beyond, 1, scale=knots[chosen + 1] - knots[chosen])
+    width = knots[chosen + 1] - knots[chosen]
+    return chosen, (TAIL.pdf(beyond / width) if beyond else 1) / width
 
 
 def step_size(rng):

@@ -76,8 +76,8 @@ def fit(
 
 
 def max_sweeps(counts: Counts) -> int:
-    """The longest round of each chain: a few minutes' work, but from 2^15 to 2^20 sweeps."""
-    return min(max(2**33 // sweep_work(counts), 2**15), 2**20)
+    """The longest round of each chain: a few minutes' work, but from 2^15 to 2^22 sweeps."""
+    return min(max(2**33 // sweep_work(counts), 2**15), 2**22)
 
 
 def _draws_per_chain(users: int) -> int:

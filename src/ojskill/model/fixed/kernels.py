@@ -243,18 +243,16 @@ def draw_between(knots: Floats, row: int, uniform: float) -> tuple[float, int, f
     """A value, its bin, and the inverse of its density up to a constant.
 
     Each bin between two knots is equally likely, and flat. The two outer bins instead run on for
-    ever with density 1 / (1 + distance / width)^2, so that no tail of the posterior is heavier.
+    ever, with density (1 + 3 distance / width)^(-3/2) and half their mass within the knots. That is
+    heavier than a Cauchy tail, so a user who is far out in one does not stick there.
     """
     bins = knots.shape[1] - 1
     chosen = int(uniform * bins)
     share, width = uniform * bins - chosen, knots[row, chosen + 1] - knots[row, chosen]
-    lowest = chosen == 0
-    stretch = 1 / (1 - share * (lowest | (chosen == bins - 1)))
-    return (
-        knots[row, chosen + lowest] + (1 - 2 * lowest) * width * share * stretch,
-        chosen,
-        width * stretch**2,
-    )
+    lowest, outer, stretch = chosen == 0, (chosen == 0) | (chosen == bins - 1), 1 / (1 - share)
+    distance = width * ((stretch**2 - 1) / 3 if outer else share)
+    spacing = width * (stretch**3 * 2 / 3 if outer else 1.0)
+    return knots[row, chosen + lowest] + (1 - 2 * lowest) * distance, chosen, spacing
 
 
 @kernel
@@ -265,7 +263,8 @@ def locate_between(knots: Floats, row: int, value: float) -> tuple[int, float]:
         chosen += knots[row, knot] <= value
     width = knots[row, chosen + 1] - knots[row, chosen]
     distance = max(knots[row, 1] - value, value - knots[row, bins - 1], 0.0)
-    return chosen, width * (1 + distance / width) ** 2
+    growth = 1 + 3 * distance / width
+    return chosen, width * (growth * math.sqrt(growth) * 2 / 3 if distance > 0 else 1.0)
 
 
 @kernel
