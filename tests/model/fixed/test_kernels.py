@@ -9,7 +9,7 @@ from scipy.special import erfcx, expit
 from ojskill.model.fixed import kernels
 from ojskill.model.fixed.chains import Chains
 from ojskill.model.fixed.proposals import gradient
-from ojskill.model.fixed.specification import PUBLISHED_PRIORS, default_priors
+from ojskill.model.fixed.specification import PUBLISHED_PRIORS, Family, default_priors
 from tests.model.fixed import twins
 from tests.model.fixed.judges import club, counts_of, judge
 
@@ -91,6 +91,25 @@ def test_carrying_users_is_undone_by_the_opposite_change(seed):
     assert log_jacobian == pytest.approx(np.log(one_further - there).sum())
 
 
+@pytest.mark.parametrize("model", ["irt", "normal"])
+def test_sliding_users_matches_its_twin(model):
+    chains = chains_for(model)
+    users, trial, exchange_rate = chains._users[0], np.empty((2, 11)), chains._proposals.exchange_rate
+    kernels.derive_rows(exchange_rate, users)
+    twin = twins.Chain(chains.target, chains._proposals, np.zeros(5), users, np.random.default_rng(0))
+    possible = []
+    for _ in range(30):
+        moved, expected, gain = twin.propose_slide()
+        if gain > -np.inf:
+            assert kernels.slide_users(
+                chains.target, exchange_rate, 1.0, moved[2], users, trial
+            ) == pytest.approx(gain)
+            np.testing.assert_allclose(trial, expected)
+            possible.append(moved)
+    assert len(possible) > 10
+    assert kernels.slide_users(chains.target, exchange_rate, 1.0, -10.0, users, trial) == -np.inf
+
+
 def test_gradient_matches_central_differences_of_the_twin(chains):
     rng = np.random.default_rng(0)
     shared, (try_logit, skill) = rng.normal(size=5), rng.normal(size=(2, 11))
@@ -111,7 +130,9 @@ def test_a_chain_follows_its_twin_draw_for_draw(chains):
     twin = twins.Chain(chains.target, chains._proposals, *state)
     draws = chains.run(30, 1, walk_every=3)
     for sweep in range(30):
-        twin.sweep(walking=sweep % 3 == 0)
+        twin.sweep(
+            walking=sweep % 3 == 0, sliding=sweep % 6 == 3 and chains.target.priors[2, 0] != Family.FIXED
+        )
         skill = twins.skill(twin.proposals.exchange_rate, twin.users)
         for ours, theirs in zip(draws, (twin.shared, skill, twin.users[0]), strict=True):
             np.testing.assert_allclose(ours[0, sweep], theirs, rtol=1e-5, atol=1e-5)

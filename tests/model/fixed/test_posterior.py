@@ -72,7 +72,9 @@ def test_the_population_follows_the_shared_parameters(posterior):
     assert np.median(skill) == pytest.approx(np.median(shared["skill_location"]), abs=10)
     mean_rate = np.mean(shared["try_alpha"] / (shared["try_alpha"] + shared["try_beta"]))
     assert try_rate.mean() == pytest.approx(mean_rate, abs=0.01)
-    assert abs(np.corrcoef(np.argsort(np.argsort(skill)), try_rate)[0, 1]) < 0.05
+    assert (
+        abs(np.corrcoef(np.argsort(np.argsort(skill)), try_rate)[0, 1]) < 0.2
+    )  # only through the shared draws
     np.testing.assert_equal(posterior.population(4000), (skill, try_rate))
 
 

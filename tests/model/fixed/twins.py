@@ -69,15 +69,33 @@ class Chain:
             users.shape[1], -1, proposals.output_knots.shape[1]
         )
 
-    def sweep(self, walking):
+    def sweep(self, walking, sliding):
         trial, gain = self.propose_steps() if walking else self.propose_fresh()
         gain += self.of_users(self.shared, trial) - self.of_users(self.shared, self.users)
         self.users = np.where(np.log1p(-self.rng.random(len(gain))) < gain, trial, self.users)
         for which in np.flatnonzero(self.target.priors[:4, 0] != Family.FIXED):
             self.consider(*self.propose_population(which, walking))
+        self.consider(*(self.propose_slide() if sliding else self.propose_together(walking)))
+
+    def propose_together(self, walking):
         moved, gain = self.propose_shared(walking)
         shift, stretch = np.einsum("ckpu,p->kcu", self.proposals.flow, moved - self.shared)
-        self.consider(moved, (self.users + shift / 2) * np.exp(stretch) + shift / 2, gain + stretch.sum())
+        return moved, (self.users + shift / 2) * np.exp(stretch) + shift / 2, gain + stretch.sum()
+
+    def propose_slide(self):
+        target, exchange_rate = self.target, self.proposals.exchange_rate
+        shift, old_skill = step_size(self.rng) * self.rng.normal(), skill(exchange_rate, self.users)
+        chance = special.ndtr if target.probit else special.expit
+        before, after = (
+            chance(np.exp(self.shared[4]) * (level[:, None] - target.labels)) @ target.problems
+            for level in (old_skill, old_skill + shift)
+        )
+        try_rate = special.expit(self.users[0]) * before / after
+        if try_rate.max() >= 1:
+            return self.shared, self.users, -np.inf
+        trial = np.array([special.logit(try_rate), old_skill + shift + exchange_rate * np.log(try_rate)])
+        gain = np.sum(special.log_expit(-self.users[0]) - np.log1p(-try_rate))
+        return self.shared + shift * np.eye(5)[2], trial, gain
 
     def of_users(self, shared, users):
         state = self.target, shared, skill(self.proposals.exchange_rate, users), users[0]

@@ -15,6 +15,7 @@ from ojskill.errors import ConvergenceError, InputError
 from ojskill.model.compiled import in_parallel
 from ojskill.model.diagnostics import summarise
 from ojskill.model.fixed.chains import CHAINS, WALK_EVERY, Chains, sweep_work
+from ojskill.model.fixed.kernels import FEW_USERS
 from ojskill.model.fixed.posterior import FixedPosterior
 from ojskill.model.fixed.specification import (
     PUBLISHED_PRIORS,
@@ -50,8 +51,7 @@ def fit(
     chains.warm_up(progress)
 
     length, thin = _draws_per_chain(len(data.history)), _FIRST_THIN
-    # With few users the posterior is far from its approximation, and random steps matter more.
-    walk_every = 3 if len(data.history) <= 30 else WALK_EVERY
+    walk_every = 3 if len(data.history) <= FEW_USERS else WALK_EVERY
     greatest_thin = max_sweeps(counts) // length
     while True:
         stage = f"Sampling {CHAINS} chains of {length * thin:,} sweeps"

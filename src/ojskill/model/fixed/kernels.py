@@ -29,6 +29,9 @@ TRY_LOGIT, OUTPUT, SKILL, TRY_RATE, SKIP_RATE, LOG_TRY_RATE = range(6)
 LOG_LIKELIHOOD, LOG_POPULATION, LOG_PROPOSAL = range(6, ROWS)
 """Rows of a (row, user) state. The first two are the coordinates; the others follow from them."""
 
+FEW_USERS = 30
+"""Up to this many, the posterior is far from its approximation, and moves that need none matter more."""
+
 _OVERRELAXATION = -0.8
 
 
@@ -378,6 +381,36 @@ def propose_shared(
     return gain
 
 
+@kernel
+def slide_users(
+    target: Target, exchange_rate: Floats, steepness: float, shift: float, users: Floats, trial: Floats
+) -> float:
+    """Shift every skill, change the try rates to keep the expected solves, and return the log Jacobian.
+
+    This follows the ridge however it curves. It fails if a try rate would pass 1, or is too near it.
+    """
+    log_jacobian = 0.0
+    for i in range(users.shape[1]):
+        before = after = 1e-300
+        for level in range(len(target.labels)):
+            z = steepness * (users[SKILL, i] - target.labels[level])
+            before += target.problems[level] * _chance(target.probit, z)
+            after += target.problems[level] * _chance(target.probit, z + steepness * shift)
+        log_try_rate = users[LOG_TRY_RATE, i] + math.log(before / after)
+        skip_rate = users[SKIP_RATE, i] + users[TRY_RATE, i] * (after - before) / after
+        if min(skip_rate, users[SKIP_RATE, i]) < 1e-12:
+            return -math.inf
+        trial[TRY_LOGIT, i] = log_try_rate - math.log(skip_rate)
+        trial[OUTPUT, i] = users[SKILL, i] + shift + exchange_rate[i] * log_try_rate
+        log_jacobian += math.log(users[SKIP_RATE, i] / skip_rate)
+    return log_jacobian
+
+
+@kernel
+def _chance(probit: bool, z: float) -> float:
+    return math.erfc(-z / math.sqrt(2)) / 2 if probit else 1 / (1 + math.exp(-z))
+
+
 # Moves. Each finds the rows of `users` up to date, and leaves them so; `trial` is scratch space.
 
 
@@ -460,6 +493,7 @@ def advance(
     derive_rows(proposals.exchange_rate, users)
     log_likelihood(target, shared, users)
     log_population(target.normal_skills, shared, users)
+    slides = users.shape[1] <= FEW_USERS and target.priors[LOCATION, 0] != Family.FIXED.value
     located = False  # whether the row LOG_PROPOSAL is up to date
     for sweep in range(sweeps[0], sweeps[1]):
         walking = sweep % walk_every == 0
@@ -477,8 +511,16 @@ def advance(
 
         _move_population(target, proposals, shared, users, walking, rng)
 
-        gain = propose_shared(proposals, shared, moved, walking, rng)
-        gain += carry_users(proposals.flow, shared, moved, users, trial)
+        if slides and walking and sweep // walk_every % 2 == 1:
+            shift = _step_size(rng) * rng.standard_normal()
+            for which in range(len(shared)):
+                moved[which] = shared[which] + (which == LOCATION) * shift
+            gain = slide_users(
+                target, proposals.exchange_rate, math.exp(shared[STEEPNESS]), shift, users, trial
+            )
+        else:
+            gain = propose_shared(proposals, shared, moved, walking, rng)
+            gain += carry_users(proposals.flow, shared, moved, users, trial)
         derive_rows(proposals.exchange_rate, trial)
         gain += log_likelihood(target, moved, trial) - _total(users, LOG_LIKELIHOOD)
         gain += log_population(target.normal_skills, moved, trial) - _total(users, LOG_POPULATION)

@@ -149,11 +149,22 @@ class FixedPosterior:
         return shared
 
     def _typical_shared(self) -> Floats:
-        """A few draws that stand for all: one from each equal slice by steepness, which matters most."""
+        """A few draws that stand for all: one from each equal slice by steepness, which matters most.
+
+        Each is chosen so that every parameter's share below a few quantiles stays near the posterior's.
+        """
         shared = self._shared()
-        middles = (np.arange(_GRIDS) + 0.5) * len(shared) / _GRIDS
-        order = np.argsort(shared[:, STEEPNESS], kind="stable")
-        return np.asarray(np.take(shared, order[middles.astype(int)], axis=0))
+        shared = shared[np.argsort(shared[:, STEEPNESS], kind="stable")]
+        below = np.hstack(
+            [shared < limit for limit in np.quantile(shared, [0.1, 0.3, 0.5, 0.7, 0.9], axis=0)]
+        )
+        excess, chosen = np.zeros(below.shape[1]), []
+        for candidates in np.array_split(np.arange(len(shared)), _GRIDS):
+            excesses = excess + below[candidates] - below[candidates].mean(axis=0)
+            best = np.argmin((excesses**2).sum(axis=1))
+            excess = excesses[best]
+            chosen.append(candidates[best])
+        return np.asarray(shared[chosen])
 
     def _steepness(self) -> Floats:
         """The steepness that goes with each pooled draw of skill."""
