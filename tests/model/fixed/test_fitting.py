@@ -36,6 +36,13 @@ def test_converges_without_tuning_as_arviz_judges_it(case, model):
         assert np.min(array_stats.ess(draws, method="tail", prob=(0.05, 0.95), **axes)) >= 400
 
 
+@pytest.mark.filterwarnings("error")
+def test_cauchy_priors_stay_finite_when_the_data_bound_nothing():
+    posterior = fit(AWKWARD["everything solved"], model="irt", priors="published")
+    assert np.isfinite(posterior.draws["skill"]).all()
+    assert posterior.lower_bound_only().all()
+
+
 def test_the_published_fit_is_reproduced(real_data):
     table = pd.read_csv(real_data / "aoj-2017" / "data.csv", index_col=0)
     data = judge(table.iloc[:, 1:201].T, table["difficulty"])

@@ -92,6 +92,7 @@ class Chains:
                 *users[:, chain],
             )
 
+        run_batch((0, 0), 0)  # compiles in this thread, where Ctrl-C can stop it
         for first in range(0, length * thin, self._batch):
             last = min(first + self._batch, length * thin)
             list(in_parallel(partial(run_batch, (first, last)), range(CHAINS)))

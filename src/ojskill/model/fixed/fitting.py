@@ -12,7 +12,6 @@ from scipy.special import expit
 
 from ojskill.data import Dataset, Floats
 from ojskill.errors import ConvergenceError, InputError
-from ojskill.model.compiled import in_parallel
 from ojskill.model.diagnostics import summarise
 from ojskill.model.fixed.chains import CHAINS, WALK_EVERY, Chains, sweep_work
 from ojskill.model.fixed.kernels import FEW_USERS
@@ -59,7 +58,7 @@ def fit(
         progress("Checking convergence", None)
         draws, constants = _by_name(model, chosen, chains.shared_in_points(raw))
         draws |= {"skill": chains.skill_in_points(raw), "try_rate": expit(raw.try_logit)}
-        summary = dict(zip(draws, in_parallel(summarise, draws.values()), strict=True))
+        summary = {name: summarise(values) for name, values in draws.items()}
         shortfalls = {name: _shortfall(rows) for name, rows in summary.items()}
         worst = max(shortfalls, key=lambda name: shortfalls[name].max())
         element = shortfalls[worst].argmax()

@@ -33,6 +33,7 @@ FEW_USERS = 30
 """Up to this many, the posterior is far from its approximation, and moves that need none matter more."""
 
 _OVERRELAXATION = -0.8
+_GREATEST_LOG = 25.0  # of a positive parameter or a stretch; beyond it, rounding would decide the move
 
 
 class Target(NamedTuple):
@@ -221,6 +222,8 @@ def log_prior(priors: Floats, shared: Floats) -> float:
     total = 0.0
     for which in range(len(shared)):
         family, centre, width, value = priors[which, 0], priors[which, 1], priors[which, 2], shared[which]
+        if which != LOCATION and abs(value) > _GREATEST_LOG and family != Family.FIXED.value:
+            return -math.inf
         if family == Family.NORMAL.value:
             total -= ((value - (centre if which == LOCATION else math.log(centre))) / width) ** 2 / 2
         elif family == Family.CAUCHY.value and which == LOCATION:
@@ -342,7 +345,8 @@ def carry_users(flow: Floats, shared: Floats, moved: Floats, users: Floats, tria
             trial[row, i] = (users[row, i] + amounts[0, i] / 2) * vector_exp(amounts[1, i]) + amounts[
                 0, i
             ] / 2
-        log_jacobian += _total(amounts, 1)
+        for i in range(count):
+            log_jacobian += amounts[1, i] if abs(amounts[1, i]) < _GREATEST_LOG else -math.inf
     return log_jacobian
 
 
