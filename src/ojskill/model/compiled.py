@@ -13,15 +13,25 @@ Result = TypeVar("Result")
 
 # Lets sums be reordered, so that loops vectorise, but keeps infinities and NaN meaningful.
 _VECTORISING = {"reassoc", "contract", "arcp", "nsz"}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": _VECTORISING, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and keep the machine code for later runs."""
-    options = {"nogil": True, "error_model": "numpy", "fastmath": _VECTORISING}
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # numba found no folder that it may write its cache to
-        return cast(Function, numba.njit(**options)(function))
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """A part of a kernel that allocates nothing, and so need not count references to its arrays."""
+    return cast(Function, numba.njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A function of numbers that is pasted into its callers, since a call stops a loop from vectorising."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def cores() -> int:

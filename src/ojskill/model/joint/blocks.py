@@ -1,0 +1,70 @@
+"""Normal distributions with a block per user or per problem, and the fixed draws that average over them."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ojskill.data import Floats, Ints
+from ojskill.model.joint import kernels
+from ojskill.model.joint.terms import USER_TERMS
+
+FULL_DRAWS = 2 * USER_TERMS
+_ROTATIONS = 127  # a prime, so that blocks meet all combinations of rotation and problem draw
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Block i is Normal(mean[i], factor[i] @ factor[i]'), with factor[i] upper triangular."""
+
+    mean: Floats
+    factor: Floats
+
+    def __len__(self) -> int:
+        return len(self.mean)
+
+    def __getitem__(self, rows: Ints | slice) -> "Blocks":
+        return Blocks(self.mean[rows], self.factor[rows])
+
+    def rounded(self) -> "Blocks":
+        """To the precision of a fit file, so that a fit gives the same answers before and after saving."""
+        return Blocks(*(array.astype(np.float32).astype(float) for array in (self.mean, self.factor)))
+
+    def variance(self, term: int) -> Floats:
+        return np.asarray(np.einsum("ik,ik->i", self.factor[:, term], self.factor[:, term]))
+
+    def draws(self, noise: Floats) -> Floats:
+        """As the kernels read problems: (draw, term, block). Block i takes `noise[i % len(noise)]`."""
+        draws = np.empty((noise.shape[1], self.mean.shape[1], len(self)), dtype=np.float32)
+        kernels.draw_problems(self.mean, self.factor, noise, draws)
+        return draws
+
+
+@dataclass(frozen=True)
+class Widening:
+    """What the blocks' variances leave out; `response` measures it."""
+
+    skill: float = 1.0  # factor on a block's variance
+    difficulty: float = 1.0
+    common_skill: float = 0.0  # variance of a shift of all skills together, in logits
+
+
+def newton(score: Floats, information: Floats, prior_precision: Floats) -> tuple[Floats, Floats]:
+    """Each block's Newton step and covariance factor, given its packed information."""
+    step, factor = np.zeros(score.shape), np.zeros((*score.shape, score.shape[1]))
+    score, information = (np.ascontiguousarray(array, dtype=float) for array in (score, information))
+    kernels.newton(score, information, prior_precision, step, factor)
+    return step, factor
+
+
+@cache
+def sigma_points(seed: int | tuple[int, ...]) -> Floats:
+    """Sets of standard normal "draws", as (set, draw, term), whose first three moments are exact.
+
+    Each set is the axes of a random rotation, in both directions, at radius sqrt(terms). A draw
+    and its mirror image are neighbours, so that any even number of leading draws has mean zero.
+    """
+    rng = np.random.default_rng(seed)
+    axes, triangle = np.linalg.qr(rng.standard_normal((_ROTATIONS, USER_TERMS, USER_TERMS)))
+    axes = axes * np.sign(np.diagonal(triangle, axis1=1, axis2=2))[:, None] * np.sqrt(USER_TERMS)
+    return np.stack([axes, -axes], axis=2).reshape(_ROTATIONS, FULL_DRAWS, USER_TERMS)

@@ -1,0 +1,81 @@
+"""Fitting the joint model to a whole data set, in time and memory that grow with its size alone.
+
+1. The problems are fitted together with the users who touched the most of them: on a small judge, everyone.
+2. If some were left out, the users' population is fitted again on an even sample of all of them.
+3. Every user is scored on their own against the problems, exactly as a newcomer would be.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ojskill.data import Catalogue, Dataset, History, Ints
+from ojskill.errors import InputError
+from ojskill.model.joint.blocks import Blocks
+from ojskill.model.joint.evidence import Layout
+from ojskill.model.joint.inference import JointFit
+from ojskill.model.joint.posterior import Bank, JointPosterior
+from ojskill.model.joint.response import linear_response
+from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, Scale
+from ojskill.model.joint.shared import shared_draws
+from ojskill.model.joint.terms import DIFFICULTY
+from ojskill.progress import Progress, silent
+
+# Stage 1 takes this many cells, or so many for each touched pair if that is more.
+_FEWEST_CELLS, _CELLS_PER_PAIR = 6_000_000, 4
+_POPULATION_SAMPLE = 2000
+
+
+def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPosterior:
+    catalogue, history = data.catalogue, data.history
+    if not history.solved.any():
+        raise InputError("Nobody solved anything in these data, so there is nothing to fit.")
+    layout = Layout.of(data)
+    stage = "Fitting the problems"
+    progress(stage, None)
+    core = _most_informative(history, layout)
+    joint = JointFit(history.select(core), layout, catalogue.label, seed)
+    movement = joint.run(lambda share: progress(stage, share))
+
+    progress("Measuring the uncertainty", None)
+    rng = np.random.default_rng(seed)
+    widening = linear_response(joint, rng)
+
+    users = joint.users
+    if len(core) < len(history):
+        sample = history.select(_even_sample(history))
+        users = joint.population_of(sample, seed, lambda share: progress("Fitting the population", share))
+
+    problems = joint.problems[layout.place].rounded()
+    scale = joint.labels.scale() if joint.labels else _unlearned_scale(problems, catalogue)
+    bank = Bank(layout, problems, joint.population, users.population, joint.coefficients, scale, widening)
+    shared = shared_draws(joint, users.blocks, users.population, scale, rng)
+    return replace(JointPosterior.without_users(bank), shared=shared, movement=movement).score(
+        history, progress
+    )
+
+
+def _most_informative(history: History, layout: Layout) -> Ints:
+    touched = np.diff(history.start)
+    ranked = np.argsort(-touched, kind="stable")
+    # A touched pair brings a few contest cells with it, and each costs as much as several loose ones.
+    cells = np.cumsum((layout.loose_counts(history) + 3 * touched)[ranked])
+    return np.sort(
+        ranked[: max(1, np.searchsorted(cells, max(_FEWEST_CELLS, _CELLS_PER_PAIR * touched.sum())))]
+    )
+
+
+def _even_sample(history: History) -> Ints:
+    """Users at even steps from the least to the most active."""
+    ranked = np.argsort(np.diff(history.start), kind="stable")
+    return np.unique(
+        ranked[((np.arange(_POPULATION_SAMPLE) + 0.5) / _POPULATION_SAMPLE * len(ranked)).astype(int)]
+    )
+
+
+def _unlearned_scale(problems: Blocks, catalogue: Catalogue) -> Scale:
+    """Elo's slope. Equal labels pin their problems' mean difficulty; with none, the mean of all is 1500."""
+    labelled, difficulty = ~np.isnan(catalogue.label), problems.mean[:, DIFFICULTY]
+    if labelled.any():
+        return Scale.linear(difficulty[labelled].mean(), catalogue.label[labelled][0], ELO_SLOPE)
+    return Scale.linear(difficulty.mean(), ELO_ORIGIN, ELO_SLOPE)

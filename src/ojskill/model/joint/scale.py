@@ -1,0 +1,160 @@
+"""The increasing map g from logits to label points, and how it is learned from the labels."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ojskill.data import Floats
+
+ELO_ORIGIN = 1500.0
+ELO_SLOPE = math.log(10) / 400  # logits per point
+
+# Difficulty in units of its own spread: fine near the middle, and reaching past any skill.
+_GRID = 2 * np.sinh(np.linspace(-5, 5, 401))
+_MIDDLE = len(_GRID) // 2
+
+# Chebyshev polynomials of tanh(x / 2). They level off, so g is linear far from the middle.
+_BASIS = np.polynomial.chebyshev.chebvander(np.tanh(_GRID / 2), 3)
+_SHAPE_PRIOR_SD = np.array([1.0, 1.0, 0.3, 0.15])
+
+_NOISE_GUESS, _NOISE_GUESS_WEIGHT = 0.25, 4.0  # in units of the difficulties' spread; in labels
+
+
+@dataclass(frozen=True)
+class Scale:
+    """g as a table. A label reads its problem's difficulty with an error of sd `label_noise`, in logits."""
+
+    logits: Floats
+    points: Floats
+    variance: Floats  # of the logit that truly belongs to each row's points
+    label_noise: float
+
+    @classmethod
+    def linear(cls, logit: float, points: float, slope: float, label_noise: float = math.nan) -> Self:
+        """The straight line through one point, at `slope` logits per point."""
+        offsets = 2 * _GRID
+        return cls(logit + offsets, points + offsets / slope, np.zeros_like(offsets), label_noise)
+
+    def to_points(self, logits: Floats) -> Floats:
+        return np.interp(logits, self.logits, self.points)
+
+    def to_logits(self, points: Floats) -> Floats:
+        return np.interp(points, self.points, self.logits)
+
+    def slope(self, logit: float) -> float:
+        """Logits per point around `logit`."""
+        return float(np.interp(logit, self.logits, np.gradient(self.logits, self.points)))
+
+    def variance_at(self, logits: Floats) -> Floats:
+        return np.interp(logits, self.logits, self.variance)
+
+
+@dataclass(frozen=True)
+class LabelModel:
+    """A transformation model of the labels, with x = difficulty / spread:
+
+        inverse_g(label) ~ Normal(difficulty, noise)
+        g(x) = origin + integral from 0 to x of exp(shape . basis)
+
+    Noise in logits grows in points wherever g is steep, as the disagreement between voters does.
+    """
+
+    labels: Floats
+    origin: float
+    shape: Floats
+    spread: float
+    noise: float
+    precision: Floats  # of (origin, shape)
+
+    @classmethod
+    def guess(cls, labels: Floats, spread: float) -> Self:
+        """The labels must not all be equal."""
+        return cls(
+            labels, float(labels.mean()), _shape_guess(labels), spread, _NOISE_GUESS * spread, np.eye(5)
+        )
+
+    @cached_property
+    def _slopes(self) -> Floats:
+        return np.asarray(np.exp(_BASIS @ self.shape))
+
+    @cached_property
+    def _points(self) -> Floats:
+        return self.origin + _integral(self._slopes[:, None])[:, 0]
+
+    @cached_property
+    def _shifts(self) -> Floats:
+        """d inverse_g / d (origin, shape) along the grid, in units of x."""
+        raises = np.column_stack([np.ones(len(_GRID)), _integral(self._slopes[:, None] * _BASIS)])
+        return np.asarray(-raises / self._slopes[:, None])
+
+    @cached_property
+    def readings(self) -> Floats:
+        """inverse_g of each label, in logits."""
+        return self.spread * np.interp(self.labels, self._points, _GRID)
+
+    def refit(self, mean: Floats, variance: Floats, spread: float, stride: float) -> Self:
+        """One damped Gauss-Newton step, given what the solves alone say of each labelled difficulty.
+
+        It climbs the sum over labels of
+
+            log Normal(inverse_g(label); mean, variance + noise^2) - log g'(inverse_g(label)).
+        """
+        x = self.readings / self.spread
+        shifts, basis = _rows_at(x, self._shifts), _rows_at(x, _BASIS)
+        bend = np.interp(x, _GRID, np.gradient(_BASIS @ self.shape, _GRID))
+        steepens = np.column_stack([np.zeros(len(x)), basis]) + shifts * bend[:, None]  # d log g'
+        shifts = shifts * spread
+        weight, residual = 1 / (variance + self.noise**2), mean - spread * x
+        prior = np.append(0, _SHAPE_PRIOR_SD**-2)
+        pull = prior * np.append(0, _shape_guess(self.labels) - self.shape)
+        score = shifts.T @ (weight * residual) - steepens.sum(axis=0) + pull
+        precision = shifts.T @ (shifts * weight[:, None]) + steepens.T @ steepens + np.diag(prior)
+        step = np.linalg.solve(precision, score)
+        step *= 0.5 * stride / max(1, np.abs(step[1:]).max() / 0.3)
+
+        share = self.noise**2 * weight  # of each residual that is the label's own error
+        squares = np.sum((share * residual) ** 2 + share * variance)
+        guess = _NOISE_GUESS_WEIGHT * (_NOISE_GUESS * spread) ** 2
+        return replace(
+            self,
+            origin=self.origin + step[0],
+            shape=self.shape + step[1:],
+            spread=spread,
+            noise=math.sqrt((squares + guess) / (len(x) + _NOISE_GUESS_WEIGHT)),
+            precision=precision,
+        )
+
+    def slope_error(self, logit: float) -> float:
+        """The standard error of log g' at `logit`."""
+        basis = np.append(0, _rows_at(np.array([logit / self.spread]), _BASIS))
+        return math.sqrt(basis @ np.linalg.solve(self.precision, basis))
+
+    def scale(self) -> Scale:
+        """The fitted map. Beyond the labelled range it never steepens, and its error stops growing faster."""
+        x = np.clip(_GRID, self.readings.min() / self.spread, self.readings.max() / self.spread)
+        slopes = np.minimum(self._slopes, np.interp(x, _GRID, self._slopes))
+        points = _integral(slopes[:, None])[:, 0]
+        inside = np.median(self.readings) / self.spread
+        points += np.interp(inside, _GRID, self._points - points)
+        shifts = self.spread * _rows_at(np.clip(_GRID, x[0] - 1, x[-1] + 1), self._shifts)
+        variance = np.einsum("ik,ki->i", shifts, np.linalg.solve(self.precision, shifts.T))
+        return Scale(self.spread * _GRID, points, variance, self.noise)
+
+
+def _shape_guess(labels: Floats) -> Floats:
+    """A straight line on which the labels spread as the difficulties do."""
+    return np.array([math.log(labels.std()), 0, 0, 0])
+
+
+def _integral(columns: Floats) -> Floats:
+    """From the middle of the grid to each row, by the trapezoid rule."""
+    areas = (columns[1:] + columns[:-1]) / 2 * np.diff(_GRID)[:, None]
+    running = np.vstack([np.zeros(columns.shape[1]), np.cumsum(areas, axis=0)])
+    return np.asarray(running - running[_MIDDLE])
+
+
+def _rows_at(x: Floats, table: Floats) -> Floats:
+    return np.column_stack([np.interp(x, _GRID, column) for column in table.T])
