@@ -34,11 +34,13 @@ class Layout:
         first_submitted = np.full(len(catalogue), np.nan)
         np.fmin.at(first_submitted, history.problem, history.first_time)
         since = np.where(np.isnan(catalogue.released), first_submitted, catalogue.released)
+        # In a log with times, a problem that nobody ever submitted to may never have been open.
+        since[np.isnan(since)] = np.inf if np.isfinite(history.first_time).all() else -np.inf
         contest = contest[:-1] - 1  # "" sorts first
         loose = contest == NO_CONTEST
         return cls(
             contest=contest,
-            available=np.where(loose & ~np.isnan(since), since, -np.inf),
+            available=np.where(loose, since, -np.inf),
             contest_start=np.where(loose, np.nan, catalogue.released),
         )
 

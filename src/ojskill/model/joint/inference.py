@@ -35,7 +35,7 @@ _STEP, _MOMENTUM, _LONGEST_STEP = 0.5, 0.9, 0.5
 _COVARIANCE_STEP = 0.3
 _PATIENCE, _SHORTEST_STRIDE = 100, 1 / 16
 _WARM_UP = 5  # iterations before the blocks say anything about their priors
-_CELL_DRAWS = 1_000_000  # per iteration; a small judge spends them on more draws of each user
+_CELL_DRAWS = 2_500_000  # per iteration; a small judge spends them on more draws of each user
 _SD_FLOOR = 0.1  # a change of a small part of this, in logits, matters to nobody
 
 
@@ -212,7 +212,7 @@ def _converge(
             return np.array(movements)
         if iteration >= WINDOW and movements[-1] < least:
             least, least_at = movements[-1], iteration
-            report(float(np.clip(np.log(least / 5) / np.log(TOLERANCE / 5), 0, 1)))
+            report(float(np.clip(np.log(max(least, TOLERANCE) / 5) / np.log(TOLERANCE / 5), 0, 1)))
         elif iteration - least_at > _PATIENCE and stride > _SHORTEST_STRIDE:
             stride, least_at = stride / 2, iteration
     raise ConvergenceError(
