@@ -159,13 +159,9 @@ def sample_nutpie(data: dict, starts: np.ndarray, warm_up: int, kept: int) -> Ru
     )
     shared_parameters(np.zeros(size))
     start = cpu_seconds()
-    trace = nutpie.sample(
-        model, tune=warm_up, draws=kept, chains=CHAINS, cores=cores(), seed=0, progress_bar=False
-    )
+    trace = nutpie.sample(model, tune=warm_up, draws=kept, chains=CHAINS, cores=cores(), seed=0, progress_bar=False)
     seconds = cpu_seconds() - start
-    before, after = (
-        float(trace[group]["n_steps"].sum()) for group in ("warmup_sample_stats", "sample_stats")
-    )
+    before, after = (float(trace[group]["n_steps"].sum()) for group in ("warmup_sample_stats", "sample_stats"))
     return Run(trace["posterior"]["shared"].to_numpy() * PEER_UNITS, seconds * after / (before + after))
 
 

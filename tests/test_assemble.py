@@ -32,10 +32,7 @@ def problems(*texts):
 def solved(data):
     history = data.history
     entries = {user: history.entries(at) for at, user in enumerate(history.users)}
-    return {
-        user: list(data.catalogue.ids[history.problem[own][history.solved[own]]])
-        for user, own in entries.items()
-    }
+    return {user: list(data.catalogue.ids[history.problem[own][history.solved[own]]]) for user, own in entries.items()}
 
 
 def noted(data, phrase):
@@ -98,9 +95,7 @@ def test_a_problem_in_several_contests_belongs_to_the_earliest(rows):
 
 def test_a_later_table_overrides_only_what_it_fills():
     wide = read_solves(table("problem,label,u a,1,1 b,2,0 c,3,0"))
-    later = problems(
-        "problem,title,label,same_as a,A,10, b,B,20, twin,,,b", "problem,title,label a,New, twin,,200"
-    )
+    later = problems("problem,title,label,same_as a,A,10, b,B,20, twin,,,b", "problem,title,label a,New, twin,,200")
     catalogue = assemble([wide], problems=later).catalogue
     assert (list(catalogue.title), list(catalogue.label)) == (["New", "B", ""], [10, 200, 3])
 
@@ -139,9 +134,7 @@ def test_until_keeps_the_whole_day_and_nothing_later():
     assert noted(data, "2 submissions after 2020-01-31, and 1 user")
 
 
-@pytest.mark.parametrize(
-    ("rows", "cause"), [("u,p", "has no times"), ("u,p,AC,1 v,q,AC,", "1 row.*'v' on 'q'")]
-)
+@pytest.mark.parametrize(("rows", "cause"), [("u,p", "has no times"), ("u,p,AC,1 v,q,AC,", "1 row.*'v' on 'q'")])
 def test_until_needs_times(rows, cause):
     with pytest.raises(InputError, match=cause):
         assemble([solves(rows)], until=5)

@@ -1,7 +1,7 @@
 """The records that every layer shares: the problems of a judge, and who did what on them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -65,6 +65,12 @@ class History:
     solve_time: Floats  # of the first accepted submission
     aliases: Mapping[str, str] = field(default_factory=dict)  # another handle, case-folded -> entry in `users`
 
+    @classmethod
+    def empty(cls) -> Self:
+        times, start = np.zeros(0), np.zeros(1, dtype=np.int64)
+        entries = np.zeros(0, dtype=np.int32), np.zeros(0, dtype=bool), np.zeros(0, dtype=np.int8)
+        return cls(np.zeros(0, dtype=object), times, start, *entries, times, times)
+
     def __len__(self) -> int:
         return len(self.users)
 
@@ -99,6 +105,13 @@ class History:
         """The same users, with only the marked entries."""
         counts = np.bincount(self.user[entries], minlength=len(self))
         return self._with(np.arange(len(self)), np.concatenate([[0], np.cumsum(counts)]), entries)
+
+    def renumbered(self, problem: Ints) -> "History":
+        """With problem p renamed `problem[p]`. Of a user's entries that then coincide, the latest solve stays."""
+        renamed = replace(self, problem=problem[self.problem])
+        order = np.lexsort((self.solve_time, self.solved, renamed.problem, self.user))
+        ordered = renamed._with(np.arange(len(self)), self.start, order)
+        return ordered.keep(np.append((np.diff(ordered.problem) != 0) | (np.diff(self.user) != 0), True))
 
     def _with(self, users: Ints, start: Ints, kept: Ints | Bools) -> "History":
         names = set(self.users[users])

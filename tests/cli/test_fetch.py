@@ -230,9 +230,7 @@ def test_an_unknown_handle_is_named_and_the_others_are_stored(fake, default_db):
     assert_stored(default_db, fake, "bob")
 
 
-@pytest.mark.parametrize(
-    "handle", ["a/../b", "a?b=c&d#e", "Alice;bob", "x'); DROP TABLE feeds;--\"", "..", "%41 é"]
-)
+@pytest.mark.parametrize("handle", ["a/../b", "a?b=c&d#e", "Alice;bob", "x'); DROP TABLE feeds;--\"", "..", "%41 é"])
 def test_a_handle_stays_text(fake, default_db, handle):
     add(fake, handle, 2)
     fetch(fake.name, handle)

@@ -73,9 +73,7 @@ class FakeJudge:
             self.add_problem(problem)
         number = len(self.submissions) + 1
         time = EPOCH + 60 * number if time is None else int(time)
-        row = SimpleNamespace(
-            id=number, user=user, problem=problem, verdict=verdict, time=time, fields=fields
-        )
+        row = SimpleNamespace(id=number, user=user, problem=problem, verdict=verdict, time=time, fields=fields)
         self.submissions.append(row)
         return row
 
@@ -128,9 +126,7 @@ class _Handler(BaseHTTPRequestHandler):
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         if "gzip" not in self.headers.get("Accept-Encoding", ""):
             reply = Reply(b"", 403)
-        content = gzip.compress(
-            reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
-        )
+        content = gzip.compress(reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode())
         with suppress(ConnectionError):  # the client may have been killed
             self.send_response(reply.status)
             for header in (("Content-Encoding", "gzip"), ("Content-Length", len(content)), *reply.headers):
@@ -161,10 +157,7 @@ class FakeAoj(FakeJudge):
             case ["submission_records", "problems", problem]:
                 return [self.record(row) for row in self.to(problem)[::-1][page]]
             case ["problems"]:
-                return [
-                    {"id": p.id, "name": p.title, "submissions": len(self.to(p.id))}
-                    for p in self.listed()[page]
-                ]
+                return [{"id": p.id, "name": p.title, "submissions": len(self.to(p.id))} for p in self.listed()[page]]
             case ["challenges", "cl", *series]:
                 names = self.contest_starts() if series == ["ICPC", "PRELIM"] else ()
                 held = {name: [{"id": p.id} for p in self.listed() if p.contest == name] for name in names}
@@ -238,9 +231,7 @@ class FakeCodeforces(FakeJudge):
                 result = {"problems": [self.describe(problem) for problem in self.listed()]}
             case "/contest.list":
                 starts = self.contest_starts().items()
-                result = [
-                    {"id": int(name), "startTimeSeconds": at, "durationSeconds": 7200} for name, at in starts
-                ]
+                result = [{"id": int(name), "startTimeSeconds": at, "durationSeconds": 7200} for name, at in starts]
             case "/user.ratedList":
                 result = [{"handle": user} for user in self.ranking()]
             case _:

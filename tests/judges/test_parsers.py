@@ -21,9 +21,7 @@ def test_atcoder_results_in_progress_are_pending(result):
 def test_an_atcoder_problem_belongs_to_its_first_real_contest():
     rows = [("adt_all_1", 50, 3600), ("book", 60, 10**9), ("abc900", 100, 6000), ("rerun", 200, 6000)]
     contests = {row[0]: atcoder.Contest(*row) for row in rows}
-    labels = atcoder.parse_difficulties(
-        {"p": {"difficulty": 2100, "slope": None}, "q": {"difficulty": -10000}}
-    )
+    labels = atcoder.parse_difficulties({"p": {"difficulty": 2100, "slope": None}, "q": {"difficulty": -10000}})
     listed = [Problem("p", contest="adt_all_1"), Problem("q", contest="book")]
     listing = atcoder.join_catalogue(listed, contests, {"p": list(contests)}, labels)
     assert [(p.contest, p.released, p.label) for p in listing.problems] == [

@@ -29,9 +29,7 @@ def test_aoj_user_and_catalogue(recorded):
     listing = aoj.parse_problems(recorded("aoj/problems"))
     assert len(listing.problems) == len(listing.submission_counts) == 100
     assert all(problem.title and not problem.contest for problem in listing.problems)
-    assert all(
-        problem.id.startswith(f"{problem.tags}_") or problem.id.isdigit() for problem in listing.problems
-    )
+    assert all(problem.id.startswith(f"{problem.tags}_") or problem.id.isdigit() for problem in listing.problems)
 
 
 def test_aoj_contests(recorded):

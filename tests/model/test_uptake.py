@@ -98,18 +98,14 @@ def test_threads_and_storage_change_nothing(schools):
         stored = Uptake.fit(data).groups()
         again = Uptake.from_groups(stored).scores(data.history, users)
     np.testing.assert_array_equal(again, uptake.scores(data.history, users))
-    assert all(
-        len(axes) == values.ndim and values.dtype.kind in "iuf" for axes, values in stored["uptake"].values()
-    )
+    assert all(len(axes) == values.ndim and values.dtype.kind in "iuf" for axes, values in stored["uptake"].values())
 
 
 def test_a_large_log_is_sampled(schools, monkeypatch):
     data, whole = schools
     monkeypatch.setattr(model, "_MOST_ENTRIES", len(data.history.problem) // 2)
     sampled = Uptake.fit(data)
-    assert np.mean(whole.traits.popularity[:, 0] - sampled.traits.popularity[:, 0]) == pytest.approx(
-        0.7, abs=0.1
-    )
+    assert np.mean(whole.traits.popularity[:, 0] - sampled.traits.popularity[:, 0]) == pytest.approx(0.7, abs=0.1)
     assert all(pick % 2 == 0 for pick in best(sampled, [4, 18, 30, 52, 90], 10))
 
 
@@ -142,9 +138,7 @@ def test_a_larger_catalogue_keeps_the_old_scores(schools):
     ids = np.array(sorted([*data.catalogue.ids, "a1", "a2", "z1"]), dtype=object)
     larger = uptake.extended(2 + np.arange(PROBLEMS), Catalogue.of(ids))
     before = uptake.scores(history_of([[3, 50, 8]]), np.array([0]))
-    np.testing.assert_allclose(
-        larger.scores(history_of([[5, 52, 10]]), np.array([0]))[:, 2:-1], before, rtol=1e-6
-    )
+    np.testing.assert_allclose(larger.scores(history_of([[5, 52, 10]]), np.array([0]))[:, 2:-1], before, rtol=1e-6)
 
 
 def test_a_user_whose_solves_are_all_newer_than_the_fit_is_followed(schools):

@@ -11,7 +11,8 @@ from ojskill.assemble import assemble
 from ojskill.data import Dataset
 from ojskill.errors import InputError
 from ojskill.model.uptake import Uptake
-from ojskill.recommend import LEVELS, Request, choose
+from ojskill.options import LEVELS
+from ojskill.recommend import Request, choose
 from ojskill.tables import read_aliases, read_problems, read_solves
 from tests.recommend.world import DAY, Rasch, catalogue_of, history_of
 
@@ -37,9 +38,7 @@ def uptake():
 
 @pytest.fixture(scope="module")
 def ask(uptake):
-    def ask(
-        *solves, skills=None, levels=DIFFICULTY, width=0.1, solvers=50, offered=True, log=None, **request
-    ):
+    def ask(*solves, skills=None, levels=DIFFICULTY, width=0.1, solvers=50, offered=True, log=None, **request):
         history = history_of(solves or [[]], **(log or {}))
         return choose(
             Dataset(CATALOGUE, history),
@@ -69,9 +68,7 @@ def test_picks_are_all_that_is_asked_for_or_all_that_fit(ask, group, chance, cou
 @given(solve_lists, st.floats(-1, 1), seeds, st.booleans())
 def test_harder_levels_never_give_easier_lists(ask, solves, skill, seed, ladder):
     lists = [
-        np.sort(
-            DIFFICULTY[ask(solves, skills=[skill], chance=LEVELS[level], seed=seed, ladder=ladder).problems]
-        )
+        np.sort(DIFFICULTY[ask(solves, skills=[skill], chance=LEVELS[level], seed=seed, ladder=ladder).problems])
         for level in ("easy", "moderate", "hard")
     ]
     for easier, harder in pairwise(lists):

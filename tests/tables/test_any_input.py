@@ -36,15 +36,7 @@ headers = st.sampled_from([[], ["problem"], ["user", "problem"]]).flatmap(
     lambda first: st.lists(st.sampled_from(NAMES), min_size=1, max_size=3).map(first.__add__)
 )
 words = st.sampled_from(WORDS) | st.sampled_from(["0", "1"]) | st.text(max_size=4)
-values = (
-    words
-    | st.none()
-    | st.floats()
-    | st.integers()
-    | st.booleans()
-    | st.datetimes()
-    | st.lists(words, max_size=2)
-)
+values = words | st.none() | st.floats() | st.integers() | st.booleans() | st.datetimes() | st.lists(words, max_size=2)
 
 
 def read_every_way(source):

@@ -44,9 +44,7 @@ def sheet(cells):
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
 def test_small_files_that_would_fill_the_memory_are_refused_under_a_cap(write):
     far = b'<row><c r="A1"><v>1</v></c></row><row><c r="XFD1048576"><v>1</v></c></row>'
-    far_unmarked = (
-        b"<row>" + b"<c><v>1</v></c>" * 16_000 + b"</row>" + b"<row><c><v>1</v></c></row>" * 100_000
-    )
+    far_unmarked = b"<row>" + b"<c><v>1</v></c>" * 16_000 + b"</row>" + b"<row><c><v>1</v></c></row>" * 100_000
     long_text = [b"<sst><si><t>", b"x" * 1_000_000, b"</t></si></sst>"]
     repeats = b'<row><c t="s"><v>0</v></c></row>' * 10_000
     bombs = {
@@ -55,20 +53,14 @@ def test_small_files_that_would_fill_the_memory_are_refused_under_a_cap(write):
         workbook(write, "big.xlsx", {SHEET: [b" " * 1_000_000] * 100}): "200 times its size",
         workbook(write, "far.xlsx", {SHEET: sheet(far)}): "cells in a workbook",
         workbook(write, "unmarked.xlsx", {SHEET: sheet(far_unmarked)}): "cells in a workbook",
-        workbook(
-            write, "text.xlsx", {SHEET: sheet(repeats), "xl/sharedStrings.xml": long_text}
-        ): "bytes of text",
+        workbook(write, "text.xlsx", {SHEET: sheet(repeats), "xl/sharedStrings.xml": long_text}): "bytes of text",
     }
-    done = subprocess.run(
-        [sys.executable, "-c", CAPPED_READ, *bombs], capture_output=True, text=True, check=True
-    )
+    done = subprocess.run([sys.executable, "-c", CAPPED_READ, *bombs], capture_output=True, text=True, check=True)
     for line, expected in zip(done.stdout.splitlines(), bombs.values(), strict=True):
         assert expected in line
 
 
-@pytest.mark.parametrize(
-    ("limit", "size"), [("ROWS", 3), ("CELLS", 6), ("COLUMNS", 2), ("UNPACKED_BYTES", 21)]
-)
+@pytest.mark.parametrize(("limit", "size"), [("ROWS", 3), ("CELLS", 6), ("COLUMNS", 2), ("UNPACKED_BYTES", 21)])
 def test_a_table_at_a_limit_is_read_and_one_past_it_is_refused(write, monkeypatch, limit, size):
     path = write("user,problem\nu,p\nv,q\n")
     monkeypatch.setattr(limits, limit, size)

@@ -78,9 +78,7 @@ def test_aliases_pairs_and_ratings(write):
     assert ratings.to_dict("list") == {"user": ["007"], "rating": [1500]}
 
 
-@pytest.mark.parametrize(
-    "text", ["ann\nuser\n007\nann\n", "user\nann\nuser\n007", "year,Handle\n1,ann\n1,user\n2,007"]
-)
+@pytest.mark.parametrize("text", ["ann\nuser\n007\nann\n", "user\nann\nuser\n007", "year,Handle\n1,ann\n1,user\n2,007"])
 def test_names_come_with_or_without_a_header(write, text):
     assert read_names(write(text), "user") == ["ann", "user", "007"]
 

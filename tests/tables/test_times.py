@@ -58,10 +58,7 @@ def test_spellings_and_gaps_may_mix():
     [
         (["01/01/2020", "01/02/2020"], "row 2, column 'time': '01/02/2020' could have"),
         (["31/01/2020", "01/31/2020"], "is not a date written like the others"),
-        *(
-            ([text], "is not a date")
-            for text in ["now", "09:30", "Jan 31", "Jan 31 09:30", "2020-02-30", "inf"]
-        ),
+        *(([text], "is not a date") for text in ["now", "09:30", "Jan 31", "Jan 31 09:30", "2020-02-30", "inf"]),
     ],
 )
 def test_an_unclear_time_is_refused(cells, message):
@@ -75,9 +72,7 @@ def test_a_day_runs_from_midnight_to_just_before_the_next(day):
     assert MIDNIGHT + 86_399.999 < parse_day_end(day) < MIDNIGHT + 86_400
 
 
-@pytest.mark.parametrize(
-    "day", ["", "2020", "2020-01", "yesterday", "01/02/2020", "2020-13-01", "1e5", "1,000,000"]
-)
+@pytest.mark.parametrize("day", ["", "2020", "2020-01", "yesterday", "01/02/2020", "2020-13-01", "1e5", "1,000,000"])
 def test_an_unclear_day_is_refused(day):
     with pytest.raises(InputError, match="Write it as 2020-01-31"):
         parse_day_end(day)

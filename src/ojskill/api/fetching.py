@@ -41,9 +41,7 @@ class Fetched:
 
 def default_database() -> Path:
     chosen = os.environ.get("OJSKILL_DB")
-    return (
-        Path(chosen) if chosen else platformdirs.user_data_path("ojskill", appauthor=False) / "judges.sqlite"
-    )
+    return Path(chosen) if chosen else platformdirs.user_data_path("ojskill", appauthor=False) / "judges.sqlite"
 
 
 def fetch(
@@ -74,9 +72,7 @@ def fetch(
     if top is not None and top < 1:
         raise InputError(f"--top is {top}. Ask for at least one user.")
     if everything and site.problem_history is None:
-        raise InputError(
-            f"{site.title} does not list submissions by problem. Use --top N or --roster, not --all."
-        )
+        raise InputError(f"{site.title} does not list submissions by problem. Use --top N or --roster, not --all.")
 
     with connect(db or default_database(), create=True) as database:
         with _fetcher(site, database, progress, notify) as fetcher:
@@ -88,9 +84,7 @@ def fetch(
                 if not (asked or top or everything) or fetcher.catalogue_is_due():
                     fetcher.catalogue()
             except ServiceError as error:
-                raise ServiceError(
-                    f"{error}\nRun the command again later: it goes on where it stopped."
-                ) from None
+                raise ServiceError(f"{error}\nRun the command again later: it goes on where it stopped.") from None
         if unknown := [handle for handle in asked if handle in gone]:
             others = f" The other histories are stored in {database.path}." if fetcher.names else ""
             raise InputError(_no_such_user(site, unknown) + others)
@@ -126,9 +120,7 @@ def histories(
                 catalogued = database.catalogue_fetched(site.name)
                 stale = [handle for handle in asked if handle not in fetcher.names]
                 if not catalogued or not whole.keys() >= set(stale):
-                    raise ServiceError(
-                        f"{error}\nToo little is stored to go on without it. Try again later."
-                    ) from None
+                    raise ServiceError(f"{error}\nToo little is stored to go on without it. Try again later.") from None
                 fetcher.names |= {handle: whole[handle].name for handle in stale}
                 old = [f"history of {whole[handle].name}, {_age(whole[handle].fetched)}" for handle in stale]
                 for what in old or [f"catalogue, {_age(catalogued)}"]:
@@ -235,9 +227,7 @@ class _Fetcher:
             except RefusalError:
                 refused.append(problem)
         if refused:
-            self.notes.append(
-                f"{self.judge.title} refused the submissions to these problems: {named(refused)}."
-            )
+            self.notes.append(f"{self.judge.title} refused the submissions to these problems: {named(refused)}.")
 
     def remarks(self) -> tuple[str, ...]:
         """Whatever was renamed, empty, left out or never seen before."""
@@ -248,9 +238,7 @@ class _Fetcher:
             if handle.casefold() != name.casefold()
         ]
         if empty := [name for name in names if not self.database.submission_count(judge.name, name)]:
-            notes.append(
-                f"{judge.title} has no submissions to use from {named(empty)}. {judge.empty_hint}".strip()
-            )
+            notes.append(f"{judge.title} has no submissions to use from {named(empty)}. {judge.empty_hint}".strip())
         if left_out := self.database.left_out(judge.name, names):
             notes.append(_left_out(left_out, "submission"))
         if self.strange_verdicts:
@@ -294,9 +282,7 @@ def _handles(given: str | Iterable[str]) -> list[str]:
     handles: dict[str, str] = {}
     for handle in map(str.strip, [given] if isinstance(given, str) else given):
         if not (0 < len(handle) <= _LONGEST_HANDLE and handle.isprintable()):
-            raise InputError(
-                f"{handle[:_LONGEST_HANDLE]!r} is not a handle: it is empty, too long or unprintable."
-            )
+            raise InputError(f"{handle[:_LONGEST_HANDLE]!r} is not a handle: it is empty, too long or unprintable.")
         handles.setdefault(handle.casefold(), handle)
     return list(handles.values())
 

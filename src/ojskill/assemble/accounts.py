@@ -33,9 +33,7 @@ class Accounts:
         for handle in [handles] if isinstance(handles, str) else handles:
             folded = handle.strip().casefold()
             if folded not in self.index:
-                close = [
-                    self.names[self.index[near]] for near in difflib.get_close_matches(folded, self.index)
-                ]
+                close = [self.names[self.index[near]] for near in difflib.get_close_matches(folded, self.index)]
                 remedy = f"Did you mean {some(dict.fromkeys(close))}?" if close else "Check it, or drop it."
                 raise InputError(f"--exclude {quoted(handle)} matches no user in the solves. {remedy}")
             marked[self.index[folded]] = True

@@ -54,9 +54,7 @@ def _merged(rows: pd.DataFrame, twins: Mapping[str, str]) -> pd.DataFrame:
     if twins:
         # A problem came out with the first of its twins.
         debut = ["released", "contest"]
-        entries[debut] = (
-            rows.sort_values(["age", "released", "is_twin", "contest"]).groupby("entry")[debut].first()
-        )
+        entries[debut] = rows.sort_values(["age", "released", "is_twin", "contest"]).groupby("entry")[debut].first()
     return entries
 
 
@@ -72,19 +70,13 @@ def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
     strangers = [name for name in told.index if name not in catalogue.index]
     matches = zip(strangers, locate(catalogue, strangers), strict=True)
     # A table that lists both 1 and 0001 means two problems.
-    same = [
-        (name, catalogue.ids[at]) for name, at in matches if at >= 0 and catalogue.ids[at] not in told.index
-    ]
+    same = [(name, catalogue.ids[at]) for name, at in matches if at >= 0 and catalogue.ids[at] not in told.index]
     twins: dict[str, str] = {}
     for group in linked_groups([*catalogue.twins.items(), *told.twins.items(), *same]):
         if entries := group & own:
-            main = min(
-                entries, key=lambda problem: (problem in catalogue.twins, problem not in mains, problem)
-            )
+            main = min(entries, key=lambda problem: (problem in catalogue.twins, problem not in mains, problem))
             twins |= dict.fromkeys(group - {main}, main)
-    rows = _merged(_stacked(problems), twins).reindex(
-        [twins.get(problem, problem) for problem in catalogue.ids]
-    )
+    rows = _merged(_stacked(problems), twins).reindex([twins.get(problem, problem) for problem in catalogue.ids])
     texts = {
         field: np.where(rows[field].isna(), getattr(catalogue, field), rows[field].to_numpy(object))
         for field in ("title", "url", "tags")

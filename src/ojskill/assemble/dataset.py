@@ -101,9 +101,7 @@ def _rows_in_time(solves: Sequence[Solves], log: Log, until: float | None) -> Bo
                 else f"has {counted(int(untimed.sum()), 'row')} without one, such as that of "
                 f"{quoted(str(table.user[first]))} on {quoted(str(table.problem[first]))}. Fill them in"
             )
-            raise InputError(
-                f"--until needs a time for every submission, but {table.name} {fault}, or drop --until."
-            )
+            raise InputError(f"--until needs a time for every submission, but {table.name} {fault}, or drop --until.")
     return log.time <= until
 
 
@@ -186,9 +184,7 @@ def _lookalikes(catalogue: Catalogue) -> Iterator[str]:
         )
 
 
-def _what_was_matched(
-    log: Log, known: Catalogue, problem_of: Ints, submitted: Bools, rows: Bools
-) -> Iterator[str]:
+def _what_was_matched(log: Log, known: Catalogue, problem_of: Ints, submitted: Bools, rows: Bools) -> Iterator[str]:
     found = problem_of >= 0
     if loose := sorted(problem for problem in log.ids[submitted & found] if problem not in known.index):
         example = f"{quoted(loose[0])} as {quoted(known.ids[locate(known, loose[:1])[0]])}"

@@ -4,11 +4,15 @@ from typing import Any
 
 import click
 
+from ojskill.cli import estimates, fetch, fit, recommend
 from ojskill.cli.terminal import printable
 from ojskill.errors import OjskillError
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -22,9 +26,14 @@ def main() -> None:
     """Rate the problems and users of an online judge, and pick problems to practise."""
 
 
-try:
-    from ojskill.cli.fetch import fetch
-
-    main.add_command(fetch)
-except ModuleNotFoundError:
-    pass
+for command in (
+    fit.fit,
+    estimates.users,
+    estimates.problems,
+    recommend.recommend,
+    estimates.summary,
+    estimates.predict,
+    fetch.fetch,
+    fit.simulate,
+):
+    main.add_command(command)

@@ -11,12 +11,8 @@ from ojskill.judges import JUDGES
 @click.command()
 @click.argument("judge", type=click.Choice(list(JUDGES), case_sensitive=False))
 @click.argument("handles", metavar="[HANDLE]...", nargs=-1)
-@click.option(
-    "--roster", type=click.Path(path_type=Path), metavar="FILE", help="A table with a `user` column."
-)
-@click.option(
-    "--top", type=click.IntRange(min=1), metavar="N", help="The first N users of the judge's ranking."
-)
+@click.option("--roster", type=click.Path(path_type=Path), metavar="FILE", help="A table with a `user` column.")
+@click.option("--top", type=click.IntRange(min=1), metavar="N", help="The first N users of the judge's ranking.")
 @click.option("--all", "everything", is_flag=True, help="Every submission to every problem (aoj only).")
 @click.option(
     "--db",

@@ -70,9 +70,7 @@ class Client:
     def get(self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int) -> Parsed:
         return self._get(path, parse, query, optional=False)
 
-    def get_if_served(
-        self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int
-    ) -> Parsed | None:
+    def get_if_served(self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int) -> Parsed | None:
         try:
             return self._get(path, parse, query, optional=True)
         except RefusalError:
@@ -143,9 +141,7 @@ class Client:
             if status == 200 and opening.startswith(("[", "{")):
                 raise _PassingError(f"The reply from {title} was cut off.") from None
             page = "a web page" if opening.lstrip().startswith("<") else "no data"
-            raise _PassingError(
-                f"{title} seems to be down: it sent {page} (HTTP {status}).{advice}", wait
-            ) from None
+            raise _PassingError(f"{title} seems to be down: it sent {page} (HTTP {status}).{advice}", wait) from None
         if status >= 500:
             raise _PassingError(f"{title} seems to be down: it sent an error (HTTP {status}).{advice}", wait)
         if status != 200:

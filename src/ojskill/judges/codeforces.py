@@ -84,9 +84,7 @@ def parse_submissions(body: Any, handle: str) -> Rows:
         if not left_out:
             problems[problem.id] = problem
         time = int(row["creationTimeSeconds"])
-        submissions.append(
-            Submission(int(row["id"]), spelling or handle, problem.id, _verdict(row), time, left_out)
-        )
+        submissions.append(Submission(int(row["id"]), spelling or handle, problem.id, _verdict(row), time, left_out))
     kinds = sorted({author.get("participantType") for author in authors}.difference(_PARTICIPANTS), key=str)
     notes = [f"Kept submissions with a participant type that is new to ojskill: {kind}." for kind in kinds]
     return Rows(submissions, spelling, list(problems.values()), notes)
@@ -107,9 +105,7 @@ def parse_users(body: Any) -> list[str]:
     return [required(user, "handle") for user in rows_of(_result(body))]
 
 
-def join_catalogue(
-    listed: Sequence[Problem], stored: Sequence[Problem], contests: Mapping[str, Contest]
-) -> Listing:
+def join_catalogue(listed: Sequence[Problem], stored: Sequence[Problem], contests: Mapping[str, Contest]) -> Listing:
     """The listed problems and those known only from submissions, with start times and twins.
 
     Parallel rounds give one problem two ids, and the problem set lists one. They share a name and a
@@ -117,9 +113,7 @@ def join_catalogue(
     """
     ids = {problem.id for problem in listed}
     candidates = [*listed, *(problem for problem in stored if problem.id not in ids)]
-    candidates.sort(
-        key=lambda problem: (bool(problem.left_out), problem.id not in ids, len(problem.id), problem.id)
-    )
+    candidates.sort(key=lambda problem: (bool(problem.left_out), problem.id not in ids, len(problem.id), problem.id))
     first: dict[tuple[str, int | None], Problem] = {}
     joined = []
     for problem in candidates:
@@ -140,9 +134,7 @@ def join_catalogue(
 
 def catalogue(service: Service, stored: Sequence[Problem]) -> Listing:
     listed = service.get("/problemset.problems", parse_problems, lang="en")
-    return join_catalogue(
-        listed, stored, service.get("/contest.list", parse_contests, gym="false", lang="en")
-    )
+    return join_catalogue(listed, stored, service.get("/contest.list", parse_contests, gym="false", lang="en"))
 
 
 def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page]:

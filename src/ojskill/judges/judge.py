@@ -15,9 +15,7 @@ class Service(Protocol):
     def get(self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int) -> Parsed:
         """The parsed JSON at this path under the judge's base URL."""
 
-    def get_if_served(
-        self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int
-    ) -> Parsed | None:
+    def get_if_served(self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int) -> Parsed | None:
         """The same for a route that ojskill can do without: None if it is refused or not there."""
 
 

@@ -1,15 +1,13 @@
 """What a user asks for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ojskill.data import Floats
 from ojskill.errors import InputError
-
-LEVELS: Mapping[str, float | None] = {"easy": 0.8, "moderate": 0.5, "hard": 0.2, "any": None}
-"""The chance that each level aims at."""
+from ojskill.options import LEVELS
 
 BAND = 0.15
 """How far a pick's chance may lie from its target."""

@@ -90,9 +90,7 @@ def _aimed(
     unlimited = request.retry or 2 * np.count_nonzero(rough) > np.count_nonzero(~np.isnan(chance))
     most_rough = len(aims) if unlimited else (request.count + 1) // 2
     merit = appeal + np.random.default_rng(request.seed).gumbel(scale=_LUCK, size=len(appeal))
-    problems = variety.draw(
-        data.catalogue, merit, chance, aims, allowed=allowed, rough=rough, most_rough=most_rough
-    )
+    problems = variety.draw(data.catalogue, merit, chance, aims, allowed=allowed, rough=rough, most_rough=most_rough)
 
     if len(problems) == request.count:
         return problems, []

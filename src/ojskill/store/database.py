@@ -83,9 +83,7 @@ def read(path: str | PathLike[str], judge: str | None = None) -> tuple[str, "pd.
     with connect(path) as database:
         held = database.judges()
         if not held:
-            raise InputError(
-                f"{path} holds no submissions. Fill it with `ojskill fetch JUDGE HANDLE... --db`."
-            )
+            raise InputError(f"{path} holds no submissions. Fill it with `ojskill fetch JUDGE HANDLE... --db`.")
         if judge is None and len(held) > 1:
             raise InputError(f"{path} holds several judges: {', '.join(held)}. Choose one with --judge.")
         if judge is not None and judge not in held:
@@ -192,9 +190,7 @@ class Database:
         """Store a page together with its cursor, and return how many of its submissions are new."""
         kept = [(judge, *row[:-1]) for row in page.submissions if not row.left_out]
         with self._transaction(write=True):
-            new = self._sql.executemany(
-                "INSERT OR IGNORE INTO submissions VALUES (?, ?, ?, ?, ?, ?)", kept
-            ).rowcount
+            new = self._sql.executemany("INSERT OR IGNORE INTO submissions VALUES (?, ?, ?, ?, ?, ?)", kept).rowcount
             if new < len(kept):
                 # A fetch that runs beside this one may already have stored the final verdict.
                 self._sql.executemany(
@@ -260,14 +256,10 @@ class Database:
 
     def has_new_problems(self, judge: str) -> bool:
         """Whether a submission names a problem that no catalogue has been searched for."""
-        return bool(
-            self._select("SELECT 1 FROM problems WHERE judge = :judge AND NOT looked_up LIMIT 1", judge)
-        )
+        return bool(self._select("SELECT 1 FROM problems WHERE judge = :judge AND NOT looked_up LIMIT 1", judge))
 
     def catalogue(self, judge: str) -> list[Problem]:
-        query = (
-            f"SELECT {', '.join(_PROBLEM_COLUMNS)}, left_out FROM problems WHERE judge = :judge ORDER BY 1"
-        )
+        query = f"SELECT {', '.join(_PROBLEM_COLUMNS)}, left_out FROM problems WHERE judge = :judge ORDER BY 1"
         return [Problem(*row) for row in self._select(query, judge)]
 
     def problems_being_judged(self, judge: str) -> set[str]:

@@ -76,9 +76,7 @@ class Column:
         first = wrong[self.codes].argmax()
         text = self.texts[self.codes[first]]
         found = quoted(text) if text else "an empty cell"
-        raise InputError(
-            f"{self.file}, row {self.rows[first]}, column {quoted(self.name)}: {found} {complaint}"
-        )
+        raise InputError(f"{self.file}, row {self.rows[first]}, column {quoted(self.name)}: {found} {complaint}")
 
     def as_ids(self) -> "Column":
         """The column itself, once every row is seen to hold a handle or an id."""

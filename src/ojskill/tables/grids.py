@@ -181,9 +181,7 @@ def _parse(text: IO[str], delimiter: str, width: int, texts: list[int]) -> Itera
 
 def _explain(complaint: str, name: str, start: int) -> str:
     if found := re.search(r"EOF inside string starting at row (\d+)", complaint):
-        return (
-            f"{name}, row {start + int(found[1]) + 1}: a quotation mark is never closed. Close or remove it."
-        )
+        return f"{name}, row {start + int(found[1]) + 1}: a quotation mark is never closed. Close or remove it."
     found = re.search(r"fields in line (\d+)", complaint)
     where = f"{name}, row {start + int(found[1])}" if found else name
     return f"{where}: {TOO_MANY_CELLS}"

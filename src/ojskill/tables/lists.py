@@ -71,9 +71,7 @@ def read_pairs(source: Source) -> pd.DataFrame:
 def read_ratings(source: Source) -> pd.DataFrame:
     """The columns `user` and `rating`, without the rows that have no rating."""
     columns = _read(source, "user", "rating").columns
-    ratings = pd.DataFrame(
-        {"user": columns["user"].as_ids().values(), "rating": numbers_of(columns["rating"])}
-    )
+    ratings = pd.DataFrame({"user": columns["user"].as_ids().values(), "rating": numbers_of(columns["rating"])})
     return ratings.dropna(ignore_index=True)
 
 

@@ -24,10 +24,7 @@ def to_json(frame: pd.DataFrame) -> str:
     """An array with one object to a line. A missing or infinite value is null."""
     names = list(map(str, frame.columns))
     records = (
-        {
-            name: None if value in (math.inf, -math.inf) else value
-            for name, value in zip(names, row, strict=True)
-        }
+        {name: None if value in (math.inf, -math.inf) else value for name, value in zip(names, row, strict=True)}
         for row in _rows(frame)
     )
     return "[" + ",".join(f"\n{json.dumps(record, ensure_ascii=False)}" for record in records) + "\n]\n"

@@ -59,9 +59,7 @@ class Table:
         for key in keys_of(role):
             if self.keys.count(key) > 1:
                 twice = quoted(self.header[self.keys.index(key)])
-                raise InputError(
-                    f"{self.name} has more than one column {twice}. Remove or rename all but one."
-                )
+                raise InputError(f"{self.name} has more than one column {twice}. Remove or rename all but one.")
             if key in self.keys:
                 return self.keys.index(key)
         return None

@@ -71,9 +71,7 @@ def _in_seconds(values: Floats) -> Floats:
     for layout, unit in (("%Y%m%d", 1), ("%Y%m%d%H%M%S", 1e6)):
         if 1990_01_01 * unit <= low <= high <= 2050_01_01 * unit:
             with suppress(ValueError):
-                return _since_1970(
-                    pd.to_datetime(pd.Series(values).astype("Int64").astype(str), format=layout)
-                )
+                return _since_1970(pd.to_datetime(pd.Series(values).astype("Int64").astype(str), format=layout))
     while high >= _LATEST:
         values, high = np.where(values >= _LATEST, values / 1000, values), high / 1000
     return values

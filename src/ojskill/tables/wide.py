@@ -81,14 +81,10 @@ def read_wide(wide: WideTable) -> Solves:
         solvers.append(column)
     rows, solver = np.concatenate(solved_rows), np.concatenate(solvers)
 
-    columns = table.read_at(
-        {"problem": wide.ids} | ({} if wide.label is None else {"label": wide.label})
-    ).columns
+    columns = table.read_at({"problem": wide.ids} | ({} if wide.label is None else {"label": wide.label})).columns
     ids = columns["problem"].as_ids()
     if len(nameless := rows[~np.isin(rows, ids.rows)]):
-        raise InputError(
-            f"{table.name}, row {nameless[0]}: solves have no problem id. Add it, or delete the row."
-        )
+        raise InputError(f"{table.name}, row {nameless[0]}: solves have no problem id. Add it, or delete the row.")
     if len(ids.codes) > 2 and set(ids.texts) <= {"0", "1"}:
         raise InputError(f"{table.name} has only 0 and 1 in its first column. Put the problem ids there.")
     handles = pd.Categorical([table.header[at] or None for at in wide.users])

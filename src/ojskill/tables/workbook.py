@@ -48,9 +48,7 @@ def _check_size(archive: zipfile.ZipFile, name: str, packed: int) -> None:
         uses_of_texts += xml.count(b'"s"') + xml.count(b"'s'")
         longest_text = max(longest_text, max(map(len, _SHARED_TEXT.split(xml)[1:]), default=0))
     limits.check(name, cells, limits.WORKBOOK_CELLS, "cells in a workbook, counted up to the farthest")
-    limits.check(
-        name, uses_of_texts * longest_text, limits.WORKBOOK_TEXT_BYTES, "bytes of text in a workbook"
-    )
+    limits.check(name, uses_of_texts * longest_text, limits.WORKBOOK_TEXT_BYTES, "bytes of text in a workbook")
 
 
 def _extent(xml: bytes) -> int:

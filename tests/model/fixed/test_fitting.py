@@ -95,12 +95,8 @@ def test_default_priors_follow_the_units_of_the_labels():
 @pytest.mark.parametrize("model", ["irt", "normal"])
 def test_equal_labels_make_400_points_tenfold_odds(model):
     posterior = fit(AWKWARD["equal labels"], model=model)
-    certain = replace(
-        posterior, draws=posterior.draws | {"skill": np.full_like(posterior.draws["skill"], 700)}
-    )
-    assert certain.chance_curve(np.array([0]), np.array([300.0, 700])) == pytest.approx(
-        np.array([[10 / 11, 0.5]])
-    )
+    certain = replace(posterior, draws=posterior.draws | {"skill": np.full_like(posterior.draws["skill"], 700)})
+    assert certain.chance_curve(np.array([0]), np.array([300.0, 700])) == pytest.approx(np.array([[10 / 11, 0.5]]))
     assert list(posterior.shared_draws()) == ["try_alpha", "try_beta", "skill_location", "skill_scale"]
 
 

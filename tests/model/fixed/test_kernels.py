@@ -17,9 +17,7 @@ COUNTS = counts_of(judge(club(11)))  # enough users to fill a vector register, a
 
 
 def chains_for(model, priors="default"):
-    return Chains(
-        COUNTS, model, default_priors(model, COUNTS) if priors == "default" else PUBLISHED_PRIORS[model], 0
-    )
+    return Chains(COUNTS, model, default_priors(model, COUNTS) if priors == "default" else PUBLISHED_PRIORS[model], 0)
 
 
 @pytest.fixture(scope="module", params=["irt default", "irt published", "normal default", "normal published"])
@@ -50,17 +48,12 @@ def test_densities_match_their_twins_far_into_the_tails(chains, seed, reach):
         kernels.log_population(target.normal_skills, shared, users),
     )
 
-    expected = [
-        twin(target, shared, skill, users[0]) for twin in (twins.log_likelihood, twins.log_population)
-    ]
-    np.testing.assert_allclose(
-        users[[kernels.LOG_LIKELIHOOD, kernels.LOG_POPULATION]], expected, rtol=1e-9, atol=1e-8
-    )
+    expected = [twin(target, shared, skill, users[0]) for twin in (twins.log_likelihood, twins.log_population)]
+    np.testing.assert_allclose(users[[kernels.LOG_LIKELIHOOD, kernels.LOG_POPULATION]], expected, rtol=1e-9, atol=1e-8)
     np.testing.assert_allclose(totals, np.sum(expected, axis=1), rtol=1e-9)
     np.testing.assert_allclose(users[[kernels.TRY_RATE, kernels.SKIP_RATE]], expit([users[0], -users[0]]))
     ours, theirs = (
-        prior(target.priors, shared) - prior(target.priors, other)
-        for prior in (kernels.log_prior, twins.log_prior)
+        prior(target.priors, shared) - prior(target.priors, other) for prior in (kernels.log_prior, twins.log_prior)
     )
     assert ours == pytest.approx(theirs)
 
@@ -101,9 +94,7 @@ def test_sliding_users_matches_its_twin(model):
     for _ in range(30):
         moved, expected, gain = twin.propose_slide()
         if gain > -np.inf:
-            assert kernels.slide_users(
-                chains.target, exchange_rate, 1.0, moved[2], users, trial
-            ) == pytest.approx(gain)
+            assert kernels.slide_users(chains.target, exchange_rate, 1.0, moved[2], users, trial) == pytest.approx(gain)
             np.testing.assert_allclose(trial, expected)
             possible.append(moved)
     assert len(possible) > 10
@@ -119,9 +110,7 @@ def test_gradient_matches_central_differences_of_the_twin(chains):
         return twins.log_likelihood(*state) + twins.log_population(*state)
 
     expected = [(density(nudge) - density(-nudge)) / 2e-6 for nudge in 1e-6 * np.eye(7)]
-    np.testing.assert_allclose(
-        gradient(chains.target, shared, skill, try_logit), expected, rtol=1e-3, atol=1e-3
-    )
+    np.testing.assert_allclose(gradient(chains.target, shared, skill, try_logit), expected, rtol=1e-3, atol=1e-3)
 
 
 def test_a_chain_follows_its_twin_draw_for_draw(chains):
@@ -130,9 +119,7 @@ def test_a_chain_follows_its_twin_draw_for_draw(chains):
     twin = twins.Chain(chains.target, chains._proposals, *state)
     draws = chains.run(30, 1, walk_every=3)
     for sweep in range(30):
-        twin.sweep(
-            walking=sweep % 3 == 0, sliding=sweep % 6 == 3 and chains.target.priors[2, 0] != Family.FIXED
-        )
+        twin.sweep(walking=sweep % 3 == 0, sliding=sweep % 6 == 3 and chains.target.priors[2, 0] != Family.FIXED)
         skill = twins.skill(twin.proposals.exchange_rate, twin.users)
         for ours, theirs in zip(draws, (twin.shared, skill, twin.users[0]), strict=True):
             np.testing.assert_allclose(ours[0, sweep], theirs, rtol=1e-5, atol=1e-5)

@@ -24,9 +24,7 @@ def test_a_newcomer_with_a_members_history_gets_that_members_posterior(posterior
         limits = np.quantile(scored.draws[name][0], [0.1, 0.5, 0.9], axis=0)
         shares = (posterior.draws[name][:, :, None] < limits).mean(axis=(0, 1))
         # The grid's last cell does not resolve try rates above 0.9998.
-        assert (
-            np.abs(shares - [[0.1], [0.5], [0.9]])[limits < 0.999 if name == "try_rate" else ...].max() < 0.06
-        )
+        assert np.abs(shares - [[0.1], [0.5], [0.9]])[limits < 0.999 if name == "try_rate" else ...].max() < 0.06
     everyone, levels = np.arange(22), np.array([200.0, 500])
     np.testing.assert_allclose(
         scored.chance_curve(everyone, levels), posterior.chance_curve(everyone, levels), atol=0.05
@@ -72,9 +70,7 @@ def test_the_population_follows_the_shared_parameters(posterior):
     assert np.median(skill) == pytest.approx(np.median(shared["skill_location"]), abs=10)
     mean_rate = np.mean(shared["try_alpha"] / (shared["try_alpha"] + shared["try_beta"]))
     assert try_rate.mean() == pytest.approx(mean_rate, abs=0.01)
-    assert (
-        abs(np.corrcoef(np.argsort(np.argsort(skill)), try_rate)[0, 1]) < 0.2
-    )  # only through the shared draws
+    assert abs(np.corrcoef(np.argsort(np.argsort(skill)), try_rate)[0, 1]) < 0.2  # only through the shared draws
     np.testing.assert_equal(posterior.population(4000), (skill, try_rate))
 
 

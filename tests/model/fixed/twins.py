@@ -65,9 +65,7 @@ class Chain:
     def __init__(self, target, proposals, shared, users, rng):
         self.target, self.proposals, self.rng = target, proposals, rng
         self.shared, self.users = shared.copy(), users[:2].copy()
-        self.output_knots = proposals.output_knots.reshape(
-            users.shape[1], -1, proposals.output_knots.shape[1]
-        )
+        self.output_knots = proposals.output_knots.reshape(users.shape[1], -1, proposals.output_knots.shape[1])
 
     def sweep(self, walking, sliding):
         trial, gain = self.propose_steps() if walking else self.propose_fresh()
@@ -148,9 +146,7 @@ class Chain:
             )
         mean, sd = -linear / (2 * square), 0.6 / np.sqrt(-2 * square)
         new = self.rng.normal(mean - 0.8 * (old - mean), sd)
-        back, forth = (
-            stats.norm.logpdf(to, mean - 0.8 * (start - mean), sd) for start, to in ((new, old), (old, new))
-        )
+        back, forth = (stats.norm.logpdf(to, mean - 0.8 * (start - mean), sd) for start, to in ((new, old), (old, new)))
         return at(new), self.users, back - forth
 
     def propose_shared(self, walking):
@@ -160,16 +156,10 @@ class Chain:
         steps = np.sqrt(1 - kept**2)
         walked = int(self.rng.random() * len(steps))
         if walking:
-            sizes = [
-                2 * step ** self.rng.random() * self.rng.normal() for step in np.minimum(1 - kept, 1) ** 0.5
-            ]
+            sizes = [2 * step ** self.rng.random() * self.rng.normal() for step in np.minimum(1 - kept, 1) ** 0.5]
             new, gain = old + np.eye(len(steps))[walked] * sizes, 0
         else:
             new = self.rng.normal(kept * old, steps)
-            gain = np.sum(
-                stats.norm.logpdf(old, kept * new, steps) - stats.norm.logpdf(new, kept * old, steps)
-            )
+            gain = np.sum(stats.norm.logpdf(old, kept * new, steps) - stats.norm.logpdf(new, kept * old, steps))
         moved = bent + fitted.axes @ (new - old)
-        return fitted.centre + fitted.bend * np.sinh(moved), gain + np.log(
-            np.cosh(moved) / np.cosh(bent)
-        ).sum()
+        return fitted.centre + fitted.bend * np.sinh(moved), gain + np.log(np.cosh(moved) / np.cosh(bent)).sum()

@@ -342,18 +342,14 @@ def carry_users(flow: Floats, shared: Floats, moved: Floats, users: Floats, tria
                 for i in range(count):
                     amounts[kind, i] += flow[row, kind, which, i] * change
         for i in range(count):
-            trial[row, i] = (users[row, i] + amounts[0, i] / 2) * vector_exp(amounts[1, i]) + amounts[
-                0, i
-            ] / 2
+            trial[row, i] = (users[row, i] + amounts[0, i] / 2) * vector_exp(amounts[1, i]) + amounts[0, i] / 2
         for i in range(count):
             log_jacobian += amounts[1, i] if abs(amounts[1, i]) < _GREATEST_LOG else -math.inf
     return log_jacobian
 
 
 @kernel
-def propose_shared(
-    proposals: Proposals, shared: Floats, moved: Floats, walking: bool, rng: Generator
-) -> float:
+def propose_shared(proposals: Proposals, shared: Floats, moved: Floats, walking: bool, rng: Generator) -> float:
     """Fill new values for all shared parameters, and return log q(back) - log q(forth).
 
     This is a Crank-Nicolson step, which keeps the normal approximation. A walk instead goes along
@@ -361,17 +357,13 @@ def propose_shared(
     """
     gain, bent, walked = 0.0, np.empty(len(shared)), int(rng.random() * len(proposals.persistence))
     for which in range(len(shared)):
-        bent[which] = moved[which] = math.asinh(
-            (shared[which] - proposals.centre[which]) / proposals.bend[which]
-        )
+        bent[which] = moved[which] = math.asinh((shared[which] - proposals.centre[which]) / proposals.bend[which])
     for axis in range(len(proposals.persistence)):
         old, kept = 0.0, proposals.persistence[axis]
         for which in range(len(shared)):
             old += proposals.whitening[axis, which] * (bent[which] - proposals.mean[which])
         if walking:
-            new = (
-                old + (axis == walked) * 2 * min(1 - kept, 1.0) ** (rng.random() / 2) * rng.standard_normal()
-            )
+            new = old + (axis == walked) * 2 * min(1 - kept, 1.0) ** (rng.random() / 2) * rng.standard_normal()
         else:
             new = kept * old + math.sqrt(1 - kept * kept) * rng.standard_normal()
             gain += (new * new - old * old) / 2
@@ -379,9 +371,7 @@ def propose_shared(
             moved[which] += proposals.axes[which, axis] * (new - old)
     for which in range(len(shared)):
         gain += math.log(math.cosh(moved[which]) / math.cosh(bent[which]))
-        moved[which] = shared[which] + proposals.bend[which] * (
-            math.sinh(moved[which]) - math.sinh(bent[which])
-        )
+        moved[which] = shared[which] + proposals.bend[which] * (math.sinh(moved[which]) - math.sinh(bent[which]))
     return gain
 
 
@@ -519,9 +509,7 @@ def advance(
             shift = _step_size(rng) * rng.standard_normal()
             for which in range(len(shared)):
                 moved[which] = shared[which] + (which == LOCATION) * shift
-            gain = slide_users(
-                target, proposals.exchange_rate, math.exp(shared[STEEPNESS]), shift, users, trial
-            )
+            gain = slide_users(target, proposals.exchange_rate, math.exp(shared[STEEPNESS]), shift, users, trial)
         else:
             gain = propose_shared(proposals, shared, moved, walking, rng)
             gain += carry_users(proposals.flow, shared, moved, users, trial)

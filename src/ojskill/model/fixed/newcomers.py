@@ -46,9 +46,7 @@ def even_shares(count: int) -> Floats:
     return np.asarray((0.5 + _GOLDEN_RATIO * np.arange(count)) % 1)
 
 
-def draw_newcomers(
-    model: Model, normal_skills: bool, counts: Counts, shared: Floats
-) -> tuple[Floats, Floats]:
+def draw_newcomers(model: Model, normal_skills: bool, counts: Counts, shared: Floats) -> tuple[Floats, Floats]:
     """Evenly spread draws of skill and try rate, each as (draw, user).
 
     Each row of `shared` is a vector of shared parameters, and gives `DRAWS_PER_GRID` draws in turn.

@@ -100,9 +100,7 @@ class FixedPosterior:
 
     def groups(self) -> Groups:
         return {
-            "posterior": {
-                name: (("chain", "draw", "user")[: draws.ndim], draws) for name, draws in self.draws.items()
-            },
+            "posterior": {name: (("chain", "draw", "user")[: draws.ndim], draws) for name, draws in self.draws.items()},
             "summary": {
                 name: (("user", "statistic"), rows) if name in _PER_USER else (("statistic",), rows[0])
                 for name, rows in self.summary.items()
@@ -155,9 +153,7 @@ class FixedPosterior:
         """
         shared = self._shared()
         shared = shared[np.argsort(shared[:, STEEPNESS], kind="stable")]
-        below = np.hstack(
-            [shared < limit for limit in np.quantile(shared, [0.1, 0.3, 0.5, 0.7, 0.9], axis=0)]
-        )
+        below = np.hstack([shared < limit for limit in np.quantile(shared, [0.1, 0.3, 0.5, 0.7, 0.9], axis=0)])
         excess, chosen = np.zeros(below.shape[1]), []
         for candidates in np.array_split(np.arange(len(shared)), _GRIDS):
             excesses = excess + below[candidates] - below[candidates].mean(axis=0)
@@ -179,7 +175,5 @@ class FixedPosterior:
         means = np.empty(len(users))
         for first in range(0, len(users), _PAIRS_AT_ONCE):
             pairs = slice(first, first + _PAIRS_AT_ONCE)
-            means[pairs] = chance(self.model, steep * (skill[users[pairs]] - levels[pairs, None])).mean(
-                axis=1
-            )
+            means[pairs] = chance(self.model, steep * (skill[users[pairs]] - levels[pairs, None])).mean(axis=1)
         return means

@@ -123,9 +123,7 @@ def _shared_approximation(
     centre, spread = np.median(shared, axis=0), shared.std(axis=0) + _NUDGE
     # Of several bends, take the one under which a normal curve makes the draws most likely.
     candidates = np.arcsinh((shared - centre) / (spread * _BENDS[:, None, None]))
-    misfit = np.log((candidates.std(axis=1) + _NUDGE) * _BENDS[:, None]) + np.log(np.cosh(candidates)).mean(
-        axis=1
-    )
+    misfit = np.log((candidates.std(axis=1) + _NUDGE) * _BENDS[:, None]) + np.log(np.cosh(candidates)).mean(axis=1)
     bend = spread * _BENDS[misfit.argmin(axis=0)]
     bent = np.arcsinh((shared - centre) / bend)
 

@@ -21,9 +21,7 @@ _DEFAULTS = {  # round numbers near the published fit of AOJ
 }
 
 
-def simulate(
-    *, model: Model, users: int, problems: int, seed: int, settings: Mapping[str, float]
-) -> Simulation:
+def simulate(*, model: Model, users: int, problems: int, seed: int, settings: Mapping[str, float]) -> Simulation:
     """Draw users from the population, and their solves on labels from 100 to 1200."""
     shared = _shared_parameters(model, settings)
     if min(users, problems) < 1:
@@ -33,9 +31,7 @@ def simulate(
     label = rng.choice(_LABELS, problems)
     skill, try_rate = location + scale * rng.standard_cauchy(users), rng.beta(alpha, beta, users)
     solves = [
-        np.flatnonzero(
-            rng.random(problems) < rate * chance(model, steepness(model, slope_or_noise) * (own - label))
-        )
+        np.flatnonzero(rng.random(problems) < rate * chance(model, steepness(model, slope_or_noise) * (own - label)))
         for own, rate in zip(skill, try_rate, strict=True)
     ]
     problem = np.concatenate(solves).astype(np.int32)

@@ -8,9 +8,7 @@ from ojskill.data import Floats
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.joint.terms import DIFFICULTY
 
-CONTRADICTED = (
-    2.5  # the surprise, in sd, beyond which a label is reported; about 1 sound label in 80 exceeds it
-)
+CONTRADICTED = 2.5  # the surprise, in sd, beyond which a label is reported; about 1 sound label in 80 exceeds it
 
 
 @dataclass(frozen=True)

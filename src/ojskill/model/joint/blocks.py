@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +27,9 @@ class Blocks:
     def __getitem__(self, rows: Ints | slice) -> "Blocks":
         return Blocks(self.mean[rows], self.factor[rows])
 
-    def rounded(self) -> "Blocks":
-        """To the precision of a fit file, so that a fit gives the same answers before and after saving."""
-        return Blocks(*(array.astype(np.float32).astype(float) for array in (self.mean, self.factor)))
+    def rounded(self, precision: type[np.floating[Any]] = np.float32) -> "Blocks":
+        """By default as a fit file holds them, so that a fit gives the same answers before and after saving."""
+        return Blocks(*(array.astype(precision).astype(float) for array in (self.mean, self.factor)))
 
     def variance(self, term: int) -> Floats:
         return np.asarray(np.einsum("ik,ik->i", self.factor[:, term], self.factor[:, term]))

@@ -91,9 +91,7 @@ def gather(history: History, layout: Layout) -> Evidence:
 
     # Every user has a span of loose problems, and one for each contest with a submission.
     kinds = len(layout.bounds)
-    keys, span = np.unique(
-        np.concatenate([user * kinds + contest + 1, np.arange(users) * kinds]), return_inverse=True
-    )
+    keys, span = np.unique(np.concatenate([user * kinds + contest + 1, np.arange(users) * kinds]), return_inverse=True)
     span, span_user, span_kind = span[: len(user)], keys // kinds, keys % kinds
     edges = np.append(0, layout.bounds)
     spans = np.column_stack([edges[span_kind], edges[span_kind + 1]])
@@ -116,9 +114,9 @@ def gather(history: History, layout: Layout) -> Evidence:
     live_before = np.cumsum(live_sizes) - live_sizes
     trial_span = np.repeat(np.arange(len(spans)), live_sizes)
     in_time = np.zeros(len(trial_span), dtype=bool)
-    in_time[
-        (live_before[span] + place - spans[span, 0])[live[span] & _during_contest(history.solve_time - start)]
-    ] = True
+    in_time[(live_before[span] + place - spans[span, 0])[live[span] & _during_contest(history.solve_time - start)]] = (
+        True
+    )
     live_place = (spans[:, 0] - live_before)[trial_span] + np.arange(len(trial_span))
     in_contest = (2 * span_user[trial_span] + IN_CONTEST, live_place, in_time, span_lag[trial_span])
 
@@ -168,9 +166,7 @@ def _lags(history: History) -> Floats:
     by_time = np.lexsort((history.first_time, history.user))
     times, user = history.first_time[by_time], history.user
     # Entries of one instant share the last rank among them. Those without a time sort last and form one instant.
-    ends = np.flatnonzero(
-        np.append((np.diff(user) != 0) | (np.diff(np.nan_to_num(times, nan=-1)) != 0), True)
-    )
+    ends = np.flatnonzero(np.append((np.diff(user) != 0) | (np.diff(np.nan_to_num(times, nan=-1)) != 0), True))
     then = ends[np.searchsorted(ends, np.arange(len(user)))] + 1 - history.start[user]
     lag = np.empty(len(user))
     lag[by_time] = np.log((_NOVICE_PROBLEMS + np.diff(history.start)[user]) / (_NOVICE_PROBLEMS + then))

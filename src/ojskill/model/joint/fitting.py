@@ -50,9 +50,7 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPo
     scale = joint.labels.scale() if joint.labels else _unlearned_scale(problems, catalogue)
     bank = Bank(layout, problems, joint.population, users.population, joint.coefficients, scale, widening)
     shared = shared_draws(joint, users.blocks, users.population, scale, rng)
-    return replace(JointPosterior.without_users(bank), shared=shared, movement=movement).score(
-        history, progress
-    )
+    return replace(JointPosterior.without_users(bank), shared=shared, movement=movement).score(history, progress)
 
 
 def _most_informative(history: History, layout: Layout) -> Ints:
@@ -60,17 +58,13 @@ def _most_informative(history: History, layout: Layout) -> Ints:
     ranked = np.argsort(-touched, kind="stable")
     # A touched pair brings a few contest cells with it, and each costs as much as several loose ones.
     cells = np.cumsum((layout.loose_counts(history) + 3 * touched)[ranked])
-    return np.sort(
-        ranked[: max(1, np.searchsorted(cells, max(_FEWEST_CELLS, _CELLS_PER_PAIR * touched.sum())))]
-    )
+    return np.sort(ranked[: max(1, np.searchsorted(cells, max(_FEWEST_CELLS, _CELLS_PER_PAIR * touched.sum())))])
 
 
 def _even_sample(history: History) -> Ints:
     """Users at even steps from the least to the most active."""
     ranked = np.argsort(np.diff(history.start), kind="stable")
-    return np.unique(
-        ranked[((np.arange(_POPULATION_SAMPLE) + 0.5) / _POPULATION_SAMPLE * len(ranked)).astype(int)]
-    )
+    return np.unique(ranked[((np.arange(_POPULATION_SAMPLE) + 0.5) / _POPULATION_SAMPLE * len(ranked)).astype(int)])
 
 
 def _unlearned_scale(problems: Blocks, catalogue: Catalogue) -> Scale:

@@ -159,9 +159,7 @@ class JointFit:
                 variance = away.variance(DIFFICULTY)
                 reach = 3 * np.sqrt(variance)
                 unlabelled = mean[rows, DIFFICULTY] + np.clip(away.mean[:, DIFFICULTY], -reach, reach)
-                self.labels = self.labels.refit(
-                    unlabelled, variance, self.population.scale[DIFFICULTY], pace.stride
-                )
+                self.labels = self.labels.refit(unlabelled, variance, self.population.scale[DIFFICULTY], pace.stride)
             score[rows, DIFFICULTY] += pull
             information[rows, 0] += weight
         step, new_factor = newton(score, information, precision)
@@ -182,9 +180,7 @@ class JointFit:
         others = _UserFit(history, self.users.layout, seed)
         others.start(self.problems.mean, self.users.population)
         draws = self.problems.draws(self._noise)
-        _converge(
-            lambda at: others.step(draws, self.coefficients, at, alone=True), [(others.blocks, SKILL)], report
-        )
+        _converge(lambda at: others.step(draws, self.coefficients, at, alone=True), [(others.blocks, SKILL)], report)
         return others
 
 

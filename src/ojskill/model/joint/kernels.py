@@ -146,9 +146,7 @@ def _load_term(spans: Ints, source: Floats, row: Floats) -> None:
 
 
 @subroutine
-def _score_cells(
-    spans: Ints, cells: int, user: Floats, problems: Floats, shown: Floats, work: Floats
-) -> None:
+def _score_cells(spans: Ints, cells: int, user: Floats, problems: Floats, shown: Floats, work: Floats) -> None:
     """Fill in each cell's score and information with respect to its predictors.
 
         t = logistic(activity + fame - appetite * ease(gap) + taste . style)     tried
@@ -329,9 +327,7 @@ def _score_trials(
         )
     for j in range(count):
         p = _logistic(
-            work[_GAP, j]
-            + per_difficulty * work[_ONES + PER_DIFFICULTY, j]
-            + per_lag * work[_ONES + PER_LAG, j]
+            work[_GAP, j] + per_difficulty * work[_ONES + PER_DIFFICULTY, j] + per_lag * work[_ONES + PER_LAG, j]
         )
         work[_SCORE_SHOW, j] -= p
         work[_INFO_SHOW, j] = p * (ONE - p)
@@ -380,9 +376,7 @@ def _add_user(
         information[packed(CARE, SKILL)] += personal * per_skill * weight
         information[packed(CARE, CARE)] += personal * weight
         if problem_score.size:
-            _add_regression(
-                count, np.int64(REGRESSORS), work, shared_score[equation], shared_information[equation]
-            )
+            _add_regression(count, np.int64(REGRESSORS), work, shared_score[equation], shared_information[equation])
             for j in range(count):
                 place = evidence.trial_problem[evidence.trial_start[owner] + j]
                 residual, weight = work[_SCORE_SHOW, j], work[_INFO_SHOW, j]

@@ -88,9 +88,7 @@ class Population:
         mean[SKILL] = total[SKILL] / (count + (self.scale[SKILL] / _SKILL_MEAN_SD) ** 2)
         mean[ACTIVITY] = intercept + slope * mean[SKILL]
         centred = replace(self, mean=mean, slope=float(slope))
-        return replace(
-            centred, scale=np.minimum(centred._scales(users, _USER_GUESS, GUESS_WEIGHT), _USER_CEILING)
-        )
+        return replace(centred, scale=np.minimum(centred._scales(users, _USER_GUESS, GUESS_WEIGHT), _USER_CEILING))
 
     def refit_problems(self, problems: Blocks, users: int) -> Self:
         """One EM step. With few users, each block's small error would outweigh its evidence, so the guess holds."""

@@ -43,9 +43,7 @@ class Bank:
 
     def score(self, history: History, progress: Progress = silent) -> tuple[Blocks, Floats]:
         difficulty, coefficients = self.problems.mean[:, DIFFICULTY], for_log(self.coefficients, history)
-        return Scorer(self.layout, difficulty, self.draws, coefficients, self.user_population).score(
-            history, progress
-        )
+        return Scorer(self.layout, difficulty, self.draws, coefficients, self.user_population).score(history, progress)
 
     def extended(self, positions: Ints, catalogue: Catalogue) -> Self:
         """For a larger catalogue that holds these problems at `positions`. All the others must have labels.
@@ -112,9 +110,7 @@ class JointPosterior:
     def lower_bound_only(self) -> Bools:
         """Above the hardest problem, nothing is left to fail at."""
         mean, variance = self._skill
-        return np.asarray(mean > self._difficulty[0].max()) & (
-            variance < self.bank.user_population.scale[SKILL] ** 2
-        )
+        return np.asarray(mean > self._difficulty[0].max()) & (variance < self.bank.user_population.scale[SKILL] ** 2)
 
     def try_rate(self) -> Floats:
         return self.mean_try_rate
@@ -154,9 +150,7 @@ class JointPosterior:
         return self.shared
 
     def summaries(self, *, everything: bool) -> list[Summary]:
-        rows = [
-            Summary(name, None, summarise(draws, chains_ran=False)) for name, draws in self.shared.items()
-        ]
+        rows = [Summary(name, None, summarise(draws, chains_ran=False)) for name, draws in self.shared.items()]
         if not everything:
             return rows
         try_rate = np.full((len(self.users), len(SUMMARY_COLUMNS)), np.nan)
@@ -181,9 +175,7 @@ class JointPosterior:
             "posterior": {name: (("chain", "draw"), draws) for name, draws in self.shared.items()},
             "user_blocks": _block_group(self.users, "user") | {"try_rate": (("user",), self.mean_try_rate)},
             "problem_blocks": _block_group(bank.problems, "problem"),
-            "layout": {
-                field.name: (("problem",), getattr(bank.layout, field.name)) for field in fields(Layout)
-            },
+            "layout": {field.name: (("problem",), getattr(bank.layout, field.name)) for field in fields(Layout)},
             "user_population": _record_group(bank.user_population, "term"),
             "problem_population": _record_group(bank.problem_population, "term"),
             "scale": _record_group(bank.scale, "knot"),
@@ -198,10 +190,7 @@ class JointPosterior:
     @classmethod
     def from_groups(cls, groups: Groups) -> Self:
         stored = {
-            group: {
-                name: values if dimensions else values.item()
-                for name, (dimensions, values) in variables.items()
-            }
+            group: {name: values if values.ndim else values.item() for name, (_, values) in variables.items()}
             for group, variables in groups.items()
         }
         users, problems = (
@@ -248,8 +237,6 @@ def _block_group(blocks: Blocks, axis: str) -> dict[str, tuple[tuple[str, ...], 
     }
 
 
-def _record_group(
-    record: Population | Scale | Widening, axis: str
-) -> dict[str, tuple[tuple[str, ...], Floats]]:
+def _record_group(record: Population | Scale | Widening, axis: str) -> dict[str, tuple[tuple[str, ...], Floats]]:
     values = {field.name: np.asarray(getattr(record, field.name)) for field in fields(record)}
     return {name: ((axis,) * value.ndim, value) for name, value in values.items()}

@@ -41,18 +41,12 @@ def outcome_probabilities(user: Floats, problem: Floats, coefficients: Floats) -
     gap = user[..., SKILL] - problem[..., DIFFICULTY]
     shown = expit(coefficients[SHOWN, INTERCEPT] + coefficients[SHOWN, PER_SKILL] * gap)
     tried, solves = try_rate(user, problem), chance(user, problem)
-    return np.stack(
-        [1 - tried * (solves + (1 - solves) * shown), tried * solves, tried * (1 - solves) * shown]
-    )
+    return np.stack([1 - tried * (solves + (1 - solves) * shown), tried * solves, tried * (1 - solves) * shown])
 
 
-def trial_probability(
-    user: Floats, problem: Floats, coefficients: Floats, equation: int, lag: Floats
-) -> Floats:
+def trial_probability(user: Floats, problem: Floats, coefficients: Floats, equation: int, lag: Floats) -> Floats:
     """That a solve came at the first submission (FIRST_TRY), or a contestant solves in time (IN_CONTEST)."""
     row = coefficients[equation]
-    logit = (
-        row[INTERCEPT] + row[PER_SKILL] * user[..., SKILL] - row[PER_DIFFICULTY] * problem[..., DIFFICULTY]
-    )
+    logit = row[INTERCEPT] + row[PER_SKILL] * user[..., SKILL] - row[PER_DIFFICULTY] * problem[..., DIFFICULTY]
     personal = user[..., CARE] - problem[..., TRAP] if equation == FIRST_TRY else 0
     return np.asarray(expit(logit - row[PER_LAG] * lag + personal))

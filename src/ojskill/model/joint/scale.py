@@ -72,9 +72,7 @@ class LabelModel:
     @classmethod
     def guess(cls, labels: Floats, spread: float) -> Self:
         """The labels must not all be equal."""
-        return cls(
-            labels, float(labels.mean()), _shape_guess(labels), spread, _NOISE_GUESS * spread, np.eye(5)
-        )
+        return cls(labels, float(labels.mean()), _shape_guess(labels), spread, _NOISE_GUESS * spread, np.eye(5))
 
     @cached_property
     def _slopes(self) -> Floats:

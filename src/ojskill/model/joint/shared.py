@@ -44,9 +44,7 @@ def shared_draws(
         return np.clip(1 - blocks.variance(term) / prior.scale[term] ** 2, 0, 1)
 
     def mean_of(term: int) -> Floats:
-        return around(
-            population.mean[term], population.scale[term] / np.sqrt(known(users, population, term).sum() + 1)
-        )
+        return around(population.mean[term], population.scale[term] / np.sqrt(known(users, population, term).sum() + 1))
 
     def scale_of(blocks: Blocks, prior: Population, term: int) -> Floats:
         information = 2 * (np.sum(known(blocks, prior, term) ** 2) + GUESS_WEIGHT)
@@ -60,9 +58,7 @@ def shared_draws(
     tastes = [scale_of(users, population, term) for term in range(TASTE, USER_TERMS)]
     slope_error = joint.labels.slope_error(middle) if joint.labels else 0.0
     draws = {
-        "skill_location": scale.to_points(
-            location + around(0, float(scale.variance_at(location.mean())) ** 0.5)
-        ),
+        "skill_location": scale.to_points(location + around(0, float(scale.variance_at(location.mean())) ** 0.5)),
         "skill_scale": in_points(location, scale_of(users, population, SKILL)),
         "difficulty_scale": in_points(0.0, scale_of(joint.problems, joint.population, DIFFICULTY)),
         "slope": np.exp(around(np.log(scale.slope(middle)), slope_error)),

@@ -77,9 +77,7 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
     )
     start, last_time = np.append(0, np.cumsum(touched)), np.full(users, np.nan)
     last_time[touched > 0] = np.maximum.reduceat(np.fmax(first_time, solve_time), start[:-1][touched > 0])
-    history = History(
-        _names("user", users), last_time, start, problem, solved, first_try, first_time, solve_time
-    )
+    history = History(_names("user", users), last_time, start, problem, solved, first_try, first_time, solve_time)
     return Simulation(
         Dataset(catalogue, history), ELO_ORIGIN + user_terms[:, SKILL] / slope, try_rate, difficulty, values
     )
@@ -121,9 +119,7 @@ def _behave(
     late = live & solved & (luck >= in_contest)  # one draw of luck, since a solve in time is also a solve
     first_try[late] = UNJUDGED
     practice = _OPENING + _YEAR + rng.integers(_YEAR - 86_400, size=len(user))
-    first_time = np.where(
-        live, released[problem] + rng.integers(CONTEST_SECONDS - 600, size=len(user)), practice
-    )
+    first_time = np.where(live, released[problem] + rng.integers(CONTEST_SECONDS - 600, size=len(user)), practice)
     solve_time = np.where(late, practice, first_time + np.where(first_try == ACCEPTED, 0, 600))
 
     counts = np.zeros((len(users), contest.max() + 2), dtype=bool)
@@ -149,9 +145,7 @@ def _names(prefix: str, count: int) -> Texts:
 def _checked(settings: Mapping[str, float]) -> dict[str, float]:
     for name, value in settings.items():
         if name not in DEFAULTS:
-            raise InputError(
-                f"The joint model has no parameter {name!r} to set. It has {', '.join(DEFAULTS)}."
-            )
+            raise InputError(f"The joint model has no parameter {name!r} to set. It has {', '.join(DEFAULTS)}.")
         if not np.isfinite(value):
             raise InputError(f"{name} is {value}. Give a finite number.")
         if name.endswith("_share") and not 0 <= value <= 1:

@@ -20,9 +20,7 @@ def problem_start(history: History, evidence: Evidence, layout: Layout) -> Float
     # Rates inside a visited contest are far higher than rates among all users, so each kind is ranked apart.
     for kind in np.split(np.arange(count), layout.bounds[:1]):
         ordered = np.sort(rate[kind])
-        rank = (
-            np.searchsorted(ordered, rate[kind]) + np.searchsorted(ordered, rate[kind], side="right") + 1
-        ) / 2
+        rank = (np.searchsorted(ordered, rate[kind]) + np.searchsorted(ordered, rate[kind], side="right") + 1) / 2
         terms[kind, DIFFICULTY] = -special.ndtri(rank / (len(kind) + 1))
     terms[:, DIFFICULTY] *= Population.guess_problems().scale[DIFFICULTY]
     if min(count, len(history)) > 4 * TASTES:

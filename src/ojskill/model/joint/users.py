@@ -66,9 +66,7 @@ def batches(work: Ints, size: float) -> list[Ints]:
 def user_start(history: History, evidence: Evidence, difficulty: Floats) -> Blocks:
     """Skill a little above the mean difficulty of the solves, and activity from the share solved."""
     solved = history.solved_counts()
-    total = np.bincount(
-        history.user[history.solved], difficulty[history.problem[history.solved]], len(history)
-    )
+    total = np.bincount(history.user[history.solved], difficulty[history.problem[history.solved]], len(history))
     mean = np.zeros((len(history), USER_TERMS))
     mean[:, SKILL] = total / np.maximum(solved, 1) + 2.0 * solved / (solved + 3)
     mean[:, ACTIVITY] = np.clip(np.log((solved + 0.5) / (cell_counts(evidence) + 1)) + 1.5, -6, 2)
@@ -91,9 +89,7 @@ class Scorer:
         for part in self._parts(history):
             done.append(part)
             progress("Scoring users", sum(len(rates) for _, rates in done) / max(len(history), 1))
-        means, factors, rates = zip(
-            *((blocks.mean, blocks.factor, rate) for blocks, rate in done), strict=True
-        )
+        means, factors, rates = zip(*((blocks.mean, blocks.factor, rate) for blocks, rate in done), strict=True)
         return Blocks(np.concatenate(means), np.concatenate(factors)), np.concatenate(rates)
 
     def _parts(self, history: History) -> Iterator[tuple[Blocks, Floats]]:
@@ -120,18 +116,14 @@ class Scorer:
             step, factor = newton(slope, information[moving] / draws, precision)
             overshot = np.einsum("ik,ik->i", slope, last_step[moving]) < 0
             stride[moving] = np.where(overshot, 0.7 * stride[moving], np.minimum(1.2 * stride[moving], 1.0))
-            last_step[moving] = (
-                step * (stride[moving] / np.maximum(1, np.abs(step).max(axis=1) / 1.5))[:, None]
-            )
+            last_step[moving] = step * (stride[moving] / np.maximum(1, np.abs(step).max(axis=1) / 1.5))[:, None]
             users.mean[moving] += last_step[moving]
             reshaped = np.abs(factor - users.factor[moving])[:, SKILL].max(axis=1)
             users.factor[moving] += 0.7 * (factor - users.factor[moving])
             if iteration >= _ROUGH_STEPS:
                 sd = np.linalg.norm(factor[:, SKILL], axis=1)
                 length = np.sqrt(np.einsum("ik,ik->i", slope, step) / USER_TERMS)
-                moving = moving[
-                    np.maximum(length, np.maximum(np.abs(step[:, SKILL]), reshaped) / sd) > _SETTLED
-                ]
+                moving = moving[np.maximum(length, np.maximum(np.abs(step[:, SKILL]), reshaped) / sd) > _SETTLED]
                 if not len(moving):
                     break
         # No cell counts for someone who has opened no contest on a judge of contests alone.

@@ -19,9 +19,7 @@ def estimate_traits(catalogue: Catalogue, history: History) -> Traits:
     count = len(catalogue)
     solves = history.keep(history.solved)
     staleness = _staleness(solves.solve_time)
-    solvers = [
-        np.bincount(solves.problem, 0.5 ** (staleness / life), count) for life in _POPULARITY_HALF_LIVES
-    ]
+    solvers = [np.bincount(solves.problem, 0.5 ** (staleness / life), count) for life in _POPULARITY_HALF_LIVES]
     freshness = 0.5 ** (staleness / _LINK_HALF_LIFE)
     followers, share = _followers(solves, freshness, count)
 
@@ -87,9 +85,7 @@ def _styles(solves: History, freshness: Floats, count: int) -> Floats:
     if not mass.any():
         return style
     norm = np.sqrt(mass + 0.03 * mass[mass > 0].mean())
-    matrix = sparse.csr_array(
-        (value / norm[solves.problem], solves.problem, solves.start), (len(solves), count)
-    )
+    matrix = sparse.csr_array((value / norm[solves.problem], solves.problem, solves.start), (len(solves), count))
     common = matrix.T @ np.ones(len(solves))
     common /= np.linalg.norm(common)
 

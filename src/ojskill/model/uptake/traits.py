@@ -75,18 +75,14 @@ class Traits:
         named = contest_numbers(catalogue.contest)
         kept = placed(self.contest)
         contest = np.where((named == 0) & (kept > 0), kept + named.max(initial=0), named)
-        released = np.where(
-            np.isnan(catalogue.released), placed(self.released, np.nan), catalogue.released / DAY
-        )
+        released = np.where(np.isnan(catalogue.released), placed(self.released, np.nan), catalogue.released / DAY)
         popularity, style, observed = placed(self.popularity), placed(self.style), placed(self.observed)
 
         new = np.setdiff1d(np.arange(len(catalogue)), positions)
         lenders = np.flatnonzero(observed)
         age = ages(released)
         age[positions] = self.age  # as it was when their popularity was measured
-        looks = np.column_stack(
-            [_places(catalogue.ids, contest) / 3, 2 * age, 3 * _standardised(catalogue.label)]
-        )
+        looks = np.column_stack([_places(catalogue.ids, contest) / 3, 2 * age, 3 * _standardised(catalogue.label)])
         for borrowers, peers in _lookalikes(looks[new], looks[lenders]):
             popularity[new[borrowers]] = popularity[lenders[peers]].mean(axis=0)
             style[new[borrowers]] = style[lenders[peers]].mean(axis=0).round()

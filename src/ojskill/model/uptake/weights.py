@@ -49,9 +49,7 @@ def learn_weights(catalogue: Catalogue, history: History, rng: np.random.Generat
     do the same homework, from setting the weights.
     """
     prior, low, high = np.array([_PRIOR[signal] for signal in Signal]).T
-    examples = [
-        example for share in _HELD_OUT for example in _examples(catalogue, history, share, prior, rng)
-    ]
+    examples = [example for share in _HELD_OUT for example in _examples(catalogue, history, share, prior, rng)]
     if not examples:
         return np.asarray(prior)
     chosen, rivals, offset, worth = map(np.array, zip(*examples, strict=True))
@@ -91,9 +89,7 @@ def _examples(
         # Flatter than the prior's own forecast, so that it covers whatever the weights turn out to be.
         proposal = softmax(np.where(unsolved, 0.7 * (values @ prior), -np.inf))
         # Evenly spaced quantiles leave out no problem whose share is above 1 / _RIVALS.
-        rivals = np.searchsorted(
-            np.cumsum(proposal), (np.arange(_RIVALS) + rng.uniform(0.01, 0.99)) / _RIVALS
-        )
+        rivals = np.searchsorted(np.cumsum(proposal), (np.arange(_RIVALS) + rng.uniform(0.01, 0.99)) / _RIVALS)
         worth = min(len(time), len(trail.solved) / 2, 30) / 30
         examples.append((values[solved_next].mean(axis=0), values[rivals], -np.log(proposal[rivals]), worth))
     return examples

@@ -1,0 +1,187 @@
+"""Fitting, and the questions that a fit answers."""
+
+from collections.abc import Collection
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ojskill import results, tables
+from ojskill.api import inputs
+from ojskill.api.inputs import Day, Names, Reading, Sources
+from ojskill.api.subjects import JudgeBank, StoredFit, Subjects, newcomers
+from ojskill.assemble import locate
+from ojskill.errors import InputError
+from ojskill.fitted import check_choice, fit_dataset
+from ojskill.judges import JUDGES
+from ojskill.options import LEVELS, Model, Priors
+from ojskill.progress import Progress, silent
+from ojskill.recommend import Request
+from ojskill.store import fitfile
+from ojskill.store.files import FilePath
+from ojskill.tables import Source
+from ojskill.wording import quoted, some
+
+
+def fit(
+    solves: Sources,
+    *,
+    model: Model = "joint",
+    priors: Priors = "default",
+    seed: int = 0,
+    progress: Progress = silent,
+    **reading: Any,
+) -> "Fit":
+    """Estimate difficulties and skills from one or more tables of solves, or a fetched SQLite file.
+
+    The other keywords mirror the command's options: `problems`, `aliases`, `until`, `exclude`,
+    `keep_relays`, `accepted`, `failed` and `judge`.
+    """
+    check_choice(model, priors)
+    data = Reading(**reading).dataset(solves, progress)
+    return Fit(StoredFit(fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)))
+
+
+def load(source: FilePath, *, db: FilePath | None = None) -> "Fit":
+    """A saved fit, or the bank of a judge such as "aoj". A judge's handles are fetched into `db`."""
+    if str(source).lower() in JUDGES and not Path(source).is_file():
+        return Fit(JudgeBank(str(source).lower(), db))
+    return Fit(StoredFit(fitfile.load(source)))
+
+
+class Fit:
+    """Each table is a data frame, with sentences for the reader in `frame.attrs["notes"]`.
+
+    `problems=` adds titles, tags, links and twins from a problems table. `solved=` scores the people in a
+    table of solves as newcomers, without refitting.
+    """
+
+    def __init__(self, source: StoredFit | JudgeBank) -> None:
+        self._source = source
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was read, joined and left out, and what the scale rests on."""
+        base = self._source.plain([])
+        return (*base.notes, *base.fitted.data.notes, *base.fitted.scale_notes)
+
+    def save(self, path: FilePath) -> None:
+        """Write one netCDF file, whole or not at all."""
+        fitfile.save(self._source.plain([]).fitted, path)
+
+    def users(
+        self,
+        *users: str,
+        solved: Sources | None = None,
+        until: Day | None = None,
+        problems: Sources | None = None,
+        progress: Progress = silent,
+    ) -> pd.DataFrame:
+        """Skills, best first: of the named users, or of all."""
+        subjects = self._subjects(list(users), solved, until, problems, progress)
+        chosen = subjects.fitted.user_positions(list(users)) if users else None
+        return _noted(results.users(subjects.fitted, chosen), subjects)
+
+    def problems(self, *, audit: bool = False, problems: Sources | None = None) -> pd.DataFrame:
+        """Difficulties, easiest first; with `audit`, the labels that the solves contradict."""
+        subjects = self._source.plain(inputs.read_problems(problems))
+        return _noted((results.audit if audit else results.problems)(subjects.fitted), subjects)
+
+    def summary(self, *, all: bool = False) -> pd.DataFrame:
+        """The shared parameters; with `all`, each user's and each problem's too."""
+        subjects = self._source.plain([])
+        return _noted(results.summary(subjects.fitted, everything=all), subjects)
+
+    def predict(self, pairs: Source, *, solved: Sources | None = None, progress: Progress = silent) -> pd.DataFrame:
+        """Chance and try rate for each row of a table with `user` and `problem` columns."""
+        rows = tables.read_pairs(pairs)
+        subjects = self._subjects(list(rows.user.unique()), solved, None, None, progress)
+        return _noted(results.predictions(subjects.fitted, rows), subjects)
+
+    def recommend(
+        self,
+        *users: str,
+        solved: Sources | None = None,
+        problems: Sources | None = None,
+        level: str | None = None,
+        chance: float | None = None,
+        n: int = 10,
+        each: bool = False,
+        ladder: bool = False,
+        tags: Names = (),
+        without_tags: Names = (),
+        skip: Source | Collection[str] | None = None,
+        retry: bool = False,
+        solved_before: Day | None = None,
+        hide_difficulty: bool = False,
+        seed: int = 0,
+        progress: Progress = silent,
+    ) -> pd.DataFrame:
+        """Problems to practise: one set that none of the users has solved or, with `each`, a list apiece.
+
+        `level` is "easy", "moderate" (the default), "hard" or "any"; `chance` aims at any other chance.
+        `skip` is a table of problems, or a list of ids.
+        """
+        aim, skipped = _aim(level, chance), _skipped(skip)
+        subjects = self._subjects(list(users), solved, None, problems, progress)
+        fitted = subjects.fitted
+        if users:
+            chosen = pd.unique(fitted.user_positions(list(users)))
+        elif solved is not None or each or len(fitted.data.history) == 1:
+            chosen = np.arange(len(fitted.data.history))
+        else:
+            raise InputError("Name a user, or give a newcomer's solves with --solved FILE.")
+        places = locate(fitted.data.catalogue, skipped)
+        request = Request(
+            chance=aim,
+            count=n,
+            seed=seed,
+            tags=inputs.names(tags),
+            without_tags=inputs.names(without_tags),
+            skip=places[places >= 0].tolist(),
+            retry=retry,
+            solved_before=None if solved_before is None else tables.parse_day_start(solved_before),
+            ladder=ladder,
+        )
+        frame = results.picks(
+            fitted, list(chosen[:, None]) if each else [chosen], request, hide_difficulty=hide_difficulty
+        )
+        if unknown := [name for name, place in zip(skipped, places, strict=True) if place < 0]:
+            frame.attrs["notes"] += (f"There was no need to skip {some(unknown)}: the fit has no such problem.",)
+        return _noted(frame, subjects)
+
+    def _subjects(
+        self,
+        users: list[str],
+        solved: Sources | None,
+        until: Day | None,
+        problems: Sources | None,
+        progress: Progress,
+    ) -> Subjects:
+        told, last = inputs.read_problems(problems), inputs.end_of(until)
+        if solved is None:
+            return self._source.with_users(users, told, last, progress)
+        name = users[0] if len(users) == 1 else "you"
+        solves = [tables.read_solves(source, default_user=name) for source in inputs.several(solved)]
+        return newcomers(self._source.plain(told), solves, last)
+
+
+def _noted(frame: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:
+    frame.attrs["notes"] = (*subjects.notes, *frame.attrs["notes"])
+    return frame
+
+
+def _aim(level: str | None, chance: float | None) -> float | None:
+    if chance is not None and level is not None:
+        raise InputError("Give a level or a chance, not both.")
+    if level is not None and level not in LEVELS:
+        raise InputError(f"There is no level {quoted(level)}. Choose from {', '.join(LEVELS)}.")
+    return LEVELS[level or "moderate"] if chance is None else chance
+
+
+def _skipped(skip: Source | Collection[str] | None) -> list[str]:
+    if isinstance(skip, str | PathLike | pd.DataFrame):
+        return tables.read_names(skip, "problem")
+    return inputs.names(skip or ())

@@ -1,0 +1,96 @@
+"""Made-up judges, as the tables that `fit` reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ojskill.data import ACCEPTED, FAILED, Dataset
+from ojskill.errors import InputError
+from ojskill.fitted import check_choice
+from ojskill.model import fixed
+from ojskill.model.joint import simulation as joint
+from ojskill.options import Model
+from ojskill.store.files import FilePath, write_whole
+from ojskill.tables import to_csv
+
+MOST_CELLS = 2_000_000_000
+
+
+@dataclass(frozen=True)
+class SimulatedJudge:
+    solves: pd.DataFrame
+    problems: pd.DataFrame
+    true_users: pd.DataFrame
+    true_problems: pd.DataFrame
+    true_parameters: pd.DataFrame
+
+    def save(self, folder: FilePath) -> list[Path]:
+        """Write each table as a CSV file. A folder that holds other data under those names is refused."""
+        paths = {field.name: Path(folder) / f"{field.name.replace('_', '-')}.csv" for field in fields(self)}
+        taken = [path.name for path in paths.values() if path.exists()]
+        if taken and not paths["true_parameters"].exists():
+            raise InputError(f"{folder} already holds {taken[0]}, and it is not simulated. Choose another folder.")
+        try:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Choose another.") from None
+        for name, path in reversed(paths.items()):
+            # The log holds only our own ids and whole numbers, and pandas writes millions of rows far faster.
+            text = self.solves.to_csv(index=False) if name == "solves" else to_csv(getattr(self, name))
+            write_whole(path, text.encode())
+        return list(paths.values())
+
+
+def simulate(
+    *,
+    model: Model = "joint",
+    users: int = 300,
+    problems: int = 200,
+    seed: int = 0,
+    settings: Mapping[str, float] | None = None,
+) -> SimulatedJudge:
+    """Draw a judge from a model. `settings` replaces its shared parameters by name."""
+    check_choice(model, "default")
+    if min(users, problems) < 1 or seed < 0:
+        raise InputError("A judge needs at least one user and one problem, and a seed from 0 up.")
+    if users * problems > MOST_CELLS:
+        raise InputError(
+            f"Users times problems is {users * problems:,}, and the limit is {MOST_CELLS:,}. Ask for fewer."
+        )
+    if model == "joint":
+        made = joint.simulate(users=users, problems=problems, seed=seed, settings=settings or {})
+    else:
+        made = fixed.simulate(model=model, users=users, problems=problems, seed=seed, settings=settings or {})
+    catalogue = made.data.catalogue
+    listed = {"problem": catalogue.ids, "label": catalogue.label}
+    if model == "joint":
+        listed |= {"contest": catalogue.contest, "released": catalogue.released}
+    return SimulatedJudge(
+        solves=_log(made.data),
+        problems=pd.DataFrame(listed),
+        true_users=pd.DataFrame({"user": made.data.history.users, "skill": made.skill, "try_rate": made.try_rate}),
+        true_problems=pd.DataFrame({"problem": catalogue.ids, "difficulty": made.difficulty}),
+        true_parameters=pd.DataFrame({"parameter": list(made.shared), "value": list(made.shared.values())}),
+    )
+
+
+def _log(data: Dataset) -> pd.DataFrame:
+    """The fewest submissions that give this history: each first one, and each later solve."""
+    history = data.history
+    timed = not np.isnan(history.first_time).any()
+    entry = np.repeat(np.arange(len(history.problem)), 1 + (timed & history.solved & (history.first_try != ACCEPTED)))
+    log = pd.DataFrame(
+        {
+            "user": pd.Categorical.from_codes(history.user[entry], pd.Index(history.users)),
+            "problem": pd.Categorical.from_codes(history.problem[entry], pd.Index(data.catalogue.ids)),
+        }
+    )
+    if not timed:
+        return log
+    later, first_try = np.diff(entry, prepend=-1) == 0, history.first_try[entry]
+    verdict = np.select([later | (first_try == ACCEPTED), first_try == FAILED], [0, 1], 2)
+    time = np.where(later, history.solve_time[entry], history.first_time[entry]).astype(np.int64)
+    return log.assign(verdict=pd.Categorical.from_codes(verdict, pd.Index(["AC", "WA", "CE"])), time=time)

@@ -1,0 +1,104 @@
+"""Banks: fits without their users, against which anyone can be scored. The bundled ones lie in this folder."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ojskill.assemble import catalogue_of, describe, narrowed
+from ojskill.data import Bools, Catalogue, Dataset, History
+from ojskill.errors import InputError
+from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
+from ojskill.model.joint.evidence import NO_CONTEST
+from ojskill.model.joint.posterior import JointPosterior
+from ojskill.model.joint.published import bank_of_labels
+from ojskill.model.uptake import Uptake
+from ojskill.records import Problems
+
+
+def path_of(judge: str) -> Path:
+    return Path(__file__).with_name(f"{judge}.nc")
+
+
+def _joint(fitted: Fitted) -> JointPosterior:
+    assert isinstance(fitted.posterior, JointPosterior), "a bank is a fit of the joint model"
+    return fitted.posterior
+
+
+def distil(fitted: Fitted, *, offered: Bools, credit: str) -> Fitted:
+    """Keep the ids and our own estimates. Contests become numbered groups, and no time of the data's is kept."""
+    posterior, catalogue = _joint(fitted), fitted.data.catalogue
+    layout = posterior.bank.layout
+    day = 86_400
+    layout = replace(
+        layout,
+        available=np.floor(layout.available / day) * day,
+        contest_start=np.full(len(catalogue), np.nan),
+    )
+    # Three significant digits are plenty, and compress to half the size.
+    bank = replace(posterior.bank, layout=layout, problems=posterior.bank.problems.rounded(np.float16))
+    undated = replace(fitted.data, catalogue=replace(catalogue, released=np.full(len(catalogue), np.nan)))
+    groups = np.array(["" if group == NO_CONTEST else f"group {group}" for group in layout.contest], dtype=object)
+    return replace(
+        fitted,
+        data=Dataset(Catalogue.of(catalogue.ids, contest=groups), History.empty()),
+        posterior=replace(JointPosterior.without_users(bank), shared=posterior.shared),
+        uptake=Uptake.fit(undated),
+        solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
+        offered=offered,
+        credit=credit,
+    )
+
+
+def extended(bank: Fitted, problems: Sequence[Problems]) -> Fitted:
+    """The bank with what these tables say of its problems, and with their other problems that have labels."""
+    old, told = describe(bank.data.catalogue, problems), catalogue_of(problems)
+    new = narrowed(told, ~np.isnan(told.label) & np.array([name not in old.index for name in told.ids], dtype=bool))
+    source = np.array([told.index.get(name, -1) for name in old.ids])
+    # A twin's own contest is not the one that `told` gives for the pair.
+    own = np.append(told.ids, "")[source] == old.ids
+    contest = np.where(own, np.append(told.contest, "")[source], "")
+    old = replace(
+        old,
+        contest=np.where(contest == "", old.contest, contest),
+        released=np.append(told.released, np.nan)[source],
+    )
+
+    order = np.argsort(np.concatenate([old.ids, new.ids]))
+    positions = np.argsort(order)[: len(old)]
+    names = ("ids", "title", "label", "contest", "released", "url", "tags")
+    columns = {name: np.concatenate([getattr(old, name), getattr(new, name)])[order] for name in names}
+    catalogue = Catalogue(**columns, twins={**old.twins, **new.twins})
+    posterior = _joint(bank)
+    return replace(
+        bank,
+        data=replace(bank.data, catalogue=catalogue),
+        posterior=replace(posterior, bank=posterior.bank.extended(positions, catalogue)),
+        uptake=bank.uptake.extended(positions, catalogue),
+        solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
+        offered=np.append(bank.offered, np.ones(len(new), dtype=bool))[order],
+    )
+
+
+def from_labels(problems: Sequence[Problems], *, judge: str, slope: float | None) -> Fitted:
+    """For a judge without a bundled bank: its published labels stand in for a fit."""
+    told = catalogue_of(problems)
+    catalogue = narrowed(told, ~np.isnan(told.label))
+    if slope is None or not len(catalogue):
+        raise InputError(
+            f"There is no bank for {judge}, and no labelled problems to stand in for one. Run `ojskill fetch {judge}` "
+            "for its catalogue, or give --problems FILE."
+        )
+    data = Dataset(catalogue, History.empty())
+    return Fitted(
+        model="joint",
+        data=data,
+        posterior=JointPosterior.without_users(bank_of_labels(catalogue, slope)),
+        uptake=Uptake.fit(data),
+        labels="varied",
+        solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
+        offered=np.ones(len(catalogue), dtype=bool),
+        skill_percentiles=np.zeros(0),
+        credit=f"There is no bank for {judge}: this runs on its published difficulties and slope alone, with weak priors.",
+    )

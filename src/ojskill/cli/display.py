@@ -1,0 +1,120 @@
+"""Results on standard output: CSV or JSON for programs, aligned tables for people."""
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ojskill.cli.terminal import note, printable
+from ojskill.results import level_places
+from ojskill.tables import to_csv, to_json
+from ojskill.wording import counted
+
+_LEVELS = ("skill", "difficulty")
+_SHARES = ("chance", "try_rate")
+
+
+def show(frame: pd.DataFrame, form: str, for_people: Callable[[pd.DataFrame], None]) -> None:
+    for text in frame.attrs.get("notes", ()):
+        note(text)
+    if form == "table":
+        for_people(frame)
+    else:
+        sys.stdout.buffer.write((to_csv if form == "csv" else to_json)(frame).encode())
+    sys.stdout.flush()  # here, so that click sees a closed pipe and ends quietly
+
+
+def _console() -> Console:
+    # Nothing wraps in a file or a pipe, where each row should stay one line.
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 10_000)
+
+
+def _text(value: Any, style: str = "") -> Text:
+    return Text("" if pd.isna(value) else printable(" ".join(str(value).split())), style)
+
+
+def _numbers(values: Iterable[float], spec: str) -> list[str]:
+    return ["" if pd.isna(value) else format(value, spec) for value in values]
+
+
+def _worded(frame: pd.DataFrame, shown: pd.DataFrame) -> dict[str, list[Any]]:
+    """The shown rows' cells by heading, with each pair of bounds joined into one interval."""
+    levels = [name for name in frame if str(name).removeprefix("true_") in _LEVELS]
+    spec = f".{level_places(frame[levels].to_numpy(float))}f"
+    unbounded = frame.attrs.get("lower_bound_only", ())
+    cells: dict[str, list[Any]] = {}
+    for name in map(str, frame.columns):
+        column = shown[name]
+        if name.removesuffix("_low").removesuffix("_high") in _LEVELS and name not in _LEVELS:
+            continue
+        if name in levels:
+            cells[name] = _numbers(column, spec)
+        elif name in _SHARES:
+            cells[name] = _numbers(column, ".0%")
+        elif name in ("r_hat", "ess", "surprise"):
+            cells[name] = _numbers(column, {"r_hat": ".3f", "ess": ".0f", "surprise": "+.1f"}[name])
+        elif pd.api.types.is_float_dtype(column):
+            cells[name] = [text if "e+" not in text else f"{float(text):.0f}" for text in _numbers(column, ".4g")]
+        else:
+            cells[name] = list(column)
+        if f"{name}_low" in frame:
+            low, high = (_numbers(shown[f"{name}_{end}"], spec) for end in ("low", "high"))
+            cells["95% interval"] = [f"{a} to {b}" if a != b else "" for a, b in zip(low, high, strict=True)]
+            for row, user in enumerate(shown.get("user", ())):
+                if user in unbounded:
+                    cells[name][row], cells["95% interval"][row] = f"{low[row]}+", "lower bound only"
+    return {name: column for name, column in cells.items() if not len(shown) or any(_text(cell) for cell in column)}
+
+
+def table(frame: pd.DataFrame, rows: int | None = None, *, title: str = "") -> None:
+    shown = frame.head(rows) if rows else frame
+    cells = _worded(frame, shown)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in cells:
+        words = name in frame and not pd.api.types.is_numeric_dtype(frame[name])
+        grid.add_column(
+            _text(name.replace("_", " ") if name != "r_hat" else name),
+            justify="left" if words else "right",
+            no_wrap=not words,
+            overflow="fold",
+            max_width=48 if name == "title" and sys.stdout.isatty() else None,
+        )
+    for row in zip(*cells.values(), strict=True):
+        grid.add_row(*map(_text, row))
+    console = _console()
+    if title:
+        console.print(Text(f"\n{title}", "bold"))
+    console.print(grid)
+    if len(shown) < len(frame):
+        note(f"{counted(len(frame) - len(shown), 'more row')}: see them with --rows N or --format csv.")
+
+
+def picks(frame: pd.DataFrame) -> None:
+    """Each set under its members' skills. A pick takes a few lines, so that its link is never cut."""
+    console, standing = _console(), frame.attrs["standing"]
+    places, groups = level_places(frame.difficulty.to_numpy(float)), frame.attrs["groups"]
+    frame = frame.copy()
+    frame.attrs.clear()  # pandas would copy them for every slice
+    for members in groups:
+        for member in members:
+            console.print(Text.assemble(_text(member, "bold"), ": ", standing[member]), soft_wrap=True)
+        console.print()
+        own = frame[frame.user.isin(members)]
+        for number, (_, rows) in enumerate(own.groupby("problem", sort=False), start=1):
+            pick = rows.iloc[0]
+            level = "" if pd.isna(pick.difficulty) else f"difficulty {pick.difficulty:.{places}f}"
+            heading = [_text(pick.problem, "bold cyan"), _text(pick.title, "bold"), Text(level, "dim")]
+            lines = [_text(pick.reason), _text(pick.url, "dim")]
+            if len(members) > 1 and rows.chance.notna().all():
+                chances = (f"{user} {chance:.0%}" for user, chance in zip(rows.user, rows.chance, strict=True))
+                lines.insert(1, _text(", ".join(chances)))
+            console.print(Text(f"{number:>3}. ") + Text("  ").join(filter(None, heading)), soft_wrap=True)
+            for line in filter(None, lines):
+                console.print(Text("     ") + line, soft_wrap=True)
+        if members is not groups[-1]:
+            console.print()

@@ -1,0 +1,94 @@
+"""The commands that print a fit's estimates."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+import ojskill
+from ojskill.cli import options
+from ojskill.cli.terminal import progress_bar
+from ojskill.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _show(ask: "Callable[[Progress], pd.DataFrame]", form: str, rows: int) -> None:
+    from ojskill.cli import display
+
+    with progress_bar() as progress:
+        frame = ask(progress)
+    display.show(frame, form, lambda frame: display.table(frame, rows))
+
+
+@click.command()
+@options.source
+@click.argument("names", metavar="[USER]...", nargs=-1)
+@options.roster
+@options.solved
+@options.until
+@options.problems
+@options.table_format
+@options.rows
+def users(
+    source: str,
+    db: Path | None,
+    names: tuple[str, ...],
+    roster: Path | None,
+    solved: tuple[Path, ...],
+    until: str | None,
+    problems: tuple[Path, ...],
+    form: str,
+    rows: int,
+) -> None:
+    """Rank users by skill. FIT is a fit's file, or a judge's name.
+
+    \b
+        ojskill users judge.nc
+        ojskill users aoj --solved mine.csv --until 2019-12-31
+        ojskill users codeforces HANDLE
+    """
+    fit, chosen = ojskill.load(source, db=db), options.named_users(names, roster)
+    _show(
+        lambda bar: fit.users(*chosen, solved=solved or None, until=until, problems=problems, progress=bar),
+        form,
+        rows,
+    )
+
+
+@click.command()
+@options.source
+@click.option("--audit", is_flag=True, help="Labels that the solves contradict, and where a vote would help.")
+@options.problems
+@options.table_format
+@options.rows
+def problems(source: str, db: Path | None, audit: bool, problems: tuple[Path, ...], form: str, rows: int) -> None:
+    """List problems by difficulty. FIT is a fit's file, or a judge's name."""
+    _show(lambda _: ojskill.load(source, db=db).problems(audit=audit, problems=problems), form, rows)
+
+
+@click.command()
+@options.source
+@click.option("--all", "everything", is_flag=True, help="Add each user's and each problem's parameters.")
+@options.table_format
+@options.rows
+def summary(source: str, db: Path | None, everything: bool, form: str, rows: int) -> None:
+    """Summarise the posterior of the shared parameters."""
+    _show(lambda _: ojskill.load(source, db=db).summary(all=everything), form, rows)
+
+
+@click.command()
+@options.source
+@click.argument("pairs", type=options.FILE)
+@options.solved
+@options.table_format
+@options.rows
+def predict(source: str, db: Path | None, pairs: Path, solved: tuple[Path, ...], form: str, rows: int) -> None:
+    """Give the chance and try rate of each user and problem in PAIRS."""
+    _show(
+        lambda bar: ojskill.load(source, db=db).predict(pairs, solved=solved or None, progress=bar),
+        form,
+        rows,
+    )

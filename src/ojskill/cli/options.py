@@ -1,0 +1,71 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from ojskill.judges import JUDGES
+from ojskill.options import MODELS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(path_type=Path, readable=False)  # the readers say what is wrong with a path, and exit 1
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def file_option(*names: str, help: str, **settings: Any) -> Callable[[Command], Command]:
+    return click.option(*names, type=FILE, metavar="FILE", help=help, **settings)
+
+
+seed = click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed of all random choices.")
+model = click.option("--model", type=click.Choice(MODELS), default="joint", show_default=True)
+table_format = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    default="table",
+    help="CSV and JSON hold every row.",
+)
+rows = click.option(
+    "--rows",
+    type=click.IntRange(min=1),
+    default=30,
+    show_default=True,
+    metavar="N",
+    help="Where to cut the table.",
+)
+problems = file_option("--problems", multiple=True, help="Labels, titles, contests, tags, links and twins.")
+solved = file_option("--solved", multiple=True, help="Score the people in this table of solves, without refitting.")
+roster = file_option("--roster", help="More users, from a table with a `user` column.")
+until = click.option("--until", metavar="DATE", help="Ignore submissions after this day (UTC).")
+source = _together(
+    click.argument("source", metavar="FIT"),
+    file_option("--db", help="If FIT is a judge's name, the SQLite file that keeps what is fetched."),
+)
+reading = _together(
+    click.argument("solves", nargs=-1, required=True, type=FILE),
+    problems,
+    until,
+    file_option("--aliases", help="Handles that are one user, as `user` and `same_as` columns."),
+    click.option("--exclude", multiple=True, metavar="USER", help="Leave this user out."),
+    click.option("--keep-relays", is_flag=True, help="Keep relay accounts such as vjudge1."),
+    click.option("--accepted", multiple=True, metavar="VERDICT", help="Another verdict that means solved."),
+    click.option("--failed", multiple=True, metavar="VERDICT", help="Another verdict that means not solved."),
+    click.option("--judge", type=click.Choice(list(JUDGES)), help="Which judge to take from a SQLite file."),
+)
+
+
+def named_users(users: tuple[str, ...], roster: Path | None) -> list[str]:
+    from ojskill.tables import read_names
+
+    return [*users, *(read_names(roster, "user") if roster else ())]

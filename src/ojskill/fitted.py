@@ -1,0 +1,133 @@
+"""A fit: the data, the posterior and the take-up model together."""
+
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Literal, Self
+
+import numpy as np
+
+from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
+from ojskill.errors import InputError
+from ojskill.model.posterior import Posterior
+from ojskill.model.uptake import Uptake
+from ojskill.options import MODELS, PRIORS, Model, Priors
+from ojskill.progress import Progress, silent
+from ojskill.wording import counted, quoted
+
+PERCENTILES = np.linspace(0, 1, 101)
+UNKNOWN_SOLVERS = -1
+
+Labels = Literal["varied", "equal", "none"]
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: Model
+    data: Dataset  # its users are the members of the fit, or the newcomers that were scored
+    posterior: Posterior
+    uptake: Uptake
+    labels: Labels  # what the scale was learned from
+    solvers: Ints  # of each problem, among the members
+    offered: Bools  # whether each problem may be recommended
+    skill_percentiles: Floats  # of the members; empty if unknown
+    credit: str = ""  # of a bank: whose data it was fitted to, and up to when
+
+    def for_newcomers(self, newcomers: Dataset) -> Self:
+        return replace(self, data=newcomers, posterior=self.posterior.score(newcomers.history))
+
+    def user_positions(self, handles: list[str]) -> Ints:
+        history = self.data.history
+        for handle in handles:
+            if handle.strip().casefold() not in history.index:
+                raise InputError(f"There is no user {quoted(handle)} here. {_user_hint(handle, history)}")
+        return np.array([history.index[handle.strip().casefold()] for handle in handles], dtype=np.int64)
+
+    @property
+    def scale_notes(self) -> tuple[str, ...]:
+        """What a reader of any level must know about its points."""
+        tenfold = "400 points are tenfold odds"
+        return {
+            "varied": (),
+            "equal": (f"The labels are all equal, so they fix the origin alone; {tenfold}.",),
+            "none": (f"There are no labels, so mean difficulty is set to 1500, and {tenfold}.",),
+        }[self.labels]
+
+
+def check_choice(model: str, priors: str) -> None:
+    if model not in MODELS:
+        raise InputError(f"There is no model {quoted(model)}. Choose from {', '.join(MODELS)}.")
+    if priors not in PRIORS:
+        raise InputError(f"There are no priors {quoted(priors)}. Choose from {', '.join(PRIORS)}.")
+    if model == "joint" and priors == "published":
+        raise InputError("The published priors are for irt and normal only. Add --model irt, or drop --priors.")
+
+
+def fit_posterior(
+    data: Dataset, *, model: Model, priors: Priors = "default", seed: int = 0, progress: Progress = silent
+) -> Posterior:
+    # Imported here so that reading a stored fit waits for neither.
+    from threadpoolctl import threadpool_limits
+
+    from ojskill.model import fixed
+    from ojskill.model.joint import fitting
+
+    check_choice(model, priors)
+    if seed < 0:
+        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
+    with threadpool_limits(1):  # the kernels use the cores, and BLAS rounds differently on more threads
+        if model == "joint":
+            return fitting.fit(data, seed=seed, progress=progress)
+        return fixed.fit(data, model=model, priors=priors, seed=seed, progress=progress)
+
+
+def fit_dataset(
+    data: Dataset,
+    *,
+    model: Model = "joint",
+    priors: Priors = "default",
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Fitted:
+    posterior = fit_posterior(data, model=model, priors=priors, seed=seed, progress=progress)
+    catalogue = data.catalogue
+    distinct = len(np.unique(catalogue.label[~np.isnan(catalogue.label)]))
+    return Fitted(
+        model=model,
+        data=replace(data, notes=(*data.notes, *_model_notes(model, catalogue, posterior))),
+        posterior=posterior,
+        uptake=Uptake.fit(data, progress=progress),
+        labels="none" if distinct == 0 else "equal" if distinct == 1 else "varied",
+        solvers=data.history.solver_counts(len(catalogue)),
+        offered=np.ones(len(catalogue), dtype=bool),
+        skill_percentiles=np.quantile(posterior.skill(np.array([0.5])), PERCENTILES),
+    )
+
+
+def _model_notes(model: Model, catalogue: Catalogue, posterior: Posterior) -> list[str]:
+    if model != "joint":
+        unlabelled = int(np.isnan(catalogue.label).sum())
+        left_out = f"Left out {counted(unlabelled, 'problem')} without a label; --model joint rates those too."
+        return [left_out] if unlabelled else []
+    one_sd = np.array([0.16, 0.5, 0.84])
+    skill, difficulty = posterior.skill(one_sd), posterior.difficulty(one_sd)
+    spread = np.sqrt(difficulty[:, 1].var() + np.mean((difficulty[:, 2] - difficulty[:, 0]) ** 2) / 4)
+    # Vague: the typical error is over half the spread of the difficulties.
+    vague = [
+        name
+        for name, levels in (("skills", skill), ("difficulties", difficulty))
+        if np.median(levels[:, 2] - levels[:, 0]) > spread
+    ]
+    if not vague:
+        return []
+    return [
+        f"These data can hardly tell not-tried from too-hard, so most {' and '.join(vague)} have wide intervals. "
+        "More users, labels, or a log with failed submissions and times would narrow them."
+    ]
+
+
+def _user_hint(handle: str, history: History) -> str:
+    close = get_close_matches(handle.casefold(), history.index)
+    names = dict.fromkeys(history.users[history.index[name]] for name in close)
+    if names:
+        return f"Did you mean {' or '.join(map(quoted, names))}?"
+    return "To score someone new, give their solves with --solved FILE."

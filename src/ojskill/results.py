@@ -1,0 +1,182 @@
+"""The tables of a fit, as the commands print them. Sentences for the reader are in `frame.attrs["notes"]`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ojskill.assemble import locate
+from ojskill.data import Floats, Ints
+from ojskill.errors import InputError
+from ojskill.fitted import PERCENTILES, UNKNOWN_SOLVERS, Fitted
+from ojskill.model.posterior import SUMMARY_COLUMNS
+from ojskill.recommend import Request, choose
+from ojskill.wording import counted, some
+
+INTERVAL = np.array([0.025, 0.5, 0.975])
+_VOTES_LISTED = 20
+
+
+def _table(columns: dict[str, Any] | pd.DataFrame, notes: Iterable[str] = ()) -> pd.DataFrame:
+    frame = pd.DataFrame(columns).reset_index(drop=True)
+    frame.attrs["notes"] = tuple(notes)
+    return frame
+
+
+def _interval(name: str, quantiles: Floats) -> dict[str, Floats]:
+    return {name: quantiles[:, 1], f"{name}_low": quantiles[:, 0], f"{name}_high": quantiles[:, 2]}
+
+
+def users(fitted: Fitted, chosen: Ints | None = None) -> pd.DataFrame:
+    """`attrs["lower_bound_only"]` holds the users whose skill has no upper bound in the data."""
+    posterior, history = fitted.posterior, fitted.data.history
+    columns = {"user": history.users, **_interval("skill", posterior.skill(INTERVAL))}
+    frame = pd.DataFrame(columns | {"try_rate": posterior.try_rate(), "solved": history.solved_counts()})
+    if chosen is not None:
+        frame = frame.iloc[np.unique(chosen)]
+    frame = _table(frame.sort_values("skill", ascending=False, kind="stable"), fitted.scale_notes)
+    frame.attrs["lower_bound_only"] = frozenset(history.users[posterior.lower_bound_only()])
+    return frame
+
+
+def _problem_columns(fitted: Fitted, difficulty: Floats) -> pd.DataFrame:
+    catalogue, solvers = fitted.data.catalogue, pd.array(fitted.solvers, dtype="Int64")
+    solvers[fitted.solvers == UNKNOWN_SOLVERS] = pd.NA
+    columns = {"problem": catalogue.ids, "title": catalogue.title, **_interval("difficulty", difficulty)}
+    return pd.DataFrame(columns | {"solvers": solvers, "label": catalogue.label})
+
+
+def problems(fitted: Fitted) -> pd.DataFrame:
+    """Easiest first. A twin id has a row of its own, with its twin's estimate."""
+    catalogue = fitted.data.catalogue
+    frame = _problem_columns(fitted, fitted.posterior.difficulty(INTERVAL))
+    twins = sorted(catalogue.twins.keys() - set(catalogue.ids))
+    frame = pd.concat([frame, frame.iloc[[catalogue.index[twin] for twin in twins]].assign(problem=twins)])
+    return _table(frame.sort_values(["difficulty", "problem"]), fitted.scale_notes)
+
+
+def audit(fitted: Fitted) -> pd.DataFrame:
+    """Contradicted labels, worst first, and then the unlabelled problems where a vote would help most."""
+    from ojskill.model.joint.audit import CONTRADICTED, audit
+    from ojskill.model.joint.posterior import JointPosterior
+
+    if not isinstance(fitted.posterior, JointPosterior):
+        raise InputError(f"The {fitted.model} model takes labels as true. To audit them, fit with --model joint.")
+    if fitted.credit:
+        raise InputError("A bundled bank holds no labels to audit. Fit the judge's solves with `ojskill fit`.")
+    if fitted.labels != "varied":
+        raise InputError("An audit needs at least two different labels. Give them to `ojskill fit` with --problems.")
+    found = audit(fitted.posterior, fitted.data.catalogue.label)
+    frame = _problem_columns(fitted, found.estimate).assign(surprise=found.surprise)
+
+    contradicted = frame[frame.surprise.abs() > CONTRADICTED].sort_values("surprise", key=abs, ascending=False)
+    contradicted["finding"] = np.where(contradicted.surprise > 0, "harder than labelled", "easier than labelled")
+    # A vote is worth more on a problem that people actually meet.
+    met = np.log1p(np.bincount(fitted.data.history.problem, minlength=len(frame)))
+    worth = pd.Series(found.vote_value * (met + 0.1)).dropna()
+    votes = frame.loc[worth.nlargest(_VOTES_LISTED).index].assign(finding="a vote would help")
+    labelled = int(frame.label.notna().sum())
+    note = (
+        f"The solves contradict {len(contradicted):,} of {counted(labelled, 'label')}; chance alone would give about "
+        f"{labelled / 80:.0f}. Each difficulty here is estimated without its own label."
+    )
+    return _table(pd.concat([contradicted, votes]), [note])
+
+
+def summary(fitted: Fitted, *, everything: bool) -> pd.DataFrame:
+    axes = {"user": fitted.data.history.users, "problem": fitted.data.catalogue.ids}
+    rows = fitted.posterior.summaries(everything=everything)
+    names = [
+        name
+        for row in rows
+        for name in ([f"{row.parameter}[{item}]" for item in axes[row.axis]] if row.axis else [row.parameter])
+    ]
+    values = np.vstack([np.empty((0, len(SUMMARY_COLUMNS))), *(row.values for row in rows)])
+    return _table({"parameter": names, **dict(zip(SUMMARY_COLUMNS, values.T, strict=True))}, fitted.scale_notes)
+
+
+def predictions(fitted: Fitted, pairs: pd.DataFrame) -> pd.DataFrame:
+    handle, handles = pd.factorize(pairs.user)
+    problem, ids = pd.factorize(pairs.problem)
+    known = locate(fitted.data.catalogue, ids)
+    if (known < 0).any():
+        raise InputError(
+            f"The fit has no problem {some(ids[known < 0])}. Remove those rows, or list the problems in --problems "
+            "and fit again."
+        )
+    chance, try_rate = fitted.posterior.predict(fitted.user_positions(list(handles))[handle], known[problem])
+    unrated = int(np.isnan(chance).sum())
+    notes = [f"{counted(unrated, 'row')} without a chance: {fitted.model} rates labelled problems only."] * (
+        unrated > 0
+    )
+    return _table({"user": pairs.user, "problem": pairs.problem, "chance": chance, "try_rate": try_rate}, notes)
+
+
+def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficulty: bool = False) -> pd.DataFrame:
+    """One set of picks for each group of users, with a row per member and problem.
+
+    `attrs["standing"]` maps each user to a sentence on their skill, and `attrs["groups"]` lists who shares a set.
+    """
+    catalogue, names = fitted.data.catalogue, fitted.data.history.users
+    difficulty = fitted.posterior.difficulty(np.array([0.5]))[:, 0]
+    # An entry that turned out to be a twin never shows as solved, since its solves go to the other.
+    offered = fitted.offered & np.array([problem not in catalogue.twins for problem in catalogue.ids], dtype=bool)
+    rows, notes = [], list(fitted.scale_notes)
+    for group in groups:
+        chosen = choose(
+            fitted.data,
+            group,
+            fitted.posterior,
+            fitted.uptake,
+            request,
+            solvers=fitted.solvers,
+            offered=offered,
+        )
+        reasons = chosen.blind_reasons if hide_difficulty else chosen.reasons
+        notes += [f"{names[group[0]]}: {note}" if len(groups) > 1 else note for note in chosen.notes]
+        rows += [
+            (
+                names[user],
+                catalogue.ids[at],
+                catalogue.title[at],
+                catalogue.url[at],
+                difficulty[at],
+                chance,
+                reason,
+            )
+            for at, chances, reason in zip(chosen.problems, chosen.chances.T, reasons, strict=True)
+            for user, chance in zip(group, chances, strict=True)
+        ]
+    frame = pd.DataFrame(rows, columns=["user", "problem", "title", "url", "difficulty", "chance", "reason"])
+    frame = _table(frame.assign(difficulty=np.nan, chance=np.nan) if hide_difficulty else frame, notes)
+    frame.attrs["groups"] = tuple(tuple(names[group]) for group in groups)
+    frame.attrs["standing"] = standings(fitted, np.concatenate(groups))
+    return frame
+
+
+def standings(fitted: Fitted, chosen: Ints) -> dict[str, str]:
+    """Such as "skill 430 (95%: 390 to 470), above 82% of users, from 120 solves"."""
+    history, percentiles = fitted.data.history, fitted.skill_percentiles
+    skill, unbounded, solved = (
+        fitted.posterior.skill(INTERVAL),
+        fitted.posterior.lower_bound_only(),
+        history.solved_counts(),
+    )
+    places = level_places(skill[chosen, 1], fitted.posterior.difficulty(np.array([0.5])))
+
+    def sentence(user: int) -> str:
+        low, middle, high = (f"{value:.{places}f}" for value in skill[user])
+        parts = [f"skill {low}+" if unbounded[user] else f"skill {middle} (95%: {low} to {high})"]
+        if len(percentiles) and percentiles[0] < percentiles[-1]:
+            parts.append(f"above {min(np.interp(skill[user, 1], percentiles, PERCENTILES), 0.99):.0%} of users")
+        return ", ".join([*parts, f"from {counted(int(solved[user]), 'solve')}"])
+
+    return {history.users[user]: sentence(user) for user in chosen}
+
+
+def level_places(*levels: Floats) -> int:
+    """Decimal places that suit the scale: none for labels in the hundreds, two for labels from 1 to 5."""
+    sizes = np.abs(np.concatenate([np.ravel(part) for part in levels]))
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    return int(np.clip(2 - np.floor(np.log10(np.quantile(sizes, 0.9))), 0, 6)) if len(sizes) else 0

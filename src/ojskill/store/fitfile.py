@@ -1,0 +1,158 @@
+"""A fit as one netCDF file. docs/files.md describes the groups."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from ojskill.data import Catalogue, Dataset, History, Texts
+from ojskill.errors import InputError
+from ojskill.fitted import Fitted
+from ojskill.model.posterior import Groups, Posterior
+from ojskill.model.uptake import Uptake
+from ojskill.store.files import FilePath, check_output, write_whole
+
+FORMAT_VERSION = 1
+
+_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_ATTRIBUTES = ("model", "labels", "credit")
+_CATALOGUE = [field.name for field in fields(Catalogue) if field.name != "twins"]
+_ENTRIES = ("problem", "solved", "first_try", "first_time", "solve_time")
+
+
+def check_path(path: FilePath) -> None:
+    check_output(path, kind="fit", signature=_SIGNATURE)
+
+
+def save(fitted: Fitted, path: FilePath) -> None:
+    import h5netcdf
+
+    check_path(path)
+    groups = {**fitted.posterior.groups(), **fitted.uptake.groups(), **_data_groups(fitted)}
+    if any("user" in dimensions for dimensions, _ in groups["posterior"].values()):
+        groups["posterior"] = {**groups["posterior"], "user": (("user",), fitted.data.history.users)}
+    # Built in memory, since HDF5 does not survive a full disk.
+    content = io.BytesIO()
+    with h5netcdf.File(content, "w") as file:
+        file.attrs["ojskill_format"] = FORMAT_VERSION
+        for name in _ATTRIBUTES:
+            file.attrs[name] = getattr(fitted, name)
+        for name, variables in groups.items():
+            _write_group(file.create_group(name), variables)
+    write_whole(path, content.getvalue())
+
+
+def _write_group(group: Any, variables: Mapping[str, tuple[tuple[str, ...], NDArray[Any]]]) -> None:
+    sizes = {axis: size for axes, values in variables.values() for axis, size in zip(axes, values.shape, strict=True)}
+    group.dimensions = sizes
+    for axis in sizes.keys() & {"chain", "draw"}:
+        group.create_variable(axis, (axis,), data=np.arange(sizes[axis]))
+    for name, (axes, values) in variables.items():
+        if values.dtype == object:
+            group.create_variable(name, axes, dtype=h5py.string_dtype(), data=values)
+            continue
+        # The checksum turns silent damage into an error.
+        packing = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
+        stored = values.astype(np.int8) if values.dtype == bool else values
+        group.create_variable(name, axes, data=stored, **(packing if axes and values.size else {}))
+
+
+def _texts(values: Any) -> Texts:
+    return np.array(list(values), dtype=object)
+
+
+def _data_groups(fitted: Fitted) -> Groups:
+    catalogue, history = fitted.data.catalogue, fitted.data.history
+    columns = {name: getattr(catalogue, name) for name in _CATALOGUE}
+    return {
+        "problems": {
+            **{name: (("problem",), values) for name, values in columns.items() if np.any(values != "")},
+            "solvers": (("problem",), fitted.solvers),
+            "offered": (("problem",), fitted.offered),
+            "twin_id": (("twin",), _texts(catalogue.twins)),
+            "twin_of": (("twin",), _texts(catalogue.twins.values())),
+        },
+        "history": {
+            **{name: (("entry",), getattr(history, name)) for name in _ENTRIES},
+            "users": (("user",), history.users),
+            "last_time": (("user",), history.last_time),
+            "start": (("boundary",), history.start),
+            "alias_name": (("alias",), _texts(history.aliases)),
+            "alias_of": (("alias",), _texts(history.aliases.values())),
+        },
+        "about": {
+            "notes": (("note",), _texts(fitted.data.notes)),
+            "skill_percentiles": (("percentile",), fitted.skill_percentiles),
+        },
+    }
+
+
+def load(path: FilePath) -> Fitted:
+    try:
+        with Path(path).open("rb") as file:
+            signature = file.read(len(_SIGNATURE))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. `ojskill fit SOLVES -o FILE` makes a fit.") from None
+    not_a_fit = InputError(f"{path} is not a fit. Make one with `ojskill fit SOLVES -o FILE`.")
+    if signature != _SIGNATURE:
+        raise not_a_fit
+    try:
+        # netCDF is HDF5, and h5py reads it ten times as fast as h5netcdf does.
+        with h5py.File(path, "r", locking=False) as file:
+            if "ojskill_format" not in file.attrs:
+                raise not_a_fit
+            if (version := int(np.ravel(file.attrs["ojskill_format"])[0])) > FORMAT_VERSION:
+                raise InputError(
+                    f"{path} is in format {version}, and this ojskill reads up to {FORMAT_VERSION}. Upgrade ojskill."
+                )
+            attributes = {name: file.attrs[name] for name in _ATTRIBUTES}
+            return _from_groups({name: _read_group(group) for name, group in file.items()}, attributes)
+    except (OSError, KeyError, ValueError, TypeError, RuntimeError, AttributeError):
+        raise InputError(f"{path} is damaged or cut short. Copy it again, or run `ojskill fit` again.") from None
+
+
+def _read_group(group: Any) -> dict[str, tuple[tuple[str, ...], NDArray[Any]]]:
+    """Dimensions and coordinates are for other programs, and are left out."""
+    return {
+        name: ((), np.asarray(variable.asstr()[()] if variable.dtype == object else variable[()]))
+        for name, variable in group.items()
+        if not variable.is_scale
+    }
+
+
+def _posterior_class(model: str) -> type[Posterior]:
+    # Each model's kernels take time to load, so only the one that is needed is imported.
+    if model == "joint":
+        from ojskill.model.joint.posterior import JointPosterior
+
+        return JointPosterior
+    from ojskill.model.fixed import FixedPosterior
+
+    return FixedPosterior
+
+
+def _from_groups(groups: Groups, attributes: dict[str, Any]) -> Fitted:
+    problems, history, about = (
+        {name: values for name, (_, values) in groups[group].items()} for group in ("problems", "history", "about")
+    )
+    twins = dict(zip(problems["twin_id"], problems["twin_of"], strict=True))
+    aliases = dict(zip(history.pop("alias_name"), history.pop("alias_of"), strict=True))
+    history["solved"] = history["solved"].astype(bool)
+    return Fitted(
+        data=Dataset(
+            Catalogue.of(**{name: problems[name] for name in _CATALOGUE if name in problems}, twins=twins),
+            History(**history, aliases=aliases),
+            tuple(about["notes"]),
+        ),
+        posterior=_posterior_class(attributes["model"]).from_groups(groups),
+        uptake=Uptake.from_groups(groups),
+        solvers=problems["solvers"],
+        offered=problems["offered"].astype(bool),
+        skill_percentiles=about["skill_percentiles"],
+        **attributes,
+    )
