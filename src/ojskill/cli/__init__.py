@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ojskill.cli import estimates, fetch, fit, recommend
+from ojskill.cli import estimates, evaluate, fetch, fit, recommend
 from ojskill.cli.terminal import printable
 from ojskill.errors import OjskillError
 
@@ -33,6 +33,7 @@ for command in (
     recommend.recommend,
     estimates.summary,
     estimates.predict,
+    evaluate.evaluate,
     fetch.fetch,
     fit.simulate,
 ):

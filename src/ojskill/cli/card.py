@@ -1,0 +1,72 @@
+"""The report card of `evaluate`, in sections for people."""
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ojskill.results import level_places
+
+# For each test: what its cases are, and what was asked.
+_TESTS = {
+    "hidden labels": ("problems", "Half of the labels, hidden at random, against the estimated difficulties."),
+    "hidden series": ("problems", "The same, with the labels of whole runs of contests or ids hidden together."),
+    "hidden visits": ("cells", "Told that a user opened a contest, which of its problems did they solve?"),
+    "calibration": ("cells", "The joint model's forecasts on those visits, against what happened."),
+    "later solves": ("users", "Of ten picks, the share that the user went on to solve."),
+    "later submissions": ("tries", "How it went, by the chance we had given. Users chose these problems themselves."),
+    "later first tries": ("tries", "Was the first of those submissions accepted?"),
+    "later outcomes": ("tries", "Was the problem solved in the end?"),
+    "ratings": ("users", "Skill against the ratings that you gave."),
+}
+_BANDED = ("calibration", "later submissions")
+_LOSSES = ("mean_error", "log_loss")
+
+
+def sections(frame: pd.DataFrame) -> None:
+    console = Console(highlight=False)
+    if frame.empty:
+        console.print("These data support none of the tests.")
+    for test, rows in frame.groupby("test", sort=False):
+        unit, question = _TESTS[str(test)]
+        console.print(Text(f"\n{str(test).capitalize()}", "bold cyan"), Text(question, "dim"), sep="\n")
+        console.print(_bands(rows, unit) if test in _BANDED else _methods(rows, unit))
+
+
+def _grid(first: str, *others: str) -> Table:
+    grid = Table(first, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in others:
+        grid.add_column(name.replace("_", " "), justify="right")
+    return grid
+
+
+def _bands(rows: pd.DataFrame, unit: str) -> Table:
+    measures = rows.measure.unique()
+    grid = _grid("band", *measures, unit)
+    for band, own in rows.groupby("group", sort=False):
+        shares = {measure: f"{value:.0%}" for measure, value in zip(own.measure, own.value, strict=True)}
+        grid.add_row(str(band), *(shares.get(measure, "") for measure in measures), f"{own.cases.max():,}")
+    return grid
+
+
+def _methods(rows: pd.DataFrame, unit: str) -> Table:
+    """The best figure of each group is starred."""
+    grid = _grid("method", *rows.measure.unique(), unit)
+    for group, own in rows.groupby("group", sort=False):
+        columns = [_figures(str(measure), part.value) for measure, part in own.groupby("measure", sort=False)]
+        cases = f"{own.cases.max():,}" if group == "all" else f"{group} of {own.cases.max():,}"
+        for place, (method, *figures) in enumerate(zip(own.method.unique(), *columns, strict=True)):
+            grid.add_row(method, *figures, "" if place else cases)
+        grid.add_section()
+    return grid
+
+
+def _figures(measure: str, values: "pd.Series[float]") -> list[Text]:
+    places = level_places(values.to_numpy()) if measure == "mean_error" else 3
+    values = values.round(places)
+    best = values.min() if measure in _LOSSES else values.max()
+    texts = ("" if pd.isna(value) else f"{value:.{places}f}" for value in values)
+    return [
+        Text(f"* {text}", "bold") if value == best else Text(text) for value, text in zip(values, texts, strict=True)
+    ]

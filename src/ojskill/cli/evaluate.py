@@ -1,0 +1,30 @@
+"""The `evaluate` command."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ojskill.cli import options
+from ojskill.cli.terminal import progress_bar
+
+
+@click.command()
+@options.reading
+@options.file_option("--ratings", help="Outside ratings to hold the skills against, as `user` and `rating` columns.")
+@options.seed
+@options.table_format
+def evaluate(solves: tuple[Path, ...], form: str, **settings: Any) -> None:
+    """Score the models and simple rivals on hidden parts of your data.
+
+    It fits the data several times, which takes some minutes for a whole judge.
+
+    \b
+        ojskill evaluate solves.csv --problems problems.csv
+    """
+    import ojskill
+    from ojskill.cli import card, display
+
+    with progress_bar() as progress:
+        frame = ojskill.evaluate(solves, progress=progress, **settings)
+    display.show(frame, form, card.sections)

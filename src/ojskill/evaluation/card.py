@@ -1,0 +1,59 @@
+"""Running every test that the data can support."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from ojskill.data import Dataset, Floats, History
+from ojskill.errors import ConvergenceError, InputError
+from ojskill.evaluation import forward, levels, splits, visits
+from ojskill.evaluation.examiner import MOST_USERS, Examiner, UnsupportedError
+from ojskill.evaluation.scores import Row
+from ojskill.progress import Progress, silent
+
+
+def report_card(
+    data: Dataset, *, ratings: pd.DataFrame | None = None, seed: int = 0, progress: Progress = silent
+) -> pd.DataFrame:
+    """A `Row` for each figure, with sentences for the reader in `attrs["notes"]`."""
+    if seed < 0:
+        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
+    if not data.history.solved.any():
+        raise InputError("Nobody solved anything in these data, so there is nothing to evaluate.")
+    tests: dict[str, Callable[[Dataset, Examiner], Iterator[Row]]] = {
+        "hidden labels": partial(levels.hidden_labels, choose=splits.labels_at_random),
+        "hidden series": partial(levels.hidden_labels, choose=splits.labels_by_series),
+        "hidden visits": visits.hidden_visits,
+        "later solves": forward.later_solves,
+        "later submissions": forward.later_submissions,
+        "ratings": partial(levels.skill, rating=None if ratings is None else _by_user(ratings, data.history)),
+    }
+    rows: list[Row] = []
+    notes = list(data.notes)
+    if len(data.history) > MOST_USERS:
+        notes.append(f"For hidden labels, series and visits, every method sees the {MOST_USERS:,} most active users.")
+    for done, (name, test) in enumerate(tests.items()):
+        examiner = Examiner(name, seed, partial(_at, progress, done / len(tests)), notes)
+        try:
+            with threadpool_limits(1):  # BLAS rounds differently on more threads
+                rows += test(data, examiner)
+        except UnsupportedError as need:
+            examiner.note(f"skipped. It needs {need}.")
+        except ConvergenceError as error:
+            examiner.note(f"skipped, as joint did not converge. {error}")
+    frame = pd.DataFrame(rows, columns=list(Row._fields)).astype({"value": float, "cases": int})
+    frame.attrs["notes"] = tuple(notes)
+    return frame
+
+
+def _at(progress: Progress, share: float, stage: str, _: float | None) -> None:
+    progress(stage, share)
+
+
+def _by_user(ratings: pd.DataFrame, history: History) -> Floats:
+    """NaN for a user without a rating, and the mean for one who is listed under several handles."""
+    position = [history.index.get(user.casefold(), -1) for user in ratings.user]
+    return ratings.rating.groupby(np.array(position, dtype=int)).mean().reindex(range(len(history))).to_numpy(float)

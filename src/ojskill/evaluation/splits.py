@@ -1,0 +1,117 @@
+"""Ways to hide part of a data set. Each gives a data set that holds no trace of what was hidden."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ojskill.assemble import narrowed
+from ojskill.data import Bools, Catalogue, Dataset, History, Ints
+
+_RUNS = 10
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Pairs of a user and a problem, and whether each was solved."""
+
+    user: Ints
+    problem: Ints
+    solved: Bools
+
+    def __len__(self) -> int:
+        return len(self.user)
+
+    def __getitem__(self, which: Ints | Bools) -> "Cells":
+        return Cells(self.user[which], self.problem[which], self.solved[which])
+
+
+def at_most(count: int, items: Ints, rng: np.random.Generator) -> Ints:
+    """A random sample in increasing order, or all of them if they are few enough."""
+    return np.sort(rng.permutation(items)[:count])
+
+
+def most_active(data: Dataset, count: int) -> Dataset:
+    users = np.argsort(-np.diff(data.history.start), kind="stable")[:count]
+    return replace(data, history=data.history.select(np.sort(users)))
+
+
+def labels_at_random(catalogue: Catalogue, rng: np.random.Generator) -> Ints:
+    """Half of the labelled problems."""
+    labelled = np.flatnonzero(~np.isnan(catalogue.label))
+    return at_most(len(labelled) // 2, labelled, rng)
+
+
+def labels_by_series(catalogue: Catalogue, rng: np.random.Generator) -> Ints:
+    """Every other one of ten equal runs of labelled problems, in order of contest and id, with no contest split.
+
+    No table says what a series is, but its contests have like names, and its problems neighbouring ids.
+    """
+    labelled = np.flatnonzero(~np.isnan(catalogue.label))
+    labelled = labelled[np.argsort(catalogue.contest[labelled], kind="stable")]
+    contest = catalogue.contest[labelled]
+    place = np.where(contest == "", np.arange(len(labelled)), np.searchsorted(contest, contest))
+    return np.sort(labelled[place * _RUNS // max(len(labelled), 1) % 2 == rng.integers(2)])
+
+
+def without_labels(data: Dataset, hidden: Ints) -> Dataset:
+    label = data.catalogue.label.copy()
+    label[hidden] = np.nan
+    return replace(data, catalogue=replace(data.catalogue, label=label))
+
+
+def _visits(data: Dataset) -> tuple[Ints, Ints, Ints]:
+    """Each problem's contest (0 for none), each entry's visit (-1 for none), and one entry of each visit."""
+    contest = np.unique(np.append(data.catalogue.contest, ""), return_inverse=True)[1][:-1]
+    history = data.history
+    inside = np.flatnonzero(contest[history.problem] > 0)
+    keys = history.user[inside].astype(np.int64) * (len(contest) + 1) + contest[history.problem[inside]]
+    visit = np.full(len(history.problem), -1)
+    _, first, visit[inside] = np.unique(keys, return_index=True, return_inverse=True)
+    return contest, visit, inside[first]
+
+
+def visited_cells(data: Dataset) -> Cells:
+    """Every problem of every contest in which a user submitted something."""
+    history, (contest, _, entry) = data.history, _visits(data)
+    members, opened = np.argsort(contest, kind="stable"), contest[history.problem[entry]]
+    first, sizes = np.searchsorted(contest[members], opened), np.bincount(contest)[opened]
+    user = np.repeat(history.user[entry], sizes).astype(np.int64)
+    problem = members[np.repeat(first - (np.cumsum(sizes) - sizes), sizes) + np.arange(len(user))]
+    solves = (history.user.astype(np.int64) * len(contest) + history.problem)[history.solved]
+    return Cells(user, problem, np.isin(user * len(contest) + problem, solves))
+
+
+def hide_visits(data: Dataset, share: float, rng: np.random.Generator) -> tuple[Dataset, Cells]:
+    """The data without a random share of the contest visits, and the cells of those visits."""
+    _, visit, entries = _visits(data)
+    hidden = np.append(rng.random(len(entries)) < share, False)[visit]
+    shown = replace(data, history=_redated(data.history.keep(~hidden)))
+    return shown, visited_cells(replace(data, history=data.history.keep(hidden)))
+
+
+def hide_future(data: Dataset, share: float) -> tuple[Dataset, History, float]:
+    """The data as they stood before the latest share of the solves, all that came of them, and the instant between.
+
+    Both parts hold only the users and problems that had a submission by then, at the same positions.
+    """
+    history = data.history
+    cut = float(np.quantile(history.solve_time[history.solved], 1 - share, method="lower"))
+    return (*split_at(data, cut), cut)
+
+
+def split_at(data: Dataset, cut: float) -> tuple[Dataset, History]:
+    history, early = data.history, data.history.first_time <= cut
+    known = np.bincount(history.problem[early], minlength=len(data.catalogue)) > 0
+    whole = history.keep(known[history.problem]).select(np.unique(history.user[early]))
+    whole = replace(whole, problem=(np.cumsum(known, dtype=np.int32) - 1)[whole.problem])
+    past = whole.keep(whole.first_time <= cut)
+    solved = past.solve_time <= cut
+    past = replace(past, solved=solved, solve_time=np.where(solved, past.solve_time, np.nan))
+    return Dataset(narrowed(data.catalogue, known), _redated(past)), whole
+
+
+def _redated(history: History) -> History:
+    """With each user's last time taken from the entries that are left, since it may have been a hidden one's."""
+    last_time = np.full(len(history), np.nan)
+    np.fmax.at(last_time, history.user, np.fmax(history.first_time, history.solve_time))
+    return replace(history, last_time=last_time)

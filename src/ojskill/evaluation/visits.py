@@ -1,0 +1,73 @@
+"""The test on hidden contest visits: told that a user opened a contest, say which of its problems they solved."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from scipy.special import expit, logit
+
+from ojskill.data import Dataset, Floats, Ints
+from ojskill.evaluation import rivals, splits
+from ojskill.evaluation.examiner import ACTIVE_SOLVES, FEWEST_CASES, MOST_USERS, Examiner, UnsupportedError
+from ojskill.evaluation.scores import Row, auc, by_band, compare, log_loss
+from ojskill.evaluation.splits import Cells
+from ojskill.model.posterior import Posterior
+
+_HIDDEN_SHARE = 0.2
+_TUNING_CELLS = 50_000
+
+Features = Callable[[Ints, Ints], Floats]
+"""Of pairs of a user and a problem, as (pair, feature); NaN for a pair that the method cannot rate."""
+
+
+def hidden_visits(data: Dataset, examiner: Examiner) -> Iterator[Row]:
+    shown, hidden = splits.hide_visits(splits.most_active(data, MOST_USERS), _HIDDEN_SHARE, examiner.rng())
+    hidden = hidden[shown.history.solved_counts()[hidden.user] >= ACTIVE_SOLVES]
+    if min(hidden.solved.sum(), (~hidden.solved).sum()) < FEWEST_CASES:
+        raise UnsupportedError(
+            f"a `contest` column in --problems, and some dozens of visits by users with {ACTIVE_SOLVES} other solves; "
+            "so does the calibration table"
+        )
+    estimates = forecasts(shown, hidden.user, hidden.problem, examiner)
+    yield from compare(examiner.test, estimates, hidden.solved, {"log_loss": log_loss, "auc": auc})
+    joint = estimates["joint"]
+    yield from by_band("calibration", "joint", joint, {"forecast": joint, "solved": hidden.solved})
+
+
+def forecasts(data: Dataset, user: Ints, problem: Ints, examiner: Examiner) -> dict[str, Floats]:
+    """Each method's probability that the user solves the problem, given that they open its contest.
+
+    Only the joint model knows of contests, so the others are fitted or recalibrated on the visits that were shown.
+    """
+    history, label, seen = data.history, data.catalogue.label, splits.visited_cells(data)
+
+    def recalibrated(features: Features, cells: Cells) -> Floats:
+        cells = cells[splits.at_most(_TUNING_CELLS, np.arange(len(cells)), examiner.rng())]
+        taught = features(cells.user, cells.problem)
+        if not (known := ~np.isnan(taught).any(axis=1)).any():
+            return np.full(len(user), np.nan)
+        return rivals.logistic_forecast(taught[known], cells.solved[known].astype(float), features(user, problem))
+
+    estimates = {"joint": np.multiply(*examiner.fit(data).predict(user, problem))}
+    active, labelled = np.isin(seen.user, user), ~np.isnan(label[seen.problem])
+    for model, posterior, users in examiner.fixed_fits(data, np.unique(user)):
+        cells = seen[np.isin(seen.user, users) & labelled]
+        estimates[model] = recalibrated(partial(_log_odds, posterior, users), cells)
+
+    examiner.doing("fitting the rivals")
+    ability, difficulty = rivals.rasch_on(seen, len(history), len(label))
+    estimates["Rasch"] = expit(ability[user] - difficulty[problem])
+    if labelled.any():
+        hardest = rivals.ten_hardest(history, label)
+        estimates["ten hardest"] = recalibrated(lambda u, p: np.c_[hardest[u], label[p]], seen[active & labelled])
+    solvers, visitors = (np.bincount(seen.problem, weights, len(label)) for weights in (seen.solved, None))
+    ease, volume = logit((solvers + 0.5) / (visitors + 1)), np.log1p(history.solved_counts())
+    estimates["solver count"] = recalibrated(lambda u, p: np.c_[volume[u], ease[p]], seen[active])
+    return {method: estimate for method, estimate in estimates.items() if not np.isnan(estimate).all()}
+
+
+def _log_odds(posterior: Posterior, sample: Ints, user: Ints, problem: Ints) -> Floats:
+    """Of the chance and the try rate, under a fit of the users in `sample` alone."""
+    inside, features = np.isin(user, sample), np.full((len(user), 2), np.nan)
+    features[inside] = np.column_stack(posterior.predict(np.searchsorted(sample, user[inside]), problem[inside]))
+    return np.asarray(logit(features.clip(1e-4, 1 - 1e-4)))
