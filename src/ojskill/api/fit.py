@@ -20,7 +20,7 @@ from ojskill.options import LEVELS, Model, Priors
 from ojskill.progress import Progress, silent
 from ojskill.recommend import Request
 from ojskill.store import fitfile
-from ojskill.store.files import FilePath
+from ojskill.store.files import FilePath, check_output, write_whole
 from ojskill.tables import Source
 from ojskill.wording import quoted, some
 
@@ -151,6 +151,21 @@ class Fit:
         if unknown := [name for name, place in zip(skipped, places, strict=True) if place < 0]:
             frame.attrs["notes"] += (f"There was no need to skip {some(unknown)}: the fit has no such problem.",)
         return _noted(frame, subjects)
+
+    def report(
+        self, path: FilePath, *, users: Names = (), problems: Sources | None = None, progress: Progress = silent
+    ) -> None:
+        """Write one HTML page that needs no network. `users` get a profile with picks; by default, the top 500."""
+        from ojskill import report
+
+        check_output(path, kind="report", signature=report.SIGNATURE)
+        named = inputs.names(users)
+        if named:
+            subjects = self._subjects(named, None, None, problems, progress)
+        else:
+            subjects = self._source.plain(inputs.read_problems(problems))
+        chosen = subjects.fitted.user_positions(named) if named else None
+        write_whole(path, report.render(subjects.fitted, chosen, subjects.notes, progress))
 
     def _subjects(
         self,

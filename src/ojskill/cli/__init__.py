@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ojskill.cli import estimates, evaluate, fetch, fit, recommend
+from ojskill.cli import demo, estimates, evaluate, fetch, fit, recommend, report
 from ojskill.cli.terminal import printable
 from ojskill.errors import OjskillError
 
@@ -27,10 +27,12 @@ def main() -> None:
 
 
 for command in (
+    demo.demo,
     fit.fit,
     estimates.users,
     estimates.problems,
     recommend.recommend,
+    report.report,
     estimates.summary,
     estimates.predict,
     evaluate.evaluate,

@@ -1,0 +1,291 @@
+// The data, and the Vega-Lite specification of each chart as a function of its width and the page's colours.
+"use strict";
+
+const DATA = JSON.parse(document.getElementById("data").textContent);
+
+function rowsOf(columns) {
+  const names = Object.keys(columns);
+  return columns[names[0]].map((_, at) => {
+    const row = {};
+    for (const name of names) row[name] = columns[name][at];
+    return row;
+  });
+}
+
+const points = (value) => (value === null ? "" : value.toFixed(DATA.places));
+const count = (value) => (value === null ? "" : value.toLocaleString("en"));
+const interval = (row) => (row.low === row.high ? "" : `${points(row.low)} to ${points(row.high)}`);
+const skillText = (user, centre = "median") => (user.unbounded ? `${points(user.low)}+` : points(user[centre]));
+const FINDINGS = { "-1": "easier than labelled", 1: "harder than labelled" };
+
+const userTip = (user) => ({
+  title: user.name,
+  Skill: skillText(user),
+  "95% interval": user.unbounded ? "lower bound only" : interval(user),
+  Solved: count(user.solved),
+  "Try rate": `${+(100 * user.tryRate).toPrecision(2)}%`,
+});
+const problemTip = (problem, more) => ({
+  title: `${problem.id} ${problem.title}`,
+  ...more,
+  ...(problem.label !== null && { Label: problem.label }),
+  Solvers: count(problem.solvers),
+});
+
+const TIP = { field: "tip" };
+const field = (name, title, more) => ({ field: name, type: "quantitative", title, ...more });
+const level = (name, title, scale) => field(name, title, { scale: { zero: false, ...scale }, axis: { format: "~f" } });
+const share = (name, title) => field(name, title, { scale: { domain: [0, 1] }, axis: { format: "%" } });
+const extent = (values) => [Math.min(...values), Math.max(...values)];
+const plotHeight = (width) => Math.round(Math.max(260, Math.min(340, width * 0.6)));
+
+// Nearly logarithmic, but with a place for zero.
+function countAxis(name, title, rows) {
+  const most = Math.max(1, ...rows.map((row) => row[name]));
+  const least = Math.min(...rows.map((row) => row[name]));
+  const steps = most > 30 * (least + 1) ? [1, 3] : [1, 2, 3, 5, 7];
+  const values = [0, ...[0, 1, 2, 3, 4, 5, 6].flatMap((power) => steps.map((step) => step * 10 ** power))];
+  const scale = { type: "symlog", domain: [Math.max(0, Math.min(least - 1, 0.8 * least)), 1.15 * most], nice: false };
+  return field(name, title, { scale, axis: { values, format: ",d", labelOverlap: "greedy" } });
+}
+
+function dots(colours, total) {
+  const crowded = total > 1000;
+  return { type: "point", filled: true, color: colours.blue, size: crowded ? 18 : 42, opacity: crowded ? 0.4 : 0.65, aria: false };
+}
+
+const diagonal = (colours, x, y, ends) => ({
+  data: { values: ends.map((end) => ({ [x.field]: end, [y.field]: end })) },
+  mark: { type: "line", color: colours.muted, strokeDash: [4, 4], strokeWidth: 1, aria: false },
+  encoding: { x, y },
+});
+
+const Charts = {
+  ranking(users, centre, profiled, width, colours) {
+    const [floor, ceiling] = DATA.users.limits;
+    const [least, most] = extent(users.flatMap((user) => (user.unbounded ? [user.low] : [user.low, user.high])));
+    // Arrows need room to the right of the highest bound.
+    const room = users.some((user) => user.unbounded) ? Math.max(most - least, (ceiling - floor) / 10) * 0.15 : 0;
+    const domain = [Math.max(least, floor), Math.min(most + room, ceiling)];
+    const values = users.map((user, row) => ({
+      ...user,
+      row,
+      centre: user[centre],
+      edge: domain[1],
+      label: `${count(user.rank)}. ${user.name}`,
+      estimate: skillText(user, centre),
+      profiled: profiled.has(user.name),
+      tip: userTip(user),
+    }));
+    const x = (name) => ({ ...level(name, "Skill", { domain, clamp: true, nice: false }) });
+    const part = (filter, mark, encoding) => ({ transform: [{ filter }], mark: { aria: false, ...mark }, encoding });
+    const [bounded, unbounded] = ["!datum.unbounded", "datum.unbounded"];
+    const names = Math.min(150, Math.round(width * 0.33));
+    const ink = { condition: { test: "datum.profiled", value: colours.blue }, value: colours.ink };
+    return {
+      height: 23 * users.length + 42,
+      data: { values },
+      encoding: { y: { field: "row", type: "ordinal", axis: null }, tooltip: TIP },
+      layer: [
+        part(bounded, { type: "rule", color: colours.muted }, { x: x("low"), x2: { field: "high" } }),
+        part(bounded, { type: "bar", color: colours.pale, size: 13, cornerRadius: 2 }, { x: x("q25"), x2: { field: "q75" } }),
+        part(bounded, { type: "tick", color: colours.blue, size: 13, thickness: 3, opacity: 1 }, { x: x("centre") }),
+        part(unbounded, { type: "rule", color: colours.orange, strokeDash: [4, 3] }, { x: x("low"), x2: { field: "edge" } }),
+        part(unbounded, { type: "tick", color: colours.orange, size: 13, thickness: 3, opacity: 1 }, { x: x("low") }),
+        part(unbounded, { type: "point", shape: "triangle-right", filled: true, color: colours.orange, size: 70, opacity: 1 }, { x: x("edge") }),
+        {
+          mark: { type: "text", align: "left", x: -names, limit: names - 10, cursor: { expr: "datum.profiled ? 'pointer' : 'default'" } },
+          encoding: { text: { field: "label" }, color: ink, description: { field: "spoken" } },
+          transform: [{ calculate: "datum.label + ', skill ' + datum.estimate", as: "spoken" }],
+        },
+        { mark: { type: "text", align: "left", x: "width", dx: 12, color: colours.ink, aria: false }, encoding: { text: { field: "estimate" } } },
+      ],
+    };
+  },
+
+  counts(users, width, colours) {
+    const values = users.map((user) => ({
+      name: user.name,
+      solved: user.solved,
+      skill: user.unbounded ? user.low : user.median,
+      unbounded: user.unbounded,
+      tip: userTip(user),
+    }));
+    const bound = (value, otherwise) => ({ condition: { test: "datum.unbounded", value }, value: otherwise });
+    return {
+      height: plotHeight(width),
+      data: { values },
+      mark: dots(colours, values.length),
+      encoding: {
+        x: countAxis("solved", "Problems solved", values),
+        y: level("skill", "Skill"),
+        shape: bound("triangle-up", "circle"),
+        color: bound(colours.orange, colours.blue),
+        tooltip: TIP,
+      },
+    };
+  },
+
+  histogram({ bars, curve, log }, title, format, colours) {
+    const scale = log ? { type: "log", nice: false } : { zero: false, nice: false };
+    const axis = { format, grid: false, tickCount: 4, ...(log && { values: [1e-5, 1e-4, 0.001, 0.01, 0.1, 1] }) };
+    const y = field("share", "Share of users", { axis: { format: "~%", tickCount: 4 } });
+    const tooltip = [field("from", "From", { format: ".3~r" }), field("to", "To", { format: ".3~r" }), field("users", "Users")];
+    const columns = {
+      data: { values: bars },
+      mark: { type: "rect", color: colours.pale, stroke: colours.card, strokeWidth: 0.5, aria: false },
+      encoding: { x: field("from", title, { scale, axis }), x2: { field: "to" }, y, y2: { datum: 0 }, tooltip },
+    };
+    const line = {
+      data: { values: rowsOf(curve) },
+      mark: { type: "line", color: colours.blue, aria: false },
+      encoding: { x: field("x", title, { scale, axis }), y },
+    };
+    return { height: 170, layer: bars.length ? [columns, line] : [line] };
+  },
+
+  solvers(problems, width, colours) {
+    const values = problems.map((problem) => ({
+      solvers: problem.solvers,
+      difficulty: problem.difficulty,
+      tip: problemTip(problem, { Difficulty: points(problem.difficulty) }),
+    }));
+    return {
+      height: plotHeight(width),
+      data: { values },
+      mark: dots(colours, values.length),
+      encoding: { x: countAxis("solvers", "Solvers", values), y: level("difficulty", "Difficulty"), tooltip: TIP },
+    };
+  },
+
+  labels(problems, width, colours) {
+    const values = problems.map((problem) => ({
+      label: problem.label,
+      unaided: problem.unaided,
+      kind: FINDINGS[problem.finding] ?? "agrees",
+      tip: problemTip(problem, { "From the solves": points(problem.unaided) }),
+    }));
+    const [x, y] = [level("label", "Label"), level("unaided", "Difficulty from the solves")];
+    const kind = (range) => ({ field: "kind", type: "nominal", scale: { domain: ["agrees", FINDINGS[1], FINDINGS[-1]], range } });
+    const mark = dots(colours, values.length);
+    const marked = (value, otherwise) => ({ condition: { test: "datum.kind != 'agrees'", value }, value: otherwise });
+    const encoding = {
+      x,
+      y,
+      color: kind([colours.blue, colours.orange, colours.orange]),
+      shape: kind(["circle", "triangle-up", "triangle-down"]),
+      size: marked(90, mark.size),
+      opacity: marked(1, mark.opacity),
+      tooltip: TIP,
+    };
+    const ends = extent(values.map((row) => row.label));
+    return { height: plotHeight(width), layer: [diagonal(colours, x, y, ends), { data: { values }, mark, encoding }] };
+  },
+
+  shares(profile, width, colours) {
+    const { middles, levels } = DATA.profiles;
+    const bands = rowsOf({ ...profile.bands, level: middles }).filter((band) => band.problems);
+    const series = ["Share solved", "Chance if tried", "Share tried", "Predicted share"];
+    const lines = [
+      ...levels.map((at, step) => ({ level: at, share: profile.chance[step], series: series[1] })),
+      ...bands.map((band) => ({ level: band.level, share: band.trying, series: series[2] })),
+      ...bands.map((band) => ({ level: band.level, share: band.predicted, series: series[3] })),
+    ];
+    const solved = bands.map((band) => ({
+      ...band,
+      share: band.solved / band.problems,
+      series: series[0],
+      tip: { Difficulty: `about ${points(band.level)}`, Solved: `${count(band.solved)} of ${count(band.problems)}` },
+    }));
+    const by = (range) => ({ field: "series", type: "nominal", scale: { domain: series, range } });
+    const line = "M-1.6,0L1.6,0";
+    const symbols = ["circle", line, "M-1.6,0L-0.4,0M0.4,0L1.6,0", "M-1.6,0h0.5m0.85,0h0.5m0.85,0h0.5"];
+    const legend = { columns: width < 520 ? 2 : 4, symbolStrokeWidth: 2, symbolSize: 90 };
+    const hues = by([colours.ink, colours.blue, colours.orange, colours.green]);
+    return {
+      height: plotHeight(width) + 20,
+      encoding: { x: level("level", "Difficulty", { domain: extent(levels), nice: false }), y: share("share", null) },
+      layer: [
+        {
+          data: { values: lines },
+          mark: { type: "line", interpolate: "monotone", aria: false },
+          encoding: { color: { ...hues, legend: null }, strokeDash: { ...by([[1, 0], [1, 0], [7, 4], [2, 3]]), legend: null } },
+        },
+        {
+          data: { values: solved },
+          mark: { type: "point", fill: colours.ink, fillOpacity: 0.55, strokeWidth: 1, opacity: 1, aria: false },
+          encoding: {
+            stroke: { ...hues, legend },
+            shape: { ...by(symbols), legend },
+            size: field("problems", null, { scale: { range: [15, width < 520 ? 90 : 170] }, legend: null }),
+            tooltip: TIP,
+          },
+        },
+      ],
+      resolve: { scale: { color: "independent", stroke: "independent", shape: "independent" } },
+    };
+  },
+
+  calibration(width, colours) {
+    const [x, y] = [share("predicted", "Predicted solve rate"), share("observed", "Observed solve rate")];
+    const tooltip = [
+      field("predicted", "Predicted", { format: ".1%" }),
+      field("observed", "Observed", { format: ".1%" }),
+      field("pairs", "Pairs", { format: "," }),
+    ];
+    const mark = { type: "point", filled: true, color: colours.blue, size: 70, opacity: 1 };
+    const bins = { data: { values: rowsOf(DATA.calibration.bins) }, mark, encoding: { x, y, tooltip } };
+    return { height: plotHeight(width), layer: [diagonal(colours, x, y, [0, 1]), bins] };
+  },
+
+  convergence(width, colours) {
+    const y = field("movement", "Movement", { scale: { type: "log", nice: false, padding: 12 }, axis: { format: "~g" } });
+    return {
+      height: plotHeight(width),
+      layer: [
+        {
+          data: { values: rowsOf(DATA.convergence.curve).filter((row) => row.movement > 0) },
+          mark: { type: "line", color: colours.blue, aria: false },
+          encoding: { x: field("iteration", "Iteration"), y },
+        },
+        {
+          data: { values: [{ movement: DATA.convergence.tolerance }] },
+          mark: { type: "rule", color: colours.orange, strokeDash: [4, 4] },
+          encoding: { y },
+        },
+      ],
+    };
+  },
+
+  parameter({ density, trace }, width, colours) {
+    const value = (name) => field(name, null, { scale: { zero: false, nice: false }, axis: { format: "~g", tickCount: 4, grid: false } });
+    const height = field("density", null, { axis: null, stack: null });
+    const area = (encoding, orient) => ({
+      data: { values: rowsOf(density) },
+      mark: { type: "area", orient, color: colours.pale, line: { color: colours.blue, strokeWidth: 1.5 }, aria: false },
+      encoding,
+    });
+    if (!trace) return { height: 80, ...area({ x: value("x"), y: height }, "vertical") };
+    const values = trace.chains.flatMap((draws, chain) => draws.map((x, at) => ({ x, chain, draw: trace.draws[at] })));
+    const range = [colours.blue, colours.orange, colours.green, colours.pink];
+    const chains = {
+      data: { values },
+      mark: { type: "line", strokeWidth: 0.8, opacity: 0.75, aria: false },
+      encoding: {
+        x: field("draw", "Draw", { scale: { nice: false }, axis: { grid: false } }),
+        y: value("x"),
+        color: { field: "chain", type: "nominal", scale: { range }, legend: null },
+      },
+    };
+    const [side, axis] = [60, 62];
+    return {
+      autosize: "pad",
+      spacing: 6,
+      resolve: { scale: { y: "shared" } },
+      hconcat: [
+        { width: width - side - axis, height: 110, ...chains },
+        { width: side, height: 110, ...area({ y: { ...value("x"), axis: null }, x: height }, "horizontal") },
+      ],
+    };
+  },
+};

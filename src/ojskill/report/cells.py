@@ -1,0 +1,47 @@
+"""What the fit predicts of a user's own problems, beside what happened."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ojskill.data import Bools, Floats, Ints
+from ojskill.fitted import Fitted
+from ojskill.model.joint.evidence import gather
+from ojskill.model.joint.posterior import JointPosterior
+
+
+@dataclass(frozen=True)
+class Cells:
+    """An entry for each pair of a user and a problem that counts for them."""
+
+    row: Ints  # of the user, among those asked about
+    problem: Ints
+    solved: Bools
+    chance: Floats
+    try_rate: Floats
+
+    @property
+    def predicted(self) -> Floats:
+        return self.chance * self.try_rate
+
+
+def cells_of(fitted: Fitted, users: Ints) -> Cells:
+    """The positions of `users` must be increasing.
+
+    Under `joint`, a problem counts if it was there by the user's last submission, or is in a contest that they
+    opened. Under the other models, it counts if it has a label.
+    """
+    posterior, history = fitted.posterior, fitted.data.history.select(users)
+    counts = np.zeros((len(users), len(fitted.data.catalogue)), dtype=bool)
+    if isinstance(posterior, JointPosterior):
+        layout = posterior.bank.layout
+        evidence = gather(history, layout)
+        owners = np.repeat(np.arange(len(users)), np.diff(evidence.span_start))
+        for owner, (first, last) in zip(owners, evidence.spans, strict=True):
+            counts[owner, layout.order[first:last]] = True
+    else:
+        counts[:] = ~np.isnan(fitted.data.catalogue.label)
+    solved = np.zeros_like(counts)
+    solved[history.user, history.problem] = history.solved
+    row, problem = np.nonzero(counts)
+    return Cells(row, problem, solved[counts], *posterior.predict(users[row], problem))

@@ -1,0 +1,96 @@
+"""Whether to trust the fit: its convergence, its shared parameters, and its predictions of its own data."""
+
+import numpy as np
+from scipy.special import expit
+from scipy.stats import gaussian_kde
+
+from ojskill.data import Floats
+from ojskill.fitted import Fitted
+from ojskill.model.joint.inference import TOLERANCE, WINDOW
+from ojskill.model.joint.posterior import JointPosterior
+from ojskill.model.posterior import SUMMARY_COLUMNS
+from ojskill.report.cells import cells_of
+from ojskill.report.numbers import Part, evenly, significant
+
+_MOST_CELLS = 2_000_000
+_RATE_EDGES = expit(np.linspace(-4, 4, 17))
+_FEWEST_IN_BIN = 10
+_TRACE_DRAWS = 200
+
+_MEANINGS = {
+    "skill_location": "The typical skill",
+    "skill_scale": "How far skills spread",
+    "difficulty_scale": "How far difficulties spread",
+    "slope": "Log odds gained for each point of skill",
+    "noise": "How far a performance strays from the skill",
+    "label_noise": "How far a label strays from the difficulty",
+    "try_alpha": "The first shape of the try rates' beta distribution",
+    "try_beta": "The second shape of the try rates' beta distribution",
+    "activity_mean": "The typical log odds of trying a problem",
+    "activity_scale": "How far users differ in how much they try",
+    "appetite_scale": "How far users differ in their liking for hard problems",
+    "taste_scale": "How far users differ in the kinds of problem that they try",
+    "fame_scale": "How far problems differ in how often they are tried",
+    "first_try_slope": "How strongly skill shows in solving at the first try",
+    "first_try_growth": "How first tries differed when users had less practice",
+    "in_contest_slope": "How strongly skill shows in solving during a contest",
+    "in_contest_growth": "How contests differed when users had less practice",
+}
+
+
+def calibration(fitted: Fitted) -> Part | None:
+    """Pairs of a user and a problem, binned by predicted solve rate, for users from the least to the most active."""
+    history = fitted.data.history
+    if not len(history):
+        return None
+    by_activity = np.argsort(history.solved_counts(), kind="stable")
+    users = np.sort(by_activity[evenly(len(history), max(_MOST_CELLS // len(fitted.data.catalogue), 1))])
+    cells = cells_of(fitted, users)
+    group = np.digitize(cells.predicted, _RATE_EDGES)
+    pairs = np.bincount(group)
+    kept = pairs >= _FEWEST_IN_BIN
+    if not kept.any():
+        return None
+    predicted, observed = (np.bincount(group, values)[kept] / pairs[kept] for values in (cells.predicted, cells.solved))
+    return {
+        "users": len(users),
+        "fewest": _FEWEST_IN_BIN,
+        "bins": {"predicted": significant(predicted), "observed": significant(observed), "pairs": pairs[kept].tolist()},
+    }
+
+
+def convergence(fitted: Fitted) -> Part | None:
+    if not isinstance(fitted.posterior, JointPosterior) or not len(fitted.posterior.movement):
+        return None
+    # Until a whole window has passed, the movement is over fewer iterations than the rule's.
+    movement = fitted.posterior.movement[WINDOW - 1 :]
+    curve = {"iteration": list(range(WINDOW, WINDOW + len(movement))), "movement": significant(movement)}
+    return {"curve": curve, "tolerance": TOLERANCE, "window": WINDOW}
+
+
+def parameters(fitted: Fitted) -> list[Part]:
+    draws = fitted.posterior.shared_draws()
+    return [
+        {
+            "name": summary.parameter,
+            "meaning": _MEANINGS.get(summary.parameter, ""),
+            **dict(zip(SUMMARY_COLUMNS, significant(summary.values[0]), strict=True)),
+            "density": _density(draws[summary.parameter].ravel()),
+            "trace": None if fitted.model == "joint" else _trace(draws[summary.parameter]),
+        }
+        for summary in fitted.posterior.summaries(everything=False)
+    ]
+
+
+def _density(draws: Floats) -> Part | None:
+    """None for a parameter that was set, and not learned."""
+    low, high = np.quantile(draws, [0.002, 0.998])
+    if low == high:
+        return None
+    grid = np.linspace(low, high, 60)
+    return {"x": significant(grid, 6), "density": significant(gaussian_kde(draws)(grid))}
+
+
+def _trace(draws: Floats) -> Part:
+    kept = evenly(draws.shape[1], _TRACE_DRAWS)
+    return {"of": draws.shape[1], "draws": kept.tolist(), "chains": [significant(chain[kept], 5) for chain in draws]}

@@ -1,0 +1,136 @@
+"""The users and the problems, in columns."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import gaussian_filter1d
+
+from ojskill import results
+from ojskill.data import Floats
+from ojskill.fitted import Fitted
+from ojskill.model.joint.audit import CONTRADICTED, audit
+from ojskill.model.joint.posterior import JointPosterior
+from ojskill.model.posterior import SUMMARY_COLUMNS
+from ojskill.report.numbers import Part, evenly, rounded, significant
+
+MOST_POINTS = 4000  # of a scatter plot; more would only be drawn on top of each other
+
+_QUANTILES = {"low": 0.025, "q25": 0.25, "median": 0.5, "q75": 0.75, "high": 0.975}
+_WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_FEWEST_FOR_BARS = 10
+_POPULATION_DRAWS = 4000
+_STEPS_PER_BAR = 4
+_RARE_TRYING = 0.1  # a median try rate below this crowds a linear axis
+
+
+def users(fitted: Fitted) -> pd.DataFrame:
+    """Best first, indexed by position."""
+    posterior, history = fitted.posterior, fitted.data.history
+    frame = pd.DataFrame(posterior.skill(np.array(list(_QUANTILES.values()))), columns=list(_QUANTILES))
+    skill = next(summary for summary in posterior.summaries(everything=True) if summary.parameter == "skill")
+    return frame.assign(
+        name=history.users,
+        mode=skill.values[:, SUMMARY_COLUMNS.index("mode")],
+        unbounded=posterior.lower_bound_only(),
+        solved=history.solved_counts(),
+        try_rate=posterior.try_rate(),
+    ).sort_values("median", ascending=False, kind="stable")
+
+
+def ranking(users: pd.DataFrame, difficulty: Floats, places: int) -> Part | None:
+    if users.empty:
+        return None
+    # An axis may reach a little past every problem and every drawn estimate, and never follows a long tail further.
+    levels = np.append(difficulty, users["median"].mask(users.unbounded, users.low))
+    least, most = np.nanmin(levels), np.nanmax(levels)
+    margin = (most - least) / 4 or float((users.q75 - users.q25).median())
+    return {
+        "columns": {
+            "name": users["name"].tolist(),
+            **{name: rounded(users[name], places) for name in (*_QUANTILES, "mode")},
+            "unbounded": rounded(users.unbounded, 0),
+            "solved": users.solved.tolist(),
+            "tryRate": significant(users.try_rate, 2),
+        },
+        "limits": [float(least - margin), float(most + margin)],
+        "plotted": evenly(len(users), MOST_POINTS).tolist(),
+        "unbounded": int(users.unbounded.sum()),
+    }
+
+
+def distributions(fitted: Fitted, users: pd.DataFrame) -> Part | None:
+    if not fitted.posterior.shared_draws():
+        return None  # published labels alone: there is a prior, but no fitted population
+    skill, try_rate = fitted.posterior.population(_POPULATION_DRAWS)
+    shown = users if len(users) >= _FEWEST_FOR_BARS else users[:0]
+    # NaN falls outside every bar, as a skill that may be anywhere above its bound should.
+    medians = shown["median"].mask(shown.unbounded).to_numpy()
+    return {
+        "skill": _histogram(medians, skill, log=False),
+        "tryRate": _histogram(shown.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING)),
+    }
+
+
+def _histogram(values: Floats, population: Floats, *, log: bool) -> Part:
+    """The share of users in each bar, and the share that the population puts in a bar at each point."""
+    if log:
+        values, population = (np.log10(np.maximum(part, 1e-6)) for part in (values, population))
+    known = values[np.isfinite(values)]
+    ends = np.append(np.quantile(population, [0.025, 0.975]), np.quantile(known, [0.002, 0.998]) if len(known) else [])
+    bars = int(np.clip(2 * len(values) ** 0.5, 12, 36)) if len(values) else 36
+    counts, edges = np.histogram(known, bars, (ends.min(), ends.max()))
+    fine, steps = np.histogram(population, bars * _STEPS_PER_BAR, (ends.min(), ends.max()))
+    curve = gaussian_filter1d(fine * _STEPS_PER_BAR / len(population), len(fine) / 30)
+    middles = (steps[1:] + steps[:-1]) / 2
+    edges, middles = (10**edges, 10**middles) if log else (edges, middles)
+    return {
+        "log": log,
+        "bars": [
+            {"from": start, "to": end, "users": int(count), "share": count / len(values)}
+            for (start, end), count in zip(pairwise(significant(edges, 6)), counts, strict=True)
+            if count
+        ],
+        "curve": {"x": significant(middles, 6), "share": significant(curve)},
+        "outside": int(len(values) - counts.sum()),
+    }
+
+
+def problems(fitted: Fitted, places: int) -> Part:
+    catalogue, frame = fitted.data.catalogue, results.problems(fitted)
+    position = np.array([catalogue.index[name] for name in frame.problem], dtype=int)
+    columns = {
+        "id": frame.problem.tolist(),
+        "title": frame.title.tolist(),
+        "url": [url if _WEB_ADDRESS.match(url) else "" for url in catalogue.url[position]],
+        "tags": catalogue.tags[position].tolist(),
+        "difficulty": rounded(frame.difficulty, places),
+        "low": rounded(frame.difficulty_low, places),
+        "high": rounded(frame.difficulty_high, places),
+        "solvers": rounded(frame.solvers.astype(float), 0),
+        "label": significant(frame.label, 6),
+    }
+    own = np.flatnonzero(frame.difficulty.notna() & (catalogue.ids[position] == frame.problem))
+    part: Part = {
+        "columns": columns,
+        "estimated": fitted.model == "joint",
+        "rated": len(own),
+        "plotted": own[evenly(len(own), MOST_POINTS)].tolist() if frame.solvers.notna().any() else [],
+        "audit": None,
+    }
+    if isinstance(fitted.posterior, JointPosterior) and fitted.labels == "varied" and not fitted.credit:
+        found = audit(fitted.posterior, catalogue.label)
+        surprise = found.surprise[position]
+        contradicted = np.abs(surprise) > CONTRADICTED
+        columns["unaided"] = rounded(np.where(np.isnan(surprise), np.nan, found.estimate[position, 1]), places)
+        columns["finding"] = rounded(np.where(contradicted, np.sign(surprise), 0), 0)
+        labelled = own[~np.isnan(surprise[own])]
+        marked = labelled[contradicted[labelled]]
+        part["audit"] = {
+            "labels": len(labelled),
+            "contradicted": len(marked),
+            "threshold": CONTRADICTED,
+            "plotted": np.union1d(labelled[evenly(len(labelled), MOST_POINTS)], marked).tolist(),
+        }
+    return part

@@ -1,0 +1,83 @@
+"""One user at a time: what they solved at each difficulty, and what to try next."""
+
+import numpy as np
+
+from ojskill import results
+from ojskill.data import Floats, Ints
+from ojskill.fitted import Fitted
+from ojskill.options import LEVELS
+from ojskill.progress import Progress
+from ojskill.recommend import Request
+from ojskill.report.cells import cells_of
+from ojskill.report.numbers import Part, rounded
+
+DEFAULT_COUNT = 500
+PICKS = 5
+
+_AIMS = {level: chance for level, chance in LEVELS.items() if chance is not None}
+_BANDS = 16
+_CURVE_POINTS = 41
+_USERS_AT_ONCE = 50
+
+
+def profiles(fitted: Fitted, users: Ints, places: int, progress: Progress) -> Part | None:
+    if not len(users):
+        return None
+    difficulty = fitted.posterior.difficulty(np.array([0.5]))[:, 0]
+    band, middles = _bands(difficulty)
+    # With one difficulty alone, the curve still needs some width.
+    margin = np.ptp(middles) / 20 or np.ptp(np.median(fitted.posterior.skill(results.INTERVAL), axis=0))
+    levels = np.linspace(middles[0] - margin, middles[-1] + margin, _CURVE_POINTS)
+    distinct = np.unique(users)
+    made: dict[int, Part] = {}
+    for first in range(0, len(distinct), _USERS_AT_ONCE):
+        progress("Picking problems", first / len(distinct))
+        batch = distinct[first : first + _USERS_AT_ONCE]
+        curves = rounded(fitted.posterior.chance_curve(batch, levels), 3)
+        parts = zip(batch, _shares(fitted, batch, band), _picks(fitted, batch), curves, strict=True)
+        made |= {user: {**picks, "bands": shares, "chance": curve} for user, shares, picks, curve in parts}
+    return {
+        "users": [made[user] for user in dict.fromkeys(users)],
+        "middles": rounded(middles, places + 1),
+        "levels": rounded(levels, places + 1),
+        "aims": _AIMS,
+    }
+
+
+def _bands(difficulty: Floats) -> tuple[Ints, Floats]:
+    """Each problem's band, and each band's mean difficulty. A few distinct difficulties get a band apiece."""
+    rated = ~np.isnan(difficulty)
+    key = difficulty[rated]
+    if len(np.unique(key)) > 2 * _BANDS:
+        key = np.digitize(key, np.linspace(*np.quantile(key, [0.01, 0.99]), _BANDS + 1)[1:-1])
+    band = np.zeros(len(difficulty), dtype=int)
+    band[rated] = np.unique(key, return_inverse=True)[1]
+    return band, np.bincount(band[rated], difficulty[rated]) / np.bincount(band[rated])
+
+
+def _shares(fitted: Fitted, users: Ints, band: Ints) -> list[Part]:
+    cells, bands = cells_of(fitted, users), band.max() + 1
+
+    def total(weights: Floats | None) -> Floats:
+        sums = np.bincount(cells.row * bands + band[cells.problem], weights, minlength=len(users) * bands)
+        return sums.reshape(len(users), bands).astype(float)
+
+    problems = total(None)
+    columns = {
+        "problems": rounded(problems, 0),
+        "solved": rounded(total(cells.solved.astype(float)), 0),
+        "trying": rounded(total(cells.try_rate) / np.maximum(problems, 1), 3),
+        "predicted": rounded(total(cells.predicted) / np.maximum(problems, 1), 3),
+    }
+    return [{name: column[row] for name, column in columns.items()} for row in range(len(users))]
+
+
+def _picks(fitted: Fitted, users: Ints) -> list[Part]:
+    """Just what `ojskill recommend` gives each user at each level."""
+    names = fitted.data.history.users[users]
+    picks: dict[str, dict[str, list[tuple[str, str]]]] = {name: {level: [] for level in _AIMS} for name in names}
+    for level, chance in _AIMS.items():
+        frame = results.picks(fitted, list(users[:, None]), Request(chance=chance, count=PICKS))
+        for name, problem, reason in zip(frame.user, frame.problem, frame.reason, strict=True):
+            picks[name][level].append((problem, reason))
+    return [{"name": name, "standing": frame.attrs["standing"][name], "picks": picks[name]} for name in names]
