@@ -56,7 +56,7 @@ class Examiner:
             return
         self.note(
             f"irt and normal ran on {counted(len(users), 'user')} with at least {ACTIVE_SOLVES} solves of labelled "
-            "problems. Any rows marked 'sample' score every method on just the cases that those two rate."
+            "problems. Any rows marked 'sample' hold just the cases that every method can rate."
         )
         sample = Dataset(replace(data.catalogue, label=coarse(label, _FIXED_LEVELS)), history.select(users))
         for model in _FIXED_MODELS:
