@@ -100,5 +100,5 @@ def from_labels(problems: Sequence[Problems], *, judge: str, slope: float | None
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
         offered=np.ones(len(catalogue), dtype=bool),
         skill_percentiles=np.zeros(0),
-        credit=f"There is no bank for {judge}: this runs on its published difficulties and slope alone, with weak priors.",
+        credit=f"There is no bank for {judge}: this runs on its published difficulties and slope, with weak priors.",
     )

@@ -21,14 +21,18 @@ from ojskill.model.joint.evidence import Layout, cell_counts, gather, shows_fail
 from ojskill.model.joint.population import COEFFICIENT_GUESS, COEFFICIENT_SD, Population
 from ojskill.model.joint.scale import LabelModel
 from ojskill.model.joint.start import problem_start
-from ojskill.model.joint.terms import DIFFICULTY, PROBLEM_TERMS, REGRESSORS, SHOWN, SKILL
+from ojskill.model.joint.terms import DIFFICULTY, PROBLEM_TERMS, SHOWN, SKILL
 from ojskill.model.joint.users import batches, for_log, other_totals, user_start, user_totals
 
 TOLERANCE = 0.05  # of the movement over one window, in posterior sd
 WINDOW = 10
 MOST_ITERATIONS = 2000
 
-_COEFFICIENT_PRECISION = np.eye(REGRESSORS) / COEFFICIENT_SD**2
+# A small judge has flat directions along which the fit creeps, and its iterations are cheap. So it goes on
+# towards a tighter rule, for at most so many iterations and so many evaluations of a cell.
+_FINE_TOLERANCE, _FINE_ITERATIONS, _FINE_WORK = 0.015, 400, 200_000_000
+
+_COEFFICIENT_PRECISION = np.diag(COEFFICIENT_SD**-2)
 
 # Users and problems step at once, and both mend the same error, so each takes half a step.
 _STEP, _MOMENTUM, _LONGEST_STEP = 0.5, 0.9, 0.5
@@ -74,6 +78,7 @@ class _UserFit:
         work = (cells + 50) * self._draws
         self._batches = batches(work, np.clip(work.sum() / 4, 50_000, 1_500_000))
         self._momentum = _Momentum()
+        self.fine_iterations = min(_FINE_ITERATIONS, _FINE_WORK // int(work.sum()))
 
     def start(self, problems: Floats, population: Population) -> None:
         self.blocks = user_start(self.history, self.evidence, problems[self.layout.place, DIFFICULTY])
@@ -173,19 +178,24 @@ class JointFit:
             self.population = self.population.refit_problems(self.problems, len(self.users.history))
 
     def run(self, report: Callable[[float], None]) -> Floats:
-        return _converge(self.step, [(self.users.blocks, SKILL), (self.problems, DIFFICULTY)], report)
+        return _converge(
+            self.step, [(self.users.blocks, SKILL), (self.problems, DIFFICULTY)], report, self.users.fine_iterations
+        )
 
     def population_of(self, history: History, seed: int, report: Callable[[float], None]) -> _UserFit:
         """Fit other users and their own population, with the problems held still."""
         others = _UserFit(history, self.users.layout, seed)
         others.start(self.problems.mean, self.users.population)
         draws = self.problems.draws(self._noise)
-        _converge(lambda at: others.step(draws, self.coefficients, at, alone=True), [(others.blocks, SKILL)], report)
+        _converge(lambda at: others.step(draws, self.coefficients, at, alone=True), [(others.blocks, SKILL)], report, 0)
         return others
 
 
 def _converge(
-    step: Callable[[Pace], object], watched: list[tuple[Blocks, int]], report: Callable[[float], None]
+    step: Callable[[Pace], object],
+    watched: list[tuple[Blocks, int]],
+    report: Callable[[float], None],
+    fine_iterations: int,
 ) -> Floats:
     """Step until no watched term has moved over the last window; return the movement after each iteration.
 
@@ -204,7 +214,8 @@ def _converge(
             for (blocks, term), before in zip(watched, past[0], strict=True)
         ]
         movements.append(float(np.sqrt(np.max(squares))) / stride)
-        if iteration >= 3 * WINDOW and max(movements[-WINDOW // 2 :]) < TOLERANCE:
+        tolerance = _FINE_TOLERANCE if iteration < fine_iterations else TOLERANCE
+        if iteration >= 3 * WINDOW and max(movements[-WINDOW // 2 :]) < tolerance:
             return np.array(movements)
         if iteration >= WINDOW and movements[-1] < least:
             least, least_at = movements[-1], iteration

@@ -24,7 +24,6 @@ from ojskill.model.joint.terms import (
     PER_LAG,
     PER_SKILL,
     PROBLEM_TERMS,
-    REGRESSORS,
     SHOWN,
     SKILL,
     SOLVED,
@@ -34,6 +33,7 @@ from ojskill.model.joint.terms import (
     TRAP,
     UNTOUCHED,
     USER_TERMS,
+    VISIT_FLOOR,
     Evidence,
 )
 
@@ -208,7 +208,7 @@ def _score_cells(spans: Ints, cells: int, user: Floats, problems: Floats, shown:
 
 @subroutine
 def _condition_on_visits(spans: Ints, cells: int, work: Floats, information: Floats, blank: Floats) -> None:
-    """A visit is seen only if it holds a submission, which has probability Z. So divide its likelihood by Z:
+    """A visit is seen only if it holds a submission, so divide its likelihood by Z = 1 - (1 - floor) P(none):
 
         score       += (1 - Z) / Z * b                       b = score of a visit with no submission
         information  = information / Z - (1 - Z) / Z^2 * b b'
@@ -218,7 +218,7 @@ def _condition_on_visits(spans: Ints, cells: int, work: Floats, information: Flo
     first = loose = spans[0, 1]
     for span in range(1, len(spans)):
         last = first + spans[span, 1] - spans[span, 0]
-        seen = single(1e-20)
+        seen = single(VISIT_FLOOR)
         for j in range(first, last):
             seen += work[_TOUCHED, j] * (ONE - seen)
         for j in range(first, last):
@@ -359,7 +359,7 @@ def _add_user(
     if problem_score.size:
         _add_cells_to_problems(spans, cells, user, work, problem_score, problem_information)
         _multiply(cells, work[_ONES + PER_SKILL], work[_GAP], work[_ONES])
-        _add_regression(cells, np.int64(2), work, shared_score[SHOWN], shared_information[SHOWN])
+        _add_regression(cells, PER_SKILL + 1, work, shared_score[SHOWN], shared_information[SHOWN])
 
     for equation in range(IN_CONTEST + 1):
         owner = 2 * index + equation
@@ -376,7 +376,9 @@ def _add_user(
         information[packed(CARE, SKILL)] += personal * per_skill * weight
         information[packed(CARE, CARE)] += personal * weight
         if problem_score.size:
-            _add_regression(count, np.int64(REGRESSORS), work, shared_score[equation], shared_information[equation])
+            _add_regression(
+                count, len(coefficients[equation]), work, shared_score[equation], shared_information[equation]
+            )
             for j in range(count):
                 place = evidence.trial_problem[evidence.trial_start[owner] + j]
                 residual, weight = work[_SCORE_SHOW, j], work[_INFO_SHOW, j]
@@ -421,7 +423,7 @@ def sweep(
     user, blank = work[_ROWS, :USER_TERMS], work[_ROWS + 1, :USER_TERMS]
     for i in users:
         cells = _load_outcomes(evidence, i, work)
-        tries = 0.0
+        tries = ZERO
         for s in range(draws):
             _draw(mean[i], factor[i], noise[i % len(noise), s], user)
             problems = problem_draws[(i * draws + s) % len(problem_draws)]
@@ -505,7 +507,7 @@ def try_rates(
     for pair in range(len(users)):
         first, last = spans[pair, 0], spans[pair, 1]
         fresh = pair == 0 or users[pair] != users[pair - 1] or last != spans[pair - 1, 1]
-        solves = chances = 0.0
+        solves = chances = ZERO
         for s in range(len(problem_draws)):
             user, problems = user_draws[users[pair], s], problem_draws[s]
             if fresh:
@@ -516,7 +518,7 @@ def try_rates(
             t, c, _ = _cell(user, problems, places[pair], shown)
             solves += t * c / seen[s]
             chances += c
-        rates[pair] = min(solves / chances, 1.0)
+        rates[pair] = solves / max(chances, solves)
 
 
 @subroutine

@@ -24,12 +24,13 @@ _PROBLEM_GUESS = np.array([2.5, 0.5, 1.0, *[1.0] * TASTES])
 _PROBLEM_CEILING = np.array([7.0, 2.0, 3.0, *[1.0] * TASTES])
 _PROBLEM_FLOOR = np.array([0.0, 0.0, 0.0, *[1.0] * TASTES])
 
-# Prior sd of mean skill, of mean activity, and of activity's slope on skill.
-_SKILL_MEAN_SD, _ACTIVITY_SD = 1.5, np.array([1.0, 0.15])
+# Normal priors of mean skill, and of activity's intercept and slope on skill. Most problems go untried.
+_SKILL_MEAN_SD = 1.5
+_ACTIVITY_GUESS, _ACTIVITY_SD = np.array([-1.0, 0.0]), np.array([1.0, 0.15])
 
 # The prior of the shared coefficients. Rows: first try, in contest, shown.
 COEFFICIENT_GUESS = np.array([[0.0, 0.3, 0.3, 0.3], [-1.0, 1.0, 1.0, 0.5], [-1.5, 0.5, 0.0, 0.0]])
-COEFFICIENT_SD = 0.5
+COEFFICIENT_SD = np.array([2.0, 0.5, 0.5, 0.5])
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,13 @@ class Population:
 
     @classmethod
     def guess_users(cls) -> Self:
-        return cls(np.zeros(len(_USER_GUESS)), _USER_GUESS)
+        mean = np.zeros(len(_USER_GUESS))
+        mean[ACTIVITY] = _ACTIVITY_GUESS[0]
+        return cls(mean, _USER_GUESS)
 
     @classmethod
     def start_users(cls) -> Self:
-        return cls(np.zeros(len(_USER_GUESS)), np.append(_USER_GUESS[:TASTE], [_FIRST_TASTE_SCALE] * TASTES))
+        return cls(cls.guess_users().mean, np.append(_USER_GUESS[:TASTE], [_FIRST_TASTE_SCALE] * TASTES))
 
     @classmethod
     def guess_problems(cls) -> Self:
@@ -82,8 +85,9 @@ class Population:
         count, total = len(users), users.mean.sum(axis=0)
         moments = _second_moments(users, np.zeros_like(self.mean))
         gram = np.array([[count, total[SKILL]], [total[SKILL], moments[SKILL, SKILL]]])
+        products = np.array([total[ACTIVITY], moments[SKILL, ACTIVITY]])
         ridge = np.diag((self.scale[ACTIVITY] / _ACTIVITY_SD) ** 2)
-        intercept, slope = np.linalg.solve(gram + ridge, [total[ACTIVITY], moments[SKILL, ACTIVITY]])
+        intercept, slope = np.linalg.solve(gram + ridge, products + ridge @ _ACTIVITY_GUESS)
         mean = np.zeros_like(self.mean)
         mean[SKILL] = total[SKILL] / (count + (self.scale[SKILL] / _SKILL_MEAN_SD) ** 2)
         mean[ACTIVITY] = intercept + slope * mean[SKILL]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from statistics import NormalDist
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -109,8 +109,9 @@ class JointPosterior:
 
     def lower_bound_only(self) -> Bools:
         """Above the hardest problem, nothing is left to fail at."""
-        mean, variance = self._skill
-        return np.asarray(mean > self._difficulty[0].max()) & (variance < self.bank.user_population.scale[SKILL] ** 2)
+        difficulty, variance = self._difficulty
+        # A problem that nobody has met sits at the prior's mean, and says nothing of where the judge ends.
+        return np.asarray(self._skill[0] + np.sqrt(self._skill[1]) > (difficulty - np.sqrt(variance)).max())
 
     def try_rate(self) -> Floats:
         return self.mean_try_rate
@@ -189,7 +190,7 @@ class JointPosterior:
 
     @classmethod
     def from_groups(cls, groups: Groups) -> Self:
-        stored = {
+        stored: dict[str, dict[str, Any]] = {
             group: {name: values if values.ndim else values.item() for name, (_, values) in variables.items()}
             for group, variables in groups.items()
         }

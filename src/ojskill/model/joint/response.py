@@ -61,4 +61,4 @@ def _balanced_signs(sd: Floats, rng: np.random.Generator) -> Floats:
 
 def _factor(signs: Floats, movement: Floats) -> float:
     """With few blocks the estimate is noisy, and a variational variance is never too large."""
-    return float(np.clip(signs @ movement / (_TILT * max(signs @ signs, 1)), 1, 3))
+    return float(np.clip(signs @ movement / (_TILT * max(int(np.count_nonzero(signs)), 1)), 1, 3))

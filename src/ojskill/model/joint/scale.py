@@ -80,7 +80,7 @@ class LabelModel:
 
     @cached_property
     def _points(self) -> Floats:
-        return self.origin + _integral(self._slopes[:, None])[:, 0]
+        return np.asarray(self.origin + _integral(self._slopes[:, None])[:, 0])
 
     @cached_property
     def _shifts(self) -> Floats:
@@ -91,7 +91,7 @@ class LabelModel:
     @cached_property
     def readings(self) -> Floats:
         """inverse_g of each label, in logits."""
-        return self.spread * np.interp(self.labels, self._points, _GRID)
+        return np.asarray(self.spread * np.interp(self.labels, self._points, _GRID))
 
     def refit(self, mean: Floats, variance: Floats, spread: float, stride: float) -> Self:
         """One damped Gauss-Newton step, given what the solves alone say of each labelled difficulty.

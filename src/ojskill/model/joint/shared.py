@@ -41,13 +41,13 @@ def shared_draws(
         return value + sd * np.concatenate([noise, -noise])
 
     def known(blocks: Blocks, prior: Population, term: int) -> Floats:
-        return np.clip(1 - blocks.variance(term) / prior.scale[term] ** 2, 0, 1)
+        return np.asarray(np.clip(1 - blocks.variance(term) / prior.scale[term] ** 2, 0, 1))
 
     def mean_of(term: int) -> Floats:
         return around(population.mean[term], population.scale[term] / np.sqrt(known(users, population, term).sum() + 1))
 
     def scale_of(blocks: Blocks, prior: Population, term: int) -> Floats:
-        information = 2 * (np.sum(known(blocks, prior, term) ** 2) + GUESS_WEIGHT)
+        information = 2 * (float(np.sum(known(blocks, prior, term) ** 2)) + GUESS_WEIGHT)
         return np.exp(around(np.log(prior.scale[term]), information**-0.5))
 
     def in_points(centre: Floats | float, sd: Floats) -> Floats:

@@ -1,8 +1,10 @@
 """A made-up judge, drawn from the joint model."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Catalogue, Dataset, Floats, History, Ints, Texts
 from ojskill.errors import InputError
@@ -90,7 +92,7 @@ def _behave(
     released: Floats,
     values: Mapping[str, float],
     rng: np.random.Generator,
-) -> tuple[Floats, ...]:
+) -> tuple[NDArray[Any], ...]:
     """What some users do: their counts of touched problems and try rates, then the columns of their `History`."""
     grid, shape = users[:, None], (len(users), len(problems))
     tried = reference.try_rate(grid, problems)

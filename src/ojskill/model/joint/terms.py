@@ -23,6 +23,10 @@ REGRESSORS = 4
 
 UNTOUCHED, SOLVED, UNSOLVED = range(3)
 
+# A visit's likelihood is divided by its chance of holding a submission, raised to at least this. With no
+# floor, solving one problem of a contest far above one's level would look no less likely than any other visit.
+VISIT_FLOOR = 0.05
+
 
 class Evidence(NamedTuple):
     """What some users did, with problems numbered as in `Layout`.
