@@ -8,7 +8,7 @@ import click
 import ojskill
 from ojskill.cli import options
 from ojskill.cli.report import announce, open_option
-from ojskill.cli.terminal import progress_bar
+from ojskill.cli.terminal import computing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,46 +28,46 @@ def demo(output: Path, show: bool, seed: int) -> None:
     from ojskill.store.files import check_output
 
     check_output(output, kind="report", signature=SIGNATURE)
-    with progress_bar() as progress:
+    with computing() as progress:
         judge = ojskill.simulate(seed=seed)
         fit = ojskill.fit(judge.solves, problems=judge.problems, seed=seed, progress=progress)
         fit.report(output, progress=progress)
-    estimated = fit.users()
-    users = estimated.merge(judge.true_users[["user", "skill"]], on="user", suffixes=("", "_truth"))
-    users = users.rename(columns={"skill_truth": "true_skill"})
-    users.attrs = estimated.attrs
-    problems = fit.problems().merge(judge.true_problems.rename(columns={"difficulty": "true_difficulty"}))
+    users = _with_truth(fit.users(), judge.true_users, "user", "skill")
+    problems = _with_truth(fit.problems(), judge.true_problems, "problem", "difficulty")
 
     click.echo(
         f"A made-up judge: {len(users)} users, {len(problems)} problems ({problems.label.count()} with a label) and "
         f"{len(judge.solves):,} submissions.\nThe fit saw those alone, and never the true values."
     )
-    for name, frame, level, tally in (
-        ("user", users, "skill", "solved"),
-        ("problem", problems, "difficulty", "solvers"),
-    ):
-        columns = [name, f"true_{level}", level, f"{level}_low", f"{level}_high", tally]
-        display.table(_spread(frame)[columns], title=f"{_ROWS} of the {name}s")
-        covered = frame[f"true_{level}"].between(frame[f"{level}_low"], frame[f"{level}_high"]).mean()
-        by_fit, by_count = (_in_order(frame[f"true_{level}"], frame[column]) for column in (level, tally))
-        click.echo(f"The 95% intervals hold the truth for {covered:.0%} of all {len(frame)} {name}s.")
-        # More solves suggest a stronger user, but an easier problem.
-        by_count = by_count if name == "user" else 1 - by_count
-        click.echo(f"The fit puts {by_fit:.0%} of pairs in the right order; counting solves, {by_count:.0%}.")
+    _compare(users, "user", "skill", "solved", by_count=users.solved)
+    _compare(problems, "problem", "difficulty", "solvers", by_count=-problems.solvers)
 
-    middle = users.iloc[len(users) // 2]
-    picks = fit.recommend(middle.user, n=_PICKS, seed=seed).merge(problems[["problem", "true_difficulty"]])
+    keenest = users.iloc[int(users.solved.argmax())]
+    picks = fit.recommend(keenest.user, n=_PICKS, seed=seed).merge(problems[["problem", "true_difficulty"]])
     slope = judge.true_parameters.set_index("parameter").value["slope"]
-    display.table(
-        _beside_truth(picks, middle.true_skill, slope), title=f"Picks for {middle.user}, aimed at a 50% chance"
-    )
+    title = f"Picks at a chance near 50% for {keenest.user}, who solved the most"
+    display.table(_with_true_chance(picks, keenest.true_skill, slope), title=title)
     click.echo()
     announce(output, show=show)
 
 
-def _spread(frame: "pd.DataFrame") -> "pd.DataFrame":
-    """A few rows at even steps through the table, chosen without a look at the truth."""
-    return frame.iloc[[(2 * row + 1) * len(frame) // (2 * _ROWS) for row in range(_ROWS)]]
+def _with_truth(estimates: "pd.DataFrame", truth: "pd.DataFrame", name: str, level: str) -> "pd.DataFrame":
+    return estimates.assign(**{f"true_{level}": estimates[name].map(truth.set_index(name)[level])})
+
+
+def _compare(frame: "pd.DataFrame", name: str, level: str, tally: str, *, by_count: "pd.Series[float]") -> None:
+    """A few rows at even steps through the table, chosen without a look at the truth, and scores over all of it."""
+    from ojskill.cli import display
+
+    truth, low, high = f"true_{level}", f"{level}_low", f"{level}_high"
+    rows = [(2 * row + 1) * len(frame) // (2 * _ROWS) for row in range(_ROWS)]
+    display.table(frame.iloc[rows][[name, truth, level, low, high, tally]], title=f"{_ROWS} of the {name}s")
+    covered = frame[truth].between(frame[low], frame[high]).mean()
+    click.echo(
+        f"The 95% intervals hold the truth for {covered:.0%} of all {len(frame)} {name}s.\n"
+        f"The fit puts {_in_order(frame[truth], frame[level]):.0%} of pairs in the right order; "
+        f"counting solves, {_in_order(frame[truth], by_count):.0%}."
+    )
 
 
 def _in_order(truth: "pd.Series[float]", guess: "pd.Series[float]") -> float:
@@ -78,7 +78,7 @@ def _in_order(truth: "pd.Series[float]", guess: "pd.Series[float]") -> float:
     return float(0.5 + 0.5 * (signs[0] * signs[1]).sum() / np.abs(signs[0]).sum())
 
 
-def _beside_truth(picks: "pd.DataFrame", skill: float, slope: float) -> "pd.DataFrame":
+def _with_true_chance(picks: "pd.DataFrame", skill: float, slope: float) -> "pd.DataFrame":
     from scipy.special import expit
 
     true_chance = expit(slope * (skill - picks.true_difficulty.to_numpy()))

@@ -6,7 +6,7 @@ import click
 
 import ojskill
 from ojskill.cli import options
-from ojskill.cli.terminal import note, progress_bar
+from ojskill.cli.terminal import computing, note
 
 open_option = click.option("--open", "show", is_flag=True, help="Open the page in a browser.")
 
@@ -49,6 +49,6 @@ def report(
     if more_names and not names:
         raise click.UsageError(f"Got an extra argument, {more_names[0]!r}. To choose users, put --users before them.")
     users = options.named_users((*names, *more_names), roster)
-    with progress_bar() as progress:
+    with computing() as progress:
         ojskill.load(source, db=db).report(output, users=users, problems=problems, progress=progress)
     announce(output, show=show)

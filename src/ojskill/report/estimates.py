@@ -13,6 +13,7 @@ from ojskill.fitted import Fitted
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import SUMMARY_COLUMNS
+from ojskill.report.cells import population_try_rates
 from ojskill.report.numbers import Part, evenly, rounded, significant
 
 MOST_POINTS = 4000  # of a scatter plot; more would only be drawn on top of each other
@@ -64,12 +65,16 @@ def distributions(fitted: Fitted, users: pd.DataFrame) -> Part | None:
     if not fitted.posterior.shared_draws():
         return None  # published labels alone: there is a prior, but no fitted population
     skill, try_rate = fitted.posterior.population(_POPULATION_DRAWS)
+    if isinstance(fitted.posterior, JointPosterior):
+        try_rate = population_try_rates(fitted, fitted.posterior)
     shown = users if len(users) >= _FEWEST_FOR_BARS else users[:0]
     # NaN falls outside every bar, as a skill that may be anywhere above its bound should.
     medians = shown["median"].mask(shown.unbounded).to_numpy()
     return {
         "skill": _histogram(medians, skill, log=False),
-        "tryRate": _histogram(shown.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING)),
+        "tryRate": _histogram(shown.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING))
+        if len(try_rate)
+        else None,
     }
 
 
@@ -78,11 +83,14 @@ def _histogram(values: Floats, population: Floats, *, log: bool) -> Part:
     if log:
         values, population = (np.log10(np.maximum(part, 1e-6)) for part in (values, population))
     known = values[np.isfinite(values)]
-    ends = np.append(np.quantile(population, [0.025, 0.975]), np.quantile(known, [0.002, 0.998]) if len(known) else [])
+    # The population's tails may be heavy, so they get less room where there are bars to see.
+    ends = np.quantile(population, [0.04, 0.96] if len(known) else [0.01, 0.99])
+    if len(known):
+        ends = np.append(ends, np.quantile(known, [0.002, 0.998], method="inverted_cdf"))
     bars = int(np.clip(2 * len(values) ** 0.5, 12, 36)) if len(values) else 36
     counts, edges = np.histogram(known, bars, (ends.min(), ends.max()))
     fine, steps = np.histogram(population, bars * _STEPS_PER_BAR, (ends.min(), ends.max()))
-    curve = gaussian_filter1d(fine * _STEPS_PER_BAR / len(population), len(fine) / 30)
+    curve = gaussian_filter1d(fine * _STEPS_PER_BAR / len(population), len(fine) / 22)
     middles = (steps[1:] + steps[:-1]) / 2
     edges, middles = (10**edges, 10**middles) if log else (edges, middles)
     return {

@@ -15,7 +15,7 @@ from ojskill.report.numbers import Part
 from ojskill.wording import counted
 
 _ROUND_STEPS = np.outer(10.0 ** np.arange(-6, 10), [1, 2, 5]).ravel()
-_TELLING_CHANCE = 0.25  # far enough from even to show the scale, and not so far as to be all tail
+_TELLING_CHANCE = 0.2  # far enough from even to show the scale, and not so far as to be all tail
 
 
 def opening(fitted: Fitted, notes: Sequence[str], places: int) -> Part:

@@ -47,11 +47,12 @@ def profiles(fitted: Fitted, users: Ints, places: int, progress: Progress) -> Pa
 def _bands(difficulty: Floats) -> tuple[Ints, Floats]:
     """Each problem's band, and each band's mean difficulty. A few distinct difficulties get a band apiece."""
     rated = ~np.isnan(difficulty)
-    key = difficulty[rated]
-    if len(np.unique(key)) > 2 * _BANDS:
-        key = np.digitize(key, np.linspace(*np.quantile(key, [0.01, 0.99]), _BANDS + 1)[1:-1])
+    edges = np.unique(difficulty[rated])
+    if len(edges) > 2 * _BANDS:
+        low, high = np.quantile(difficulty[rated], [0.01, 0.99])
+        edges = np.linspace(low, high, _BANDS + 1)[1:-1]
     band = np.zeros(len(difficulty), dtype=int)
-    band[rated] = np.unique(key, return_inverse=True)[1]
+    band[rated] = np.unique(np.digitize(difficulty[rated], edges), return_inverse=True)[1]
     return band, np.bincount(band[rated], difficulty[rated]) / np.bincount(band[rated])
 
 

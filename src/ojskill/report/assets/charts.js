@@ -43,15 +43,27 @@ const plotHeight = (width) => Math.round(Math.max(260, Math.min(340, width * 0.6
 function countAxis(name, title, rows) {
   const most = Math.max(1, ...rows.map((row) => row[name]));
   const least = Math.min(...rows.map((row) => row[name]));
-  const steps = most > 30 * (least + 1) ? [1, 3] : [1, 2, 3, 5, 7];
+  const steps = most > 300 * (least + 1) ? [1] : most > 50 * (least + 1) ? [1, 3] : [1, 2, 5];
   const values = [0, ...[0, 1, 2, 3, 4, 5, 6].flatMap((power) => steps.map((step) => step * 10 ** power))];
-  const scale = { type: "symlog", domain: [Math.max(0, Math.min(least - 1, 0.8 * least)), 1.15 * most], nice: false };
-  return field(name, title, { scale, axis: { values, format: ",d", labelOverlap: "greedy" } });
+  const scale = {
+    type: "symlog",
+    domain: [Math.max(0, Math.min(least - 1, 0.8 * least)), 1.15 * most],
+    nice: false,
+    padding: 8,
+  };
+  return field(name, title, { scale, axis: { values, format: ",d", labelOverlap: "greedy", labelFlush: false } });
 }
 
 function dots(colours, total) {
   const crowded = total > 1000;
-  return { type: "point", filled: true, color: colours.blue, size: crowded ? 18 : 42, opacity: crowded ? 0.4 : 0.65, aria: false };
+  return {
+    type: "point",
+    filled: true,
+    color: colours.blue,
+    size: crowded ? 18 : 42,
+    opacity: crowded ? 0.4 : 0.65,
+    aria: false,
+  };
 }
 
 const diagonal = (colours, x, y, ends) => ({
@@ -80,7 +92,8 @@ const Charts = {
     const x = (name) => ({ ...level(name, "Skill", { domain, clamp: true, nice: false }) });
     const part = (filter, mark, encoding) => ({ transform: [{ filter }], mark: { aria: false, ...mark }, encoding });
     const [bounded, unbounded] = ["!datum.unbounded", "datum.unbounded"];
-    const names = Math.min(150, Math.round(width * 0.33));
+    const longest = Math.max(...values.map((user) => user.label.length));
+    const names = Math.round(Math.min(24 + 9 * longest, 170, width * 0.36));
     const ink = { condition: { test: "datum.profiled", value: colours.blue }, value: colours.ink };
     return {
       height: 23 * users.length + 42,
@@ -88,17 +101,38 @@ const Charts = {
       encoding: { y: { field: "row", type: "ordinal", axis: null }, tooltip: TIP },
       layer: [
         part(bounded, { type: "rule", color: colours.muted }, { x: x("low"), x2: { field: "high" } }),
-        part(bounded, { type: "bar", color: colours.pale, size: 13, cornerRadius: 2 }, { x: x("q25"), x2: { field: "q75" } }),
+        part(
+          bounded,
+          { type: "bar", color: colours.pale, size: 13, cornerRadius: 2 },
+          { x: x("q25"), x2: { field: "q75" } },
+        ),
         part(bounded, { type: "tick", color: colours.blue, size: 13, thickness: 3, opacity: 1 }, { x: x("centre") }),
-        part(unbounded, { type: "rule", color: colours.orange, strokeDash: [4, 3] }, { x: x("low"), x2: { field: "edge" } }),
+        part(
+          unbounded,
+          { type: "rule", color: colours.orange, strokeDash: [4, 3] },
+          { x: x("low"), x2: { field: "edge" } },
+        ),
         part(unbounded, { type: "tick", color: colours.orange, size: 13, thickness: 3, opacity: 1 }, { x: x("low") }),
-        part(unbounded, { type: "point", shape: "triangle-right", filled: true, color: colours.orange, size: 70, opacity: 1 }, { x: x("edge") }),
+        part(
+          unbounded,
+          { type: "point", shape: "triangle-right", filled: true, color: colours.orange, size: 70, opacity: 1 },
+          { x: x("edge") },
+        ),
         {
-          mark: { type: "text", align: "left", x: -names, limit: names - 10, cursor: { expr: "datum.profiled ? 'pointer' : 'default'" } },
+          mark: {
+            type: "text",
+            align: "left",
+            x: -names,
+            limit: names - 10,
+            cursor: { expr: "datum.profiled ? 'pointer' : 'default'" },
+          },
           encoding: { text: { field: "label" }, color: ink, description: { field: "spoken" } },
           transform: [{ calculate: "datum.label + ', skill ' + datum.estimate", as: "spoken" }],
         },
-        { mark: { type: "text", align: "left", x: "width", dx: 12, color: colours.ink, aria: false }, encoding: { text: { field: "estimate" } } },
+        {
+          mark: { type: "text", align: "left", x: "width", dx: 12, color: colours.ink, aria: false },
+          encoding: { text: { field: "estimate" } },
+        },
       ],
     };
   },
@@ -113,7 +147,7 @@ const Charts = {
     }));
     const bound = (value, otherwise) => ({ condition: { test: "datum.unbounded", value }, value: otherwise });
     return {
-      height: plotHeight(width),
+      height: Math.round(Math.max(280, Math.min(400, width * 0.72))),
       data: { values },
       mark: dots(colours, values.length),
       encoding: {
@@ -130,7 +164,11 @@ const Charts = {
     const scale = log ? { type: "log", nice: false } : { zero: false, nice: false };
     const axis = { format, grid: false, tickCount: 4, ...(log && { values: [1e-5, 1e-4, 0.001, 0.01, 0.1, 1] }) };
     const y = field("share", "Share of users", { axis: { format: "~%", tickCount: 4 } });
-    const tooltip = [field("from", "From", { format: ".3~r" }), field("to", "To", { format: ".3~r" }), field("users", "Users")];
+    const tooltip = [
+      field("from", "From", { format: ".3~r" }),
+      field("to", "To", { format: ".3~r" }),
+      field("users", "Users"),
+    ];
     const columns = {
       data: { values: bars },
       mark: { type: "rect", color: colours.pale, stroke: colours.card, strokeWidth: 0.5, aria: false },
@@ -141,7 +179,7 @@ const Charts = {
       mark: { type: "line", color: colours.blue, aria: false },
       encoding: { x: field("x", title, { scale, axis }), y },
     };
-    return { height: 170, layer: bars.length ? [columns, line] : [line] };
+    return { height: 190, layer: bars.length ? [columns, line] : [line] };
   },
 
   solvers(problems, width, colours) {
@@ -159,14 +197,23 @@ const Charts = {
   },
 
   labels(problems, width, colours) {
-    const values = problems.map((problem) => ({
-      label: problem.label,
-      unaided: problem.unaided,
-      kind: FINDINGS[problem.finding] ?? "agrees",
-      tip: problemTip(problem, { "From the solves": points(problem.unaided) }),
-    }));
+    // Contradicted labels come last, so that they are drawn on top.
+    const values = [...problems]
+      .sort((a, b) => Math.abs(a.finding) - Math.abs(b.finding))
+      .map((problem) => ({
+        label: problem.label,
+        unaided: problem.unaided,
+        kind: FINDINGS[problem.finding] ?? "agrees",
+        tip: problemTip(problem, { "From the solves": points(problem.unaided) }),
+      }));
+    const kinds = ["agrees", FINDINGS[1], FINDINGS[-1]];
     const [x, y] = [level("label", "Label"), level("unaided", "Difficulty from the solves")];
-    const kind = (range) => ({ field: "kind", type: "nominal", scale: { domain: ["agrees", FINDINGS[1], FINDINGS[-1]], range } });
+    const kind = (range) => ({
+      field: "kind",
+      type: "nominal",
+      scale: { domain: kinds, range },
+      legend: { columns: width < 420 ? 1 : 3 },
+    });
     const mark = dots(colours, values.length);
     const marked = (value, otherwise) => ({ condition: { test: "datum.kind != 'agrees'", value }, value: otherwise });
     const encoding = {
@@ -179,13 +226,16 @@ const Charts = {
       tooltip: TIP,
     };
     const ends = extent(values.map((row) => row.label));
-    return { height: plotHeight(width), layer: [diagonal(colours, x, y, ends), { data: { values }, mark, encoding }] };
+    return {
+      height: Math.max(plotHeight(width), 320),
+      layer: [diagonal(colours, x, y, ends), { data: { values }, mark, encoding }],
+    };
   },
 
   shares(profile, width, colours) {
     const { middles, levels } = DATA.profiles;
     const bands = rowsOf({ ...profile.bands, level: middles }).filter((band) => band.problems);
-    const series = ["Share solved", "Chance if tried", "Share tried", "Predicted share"];
+    const series = ["Share solved", "Chance if tried", "Chance of trying", "Predicted share"];
     const lines = [
       ...levels.map((at, step) => ({ level: at, share: profile.chance[step], series: series[1] })),
       ...bands.map((band) => ({ level: band.level, share: band.trying, series: series[2] })),
@@ -209,7 +259,18 @@ const Charts = {
         {
           data: { values: lines },
           mark: { type: "line", interpolate: "monotone", aria: false },
-          encoding: { color: { ...hues, legend: null }, strokeDash: { ...by([[1, 0], [1, 0], [7, 4], [2, 3]]), legend: null } },
+          encoding: {
+            color: { ...hues, legend: null },
+            strokeDash: {
+              ...by([
+                [1, 0],
+                [1, 0],
+                [7, 4],
+                [2, 3],
+              ]),
+              legend: null,
+            },
+          },
         },
         {
           data: { values: solved },
@@ -239,7 +300,10 @@ const Charts = {
   },
 
   convergence(width, colours) {
-    const y = field("movement", "Movement", { scale: { type: "log", nice: false, padding: 12 }, axis: { format: "~g" } });
+    const y = field("movement", "Movement", {
+      scale: { type: "log", nice: false, padding: 12 },
+      axis: { format: "~r", values: [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50] },
+    });
     return {
       height: plotHeight(width),
       layer: [
@@ -258,7 +322,8 @@ const Charts = {
   },
 
   parameter({ density, trace }, width, colours) {
-    const value = (name) => field(name, null, { scale: { zero: false, nice: false }, axis: { format: "~g", tickCount: 4, grid: false } });
+    const value = (name) =>
+      field(name, null, { scale: { zero: false, nice: false }, axis: { format: "~f", tickCount: 4, grid: false } });
     const height = field("density", null, { axis: null, stack: null });
     const area = (encoding, orient) => ({
       data: { values: rowsOf(density) },

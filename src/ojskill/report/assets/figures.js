@@ -5,14 +5,37 @@ function pageTheme() {
   const style = getComputedStyle(document.documentElement);
   const names = ["card", "ink", "muted", "line", "blue", "pale", "orange", "green", "pink"];
   const colours = Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
-  const text = { labelColor: colours.muted, labelFontSize: 11.5, titleColor: colours.muted, titleFontSize: 12, titleFontWeight: 500 };
+  const text = {
+    labelColor: colours.muted,
+    labelFontSize: 11.5,
+    titleColor: colours.muted,
+    titleFontSize: 12,
+    titleFontWeight: 500,
+  };
   const config = {
     font: style.fontFamily,
     background: colours.card,
     view: { stroke: null },
     text: { fontSize: 12.5 },
-    axis: { ...text, domain: false, ticks: false, gridColor: colours.line, labelPadding: 6, titlePadding: 8, tickCount: 6, labelSeparation: 6 },
-    legend: { ...text, title: null, orient: "top", labelColor: colours.ink, labelFontSize: 12, offset: 10, columnPadding: 12 },
+    axis: {
+      ...text,
+      domain: false,
+      ticks: false,
+      gridColor: colours.line,
+      labelPadding: 6,
+      titlePadding: 8,
+      tickCount: 6,
+      labelSeparation: 6,
+    },
+    legend: {
+      ...text,
+      title: null,
+      orient: "top",
+      labelColor: colours.ink,
+      labelFontSize: 12,
+      offset: 10,
+      columnPadding: 12,
+    },
   };
   return { colours, config };
 }
@@ -40,7 +63,10 @@ class Figure {
     if (this.waiting) return;
     this.waiting = true;
     this.chart.setAttribute("aria-busy", "true");
-    Figure.queue = Figure.queue.then(() => new Promise((resume) => setTimeout(resume))).then(() => this.embed()).catch(console.error);
+    Figure.queue = Figure.queue
+      .then(() => new Promise((resume) => setTimeout(resume)))
+      .then(() => this.embed())
+      .catch(console.error);
   }
 
   async embed() {
@@ -58,7 +84,8 @@ class Figure {
       // `ast` interprets expressions, since the page's security policy forbids compiling them.
       const options = { mode: "vega-lite", actions: false, renderer: "svg", ast: true, config };
       this.embedded = await vegaEmbed(this.chart, { description, padding: 2, ...sized, ...spec }, options);
-      if (this.onClick) this.embedded.view.addEventListener("click", (_, item) => item?.datum && this.onClick(item.datum));
+      if (this.onClick)
+        this.embedded.view.addEventListener("click", (_, item) => item?.datum && this.onClick(item.datum));
     }
     this.chart.style.minHeight = "";
     this.chart.setAttribute("aria-busy", String(this.waiting));

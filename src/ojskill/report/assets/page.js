@@ -34,7 +34,8 @@ function paged(card, size, show) {
     forward.setAttribute("aria-disabled", first + size >= rows.length);
     show(page);
   };
-  for (const button of [back, forward]) button.addEventListener("click", () => turn(first + size * button.dataset.step));
+  for (const button of [back, forward])
+    button.addEventListener("click", () => turn(first + size * button.dataset.step));
   return (found) => {
     rows = found;
     turn(0);
@@ -124,7 +125,7 @@ function startProblems() {
   };
   const natural = new Intl.Collator("en", { numeric: true }).compare;
   const sort = (heading, key) => {
-    const sign = heading.getAttribute("aria-sort") === "descending" || (key === "id" && !heading.hasAttribute("aria-sort")) ? 1 : -1;
+    const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
     for (const other of headings) other.removeAttribute("aria-sort");
     heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
     const compare = key === "id" ? natural : (a, b) => a - b;
@@ -133,7 +134,11 @@ function startProblems() {
     filter();
   };
   const headings = columns.map(({ heading, key, className = "" }) => {
-    const cell = element("th", { className, scope: "col" }, key ? element("button", { type: "button" }, heading) : heading);
+    const cell = element(
+      "th",
+      { className, scope: "col" },
+      key ? element("button", { type: "button" }, heading) : heading,
+    );
     if (key) cell.addEventListener("click", () => sort(cell, key));
     return cell;
   });
@@ -146,6 +151,9 @@ function startProfile() {
   const chooser = byId("profile-user");
   const problems = new Map(PROBLEMS.map((problem) => [problem.id, problem]));
   chooser.append(...[...PROFILES.keys()].map((name) => new Option(name, name)));
+  // The very best users may have nothing hard left, and would make a poor first example.
+  const example = [...PROFILES.values()].find(({ picks }) => Object.values(picks).every((level) => level.length));
+  if (example) chooser.value = example.name;
   const figure = new Figure("shares", (...look) => Charts.shares(PROFILES.get(chooser.value), ...look));
   const pick = ([id, reason]) => {
     const problem = problems.get(id);
@@ -177,4 +185,6 @@ startProblems();
 if (PROFILES.size) startProfile();
 new Figure("calibration", Charts.calibration);
 new Figure("convergence", Charts.convergence);
-DATA.parameters.forEach((parameter, at) => new Figure(`parameter-${at}`, (...look) => Charts.parameter(parameter, ...look)));
+DATA.parameters.forEach(
+  (parameter, at) => new Figure(`parameter-${at}`, (...look) => Charts.parameter(parameter, ...look)),
+);

@@ -1,0 +1,119 @@
+"""The report's numbers and its command."""
+
+import re
+import webbrowser
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ojskill.cli import main
+from ojskill.report import profiles
+from ojskill.report.numbers import evenly
+from tests.report.pages import data_of, words_of
+
+
+@pytest.fixture
+def run(irt, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    irt.save("fit.nc")
+    return lambda *arguments: CliRunner().invoke(main, ["report", "fit.nc", *arguments])
+
+
+def profiled(path):
+    return [profile["name"] for profile in data_of(path)["profiles"]["users"]]
+
+
+def test_the_opening_says_what_was_read_and_what_a_point_is_worth(irt, irt_page):
+    words = words_of(irt_page)
+    assert all(note in words for note in irt.notes)
+    step, chance = re.search(r"harder by ([\d.]+) points? takes a 50% chance to (\d+)%", words).groups()
+    slope = irt.summary().set_index("parameter").q50["slope"]
+    assert int(chance) == round(100 / (1 + np.exp(slope * float(step))))
+
+
+def test_a_profile_counts_the_solves_at_each_label(graded, irt_page):
+    solves, problems = graded
+    counts = pd.crosstab(*(solves.merge(problems)[name] for name in ("user", "label")))
+    data = data_of(irt_page)["profiles"]
+    assert data["middles"] == [1, 2, 3, 4, 5]
+    assert {user["name"]: user["bands"]["solved"] for user in data["users"]} == counts.T.to_dict("list")
+
+
+def test_only_opened_contests_count_against_a_user(judge, joint_page):
+    solves, problems = judge
+    for profile in data_of(joint_page)["profiles"]["users"]:
+        opened = solves[solves.user == profile["name"]].merge(problems).contest
+        assert sum(profile["bands"]["problems"]) == problems.contest.isin(["", *opened]).sum()
+
+
+@pytest.mark.parametrize("name", ["joint_page", "irt_page"])
+def test_predicted_solves_add_up_to_about_the_observed(request, name):
+    bins = pd.DataFrame(data_of(request.getfixturevalue(name))["calibration"]["bins"])
+    error = np.sqrt(bins.pairs @ (bins.predicted * (1 - bins.predicted)))
+    assert abs(bins.pairs @ (bins.observed - bins.predicted)) < 4 * error
+
+
+def test_the_population_of_try_rates_lies_over_the_users(joint, joint_page):
+    curve, rates = data_of(joint_page)["distributions"]["tryRate"]["curve"], joint.users().try_rate
+    assert abs(np.average(curve["x"], weights=curve["share"]) - rates.mean()) < rates.std() / 2
+
+
+def test_the_same_fit_gives_the_same_page(joint, joint_page, written):
+    assert written(joint).read_bytes() == joint_page.read_bytes()
+
+
+def test_the_top_users_get_profiles_by_default(irt, written, monkeypatch):
+    monkeypatch.setattr(profiles, "DEFAULT_COUNT", 3)
+    path = written(irt)
+    assert profiled(path) == list(irt.users().user[:3])
+    assert "the top 3 of 21 users" in words_of(path)
+
+
+def test_users_a_roster_and_titles_can_be_given(run, tmp_path):
+    (tmp_path / "club.csv").write_text("user\nu07\nU01\n")
+    (tmp_path / "titles.csv").write_text("problem,title\np00,Warm-up\n")
+    result = run("-o", "club.html", "--users", "u09", "u01", "--roster", "club.csv", "--problems", "titles.csv")
+    assert result.exit_code == 0, result.output
+    assert profiled(tmp_path / "club.html") == ["u09", "u01", "u07"]
+    assert "Warm-up" in data_of(tmp_path / "club.html")["problems"]["columns"]["title"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["-o", "new.html", "--users", "acee"], 1, "Did you mean 'ace'?"),
+        (["-o", "new.html", "ace"], 2, "--users"),
+        (["-o", "missing/new.html"], 1, "its folder does not exist"),
+        (["-o", "index.html"], 1, "is not a report"),
+        (["-o", "fit.nc"], 1, "is not a report"),
+    ],
+)
+def test_a_mistake_is_named_and_changes_nothing(run, tmp_path, arguments, status, message):
+    (tmp_path / "index.html").write_text("<!doctype html><title>Someone's own page</title>")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    result = run(*arguments)
+    assert (result.exit_code, message in result.stderr) == (status, True)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_an_earlier_report_is_replaced_and_opened_on_request(run, tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    run("-o", "r.html", "--users", "u01")
+    assert opened == []
+    result = run("-o", "r.html", "--users", "u02", "--open")
+    assert profiled(tmp_path / "r.html") == ["u02"]
+    assert opened == [(tmp_path / "r.html").as_uri()]
+    assert "No browser could be started" in result.stderr
+
+
+@given(st.integers(0, 5000), st.integers(1, 5000))
+def test_an_even_sample_has_no_repeat_and_no_long_gap(total, most):
+    sample = evenly(total, most)
+    gaps = np.diff([-1, *sample, total])
+    assert len(sample) == min(total, most)
+    assert 1 <= gaps.min() <= gaps.max() <= total / most + 1
