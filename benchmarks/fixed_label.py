@@ -10,7 +10,6 @@ import logging
 import math
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -212,8 +211,3 @@ def density_and_gradient(point, digammas, labels, problems, unsolved, solved, gu
         total -= math.log(math.cosh(point[which] - middle))
         gradient[which] -= math.tanh(point[which] - middle)
     return total, gradient
-
-
-if __name__ == "__main__":
-    for figure, value in run(Path(sys.argv[1])):
-        print(f"{figure}: {value}", flush=True)

@@ -180,7 +180,14 @@ class Fit:
             return self._source.with_users(users, told, last, progress)
         name = users[0] if len(users) == 1 else "you"
         solves = [tables.read_solves(source, default_user=name) for source in inputs.several(solved)]
-        return newcomers(self._source.plain(told), solves, last)
+        base = self._source.plain(told)
+        ids = [problem for table in solves for problem in table.problem.categories]
+        if ids and (locate(base.fitted.data.catalogue, ids) < 0).all():
+            raise InputError(
+                f"None of the problems in {solves[0].name}, such as {some(ids)}, is in the fit, whose ids look like "
+                f"{quoted(base.fitted.data.catalogue.ids[0])}. Check that both are from the same judge."
+            )
+        return newcomers(base, solves, last)
 
 
 def _noted(frame: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:

@@ -1,11 +1,12 @@
 """The `ojskill` command. Its modules import the library inside each command, to keep `--help` quick."""
 
+import os
 from typing import Any
 
 import click
 
 from ojskill.cli import demo, estimates, evaluate, fetch, fit, recommend, report
-from ojskill.cli.terminal import printable
+from ojskill.cli.terminal import note, printable
 from ojskill.errors import OjskillError
 
 
@@ -18,6 +19,13 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except OjskillError as error:
             raise click.ClickException(printable(str(error))) from None
+        except MemoryError:
+            raise click.ClickException(
+                "Out of memory; nothing was changed. Use less data or a larger machine."
+            ) from None
+        except KeyboardInterrupt:
+            note("Stopped.")
+            os._exit(130)  # an ordinary exit would wait for any thread that is still compiling a kernel
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

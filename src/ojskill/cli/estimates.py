@@ -8,7 +8,7 @@ import click
 
 import ojskill
 from ojskill.cli import options
-from ojskill.cli.terminal import progress_bar
+from ojskill.cli.terminal import computing
 from ojskill.progress import Progress
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def _show(ask: "Callable[[Progress], pd.DataFrame]", form: str, rows: int) -> None:
     from ojskill.cli import display
 
-    with progress_bar() as progress:
+    with computing() as progress:
         frame = ask(progress)
     display.show(frame, form, lambda frame: display.table(frame, rows))
 

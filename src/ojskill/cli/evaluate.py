@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ojskill.cli import options
-from ojskill.cli.terminal import progress_bar
+from ojskill.cli.terminal import computing
 
 
 @click.command()
@@ -25,6 +25,6 @@ def evaluate(solves: tuple[Path, ...], form: str, **settings: Any) -> None:
     import ojskill
     from ojskill.cli import card, display
 
-    with progress_bar() as progress:
+    with computing() as progress:
         frame = ojskill.evaluate(solves, progress=progress, **settings)
     display.show(frame, form, card.sections)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ojskill.cli import options
-from ojskill.cli.terminal import note, progress_bar
+from ojskill.cli.terminal import note, computing
 from ojskill.options import PRIORS, Model
 
 
@@ -30,7 +30,7 @@ def fit(solves: tuple[Path, ...], output: Path, **settings: Any) -> None:
     from ojskill.store import fitfile
 
     fitfile.check_path(output)
-    with progress_bar() as progress:
+    with computing() as progress:
         fitted = ojskill.fit(solves, progress=progress, **settings)
         progress("Saving", None)
         fitted.save(output)

@@ -7,7 +7,7 @@ import click
 
 import ojskill
 from ojskill.cli import options
-from ojskill.cli.terminal import progress_bar
+from ojskill.cli.terminal import computing
 from ojskill.options import LEVELS
 
 
@@ -62,6 +62,6 @@ def recommend(
     from ojskill.cli import display
 
     users = options.named_users(names, roster)
-    with progress_bar() as progress:
+    with computing() as progress:
         frame = ojskill.load(source, db=db).recommend(*users, solved=solved or None, progress=progress, **request)
     display.show(frame, form, display.picks)

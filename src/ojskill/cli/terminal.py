@@ -22,6 +22,18 @@ def note(text: str) -> None:
 
 
 @contextmanager
+def computing() -> Iterator[Progress]:
+    """A progress bar for work that runs kernels, with one note if they must be compiled first."""
+    from ojskill.model.compiled import on_compiling
+
+    def announce() -> None:
+        note("Compiling for this machine. That takes some seconds, and later runs reuse the result.")
+
+    with progress_bar() as progress, on_compiling(announce):
+        yield progress
+
+
+@contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar that vanishes when the work ends. A log file gets no bar."""
     if not sys.stderr.isatty():

@@ -26,7 +26,7 @@ def audit(posterior: JointPosterior, labels: Floats) -> Audit:
     A label enters the fit as one normal factor, Normal(reading, noise), so dividing by it leaves
 
         1 / variance' = 1 / variance - 1 / noise^2
-        mean'         = mean - variance' * (reading - mean) / noise^2
+        mean'         = mean - variance' * (reading - mean) / noise^2      with variance' widened as any other
     """
     problems, scale = posterior.bank.problems, posterior.bank.scale
     mean, variance, noise = problems.mean[:, DIFFICULTY], problems.variance(DIFFICULTY), scale.label_noise**2
@@ -34,6 +34,7 @@ def audit(posterior: JointPosterior, labels: Floats) -> Audit:
     # The solves never leave more doubt than the prior had.
     least = posterior.bank.problem_population.scale[DIFFICULTY] ** -2
     variance = np.where(labelled, 1 / np.maximum(1 / variance - 1 / noise, least), variance)
+    variance = np.minimum(posterior.bank.widening.difficulty * variance, 1 / least)
     mean = np.where(labelled, mean - variance * (reading - mean) / noise, mean)
     return Audit(
         estimate=posterior.quantiles(mean, variance, np.array([0.025, 0.5, 0.975])),

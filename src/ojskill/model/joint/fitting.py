@@ -21,8 +21,8 @@ from ojskill.model.joint.shared import shared_draws
 from ojskill.model.joint.terms import DIFFICULTY
 from ojskill.progress import Progress, silent
 
-# Stage 1 takes this many cells, or so many for each touched pair if that is more.
-_FEWEST_CELLS, _CELLS_PER_PAIR = 6_000_000, 4
+# Stage 1 takes this many cells, or so many for each problem if that is more.
+_FEWEST_CELLS, _CELLS_PER_PROBLEM = 6_000_000, 2400
 _POPULATION_SAMPLE = 2000
 
 
@@ -58,7 +58,7 @@ def _most_informative(history: History, layout: Layout) -> Ints:
     ranked = np.argsort(-touched, kind="stable")
     # A touched pair brings a few contest cells with it, and each costs as much as several loose ones.
     cells = np.cumsum((layout.loose_counts(history) + 3 * touched)[ranked])
-    return np.sort(ranked[: max(1, np.searchsorted(cells, max(_FEWEST_CELLS, _CELLS_PER_PAIR * touched.sum())))])
+    return np.sort(ranked[: max(1, np.searchsorted(cells, max(_FEWEST_CELLS, _CELLS_PER_PROBLEM * len(layout.order))))])
 
 
 def _even_sample(history: History) -> Ints:

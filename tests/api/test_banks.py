@@ -1,0 +1,139 @@
+"""The bundled banks, offline and against the synthetic judges of tests/judges/fake.py."""
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+
+import ojskill
+from ojskill import banks
+from ojskill.store import fitfile
+from tests.judges.fake import OUTAGE_PAGE
+
+START = 1_700_000_000
+
+
+@pytest.mark.parametrize("judge", ["aoj", "codeforces"])
+def test_a_bank_is_small_and_holds_only_our_own_estimates(judge):
+    bank = fitfile.load(banks.path_of(judge))
+    catalogue = bank.data.catalogue
+    assert banks.path_of(judge).stat().st_size <= 2_000_000
+    assert len(bank.data.history) == 0
+    assert np.isnan([catalogue.label, catalogue.released]).all()
+    assert {*catalogue.title, *catalogue.tags, *catalogue.url} == {""}
+    assert all(name.startswith("group ") for name in set(catalogue.contest) - {""})
+    assert "up to" in bank.credit
+    with h5py.File(banks.path_of(judge)) as file:
+        assert np.isnan(file["layout/contest_start"][()]).all()
+
+
+@pytest.mark.parametrize(("judge", "folder"), [("aoj", "aoj-2020"), ("codeforces", "codeforces-2019")])
+def test_a_bank_agrees_with_its_data(judge, folder, real_data):
+    path = real_data / folder / "problems.csv"
+    problems = ojskill.load(judge).problems(problems=path)
+    assert spearmanr(problems.difficulty, problems.label, nan_policy="omit").statistic > 0.95
+    assert (problems.title[problems.problem.isin(offered(judge))] != "").all()
+
+
+def offered(judge):
+    bank = fitfile.load(banks.path_of(judge))
+    return bank.data.catalogue.ids[bank.offered]
+
+
+def test_introductory_problems_lie_at_the_bottom_of_aoj():
+    problems = ojskill.load("aoj").problems()
+    assert (problems.index[problems.problem.str.startswith("ITP1_")] < len(problems) / 10).all()
+
+
+def test_a_newcomer_gets_linked_picks_offline_and_a_few_hard_solves_count(default_db):
+    bank = ojskill.load("aoj")
+    problems = bank.problems().set_index("problem").difficulty[offered("aoj")].sort_values()
+    easy, hard = (pd.DataFrame({"problem": problems.index[first : first + 5]}) for first in (0, 1800))
+    picks = bank.recommend(solved=easy)
+    assert len(picks) == 10
+    assert (picks.url == "https://onlinejudge.u-aizu.ac.jp/problems/" + picks.problem).all()
+    assert "of users" in picks.attrs["standing"]["you"]
+    assert bank.users(solved=hard).skill[0] > problems.median() > bank.users(solved=easy).skill_high[0]
+    assert not default_db.exists()
+
+
+def new_rounds(fake, name, labels):
+    for contest in range(30):
+        for index, label in zip("ABCDEF", labels, strict=True):
+            problem, group = name(contest, index)
+            shifted = label + 100 * (contest % 3)
+            fake.add_problem(
+                problem, title=f"Task {problem}", label=shifted, contest=group, start=START + contest * 10**6
+            )
+
+
+@pytest.mark.parametrize(
+    ("judge", "name"),
+    [
+        ("codeforces", lambda contest, index: (f"{1900 + contest}{index}", str(1900 + contest))),
+        ("atcoder", lambda contest, index: (f"abc{300 + contest}_{index.lower()}", f"abc{300 + contest}")),
+    ],
+)
+def test_users_whose_solves_are_all_newer_than_any_bank_get_picks_at_their_level(serve, judge, name):
+    fake = serve(judge)
+    new_rounds(fake, name, [800, 1100, 1500, 1900, 2300, 2800])
+    for user, reach in (("weak", "AB"), ("strong", "ABCDE")):
+        for contest in range(15):
+            for minute, index in enumerate(reach):
+                fake.submit(user, name(contest, index)[0], "AC", time=START + contest * 10**6 + 600 * minute + 60)
+
+    bank = ojskill.load(judge)
+    picks = bank.recommend("weak", "strong", each=True)
+    level, skill = picks.groupby("user").difficulty.mean(), bank.users("weak", "strong").set_index("user").skill
+    assert len(picks) == 20
+    assert picks.title.str.startswith("Task").all()
+    assert picks.url.str.startswith("https://").all()
+    assert 1100 < level["weak"] < 1900
+    assert 2200 < level["strong"] < 3100
+    assert (level - skill).abs().max() < 200
+    assert any("no bank for atcoder" in note for note in picks.attrs["notes"]) == (judge == "atcoder")
+
+
+def test_the_twin_of_a_fetched_solve_is_never_offered(serve):
+    fake = serve("codeforces")
+    for problem, listed in (("1900A", True), ("1901C", False), ("1100A", True), ("1101C", False), ("1902A", True)):
+        fake.add_problem(
+            problem, title=f"Task {problem[:3]}{problem == '1902A'}", label=1500, start=START, listed=listed
+        )
+    for problem in ("1901C", "1101C"):
+        fake.submit("alice", problem, "AC", time=START + 600)
+    assert list(ojskill.load("codeforces").recommend("alice", level="any").problem) == ["1902A"]
+
+
+def test_aoj_handle_in_problems_out_even_when_the_judge_is_down(serve):
+    fake = serve("aoj")
+    for problem in [*offered("aoj"), "9999_NEW"]:
+        fake.add_problem(problem, title=f"Title {problem}")
+    for problem in ("0001", "0002", "0003", "9999_NEW"):
+        fake.submit("Alice", problem, "AC")
+    fake.add_user("newbie")
+
+    picks = ojskill.load("aoj").recommend("alice")
+    assert len(set(picks.problem) - {"0001", "0002", "0003"}) == 10
+    assert (picks.title == "Title " + picks.problem).all()
+    assert any("Left out 1 problem with neither a label" in note for note in picks.attrs["notes"])
+    assert len(ojskill.load("aoj").recommend("newbie")) == 10
+    assert sorted(ojskill.load("aoj").users("alice", "newbie").solved) == [0, 3]
+
+    fake.fault = lambda request: OUTAGE_PAGE
+    stale = ojskill.load("aoj").recommend("alice")
+    assert list(stale.problem) == list(picks.problem)
+    assert any("Using the stored history" in note for note in stale.attrs["notes"])
+
+
+def test_a_fetched_file_is_fitted_directly_with_added_labels(serve, tmp_path):
+    fake = serve("aoj")
+    for user in range(1, 6):
+        for problem in range(user):
+            fake.submit(f"user{user}", f"000{problem}", "AC")
+    ojskill.fetch("aoj", [f"user{user}" for user in range(1, 6)], db=tmp_path / "club.sqlite")
+    labels = pd.DataFrame({"problem": ["0000", "0004"], "label": [100, 500]})
+    fit = ojskill.fit(tmp_path / "club.sqlite", problems=labels)
+    assert list(fit.users().solved) == [5, 4, 3, 2, 1]
+    assert fit.problems().label.count() == 2

@@ -1,0 +1,91 @@
+from pathlib import Path
+
+import h5py
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import ojskill
+from ojskill import InputError
+from ojskill.options import MODELS
+from ojskill.store import fitfile
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def saved(request, tmp_path_factory):
+    judge = ojskill.simulate(model=request.param, users=12, problems=40)
+    problems = judge.problems.assign(title="題名", tags="dp|math", same_as=["twin"] + [""] * 39)
+    aliases = pd.DataFrame({"user": ["old"], "same_as": ["user01"]})
+    fit = ojskill.fit(judge.solves, problems=problems, aliases=aliases, model=request.param)
+    path = tmp_path_factory.mktemp("fits") / "fit.nc"
+    fit.save(path)
+    return fit, path, judge.solves
+
+
+def test_a_saved_fit_answers_as_before(saved):
+    fit, path, solves = saved
+    loaded = ojskill.load(path)
+    assert loaded.notes == fit.notes
+    for ask in (
+        lambda fit: fit.users(),
+        lambda fit: fit.users(solved=solves),
+        lambda fit: fit.problems(),
+        lambda fit: fit.summary(all=True),
+        lambda fit: fit.recommend("old", tags="dp"),
+    ):
+        assert_frame_equal(ask(loaded), ask(fit), check_exact=True)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_arviz_opens_and_plots_it(saved):
+    matplotlib.use("Agg")
+    import arviz
+
+    fit, path, _ = saved
+    opened = arviz.from_netcdf(path)
+    mean = fit.summary().set_index("parameter")["mean"]["skill_location"]
+    assert float(opened.posterior["skill_location"].mean()) == pytest.approx(mean, rel=0.02)
+    assert arviz.plot_trace(opened, var_names=["skill_location"]) is not None
+
+
+@pytest.mark.parametrize("model", ["joint", "irt"])
+def test_format_1_opens_whole(model):
+    """The fixtures were fitted to `ojskill.simulate(model=model, users=6, problems=24)`. Never rebuild them."""
+    fit = ojskill.load(FIXTURES / f"fit-v1-{model}.nc")
+    expected = pd.read_csv(FIXTURES / f"fit-v1-{model}-users.csv")
+    assert_frame_equal(fit.users(), expected, rtol=1e-4, check_dtype=False)
+    assert len(fit.problems()) == 24
+    assert len(fit.recommend("user1", level="any", n=2)) == 2
+    assert np.isfinite(fit.users(solved=pd.DataFrame({"problem": ["p01"]})).skill[0])
+
+
+def test_damage_anywhere_gives_a_message_or_the_same_answer(tmp_path):
+    whole, path = (FIXTURES / "fit-v1-joint.nc").read_bytes(), tmp_path / "damaged.nc"
+    expected, refused = ojskill.load(FIXTURES / "fit-v1-joint.nc").users(), 0
+    for place in np.linspace(8, len(whole) - 64, 40).astype(int):
+        for content in (whole[:place], whole[:place] + bytes(64) + whole[place + 64 :]):
+            path.write_bytes(content)
+            try:
+                fit = ojskill.load(path)
+            except InputError:
+                refused += 1
+            else:
+                assert_frame_equal(fit.users(), expected)
+    assert refused > 40
+
+
+def test_a_newer_foreign_or_missing_file_is_named(tmp_path):
+    path = tmp_path / "fit.nc"
+    with pytest.raises(InputError, match="Cannot read"):
+        ojskill.load(path)
+    path.write_text("user,problem\n")
+    with pytest.raises(InputError, match="is not a fit"):
+        ojskill.load(path)
+    with h5py.File(path, "w") as file:
+        file.attrs["ojskill_format"] = fitfile.FORMAT_VERSION + 1
+    with pytest.raises(InputError, match="Upgrade ojskill"):
+        ojskill.load(path)
