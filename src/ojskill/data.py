@@ -95,7 +95,7 @@ class History:
         return np.bincount(self.problem[self.solved], minlength=problems)
 
     def select(self, users: Ints) -> "History":
-        """The history of these users alone; their positions must be increasing."""
+        """The history of these users alone; their positions must be in order."""
         counts = np.diff(self.start)[users]
         start = np.concatenate([[0], np.cumsum(counts)])
         kept = np.repeat(self.start[users] - start[:-1], counts) + np.arange(start[-1])

@@ -46,8 +46,8 @@ class Rasch:
     levels: np.ndarray
     width: np.ndarray | float = 0.1
 
-    def predict(self, users, problems):
-        return 1 / (1 + np.exp(self.levels[problems] - self.skills[users])), np.ones(len(users))
+    def chance(self, users, problems):
+        return 1 / (1 + np.exp(self.levels[problems] - self.skills[users]))
 
     def difficulty(self, probabilities):
         return self.levels[:, None] + np.outer(self.width, (probabilities - 0.5) / 0.95)

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from os import PathLike
-from pathlib import Path
 
 import pandas as pd
 
@@ -61,7 +60,7 @@ class Reading:
             if not isinstance(source, pd.DataFrame) and database.is_database(source):
                 _, submissions, catalogue = database.read(source, self.judge)
                 stored += read_problems(catalogue if len(catalogue) else None)
-                logs.append(replace(self._read(submissions), name=Path(source).name))
+                logs.append(replace(self._read(submissions), name=str(source)))
             else:
                 logs.append(self._read(source))
         return assemble(

@@ -1,6 +1,7 @@
 """From tables to a data set, with a note on everything that was read, joined or left out."""
 
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePath
 
 import numpy as np
 
@@ -83,7 +84,8 @@ def _what_was_read(table: Solves) -> str:
     rows = counted(len(table), "submission" if table.has_verdicts else "solve")
     handles = counted(len(table.user.categories), "handle")
     problems = counted(len(table.problem.categories), "problem")
-    note = f"Read {rows} by {handles} on {problems} from {table.name}"
+    # The note is kept in the fit and shown in reports, which others read, so it leaves out the folders.
+    note = f"Read {rows} by {handles} on {problems} from {PurePath(table.name).name}"
     if unjudged := int(np.count_nonzero(table.outcome == UNJUDGED)):
         note += f", {unjudged:,} of them unjudged (such as compile errors)"
     return note + "."

@@ -47,14 +47,20 @@ class Posterior(Protocol):
     def difficulty(self, probabilities: Floats) -> Floats:
         """Quantiles, as (problem, probability); NaN for a problem that the model cannot rate."""
 
+    def chance(self, users: Ints, problems: Ints) -> Floats:
+        """Posterior mean chance for each pair; NaN for a problem without a difficulty."""
+
     def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
-        """Posterior mean chance and try rate for each pair; NaN for a problem without a difficulty."""
+        """The chance and the try rate for each pair. Their product is the probability of a solve."""
 
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         """Posterior mean chance on a problem of each difficulty, as (user, level)."""
 
-    def population(self, count: int) -> tuple[Floats, Floats]:
-        """Skills and try rates of `count` users drawn from the fitted population, always the same."""
+    def population(self, count: int, history: History) -> tuple[Floats, Floats]:
+        """Skills and try rates of `count` users drawn from the fitted population, always the same.
+
+        Where a try rate depends on which problems count for a user, they are those of the users in `history`.
+        """
 
     def shared_draws(self) -> dict[str, Floats]:
         """Draws of each shared parameter, as (chain, draw). `slope` is in logits per point, or absent."""

@@ -110,7 +110,7 @@ def _chances(posterior: Posterior, users: Ints, problems: Ints) -> Floats:
     """As (user, problem)."""
     if not len(problems):
         return np.empty((len(users), 0))
-    chance, _ = posterior.predict(np.repeat(users, len(problems)), np.tile(problems, len(users)))
+    chance = posterior.chance(np.repeat(users, len(problems)), np.tile(problems, len(users)))
     return chance.reshape(len(users), len(problems))
 
 

@@ -1,17 +1,13 @@
 """What the fit predicts of a user's own problems, beside what happened."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ojskill.data import Bools, Floats, History, Ints
 from ojskill.fitted import Fitted
-from ojskill.model.joint.blocks import Blocks
-from ojskill.model.joint.evidence import NO_CONTEST, gather
+from ojskill.model.joint.evidence import gather
 from ojskill.model.joint.posterior import JointPosterior
-from ojskill.report.numbers import evenly
-
-_MADE_UP_USERS = 1000
 
 
 @dataclass(frozen=True)
@@ -37,26 +33,6 @@ def cells_of(fitted: Fitted, users: Ints) -> Cells:
     solved[history.user, history.problem] = history.solved
     row, problem = np.nonzero(counts)
     return Cells(row, problem, solved[counts], *fitted.posterior.predict(users[row], problem))
-
-
-def population_try_rates(fitted: Fitted, posterior: JointPosterior) -> Floats:
-    """Try rates of users drawn from the fitted population; none if the fit has no users.
-
-    A try rate is a mean over the problems that count for a user, and those are far from typical. So each made-up
-    user takes the problems of a real one.
-    """
-    history, bank = fitted.data.history, posterior.bank
-    if not len(history):
-        return np.zeros(0)
-    real = _counted(fitted, history.select(evenly(len(history), _MADE_UP_USERS)))
-    row, problem = np.nonzero(np.resize(real, (_MADE_UP_USERS, real.shape[1])))
-    terms = bank.user_population.sample(_MADE_UP_USERS, np.random.default_rng(0))
-    # Without contests, `predict` does not condition on a submission in each; nor does a user's own try rate.
-    layout = replace(bank.layout, contest=np.full_like(bank.layout.contest, NO_CONTEST))
-    exact = Blocks(terms, np.zeros((*terms.shape, terms.shape[1])))
-    _, rates = replace(posterior, users=exact, bank=replace(bank, layout=layout)).predict(row, problem)
-    sizes = np.bincount(row)
-    return np.bincount(row, rates)[sizes > 0] / sizes[sizes > 0]
 
 
 def _counted(fitted: Fitted, history: History) -> Bools:

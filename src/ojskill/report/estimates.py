@@ -13,7 +13,6 @@ from ojskill.fitted import Fitted
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import SUMMARY_COLUMNS
-from ojskill.report.cells import population_try_rates
 from ojskill.report.numbers import Part, evenly, rounded, significant
 
 MOST_POINTS = 4000  # of a scatter plot; more would only be drawn on top of each other
@@ -64,9 +63,7 @@ def ranking(users: pd.DataFrame, difficulty: Floats, places: int) -> Part | None
 def distributions(fitted: Fitted, users: pd.DataFrame) -> Part | None:
     if not fitted.posterior.shared_draws():
         return None  # published labels alone: there is a prior, but no fitted population
-    skill, try_rate = fitted.posterior.population(_POPULATION_DRAWS)
-    if isinstance(fitted.posterior, JointPosterior):
-        try_rate = population_try_rates(fitted, fitted.posterior)
+    skill, try_rate = fitted.posterior.population(_POPULATION_DRAWS, fitted.data.history)
     shown = users if len(users) >= _FEWEST_FOR_BARS else users[:0]
     # NaN falls outside every bar, as a skill that may be anywhere above its bound should.
     medians = shown["median"].mask(shown.unbounded).to_numpy()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, ndtr
 
+from ojskill.data import History
 from ojskill.model.fixed import FixedPosterior, fit
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from tests.model.fixed.judges import LABELS, club, judge
@@ -65,13 +66,13 @@ def test_only_a_user_who_solves_the_hardest_has_a_lower_bound_alone(posterior):
 
 
 def test_the_population_follows_the_shared_parameters(posterior):
-    skill, try_rate = posterior.population(4000)
+    skill, try_rate = posterior.population(4000, History.empty())
     shared = posterior.shared_draws() | posterior.constants
     assert np.median(skill) == pytest.approx(np.median(shared["skill_location"]), abs=10)
     mean_rate = np.mean(shared["try_alpha"] / (shared["try_alpha"] + shared["try_beta"]))
     assert try_rate.mean() == pytest.approx(mean_rate, abs=0.01)
     assert abs(np.corrcoef(np.argsort(np.argsort(skill)), try_rate)[0, 1]) < 0.2  # only through the shared draws
-    np.testing.assert_equal(posterior.population(4000), (skill, try_rate))
+    np.testing.assert_equal(posterior.population(4000, History.empty()), (skill, try_rate))
 
 
 def test_groups_rebuild_the_posterior(posterior):

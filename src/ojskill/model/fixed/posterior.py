@@ -58,20 +58,24 @@ class FixedPosterior:
     def difficulty(self, probabilities: Floats) -> Floats:
         return np.repeat(self.label[:, None], len(probabilities), axis=1)
 
-    def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
+    def chance(self, users: Ints, problems: Ints) -> Floats:
         rated = ~np.isnan(self.label[problems])
         labels, level = np.unique(self.label[problems[rated]], return_inverse=True)
         pairs, original = np.unique(users[rated].astype(np.int64) * len(labels) + level, return_inverse=True)
         user, level = np.divmod(pairs, max(len(labels), 1))
         chances = np.full(len(users), np.nan)
         chances[rated] = self._mean_chance(user, labels[level])[original]
-        return chances, np.where(rated, self._statistic("try_rate", "mean")[users], np.nan)
+        return chances
+
+    def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
+        chances = self.chance(users, problems)
+        return chances, np.where(np.isnan(chances), np.nan, self._statistic("try_rate", "mean")[users])
 
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         chances = self._mean_chance(np.repeat(users, len(levels)), np.tile(levels, len(users)))
         return chances.reshape(len(users), len(levels))
 
-    def population(self, count: int) -> tuple[Floats, Floats]:
+    def population(self, count: int, history: History) -> tuple[Floats, Floats]:
         shared = self._shared()
         rng = np.random.default_rng(0)
         shared = shared[rng.integers(len(shared), size=count)]

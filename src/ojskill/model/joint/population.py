@@ -72,7 +72,7 @@ class Population:
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         independent = rng.standard_normal((count, len(self.mean))) * self.scale
-        return np.asarray(self.mean + np.linalg.solve(self._residuals(), independent.T).T)
+        return np.ascontiguousarray(self.mean + np.linalg.solve(self._residuals(), independent.T).T)
 
     def _scales(self, blocks: Blocks, guess: Floats, weight: float) -> Floats:
         """scale^2 = (sum of E[residual^2] + weight * guess^2) / (blocks + weight)."""

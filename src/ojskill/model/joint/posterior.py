@@ -41,9 +41,9 @@ class Bank:
     def draws(self) -> Floats:
         return self.problems[self.layout.order].draws(sigma_points(1))
 
-    def score(self, history: History, progress: Progress = silent) -> tuple[Blocks, Floats]:
+    def scorer(self, history: History) -> Scorer:
         difficulty, coefficients = self.problems.mean[:, DIFFICULTY], for_log(self.coefficients, history)
-        return Scorer(self.layout, difficulty, self.draws, coefficients, self.user_population).score(history, progress)
+        return Scorer(self.layout, difficulty, self.draws, coefficients, self.user_population)
 
     def extended(self, positions: Ints, catalogue: Catalogue) -> Self:
         """For a larger catalogue that holds these problems at `positions`. All the others must have labels.
@@ -76,7 +76,7 @@ class JointPosterior:
         return cls(bank, nobody, np.zeros(0), bank.coefficients[SHOWN].astype(np.float32), {}, np.zeros(0))
 
     def score(self, newcomers: History, progress: Progress = silent) -> Self:
-        users, try_rate = self.bank.score(newcomers, progress)
+        users, try_rate = self.bank.scorer(newcomers).score(newcomers, progress)
         shown = for_log(self.bank.coefficients, newcomers)[SHOWN]
         return replace(self, users=users.rounded(), mean_try_rate=try_rate, shown=shown)
 
@@ -116,6 +116,10 @@ class JointPosterior:
     def try_rate(self) -> Floats:
         return self.mean_try_rate
 
+    def chance(self, users: Ints, problems: Ints) -> Floats:
+        gap = self._skill[0][users] - self._difficulty[0][problems]
+        return _mean_logistic(gap, self._skill[1][users] + self._difficulty[1][problems])
+
     def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
         chance, try_rate = np.empty(len(users)), np.empty(len(users))
         layout = self.bank.layout
@@ -123,9 +127,7 @@ class JointPosterior:
         for first in range(0, len(users), _PAIRS_AT_ONCE):
             pairs = by_visit[first : first + _PAIRS_AT_ONCE]
             user, problem = users[pairs], problems[pairs]
-            gap = self._skill[0][user] - self._difficulty[0][problem]
-            chance[pairs] = _mean_logistic(gap, self._skill[1][user] + self._difficulty[1][problem])
-
+            chance[pairs] = self.chance(user, problem)
             present, row = np.unique(user, return_inverse=True)
             draws = np.ascontiguousarray(self.users[present].draws(sigma_points(0)[:1]).transpose(2, 0, 1))
             contest = layout.contest[problem][:, None]
@@ -139,13 +141,10 @@ class JointPosterior:
         mean, variance = self._skill
         return _mean_logistic(mean[users, None] - self.bank.scale.to_logits(levels), variance[users, None])
 
-    def population(self, count: int) -> tuple[Floats, Floats]:
+    def population(self, count: int, history: History) -> tuple[Floats, Floats]:
         terms = self.bank.user_population.sample(count, np.random.default_rng(0))
-        exact = replace(self, users=Blocks(terms, np.zeros((count, USER_TERMS, USER_TERMS))))
-        # Each made-up user's rate is their mean over the same evenly spaced problems.
-        problems = np.unique(np.linspace(0, len(self.bank.problems) - 1, 100).astype(int))
-        rates = exact.predict(np.repeat(np.arange(count), len(problems)), np.tile(problems, count))[1]
-        return self.bank.scale.to_points(terms[:, SKILL]), rates.reshape(count, -1).mean(axis=1)
+        real = history.select(np.arange(count if len(history) else 0) * len(history) // count)
+        return self.bank.scale.to_points(terms[:, SKILL]), self.bank.scorer(real).try_rates(real, terms[: len(real)])
 
     def shared_draws(self) -> dict[str, Floats]:
         return self.shared

@@ -26,7 +26,8 @@ from ojskill.progress import Progress
 
 _BATCH_CELLS = 250_000  # about a third of a second's work
 _SETTLED = 0.05  # a step in skill shorter than this many posterior sd ends a user's fit
-_ROUGH_STEPS, _MOST_STEPS = 4, 40
+_MOST_STEPS = 40
+_ROUGH_DRAWS = (2, 2, 2, 2)  # of the first steps, which are far from the answer
 
 
 def packed_size(terms: int) -> int:
@@ -92,6 +93,15 @@ class Scorer:
         means, factors, rates = zip(*((blocks.mean, blocks.factor, rate) for blocks, rate in done), strict=True)
         return Blocks(np.concatenate(means), np.concatenate(factors)), np.concatenate(rates)
 
+    def try_rates(self, history: History, terms: Floats) -> Floats:
+        """The mean try rates of users with exactly these terms, over the cells that count in `history`."""
+        own, certain = user_totals(len(history)), np.zeros((*terms.shape, USER_TERMS))
+        kernels.sweep(
+            gather(history, self.layout), np.arange(len(history)), terms, certain, sigma_points(0)[:1, :2].copy(),
+            self.problem_draws, self.coefficients, own, other_totals(0), kernels.scratch(len(self.difficulty)),
+        )  # fmt: skip
+        return own[2][~np.isnan(own[2])]
+
     def _parts(self, history: History) -> Iterator[tuple[Blocks, Floats]]:
         work = self.layout.loose_counts(history) + 10 * np.diff(history.start) + 200
         return in_parallel(lambda users: self._settle(history.select(users)), batches(work, _BATCH_CELLS))
@@ -105,8 +115,8 @@ class Scorer:
         moving = np.arange(len(history))
         stride, last_step = np.ones(len(history)), np.zeros_like(users.mean)
         for iteration in range(_MOST_STEPS):
-            # The first steps are far from the answer, and one pair of draws serves for them.
-            draws = 2 if iteration < _ROUGH_STEPS else noise.shape[1]
+            rough = iteration < len(_ROUGH_DRAWS)
+            draws = _ROUGH_DRAWS[iteration] if rough else noise.shape[1]
             score[moving], information[moving] = 0, 0
             kernels.sweep(
                 evidence, moving, users.mean, users.factor, np.ascontiguousarray(noise[:, :draws]),
@@ -120,7 +130,7 @@ class Scorer:
             users.mean[moving] += last_step[moving]
             reshaped = np.abs(factor - users.factor[moving])[:, SKILL].max(axis=1)
             users.factor[moving] += 0.7 * (factor - users.factor[moving])
-            if iteration >= _ROUGH_STEPS:
+            if not rough:
                 sd = np.linalg.norm(factor[:, SKILL], axis=1)
                 length = np.sqrt(np.einsum("ik,ik->i", slope, step) / USER_TERMS)
                 moving = moving[np.maximum(length, np.maximum(np.abs(step[:, SKILL]), reshaped) / sd) > _SETTLED]
