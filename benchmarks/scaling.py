@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks.command import ojskill
 
 # About 80 submissions a user.
-JUDGE = ("--problems", 1000, "--set", "activity_mean=-2.2", "--set", "open_share=0.2")
+JUDGE = ("--problems", 1000, "--set", "activity_mean=-2.0", "--set", "open_share=0.2")
 
 
 def run(data: Path):

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ojskill.cli import options
-from ojskill.cli.terminal import note, computing
+from ojskill.cli.terminal import computing, note
 from ojskill.options import PRIORS, Model
 
 
