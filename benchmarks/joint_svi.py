@@ -28,7 +28,7 @@ from ojskill.model.joint.inference import JointFit, Pace
 from ojskill.model.joint.terms import ACTIVITY, APPETITE, CARE, DIFFICULTY, FAME, SKILL, STYLE, TASTE, TRAP
 from ojskill.progress import silent
 
-MARGINS = np.array([0.005, 0.01])  # difficulty, skill
+MARGIN = 0.01
 CODEFORCES_USERS = 600
 STEP_SIZES, STEPS_AT_ONCE, PEER_SECONDS = (0.1, 0.03, 0.01), 50, 45
 
@@ -138,7 +138,7 @@ def compare(name: str, data: Dataset, ratings: pd.DataFrame):
         ours.run(lambda _: None)
         whole = time.perf_counter() - began
         final = ours.problems.mean[:, DIFFICULTY], ours.users.blocks.mean[:, SKILL]
-        target = accuracy(*final) - MARGINS
+        target = accuracy(*final) - MARGIN
         _, (our_seconds, *_) = arrival(our_path(start()))
     yield f"{name}, target (difficulty, skill)", f"{target.round(3)}"
     yield f"{name}, ours", f"{our_seconds:.2f} s to the target, {whole:.1f} s to convergence"

@@ -40,6 +40,7 @@ _COVARIANCE_STEP = 0.3
 _PATIENCE, _SHORTEST_STRIDE = 100, 1 / 16
 _WARM_UP = 5  # iterations before the blocks say anything about their priors
 _CELL_DRAWS = 2_500_000  # per iteration; a small judge spends them on more draws of each user
+_VISIT_COST = 5  # of a cell in a visit, against one in the long span of loose problems
 _SD_FLOOR = 0.1  # a change of a small part of this, in logits, matters to nobody
 
 
@@ -72,7 +73,8 @@ class _UserFit:
 
     def __init__(self, history: History, layout: Layout, seed: int) -> None:
         self.history, self.layout, self.evidence = history, layout, gather(history, layout)
-        cells = cell_counts(self.evidence)
+        loose = layout.loose_counts(history)
+        cells = loose + _VISIT_COST * (cell_counts(self.evidence) - loose)
         self._draws = 2 * int(np.clip(_CELL_DRAWS // (2 * cells.sum() + 1), 1, FULL_DRAWS // 2))
         self._noise = np.ascontiguousarray(sigma_points((seed, 1))[:, : self._draws])
         work = (cells + 50) * self._draws
