@@ -1,10 +1,10 @@
-"""Every speed figure of docs/performance.md: `python -m benchmarks DATA [NAME...]`."""
+"""Every speed figure of the docs, and the simulated coverage: `python -m benchmarks DATA [NAME...]`."""
 
 import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("startup", "whole_judge", "joint_svi", "fixed_label", "scaling")
+NAMES = ("startup", "whole_judge", "joint_svi", "fixed_label", "scaling", "coverage")
 
 if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(NAMES):
     sys.exit(f"Usage: python -m benchmarks DATA [{'|'.join(NAMES)}]...")

@@ -66,12 +66,3 @@ class Listing:
     problems: Sequence[Problem]
     notes: Sequence[str] = ()
     submission_counts: Mapping[str, int] = field(default_factory=dict)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def named(names: Sequence[str], most: int = 10) -> str:
-    """The first few names, and a count of the others."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -261,7 +261,7 @@ def test_no_handle_fetches_the_catalogue_alone(fake):
 
 def test_a_verdict_never_seen_is_kept_and_named(fake, default_db):
     fake.submit("bob", PROBLEMS[fake.name][0], 12 if fake.name == "aoj" else "STATUS_12")
-    assert "verdicts that are new to ojskill: STATUS_12" in fetch(fake.name, "bob")
+    assert "verdicts that are new to ojskill: 'STATUS_12'" in fetch(fake.name, "bob")
     assert read(default_db)[1].verdict.iloc[-1] == "STATUS_12"
 
 

@@ -32,7 +32,7 @@ def test_only_the_users_asked_for_are_returned_even_those_with_no_submission(fak
     assert submissions.to_numpy().tolist() == [["Alice", "1900A", "OK", fake.submissions[0].time]]
     assert list(submissions.user.cat.categories) == ["newcomer", "Alice"]
     assert problems[["title", "label", "contest", "tags"]].to_numpy().tolist() == [["Bridges", 1200, "1900", "dp|math"]]
-    assert notes == ("Codeforces has no submissions to use from newcomer.",)
+    assert notes == ("Codeforces has no submissions to use from 'newcomer'.",)
 
 
 @pytest.mark.parametrize(("judge", "problem"), [("aoj", "0001"), ("atcoder", "abc1_a"), ("codeforces", "1A")])

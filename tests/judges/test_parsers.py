@@ -28,7 +28,7 @@ def test_an_atcoder_problem_belongs_to_its_first_real_contest():
         ("abc900", 100, 2100),
         ("", 60, None),
     ]
-    assert listing.notes == ["Ignored 1 label outside -3000 to 6000: q (-10000)."]
+    assert listing.notes == ["Ignored 1 label outside -3000 to 6000: 'q (-10000)'."]
 
 
 def test_codeforces_rows_with_missing_or_strange_fields():

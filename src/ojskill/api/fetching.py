@@ -13,20 +13,20 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from ojskill.errors import InputError, ServiceError
-from ojskill.fetched import Cursor, Listing, Page, counted, named
+from ojskill.fetched import Cursor, Listing, Page
 from ojskill.judges import JUDGES
 from ojskill.judges.client import ATTEMPTS, Client
 from ojskill.judges.judge import Judge, RefusalError, UnknownUserError
 from ojskill.judges.paging import PAGE_SIZE
 from ojskill.progress import Progress, silent
 from ojskill.store.database import Database, Kind, connect
+from ojskill.store.files import FilePath
+from ojskill.wording import counted, some
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from ojskill.tables import Source
-
-FilePath = str | os.PathLike[str]
 
 CATALOGUE_SECONDS = 3 * 24 * 3600  # how long a catalogue is used before it is fetched again
 _LONGEST_HANDLE = 100
@@ -89,7 +89,7 @@ def fetch(
             others = f" The other histories are stored in {database.path}." if fetcher.names else ""
             raise InputError(_no_such_user(site, unknown) + others)
         if gone:
-            fetcher.notes.append(f"{site.title} ranks users that it no longer has: {named(gone)}.")
+            fetcher.notes.append(f"{site.title} ranks users that it no longer has: {some(gone, 20)}.")
         return Fetched(database.path, tuple(dict.fromkeys(fetcher.names.values())), fetcher.summary())
 
 
@@ -227,7 +227,7 @@ class _Fetcher:
             except RefusalError:
                 refused.append(problem)
         if refused:
-            self.notes.append(f"{self.judge.title} refused the submissions to these problems: {named(refused)}.")
+            self.notes.append(f"{self.judge.title} refused the submissions to these problems: {some(refused, 20)}.")
 
     def remarks(self) -> tuple[str, ...]:
         """Whatever was renamed, empty, left out or never seen before."""
@@ -238,11 +238,11 @@ class _Fetcher:
             if handle.casefold() != name.casefold()
         ]
         if empty := [name for name in names if not self.database.submission_count(judge.name, name)]:
-            notes.append(f"{judge.title} has no submissions to use from {named(empty)}. {judge.empty_hint}".strip())
+            notes.append(f"{judge.title} has no submissions to use from {some(empty, 20)}. {judge.empty_hint}".strip())
         if left_out := self.database.left_out(judge.name, names):
             notes.append(_left_out(left_out, "submission"))
         if self.strange_verdicts:
-            notes.append(f"Kept verdicts that are new to ojskill: {named(sorted(self.strange_verdicts))}.")
+            notes.append(f"Kept verdicts that are new to ojskill: {some(sorted(self.strange_verdicts), 20)}.")
         return tuple(dict.fromkeys(notes))
 
     def summary(self) -> tuple[str, ...]:
@@ -288,7 +288,7 @@ def _handles(given: str | Iterable[str]) -> list[str]:
 
 
 def _no_such_user(judge: Judge, handles: Sequence[str]) -> str:
-    return f"{judge.title} has no user {named([repr(handle) for handle in handles])}. Check the spelling."
+    return f"{judge.title} has no user {some(handles, 20)}. Check the spelling."
 
 
 def _left_out(counts: dict[str, int], noun: str) -> str:

@@ -57,7 +57,7 @@ def forecasts(data: Dataset, user: Ints, problem: Ints, examiner: Examiner) -> d
     examiner.doing("fitting the rivals")
     ability, difficulty = rivals.rasch_on(seen, len(history), len(label))
     estimates["Rasch"] = expit(ability[user] - difficulty[problem])
-    if labelled.any():
+    if len(np.unique(seen.problem[labelled])) >= FEWEST_CASES:
         hardest = rivals.ten_hardest(history, label)
         estimates["ten hardest"] = recalibrated(lambda u, p: np.c_[hardest[u], label[p]], seen[active & labelled])
     solvers, visitors = (np.bincount(seen.problem, weights, len(label)) for weights in (seen.solved, None))

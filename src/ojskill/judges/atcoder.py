@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ojskill.fetched import Cursor, Feed, Listing, Page, Problem, Submission, counted, named
+from ojskill.fetched import Cursor, Feed, Listing, Page, Problem, Submission
 from ojskill.judges.judge import Judge, Service, required, rows_of, segment
 from ojskill.judges.paging import Rows, settled_before
+from ojskill.wording import counted, some
 
 _API = "/atcoder-api/v3"
 _PAGE_SIZE = 500
@@ -143,7 +144,7 @@ def join_catalogue(
                 left_out=_HEURISTIC if home.heuristic else "",
             )
         )
-    note = f"Ignored {counted(len(implausible), 'label')} outside {low} to {high}: {named(implausible)}."
+    note = f"Ignored {counted(len(implausible), 'label')} outside {low} to {high}: {some(implausible)}."
     return Listing(joined, [note] if implausible else [])
 
 
