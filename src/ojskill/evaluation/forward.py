@@ -135,7 +135,7 @@ def later_submissions(data: Dataset, examiner: Examiner) -> Iterator[Row]:
         raise UnsupportedError(
             f"a log with failed submissions, and some dozens after {future.day} by users with {ACTIVE_SOLVES} solves"
         )
-    chance, _ = examiner.fit(past).predict(tries.user, tries.problem)
+    chance = examiner.fit(past).chance(tries.user, tries.problem)
     first_try = np.where(judged, accepted, np.nan)
     outcomes = {"chance": chance, "first_try_accepted": first_try, "solved_in_the_end": tries.solved}
     yield from by_band(examiner.test, "joint", chance, outcomes)
