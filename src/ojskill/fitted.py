@@ -1,5 +1,6 @@
 """A fit: the data, the posterior and the take-up model together."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Literal, Self
@@ -12,7 +13,7 @@ from ojskill.model.posterior import Posterior
 from ojskill.model.uptake import Uptake
 from ojskill.options import MODELS, PRIORS, Model, Priors
 from ojskill.progress import Progress, silent
-from ojskill.wording import counted, quoted
+from ojskill.wording import counted, quoted, some
 
 PERCENTILES = np.linspace(0, 1, 101)
 UNKNOWN_SOLVERS = -1
@@ -41,6 +42,12 @@ class Fitted:
             if handle.strip().casefold() not in history.index:
                 raise InputError(f"There is no user {quoted(handle)} here. {_user_hint(handle, history)}")
         return np.array([history.index[handle.strip().casefold()] for handle in handles], dtype=np.int64)
+
+    @property
+    def remedy_for_unknown_problems(self) -> str:
+        if self.credit:
+            return "A problem newer than a bank needs a label, from `ojskill fetch JUDGE` or --problems FILE."
+        return "Check that both are from the same judge, or fit again with those problems in --problems."
 
     @property
     def scale_notes(self) -> tuple[str, ...]:
@@ -103,26 +110,34 @@ def fit_dataset(
     )
 
 
-def _model_notes(model: Model, catalogue: Catalogue, posterior: Posterior) -> list[str]:
-    if model != "joint":
-        unlabelled = int(np.isnan(catalogue.label).sum())
-        left_out = f"Left out {counted(unlabelled, 'problem')} without a label; --model joint rates those too."
-        return [left_out] if unlabelled else []
+def _model_notes(model: Model, catalogue: Catalogue, posterior: Posterior) -> Iterator[str]:
+    from ojskill.model.joint.audit import agreement
+    from ojskill.model.joint.posterior import JointPosterior
+    from ojskill.model.joint.scale import plausible
+
+    labelled = ~np.isnan(catalogue.label)
+    if not isinstance(posterior, JointPosterior):
+        if unlabelled := int((~labelled).sum()):
+            yield f"Left out {counted(unlabelled, 'problem')} without a label; unlike {model}, joint rates those too."
+        return
+    if len(wild := catalogue.ids[labelled & np.isnan(plausible(catalogue.label))]):
+        yield f"Ignored {counted(len(wild), 'label')} far outside the others' range, of {some(wild)}. Check for a typo."
+    if (correlation := agreement(posterior, catalogue.label)) < 0:
+        yield (
+            f"The labels run against the solves (correlation {correlation:.2f}), so the points mean little. "
+            "A higher label must mean a harder problem."
+        )
+
     one_sd = np.array([0.16, 0.5, 0.84])
     skill, difficulty = posterior.skill(one_sd), posterior.difficulty(one_sd)
     spread = np.sqrt(difficulty[:, 1].var() + np.mean((difficulty[:, 2] - difficulty[:, 0]) ** 2) / 4)
     # Vague: the typical error is over half the spread of the difficulties.
-    vague = [
-        name
-        for name, levels in (("skills", skill), ("difficulties", difficulty))
-        if np.median(levels[:, 2] - levels[:, 0]) > spread
-    ]
-    if not vague:
-        return []
-    return [
-        f"These data can hardly tell not-tried from too-hard, so most {' and '.join(vague)} have wide intervals. "
-        "More users, labels, or a log with failed submissions and times would narrow them."
-    ]
+    levels = {"skills": skill, "difficulties": difficulty}
+    if vague := [name for name, level in levels.items() if np.median(level[:, 2] - level[:, 0]) > spread]:
+        yield (
+            f"These data can hardly tell not-tried from too-hard, so most {' and '.join(vague)} have wide intervals. "
+            "More users, problems or labels would narrow them."
+        )
 
 
 def _user_hint(handle: str, history: History) -> str:
@@ -130,4 +145,4 @@ def _user_hint(handle: str, history: History) -> str:
     names = dict.fromkeys(history.users[history.index[name]] for name in close)
     if names:
         return f"Did you mean {' or '.join(map(quoted, names))}?"
-    return "To score someone new, give their solves with --solved FILE."
+    return f"Its users are {some(history.users, 5)}. Anyone else needs rows in a --solved FILE, before any --until."

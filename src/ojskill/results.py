@@ -51,8 +51,8 @@ def problems(fitted: Fitted) -> pd.DataFrame:
     """Easiest first. A twin id has a row of its own, with its twin's estimate."""
     catalogue = fitted.data.catalogue
     frame = _problem_columns(fitted, fitted.posterior.difficulty(INTERVAL))
-    twins = sorted(catalogue.twins.keys() - set(catalogue.ids))
-    frame = pd.concat([frame, frame.iloc[[catalogue.index[twin] for twin in twins]].assign(problem=twins)])
+    names = list(catalogue.index)
+    frame = frame.iloc[[catalogue.index[name] for name in names]].assign(problem=names)
     return _table(frame.sort_values(["difficulty", "problem"]), fitted.scale_notes)
 
 
@@ -101,10 +101,7 @@ def predictions(fitted: Fitted, pairs: pd.DataFrame) -> pd.DataFrame:
     problem, ids = pd.factorize(pairs.problem)
     known = locate(fitted.data.catalogue, ids)
     if (known < 0).any():
-        raise InputError(
-            f"The fit has no problem {some(ids[known < 0])}. Remove those rows, or list the problems in --problems "
-            "and fit again."
-        )
+        raise InputError(f"The fit has no problem {some(ids[known < 0])}. {fitted.remedy_for_unknown_problems}")
     chance, try_rate = fitted.posterior.predict(fitted.user_positions(list(handles))[handle], known[problem])
     unrated = int(np.isnan(chance).sum())
     notes = [f"{counted(unrated, 'row')} without a chance: {fitted.model} rates labelled problems only."] * (
@@ -151,6 +148,7 @@ def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficul
     frame = pd.DataFrame(rows, columns=["user", "problem", "title", "url", "difficulty", "chance", "reason"])
     frame = _table(frame.assign(difficulty=np.nan, chance=np.nan) if hide_difficulty else frame, notes)
     frame.attrs["groups"] = tuple(tuple(names[group]) for group in groups)
+    frame.attrs["places"] = level_places(difficulty)
     frame.attrs["standing"] = standings(fitted, np.concatenate(groups))
     return frame
 
@@ -163,7 +161,7 @@ def standings(fitted: Fitted, chosen: Ints) -> dict[str, str]:
         fitted.posterior.lower_bound_only(),
         history.solved_counts(),
     )
-    places = level_places(skill[chosen, 1], fitted.posterior.difficulty(np.array([0.5])))
+    places = level_places(fitted.posterior.difficulty(np.array([0.5])))
 
     def sentence(user: int) -> str:
         low, middle, high = (f"{value:.{places}f}" for value in skill[user])
@@ -175,8 +173,8 @@ def standings(fitted: Fitted, chosen: Ints) -> dict[str, str]:
     return {history.users[user]: sentence(user) for user in chosen}
 
 
-def level_places(*levels: Floats) -> int:
+def level_places(levels: Floats) -> int:
     """Decimal places that suit the scale: none for labels in the hundreds, two for labels from 1 to 5."""
-    sizes = np.abs(np.concatenate([np.ravel(part) for part in levels]))
+    sizes = np.abs(levels)
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     return int(np.clip(2 - np.floor(np.log10(np.quantile(sizes, 0.9))), 0, 6)) if len(sizes) else 0

@@ -176,3 +176,30 @@ def test_the_audit_lists_votes_for_unlabelled_problems_only(fit):
 def test_a_mistake_is_named(fit, ask, words):
     with pytest.raises(InputError, match=words):
         ask(fit)
+
+
+def test_a_label_with_an_extra_zero_is_named_and_bends_nothing(judge):
+    typo = judge.problems.label.first_valid_index()
+    wrong, blank = judge.problems.copy(), judge.problems.copy()
+    wrong.loc[typo, "label"], blank.loc[typo, "label"] = 10 * wrong.label[typo], None
+    fit = ojskill.fit(judge.solves, problems=wrong)
+    assert_frame_equal(fit.users(), ojskill.fit(judge.solves, problems=blank).users())
+    assert any("Ignored 1 label" in note and wrong.problem[typo] in note for note in fit.notes)
+    assert fit.problems(audit=True).problem[0] == wrong.problem[typo]
+
+
+def test_labels_that_run_backwards_are_pointed_out(judge, fit):
+    backwards = ojskill.fit(judge.solves, problems=judge.problems.assign(label=3000 - judge.problems.label))
+    assert any("run against the solves" in note for note in backwards.notes)
+    assert not any("run against the solves" in note for note in fit.notes)
+
+
+def test_the_summary_agrees_with_the_tables(fit):
+    summary, user = fit.summary(all=True).set_index("parameter"), fit.users(["user01"]).iloc[0]
+    expected = [user.skill_low, user.skill, user.skill_high]
+    assert list(summary.loc["skill[user01]", ["q2.5", "q50", "q97.5"]]) == pytest.approx(expected)
+
+
+def test_a_newcomers_own_verdicts_can_be_declared(fit):
+    mine = pd.DataFrame({"problem": ["p001", "p002"], "verdict": ["100", "60"]})
+    assert list(fit.users(solved=mine, accepted="100", failed="60").solved) == [1]

@@ -12,8 +12,9 @@ import time
 import pytest
 from click.testing import CliRunner
 from rich.cells import cell_len
+from rich.console import Console
 
-from ojskill.cli import main
+from ojskill.cli import display, main
 
 OJSKILL = [sys.executable, "-m", "ojskill"]
 TITLES = ["日本語の題名", "[bold]plain[/bold]", "=cmd()", "bell\x1b[2J"]
@@ -157,3 +158,19 @@ def test_a_first_run_says_that_it_compiles_and_ctrl_c_stops_it_cleanly(folder, t
         assert process.stderr.read() == "Stopped.\n"
     assert process.returncode == 130
     assert not (tmp_path / "fit.nc").exists()
+
+
+@pytest.mark.parametrize("command", [["summary"], ["problems", "--rows", "99"]])
+def test_a_narrow_terminal_loses_spare_columns_and_no_digit(folder, monkeypatch, command):
+    wide = run(command[0], folder / "fit.nc", *command[1:]).stdout
+    monkeypatch.setattr(display, "_console", lambda: Console(width=72))
+    narrow = run(command[0], folder / "fit.nc", *command[1:]).stdout
+    assert max(map(cell_len, narrow.splitlines())) <= 72
+    for cut, whole in zip(narrow.splitlines()[2:], wide.splitlines()[2:], strict=True):
+        assert cut.split()[0] == whole.split()[0]
+        assert {word for word in cut.split() if "…" not in word} <= set(whole.split())
+
+
+def test_a_terminal_without_japanese_gets_no_traceback(folder):
+    command = [*OJSKILL, "problems", folder / "fit.nc", "--rows", "99"]
+    assert b"??????" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})

@@ -89,3 +89,10 @@ def test_a_newer_foreign_or_missing_file_is_named(tmp_path):
         file.attrs["ojskill_format"] = fitfile.FORMAT_VERSION + 1
     with pytest.raises(InputError, match="Upgrade ojskill"):
         ojskill.load(path)
+
+
+def test_another_programs_netcdf_file_is_never_replaced(tmp_path):
+    with h5py.File(tmp_path / "other.nc", "w") as file:
+        file["rainfall"] = [1, 2, 3]
+    with pytest.raises(InputError, match="left alone"):
+        ojskill.load(FIXTURES / "fit-v1-joint.nc").save(tmp_path / "other.nc")

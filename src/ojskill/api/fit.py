@@ -19,6 +19,7 @@ from ojskill.judges import JUDGES
 from ojskill.options import LEVELS, Model, Priors
 from ojskill.progress import Progress, silent
 from ojskill.recommend import Request
+from ojskill.records import Solves
 from ojskill.store import fitfile
 from ojskill.store.files import FilePath, check_output, write_whole
 from ojskill.tables import Source
@@ -55,7 +56,7 @@ class Fit:
     """Each table is a data frame, with sentences for the reader in `frame.attrs["notes"]`.
 
     `problems=` adds titles, tags, links and twins from a problems table. `solved=` scores the people in a
-    table of solves as newcomers, without refitting.
+    table of solves as newcomers, without refitting; `accepted=` and `failed=` add to the verdicts known there.
     """
 
     def __init__(self, source: StoredFit | JudgeBank) -> None:
@@ -73,15 +74,18 @@ class Fit:
 
     def users(
         self,
-        *users: str,
+        *users: Names,
         solved: Sources | None = None,
+        accepted: Names = (),
+        failed: Names = (),
         until: Day | None = None,
         problems: Sources | None = None,
         progress: Progress = silent,
     ) -> pd.DataFrame:
         """Skills, best first: of the named users, or of all."""
-        subjects = self._subjects(list(users), solved, until, problems, progress)
-        chosen = subjects.fitted.user_positions(list(users)) if users else None
+        named = [name for given in users for name in inputs.names(given)]
+        subjects = self._subjects(named, _solves(solved, named, accepted, failed), until, problems, progress)
+        chosen = subjects.fitted.user_positions(named) if named else None
         return _noted(results.users(subjects.fitted, chosen), subjects)
 
     def problems(self, *, audit: bool = False, problems: Sources | None = None) -> pd.DataFrame:
@@ -94,16 +98,27 @@ class Fit:
         subjects = self._source.plain([])
         return _noted(results.summary(subjects.fitted, everything=all), subjects)
 
-    def predict(self, pairs: Source, *, solved: Sources | None = None, progress: Progress = silent) -> pd.DataFrame:
+    def predict(
+        self,
+        pairs: Source,
+        *,
+        solved: Sources | None = None,
+        accepted: Names = (),
+        failed: Names = (),
+        progress: Progress = silent,
+    ) -> pd.DataFrame:
         """Chance and try rate for each row of a table with `user` and `problem` columns."""
         rows = tables.read_pairs(pairs)
-        subjects = self._subjects(list(rows.user.unique()), solved, None, None, progress)
+        named = list(rows.user.unique())
+        subjects = self._subjects(named, _solves(solved, named, accepted, failed), None, None, progress)
         return _noted(results.predictions(subjects.fitted, rows), subjects)
 
     def recommend(
         self,
-        *users: str,
+        *users: Names,
         solved: Sources | None = None,
+        accepted: Names = (),
+        failed: Names = (),
         problems: Sources | None = None,
         level: str | None = None,
         chance: float | None = None,
@@ -125,11 +140,12 @@ class Fit:
         `skip` is a table of problems, or a list of ids.
         """
         aim, skipped = _aim(level, chance), _skipped(skip)
-        subjects = self._subjects(list(users), solved, None, problems, progress)
+        named = [name for given in users for name in inputs.names(given)]
+        subjects = self._subjects(named, _solves(solved, named, accepted, failed), None, problems, progress)
         fitted = subjects.fitted
-        if users:
-            chosen = pd.unique(fitted.user_positions(list(users)))
-        elif solved is not None or each or len(fitted.data.history) == 1:
+        if named:
+            chosen = pd.unique(fitted.user_positions(named))
+        elif inputs.several(solved) or each or len(fitted.data.history) == 1:
             chosen = np.arange(len(fitted.data.history))
         else:
             raise InputError("Name a user, or give a newcomer's solves with --solved FILE.")
@@ -161,33 +177,33 @@ class Fit:
         check_output(path, kind="report", signature=report.SIGNATURE)
         named = inputs.names(users)
         if named:
-            subjects = self._subjects(named, None, None, problems, progress)
+            subjects = self._subjects(named, [], None, problems, progress)
         else:
             subjects = self._source.plain(inputs.read_problems(problems))
         chosen = subjects.fitted.user_positions(named) if named else None
         write_whole(path, report.render(subjects.fitted, chosen, subjects.notes, progress))
 
     def _subjects(
-        self,
-        users: list[str],
-        solved: Sources | None,
-        until: Day | None,
-        problems: Sources | None,
-        progress: Progress,
+        self, users: list[str], solves: list[Solves], until: Day | None, problems: Sources | None, progress: Progress
     ) -> Subjects:
         told, last = inputs.read_problems(problems), inputs.end_of(until)
-        if solved is None:
+        if not solves:
             return self._source.with_users(users, told, last, progress)
-        name = users[0] if len(users) == 1 else "you"
-        solves = [tables.read_solves(source, default_user=name) for source in inputs.several(solved)]
         base = self._source.plain(told)
         ids = [problem for table in solves for problem in table.problem.categories]
         if ids and (locate(base.fitted.data.catalogue, ids) < 0).all():
             raise InputError(
                 f"None of the problems in {solves[0].name}, such as {some(ids)}, is in the fit, whose ids look like "
-                f"{quoted(base.fitted.data.catalogue.ids[0])}. Check that both are from the same judge."
+                f"{quoted(base.fitted.data.catalogue.ids[0])}. {base.fitted.remedy_for_unknown_problems}"
             )
         return newcomers(base, solves, last)
+
+
+def _solves(solved: Sources | None, named: list[str], accepted: Names, failed: Names) -> list[Solves]:
+    """A table without a `user` column is the named user's, if there is one."""
+    verdicts = {"accepted": inputs.names(accepted), "failed": inputs.names(failed)}
+    owner = named[0] if len(named) == 1 else "you"
+    return [tables.read_solves(source, default_user=owner, **verdicts) for source in inputs.several(solved)]
 
 
 def _noted(frame: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ojskill import tables
 from ojskill.api import inputs
-from ojskill.assemble import assemble, describe
+from ojskill.assemble import assemble, catalogue_of, describe, locate
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
 from ojskill.judges import JUDGES
@@ -34,7 +34,12 @@ class StoredFit:
         # The labels stay as they were fitted.
         catalogue = self.fitted.data.catalogue
         described = replace(describe(catalogue, problems), label=catalogue.label)
-        return Subjects(replace(self.fitted, data=replace(self.fitted.data, catalogue=described)))
+        told = catalogue_of(problems)
+        known = locate(described, told.ids)
+        unused = ~np.isnan(told.label) & ((known < 0) | (told.label != catalogue.label[known]))
+        note = f"Ignored {counted(int(unused.sum()), 'new or changed label')}: those take effect in `ojskill fit`."
+        data = replace(self.fitted.data, catalogue=described)
+        return Subjects(replace(self.fitted, data=data), (note,) if unused.any() else ())
 
     def with_users(
         self, handles: list[str], problems: list[Problems], until: float | None, progress: Progress

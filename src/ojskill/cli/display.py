@@ -1,5 +1,6 @@
 """Results on standard output: CSV or JSON for programs, aligned tables for people."""
 
+import io
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -17,6 +18,8 @@ from ojskill.wording import counted
 
 _LEVELS = ("skill", "difficulty")
 _SHARES = ("chance", "try_rate")
+_DISPENSABLE = ("q25", "q75", "mode", "q50", "finding", "solvers", "sd")
+_GUTTER, _NARROWEST_TITLE, _UNBOUNDED = 3, 16, 100_000
 
 
 def show(frame: pd.DataFrame, form: str, for_people: Callable[[pd.DataFrame], None]) -> None:
@@ -30,8 +33,10 @@ def show(frame: pd.DataFrame, form: str, for_people: Callable[[pd.DataFrame], No
 
 
 def _console() -> Console:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for a terminal that cannot show some title
     # Nothing wraps in a file or a pipe, where each row should stay one line.
-    return Console(highlight=False, width=None if sys.stdout.isatty() else 10_000)
+    return Console(highlight=False, width=None if sys.stdout.isatty() else _UNBOUNDED)
 
 
 def _text(value: Any, style: str = "") -> Text:
@@ -71,22 +76,36 @@ def _worded(frame: pd.DataFrame, shown: pd.DataFrame) -> dict[str, list[Any]]:
     return {name: column for name, column in cells.items() if not len(shown) or any(_text(cell) for cell in column)}
 
 
+def _fit_width(cells: dict[str, list[Any]], room: int) -> int:
+    """Drop the least needed columns until the table fits, and return the width left for titles."""
+
+    def spare() -> int:
+        widths = (max(_text(cell).cell_len for cell in [name, *cells[name]]) for name in cells if name != "title")
+        return room - sum(widths) - _GUTTER * (len(cells) - 1)
+
+    for name in _DISPENSABLE:
+        if spare() < _NARROWEST_TITLE * ("title" in cells):
+            cells.pop(name, None)
+    return max(spare(), _NARROWEST_TITLE)
+
+
 def table(frame: pd.DataFrame, rows: int | None = None, *, title: str = "") -> None:
     shown = frame.head(rows) if rows else frame
     cells = _worded(frame, shown)
+    console = _console()
+    title_width = _fit_width(cells, console.width)
+    console.width = _UNBOUNDED  # whatever still does not fit wraps in the terminal, and is never cut
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in cells:
         words = name in frame and not pd.api.types.is_numeric_dtype(frame[name])
         grid.add_column(
             _text(name.replace("_", " ") if name != "r_hat" else name),
             justify="left" if words else "right",
-            no_wrap=not words,
-            overflow="fold",
-            max_width=48 if name == "title" and sys.stdout.isatty() else None,
+            no_wrap=True,
+            max_width=title_width if name == "title" else None,
         )
     for row in zip(*cells.values(), strict=True):
         grid.add_row(*map(_text, row))
-    console = _console()
     if title:
         console.print(Text(f"\n{title}", "bold"))
     console.print(grid)
@@ -97,7 +116,7 @@ def table(frame: pd.DataFrame, rows: int | None = None, *, title: str = "") -> N
 def picks(frame: pd.DataFrame) -> None:
     """Each set under its members' skills. A pick takes a few lines, so that its link is never cut."""
     console, standing = _console(), frame.attrs["standing"]
-    places, groups = level_places(frame.difficulty.to_numpy(float)), frame.attrs["groups"]
+    places, groups = frame.attrs["places"], frame.attrs["groups"]
     frame = frame.copy()
     frame.attrs.clear()  # pandas would copy them for every slice
     for members in groups:

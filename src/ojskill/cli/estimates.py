@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -25,23 +25,12 @@ def _show(ask: "Callable[[Progress], pd.DataFrame]", form: str, rows: int) -> No
 
 @click.command()
 @options.source
-@click.argument("names", metavar="[USER]...", nargs=-1)
-@options.roster
-@options.solved
+@options.people
 @options.until
-@options.problems
 @options.table_format
 @options.rows
 def users(
-    source: str,
-    db: Path | None,
-    names: tuple[str, ...],
-    roster: Path | None,
-    solved: tuple[Path, ...],
-    until: str | None,
-    problems: tuple[Path, ...],
-    form: str,
-    rows: int,
+    source: str, db: Path | None, names: tuple[str, ...], roster: Path | None, form: str, rows: int, **asked: Any
 ) -> None:
     """Rank users by skill. FIT is a fit's file, or a judge's name.
 
@@ -50,12 +39,8 @@ def users(
         ojskill users aoj --solved mine.csv --until 2019-12-31
         ojskill users codeforces HANDLE
     """
-    fit, chosen = ojskill.load(source, db=db), options.named_users(names, roster)
-    _show(
-        lambda bar: fit.users(*chosen, solved=solved or None, until=until, problems=problems, progress=bar),
-        form,
-        rows,
-    )
+    chosen = options.named_users(names, roster)
+    _show(lambda bar: ojskill.load(source, db=db).users(chosen, progress=bar, **asked), form, rows)
 
 
 @click.command()
@@ -85,10 +70,6 @@ def summary(source: str, db: Path | None, everything: bool, form: str, rows: int
 @options.solved
 @options.table_format
 @options.rows
-def predict(source: str, db: Path | None, pairs: Path, solved: tuple[Path, ...], form: str, rows: int) -> None:
+def predict(source: str, db: Path | None, form: str, rows: int, **asked: Any) -> None:
     """Give the chance and try rate of each user and problem in PAIRS."""
-    _show(
-        lambda bar: ojskill.load(source, db=db).predict(pairs, solved=solved or None, progress=bar),
-        form,
-        rows,
-    )
+    _show(lambda bar: ojskill.load(source, db=db).predict(progress=bar, **asked), form, rows)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
+from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.options import MODELS
 
@@ -45,13 +46,21 @@ rows = click.option(
     help="Where to cut the table.",
 )
 problems = file_option("--problems", multiple=True, help="Labels, titles, contests, tags, links and twins.")
-solved = file_option("--solved", multiple=True, help="Score the people in this table of solves, without refitting.")
+verdicts = _together(
+    click.option("--accepted", multiple=True, metavar="VERDICT", help="Another verdict that means solved."),
+    click.option("--failed", multiple=True, metavar="VERDICT", help="Another verdict that means not solved."),
+)
+solved = _together(
+    file_option("--solved", multiple=True, help="Score the people in this table of solves, without refitting."),
+    verdicts,
+)
 roster = file_option("--roster", help="More users, from a table with a `user` column.")
 until = click.option("--until", metavar="DATE", help="Ignore submissions after this day (UTC).")
 source = _together(
     click.argument("source", metavar="FIT"),
     file_option("--db", help="If FIT is a judge's name, the SQLite file that keeps what is fetched."),
 )
+people = _together(click.argument("names", metavar="[USER]...", nargs=-1), roster, solved, problems)
 reading = _together(
     click.argument("solves", nargs=-1, required=True, type=FILE),
     problems,
@@ -59,8 +68,7 @@ reading = _together(
     file_option("--aliases", help="Handles that are one user, as `user` and `same_as` columns."),
     click.option("--exclude", multiple=True, metavar="USER", help="Leave this user out."),
     click.option("--keep-relays", is_flag=True, help="Keep relay accounts such as vjudge1."),
-    click.option("--accepted", multiple=True, metavar="VERDICT", help="Another verdict that means solved."),
-    click.option("--failed", multiple=True, metavar="VERDICT", help="Another verdict that means not solved."),
+    verdicts,
     click.option("--judge", type=click.Choice(list(JUDGES)), help="Which judge to take from a SQLite file."),
 )
 
@@ -68,4 +76,7 @@ reading = _together(
 def named_users(users: tuple[str, ...], roster: Path | None) -> list[str]:
     from ojskill.tables import read_names
 
-    return [*users, *(read_names(roster, "user") if roster else ())]
+    listed = read_names(roster, "user") if roster else []
+    if roster and not listed:
+        raise InputError(f"{roster} names no users. Add a row for each.")
+    return [*users, *listed]

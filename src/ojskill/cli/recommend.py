@@ -13,10 +13,7 @@ from ojskill.options import LEVELS
 
 @click.command()
 @options.source
-@click.argument("names", metavar="[USER]...", nargs=-1)
-@options.roster
-@options.solved
-@options.problems
+@options.people
 @click.option(
     "--level",
     type=click.Choice(list(LEVELS), case_sensitive=False),
@@ -40,13 +37,7 @@ from ojskill.options import LEVELS
 @options.seed
 @options.table_format
 def recommend(
-    source: str,
-    db: Path | None,
-    names: tuple[str, ...],
-    roster: Path | None,
-    solved: tuple[Path, ...],
-    form: str,
-    **request: Any,
+    source: str, db: Path | None, names: tuple[str, ...], roster: Path | None, form: str, **request: Any
 ) -> None:
     """Pick problems that a user, or a group, can just about solve.
 
@@ -63,5 +54,5 @@ def recommend(
 
     users = options.named_users(names, roster)
     with computing() as progress:
-        frame = ojskill.load(source, db=db).recommend(*users, solved=solved or None, progress=progress, **request)
+        frame = ojskill.load(source, db=db).recommend(users, progress=progress, **request)
     display.show(frame, form, display.picks)

@@ -101,7 +101,7 @@ def _aimed(
     where = f"at a chance of {max(aims.min() - BAND, 0):.0%} to {min(aims.max() + BAND, 1):.0%}"
     note = _shortfall(request, len(problems), band, where, losses)
     solved = rules[filters.SOLVED][band]
-    if solved.any() and np.count_nonzero(~solved) < request.count:
+    if solved.any() and np.count_nonzero(~solved) <= len(problems):
         note += " This band is used up."
     return problems, [f"{note} Try another --level or --chance."]
 

@@ -1,7 +1,8 @@
-"""A fit as one netCDF file. docs/files.md describes the groups."""
+"""A fit as one netCDF file. docs/commands.md describes the groups."""
 
 import io
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,10 @@ _ENTRIES = ("problem", "solved", "first_try", "first_time", "solve_time")
 
 def check_path(path: FilePath) -> None:
     check_output(path, kind="fit", signature=_SIGNATURE)
+    # A file that HDF5 cannot open is a fit that was cut short, as likely as not, and of no use to anyone.
+    with suppress(OSError), h5py.File(path, "r", locking=False) as file:
+        if len(file) and "ojskill_format" not in file.attrs:
+            raise InputError(f"{path} exists and is not a fit, so it was left alone. Choose another name.")
 
 
 def save(fitted: Fitted, path: FilePath) -> None:

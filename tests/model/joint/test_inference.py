@@ -101,6 +101,15 @@ def test_users_who_work_easiest_first_are_rated_with_under_half_the_bias_of_irt(
     assert abs(joint) < abs(irt) / 2
 
 
+def test_without_failed_submissions_chance_does_not_take_on_the_edge_where_users_stop():
+    settings = {"strict_share": 1, "contest_share": 0, "label_share": 1}
+    judge = simulate(users=300, problems=200, seed=0, settings=settings)
+    solves = judge.data.history.keep(judge.data.history.solved)
+    posterior = fitting.fit(replace(judge.data, history=replace(solves, first_try=np.full_like(solves.first_try, -1))))
+    assert posterior.shared["slope"].mean() < 2 * judge.shared["slope"]
+    assert covered(posterior.skill(INTERVAL), judge.skill).mean() > 0.6
+
+
 def test_skill_does_not_reward_volume():
     judge = simulate(users=300, problems=200, seed=5, settings={"contest_share": 0})
     error = fitting.fit(judge.data).skill(INTERVAL)[:, 1] - judge.skill

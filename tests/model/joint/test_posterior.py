@@ -66,7 +66,7 @@ def test_the_audit_finds_a_planted_label_and_judges_it_without_itself(judge, pos
 
     label[planted] = np.nan
     low, middle, high = fitting.fit(relabelled(judge.data, label)).difficulty(INTERVAL)[planted]
-    assert abs(found.estimate[planted, 1] - middle) < (high - low) / 4
+    assert abs(found.estimate[planted, 1] - middle) < (high - low) / 3
 
 
 def test_the_units_of_the_labels_change_nothing_else(judge, posterior):

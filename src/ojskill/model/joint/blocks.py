@@ -34,6 +34,9 @@ class Blocks:
     def variance(self, term: int) -> Floats:
         return np.asarray(np.einsum("ik,ik->i", self.factor[:, term], self.factor[:, term]))
 
+    def marginal(self, term: int) -> tuple[Floats, Floats]:
+        return self.mean[:, term], self.variance(term)
+
     def draws(self, noise: Floats) -> Floats:
         """As the kernels read problems: (draw, term, block). Block i takes `noise[i % len(noise)]`."""
         draws = np.empty((noise.shape[1], self.mean.shape[1], len(self)), dtype=np.float32)

@@ -5,18 +5,19 @@
 3. Every user is scored on their own against the problems, exactly as a newcomer would be.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from ojskill.data import Catalogue, Dataset, History, Ints
-from ojskill.errors import InputError
+from ojskill.errors import ConvergenceError, InputError
 from ojskill.model.joint.blocks import Blocks
 from ojskill.model.joint.evidence import Layout
 from ojskill.model.joint.inference import JointFit
 from ojskill.model.joint.posterior import Bank, JointPosterior
 from ojskill.model.joint.response import linear_response
-from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, Scale
+from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, Scale, plausible
 from ojskill.model.joint.shared import shared_draws
 from ojskill.model.joint.terms import DIFFICULTY
 from ojskill.progress import Progress, silent
@@ -24,6 +25,7 @@ from ojskill.progress import Progress, silent
 # Stage 1 takes this many cells, or so many for each problem if that is more.
 _FEWEST_CELLS, _CELLS_PER_PROBLEM = 6_000_000, 2400
 _POPULATION_SAMPLE = 2000
+_WIDE_TASTE = 2.0
 
 
 def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPosterior:
@@ -34,8 +36,17 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPo
     stage = "Fitting the problems"
     progress(stage, None)
     core = _most_informative(history, layout)
-    joint = JointFit(history.select(core), layout, catalogue.label, seed)
+    labels = plausible(catalogue.label)
+    joint = JointFit(history.select(core), layout, labels, seed)
     movement = joint.run(lambda share: progress(stage, share))
+    if joint.population.is_steepest:
+        # A solve is a product of two curves, which can swap roles: where users stop trying at some level, chance
+        # may have taken on that sharp edge. Wide tastes let trying take it instead.
+        other = JointFit(history.select(core), layout, labels, seed, taste_scale=_WIDE_TASTE)
+        with suppress(ConvergenceError):
+            other_movement = other.run(lambda share: progress(f"{stage} from another start", share))
+            if not other.population.is_steepest:
+                joint, movement = other, other_movement
 
     progress("Measuring the uncertainty", None)
     rng = np.random.default_rng(seed)

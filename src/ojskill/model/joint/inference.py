@@ -127,10 +127,10 @@ class _UserFit:
 class JointFit:
     """Users, problems and all that they share. Problems stand in the layout's order."""
 
-    def __init__(self, history: History, layout: Layout, labels: Floats, seed: int) -> None:
+    def __init__(self, history: History, layout: Layout, labels: Floats, seed: int, taste_scale: float = 0.5) -> None:
         self.users = _UserFit(history, layout, seed)
         mean = problem_start(history, self.users.evidence, layout)
-        self.users.start(mean, Population.start_users())
+        self.users.start(mean, Population.start_users(taste_scale))
         self.problems = Blocks(mean, np.tile(0.1 * np.eye(PROBLEM_TERMS), (len(mean), 1, 1)))
         self.population = Population.guess_problems()
         self.tilt = np.zeros_like(mean)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ojskill.data import Floats
 from ojskill.model.joint.blocks import Blocks
-from ojskill.model.joint.terms import ACTIVITY, SKILL, TASTE, TASTES
+from ojskill.model.joint.terms import ACTIVITY, DIFFICULTY, SKILL, TASTE, TASTES
 
 # The starting guess of each scale, in logits, counts as this many observed users or problems.
 GUESS_WEIGHT = 4.0
@@ -16,7 +16,6 @@ GUESS_WEIGHT = 4.0
 # to infinity. Activity's is low on purpose: where few problems are tried, a logit of activity stands in
 # for a logit of skill, and real users were ranked worse when it was left free.
 _USER_GUESS = np.array([2.0, 0.4, 1.0, 0.3, *[0.1] * TASTES])
-_FIRST_TASTE_SCALE = 0.5  # a taste that starts near zero never grows; one that finds no use shrinks
 _USER_CEILING = np.array([6.0, 2.0, 1.0, 1.0, *[8.0] * TASTES])
 
 # Difficulty, trap, fame, style. Style's scale stays 1, since taste's scale does the same job.
@@ -48,12 +47,18 @@ class Population:
         return cls(mean, _USER_GUESS)
 
     @classmethod
-    def start_users(cls) -> Self:
-        return cls(cls.guess_users().mean, np.append(_USER_GUESS[:TASTE], [_FIRST_TASTE_SCALE] * TASTES))
+    def start_users(cls, taste_scale: float) -> Self:
+        """A taste that starts near zero never grows, while one that finds no use shrinks."""
+        return cls(cls.guess_users().mean, np.append(_USER_GUESS[:TASTE], [taste_scale] * TASTES))
 
     @classmethod
     def guess_problems(cls) -> Self:
         return cls(np.zeros(len(_PROBLEM_GUESS)), _PROBLEM_GUESS)
+
+    @property
+    def is_steepest(self) -> bool:
+        """Whether these problems' difficulties spread as far as they may, which makes chance nearly a step."""
+        return bool(self.scale[DIFFICULTY] >= _PROBLEM_CEILING[DIFFICULTY])
 
     def _residuals(self) -> Floats:
         """The matrix that turns deviations from the mean into independent ones."""

@@ -155,17 +155,13 @@ class JointPosterior:
             return rows
         try_rate = np.full((len(self.users), len(SUMMARY_COLUMNS)), np.nan)
         try_rate[:, SUMMARY_COLUMNS.index("mean")] = self.mean_try_rate
-        identity = Scale.linear(0, 0, 1)
-        marginals = [
-            ("skill", "user", self.users, SKILL, self.bank.scale),
-            ("activity", "user", self.users, ACTIVITY, identity),
-            ("appetite", "user", self.users, APPETITE, identity),
-            ("difficulty", "problem", self.bank.problems, DIFFICULTY, self.bank.scale),
-            ("fame", "problem", self.bank.problems, FAME, identity),
-        ]
+        logits, problems = Scale.linear(0, 0, 1), self.bank.problems
         rows += [
-            Summary(name, axis, _normal_summary(blocks.mean[:, term], blocks.variance(term), scale))
-            for name, axis, blocks, term, scale in marginals
+            Summary("skill", "user", _normal_summary(*self._skill, self.bank.scale)),
+            Summary("activity", "user", _normal_summary(*self.users.marginal(ACTIVITY), logits)),
+            Summary("appetite", "user", _normal_summary(*self.users.marginal(APPETITE), logits)),
+            Summary("difficulty", "problem", _normal_summary(*self._difficulty, self.bank.scale)),
+            Summary("fame", "problem", _normal_summary(*problems.marginal(FAME), logits)),
         ]
         return [*rows, Summary("try_rate", "user", try_rate)]
 

@@ -20,6 +20,7 @@ _MIDDLE = len(_GRID) // 2
 _BASIS = np.polynomial.chebyshev.chebvander(np.tanh(_GRID / 2), 3)
 _SHAPE_PRIOR_SD = np.array([1.0, 1.0, 0.3, 0.15])
 
+_FEWEST_TO_SCREEN = 8
 _NOISE_GUESS, _NOISE_GUESS_WEIGHT = 0.25, 4.0  # in units of the difficulties' spread; in labels
 
 
@@ -140,6 +141,17 @@ class LabelModel:
         shifts = self.spread * _rows_at(np.clip(_GRID, x[0] - 1, x[-1] + 1), self._shifts)
         variance = np.einsum("ik,ki->i", shifts, np.linalg.solve(self.precision, shifts.T))
         return Scale(self.spread * _GRID, points, variance, self.noise)
+
+
+def plausible(labels: Floats) -> Floats:
+    """NaN in place of any label so far from the rest that it would bend g, as one with an extra zero would.
+
+    That is one outside the middle 80% of the labels by more than twice their range.
+    """
+    given = labels[~np.isnan(labels)]
+    low, high = np.quantile(given, [0.1, 0.9], method="nearest") if len(given) >= _FEWEST_TO_SCREEN else (0, 0)
+    wild = (high > low) & (np.abs(labels - np.clip(labels, low, high)) > 2 * (high - low))
+    return np.where(wild, np.nan, labels)
 
 
 def _shape_guess(labels: Floats) -> Floats:
