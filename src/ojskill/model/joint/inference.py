@@ -34,11 +34,13 @@ _FINE_TOLERANCE, _FINE_ITERATIONS, _FINE_WORK = 0.015, 400, 200_000_000
 
 _COEFFICIENT_PRECISION = np.diag(COEFFICIENT_SD**-2)
 
-# Users and problems step at once, and both mend the same error, so each takes half a step.
-_STEP, _MOMENTUM, _LONGEST_STEP = 0.5, 0.9, 0.5
-_COVARIANCE_STEP = 0.3
+# Users and problems step at once, and both mend the same error, so neither takes a whole step.
+_STEP, _MOMENTUM, _LONGEST_STEP = 0.7, 0.9, 1.0
+_RUN_UP = 2  # the iteration at which momentum has reached one half
+_ROUGH_ITERATIONS = 40  # far from the answer, one pair of draws serves
+_COVARIANCE_STEP = 0.5
 _PATIENCE, _SHORTEST_STRIDE = 100, 1 / 16
-_WARM_UP = 5  # iterations before the blocks say anything about their priors
+_WARM_UP = 2  # iterations before the blocks say anything about their priors
 _CELL_DRAWS = 2_500_000  # per iteration; a small judge spends them on more draws of each user
 _VISIT_COST = 5  # of a cell in a visit, against one in the long span of loose problems
 _SD_FLOOR = 0.1  # a change of a small part of this, in logits, matters to nobody
@@ -56,13 +58,17 @@ class Pace:
     def warm(self) -> bool:
         return self.iteration > _WARM_UP
 
+    @property
+    def rough(self) -> bool:
+        return self.scales and self.iteration <= _ROUGH_ITERATIONS
+
 
 @dataclass
 class _Momentum:
     velocity: Floats | float = 0.0
 
     def advance(self, mean: Floats, step: Floats, pace: Pace) -> None:
-        inertia = min(_MOMENTUM, pace.iteration / (pace.iteration + 5))
+        inertia = min(_MOMENTUM, pace.iteration / (pace.iteration + _RUN_UP))
         velocity = inertia * self.velocity + _STEP * pace.stride * step
         self.velocity = velocity / np.maximum(1, np.abs(velocity).max(axis=1, keepdims=True) / _LONGEST_STEP)
         mean += self.velocity
@@ -76,7 +82,7 @@ class _UserFit:
         loose = layout.loose_counts(history)
         cells = loose + _VISIT_COST * (cell_counts(self.evidence) - loose)
         self._draws = 2 * int(np.clip(_CELL_DRAWS // (2 * cells.sum() + 1), 1, FULL_DRAWS // 2))
-        self._noise = np.ascontiguousarray(sigma_points((seed, 1))[:, : self._draws])
+        self._noise = sigma_points((seed, 1))
         work = (cells + 50) * self._draws
         self._batches = batches(work, np.clip(work.sum() / 4, 50_000, 1_500_000))
         self._momentum = _Momentum()
@@ -93,6 +99,8 @@ class _UserFit:
         problems, mean, factor = problem_draws.shape[2], self.blocks.mean, self.blocks.factor
         coefficients, precision = for_log(coefficients, self.history), self.population.precision
         steps, factors = np.empty_like(mean), np.empty_like(factor)
+        draws = 2 if pace.rough else self._draws
+        noise = np.ascontiguousarray(self._noise[:, :draws])
 
         def sweep(users: Ints) -> tuple[Floats, ...]:
             others, work = other_totals(0 if alone else problems), kernels.scratch(problems)
@@ -101,15 +109,15 @@ class _UserFit:
                 users,
                 mean,
                 factor,
-                self._noise,
+                noise,
                 problem_draws,
                 coefficients,
                 own,
                 others,
                 work,
             )
-            slope = score[users] / self._draws + self.population.score(mean[users]) + self.tilt[users]
-            steps[users], factors[users] = newton(slope, information[users] / self._draws, precision)
+            slope = score[users] / draws + self.population.score(mean[users]) + self.tilt[users]
+            steps[users], factors[users] = newton(slope, information[users] / draws, precision)
             return others
 
         totals: list[Floats] = list(other_totals(0 if alone else problems))
@@ -121,7 +129,7 @@ class _UserFit:
         if pace.warm:
             refitted = self.population.refit_users(self.blocks)
             self.population = refitted if pace.scales else replace(refitted, scale=self.population.scale)
-        return [total / self._draws for total in totals]
+        return [total / draws for total in totals]
 
 
 class JointFit:
@@ -217,7 +225,7 @@ def _converge(
         ]
         movements.append(float(np.sqrt(np.max(squares))) / stride)
         tolerance = _FINE_TOLERANCE if iteration < fine_iterations else TOLERANCE
-        if iteration >= 3 * WINDOW and max(movements[-WINDOW // 2 :]) < tolerance:
+        if iteration >= _ROUGH_ITERATIONS + 2 * WINDOW and max(movements[-WINDOW // 2 :]) < tolerance:
             return np.array(movements)
         if iteration >= WINDOW and movements[-1] < least:
             least, least_at = movements[-1], iteration
