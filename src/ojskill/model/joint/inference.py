@@ -34,11 +34,12 @@ _FINE_TOLERANCE, _FINE_ITERATIONS, _FINE_WORK = 0.015, 400, 200_000_000
 
 _COEFFICIENT_PRECISION = np.diag(COEFFICIENT_SD**-2)
 
-# Users and problems step at once, and both mend the same error, so neither takes a whole step.
-_STEP, _MOMENTUM, _LONGEST_STEP = 0.7, 0.9, 1.0
+# Users and problems step at once, and both mend the same error, so each takes half a step.
+_STEP, _MOMENTUM, _LONGEST_STEP = 0.5, 0.9, 0.5
 _RUN_UP = 2  # the iteration at which momentum has reached one half
-_ROUGH_ITERATIONS = 40  # far from the answer, one pair of draws serves
-_COVARIANCE_STEP = 0.5
+# Far from the answer, one pair of draws serves, and steps are longer than could ever settle.
+_ROUGH_ITERATIONS, _ROUGH_STRIDE = 40, 1.5
+_COVARIANCE_STEP = 0.3
 _PATIENCE, _SHORTEST_STRIDE = 100, 1 / 16
 _WARM_UP = 2  # iterations before the blocks say anything about their priors
 _CELL_DRAWS = 2_500_000  # per iteration; a small judge spends them on more draws of each user
@@ -62,6 +63,10 @@ class Pace:
     def rough(self) -> bool:
         return self.scales and self.iteration <= _ROUGH_ITERATIONS
 
+    @property
+    def length(self) -> float:
+        return _ROUGH_STRIDE if self.rough else self.stride
+
 
 @dataclass
 class _Momentum:
@@ -69,8 +74,9 @@ class _Momentum:
 
     def advance(self, mean: Floats, step: Floats, pace: Pace) -> None:
         inertia = min(_MOMENTUM, pace.iteration / (pace.iteration + _RUN_UP))
-        velocity = inertia * self.velocity + _STEP * pace.stride * step
-        self.velocity = velocity / np.maximum(1, np.abs(velocity).max(axis=1, keepdims=True) / _LONGEST_STEP)
+        velocity = inertia * self.velocity + _STEP * pace.length * step
+        longest = _LONGEST_STEP * (2 if pace.rough else 1)
+        self.velocity = velocity / np.maximum(1, np.abs(velocity).max(axis=1, keepdims=True) / longest)
         mean += self.velocity
 
 
@@ -125,7 +131,7 @@ class _UserFit:
             for total, part in zip(totals, others, strict=True):
                 total += part
         self._momentum.advance(mean, steps, pace)
-        factor += _COVARIANCE_STEP * pace.stride * (factors - factor)
+        factor += _COVARIANCE_STEP * pace.length * (factors - factor)
         if pace.warm:
             refitted = self.population.refit_users(self.blocks)
             self.population = refitted if pace.scales else replace(refitted, scale=self.population.scale)
@@ -179,7 +185,7 @@ class JointFit:
             information[rows, 0] += weight
         step, new_factor = newton(score, information, precision)
         self._momenta[0].advance(mean, step, pace)
-        factor += _COVARIANCE_STEP * pace.stride * (new_factor - factor)
+        factor += _COVARIANCE_STEP * pace.length * (new_factor - factor)
         # Only differences matter to the solves, so nothing but the weak prior would hold the origin.
         origin = mean[:, DIFFICULTY].mean()
         mean[:, DIFFICULTY] -= origin
