@@ -203,3 +203,9 @@ def test_the_summary_agrees_with_the_tables(fit):
 def test_a_newcomers_own_verdicts_can_be_declared(fit):
     mine = pd.DataFrame({"problem": ["p001", "p002"], "verdict": ["100", "60"]})
     assert list(fit.users(solved=mine, accepted="100", failed="60").solved) == [1]
+
+
+def test_labels_that_come_after_the_fit_are_ignored_with_a_note(fit):
+    late = pd.DataFrame({"problem": ["newer"], "label": [1500]})
+    for frame in (fit.problems(problems=late), fit.users(problems=late), fit.recommend("user01", problems=late)):
+        assert any("Ignored 1 new or changed label" in note for note in frame.attrs["notes"])

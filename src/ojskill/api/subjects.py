@@ -31,6 +31,8 @@ class StoredFit:
     fitted: Fitted
 
     def plain(self, problems: list[Problems]) -> Subjects:
+        if not problems:
+            return Subjects(self.fitted)
         # The labels stay as they were fitted.
         catalogue = self.fitted.data.catalogue
         described = replace(describe(catalogue, problems), label=catalogue.label)
@@ -46,7 +48,8 @@ class StoredFit:
     ) -> Subjects:
         if until is not None:
             raise InputError("--until needs --solved FILE. To rate every member as of a day, fit with --until.")
-        return Subjects(_solves_under_main_ids(self.plain(problems).fitted))
+        base = self.plain(problems)
+        return replace(base, fitted=_solves_under_main_ids(base.fitted))
 
 
 @dataclass(frozen=True)
