@@ -46,6 +46,10 @@ class Catalogue:
         own = {problem: position for position, problem in enumerate(self.ids)}
         return own | {twin: own[problem] for twin, problem in self.twins.items()}
 
+    def contest_numbers(self) -> Ints:
+        """Each problem's contest, numbered from 1 in order of name; 0 for none."""
+        return np.unique(np.append(self.contest, ""), return_inverse=True)[1][:-1]
+
 
 @dataclass(frozen=True)
 class History:
@@ -105,6 +109,25 @@ class History:
         """The same users, with only the marked entries."""
         counts = np.bincount(self.user[entries], minlength=len(self))
         return self._with(np.arange(len(self)), np.concatenate([[0], np.cumsum(counts)]), entries)
+
+    def debuts(self, catalogue: Catalogue) -> Floats:
+        """When each problem was released, or else first submitted to; NaN if neither is known."""
+        first_submitted = np.full(len(catalogue), np.nan)
+        np.fmin.at(first_submitted, self.problem, self.first_time)
+        return np.where(np.isnan(catalogue.released), first_submitted, catalogue.released)
+
+    def until(self, cut: float) -> "History":
+        """The same users, as the log stood at `cut`. Entries without a time count as earlier."""
+        past = self.keep(~(self.first_time > cut))
+        pending = past.solve_time > cut
+        solve_time = np.where(pending, np.nan, past.solve_time)
+        return replace(past, solved=past.solved & ~pending, solve_time=solve_time).redated()
+
+    def redated(self) -> "History":
+        """With each user's last time taken from the entries that are left, since it may have been a hidden one's."""
+        last_time = np.full(len(self), np.nan)
+        np.fmax.at(last_time, self.user, np.fmax(self.first_time, self.solve_time))
+        return replace(self, last_time=last_time)
 
     def renumbered(self, problem: Ints) -> "History":
         """With problem p renamed `problem[p]`. Of a user's entries that then coincide, the latest solve stays."""

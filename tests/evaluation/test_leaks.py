@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from ojskill.data import Catalogue, Dataset
+from ojskill.data import Catalogue, Dataset, History
 from ojskill.evaluation import forward, levels, splits
 from ojskill.evaluation.examiner import Examiner
 
@@ -45,7 +45,7 @@ def check_future_leaves_no_trace(data):
 @pytest.mark.parametrize("check", [check_visits_leave_no_trace, check_future_leaves_no_trace])
 def test_splits_leave_no_trace_and_a_planted_one_is_caught(judge, check, monkeypatch):
     check(judge.data)
-    monkeypatch.setattr(splits, "_redated", lambda history: history)
+    monkeypatch.setattr(History, "redated", lambda history: history)
     with pytest.raises(AssertionError, match="last_time"):
         check(judge.data)
 

@@ -61,7 +61,7 @@ def without_labels(data: Dataset, hidden: Ints) -> Dataset:
 
 def _visits(data: Dataset) -> tuple[Ints, Ints, Ints]:
     """Each problem's contest (0 for none), each entry's visit (-1 for none), and one entry of each visit."""
-    contest = np.unique(np.append(data.catalogue.contest, ""), return_inverse=True)[1][:-1]
+    contest = data.catalogue.contest_numbers()
     history = data.history
     inside = np.flatnonzero(contest[history.problem] > 0)
     keys = history.user[inside].astype(np.int64) * (len(contest) + 1) + contest[history.problem[inside]]
@@ -85,7 +85,7 @@ def hide_visits(data: Dataset, share: float, rng: np.random.Generator) -> tuple[
     """The data without a random share of the contest visits, and the cells of those visits."""
     _, visit, entries = _visits(data)
     hidden = np.append(rng.random(len(entries)) < share, False)[visit]
-    shown = replace(data, history=_redated(data.history.keep(~hidden)))
+    shown = replace(data, history=data.history.keep(~hidden).redated())
     return shown, visited_cells(replace(data, history=data.history.keep(hidden)))
 
 
@@ -104,14 +104,4 @@ def split_at(data: Dataset, cut: float) -> tuple[Dataset, History]:
     known = np.bincount(history.problem[early], minlength=len(data.catalogue)) > 0
     whole = history.keep(known[history.problem]).select(np.unique(history.user[early]))
     whole = replace(whole, problem=(np.cumsum(known, dtype=np.int32) - 1)[whole.problem])
-    past = whole.keep(whole.first_time <= cut)
-    solved = past.solve_time <= cut
-    past = replace(past, solved=solved, solve_time=np.where(solved, past.solve_time, np.nan))
-    return Dataset(narrowed(data.catalogue, known), _redated(past)), whole
-
-
-def _redated(history: History) -> History:
-    """With each user's last time taken from the entries that are left, since it may have been a hidden one's."""
-    last_time = np.full(len(history), np.nan)
-    np.fmax.at(last_time, history.user, np.fmax(history.first_time, history.solve_time))
-    return replace(history, last_time=last_time)
+    return Dataset(narrowed(data.catalogue, known), whole.until(cut)), whole

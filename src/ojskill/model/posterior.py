@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
-from ojskill.data import Bools, Dataset, Floats, History, Ints
+from ojskill.data import Bools, Dataset, Floats, History, Ints, Texts
 
 Groups = Mapping[str, Mapping[str, tuple[tuple[str, ...], NDArray[Any]]]]
 """Numeric arrays as a netCDF file holds them: group -> variable -> (dimension names, values)."""
@@ -32,6 +33,11 @@ class Simulation:
     try_rate: Floats
     difficulty: Floats
     shared: Mapping[str, float]
+
+
+def numbered(prefix: str, count: int) -> Texts:
+    """Names for a made-up judge, with leading zeros so that they are already sorted."""
+    return np.array([f"{prefix}{number + 1:0{len(str(count))}}" for number in range(count)], dtype=object)
 
 
 class Posterior(Protocol):

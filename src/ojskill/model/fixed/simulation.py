@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ojskill.data import UNJUDGED, Catalogue, Dataset, History, Texts
+from ojskill.data import UNJUDGED, Catalogue, Dataset, History
 from ojskill.errors import InputError
 from ojskill.model.fixed.specification import Model, chance, shared_names, steepness
-from ojskill.model.posterior import Simulation
+from ojskill.model.posterior import Simulation, numbered
 
 _LABELS = np.arange(100.0, 1201, 50)
 _DEFAULTS = {  # round numbers near the published fit of AOJ
@@ -36,7 +36,7 @@ def simulate(*, model: Model, users: int, problems: int, seed: int, settings: Ma
     ]
     problem = np.concatenate(solves).astype(np.int32)
     history = History(
-        users=_names("user", users),
+        users=numbered("user", users),
         last_time=np.full(users, np.nan),
         start=np.cumsum([0, *map(len, solves)]),
         problem=problem,
@@ -45,7 +45,7 @@ def simulate(*, model: Model, users: int, problems: int, seed: int, settings: Ma
         first_time=np.full(len(problem), np.nan),
         solve_time=np.full(len(problem), np.nan),
     )
-    data = Dataset(Catalogue.of(_names("p", problems), label=label), history)
+    data = Dataset(Catalogue.of(numbered("p", problems), label=label), history)
     return Simulation(data, skill, try_rate, label, shared)
 
 
@@ -58,8 +58,3 @@ def _shared_parameters(model: Model, settings: Mapping[str, float]) -> dict[str,
         if not math.isfinite(value) or (value <= 0 and name != "skill_location"):
             raise InputError(f"{name} cannot be {value:g}. {listing}")
     return {name: float(settings.get(name, _DEFAULTS[name])) for name in names}
-
-
-def _names(prefix: str, count: int) -> Texts:
-    """Numbered with leading zeros, so that they are already sorted."""
-    return np.array([f"{prefix}{number + 1:0{len(str(count))}}" for number in range(count)], dtype=object)

@@ -30,13 +30,9 @@ class Layout:
     @classmethod
     def of(cls, data: Dataset) -> Self:
         catalogue, history = data.catalogue, data.history
-        _, contest = np.unique(np.append(catalogue.contest, ""), return_inverse=True)
-        first_submitted = np.full(len(catalogue), np.nan)
-        np.fmin.at(first_submitted, history.problem, history.first_time)
-        since = np.where(np.isnan(catalogue.released), first_submitted, catalogue.released)
+        contest, since = catalogue.contest_numbers() - 1, history.debuts(catalogue)
         # In a log with times, a problem that nobody ever submitted to may never have been open.
         since[np.isnan(since)] = np.inf if np.isfinite(history.first_time).all() else -np.inf
-        contest = contest[:-1] - 1  # "" sorts first
         loose = contest == NO_CONTEST
         return cls(
             contest=contest,
@@ -46,12 +42,12 @@ class Layout:
 
     def extended(self, positions: Ints, catalogue: Catalogue) -> Self:
         """For a larger catalogue that holds these problems at `positions`, and may know more of their times."""
-        names, code = np.unique(np.append(catalogue.contest, ""), return_inverse=True)
-        contest_of_name = np.arange(len(names)) + self.contest.max(initial=NO_CONTEST)
+        code = catalogue.contest_numbers()
+        contest_of_name = np.arange(code.max(initial=0) + 1) + self.contest.max(initial=NO_CONTEST)
         grouped = self.contest != NO_CONTEST
         contest_of_name[code[positions[grouped]]] = self.contest[grouped]
         contest_of_name[0] = NO_CONTEST
-        contest = contest_of_name[code[:-1]]
+        contest = contest_of_name[code]
         contest[positions] = self.contest
         loose = contest == NO_CONTEST
         available = np.where(loose, np.nan_to_num(catalogue.released, nan=-np.inf), -np.inf)

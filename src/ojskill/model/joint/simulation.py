@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Catalogue, Dataset, Floats, History, Ints, Texts
+from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Catalogue, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.model.joint import reference
 from ojskill.model.joint.evidence import CONTEST_SECONDS, NO_CONTEST
@@ -22,7 +22,7 @@ from ojskill.model.joint.terms import (
     TASTES,
     UNSOLVED,
 )
-from ojskill.model.posterior import Simulation
+from ojskill.model.posterior import Simulation, numbered
 
 DEFAULTS = {
     "skill_location": 1450.0,
@@ -66,9 +66,9 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
     released = _OPENING + np.round((contest + 1) / (contests + 2) * _YEAR, -2)
     label = np.round(difficulty + values["label_noise"] * rng.standard_normal(problems), -1)
     catalogue = Catalogue.of(
-        _names("p", problems),
+        numbered("p", problems),
         label=np.where(rng.permutation(problems) < values["label_share"] * problems, label, np.nan),
-        contest=np.append(_names("round", contests), "")[contest],
+        contest=np.append(numbered("round", contests), "")[contest],
         released=released,
     )
 
@@ -79,7 +79,7 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
     )
     start, last_time = np.append(0, np.cumsum(touched)), np.full(users, np.nan)
     last_time[touched > 0] = np.maximum.reduceat(np.fmax(first_time, solve_time), start[:-1][touched > 0])
-    history = History(_names("user", users), last_time, start, problem, solved, first_try, first_time, solve_time)
+    history = History(numbered("user", users), last_time, start, problem, solved, first_try, first_time, solve_time)
     return Simulation(
         Dataset(catalogue, history), ELO_ORIGIN + user_terms[:, SKILL] / slope, try_rate, difficulty, values
     )
@@ -138,10 +138,6 @@ def _behave(
         first_time,
         np.where(solved, solve_time, np.nan),
     )
-
-
-def _names(prefix: str, count: int) -> Texts:
-    return np.array([f"{prefix}{number:0{len(str(count))}}" for number in range(1, count + 1)], dtype=object)
 
 
 def _checked(settings: Mapping[str, float]) -> dict[str, float]:

@@ -27,7 +27,7 @@ from ojskill.progress import Progress
 _BATCH_CELLS = 250_000  # about a third of a second's work
 _SETTLED = 0.05  # a step in skill shorter than this many posterior sd ends a user's fit
 _MOST_STEPS = 40
-_ROUGH_DRAWS = (2, 2, 2, 2)  # of the first steps, which are far from the answer
+_ROUGH_STEPS = 4  # far from the answer, one pair of draws serves
 
 
 def packed_size(terms: int) -> int:
@@ -115,8 +115,8 @@ class Scorer:
         moving = np.arange(len(history))
         stride, last_step = np.ones(len(history)), np.zeros_like(users.mean)
         for iteration in range(_MOST_STEPS):
-            rough = iteration < len(_ROUGH_DRAWS)
-            draws = _ROUGH_DRAWS[iteration] if rough else noise.shape[1]
+            rough = iteration < _ROUGH_STEPS
+            draws = 2 if rough else noise.shape[1]
             score[moving], information[moving] = 0, 0
             kernels.sweep(
                 evidence, moving, users.mean, users.factor, np.ascontiguousarray(noise[:, :draws]),

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ojskill.data import Catalogue, Floats, History, Ints
-from ojskill.model.uptake.traits import DAY, SHARE_UNIT, STYLE_UNIT, Traits, ages, contest_numbers, successors
+from ojskill.model.uptake.traits import DAY, SHARE_UNIT, STYLE_UNIT, Traits, ages, successors
 
 _FACTORS = 16
 _FOLLOWERS = 24
@@ -23,16 +23,14 @@ def estimate_traits(catalogue: Catalogue, history: History) -> Traits:
     freshness = 0.5 ** (staleness / _LINK_HALF_LIFE)
     followers, share = _followers(solves, freshness, count)
 
-    first_seen = np.full(count, np.nan)
-    np.fmin.at(first_seen, history.problem, history.first_time)
-    released = np.floor(np.where(np.isnan(catalogue.released), first_seen, catalogue.released) / DAY)
+    released = np.floor(history.debuts(catalogue) / DAY)
     return Traits(
         popularity=np.log(np.column_stack(solvers) + 0.2).astype(np.float32),
         style=np.round(STYLE_UNIT * _styles(solves, freshness, count)).astype(np.int8),
         followers=followers.astype(np.min_scalar_type(count)),
         follower_share=np.round(SHARE_UNIT * np.sqrt(share)).astype(np.uint8),
         successor=successors(catalogue.ids),
-        contest=contest_numbers(catalogue.contest),
+        contest=catalogue.contest_numbers().astype(np.int32),
         released=released.astype(np.float32),
         age=ages(released),
         observed=(solvers[0] > 0).astype(np.int8),

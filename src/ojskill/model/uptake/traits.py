@@ -72,7 +72,7 @@ class Traits:
             larger[positions] = values
             return larger
 
-        named = contest_numbers(catalogue.contest)
+        named = catalogue.contest_numbers().astype(np.int32)
         kept = placed(self.contest)
         contest = np.where((named == 0) & (kept > 0), kept + named.max(initial=0), named)
         released = np.where(np.isnan(catalogue.released), placed(self.released, np.nan), catalogue.released / DAY)
@@ -107,11 +107,6 @@ def ages(released: Floats) -> Floats:
         return np.zeros(len(released), dtype=np.float32)
     age: Floats = np.log1p((released[dated].max() - released) / 30)
     return np.where(dated, age, age[dated].mean()).astype(np.float32)
-
-
-def contest_numbers(contests: Texts) -> Ints:
-    numbers = {name: number for number, name in enumerate(sorted({"", *contests}))}
-    return np.array([numbers[name] for name in contests], dtype=np.int32)
 
 
 def successors(ids: Texts) -> Ints:

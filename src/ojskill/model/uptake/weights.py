@@ -1,7 +1,5 @@
 """Learning the weight of each signal, by forecasting the end of a log from the rest of it."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
@@ -73,7 +71,7 @@ def _examples(
     if not len(times):
         return []
     cut = float(np.quantile(times, 1 - held_out, method="lower"))
-    past = _until(history, cut)
+    past = history.until(cut)
     traits = estimate_traits(catalogue, past)
     future = history.keep((history.solve_time > cut) & (traits.observed[history.problem] == 1))
     returning = np.flatnonzero((past.solved_counts() > 0) & (future.solved_counts() > 0))
@@ -93,13 +91,3 @@ def _examples(
         worth = min(len(time), len(trail.solved) / 2, 30) / 30
         examples.append((values[solved_next].mean(axis=0), values[rivals], -np.log(proposal[rivals]), worth))
     return examples
-
-
-def _until(history: History, cut: float) -> History:
-    """The log as it stood at `cut`. Entries without a time count as earlier."""
-    past = history.keep(~(history.first_time > cut))
-    pending = past.solve_time > cut
-    solve_time = np.where(pending, np.nan, past.solve_time)
-    last_time = np.full(len(past), np.nan)
-    np.fmax.at(last_time, past.user, np.fmax(past.first_time, solve_time))
-    return replace(past, solved=past.solved & ~pending, solve_time=solve_time, last_time=last_time)
