@@ -115,8 +115,8 @@ def test_an_id_that_lost_its_zeros_is_kept_apart_and_reported():
         (["u,p,CE,1 u,p,AC,2"], UNJUDGED),
         (["u,p,WA u,p,AC"], UNJUDGED),
         (["u,p,WA, u,p,AC,1"], UNJUDGED),
-        (["u,p,AC,1"], UNJUDGED),
-        (["u,p,AC,1", "u,p,WA,2"], UNJUDGED),
+        (["u,p,AC,1"], ACCEPTED),
+        (["u,p,AC,1", "u,p,WA,2"], ACCEPTED),
         (["u,p", "u,p,AC,1", "u,p,AC,1 u,p,WA,2"], ACCEPTED),
     ],
 )

@@ -26,6 +26,7 @@ class Catalogue:
     label: Floats
     contest: Texts
     released: Floats  # Unix seconds
+    ends: Floats  # when its contest closed
     url: Texts
     tags: Texts  # separated by "|"
     twins: Mapping[str, str] = field(default_factory=dict)  # a second id -> its entry in `ids`
@@ -34,7 +35,7 @@ class Catalogue:
     def of(cls, ids: Texts, **known: Any) -> Self:
         """A catalogue in which every field that is not given is missing."""
         texts = {name: np.full(len(ids), "", dtype=object) for name in ("title", "contest", "url", "tags")}
-        numbers = {name: np.full(len(ids), np.nan) for name in ("label", "released")}
+        numbers = {name: np.full(len(ids), np.nan) for name in ("label", "released", "ends")}
         return cls(ids=ids, **{**texts, **numbers, **known})
 
     def __len__(self) -> int:

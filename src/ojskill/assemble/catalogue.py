@@ -13,7 +13,7 @@ from ojskill.data import Bools, Catalogue, Ints
 from ojskill.records import Problems
 
 _TEXTS = ["contest", "title", "url", "tags"]
-_FIELDS = ["released", *_TEXTS, "label"]
+_FIELDS = ["released", "ends", *_TEXTS, "label"]
 
 
 def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
@@ -31,6 +31,7 @@ def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
         ids=entries.index.to_numpy(object),
         label=entries.label.to_numpy(float, copy=True),
         released=entries.released.to_numpy(float, copy=True),
+        ends=entries.ends.to_numpy(float, copy=True),
         twins=dict(sorted(twins.items())),
         **{field: entries[field].to_numpy(object, na_value="") for field in _TEXTS},
     )
@@ -53,7 +54,7 @@ def _merged(rows: pd.DataFrame, twins: Mapping[str, str]) -> pd.DataFrame:
     entries = rows.sort_values(["age", "is_twin", *_FIELDS]).groupby("entry")[_FIELDS].first()
     if twins:
         # A problem came out with the first of its twins.
-        debut = ["released", "contest"]
+        debut = ["released", "ends", "contest"]
         entries[debut] = rows.sort_values(["age", "released", "is_twin", "contest"]).groupby("entry")[debut].first()
     return entries
 

@@ -23,7 +23,7 @@ _ENTRY_TYPES = {
 }
 
 # Submissions at one instant are put in this order, since people stop once they are accepted.
-# Last comes a success from a log without failures, which may hide earlier tries.
+# Last comes a success from a table without verdicts, which may hide earlier tries.
 _FIRST_TRY_BY_RANK = np.array([UNJUDGED, FAILED, ACCEPTED, UNJUDGED], dtype=np.int8)
 _BARE_SUCCESS = 3
 
@@ -36,13 +36,12 @@ class Log:
     problem: Ints  # of each row, as a position in `ids`
     outcome: Ints
     time: Floats
-    complete: Bools  # whether the row's table holds more than successes
+    has_verdict: Bools  # of each row; without one, a row is a solve that may hide earlier tries
 
 
 def join(solves: Sequence[Solves]) -> Log:
     handles, handle = _united([table.user for table in solves])
     ids, problem = _united([table.problem for table in solves])
-    complete = [table.has_verdicts and (table.outcome != ACCEPTED).any() for table in solves]
     return Log(
         handles,
         ids,
@@ -50,7 +49,7 @@ def join(solves: Sequence[Solves]) -> Log:
         problem,
         outcome=_chained([table.outcome for table in solves]),
         time=_chained([table.time for table in solves]),
-        complete=np.repeat(complete, [len(table) for table in solves]),
+        has_verdict=np.repeat([table.has_verdicts for table in solves], [len(table) for table in solves]),
     )
 
 
@@ -93,12 +92,12 @@ def _reduced(log: Log, rows: Ints, user_of: Ints, problem_of: Ints) -> dict[str,
     order = np.argsort(pair)
     pair, rows = pair[order], rows[order]
     starts = np.flatnonzero(np.diff(pair, prepend=-1))
-    time, outcome, complete = log.time[rows], log.outcome[rows], log.complete[rows]
+    time, outcome, has_verdict = log.time[rows], log.outcome[rows], log.has_verdict[rows]
 
     first_time = np.fmin.reduceat(time, starts)
     is_first = time == np.repeat(first_time, np.diff(starts, append=len(rows)))
-    rank = np.where(is_first & complete, outcome - UNJUDGED, _BARE_SUCCESS)
-    rank[complete & np.isnan(time)] = 0  # it may have come first, so the log cannot tell
+    rank = np.where(is_first & has_verdict, outcome - UNJUDGED, _BARE_SUCCESS)
+    rank[has_verdict & np.isnan(time)] = 0  # it may have come first, so the log cannot tell
     return {
         "user": pair[starts] >> 32,
         "problem": pair[starts] & 0xFFFFFFFF,

@@ -63,11 +63,12 @@ def extended(bank: Fitted, problems: Sequence[Problems]) -> Fitted:
         old,
         contest=np.where(contest == "", old.contest, contest),
         released=np.append(told.released, np.nan)[source],
+        ends=np.append(told.ends, np.nan)[source],
     )
 
     order = np.argsort(np.concatenate([old.ids, new.ids]))
     positions = np.argsort(order)[: len(old)]
-    names = ("ids", "title", "label", "contest", "released", "url", "tags")
+    names = ("ids", "title", "label", "contest", "released", "ends", "url", "tags")
     columns = {name: np.concatenate([getattr(old, name), getattr(new, name)])[order] for name in names}
     catalogue = Catalogue(**columns, twins={**old.twins, **new.twins})
     posterior = _joint(bank)

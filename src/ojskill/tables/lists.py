@@ -24,7 +24,7 @@ def _read(source: Source, *required: str, optional: tuple[str, ...] = ()) -> Bod
 
 
 def read_problems(source: Source) -> Problems:
-    """A table with a `problem` column and any of label, title, contest, released, url, tags and same_as."""
+    """A table with a `problem` column and any of label, title, contest, released, ends, url, tags and same_as."""
     body = _read(source, "problem", optional=(*NUMBER_FIELDS, *TEXT_FIELDS))
     ids = body.columns["problem"].as_ids()
     fields: dict[str, object] = {role: column.values() for role, column in body.columns.items()}

@@ -24,7 +24,7 @@ NAMES = {
     "time": ("epoch_second", "timestamp", "date", "time"),
     "label": ("label", "difficulty", "point", "rating"),
 }
-_TIME_ROLES = ("time", "released")
+_TIME_ROLES = ("time", "released", "ends")
 
 
 def keys_of(role: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ojskill.data import ACCEPTED, UNJUDGED, Bools, Catalogue, Dataset, Floats, History, Ints
+from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Catalogue, Dataset, Floats, History, Ints
 from ojskill.model.joint.terms import FIRST_TRY, IN_CONTEST, SOLVED, UNSOLVED, Evidence
 
 NO_CONTEST = -1
@@ -97,7 +97,7 @@ def gather(history: History, layout: Layout) -> Evidence:
     before = np.cumsum(sizes) - sizes
 
     lag = _lags(history)
-    judged = history.solved & (history.first_try != UNJUDGED)
+    judged = history.solved & (history.first_try != UNJUDGED) & shows_failures(history)
     first_tries = (2 * user + FIRST_TRY, place, history.first_try == ACCEPTED, lag)
 
     # A visit is live if it began during the contest. Then each of the contest's problems is a trial.
@@ -147,7 +147,7 @@ def exposures(evidence: Evidence, problems: int) -> Ints:
 
 def shows_failures(history: History) -> bool:
     """Whether the log records failed submissions, so that their absence means something."""
-    return bool((~history.solved).any() or (history.first_try != UNJUDGED).any())
+    return bool((~history.solved).any() or (history.first_try == FAILED).any())
 
 
 def _during_contest(seconds: Floats) -> Bools:
