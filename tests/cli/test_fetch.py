@@ -10,13 +10,14 @@ import sys
 import time
 from contextlib import closing
 from itertools import pairwise
+from urllib.parse import urlencode
 
 import pytest
 from click.testing import CliRunner
 
 from ojskill.cli import main
 from ojskill.store.database import connect, read
-from tests.judges.fake import CUT_OFF, EPOCH, FAKES, OUTAGE_PAGE, STALL, Reply
+from tests.judges.fake import CUT_OFF, EPOCH, FAKES, OUTAGE_PAGE, STALL, Reply, redirect
 
 PROBLEMS = {
     "aoj": ["0001", "0067", "ITP1_1_A"],
@@ -142,7 +143,7 @@ FAULTS = {
     "500": (Reply({"error": "oops"}, 500), "seems to be down: it sent an error (HTTP 500)"),
     "502": (OUTAGE_PAGE, "seems to be down: it sent a web page (HTTP 502)"),
     "page as 200": (OUTAGE_PAGE._replace(status=200), "seems to be down: it sent a web page (HTTP 200)"),
-    "page as 404": (OUTAGE_PAGE._replace(status=404), "seems to be down: it sent a web page (HTTP 404)"),
+    "408": (Reply(b"", 408), "seems to be down: it sent no data (HTTP 408)"),
     "cut off": (CUT_OFF, "was cut off"),
     "half of the JSON": (Reply(b'[{"id": 1'), "was cut off"),
 }
@@ -163,6 +164,48 @@ def test_a_lasting_fault_is_named_and_loses_nothing(fake, default_db, fault, mes
     assert len(read(default_db)[1]) == 4
     fake.fault = lambda request: None
     assert "Stored 6 new" in fetch(fake.name, "alice")
+    assert_stored(default_db, fake, "alice")
+
+
+PERMANENT = {
+    "410": (Reply(b"", 410), "no longer serves /"),
+    "410 as JSON": (Reply([{"id": 4101}], 410), "no longer serves /"),
+    "404": (OUTAGE_PAGE._replace(status=404), "has nothing at /"),
+    "404 of a gateway": (Reply({"message": "Not Found"}, 404), "Not Found"),
+    "bot check": (OUTAGE_PAGE._replace(status=403), "as a bot check does"),
+    "401": (Reply(b"", 401), "(HTTP 401)"),
+    "redirect to nowhere": (Reply(b"", 302), "without saying where"),
+}
+
+
+@pytest.mark.parametrize(("fault", "message"), PERMANENT.values(), ids=PERMANENT)
+def test_a_permanent_failure_is_named_at_once_with_the_override(fake, fault, message):
+    fake.fault = lambda request: fault
+    error = fetch(fake.name, "alice", status=1)
+    assert message in error
+    assert f"OJSKILL_{fake.name.upper()}_URL" in error
+    assert not re.search("down|again|no user", error)
+    assert len(fake.requests) == 1
+
+
+def test_a_walk_of_every_problem_stops_where_the_api_is_gone(serve):
+    fake = serve("aoj")
+    fake.name = "aoj"
+    add(fake, "Alice", 3)
+    fail(fake, Reply([{"id": 4101}], 410), page=1)
+    assert "no longer serves" in fetch("aoj", "--all", status=1)
+    assert len(pages(fake)) == 1
+
+
+def test_an_api_that_moved_on_its_own_site_is_followed(fake, default_db, monkeypatch):
+    def moved(request):
+        if request.path.startswith("/old/"):
+            return redirect(f"{fake.prefix}{request.path.removeprefix('/old')}?{urlencode(request.query)}")
+        return None
+
+    fake.fault = moved
+    monkeypatch.setenv(f"OJSKILL_{fake.name.upper()}_URL", f"{fake.url}/old")
+    fetch(fake.name, "alice")
     assert_stored(default_db, fake, "alice")
 
 

@@ -36,6 +36,10 @@ class Reply(NamedTuple):
     headers: tuple = ()
 
 
+def redirect(location):
+    return Reply(b"", 301, [("Location", location)])
+
+
 OUTAGE_PAGE = Reply(b"<html><body>Back soon</body></html>", 502)
 CUT_OFF = "half of the right reply, and then the connection closes"
 STALL = "no reply until the server stops"
@@ -139,6 +143,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class FakeAoj(FakeJudge):
+    prefix = "/api"
     verdicts = MappingProxyType({"CE": 0, "WA": 1, "TLE": 2, "AC": 4, "WJ": 5})
 
     def answer(self, path, query):

@@ -8,7 +8,7 @@ from ojskill.api.fetching import fetch, histories, stored_problems
 from ojskill.errors import InputError, ServiceError
 from ojskill.judges import JUDGES
 from ojskill.tables import read_problems, read_solves
-from tests.judges.fake import OUTAGE_PAGE
+from tests.judges.fake import OUTAGE_PAGE, Reply
 
 
 @pytest.fixture
@@ -91,6 +91,14 @@ def test_a_stored_history_stands_in_for_a_judge_that_is_down(fake, monkeypatch):
     )
     with pytest.raises(ServiceError, match="seems to be down"):
         histories("codeforces", ["alice", "bob"])
+
+
+def test_a_stored_history_stands_in_for_an_api_that_is_gone_and_the_override_is_named(fake):
+    histories("codeforces", "alice")
+    fake.fault = lambda request: Reply(b"", 410)
+    assert "OJSKILL_CODEFORCES_URL" in histories("codeforces", "alice")[2][0]
+    with pytest.raises(ServiceError, match=r"OJSKILL_CODEFORCES_URL.*\nToo little is stored to go on without it.$"):
+        histories("codeforces", "bob")
 
 
 def test_half_a_history_does_not_stand_in(fake):

@@ -16,7 +16,7 @@ from ojskill.errors import InputError, ServiceError
 from ojskill.fetched import Cursor, Listing, Page
 from ojskill.judges import JUDGES
 from ojskill.judges.client import ATTEMPTS, Client
-from ojskill.judges.judge import Judge, RefusalError, UnknownUserError
+from ojskill.judges.judge import Judge, PermanentError, RefusalError, UnknownUserError
 from ojskill.judges.paging import PAGE_SIZE
 from ojskill.progress import Progress, silent
 from ojskill.store.database import Database, Kind, connect
@@ -83,6 +83,8 @@ def fetch(
                     fetcher.everything()
                 if not (asked or top or everything) or fetcher.catalogue_is_due():
                     fetcher.catalogue()
+            except PermanentError:
+                raise  # it names its own remedy, which is not to wait
             except ServiceError as error:
                 raise ServiceError(f"{error}\nRun the command again later: it goes on where it stopped.") from None
         if unknown := [handle for handle in asked if handle in gone]:
@@ -120,7 +122,8 @@ def histories(
                 catalogued = database.catalogue_fetched(site.name)
                 stale = [handle for handle in asked if handle not in fetcher.names]
                 if not catalogued or not whole.keys() >= set(stale):
-                    raise ServiceError(f"{error}\nToo little is stored to go on without it. Try again later.") from None
+                    advice = "" if isinstance(error, PermanentError) else " Try again later."
+                    raise ServiceError(f"{error}\nToo little is stored to go on without it.{advice}") from None
                 fetcher.names |= {handle: whole[handle].name for handle in stale}
                 old = [f"history of {whole[handle].name}, {_age(whole[handle].fetched)}" for handle in stale]
                 for what in old or [f"catalogue, {_age(catalogued)}"]:

@@ -96,7 +96,8 @@ def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page
     try:
         user = stored.name if stored else service.get(f"/users/{segment(handle)}", parse_user)
     except RefusalError as refusal:
-        if refusal.status == 404:
+        # AOJ's own errors are arrays. Any other 404 is a gateway's, and says nothing of the handle.
+        if refusal.status == 404 and isinstance(refusal.body, list):
             raise UnknownUserError(handle) from None
         raise
     cursor = stored.cursor if stored else Cursor()
@@ -123,7 +124,8 @@ def top_users(service: Service, wanted: int) -> list[str]:
 JUDGE = Judge(
     name="aoj",
     title="AOJ",
-    base_url="https://judgeapi.u-aizu.ac.jp",
+    base_url="https://onlinejudge.u-aizu.ac.jp/api",
+    domain="u-aizu.ac.jp",
     gap=1.0,  # AOJ states no limit
     verdicts=set(_VERDICTS.values()),
     problem_url=problem_url,

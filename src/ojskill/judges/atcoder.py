@@ -203,6 +203,7 @@ JUDGE = Judge(
     name="atcoder",
     title="AtCoder Problems",
     base_url="https://kenkoooo.com/atcoder",
+    domain="kenkoooo.com",
     gap=1.1,  # it asks for more than a second
     verdicts={"AC", "WA", "TLE", "MLE", "RE", "CE", "OLE", "QLE", "IE", "NG", "WJ", "WR"},
     problem_url=problem_url,

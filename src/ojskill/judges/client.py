@@ -5,6 +5,7 @@ import math
 import os
 import time
 from collections.abc import Callable
+from contextlib import closing
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
@@ -14,7 +15,8 @@ import httpx
 import tenacity
 
 from ojskill.errors import InputError, ServiceError
-from ojskill.judges.judge import Judge, Parsed, RefusalError
+from ojskill.judges.judge import Judge, Parsed, PermanentError, RefusalError
+from ojskill.wording import quoted
 
 Query = dict[str, str | int]
 
@@ -22,6 +24,7 @@ ATTEMPTS = 5  # with pauses of 2, 4, 8 and 16 seconds between them
 LONGEST_PAUSE = 120  # seconds; a longer Retry-After ends the fetch
 TIMEOUT = 30  # seconds of silence; a whole reply may take ten times as long
 LARGEST_REPLY = 256 * 2**20  # bytes, unpacked
+MOST_REDIRECTS = 5  # the limit that RFC 2068 advised; more is taken for a loop
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _BACK_OFF = tenacity.wait_exponential(multiplier=2)
 
@@ -99,24 +102,39 @@ class Client:
             ) from error
 
     def _attempt(self, path: str, query: Query, optional: bool) -> Any:
+        request = self._http.build_request("GET", path, params=query)
+        for redirects in range(MOST_REDIRECTS + 1):
+            response, content = self._send(request)
+            if optional and response.status_code in (404, 410):  # a retired route may answer with a web page
+                raise RefusalError(f"{self._judge.title} does not serve {path}.", response.status_code, None)
+            if response.next_request is None:
+                return self._decode(response, content, redirected=redirects > 0)
+            target = response.next_request.url
+            if not _stays_on_site(request.url, target, self._judge.domain):
+                elsewhere = quoted(f"{target.scheme}://{target.netloc.decode()}{target.path}")
+                fault = f"redirects {request.url.path} to {elsewhere} (HTTP {response.status_code})"
+                raise PermanentError(self._with_override(f"{fault}, which ojskill does not follow off its site"))
+            request = response.next_request
+        raise PermanentError(self._with_override(f"redirects {path} more than {MOST_REDIRECTS} times"))
+
+    def _send(self, request: httpx.Request) -> tuple[httpx.Response, bytearray]:
         gap = self._judge.gap * self._pause_scale
         turn = self._book_turn(max(time.time(), self._last_reply + gap), gap)
         time.sleep(max(0.0, turn - time.time()))
         title = self._judge.title
         try:
-            with self._http.stream("GET", path, params=query) as response:
-                content = self._read(response)
+            with closing(self._http.send(request, stream=True)) as response:
+                return response, self._read(response)
         except httpx.TimeoutException:
             raise _PassingError(f"{title} did not answer in time ({self._timeout:g} s).") from None
         except (httpx.ConnectError, httpx.ProxyError) as error:
             raise _PassingError(f"{title} cannot be reached at {self._http.base_url} ({error}).") from None
+        except httpx.InvalidURL:
+            raise PermanentError(self._with_override(f"redirects {request.url.path} to no web address")) from None
         except httpx.RequestError:
             raise _PassingError(f"The reply from {title} was cut off.") from None
         finally:
             self._last_reply = time.time()
-        if optional and response.status_code == 404:  # a retired route may answer with a web page
-            raise RefusalError(f"{title} does not serve {path}.", 404, None)
-        return self._decode(response, content)
 
     def _read(self, response: httpx.Response) -> bytearray:
         content = bytearray()
@@ -129,7 +147,7 @@ class Client:
                 raise httpx.ReadTimeout("the reply trickles in")
         return content
 
-    def _decode(self, response: httpx.Response, content: bytearray) -> Any:
+    def _decode(self, response: httpx.Response, content: bytearray, *, redirected: bool) -> Any:
         title, status, wait = self._judge.title, response.status_code, _retry_after(response)
         advice = f" It asks for a pause of {wait:,.0f} s." if wait else ""
         opening = content[:200].decode(errors="replace")
@@ -138,16 +156,49 @@ class Client:
         try:
             body = json.loads(content)
         except ValueError:
-            if status == 200 and opening.startswith(("[", "{")):
-                raise _PassingError(f"The reply from {title} was cut off.") from None
-            page = "a web page" if opening.lstrip().startswith("<") else "no data"
-            raise _PassingError(f"{title} seems to be down: it sent {page} (HTTP {status}).{advice}", wait) from None
-        if status >= 500:
-            raise _PassingError(f"{title} seems to be down: it sent an error (HTTP {status}).{advice}", wait)
-        if status != 200:
-            message = f"{title} refused {response.url.path} (HTTP {status}: {opening})."
-            raise RefusalError(message, status, body)
+            body = None
+        web_page = opening.lstrip().startswith("<")
+        if 300 <= status < 500 and status != 408:  # 408 is the server's own timeout
+            raise self._permanent(response, body, opening)
+        if body is None and status == 200:
+            if opening.startswith(("[", "{")):
+                raise _PassingError(f"The reply from {title} was cut off.")
+            if redirected and web_page:
+                raise PermanentError(self._with_override(f"redirects to {response.url.path}, which is a web page"))
+        if body is None or status != 200:
+            sent = "an error" if body is not None else "a web page" if web_page else "no data"
+            raise _PassingError(f"{title} seems to be down: it sent {sent} (HTTP {status}).{advice}", wait)
         return body
+
+    def _permanent(self, response: httpx.Response, body: Any, opening: str) -> PermanentError:
+        status, path = response.status_code, response.url.path
+        if status == 410:  # of the whole API, whatever the body says, so no caller may pass over it
+            return PermanentError(self._with_override(f"no longer serves {path} (HTTP 410)"))
+        if response.is_redirect:
+            return PermanentError(self._with_override(f"redirects {path} without saying where (HTTP {status})"))
+        if body is not None:
+            return RefusalError(self._with_override(f"refused {path} (HTTP {status}: {quoted(opening)})"), status, body)
+        fault = {
+            403: f"turned ojskill away from {path} (HTTP 403), as a bot check does; another network may be let in",
+            404: f"has nothing at {path} (HTTP 404)",
+        }.get(status, f"refused {path} (HTTP {status})")
+        return PermanentError(self._with_override(fault))
+
+    def _with_override(self, fault: str) -> str:
+        judge = self._judge
+        if judge.url_variable in os.environ:
+            remedy = f"Check {judge.url_variable}, which is set in place of {judge.base_url}."
+        else:
+            remedy = f"If its API has moved from {judge.base_url}, upgrade ojskill or set {judge.url_variable}."
+        return f"{judge.title} {fault}. {remedy}"
+
+
+def _stays_on_site(source: httpx.URL, target: httpx.URL, domain: str) -> bool:
+    """Whether a redirect leads to the same server, or by HTTPS to the same host or within the judge's domain."""
+    if (target.scheme, target.netloc) == (source.scheme, source.netloc):
+        return True
+    within = all(f".{url.host}".endswith(f".{domain}") for url in (source, target))
+    return target.scheme == "https" and target.port is None and (within or target.host == source.host)
 
 
 def _failure(state: tenacity.RetryCallState) -> _PassingError:

@@ -160,6 +160,7 @@ JUDGE = Judge(
     name="codeforces",
     title="Codeforces",
     base_url="https://codeforces.com/api",
+    domain="codeforces.com",
     gap=2.0,
     verdicts=_VERDICTS,
     problem_url=problem_url,

@@ -19,7 +19,11 @@ class Service(Protocol):
         """The same for a route that ojskill can do without: None if it is refused or not there."""
 
 
-class RefusalError(ServiceError):
+class PermanentError(ServiceError):
+    """A failure that asking again will not mend, such as an address that is gone."""
+
+
+class RefusalError(PermanentError):
     """The service itself, and not some page in front of it, said no to one request."""
 
     def __init__(self, message: str, status: int, body: Any) -> None:
@@ -37,6 +41,7 @@ class Judge:
     name: str  # as typed on the command line
     title: str  # of the service, in messages
     base_url: str
+    domain: str  # the judge's own site, within which a redirect is followed
     gap: float  # seconds from one reply to the next request
     verdicts: Collection[str]  # any other is kept, and named in a note
     problem_url: Callable[[str], str]  # from the id alone; "" if the id cannot give it
