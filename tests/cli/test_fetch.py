@@ -16,6 +16,7 @@ import pytest
 from click.testing import CliRunner
 
 from ojskill.cli import main
+from ojskill.store import schema
 from ojskill.store.database import connect, read
 from tests.judges.fake import CUT_OFF, EPOCH, FAKES, OUTAGE_PAGE, STALL, Reply, redirect
 
@@ -304,8 +305,9 @@ def test_no_handle_fetches_the_catalogue_alone(fake):
 
 def test_a_verdict_never_seen_is_kept_and_named(fake, default_db):
     fake.submit("bob", PROBLEMS[fake.name][0], 12 if fake.name == "aoj" else "STATUS_12")
-    assert "verdicts that are new to ojskill: 'STATUS_12'" in fetch(fake.name, "bob")
-    assert read(default_db)[1].verdict.iloc[-1] == "STATUS_12"
+    assert "1 submission as unjudged, since ojskill knows no outcome for 'STATUS_12'" in fetch(fake.name, "bob")
+    assert read(default_db)[1].verdict.iloc[-1] == "UNKNOWN"
+    assert read(default_db, explained=["status_12"])[1].verdict.iloc[-1] == "STATUS_12"
 
 
 def test_requests_keep_the_pace_even_from_one_command_to_the_next(serve, monkeypatch):
@@ -339,7 +341,7 @@ def test_codeforces_twins_are_joined_and_other_rows_counted(serve, default_db):
     fake.submit("alice", "1641A", author={"members": [{"handle": "zoe"}, {"handle": "alice"}]})
     fake.submit("alice", "1641A", author={"members": [{"handle": "alice"}], "participantType": "MANAGER"})
     notes = fetch("codeforces", "alice")
-    for reason in ("by a team", "in the gym", "made as a contest's manager", "in special rounds"):
+    for reason in ("by a team", "in the gym", "made as a contest's manager", "in joke, Q# and one-language rounds"):
         assert f"1 submission {reason}" in notes
     _, submissions, problems = read(default_db)
     assert list(submissions.problem) == ["1642C", "1700A"]
@@ -428,7 +430,7 @@ def test_a_file_that_cannot_be_used_is_refused_before_any_request(serve, tmp_pat
     text.write_text("user,problem\n" * 20)
     with connect(newer, create=True):
         pass
-    for path, statement in ((foreign, "CREATE TABLE mine (x)"), (newer, "PRAGMA user_version = 2")):
+    for path, statement in ((foreign, "CREATE TABLE mine (x)"), (newer, f"PRAGMA user_version = {schema.VERSION + 1}")):
         with closing(sqlite3.connect(path)) as connection:
             connection.execute(statement)
     before = [path.read_bytes() for path in (text, foreign, newer)]

@@ -51,6 +51,7 @@ class FakeJudge:
 
     def __init__(self):
         self.problems, self.users, self.submissions, self.requests = {}, {}, [], []
+        self.contest_names = {}
         self.cap = 10_000  # rows a page, whatever is asked for
         self.fault = lambda request: None
         self.stalling, self._stopping = threading.Event(), threading.Event()
@@ -236,7 +237,7 @@ class FakeCodeforces(FakeJudge):
                 result = {"problems": [self.describe(problem) for problem in self.listed()]}
             case "/contest.list":
                 starts = self.contest_starts().items()
-                result = [{"id": int(name), "startTimeSeconds": at, "durationSeconds": 7200} for name, at in starts]
+                result = [self.contest(number, start) for number, start in starts]
             case "/user.ratedList":
                 result = [{"handle": user} for user in self.ranking()]
             case _:
@@ -246,6 +247,23 @@ class FakeCodeforces(FakeJudge):
     @staticmethod
     def refusal(comment, status=400):
         return Reply({"status": "FAILED", "comment": comment}, status)
+
+    def contest(self, number, start):
+        name = self.contest_names.get(number, f"Codeforces Round {number}")
+        return {"id": int(number), "name": name, "startTimeSeconds": start, "durationSeconds": 7200}
+
+    def submit_as_team(self, members, problem, verdict="AC", time=None):
+        """Add a submission that is in each member's history."""
+        for member in members:
+            self.add_user(member)
+        author = {"members": [{"handle": member} for member in members], "teamId": 5, "participantType": "VIRTUAL"}
+        return self.submit(members[0], problem, verdict, time, author=author)
+
+    def by(self, user):
+        def authors(row):
+            return [row.user, *(member["handle"] for member in row.fields.get("author", {}).get("members", ()))]
+
+        return [row for row in self.submissions if user.casefold() in map(str.casefold, authors(row))]
 
     def describe(self, problem):
         known = {"contestId": int(problem.contest), "index": problem.id.removeprefix(str(problem.contest))}

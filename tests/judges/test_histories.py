@@ -1,6 +1,10 @@
 """What `recommend JUDGE HANDLE` gets from the synthetic judges."""
 
+import shutil
+import sqlite3
 import time
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +12,7 @@ from ojskill.api.fetching import fetch, histories, stored_problems
 from ojskill.errors import InputError, ServiceError
 from ojskill.judges import JUDGES
 from ojskill.tables import read_problems, read_solves
-from tests.judges.fake import OUTAGE_PAGE, Reply
+from tests.judges.fake import EPOCH, OUTAGE_PAGE, Reply
 
 
 @pytest.fixture
@@ -28,7 +32,7 @@ def days_later(monkeypatch, days):
 def test_only_the_users_asked_for_are_returned_even_those_with_no_submission(fake):
     assert fetch("codeforces", ["BOB", "alice"]).handles == ("bob", "Alice")
     fake.add_user("newcomer")
-    submissions, problems, notes = histories("codeforces", ["newcomer", "ALICE"])
+    submissions, problems, notes, _ = histories("codeforces", ["newcomer", "ALICE"])
     assert submissions.to_numpy().tolist() == [["Alice", "1900A", "OK", fake.submissions[0].time]]
     assert list(submissions.user.cat.categories) == ["newcomer", "Alice"]
     assert problems[["title", "label", "contest", "tags"]].to_numpy().tolist() == [["Bridges", 1200, "1900", "dp|math"]]
@@ -40,7 +44,7 @@ def test_the_ordinary_readers_take_the_frames_with_every_known_verdict(serve, ju
     fake = serve(judge)
     for verdict in range(10) if judge == "aoj" else sorted(JUDGES[judge].verdicts):
         fake.submit("007", problem, verdict)
-    submissions, problems, _ = histories(judge, "007")
+    submissions, problems, *_ = histories(judge, "007")
     assert list(read_solves(submissions).problem) == [problem] * len(fake.submissions)
     assert list(read_problems(problems).rows.problem) == [problem]
 
@@ -60,7 +64,7 @@ def test_two_spellings_of_an_aoj_account_are_one_user(serve):
 def test_a_renamed_user_keeps_one_copy_of_each_submission(fake):
     histories("codeforces", "alice")
     fake.submissions[0].fields = {"author": {"members": [{"handle": "Alicia"}]}}
-    submissions, _, notes = histories("codeforces", "alice")
+    submissions, _, notes, _ = histories("codeforces", "alice")
     assert list(submissions.user) == ["alice"]
     assert notes == ("alice is now called Alicia.",)
 
@@ -82,7 +86,7 @@ def test_a_stored_history_stands_in_for_a_judge_that_is_down(fake, monkeypatch):
     before = histories("codeforces", "alice")
     fake.fault = lambda request: OUTAGE_PAGE
     days_later(monkeypatch, 5)
-    submissions, problems, notes = histories("codeforces", "alice")
+    submissions, problems, notes, _ = histories("codeforces", "alice")
     assert submissions.equals(before[0])
     assert problems.equals(before[1])
     assert notes == (
@@ -125,3 +129,39 @@ def test_stored_problems_use_no_network_and_create_nothing(fake, default_db):
     assert list(stored_problems("codeforces").title) == ["Bridges"]
     assert stored_problems("aoj") is None
     assert not fake.requests
+
+
+@pytest.mark.parametrize(("judge", "problem"), [("atcoder", "abc300_a"), ("codeforces", "1900A")])
+def test_a_problem_comes_with_the_end_of_its_contest(serve, judge, problem):
+    serve(judge).add_problem(problem, start=EPOCH)
+    fetch(judge)
+    duration = {"atcoder": 6000, "codeforces": 7200}[judge]
+    assert list(read_problems(stored_problems(judge)).rows.ends) == [EPOCH + duration]
+
+
+def test_a_file_of_version_1_gets_from_the_judge_what_it_did_not_keep(serve, default_db):
+    default_db.parent.mkdir(exist_ok=True)
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / "database-v1.sqlite", default_db)
+    with closing(sqlite3.connect(default_db)) as old, old:
+        old.execute("UPDATE judges SET catalogue_fetched = ?", [int(time.time())])
+        old.execute("UPDATE problems SET left_out = 'in special rounds (tagged *special)' WHERE problem = '2C'")
+    fake = serve("codeforces")
+    fake.cap = 2
+    fake.add_problem("2C", tags=["*special"])
+    fake.submit("Ann", "2C", "WA")
+    fake.submit("Ann", "2C")
+    fake.submit_as_team(["Ann", "bob"], "3A", time=EPOCH + 150)
+    for _ in range(2):  # older than the stored cursor, so only a walk from the start passes them
+        fake.submit("Ann", "100119D", time=EPOCH + 179)
+    fake.problems["100119D"].listed = False
+
+    fake.fault = lambda request: OUTAGE_PAGE
+    assert "Using the stored history of Ann" in " ".join(histories("codeforces", "ann").notes)
+    fake.fault = lambda request: None
+    fetched = histories("codeforces", "ann")
+    assert list(fetched.submissions.problem) == ["2C", "2C"]
+    assert fetched.problems.set_index("problem").ends["2C"] == EPOCH + 7200
+    assert list(fetched.team_solves.problem) == ["3A"]
+    fake.requests.clear()
+    histories("codeforces", "ann")
+    assert {request.path for request in fake.requests} == {"/user.status"}

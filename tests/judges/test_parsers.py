@@ -8,8 +8,8 @@ from ojskill.judges import JUDGES, aoj, atcoder, codeforces
 
 def test_every_aoj_status():
     row = {"judgeId": 1, "userId": "u", "problemId": "0001", "submissionDate": 1999}
-    rows = aoj.parse_records([row | {"status": status} for status in [*range(10), 12, None]]).submissions
-    assert " ".join(row.verdict for row in rows) == "CE WA TLE MLE AC WJ OLE RE PE WJ STATUS_12 WJ"
+    rows = aoj.parse_records([row | {"status": status} for status in [*range(10), -1, 12, None]]).submissions
+    assert " ".join(row.verdict for row in rows) == "CE WA TLE MLE AC WJ OLE RE PE WJ STATUS_-1 STATUS_12 WJ"
 
 
 @pytest.mark.parametrize("result", ["3/20", "3/20 WA", "Judging", None])

@@ -90,7 +90,9 @@ def test_codeforces_submissions(recorded, name, kept, team, gym):
     assert [reasons.count(reason) for reason in ("", "by a team", "in the gym")] == [kept, team, gym]
     assert [row.verdict for row in rows.submissions] == [row["verdict"] for row in body["result"]]
     assert {row.user for row in rows.submissions} == {rows.user} != {"as typed"}
-    assert {row.problem for row in rows.submissions if not row.left_out} == {p.id for p in rows.problems}
+    assert {row.problem for row in rows.submissions if row.left_out in ("", "by a team")} == {
+        p.id for p in rows.problems
+    }
     assert not rows.notes
 
 

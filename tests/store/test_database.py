@@ -9,10 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ojskill.data import ACCEPTED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.fetched import Cursor, Page, Problem, Submission
 from ojskill.store import database as module
 from ojskill.store.database import connect, is_database, read
+from ojskill.tables import read_solves
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "database-v1.sqlite"  # synthetic; never rewrite it
 
@@ -26,8 +28,19 @@ def row(number, verdict="AC"):
     return Submission(number, "u", "0001", verdict, number)
 
 
-def test_version_1_opens_whole(tmp_path):
+def layout(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return [
+            connection.execute(query).fetchall()
+            for query in ("PRAGMA user_version", "SELECT sql FROM sqlite_master ORDER BY name")
+        ]
+
+
+@pytest.mark.parametrize("migrated", [False, True])
+def test_version_1_opens_whole(tmp_path, migrated):
     path = shutil.copy(VERSION_1, tmp_path)
+    with connect(path, create=migrated):
+        pass
     assert read(path, "codeforces")[1].to_numpy().tolist() == [
         ["Ann", "2C", "WRONG_ANSWER", 1600000060],
         ["Ann", "2C", "OK", 1600000120],
@@ -40,9 +53,47 @@ def test_version_1_opens_whole(tmp_path):
             Problem("2C", "Bridges", None, "2", 1600000000, same_as="1A"),
         ]
         assert database.left_out("codeforces", ["ann"]) == {"by a team": 1}
-        assert database.feed("codeforces", "user", "ANN")[:2] == ("Ann", Cursor(settled=1600000180))
+        assert database.team_solves("codeforces").empty
+        # Her history has a team's submission, whose problem version 1 did not keep.
+        assert database.feed("codeforces", "user", "ANN")[:2] == ("Ann", Cursor(settled=0 if migrated else 1600000180))
+        assert database.has_new_problems("codeforces") == migrated
         assert database.feed("aoj", "problem", "0001") == ("0001", Cursor(0, 1, 1, 1500000000), None)
     assert save(path, row(1), row(2)) == 1
+
+
+def test_reading_version_1_leaves_it_as_it_is(tmp_path):
+    path = Path(shutil.copy(VERSION_1, tmp_path))
+    assert read(path, "codeforces")[2].ends.isna().all()
+    assert path.read_bytes() == VERSION_1.read_bytes()
+
+
+def test_a_migrated_file_has_the_layout_of_a_new_one(tmp_path, default_db):
+    migrated = shutil.copy(VERSION_1, tmp_path)
+    for path in (migrated, default_db):
+        with connect(path, create=True) as database:
+            database.save_catalogue("atcoder", [Problem("abc300_a", ends=99)])
+            assert list(database.problems("atcoder").ends) == [99]
+    assert layout(migrated) == layout(default_db)
+    assert layout(migrated)[0] == [(2,)]
+
+
+def test_a_migration_that_fails_changes_nothing(tmp_path):
+    path = shutil.copy(VERSION_1, tmp_path)
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("ALTER TABLE left_out ADD COLUMN time")  # which a late step then cannot add
+    before = layout(path)
+    with pytest.raises(InputError, match="is damaged"):
+        save(path, row(1))
+    assert layout(path) == before
+
+
+def test_verdicts_of_unknown_outcome_are_read_as_unjudged_and_named(default_db):
+    save(default_db, row(1, "STATUS_-1"), row(2), row(3, "STATUS_-1"), row(4, "OK"))
+    submissions = read(default_db)[1]
+    assert list(read_solves(submissions).outcome) == [UNJUDGED, ACCEPTED, UNJUDGED, UNJUDGED]
+    assert submissions.attrs["notes"] == (
+        "Counted 3 submissions as unjudged, since ojskill knows no outcome for 'OK', 'STATUS_-1'.",
+    )
 
 
 def test_judges_are_kept_apart(default_db):
@@ -65,7 +116,7 @@ def test_what_is_saved_is_read_across_blocks(tmp_path_factory, rows):
     save(path, *[Submission(number, *fields) for number, fields in enumerate(rows)][::-1])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, "_SUBMISSIONS_AT_ONCE", 3)
-        assert list(read(path)[1].itertuples(index=False, name=None)) == rows
+        assert list(read(path, explained=[row[2] for row in rows])[1].itertuples(index=False, name=None)) == rows
 
 
 def test_a_late_page_does_not_undo_a_final_verdict(default_db):

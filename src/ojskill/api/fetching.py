@@ -3,17 +3,17 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import platformdirs
 
 from ojskill.errors import InputError, ServiceError
-from ojskill.fetched import Cursor, Listing, Page
+from ojskill.fetched import Cursor, Listing, Page, unjudged_note
 from ojskill.judges import JUDGES
 from ojskill.judges.client import ATTEMPTS, Client
 from ojskill.judges.judge import Judge, PermanentError, RefusalError, UnknownUserError
@@ -37,6 +37,13 @@ class Fetched:
     db: Path
     handles: tuple[str, ...]  # as the judge spells them
     notes: tuple[str, ...]
+
+
+class Histories(NamedTuple):
+    submissions: "pd.DataFrame"
+    problems: "pd.DataFrame"
+    notes: tuple[str, ...]
+    team_solves: "pd.DataFrame"
 
 
 def default_database() -> Path:
@@ -96,11 +103,16 @@ def fetch(
 
 
 def histories(
-    judge: str, handles: str | Iterable[str], *, db: FilePath | None = None, progress: Progress = silent
-) -> tuple["pd.DataFrame", "pd.DataFrame", tuple[str, ...]]:
-    """These users' submissions, brought up to date if the judge answers; its problems; and notes.
+    judge: str,
+    handles: str | Iterable[str],
+    *,
+    db: FilePath | None = None,
+    explained: Collection[str] = (),
+    progress: Progress = silent,
+) -> Histories:
+    """These users' `Database.submissions`, brought up to date if the judge answers, and the judge's problems.
 
-    The categories of the `user` column are the handles, in the order given. They include anyone with no
+    The categories of their `user` column are the handles, in the order given. They include anyone with no
     submission, and each equals the given handle but for case. An unknown handle is an `InputError`.
     """
     import pandas as pd
@@ -129,14 +141,17 @@ def histories(
                 for what in old or [f"catalogue, {_age(catalogued)}"]:
                     fetcher.notes += [str(error), f"Using the stored {what}."]
         names = [fetcher.names[handle] for handle in asked]
-        submissions = database.submissions(site.name, names)
+        submissions = database.submissions(site.name, names, explained=explained)
         shown = {
             name.casefold(): name if name.casefold() == handle.casefold() else handle
             for handle, name in zip(asked, names, strict=True)
         }
         users = [shown[user.casefold()] for user in submissions["user"]]
         submissions["user"] = pd.Categorical(users, categories=pd.Index(list(shown.values()), dtype="str"))
-        return submissions, database.problems(site.name), fetcher.remarks()
+        team_solves = database.team_solves(site.name, names)
+        team_solves["user"] = [shown[user.casefold()] for user in team_solves["user"]]
+        notes = (*fetcher.remarks(), *submissions.attrs["notes"])
+        return Histories(submissions, database.problems(site.name), notes, team_solves)
 
 
 def stored_problems(judge: str, db: FilePath | None = None) -> "pd.DataFrame | None":
@@ -164,12 +179,15 @@ class _Fetcher:
         self.names: dict[str, str] = {}  # a handle that is up to date -> the judge's spelling
         self.notes: list[str] = []
         self.new = 0
-        self.strange_verdicts: set[str] = set()
+        self.strange_verdicts: dict[int, str] = {}  # by submission, since pages overlap
 
     def _save(self, kind: Kind, asked: str, page: Page) -> None:
         self.new += self.database.save_page(self.judge.name, kind, asked, page)
         self.notes += page.notes
-        self.strange_verdicts |= {row.verdict for row in page.submissions}.difference(self.judge.verdicts)
+        known = self.judge.verdicts
+        self.strange_verdicts |= {
+            row.id: row.verdict for row in page.submissions if row.verdict not in known and not row.left_out
+        }
 
     def users(self, handles: Sequence[str]) -> list[str]:
         """Bring each history up to date, and return the handles that the judge does not know."""
@@ -233,7 +251,7 @@ class _Fetcher:
             self.notes.append(f"{self.judge.title} refused the submissions to these problems: {some(refused, 20)}.")
 
     def remarks(self) -> tuple[str, ...]:
-        """Whatever was renamed, empty, left out or never seen before."""
+        """Whatever was renamed, empty or left out."""
         judge, names, notes = self.judge, list(self.names.values()), list(self.notes)
         notes += [
             f"{handle} is now called {name}."
@@ -244,8 +262,6 @@ class _Fetcher:
             notes.append(f"{judge.title} has no submissions to use from {some(empty, 20)}. {judge.empty_hint}".strip())
         if left_out := self.database.left_out(judge.name, names):
             notes.append(_left_out(left_out, "submission"))
-        if self.strange_verdicts:
-            notes.append(f"Kept verdicts that are new to ojskill: {some(sorted(self.strange_verdicts), 20)}.")
         return tuple(dict.fromkeys(notes))
 
     def summary(self) -> tuple[str, ...]:
@@ -255,6 +271,7 @@ class _Fetcher:
         reasons = Counter(problem.left_out for problem in problems if problem.left_out)
         return (
             *self.remarks(),
+            *([unjudged_note(Counter(self.strange_verdicts.values()))] if self.strange_verdicts else []),
             *([_left_out(reasons, "problem")] if reasons else []),
             f"Stored {counted(self.new, 'new submission')} in {self.database.path}. Its {self.judge.name} "
             f"catalogue has {counted(len(kept), 'problem')}, {labelled:,} labelled.",

@@ -1,5 +1,6 @@
 """Whom a question is about: members of a fit, newcomers from a file, or handles on a judge."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,10 +8,11 @@ import pandas as pd
 
 from ojskill import tables
 from ojskill.api import inputs
+from ojskill.api.teams import with_team_solves
 from ojskill.assemble import assemble, catalogue_of, describe, locate
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
-from ojskill.judges import JUDGES
+from ojskill.judges import JUDGES, codeforces
 from ojskill.progress import Progress
 from ojskill.records import Problems, Solves
 from ojskill.store import fitfile
@@ -32,7 +34,7 @@ class StoredFit:
 
     def plain(self, problems: list[Problems]) -> Subjects:
         if not problems:
-            return Subjects(self.fitted)
+            return Subjects(_as_its_judge_offers(self.fitted))
         # The labels stay as they were fitted.
         catalogue = self.fitted.data.catalogue
         described = replace(describe(catalogue, problems), label=catalogue.label)
@@ -41,10 +43,17 @@ class StoredFit:
         unused = ~np.isnan(told.label) & ((known < 0) | (told.label != catalogue.label[known]))
         note = f"Ignored {counted(int(unused.sum()), 'new or changed label')}: those take effect in `ojskill fit`."
         data = replace(self.fitted.data, catalogue=described)
-        return Subjects(replace(self.fitted, data=data), (note,) if unused.any() else ())
+        return Subjects(_as_its_judge_offers(replace(self.fitted, data=data)), (note,) if unused.any() else ())
 
     def with_users(
-        self, handles: list[str], problems: list[Problems], until: float | None, progress: Progress
+        self,
+        handles: list[str],
+        problems: list[Problems],
+        until: float | None,
+        progress: Progress,
+        *,
+        accepted: Collection[str] = (),
+        failed: Collection[str] = (),
     ) -> Subjects:
         if until is not None:
             raise InputError("--until needs --solved FILE. To rate every member as of a day, fit with --until.")
@@ -64,19 +73,28 @@ class JudgeBank:
         return self._bank(stored_problems(self.judge, self.db), problems)
 
     def with_users(
-        self, handles: list[str], problems: list[Problems], until: float | None, progress: Progress
+        self,
+        handles: list[str],
+        problems: list[Problems],
+        until: float | None,
+        progress: Progress,
+        *,
+        accepted: Collection[str] = (),
+        failed: Collection[str] = (),
     ) -> Subjects:
         from ojskill.api.fetching import histories
 
         if not handles:
             raise InputError(f"Name a handle on {self.judge}, or give solves with --solved FILE.")
-        submissions, catalogue, notes = histories(self.judge, handles, db=self.db, progress=progress)
-        bank = self._bank(catalogue, problems)
-        solves = tables.read_solves(submissions, default_user=handles[0])
+        fetched = histories(self.judge, handles, db=self.db, explained=[*accepted, *failed], progress=progress)
+        bank = self._bank(fetched.problems, problems)
+        solves = tables.read_solves(fetched.submissions, accepted=accepted, failed=failed, default_user=handles[0])
         # Someone who has never submitted still gets first picks.
-        solves = replace(solves, user=pd.Categorical(submissions.user), name=self.judge)
+        solves = replace(solves, user=pd.Categorical(fetched.submissions.user), name=self.judge)
         scored = newcomers(bank, [solves], until)
-        return Subjects(scored.fitted, (*notes, *scored.notes))
+        fitted = with_team_solves(scored.fitted, fetched.team_solves, until)
+        team_notes = fitted.data.notes[len(scored.fitted.data.notes) :]
+        return Subjects(fitted, (*fetched.notes, *scored.notes, *team_notes))
 
     def _bank(self, catalogue: pd.DataFrame | None, problems: list[Problems]) -> Subjects:
         from ojskill import banks
@@ -92,7 +110,7 @@ class JudgeBank:
         known = bank.data.catalogue
         url = np.array([url or judge.problem_url(name) for url, name in zip(known.url, known.ids, strict=True)], object)
         listed = {name for table in told for name in table.rows.problem}
-        # A fetch leaves out special problems and the solves of them, so such a problem would never show as solved.
+        # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.
         offered = bank.offered & np.array([not fetched or name in listed for name in known.ids], dtype=bool)
         notes = [bank.credit]
         if outside := len(listed - known.index.keys()):
@@ -101,7 +119,20 @@ class JudgeBank:
                 f"fetch many users with `ojskill fetch {self.judge} --top 1000 --db FILE.sqlite`, and fit that file."
             )
         data = replace(bank.data, catalogue=replace(known, url=url))
-        return Subjects(replace(bank, data=data, offered=offered), tuple(notes))
+        bank = replace(bank, data=data, offered=offered)
+        return Subjects(_without_special_rounds(bank) if judge is codeforces.JUDGE else bank, tuple(notes))
+
+
+def _as_its_judge_offers(fitted: Fitted) -> Fitted:
+    catalogue = fitted.data.catalogue
+    return _without_special_rounds(fitted) if codeforces.owns_catalogue(catalogue.url, catalogue.tags) else fitted
+
+
+def _without_special_rounds(fitted: Fitted) -> Fitted:
+    """A fit of Codeforces that still rates the problems of joke, Q# and one-language rounds, and offers none."""
+    catalogue = fitted.data.catalogue
+    special = np.array(codeforces.in_special_rounds(catalogue.ids, catalogue.tags), dtype=bool)
+    return replace(fitted, offered=fitted.offered & ~special)
 
 
 def newcomers(base: Subjects, solves: list[Solves], until: float | None) -> Subjects:

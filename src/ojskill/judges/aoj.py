@@ -38,6 +38,7 @@ def parse_records(body: Any) -> Rows:
 
 
 def _verdict(status: int | None) -> str:
+    # -1, "judge not available", is final and has no outcome, so it goes the way of a status never seen.
     return "WJ" if status is None else _VERDICTS.get(status, f"STATUS_{status}")
 
 
@@ -127,7 +128,6 @@ JUDGE = Judge(
     base_url="https://onlinejudge.u-aizu.ac.jp/api",
     domain="u-aizu.ac.jp",
     gap=1.0,  # AOJ states no limit
-    verdicts=set(_VERDICTS.values()),
     problem_url=problem_url,
     catalogue=catalogue,
     history=history,

@@ -17,11 +17,17 @@ _RANKING_SPAN = 1000
 _DAY = 24 * 3600
 _PLAUSIBLE_DIFFICULTY = (-3000, 6000)  # a fit that ran away is published as -10000
 _IN_PROGRESS = re.compile(r"Judging|\d+ */ *\d+.*")  # such as "3/20 WA"
-_SERIES = re.compile(r"(abc|arc|agc)\d+")
+_SERIES = re.compile(r"(abc|arc|agc|awc)\d+")
 _PRACTICE_SET = re.compile(r"adt_.*|abs|practice2?|t?dpc?")
 
-# No field marks a heuristic contest, so they are known by name.
-_HEURISTIC_ID = re.compile(r"ahc\d+|asprocon\d+|chokudai\d+|future-.*|masters.*|toyota2023summer-final.*")
+# No field marks a heuristic contest, so they are known by name: those that AtCoder Problems classes as marathons, and
+# the other scored contests of its catalogue of August 2026.
+_HEURISTIC_ID = re.compile(
+    r"""(ahc|asprocon|chokudai)\d+ | atcoder\d+live | .*heuristic.*
+    | (future-|masters|hokudai-hitachi|rc[ol]-contest-|toyota-hc-|toyota2023summer-final|c-league).*
+    | caddi2019 | ddcc2019-machine | genocon2021 | kuronekoyamato-contest2019 | stage0-2021 | wn2017_1""",
+    re.VERBOSE,
+)
 _HEURISTIC_TITLE = re.compile("heuristic|marathon|マラソン|hack to the future|hokkaido univ", re.IGNORECASE)
 _HEURISTIC = "in heuristic contests"
 
@@ -32,6 +38,15 @@ class Contest(NamedTuple):
     duration: int | None = None
     title: str = ""
     rated: bool = False
+
+    @property
+    def end(self) -> int | None:
+        return self.start + self.duration if self.start and self.duration else None
+
+    @property
+    def series(self) -> str:
+        numbered = _SERIES.fullmatch(self.id)
+        return numbered[1] if numbered else ""
 
     @property
     def heuristic(self) -> bool:
@@ -122,25 +137,25 @@ def join_catalogue(
     appearances: Mapping[str, Sequence[str]],
     difficulties: Mapping[str, float],
 ) -> Listing:
-    """Each problem once, in the first real contest that held it."""
+    """Each problem once, in the first real contest that held it. A numbered round comes before an on-site twin."""
     low, high = _PLAUSIBLE_DIFFICULTY
     joined, implausible = [], []
     for problem in problems:
         names = [problem.contest, *sorted(appearances.get(problem.id, ()))]
         held = [contests.get(name, Contest(name)) for name in names if name] or [Contest("")]
-        home = min(held, key=lambda contest: (contest.practice_set, contest.start or math.inf))
+        home = min(held, key=lambda contest: (contest.practice_set, not contest.series, contest.start or math.inf))
         label = None if home.heuristic else difficulties.get(problem.id)
         if label is not None and not low <= label <= high:
             implausible.append(f"{problem.id} ({label:g})")
             label = None
-        series = _SERIES.fullmatch(home.id)
         joined.append(
             problem._replace(
                 label=label,
                 contest="" if home.practice_set else home.id,
                 released=home.start or None,
+                ends=None if home.practice_set else home.end,
                 url=_link(home.id, problem.id),
-                tags=series[1] if series else home.id if home.practice_set else "",
+                tags=home.series or (home.id if home.practice_set else ""),
                 left_out=_HEURISTIC if home.heuristic else "",
             )
         )
@@ -205,7 +220,6 @@ JUDGE = Judge(
     base_url="https://kenkoooo.com/atcoder",
     domain="kenkoooo.com",
     gap=1.1,  # it asks for more than a second
-    verdicts={"AC", "WA", "TLE", "MLE", "RE", "CE", "OLE", "QLE", "IE", "NG", "WJ", "WR"},
     problem_url=problem_url,
     catalogue=catalogue,
     history=history,

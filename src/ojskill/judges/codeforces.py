@@ -1,10 +1,12 @@
 """Codeforces. Its API is described at https://codeforces.com/apiHelp."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ojskill.fetched import Cursor, Feed, Listing, Page, Problem, Submission
+from ojskill.fetched import BY_A_TEAM, Cursor, Feed, Listing, Page, Problem, Submission
+from ojskill.judges import codeforces_rounds
 from ojskill.judges.judge import Judge, RefusalError, Service, UnknownUserError, required, rows_of, segment
 from ojskill.judges.paging import Rows, newest_first
 
@@ -12,22 +14,46 @@ _FIRST_GYM = 100_000
 _LONGEST_CONTEST = 3 * 24 * 3600  # anything longer is a standing collection or a marathon
 _PROBLEM_ID = re.compile(r"(\d+)([A-Z][A-Z\d]*|\d\d)")  # 1234A, 1234F2, and 92101 for index 01
 _PARTICIPANTS = ("CONTESTANT", "PRACTICE", "VIRTUAL", "MANAGER", "OUT_OF_COMPETITION", None)
-_VERDICTS = {
-    *("OK", "PRETESTS_OK", "TESTING", "SUBMITTED", "SKIPPED", "REJECTED", "PARTIAL", "CHALLENGED"),
-    *("WRONG_ANSWER", "PRESENTATION_ERROR", "RUNTIME_ERROR", "COMPILATION_ERROR", "SECURITY_VIOLATED"),
-    *("TIME_LIMIT_EXCEEDED", "MEMORY_LIMIT_EXCEEDED", "IDLENESS_LIMIT_EXCEEDED"),
-    *("FAILED", "CRASHED", "INPUT_PREPARATION_CRASHED"),
-}
+_SPECIAL = "in joke, Q# and one-language rounds"
 
 
 class Contest(NamedTuple):
     start: int | None = None
     duration: int = 0
+    name: str = ""
+
+    @property
+    def end(self) -> int | None:
+        return self.start + self.duration if self.start is not None and self.duration else None
 
 
 def problem_url(problem: str) -> str:
     parts = _PROBLEM_ID.fullmatch(problem)
     return _link(int(parts[1]), parts[2]) if parts else ""
+
+
+def _round_in(problem: str) -> str:
+    parts = _PROBLEM_ID.fullmatch(problem)
+    return parts[1] if parts else ""
+
+
+def _round_of(problem: Problem) -> str:
+    """A stored problem of a long round has no contest, but its id still tells."""
+    return problem.contest or _round_in(problem.id)
+
+
+def in_special_rounds(ids: Iterable[str], tags: Iterable[str]) -> list[bool]:
+    """Whether each problem is of a joke, Q# or one-language round, from no more than a problems table holds."""
+    rounds = map(_round_in, ids)
+    return [
+        bool(number) and codeforces_rounds.is_special(int(number), own)
+        for number, own in zip(rounds, tags, strict=True)
+    ]
+
+
+def owns_catalogue(urls: Iterable[str], tags: Iterable[str]) -> bool:
+    """Whether problems with these links and tags are Codeforces'. Ids cannot tell: any judge may have a 100A."""
+    return any(codeforces_rounds.TAG in own for own in tags) or any("//codeforces.com/" in url for url in urls)
 
 
 def _link(contest: int, index: str) -> str:
@@ -42,15 +68,15 @@ def _result(body: Any) -> Any:
 
 
 def _problem(row: dict[str, Any]) -> Problem:
-    contest, index, tags = int(row["contestId"]), required(row, "index"), row.get("tags") or ()
+    contest, index, tags = int(row["contestId"]), required(row, "index"), "|".join(row.get("tags") or ())
     return Problem(
         id=f"{contest}{index}",
         title=row.get("name") or "",
         label=None if row.get("rating") is None else float(row["rating"]),
         contest=str(contest),
         url=_link(contest, index),
-        tags="|".join(tags),
-        left_out="in special rounds (tagged *special)" if "*special" in tags else "",
+        tags=tags,
+        left_out=_SPECIAL if codeforces_rounds.is_special(contest, tags) else "",
     )
 
 
@@ -62,7 +88,7 @@ def _left_out(contest: int | None, author: dict[str, Any]) -> str:
     if author.get("ghost"):
         return "imported from off-site contests"
     if "teamId" in author or len(author.get("members") or ()) > 1:
-        return "by a team"
+        return BY_A_TEAM
     return "made as a contest's manager" if author.get("participantType") == "MANAGER" else ""
 
 
@@ -80,8 +106,8 @@ def parse_submissions(body: Any, handle: str) -> Rows:
     for row, author in zip(rows, authors, strict=True):
         described = {**row["problem"], "contestId": row["problem"].get("contestId") or row.get("contestId")}
         left_out = _left_out(described["contestId"], author)
-        problem = Problem("") if left_out else _problem(described)
-        if not left_out:
+        problem = _problem(described) if left_out in ("", BY_A_TEAM) else Problem("")
+        if problem.id:
             problems[problem.id] = problem
         time = int(row["creationTimeSeconds"])
         submissions.append(Submission(int(row["id"]), spelling or handle, problem.id, _verdict(row), time, left_out))
@@ -96,7 +122,9 @@ def parse_problems(body: Any) -> list[Problem]:
 
 def parse_contests(body: Any) -> dict[str, Contest]:
     return {
-        required(row, "id"): Contest(row.get("startTimeSeconds"), int(row.get("durationSeconds") or 0))
+        required(row, "id"): Contest(
+            row.get("startTimeSeconds"), int(row.get("durationSeconds") or 0), row.get("name") or ""
+        )
         for row in rows_of(_result(body))
     }
 
@@ -106,30 +134,45 @@ def parse_users(body: Any) -> list[str]:
 
 
 def join_catalogue(listed: Sequence[Problem], stored: Sequence[Problem], contests: Mapping[str, Contest]) -> Listing:
-    """The listed problems and those known only from submissions, with start times and twins.
+    """The listed problems and those known only from submissions, with their rounds' times and twins.
 
     Parallel rounds give one problem two ids, and the problem set lists one. They share a name and a
-    start; a name alone is not enough, since hundreds repeat.
+    start; a name alone is not enough, since hundreds repeat. Two that are both listed are an easy and a
+    hard version, like 505B and 506D, and a rating tells which of them a third id is.
     """
     ids = {problem.id for problem in listed}
     candidates = [*listed, *(problem for problem in stored if problem.id not in ids)]
+    candidates = [_in_round(problem, contests.get(_round_of(problem))) for problem in candidates]
     candidates.sort(key=lambda problem: (bool(problem.left_out), problem.id not in ids, len(problem.id), problem.id))
-    first: dict[tuple[str, int | None], Problem] = {}
+    namesakes: dict[tuple[str, int | None], list[Problem]] = defaultdict(list)
     joined = []
     for problem in candidates:
-        contest = contests.get(problem.contest, Contest(problem.released))
-        twin = first.setdefault((problem.title, contest.start), problem)
-        if not problem.title or contest.start is None or twin.contest == problem.contest:
-            twin = problem
-        joined.append(
-            problem._replace(
-                contest=problem.contest if contest.duration <= _LONGEST_CONTEST else "",
-                released=contest.start,
-                same_as="" if twin is problem else twin.id,
-                left_out=twin.left_out,
-            )
-        )
+        twin, earlier = problem, namesakes[problem.title, problem.released]
+        if problem.id not in ids and problem.title and problem.released is not None:
+            elsewhere = [other for other in earlier if _round_of(other) != _round_of(problem)]
+            twin = min(elsewhere, key=lambda other: other.label != problem.label, default=problem)
+        if twin is problem:
+            earlier.append(problem)
+        joined.append(problem._replace(same_as="" if twin is problem else twin.id, left_out=twin.left_out))
     return Listing(joined)
+
+
+def _in_round(problem: Problem, contest: Contest | None) -> Problem:
+    """The problem with what the list of contests says of its round."""
+    if contest is None:
+        return problem
+    number = _round_of(problem)
+    special = codeforces_rounds.is_special(int(number), problem.tags, contest.name)
+    opened_together = contest.duration <= _LONGEST_CONTEST
+    # Whoever reads the catalogue later has no names, and would take the tag at its word.
+    tags = [tag for tag in problem.tags.split("|") if special or tag != codeforces_rounds.TAG]
+    return problem._replace(
+        contest=number if opened_together else "",
+        released=contest.start,
+        ends=contest.end if opened_together else None,
+        tags="|".join(tags),
+        left_out=_SPECIAL if special else "",
+    )
 
 
 def catalogue(service: Service, stored: Sequence[Problem]) -> Listing:
@@ -138,9 +181,11 @@ def catalogue(service: Service, stored: Sequence[Problem]) -> Listing:
 
 
 def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page]:
+    name = stored.name if stored else handle  # for a page of team submissions alone, which does not show it
+
     def get(at: Cursor, size: int) -> Rows:
         query: dict[str, str | int] = {"handle": handle, "from": at.rows + 1, "count": size, "lang": "en"}
-        return service.get("/user.status", lambda body: parse_submissions(body, handle), **query)
+        return service.get("/user.status", lambda body: parse_submissions(body, name), **query)
 
     try:
         yield from newest_first(get, stored.cursor if stored else Cursor())
@@ -162,7 +207,6 @@ JUDGE = Judge(
     base_url="https://codeforces.com/api",
     domain="codeforces.com",
     gap=2.0,
-    verdicts=_VERDICTS,
     problem_url=problem_url,
     catalogue=catalogue,
     history=history,

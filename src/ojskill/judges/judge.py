@@ -1,12 +1,12 @@
 """What a judge's module provides, and what it is given."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 from urllib.parse import quote
 
 from ojskill.errors import InputError, ServiceError
-from ojskill.fetched import Cursor, Feed, Listing, Page, Problem
+from ojskill.fetched import VERDICTS, Cursor, Feed, Listing, Page, Problem
 
 Parsed = TypeVar("Parsed")
 
@@ -43,7 +43,6 @@ class Judge:
     base_url: str
     domain: str  # the judge's own site, within which a redirect is followed
     gap: float  # seconds from one reply to the next request
-    verdicts: Collection[str]  # any other is kept, and named in a note
     problem_url: Callable[[str], str]  # from the id alone; "" if the id cannot give it
     catalogue: Callable[[Service, Sequence[Problem]], Listing]  # given the problems that are stored
     history: Callable[[Service, str, Feed | None], Iterator[Page]]  # what is new for a handle
@@ -52,6 +51,10 @@ class Judge:
     label_slope: float | None = None  # logits per label point, where the judge publishes it
     throttle_text: str | None = None  # how it says "too fast", if not by status 429
     empty_hint: str = ""  # what else a history with no rows can mean
+
+    @property
+    def verdicts(self) -> frozenset[str]:
+        return VERDICTS[self.name]
 
     @property
     def url_variable(self) -> str:

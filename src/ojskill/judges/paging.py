@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ojskill.fetched import PENDING, Cursor, Page, Problem, Submission
+from ojskill.fetched import BY_A_TEAM, PENDING, Cursor, Page, Problem, Submission
 
 UNSETTLED_SECONDS = 2 * 24 * 3600
 """Hacks, system tests and late arrivals can change a submission this recent. It is read again."""
@@ -28,7 +28,7 @@ class Rows(NamedTuple):
 
 def settled_before(limit: int, submissions: Sequence[Submission]) -> int:
     """The latest time, up to `limit`, before which none of these submissions can still change."""
-    pending = (row.time for row in submissions if row.verdict in PENDING and not row.left_out)
+    pending = (row.time for row in submissions if row.verdict in PENDING and row.left_out in ("", BY_A_TEAM))
     return min(limit, int(time.time()) - UNSETTLED_SECONDS, *pending)
 
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import count
 from os import PathLike
@@ -14,52 +14,33 @@ from typing import TYPE_CHECKING, Any, Literal
 import tenacity
 
 from ojskill.errors import InputError
-from ojskill.fetched import PENDING, Cursor, Feed, Page, Problem
+from ojskill.fetched import (
+    BY_A_TEAM,
+    PENDING,
+    UNKNOWN,
+    VERDICTS,
+    Cursor,
+    Feed,
+    Page,
+    Problem,
+    Submission,
+    unjudged_note,
+)
+from ojskill.store import schema
 
 if TYPE_CHECKING:  # `fetch` needs no data frame, and starts sooner without pandas
     import pandas as pd
 
 Kind = Literal["user", "problem"]
 
-SCHEMA_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"ojsk")
 _LOCK_SECONDS = 120
 _LONGEST_QUEUE = 60  # seconds; a turn booked further ahead means that the clock was set back
 _SUBMISSIONS_AT_ONCE = 200_000
 
-_SCHEMA = f"""
-    CREATE TABLE judges (
-        judge TEXT PRIMARY KEY,
-        catalogue_fetched INTEGER,
-        last_request REAL NOT NULL DEFAULT 0
-    );
-    CREATE TABLE submissions (
-        judge TEXT NOT NULL, id INTEGER NOT NULL,
-        user TEXT NOT NULL COLLATE NOCASE, problem TEXT NOT NULL,
-        verdict TEXT NOT NULL, time INTEGER NOT NULL,
-        PRIMARY KEY (judge, id)
-    ) WITHOUT ROWID;
-    CREATE INDEX submissions_by_user ON submissions (judge, user);
-    CREATE TABLE left_out (
-        judge TEXT NOT NULL, user TEXT NOT NULL COLLATE NOCASE, id INTEGER NOT NULL, reason TEXT NOT NULL,
-        PRIMARY KEY (judge, user, id)
-    ) WITHOUT ROWID;
-    CREATE TABLE problems (
-        judge TEXT NOT NULL, problem TEXT NOT NULL,
-        title TEXT NOT NULL, label REAL, contest TEXT NOT NULL, released INTEGER, url TEXT NOT NULL,
-        tags TEXT NOT NULL, same_as TEXT NOT NULL, left_out TEXT NOT NULL,
-        looked_up INTEGER NOT NULL,  -- 0 until a catalogue is fetched after the first submission to it
-        PRIMARY KEY (judge, problem)
-    ) WITHOUT ROWID;
-    CREATE TABLE feeds (
-        judge TEXT NOT NULL, kind TEXT NOT NULL, asked TEXT NOT NULL COLLATE NOCASE,
-        name TEXT NOT NULL, cursor TEXT NOT NULL, fetched INTEGER,
-        PRIMARY KEY (judge, kind, asked)
-    ) WITHOUT ROWID;
-    PRAGMA application_id = {_APPLICATION_ID};
-    PRAGMA user_version = {SCHEMA_VERSION}
-"""
-_PROBLEM_COLUMNS = ("problem", "title", "label", "contest", "released", "url", "tags", "same_as")
+_PROBLEM_COLUMNS = ("problem", *Problem._fields[1:])
+_PUT_PROBLEM = (
+    f"INTO problems (judge, looked_up, {', '.join(_PROBLEM_COLUMNS)}) VALUES (?, ?{', ?' * len(_PROBLEM_COLUMNS)})"
+)
 _IS_PENDING = f"IN {PENDING!r}"
 _IS_CHOSEN = "IN (SELECT value FROM json_each(:users))"
 
@@ -78,18 +59,29 @@ def is_database(path: str | PathLike[str]) -> bool:
         return False
 
 
-def read(path: str | PathLike[str], judge: str | None = None) -> tuple[str, "pd.DataFrame", "pd.DataFrame"]:
-    """A judge's name, submissions and problems. The judge need not be named if the file holds one."""
+def read(
+    path: str | PathLike[str], judge: str | None = None, *, explained: Collection[str] = ()
+) -> tuple[str, "pd.DataFrame", "pd.DataFrame"]:
+    """A judge's name, `Database.submissions` and problems. The judge need not be named if the file holds one."""
     with connect(path) as database:
-        held = database.judges()
-        if not held:
-            raise InputError(f"{path} holds no submissions. Fill it with `ojskill fetch JUDGE HANDLE... --db`.")
-        if judge is None and len(held) > 1:
-            raise InputError(f"{path} holds several judges: {', '.join(held)}. Choose one with --judge.")
-        if judge is not None and judge not in held:
-            raise InputError(f"{path} holds no submissions from {judge!r}, only from {', '.join(held)}.")
-        judge = judge or held[0]
-        return judge, database.submissions(judge), database.problems(judge)
+        judge = _chosen_judge(database, judge)
+        return judge, database.submissions(judge, explained=explained), database.problems(judge)
+
+
+def read_team_solves(path: str | PathLike[str], judge: str | None = None) -> "pd.DataFrame":
+    with connect(path) as database:
+        return database.team_solves(_chosen_judge(database, judge))
+
+
+def _chosen_judge(database: "Database", judge: str | None) -> str:
+    path, held = database.path, database.judges()
+    if not held:
+        raise InputError(f"{path} holds no submissions. Fill it with `ojskill fetch JUDGE HANDLE... --db`.")
+    if judge is None and len(held) > 1:
+        raise InputError(f"{path} holds several judges: {', '.join(held)}. Choose one with --judge.")
+    if judge is not None and judge not in held:
+        raise InputError(f"{path} holds no submissions from {judge!r}, only from {', '.join(held)}.")
+    return judge or held[0]
 
 
 @contextmanager
@@ -139,17 +131,18 @@ class Database:
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             (tables,) = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()
             self.blank = not (application or version or tables)
-            if self.blank and create:
-                for statement in _SCHEMA.split(";"):
-                    connection.execute(statement)
-                self.blank = False
-            elif not self.blank and application != _APPLICATION_ID:
+            if not self.blank and application != schema.APPLICATION_ID:
                 raise InputError(f"{path} is a database of another program. Choose another file.")
-            elif version > SCHEMA_VERSION:
+            if version > schema.VERSION:
                 raise InputError(
-                    f"{path} has schema version {version}, and this ojskill reads up to {SCHEMA_VERSION}. "
+                    f"{path} has schema version {version}, and this ojskill reads up to {schema.VERSION}. "
                     "Upgrade ojskill, or choose another file."
                 )
+            if create:
+                schema.migrate(connection, version)
+                self.blank = False
+            else:
+                schema.show_as_current(connection, version)
 
     @contextmanager
     def _transaction(self, *, write: bool = False) -> Iterator[None]:
@@ -201,13 +194,17 @@ class Database:
                     ({"judge": judge, **row._asdict()} for row in page.submissions if not row.left_out),
                 )
             self._sql.executemany(
-                "INSERT OR REPLACE INTO left_out VALUES (?, ?, ?, ?)",
-                ((judge, row.user, row.id, row.left_out) for row in page.submissions if row.left_out),
+                "INSERT OR REPLACE INTO left_out VALUES (?, ?, ?, ?, ?, ?)",
+                (
+                    (judge, row.user, row.id, row.left_out, _solved_by_team(row), row.time)
+                    for row in page.submissions
+                    if row.left_out
+                ),
             )
             self._sql.executemany(
-                """INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)
+                f"""INSERT {_PUT_PROBLEM}
                 ON CONFLICT (judge, problem) DO UPDATE SET label = coalesce(excluded.label, label)""",
-                ((judge, *problem) for problem in page.problems),
+                ((judge, False, *problem) for problem in page.problems),
             )
             self._sql.execute(
                 """INSERT INTO feeds
@@ -229,8 +226,7 @@ class Database:
         """Store these problems in place of their earlier entries. Of two with one id, the later stands."""
         with self._transaction(write=True):
             self._sql.executemany(
-                "INSERT OR REPLACE INTO problems VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)",
-                ((judge, *problem) for problem in problems),
+                f"INSERT OR REPLACE {_PUT_PROBLEM}", ((judge, True, *problem) for problem in problems)
             )
             self._sql.execute(
                 """INSERT INTO judges (judge, catalogue_fetched) VALUES (?, ?)
@@ -259,7 +255,7 @@ class Database:
         return bool(self._select("SELECT 1 FROM problems WHERE judge = :judge AND NOT looked_up LIMIT 1", judge))
 
     def catalogue(self, judge: str) -> list[Problem]:
-        query = f"SELECT {', '.join(_PROBLEM_COLUMNS)}, left_out FROM problems WHERE judge = :judge ORDER BY 1"
+        query = f"SELECT {', '.join(_PROBLEM_COLUMNS)} FROM problems WHERE judge = :judge ORDER BY 1"
         return [Problem(*row) for row in self._select(query, judge)]
 
     def problems_being_judged(self, judge: str) -> set[str]:
@@ -284,12 +280,26 @@ class Database:
     def problems(self, judge: str) -> "pd.DataFrame":
         import pandas as pd
 
-        rows = [problem[:-1] for problem in self.catalogue(judge) if not problem.left_out]
-        types = dict.fromkeys(_PROBLEM_COLUMNS, "str") | {"label": "float64", "released": "float64"}
-        return pd.DataFrame(rows, columns=list(_PROBLEM_COLUMNS)).astype(types)
+        rows = [problem for problem in self.catalogue(judge) if not problem.left_out]
+        types = dict.fromkeys(_PROBLEM_COLUMNS, "str") | dict.fromkeys(("label", "released", "ends"), "float64")
+        return pd.DataFrame(rows, columns=list(_PROBLEM_COLUMNS)).astype(types).drop(columns="left_out")
 
-    def submissions(self, judge: str, users: Sequence[str] | None = None) -> "pd.DataFrame":
+    def team_solves(self, judge: str, users: Sequence[str] | None = None) -> "pd.DataFrame":
+        """`user, problem, time` of the accepted submissions of these users' teams, or of everyone's."""
+        import pandas as pd
+
+        query = f"""SELECT user, solved_problem, time FROM left_out WHERE judge = :judge AND solved_problem IS NOT NULL
+            {"" if users is None else f"AND user {_IS_CHOSEN}"} ORDER BY id, user"""
+        types = {"user": "str", "problem": "str", "time": "int64"}
+        return pd.DataFrame(self._select(query, judge, users), columns=list(types)).astype(types)
+
+    def submissions(
+        self, judge: str, users: Sequence[str] | None = None, *, explained: Collection[str] = ()
+    ) -> "pd.DataFrame":
         """`user, problem, verdict, time` of these users or of all, by id. The texts are categorical.
+
+        A verdict of unknown outcome becomes `UNKNOWN` and is named in `frame.attrs["notes"]`, unless it is among
+        those that the user has `explained`.
 
         A Python tuple per row would cost more than the query, so SQLite packs each column of a block
         into one JSON array.
@@ -321,4 +331,22 @@ class Database:
             name: pd.Categorical.from_codes(np.concatenate(blocks[name]), pd.Index(list(code), dtype="str"))
             for name, code in codes.items()
         }
-        return pd.DataFrame({**columns, "time": np.concatenate(blocks["time"])})
+        frame = pd.DataFrame({**columns, "time": np.concatenate(blocks["time"])})
+        return _with_known_verdicts(frame, VERDICTS.get(judge, ()), explained)
+
+
+def _solved_by_team(row: Submission) -> str | None:
+    return row.problem if row.left_out == BY_A_TEAM and row.verdict == "OK" else None  # only Codeforces has teams
+
+
+def _with_known_verdicts(frame: "pd.DataFrame", known: Collection[str], explained: Collection[str]) -> "pd.DataFrame":
+    folded = {verdict.casefold() for verdict in explained}
+    verdicts = frame["verdict"]
+    strange = [name for name in verdicts.cat.categories if name not in known and name.casefold() not in folded]
+    frame.attrs["notes"] = ()
+    if strange:
+        counts = verdicts.value_counts()
+        frame.attrs["notes"] = (unjudged_note({name: int(counts[name]) for name in strange}),)
+        kept = verdicts.cat.categories.difference(strange).union([UNKNOWN])
+        frame["verdict"] = verdicts.cat.set_categories(kept).fillna(UNKNOWN)
+    return frame

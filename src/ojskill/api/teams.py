@@ -1,0 +1,61 @@
+"""A team's solves, which count as solved for each member and say nothing of their skill."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ojskill.assemble import locate
+from ojskill.data import UNJUDGED, History
+from ojskill.fitted import Fitted
+from ojskill.store import database
+from ojskill.tables import Source
+from ojskill.wording import counted
+
+_ENTRY_FIELDS = ("problem", "solved", "first_try", "first_time", "solve_time")
+
+
+def with_team_solves(fitted: Fitted, solves: pd.DataFrame, until: float | None = None) -> Fitted:
+    """Add rows of `user, problem, time` to the history, and a note. The estimates, made without them, stay as they are.
+
+    A row is passed over if the fit lacks its user or its problem, or if the user solved that problem alone too.
+    """
+    data = fitted.data
+    if until is not None:
+        solves = solves[solves.time <= until]
+    if solves.empty:
+        return fitted
+    users = [data.history.index.get(user.casefold(), -1) for user in solves.user]
+    located = solves.assign(user=users, problem=locate(data.catalogue, solves.problem))
+    history = _with_solves(data.history, located[(located.user >= 0) & (located.problem >= 0)])
+    added = int(history.solved.sum() - data.history.solved.sum())
+    note = f"Counted {counted(added, 'solve')} made in a team as solved, but not towards skill."
+    return replace(fitted, data=replace(data, history=history, notes=(*data.notes, note))) if added else fitted
+
+
+def with_stored_team_solves(
+    fitted: Fitted, sources: Iterable[Source], judge: str | None, until: float | None
+) -> Fitted:
+    """The same, with the team solves in those of a fit's sources that are fetched files."""
+    for source in sources:
+        if not isinstance(source, pd.DataFrame) and database.is_database(source):
+            fitted = with_team_solves(fitted, database.read_team_solves(source, judge), until)
+    return fitted
+
+
+def _with_solves(history: History, solves: pd.DataFrame) -> History:
+    """The history with each of these pairs of positions solved. A member's own tries keep their times and outcomes."""
+    pair = ["user", "problem"]
+    own = pd.DataFrame({name: getattr(history, name) for name in ("user", *_ENTRY_FIELDS)})
+    entries = own.merge(solves.groupby(pair, as_index=False).time.min(), on=pair, how="outer", sort=True)
+    alone = entries.solved.eq(True)
+    entries = entries.assign(
+        solved=alone | entries.time.notna(),
+        first_try=entries.first_try.fillna(UNJUDGED),
+        first_time=np.fmin(entries.first_time, entries.time.mask(alone)),
+        solve_time=entries.solve_time.where(alone, entries.time),
+    )
+    fields: dict[str, Any] = {name: np.asarray(entries[name], getattr(history, name).dtype) for name in _ENTRY_FIELDS}
+    return replace(history, start=np.searchsorted(entries.user, np.arange(len(history) + 1)), **fields)

@@ -1,0 +1,76 @@
+"""The tables of the SQLite file, as the steps that lead from an empty file to each version."""
+
+import sqlite3
+
+from ojskill.fetched import BY_A_TEAM
+
+APPLICATION_ID = int.from_bytes(b"ojsk")
+
+_SCHEMA_1 = f"""
+    CREATE TABLE judges (
+        judge TEXT PRIMARY KEY,
+        catalogue_fetched INTEGER,
+        last_request REAL NOT NULL DEFAULT 0
+    );
+    CREATE TABLE submissions (
+        judge TEXT NOT NULL, id INTEGER NOT NULL,
+        user TEXT NOT NULL COLLATE NOCASE, problem TEXT NOT NULL,
+        verdict TEXT NOT NULL, time INTEGER NOT NULL,
+        PRIMARY KEY (judge, id)
+    ) WITHOUT ROWID;
+    CREATE INDEX submissions_by_user ON submissions (judge, user);
+    CREATE TABLE left_out (
+        judge TEXT NOT NULL, user TEXT NOT NULL COLLATE NOCASE, id INTEGER NOT NULL, reason TEXT NOT NULL,
+        PRIMARY KEY (judge, user, id)
+    ) WITHOUT ROWID;
+    CREATE TABLE problems (
+        judge TEXT NOT NULL, problem TEXT NOT NULL,
+        title TEXT NOT NULL, label REAL, contest TEXT NOT NULL, released INTEGER, url TEXT NOT NULL,
+        tags TEXT NOT NULL, same_as TEXT NOT NULL, left_out TEXT NOT NULL,
+        looked_up INTEGER NOT NULL,  -- 0 until a catalogue is fetched after the first submission to it
+        PRIMARY KEY (judge, problem)
+    ) WITHOUT ROWID;
+    CREATE TABLE feeds (
+        judge TEXT NOT NULL, kind TEXT NOT NULL, asked TEXT NOT NULL COLLATE NOCASE,
+        name TEXT NOT NULL, cursor TEXT NOT NULL, fetched INTEGER,
+        PRIMARY KEY (judge, kind, asked)
+    ) WITHOUT ROWID;
+    PRAGMA application_id = {APPLICATION_ID}
+"""
+# Version 1 did not keep when a contest ends or what a team solved, and left out the wrong problems as special. Only
+# the judge can mend those, so the catalogues fall due and the histories with a team's submissions start again.
+_SCHEMA_2 = f"""
+    ALTER TABLE problems ADD COLUMN ends INTEGER;
+    ALTER TABLE left_out ADD COLUMN solved_problem TEXT;  -- by an accepted submission of a team
+    ALTER TABLE left_out ADD COLUMN time INTEGER;
+    UPDATE problems SET looked_up = 0 WHERE judge IN ('atcoder', 'codeforces');
+    UPDATE feeds SET cursor = '{{}}' WHERE kind = 'user' AND EXISTS (
+        SELECT 1 FROM left_out WHERE judge = feeds.judge AND user IN (name, asked) AND reason = '{BY_A_TEAM}'
+    )
+"""
+_MIGRATIONS = (_SCHEMA_1, _SCHEMA_2)  # a file of version n has had the first n
+VERSION = len(_MIGRATIONS)
+
+# A reader changes nothing in a file, which may be read-only, so it sees version 1 through views in its own memory.
+_VIEWS_OF_SCHEMA_1 = """
+    CREATE TEMP VIEW problems AS SELECT *, NULL AS ends FROM main.problems;
+    CREATE TEMP VIEW left_out AS SELECT *, NULL AS solved_problem, NULL AS time FROM main.left_out
+"""
+
+
+def migrate(connection: sqlite3.Connection, version: int) -> None:
+    """Bring a file of this version, 0 if it is empty, to the current one."""
+    if version < VERSION:
+        _run(connection, *_MIGRATIONS[version:], f"PRAGMA user_version = {VERSION}")
+
+
+def show_as_current(connection: sqlite3.Connection, version: int) -> None:
+    """Let this connection read a file of this version as if it had been migrated."""
+    if version == 1:
+        _run(connection, _VIEWS_OF_SCHEMA_1)
+
+
+def _run(connection: sqlite3.Connection, *scripts: str) -> None:
+    """Within the open transaction, which `executescript` would commit."""
+    for statement in ";".join(scripts).split(";"):
+        connection.execute(statement)

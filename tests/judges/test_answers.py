@@ -1,0 +1,145 @@
+"""What fetched data lead to: who is locked out, what counts as solved, and what is offered."""
+
+import pandas as pd
+import pytest
+
+import ojskill
+from ojskill.api.inputs import Reading
+from ojskill.api.subjects import JudgeBank
+from ojskill.api.teams import with_stored_team_solves
+from ojskill.data import FAILED, UNJUDGED
+from ojskill.fitted import fit_dataset
+from ojskill.progress import silent
+from tests.judges.fake import EPOCH, OUTAGE_PAGE
+
+ESTIMATES = ["skill", "skill_low", "skill_high", "try_rate"]
+
+
+def on_offer(fit, *users, **options):
+    return set(fit.recommend(*users, level="any", n=20_000, **options).problem)
+
+
+@pytest.mark.parametrize(
+    ("judge", "problems", "verdict", "named"),
+    [
+        ("aoj", ["0001", "0002"], -1, "STATUS_-1"),
+        ("aoj", ["0001", "0002"], 12, "STATUS_12"),
+        ("atcoder", ["abc300_a", "abc300_b"], "ZZ", "ZZ"),
+        ("codeforces", ["4A", "71A"], "Passed", "Passed"),  # a file's would be a solve
+    ],
+)
+def test_a_verdict_of_unknown_outcome_is_a_try_and_is_named_every_time(serve, judge, problems, verdict, named):
+    fake = serve(judge)
+    for problem, label in zip(problems, (800, 900), strict=True):
+        fake.add_problem(problem, label=label)
+    fake.submit("ann", problems[0])
+    fake.submit("ann", problems[1], verdict)
+    for fault in (None, OUTAGE_PAGE):  # the second answer comes from the file alone
+        fake.fault = lambda request, fault=fault: fault
+        users = ojskill.load(judge).users("ann")
+        assert list(users.solved) == [1]
+        assert (
+            f"Counted 1 submission as unjudged, since ojskill knows no outcome for '{named}'." in users.attrs["notes"]
+        )
+    assert on_offer(ojskill.load(judge), "ann", retry=True) == {problems[1]}
+
+
+def test_status_minus_one_stops_no_fit_and_can_be_given_an_outcome(serve, default_db):
+    serve("aoj").submit("ann", "0001", -1)
+    explained = JudgeBank("aoj", None).with_users(["ann"], [], None, silent, failed=["STATUS_-1"])
+    assert list(explained.fitted.data.history.first_try) == [FAILED]
+    assert list(Reading().dataset(default_db, silent).history.first_try) == [UNJUDGED]
+
+
+@pytest.fixture
+def club(serve):
+    """Ann and bob have each solved a few problems of Codeforces alone."""
+    fake = serve("codeforces")
+    for day, problem in enumerate(["4A", "71A", "231A", "455A", "456C", "580C", "580D"]):
+        fake.add_problem(problem, label=800 + 100 * day, start=EPOCH - 86400 * (day + 1))
+    fake.add_problem("456C", "Task 455A", start=fake.problems["455A"].start, listed=False)
+    for user, problem in (("ann", "4A"), ("ann", "71A"), ("bob", "4A")):
+        fake.submit(user, problem)
+    return fake
+
+
+@pytest.mark.parametrize("problem", ["455A", "456C"], ids=["itself", "its twin"])
+def test_a_teams_solve_is_solved_for_each_member_and_says_nothing_of_skill(club, problem):
+    club.submit_as_team(["ann", "Bob"], problem, "WA")
+    bank = ojskill.load("codeforces")
+    before = bank.users("ann", "bob")
+    assert "455A" in on_offer(bank, "ann")
+    club.submit_as_team(["ann", "Bob"], problem)
+    club.submit_as_team(["ann", "Bob"], "4A")
+
+    after = bank.users("ann", "bob")
+    assert after[ESTIMATES].equals(before[ESTIMATES])
+    assert list(after.solved - before.solved) == [1, 1]
+    assert "Counted 2 solves made in a team as solved, but not towards skill." in after.attrs["notes"]
+    assert on_offer(bank, "ann") == {"231A", "580C", "580D"}
+    assert on_offer(bank, "bob") == {"71A", "231A", "580C", "580D"}
+
+
+def test_a_teams_solve_has_its_date(club):
+    club.submit("ann", "455A", "WA")
+    club.submit_as_team(["ann", "bob"], "455A", time=pd.Timestamp("2022-06-01", tz="UTC").timestamp())
+    bank = ojskill.load("codeforces")
+    assert [bank.users("ann", until=day).solved[0] for day in ("2022-05-31", "2022-06-01")] == [2, 3]
+    offered = ["455A" in on_offer(bank, "ann", solved_before=day) for day in ("2022-06-01", "2022-06-02")]
+    assert offered == [False, True]
+
+
+def test_a_teams_submission_still_being_judged_is_read_again(club):
+    club.cap = 2
+    pending = club.submit_as_team(["ann", "bob"], "455A", "WJ")
+    for _ in range(4):
+        club.submit("ann", "4A")
+    assert "455A" in on_offer(ojskill.load("codeforces"), "ann")
+    pending.verdict = "AC"
+    assert "455A" not in on_offer(ojskill.load("codeforces"), "ann")
+
+
+def test_a_fit_of_a_fetched_file_is_given_the_teams_solves_of_its_users(club, default_db):
+    club.submit_as_team(["ann", "bob", "zoe"], "455A")
+    ojskill.fetch("codeforces", ["ann", "bob", "zoe"])
+    fitted = fit_dataset(Reading().dataset(default_db, silent))
+    credited = with_stored_team_solves(fitted, [default_db], None, None)
+    history, ids = credited.data.history, credited.data.catalogue.ids
+    assert list(fitted.data.history.solved_counts()) == [2, 1]
+    assert [list(ids[history.problem[history.entries(user)]]) for user in (0, 1)] == [
+        ["455A", "4A", "71A"],
+        ["455A", "4A"],
+    ]
+    assert history.solved.all()
+
+
+def test_a_fetch_tells_special_rounds_by_name_and_keeps_other_tagged_problems_with_their_solves(serve):
+    fake = serve("codeforces")
+    fake.contest_names = {"9000": "April Fools Day Contest 2040", "9001": "Some Cup 2040 - Qualification"}
+    for problem in ("158A", "158B", "171A", "9000A", "9001A", "9001B"):
+        fake.add_problem(problem, label=1000, tags=["*special", "math"])
+    fake.add_problem("9000B", label=1000)
+    for problem in ("158A", "171A", "9000A", "9001A"):
+        fake.submit("ann", problem)
+    bank = ojskill.load("codeforces")
+    users = bank.users("ann")
+    assert list(users.solved) == [2]
+    assert "Left out 2 submissions in joke, Q# and one-language rounds." in users.attrs["notes"]
+    assert on_offer(bank, "ann") == {"158B", "9001B"}
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"tags": ["", "*special", "", "*special", ""]}, {"158A", "9001A"}),
+        ({"url": ["https://codeforces.com/contest/4/problem/A", "", "", "", ""]}, {"158A", "9000A", "9001A"}),
+        ({"title": ["Some other judge's"] * 5}, {"158A", "171A", "9000A", "9001A"}),
+    ],
+    ids=["tags", "links", "another judge"],
+)
+def test_a_fit_of_codeforces_offers_no_special_problem_whenever_its_table_is_given(columns, expected):
+    solves = pd.DataFrame({"user": ["ann", "bob", "bob"], "problem": ["4A", "4A", "171A"]})
+    ids = pd.DataFrame({"problem": ["4A", "158A", "171A", "9000A", "9001A"]})
+    problems = ids.assign(**columns)
+    assert on_offer(ojskill.fit(solves, problems=problems), "ann") == expected
+    assert on_offer(ojskill.fit(solves, problems=ids), "ann", problems=problems) == expected
