@@ -90,7 +90,7 @@ def test_a_migration_that_fails_changes_nothing(tmp_path):
 def test_verdicts_of_unknown_outcome_are_read_as_unjudged_and_named(default_db):
     save(default_db, row(1, "STATUS_-1"), row(2), row(3, "STATUS_-1"), row(4, "OK"))
     submissions = read(default_db)[1]
-    assert list(read_solves(submissions).outcome) == [UNJUDGED, ACCEPTED, UNJUDGED, UNJUDGED]
+    assert list(read_solves(submissions.drop(columns="time")).outcome) == [UNJUDGED, ACCEPTED, UNJUDGED, UNJUDGED]
     assert submissions.attrs["notes"] == (
         "Counted 3 submissions as unjudged, since ojskill knows no outcome for 'OK', 'STATUS_-1'.",
     )
