@@ -20,5 +20,6 @@ def evaluate(
     data cannot support is skipped, and `frame.attrs["notes"]` says what it needs. `ratings` is a table with `user`
     and `rating` columns, to hold the skills against. The other keywords are those with which `fit` reads solves.
     """
-    outside = None if ratings is None else tables.read_ratings(ratings)
-    return report_card(Reading(**reading).dataset(solves, progress), ratings=outside, seed=seed, progress=progress)
+    files = Reading(**reading)
+    outside = None if ratings is None else tables.read_ratings(ratings, files.encoding)
+    return report_card(files.dataset(solves, progress), ratings=outside, seed=seed, progress=progress)

@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from ojskill import results, tables
 from ojskill.api import inputs
-from ojskill.api.inputs import Day, Names, Reading, Sources
+from ojskill.api.inputs import Day, Names, NewcomerFiles, NewcomerKeywords, Reading, Sources
 from ojskill.api.subjects import JudgeBank, StoredFit, Subjects, newcomers
 from ojskill.assemble import locate
 from ojskill.errors import InputError
@@ -19,7 +19,6 @@ from ojskill.judges import JUDGES
 from ojskill.options import LEVELS, Model, Priors
 from ojskill.progress import Progress, silent
 from ojskill.recommend import Request
-from ojskill.records import Solves
 from ojskill.store import fitfile
 from ojskill.store.files import FilePath, check_output, write_whole
 from ojskill.tables import Source
@@ -38,7 +37,8 @@ def fit(
     """Estimate difficulties and skills from one or more tables of solves, or a fetched SQLite file.
 
     The other keywords mirror the command's options: `problems`, `aliases`, `until`, `exclude`,
-    `keep_relays`, `accepted`, `failed` and `judge`.
+    `keep_relays`, `judge`, `column` (a dict, such as `{"user": "name"}`), `accepted`, `failed`, `unjudged`,
+    `full_marks` and `encoding`.
     """
     check_choice(model, priors)
     data = Reading(**reading).dataset(solves, progress)
@@ -56,7 +56,8 @@ class Fit:
     """Each table is a data frame, with sentences for the reader in `frame.attrs["notes"]`.
 
     `problems=` adds titles, tags, links and twins from a problems table. `solved=` scores the people in a
-    table of solves as newcomers, without refitting; `accepted=` and `failed=` add to the verdicts known there.
+    table of solves as newcomers, without refitting. It is read as `fit` reads one, with the keywords `column`,
+    `accepted`, `failed`, `unjudged`, `full_marks` and `encoding`.
     """
 
     def __init__(self, source: StoredFit | JudgeBank) -> None:
@@ -75,16 +76,13 @@ class Fit:
     def users(
         self,
         *users: Names,
-        solved: Sources | None = None,
-        accepted: Names = (),
-        failed: Names = (),
         until: Day | None = None,
-        problems: Sources | None = None,
         progress: Progress = silent,
+        **files: Unpack[NewcomerKeywords],
     ) -> pd.DataFrame:
         """Skills, best first: of the named users, or of all."""
         named = [name for given in users for name in inputs.names(given)]
-        subjects = self._subjects(named, _solves(solved, named, accepted, failed), until, problems, progress)
+        subjects = self._subjects(named, NewcomerFiles(**files), until, progress)
         chosen = subjects.fitted.user_positions(named) if named else None
         return _noted(results.users(subjects.fitted, chosen), subjects)
 
@@ -102,24 +100,18 @@ class Fit:
         self,
         pairs: Source,
         *,
-        solved: Sources | None = None,
-        accepted: Names = (),
-        failed: Names = (),
         progress: Progress = silent,
+        **files: Unpack[NewcomerKeywords],
     ) -> pd.DataFrame:
         """Chance and try rate for each row of a table with `user` and `problem` columns."""
-        rows = tables.read_pairs(pairs)
+        rows = tables.read_pairs(pairs, files.get("encoding"))
         named = list(rows.user.unique())
-        subjects = self._subjects(named, _solves(solved, named, accepted, failed), None, None, progress)
+        subjects = self._subjects(named, NewcomerFiles(**files), None, progress)
         return _noted(results.predictions(subjects.fitted, rows), subjects)
 
     def recommend(
         self,
         *users: Names,
-        solved: Sources | None = None,
-        accepted: Names = (),
-        failed: Names = (),
-        problems: Sources | None = None,
         level: str | None = None,
         chance: float | None = None,
         n: int = 10,
@@ -133,19 +125,20 @@ class Fit:
         hide_difficulty: bool = False,
         seed: int = 0,
         progress: Progress = silent,
+        **files: Unpack[NewcomerKeywords],
     ) -> pd.DataFrame:
         """Problems to practise: one set that none of the users has solved or, with `each`, a list apiece.
 
         `level` is "easy", "moderate" (the default), "hard" or "any"; `chance` aims at any other chance.
         `skip` is a table of problems, or a list of ids.
         """
-        aim, skipped = _aim(level, chance), _skipped(skip)
+        aim, skipped = _aim(level, chance), _skipped(skip, files.get("encoding"))
         named = [name for given in users for name in inputs.names(given)]
-        subjects = self._subjects(named, _solves(solved, named, accepted, failed), None, problems, progress)
+        subjects = self._subjects(named, NewcomerFiles(**files), None, progress)
         fitted = subjects.fitted
         if named:
             chosen = pd.unique(fitted.user_positions(named))
-        elif inputs.several(solved) or each or len(fitted.data.history) == 1:
+        elif inputs.several(files.get("solved")) or each or len(fitted.data.history) == 1:
             chosen = np.arange(len(fitted.data.history))
         else:
             raise InputError("Name a user, or give a newcomer's solves with --solved FILE.")
@@ -177,16 +170,14 @@ class Fit:
         check_output(path, kind="report", signature=report.SIGNATURE)
         named = inputs.names(users)
         if named:
-            subjects = self._subjects(named, [], None, problems, progress)
+            subjects = self._subjects(named, NewcomerFiles(problems=problems), None, progress)
         else:
             subjects = self._source.plain(inputs.read_problems(problems))
         chosen = subjects.fitted.user_positions(named) if named else None
         write_whole(path, report.render(subjects.fitted, chosen, subjects.notes, progress))
 
-    def _subjects(
-        self, users: list[str], solves: list[Solves], until: Day | None, problems: Sources | None, progress: Progress
-    ) -> Subjects:
-        told, last = inputs.read_problems(problems), inputs.end_of(until)
+    def _subjects(self, users: list[str], files: NewcomerFiles, until: Day | None, progress: Progress) -> Subjects:
+        told, solves, last = files.problem_tables, files.solves(users), inputs.end_of(until)
         if not solves:
             return self._source.with_users(users, told, last, progress)
         base = self._source.plain(told)
@@ -197,13 +188,6 @@ class Fit:
                 f"{quoted(base.fitted.data.catalogue.ids[0])}. {base.fitted.remedy_for_unknown_problems}"
             )
         return newcomers(base, solves, last)
-
-
-def _solves(solved: Sources | None, named: list[str], accepted: Names, failed: Names) -> list[Solves]:
-    """A table without a `user` column is the named user's, if there is one."""
-    verdicts = {"accepted": inputs.names(accepted), "failed": inputs.names(failed)}
-    owner = named[0] if len(named) == 1 else "you"
-    return [tables.read_solves(source, default_user=owner, **verdicts) for source in inputs.several(solved)]
 
 
 def _noted(frame: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:
@@ -219,7 +203,7 @@ def _aim(level: str | None, chance: float | None) -> float | None:
     return LEVELS[level or "moderate"] if chance is None else chance
 
 
-def _skipped(skip: Source | Collection[str] | None) -> list[str]:
+def _skipped(skip: Source | Collection[str] | None, encoding: str | None) -> list[str]:
     if isinstance(skip, str | PathLike | pd.DataFrame):
-        return tables.read_names(skip, "problem")
+        return tables.read_names(skip, "problem", encoding)
     return inputs.names(skip or ())

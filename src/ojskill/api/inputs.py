@@ -1,8 +1,9 @@
 """From paths and data frames to a data set."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from os import PathLike
 
 import pandas as pd
@@ -30,8 +31,8 @@ def names(given: Names) -> list[str]:
     return [given] if isinstance(given, str) else [str(name) for name in given]
 
 
-def read_problems(sources: Sources | None) -> list[Problems]:
-    return [tables.read_problems(source) for source in several(sources)]
+def read_problems(sources: Sources | None, encoding: str | None = None) -> list[Problems]:
+    return [tables.read_problems(source, encoding) for source in several(sources)]
 
 
 def end_of(day: Day | None) -> float | None:
@@ -39,28 +40,76 @@ def end_of(day: Day | None) -> float | None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
-    """How to read solves. `fit` and `evaluate` take these as keywords."""
+class _Files:
+    """The keywords of `tables.Notation`, and the problems tables, which may hold full marks."""
 
     problems: Sources | None = None
+    column: Mapping[str, str] = field(default_factory=dict)
+    accepted: Names = ()
+    failed: Names = ()
+    unjudged: Names = ()
+    full_marks: float | None = None
+    encoding: str | None = None
+
+    @cached_property
+    def problem_tables(self) -> list[Problems]:
+        return read_problems(self.problems, self.encoding)
+
+    def _read(self, source: Source, default_user: str | None = None) -> Solves:
+        return tables.read_solves(
+            source,
+            default_user=default_user,
+            problems=self.problem_tables,
+            column=self.column,
+            accepted=self.accepted,
+            failed=self.failed,
+            unjudged=self.unjudged,
+            full_marks=self.full_marks,
+            encoding=self.encoding,
+        )
+
+
+class NewcomerKeywords(tables.Notation, total=False):
+    solved: Sources | None
+    problems: Sources | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewcomerFiles(_Files):
+    """The files that come with a question to a fit. Its methods take these as keywords."""
+
+    solved: Sources | None = None
+
+    def solves(self, named: list[str]) -> list[Solves]:
+        """A table without a `user` column is the named user's, if there is one."""
+        owner = named[0] if len(named) == 1 else "you"
+        return [self._read(source, owner) for source in several(self.solved)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(_Files):
+    """How to read solves. `fit` and `evaluate` take these as keywords."""
+
     aliases: Source | None = None
     until: Day | None = None
     exclude: Names = ()
     keep_relays: bool = False
-    accepted: Names = ()
-    failed: Names = ()
     judge: str | None = None
 
     def dataset(self, solves: Sources, progress: Progress) -> Dataset:
-        until, given = end_of(self.until), read_problems(self.problems)
-        aliases = None if self.aliases is None else tables.read_aliases(self.aliases)
+        until, given = end_of(self.until), self.problem_tables
+        aliases = None if self.aliases is None else tables.read_aliases(self.aliases, self.encoding)
         logs, stored = [], []
         for source in several(solves):
             progress("Reading the solves", None)
             if not isinstance(source, pd.DataFrame) and database.is_database(source):
                 _, submissions, catalogue = database.read(source, self.judge)
                 stored += read_problems(catalogue if len(catalogue) else None)
-                logs.append(replace(self._read(submissions), name=str(source)))
+                # The other keywords describe the user's own files, which may be given beside this one.
+                log = tables.read_solves(
+                    submissions, accepted=self.accepted, failed=self.failed, unjudged=self.unjudged
+                )
+                logs.append(replace(log, name=str(source)))
             else:
                 logs.append(self._read(source))
         return assemble(
@@ -71,6 +120,3 @@ class Reading:
             exclude=names(self.exclude),
             keep_relays=self.keep_relays,
         )
-
-    def _read(self, source: Source) -> Solves:
-        return tables.read_solves(source, accepted=names(self.accepted), failed=names(self.failed))

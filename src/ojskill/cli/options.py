@@ -12,6 +12,7 @@ from ojskill.options import MODELS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+SOLVE_FIELDS = ("user", "problem", "verdict", "time")
 FILE = click.Path(path_type=Path, readable=False)  # the readers say what is wrong with a path, and exit 1
 
 
@@ -26,6 +27,13 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]
 
 def file_option(*names: str, help: str, **settings: Any) -> Callable[[Command], Command]:
     return click.option(*names, type=FILE, metavar="FILE", help=help, **settings)
+
+
+def _columns(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    columns = {field.strip().lower(): name for field, _, name in (pair.partition("=") for pair in given)}
+    if len(columns) < len(given) or columns.keys() - SOLVE_FIELDS or not all("=" in pair for pair in given):
+        raise click.BadParameter(f"write FIELD=NAME, at most once for each of {', '.join(SOLVE_FIELDS)}.")
+    return columns
 
 
 seed = click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed of all random choices.")
@@ -46,13 +54,25 @@ rows = click.option(
     help="Where to cut the table.",
 )
 problems = file_option("--problems", multiple=True, help="Labels, titles, contests, tags, links and twins.")
-verdicts = _together(
+notation = _together(
+    click.option(
+        "--column",
+        multiple=True,
+        callback=_columns,
+        metavar="FIELD=NAME",
+        help="Which column of the solves holds the user, problem, verdict or time.",
+    ),
     click.option("--accepted", multiple=True, metavar="VERDICT", help="Another verdict that means solved."),
     click.option("--failed", multiple=True, metavar="VERDICT", help="Another verdict that means not solved."),
+    click.option("--unjudged", multiple=True, metavar="VERDICT", help="Another verdict like a compile error."),
+    click.option(
+        "--full-marks", type=click.FloatRange(min=0, min_open=True), metavar="N", help="The score that means solved."
+    ),
+    click.option("--encoding", metavar="NAME", help="Of the text files that are not Unicode, such as gbk or cp1251."),
 )
 solved = _together(
     file_option("--solved", multiple=True, help="Score the people in this table of solves, without refitting."),
-    verdicts,
+    notation,
 )
 roster = file_option("--roster", help="More users, from a table with a `user` column.")
 until = click.option("--until", metavar="DATE", help="Ignore submissions after this day (UTC).")
@@ -68,7 +88,7 @@ reading = _together(
     file_option("--aliases", help="Handles that are one user, as `user` and `same_as` columns."),
     click.option("--exclude", multiple=True, metavar="USER", help="Leave this user out."),
     click.option("--keep-relays", is_flag=True, help="Keep relay accounts such as vjudge1."),
-    verdicts,
+    notation,
     click.option("--judge", type=click.Choice(list(JUDGES)), help="Which judge to take from a SQLite file."),
 )
 
@@ -76,7 +96,8 @@ reading = _together(
 def named_users(users: tuple[str, ...], roster: Path | None) -> list[str]:
     from ojskill.tables import read_names
 
-    listed = read_names(roster, "user") if roster else []
+    encoding = click.get_current_context().params.get("encoding")
+    listed = read_names(roster, "user", encoding) if roster else []
     if roster and not listed:
         raise InputError(f"{roster} names no users. Add a row for each.")
     return [*users, *listed]

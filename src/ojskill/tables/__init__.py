@@ -2,11 +2,13 @@
 
 from ojskill.tables.grids import Source
 from ojskill.tables.lists import read_aliases, read_names, read_pairs, read_problems, read_ratings
+from ojskill.tables.notation import Notation
 from ojskill.tables.output import to_csv, to_json
 from ojskill.tables.solves import read_solves
 from ojskill.tables.times import parse_day_end, parse_day_start
 
 __all__ = [
+    "Notation",
     "Source",
     "parse_day_end",
     "parse_day_start",

@@ -49,7 +49,7 @@ def name_of(source: Source) -> str:
 
 
 @contextmanager
-def open_grids(source: Source) -> Iterator[list[Grid]]:
+def open_grids(source: Source, encoding: str | None) -> Iterator[list[Grid]]:
     """The grids that a source may hold. Any failure to read it, then or later, is an `InputError`."""
     name = name_of(source)
     try:
@@ -57,7 +57,7 @@ def open_grids(source: Source) -> Iterator[list[Grid]]:
             yield [_frame_grid(source)]
         else:
             with Path(source).expanduser().open("rb") as file:
-                yield _file_grids(file, name)
+                yield _file_grids(file, name, encoding)
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise InputError(f"{name} is a damaged or cut-off gzip file. Download or pack it again.") from error
     except OSError as error:
@@ -74,7 +74,7 @@ def _starts_with(file: IO[bytes], signature: bytes) -> bool:
     return found == signature
 
 
-def _file_grids(raw: IO[bytes], name: str) -> list[Grid]:
+def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid]:
     if not raw.seekable():
         raw = limits.read_whole(name, raw, limits.PIPE_BYTES, "bytes from a pipe")
     size = raw.seek(0, os.SEEK_END)
@@ -86,7 +86,7 @@ def _file_grids(raw: IO[bytes], name: str) -> list[Grid]:
 
     lines, sample = _survey(file, raw, name)
     file.seek(0)
-    text = io.TextIOWrapper(file, _encoding(sample, name), newline="")
+    text = io.TextIOWrapper(file, encoding or _encoding(sample, name), newline="")
     head = list(islice(text, 4 * HEAD_ROWS))  # a quoted cell may span lines
     if any("\0" in line for line in head):
         raise InputError(f"{name} is not a table of text. {_FORMATS}")

@@ -18,14 +18,14 @@ from ojskill.wording import quoted
 _TOTALS = ("total", "totals", "grandtotal", "sum", "合計")
 
 
-def _read(source: Source, *required: str, optional: tuple[str, ...] = ()) -> Body:
-    with open_grids(source) as grids:
+def _read(source: Source, encoding: str | None, *required: str, optional: tuple[str, ...] = ()) -> Body:
+    with open_grids(source, encoding) as grids:
         return require_table(name_of(source), grids, *required).read(*required, *optional)
 
 
-def read_problems(source: Source) -> Problems:
+def read_problems(source: Source, encoding: str | None = None) -> Problems:
     """A table with a `problem` column and any of label, title, contest, released, ends, url, tags and same_as."""
-    body = _read(source, "problem", optional=(*NUMBER_FIELDS, *TEXT_FIELDS))
+    body = _read(source, encoding, "problem", optional=(*NUMBER_FIELDS, *TEXT_FIELDS))
     ids = body.columns["problem"].as_ids()
     fields: dict[str, object] = {role: column.values() for role, column in body.columns.items()}
     if "label" in body.columns:
@@ -55,29 +55,29 @@ def labels_of(ids: Column, column: Column) -> Floats:
     return labels
 
 
-def read_aliases(source: Source) -> Aliases:
+def read_aliases(source: Source, encoding: str | None = None) -> Aliases:
     """Pairs from the columns `user` and `same_as`. A row with an empty `same_as` says nothing."""
-    columns = _read(source, "user", "same_as").columns
+    columns = _read(source, encoding, "user", "same_as").columns
     pairs = zip(columns["user"].as_ids().values(), columns["same_as"].values(), strict=True)
     return tuple((user, other) for user, other in pairs if other)
 
 
-def read_pairs(source: Source) -> pd.DataFrame:
+def read_pairs(source: Source, encoding: str | None = None) -> pd.DataFrame:
     """The columns `user` and `problem` as text, in order and with repeats."""
-    columns = _read(source, "user", "problem").columns
+    columns = _read(source, encoding, "user", "problem").columns
     return pd.DataFrame({role: column.as_ids().values() for role, column in columns.items()}, dtype=str)
 
 
-def read_ratings(source: Source) -> pd.DataFrame:
+def read_ratings(source: Source, encoding: str | None = None) -> pd.DataFrame:
     """The columns `user` and `rating`, without the rows that have no rating."""
-    columns = _read(source, "user", "rating").columns
+    columns = _read(source, encoding, "user", "rating").columns
     ratings = pd.DataFrame({"user": columns["user"].as_ids().values(), "rating": numbers_of(columns["rating"])})
     return ratings.dropna(ignore_index=True)
 
 
-def read_names(source: Source, kind: Literal["user", "problem"]) -> list[str]:
+def read_names(source: Source, kind: Literal["user", "problem"], encoding: str | None = None) -> list[str]:
     """The distinct names, in order, in a table's column of that kind or in a list with no header."""
-    with open_grids(source) as grids:
+    with open_grids(source, encoding) as grids:
         return list(dict.fromkeys(_names(source, grids, kind).as_ids().values()))
 
 

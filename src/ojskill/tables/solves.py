@@ -1,14 +1,16 @@
 """Solves tables: long, with a row per submission, or wide, with a column per user."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from ojskill.data import ACCEPTED
 from ojskill.errors import InputError
-from ojskill.records import Solves
+from ojskill.records import Problems, Solves
 from ojskill.tables.grids import Source, name_of, open_grids
+from ojskill.tables.notation import Notation
 from ojskill.tables.table import Body, find_bare_list, find_table, naming, what_it_has
 from ojskill.tables.verdicts import meanings, outcomes_of
 from ojskill.tables.wide import find_wide_table, read_wide
@@ -19,16 +21,16 @@ _LONG_ROLES = ("user", "problem", "verdict", "time")
 def read_solves(
     source: Source,
     *,
-    accepted: Collection[str] = (),
-    failed: Collection[str] = (),
     default_user: str | None = None,
+    problems: Sequence[Problems] = (),
+    **notation: Unpack[Notation],
 ) -> Solves:
     """Read a solves table of either shape. `accepted` and `failed` add to the known verdicts.
 
     With `default_user`, a table that names no user, or a bare list of problem ids, is that user's.
     """
-    name, meaning = name_of(source), meanings(accepted, failed)
-    with open_grids(source) as grids:
+    name, meaning = name_of(source), meanings(notation.get("accepted", ()), notation.get("failed", ()))
+    with open_grids(source, notation.get("encoding")) as grids:
         if table := find_table(name, grids, "user", "problem"):
             return _long(name, table.read(*_LONG_ROLES), meaning, default_user)
         wide = find_wide_table(name, grids)
