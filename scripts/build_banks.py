@@ -17,11 +17,13 @@ from ojskill.store import fitfile
 SOURCES = {
     "aoj": (
         "aoj-2020",
+        ("courses.csv.gz", "volumes.csv.gz"),
         "The aoj bank is fitted to submissions up to 2020-02-08 (crawled by YutaNakamuraDotCom/aoj_data), "
         "on the scale of the labels voted by the volunteers of AOJ-ICPC.",
     ),
     "codeforces": (
         "codeforces-2019",
+        ("submissions.csv.gz",),
         "The codeforces bank is fitted to 3,300 users rated above 1500, up to October 2019 (crawled by "
         "gilneyjr/climbforces), on the scale of Codeforces' problem ratings (from SkqLiao/data-mining-cf).",
     ),
@@ -29,8 +31,8 @@ SOURCES = {
 
 
 def main(data: Path) -> None:
-    for judge, (folder, credit) in SOURCES.items():
-        logs = sorted((data / folder).glob("*.csv.gz"))
+    for judge, (folder, names, credit) in SOURCES.items():
+        logs = [data / folder / name for name in names]
         fitted = fit_dataset(Reading(problems=data / folder / "problems.csv").dataset(logs, silent))
         # An id without a title is mostly a twin's second id, and one that nobody solved may not be open.
         offered = np.asarray(fitted.data.catalogue.title != "")

@@ -25,6 +25,7 @@ class Catalogue:
     title: Texts
     label: Floats
     contest: Texts
+    also_in: Texts  # a contest that ran at the same time and held its twin
     released: Floats  # Unix seconds
     ends: Floats  # when its contest closed
     url: Texts
@@ -34,7 +35,7 @@ class Catalogue:
     @classmethod
     def of(cls, ids: Texts, **known: Any) -> Self:
         """A catalogue in which every field that is not given is missing."""
-        texts = {name: np.full(len(ids), "", dtype=object) for name in ("title", "contest", "url", "tags")}
+        texts = {name: np.full(len(ids), "", dtype=object) for name in ("title", "contest", "also_in", "url", "tags")}
         numbers = {name: np.full(len(ids), np.nan) for name in ("label", "released", "ends")}
         return cls(ids=ids, **{**texts, **numbers, **known})
 

@@ -32,9 +32,10 @@ class Fitted:
     offered: Bools  # whether each problem may be recommended
     skill_percentiles: Floats  # of the members; empty if unknown
     credit: str = ""  # of a bank: whose data it was fitted to, and up to when
+    rated_history: History | None = None  # what the estimates rest on, if `data` has since gained teams' solves
 
     def for_newcomers(self, newcomers: Dataset) -> Self:
-        return replace(self, data=newcomers, posterior=self.posterior.score(newcomers.history))
+        return replace(self, data=newcomers, posterior=self.posterior.score(newcomers.history), rated_history=None)
 
     def user_positions(self, handles: list[str]) -> Ints:
         history = self.data.history
@@ -106,8 +107,14 @@ def fit_dataset(
         labels="none" if distinct == 0 else "equal" if distinct == 1 else "varied",
         solvers=data.history.solver_counts(len(catalogue)),
         offered=np.ones(len(catalogue), dtype=bool),
-        skill_percentiles=np.quantile(posterior.skill(np.array([0.5])), PERCENTILES),
+        skill_percentiles=percentiles_of(posterior),
     )
+
+
+def percentiles_of(posterior: Posterior) -> Floats:
+    """Of its users' skills; empty without users."""
+    skill = posterior.skill(np.array([0.5]))
+    return np.quantile(skill, PERCENTILES) if len(skill) else np.zeros(0)
 
 
 def _model_notes(model: Model, catalogue: Catalogue, posterior: Posterior) -> Iterator[str]:

@@ -13,6 +13,7 @@ from ojskill.api import inputs
 from ojskill.api.inputs import Day, Names, NewcomerFiles, NewcomerKeywords, Reading, Sources
 from ojskill.api.subjects import JudgeBank, StoredFit, Subjects, newcomers
 from ojskill.assemble import locate
+from ojskill.data import Ints
 from ojskill.errors import InputError
 from ojskill.fitted import check_choice, fit_dataset
 from ojskill.judges import JUDGES
@@ -86,6 +87,20 @@ class Fit:
         chosen = subjects.fitted.user_positions(named) if named else None
         return _noted(results.users(subjects.fitted, chosen), subjects)
 
+    def progress(
+        self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
+    ) -> pd.DataFrame:
+        """The named users' skills after each week in which they were active."""
+        subjects, chosen = self._people(users, NewcomerFiles(**files), until, progress)
+        return _noted(results.progress(subjects.fitted, chosen), subjects)
+
+    def topics(
+        self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
+    ) -> pd.DataFrame:
+        """How many points above or below their skill the named users are on each tag."""
+        subjects, chosen = self._people(users, NewcomerFiles(**files), until, progress)
+        return _noted(results.topics(subjects.fitted, chosen), subjects)
+
     def problems(self, *, audit: bool = False, problems: Sources | None = None) -> pd.DataFrame:
         """Difficulties, easiest first; with `audit`, the labels that the solves contradict."""
         subjects = self._source.plain(inputs.read_problems(problems))
@@ -103,7 +118,7 @@ class Fit:
         progress: Progress = silent,
         **files: Unpack[NewcomerKeywords],
     ) -> pd.DataFrame:
-        """Chance and try rate for each row of a table with `user` and `problem` columns."""
+        """Chance, try rate, contest chance and minutes for each row of a table with `user` and `problem` columns."""
         rows = tables.read_pairs(pairs, files.get("encoding"))
         named = list(rows.user.unique())
         subjects = self._subjects(named, NewcomerFiles(**files), None, progress)
@@ -175,6 +190,17 @@ class Fit:
             subjects = self._source.plain(inputs.read_problems(problems))
         chosen = subjects.fitted.user_positions(named) if named else None
         write_whole(path, report.render(subjects.fitted, chosen, subjects.notes, progress))
+
+    def _people(
+        self, users: tuple[Names, ...], files: NewcomerFiles, until: Day | None, progress: Progress
+    ) -> tuple[Subjects, Ints]:
+        """The positions, in order, of the named users; or of everyone in the table of solves."""
+        named = [name for given in users for name in inputs.names(given)]
+        if not named and not inputs.several(files.solved):
+            raise InputError("Name a user, or give a newcomer's solves with --solved FILE.")
+        subjects = self._subjects(named, files, until, progress)
+        everyone = np.arange(len(subjects.fitted.data.history))
+        return subjects, np.unique(subjects.fitted.user_positions(named)) if named else everyone
 
     def _subjects(self, users: list[str], files: NewcomerFiles, until: Day | None, progress: Progress) -> Subjects:
         told, solves, last = files.problem_tables, files.solves(users), inputs.end_of(until)

@@ -67,11 +67,13 @@ def simulate(
     catalogue = made.data.catalogue
     listed = {"problem": catalogue.ids, "label": catalogue.label}
     if model == "joint":
-        listed |= {"contest": catalogue.contest, "released": catalogue.released}
+        listed |= {"contest": catalogue.contest, "released": catalogue.released, "ends": catalogue.ends}
+        listed |= {"tags": catalogue.tags}
+    people = {"user": made.data.history.users, "skill": made.skill, "try_rate": made.try_rate}
     return SimulatedJudge(
         solves=_log(made.data),
         problems=pd.DataFrame(listed),
-        true_users=pd.DataFrame({"user": made.data.history.users, "skill": made.skill, "try_rate": made.try_rate}),
+        true_users=pd.DataFrame(people | {f"offset[{tag}]": offset for tag, offset in made.topic_offset.items()}),
         true_problems=pd.DataFrame({"problem": catalogue.ids, "difficulty": made.difficulty}),
         true_parameters=pd.DataFrame({"parameter": list(made.shared), "value": list(made.shared.values())}),
     )

@@ -32,7 +32,8 @@ def with_team_solves(fitted: Fitted, solves: pd.DataFrame, until: float | None =
     history = _with_solves(data.history, located[(located.user >= 0) & (located.problem >= 0)])
     added = int(history.solved.sum() - data.history.solved.sum())
     note = f"Counted {counted(added, 'solve')} made in a team as solved, but not towards skill."
-    return replace(fitted, data=replace(data, history=history, notes=(*data.notes, note))) if added else fitted
+    joined = replace(data, history=history, notes=(*data.notes, note))
+    return replace(fitted, data=joined, rated_history=fitted.rated_history or data.history) if added else fitted
 
 
 def with_stored_team_solves(

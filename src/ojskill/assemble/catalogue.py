@@ -33,7 +33,7 @@ def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
         released=entries.released.to_numpy(float, copy=True),
         ends=entries.ends.to_numpy(float, copy=True),
         twins=dict(sorted(twins.items())),
-        **{field: entries[field].to_numpy(object, na_value="") for field in _TEXTS},
+        **{field: entries[field].to_numpy(object, na_value="") for field in (*_TEXTS, "also_in")},
     )
 
 
@@ -56,7 +56,9 @@ def _merged(rows: pd.DataFrame, twins: Mapping[str, str]) -> pd.DataFrame:
         # A problem came out with the first of its twins.
         debut = ["released", "ends", "contest"]
         entries[debut] = rows.sort_values(["age", "released", "is_twin", "contest"]).groupby("entry")[debut].first()
-    return entries
+    first = entries.reindex(rows.entry)
+    beside = (rows.released == first.released.to_numpy()) & (rows.contest != first.contest.to_numpy())
+    return entries.assign(also_in=rows[beside & rows.entry.isin(twins.values())].groupby("entry").contest.min())
 
 
 def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
@@ -107,5 +109,5 @@ def narrowed(catalogue: Catalogue, kept: Bools) -> Catalogue:
     return Catalogue(
         ids=catalogue.ids[kept],
         twins={twin: main for twin, main in catalogue.twins.items() if main in ids},
-        **{field: getattr(catalogue, field)[kept] for field in _FIELDS},
+        **{field: getattr(catalogue, field)[kept] for field in (*_FIELDS, "also_in")},
     )

@@ -12,7 +12,7 @@ from ojskill.errors import InputError
 from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
 from ojskill.model.joint.evidence import NO_CONTEST
 from ojskill.model.joint.posterior import JointPosterior
-from ojskill.model.joint.published import bank_of_labels
+from ojskill.model.joint.published import posterior_of_labels
 from ojskill.model.uptake import Uptake
 from ojskill.records import Problems
 
@@ -35,6 +35,7 @@ def distil(fitted: Fitted, *, offered: Bools, credit: str) -> Fitted:
         layout,
         available=np.floor(layout.available / day) * day,
         contest_start=np.full(len(catalogue), np.nan),
+        contest_end=np.full(len(catalogue), np.nan),
     )
     # Three significant digits are plenty, and compress to half the size.
     bank = replace(posterior.bank, layout=layout, problems=posterior.bank.problems.rounded(np.float16))
@@ -43,7 +44,7 @@ def distil(fitted: Fitted, *, offered: Bools, credit: str) -> Fitted:
     return replace(
         fitted,
         data=Dataset(Catalogue.of(catalogue.ids, contest=groups), History.empty()),
-        posterior=replace(JointPosterior.without_users(bank), shared=posterior.shared),
+        posterior=posterior.with_bank(bank, np.arange(len(catalogue))),
         uptake=Uptake.fit(undated),
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
         offered=offered,
@@ -68,14 +69,13 @@ def extended(bank: Fitted, problems: Sequence[Problems]) -> Fitted:
 
     order = np.argsort(np.concatenate([old.ids, new.ids]))
     positions = np.argsort(order)[: len(old)]
-    names = ("ids", "title", "label", "contest", "released", "ends", "url", "tags")
+    names = ("ids", "title", "label", "contest", "also_in", "released", "ends", "url", "tags")
     columns = {name: np.concatenate([getattr(old, name), getattr(new, name)])[order] for name in names}
     catalogue = Catalogue(**columns, twins={**old.twins, **new.twins})
-    posterior = _joint(bank)
     return replace(
         bank,
         data=replace(bank.data, catalogue=catalogue),
-        posterior=replace(posterior, bank=posterior.bank.extended(positions, catalogue)),
+        posterior=_joint(bank).extended(positions, catalogue),
         uptake=bank.uptake.extended(positions, catalogue),
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
         offered=np.append(bank.offered, np.ones(len(new), dtype=bool))[order],
@@ -95,7 +95,7 @@ def from_labels(problems: Sequence[Problems], *, judge: str, slope: float | None
     return Fitted(
         model="joint",
         data=data,
-        posterior=JointPosterior.without_users(bank_of_labels(catalogue, slope)),
+        posterior=posterior_of_labels(catalogue, slope),
         uptake=Uptake.fit(data),
         labels="varied",
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),

@@ -38,6 +38,8 @@ for command in (
     demo.demo,
     fit.fit,
     estimates.users,
+    estimates.progress,
+    estimates.topics,
     estimates.problems,
     recommend.recommend,
     report.report,

@@ -16,9 +16,10 @@ from ojskill.results import level_places
 from ojskill.tables import to_csv, to_json
 from ojskill.wording import counted
 
-_LEVELS = ("skill", "difficulty")
-_SHARES = ("chance", "try_rate")
-_DISPENSABLE = ("q25", "q75", "mode", "q50", "finding", "solvers", "sd")
+_LEVELS = ("skill", "difficulty", "contest_level", "offset")
+_SHARES = ("chance", "try_rate", "contest_chance")
+_SPECS = {"r_hat": ".3f", "ess": ".0f", "surprise": "+.1f", "minutes": ".0f"}
+_DISPENSABLE = ("q25", "q75", "mode", "q50", "finding", "solvers", "sd", "try_rate", "last_active")
 _GUTTER, _NARROWEST_TITLE, _UNBOUNDED = 3, 16, 100_000
 
 
@@ -32,14 +33,14 @@ def show(frame: pd.DataFrame, form: str, for_people: Callable[[pd.DataFrame], No
     sys.stdout.flush()  # here, so that click sees a closed pipe and ends quietly
 
 
-def _console() -> Console:
+def console_for_results() -> Console:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that cannot show some title
     # Nothing wraps in a file or a pipe, where each row should stay one line.
     return Console(highlight=False, width=None if sys.stdout.isatty() else _UNBOUNDED)
 
 
-def _text(value: Any, style: str = "") -> Text:
+def text_of(value: Any, style: str = "") -> Text:
     return Text("" if pd.isna(value) else printable(" ".join(str(value).split())), style)
 
 
@@ -50,7 +51,8 @@ def _numbers(values: Iterable[float], spec: str) -> list[str]:
 def _worded(frame: pd.DataFrame, shown: pd.DataFrame) -> dict[str, list[Any]]:
     """The shown rows' cells by heading, with each pair of bounds joined into one interval."""
     levels = [name for name in frame if str(name).removeprefix("true_") in _LEVELS]
-    spec = f".{level_places(frame[levels].to_numpy(float))}f"
+    places = frame.attrs.get("places", level_places(frame[levels].to_numpy(float)))
+    spec = f"{'+' * ('offset' in levels)}z.{places}f"
     unbounded = frame.attrs.get("lower_bound_only", ())
     cells: dict[str, list[Any]] = {}
     for name in map(str, frame.columns):
@@ -61,8 +63,8 @@ def _worded(frame: pd.DataFrame, shown: pd.DataFrame) -> dict[str, list[Any]]:
             cells[name] = _numbers(column, spec)
         elif name in _SHARES:
             cells[name] = _numbers(column, ".0%")
-        elif name in ("r_hat", "ess", "surprise"):
-            cells[name] = _numbers(column, {"r_hat": ".3f", "ess": ".0f", "surprise": "+.1f"}[name])
+        elif name in _SPECS:
+            cells[name] = _numbers(column, _SPECS[name])
         elif pd.api.types.is_float_dtype(column):
             cells[name] = [text if "e+" not in text else f"{float(text):.0f}" for text in _numbers(column, ".4g")]
         else:
@@ -73,14 +75,14 @@ def _worded(frame: pd.DataFrame, shown: pd.DataFrame) -> dict[str, list[Any]]:
             for row, user in enumerate(shown.get("user", ())):
                 if user in unbounded:
                     cells[name][row], cells["95% interval"][row] = f"{low[row]}+", "lower bound only"
-    return {name: column for name, column in cells.items() if not len(shown) or any(_text(cell) for cell in column)}
+    return {name: column for name, column in cells.items() if not len(shown) or any(text_of(cell) for cell in column)}
 
 
 def _fit_width(cells: dict[str, list[Any]], room: int) -> int:
     """Drop the least needed columns until the table fits, and return the width left for titles."""
 
     def spare() -> int:
-        widths = (max(_text(cell).cell_len for cell in [name, *cells[name]]) for name in cells if name != "title")
+        widths = (max(text_of(cell).cell_len for cell in [name, *cells[name]]) for name in cells if name != "title")
         return room - sum(widths) - _GUTTER * (len(cells) - 1)
 
     for name in _DISPENSABLE:
@@ -92,20 +94,20 @@ def _fit_width(cells: dict[str, list[Any]], room: int) -> int:
 def table(frame: pd.DataFrame, rows: int | None = None, *, title: str = "") -> None:
     shown = frame.head(rows) if rows else frame
     cells = _worded(frame, shown)
-    console = _console()
+    console = console_for_results()
     title_width = _fit_width(cells, console.width)
     console.width = _UNBOUNDED  # whatever still does not fit wraps in the terminal, and is never cut
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in cells:
         words = name in frame and not pd.api.types.is_numeric_dtype(frame[name])
         grid.add_column(
-            _text(name.replace("_", " ") if name != "r_hat" else name),
+            text_of(name.replace("_", " ") if name != "r_hat" else name),
             justify="left" if words else "right",
             no_wrap=True,
             max_width=title_width if name == "title" else None,
         )
     for row in zip(*cells.values(), strict=True):
-        grid.add_row(*map(_text, row))
+        grid.add_row(*map(text_of, row))
     if title:
         console.print(Text(f"\n{title}", "bold"))
     console.print(grid)
@@ -113,25 +115,31 @@ def table(frame: pd.DataFrame, rows: int | None = None, *, title: str = "") -> N
         note(f"{counted(len(frame) - len(shown), 'more row')}: see them with --rows N or --format csv.")
 
 
+def _round_minutes(minutes: float) -> int:
+    return max(5 * round(minutes / 5), 5)
+
+
 def picks(frame: pd.DataFrame) -> None:
     """Each set under its members' skills. A pick takes a few lines, so that its link is never cut."""
-    console, standing = _console(), frame.attrs["standing"]
+    console, standing = console_for_results(), frame.attrs["standing"]
     places, groups = frame.attrs["places"], frame.attrs["groups"]
     frame = frame.copy()
     frame.attrs.clear()  # pandas would copy them for every slice
     for members in groups:
         for member in members:
-            console.print(Text.assemble(_text(member, "bold"), ": ", standing[member]), soft_wrap=True)
+            console.print(Text.assemble(text_of(member, "bold"), ": ", standing[member]), soft_wrap=True)
         console.print()
         own = frame[frame.user.isin(members)]
         for number, (_, rows) in enumerate(own.groupby("problem", sort=False), start=1):
             pick = rows.iloc[0]
             level = "" if pd.isna(pick.difficulty) else f"difficulty {pick.difficulty:.{places}f}"
-            heading = [_text(pick.problem, "bold cyan"), _text(pick.title, "bold"), Text(level, "dim")]
-            lines = [_text(pick.reason), _text(pick.url, "dim")]
+            time = "" if rows.minutes.isna().any() else f"about {_round_minutes(rows.minutes.median())} minutes"
+            about = ", ".join(filter(None, [level, time]))
+            heading = [text_of(pick.problem, "bold cyan"), text_of(pick.title, "bold"), Text(about, "dim")]
+            lines = [text_of(pick.reason), text_of(pick.url, "dim")]
             if len(members) > 1 and rows.chance.notna().all():
                 chances = (f"{user} {chance:.0%}" for user, chance in zip(rows.user, rows.chance, strict=True))
-                lines.insert(1, _text(", ".join(chances)))
+                lines.insert(1, text_of(", ".join(chances)))
             console.print(Text(f"{number:>3}. ") + Text("  ").join(filter(None, heading)), soft_wrap=True)
             for line in filter(None, lines):
                 console.print(Text("     ") + line, soft_wrap=True)

@@ -15,12 +15,17 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def _show(ask: "Callable[[Progress], pd.DataFrame]", form: str, rows: int) -> None:
+def _show(
+    ask: "Callable[[Progress], pd.DataFrame]",
+    form: str,
+    rows: int,
+    for_people: "Callable[[pd.DataFrame, int], None] | None" = None,
+) -> None:
     from ojskill.cli import display
 
     with computing() as progress:
         frame = ask(progress)
-    display.show(frame, form, lambda frame: display.table(frame, rows))
+    display.show(frame, form, lambda frame: (for_people or display.table)(frame, rows))
 
 
 @click.command()
@@ -41,6 +46,48 @@ def users(
     """
     chosen = options.named_users(names, roster)
     _show(lambda bar: ojskill.load(source, db=db).users(chosen, progress=bar, **asked), form, rows)
+
+
+@click.command()
+@options.source
+@options.people
+@options.until
+@options.table_format
+@options.rows
+def progress(
+    source: str, db: Path | None, names: tuple[str, ...], roster: Path | None, form: str, rows: int, **asked: Any
+) -> None:
+    """Show how users' skills moved, week by week. FIT is a fit's file, or a judge's name.
+
+    \b
+        ojskill progress judge.nc alice bob
+        ojskill progress codeforces HANDLE --format csv
+    """
+    from ojskill.cli import people
+
+    chosen = options.named_users(names, roster)
+    _show(lambda bar: ojskill.load(source, db=db).progress(chosen, progress=bar, **asked), form, rows, people.progress)
+
+
+@click.command()
+@options.source
+@options.people
+@options.until
+@options.table_format
+@options.rows
+def topics(
+    source: str, db: Path | None, names: tuple[str, ...], roster: Path | None, form: str, rows: int, **asked: Any
+) -> None:
+    """Show users' strong and weak tags. FIT is a fit's file, or a judge's name.
+
+    \b
+        ojskill topics judge.nc alice
+        ojskill topics codeforces HANDLE
+    """
+    from ojskill.cli import people
+
+    chosen = options.named_users(names, roster)
+    _show(lambda bar: ojskill.load(source, db=db).topics(chosen, progress=bar, **asked), form, rows, people.topics)
 
 
 @click.command()
@@ -71,5 +118,5 @@ def summary(source: str, db: Path | None, everything: bool, form: str, rows: int
 @options.table_format
 @options.rows
 def predict(source: str, db: Path | None, form: str, rows: int, **asked: Any) -> None:
-    """Give the chance and try rate of each user and problem in PAIRS."""
+    """Give the chance, try rate, contest chance and minutes of each user and problem in PAIRS."""
     _show(lambda bar: ojskill.load(source, db=db).predict(progress=bar, **asked), form, rows)

@@ -33,7 +33,7 @@ from ojskill.options import LEVELS
 @options.file_option("--skip", help="Problems never to offer.")
 @click.option("--retry", is_flag=True, help="Only problems that were submitted to but not solved.")
 @click.option("--solved-before", metavar="DATE", help="Offer problems solved before this day again.")
-@click.option("--hide-difficulty", is_flag=True, help="Show neither difficulty nor chance.")
+@click.option("--hide-difficulty", is_flag=True, help="Show no difficulty, chance, label or minutes.")
 @options.seed
 @options.table_format
 def recommend(

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import click
 
-from ojskill.progress import Progress, silent
+from ojskill.progress import Progress, on_compiling, silent
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -24,7 +24,6 @@ def note(text: str) -> None:
 @contextmanager
 def computing() -> Iterator[Progress]:
     """A progress bar for work that runs kernels, with one note if they must be compiled first."""
-    from ojskill.model.compiled import on_compiling
 
     def announce() -> None:
         note("Compiling for this machine. That takes some seconds, and later runs reuse the result.")

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+
+from ojskill import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -36,21 +37,15 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
-@contextmanager
-def on_compiling(announce: Callable[[], None]) -> Iterator[None]:
-    """Call `announce` the first time in this block that a kernel is not found in the cache."""
-    pending = [announce]
+class _Herald(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        progress.compiling()
 
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            if pending:
-                pending.pop()()
+    def on_end(self, _: object) -> None:
+        pass
 
-        def on_end(self, _: object) -> None:
-            pass
 
-    with event.install_listener("numba:compile", Listener()):
-        yield
+event.register("numba:compile", _Herald())
 
 
 def cores() -> int:

@@ -1,7 +1,7 @@
 """What every fitted model can be asked. Users and problems are positions; levels are label points."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -29,10 +29,11 @@ class Simulation:
     """A made-up judge, with the values that generated it."""
 
     data: Dataset
-    skill: Floats
+    skill: Floats  # as of each user's last submission
     try_rate: Floats
     difficulty: Floats
     shared: Mapping[str, float]
+    topic_offset: Mapping[str, Floats] = field(default_factory=dict)  # of each user, by tag
 
 
 def numbered(prefix: str, count: int) -> Texts:
@@ -59,6 +60,15 @@ class Posterior(Protocol):
     def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
         """The chance and the try rate for each pair. Their product is the probability of a solve."""
 
+    def contest_chance(self, users: Ints, problems: Ints) -> Floats:
+        """Of a solve during a contest that the user enters. This and the next two are NaN without support."""
+
+    def contest_level(self) -> Floats:
+        """The difficulty at which each user's contest chance is one half."""
+
+    def minutes(self, users: Ints, problems: Ints) -> Floats:
+        """The median time to a solve."""
+
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         """Posterior mean chance on a problem of each difficulty, as (user, level)."""
 
@@ -81,4 +91,5 @@ class Posterior(Protocol):
         """All that `from_groups` needs to rebuild this; group "posterior" follows ArviZ's layout."""
 
     @classmethod
-    def from_groups(cls, groups: Groups) -> Self: ...
+    def from_groups(cls, groups: Groups, history: History) -> Self:
+        """`history` is that of its users."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ojskill.data import Bools, Floats, History, Ints
 from ojskill.fitted import Fitted
-from ojskill.model.joint.evidence import gather
+from ojskill.model.joint.evidence import counted_cells
 from ojskill.model.joint.posterior import JointPosterior
 
 
@@ -43,10 +43,4 @@ def _counted(fitted: Fitted, history: History) -> Bools:
     """
     if not isinstance(fitted.posterior, JointPosterior):
         return np.tile(~np.isnan(fitted.data.catalogue.label), (len(history), 1))
-    layout = fitted.posterior.bank.layout
-    evidence = gather(history, layout)
-    counts = np.zeros((len(history), len(layout.order)), dtype=bool)
-    owners = np.repeat(np.arange(len(history)), np.diff(evidence.span_start))
-    for owner, (first, last) in zip(owners, evidence.spans, strict=True):
-        counts[owner, layout.order[first:last]] = True
-    return counts
+    return counted_cells(history, fitted.posterior.bank.layout)

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from ojskill.data import Catalogue, Dataset, History, Texts
 from ojskill.errors import InputError
-from ojskill.fitted import Fitted
+from ojskill.fitted import Fitted, percentiles_of
 from ojskill.model.posterior import Groups, Posterior
 from ojskill.model.uptake import Uptake
 from ojskill.store.files import FilePath, check_output, write_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _ATTRIBUTES = ("model", "labels", "credit")
@@ -71,6 +71,17 @@ def _texts(values: Any) -> Texts:
     return np.array(list(values), dtype=object)
 
 
+def _history_group(history: History) -> dict[str, tuple[tuple[str, ...], NDArray[Any]]]:
+    return {
+        **{name: (("entry",), getattr(history, name)) for name in _ENTRIES},
+        "users": (("user",), history.users),
+        "last_time": (("user",), history.last_time),
+        "start": (("boundary",), history.start),
+        "alias_name": (("alias",), _texts(history.aliases)),
+        "alias_of": (("alias",), _texts(history.aliases.values())),
+    }
+
+
 def _data_groups(fitted: Fitted) -> Groups:
     catalogue, history = fitted.data.catalogue, fitted.data.history
     columns = {name: getattr(catalogue, name) for name in _CATALOGUE}
@@ -82,14 +93,9 @@ def _data_groups(fitted: Fitted) -> Groups:
             "twin_id": (("twin",), _texts(catalogue.twins)),
             "twin_of": (("twin",), _texts(catalogue.twins.values())),
         },
-        "history": {
-            **{name: (("entry",), getattr(history, name)) for name in _ENTRIES},
-            "users": (("user",), history.users),
-            "last_time": (("user",), history.last_time),
-            "start": (("boundary",), history.start),
-            "alias_name": (("alias",), _texts(history.aliases)),
-            "alias_of": (("alias",), _texts(history.aliases.values())),
-        },
+        "history": _history_group(history),
+        # A team's solves stand in the history, and are no evidence of skill.
+        **({"rated_history": _history_group(fitted.rated_history)} if fitted.rated_history else {}),
         "about": {
             "notes": (("note",), _texts(fitted.data.notes)),
             "skill_percentiles": (("percentile",), fitted.skill_percentiles),
@@ -116,7 +122,7 @@ def load(path: FilePath) -> Fitted:
                     f"{path} is in format {version}, and this ojskill reads up to {FORMAT_VERSION}. Upgrade ojskill."
                 )
             attributes = {name: file.attrs[name] for name in _ATTRIBUTES}
-            return _from_groups({name: _read_group(group) for name, group in file.items()}, attributes)
+            return _from_groups({name: _read_group(group) for name, group in file.items()}, attributes, version)
     except (OSError, KeyError, ValueError, TypeError, RuntimeError, AttributeError):
         raise InputError(f"{path} is damaged or cut short. Copy it again, or run `ojskill fit` again.") from None
 
@@ -141,23 +147,36 @@ def _posterior_class(model: str) -> type[Posterior]:
     return FixedPosterior
 
 
-def _from_groups(groups: Groups, attributes: dict[str, Any]) -> Fitted:
-    problems, history, about = (
-        {name: values for name, (_, values) in groups[group].items()} for group in ("problems", "history", "about")
-    )
+def _arrays(groups: Groups, name: str) -> dict[str, Any]:
+    return {variable: values for variable, (_, values) in groups[name].items()}
+
+
+def _history(arrays: dict[str, Any]) -> History:
+    aliases = dict(zip(arrays.pop("alias_name"), arrays.pop("alias_of"), strict=True))
+    return History(**arrays | {"solved": arrays["solved"].astype(bool)}, aliases=aliases)
+
+
+def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Fitted:
+    problems, about = _arrays(groups, "problems"), _arrays(groups, "about")
     twins = dict(zip(problems["twin_id"], problems["twin_of"], strict=True))
-    aliases = dict(zip(history.pop("alias_name"), history.pop("alias_of"), strict=True))
-    history["solved"] = history["solved"].astype(bool)
+    catalogue = Catalogue.of(**{name: problems[name] for name in _CATALOGUE if name in problems}, twins=twins)
+    data = Dataset(catalogue, _history(_arrays(groups, "history")), tuple(about["notes"]))
+    rated = _history(_arrays(groups, "rated_history")) if "rated_history" in groups else None
+    percentiles = about["skill_percentiles"]
+    if version == 1 and attributes["model"] == "joint":
+        from ojskill.store.migration import joint_of_format_1
+
+        posterior: Posterior = joint_of_format_1(groups, data)
+        percentiles = percentiles_of(posterior)
+    else:
+        posterior = _posterior_class(attributes["model"]).from_groups(groups, rated or data.history)
     return Fitted(
-        data=Dataset(
-            Catalogue.of(**{name: problems[name] for name in _CATALOGUE if name in problems}, twins=twins),
-            History(**history, aliases=aliases),
-            tuple(about["notes"]),
-        ),
-        posterior=_posterior_class(attributes["model"]).from_groups(groups),
+        data=data,
+        posterior=posterior,
         uptake=Uptake.from_groups(groups),
         solvers=problems["solvers"],
         offered=problems["offered"].astype(bool),
-        skill_percentiles=about["skill_percentiles"],
+        skill_percentiles=percentiles,
+        rated_history=rated,
         **attributes,
     )

@@ -8,6 +8,7 @@ from ojskill.data import Floats
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.joint.scale import plausible
 from ojskill.model.joint.terms import DIFFICULTY
+from ojskill.model.tracker import Normal
 
 CONTRADICTED = 2.5  # the surprise, in sd, beyond which a label is reported; about 1 sound label in 80 exceeds it
 
@@ -40,7 +41,7 @@ def audit(posterior: JointPosterior, labels: Floats) -> Audit:
     mean = np.where(used, mean - variance * (reading - mean) / noise, mean)
     variance = np.minimum(posterior.bank.widening.difficulty * variance, prior)
     return Audit(
-        estimate=posterior.quantiles(mean, variance, np.array([0.025, 0.5, 0.975])),
+        estimate=posterior.bank.quantiles(Normal(mean, variance), np.array([0.025, 0.5, 0.975])),
         surprise=(mean - reading) / np.sqrt(variance + noise),
         vote_value=np.where(labelled, np.nan, variance**2 / (variance + noise)),
     )

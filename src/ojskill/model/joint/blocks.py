@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ojskill.data import Floats, Ints
-from ojskill.model.joint import kernels
 from ojskill.model.joint.terms import USER_TERMS
 
 FULL_DRAWS = 2 * USER_TERMS
@@ -37,12 +36,6 @@ class Blocks:
     def marginal(self, term: int) -> tuple[Floats, Floats]:
         return self.mean[:, term], self.variance(term)
 
-    def draws(self, noise: Floats) -> Floats:
-        """As the kernels read problems: (draw, term, block). Block i takes `noise[i % len(noise)]`."""
-        draws = np.empty((noise.shape[1], self.mean.shape[1], len(self)), dtype=np.float32)
-        kernels.draw_problems(self.mean, self.factor, noise, draws)
-        return draws
-
 
 @dataclass(frozen=True)
 class Widening:
@@ -51,14 +44,6 @@ class Widening:
     skill: float = 1.0  # factor on a block's variance
     difficulty: float = 1.0
     common_skill: float = 0.0  # variance of a shift of all skills together, in logits
-
-
-def newton(score: Floats, information: Floats, prior_precision: Floats) -> tuple[Floats, Floats]:
-    """Each block's Newton step and covariance factor, given its packed information."""
-    step, factor = np.zeros(score.shape), np.zeros((*score.shape, score.shape[1]))
-    score, information = (np.ascontiguousarray(array, dtype=float) for array in (score, information))
-    kernels.newton(score, information, prior_precision, step, factor)
-    return step, factor
 
 
 @cache

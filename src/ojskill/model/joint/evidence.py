@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Catalogue, Dataset, Floats, History, Ints
 from ojskill.model.joint.terms import FIRST_TRY, IN_CONTEST, SOLVED, UNSOLVED, Evidence
+from ojskill.model.tracker import Contests
 
 NO_CONTEST = -1
-CONTEST_SECONDS = 3 * 3600
+CONTEST_SECONDS = 3 * 3600  # where no end is given: few rounds of Codeforces or AtCoder run longer
+_LONGEST_CONTEST = 14 * 86_400  # what stays open for longer is a course, and nobody solves it against the clock
 
 # People improve fastest over their first hundred problems or so.
 _NOVICE_PROBLEMS = 100
@@ -26,6 +28,17 @@ class Layout:
     contest: Ints  # of each catalogue entry, or NO_CONTEST
     available: Floats  # since when a problem outside any contest counts; -inf for always
     contest_start: Floats  # of each catalogue entry; NaN where unknown
+    contest_end: Floats
+    second_contest: Ints  # that held the entry's twin at the same time; else the same as `contest`
+
+    @classmethod
+    def timed(cls, contest: Ints, available: Floats, catalogue: Catalogue) -> Self:
+        """With the contests' times, and the second contests, that the catalogue gives."""
+        start = np.where(contest == NO_CONTEST, np.nan, catalogue.released)
+        end = np.where(catalogue.ends > start, catalogue.ends, start + CONTEST_SECONDS)
+        number = dict(zip(catalogue.contest, contest, strict=True)) | {"": NO_CONTEST}
+        second = np.array([number.get(name, NO_CONTEST) for name in catalogue.also_in], dtype=contest.dtype)
+        return cls(contest, available, start, end, np.where(second == NO_CONTEST, contest, second))
 
     @classmethod
     def of(cls, data: Dataset) -> Self:
@@ -33,12 +46,7 @@ class Layout:
         contest, since = catalogue.contest_numbers() - 1, history.debuts(catalogue)
         # In a log with times, a problem that nobody ever submitted to may never have been open.
         since[np.isnan(since)] = np.inf if np.isfinite(history.first_time).all() else -np.inf
-        loose = contest == NO_CONTEST
-        return cls(
-            contest=contest,
-            available=np.where(loose, since, -np.inf),
-            contest_start=np.where(loose, np.nan, catalogue.released),
-        )
+        return cls.timed(contest, np.where(contest == NO_CONTEST, since, -np.inf), catalogue)
 
     def extended(self, positions: Ints, catalogue: Catalogue) -> Self:
         """For a larger catalogue that holds these problems at `positions`, and may know more of their times."""
@@ -52,9 +60,13 @@ class Layout:
         loose = contest == NO_CONTEST
         available = np.where(loose, np.nan_to_num(catalogue.released, nan=-np.inf), -np.inf)
         available[positions] = self.available
-        start = np.where(loose, np.nan, catalogue.released)
-        start[positions] = np.fmin(start[positions], self.contest_start)
-        return type(self)(contest, available, start)
+        return self.timed(contest, available, catalogue)
+
+    @cached_property
+    def contests(self) -> Contests:
+        against_clock = self.contest_end - self.contest_start <= _LONGEST_CONTEST
+        opens, closes = (np.where(against_clock, time, np.nan) for time in (self.contest_start, self.contest_end))
+        return Contests(self.contest, self.second_contest, opens, closes)
 
     @cached_property
     def order(self) -> Ints:
@@ -81,38 +93,55 @@ class Layout:
         return counts
 
 
-def gather(history: History, layout: Layout) -> Evidence:
-    users, user = len(history), history.user.astype(np.int64)
-    contest, place = layout.contest[history.problem], layout.place[history.problem]
+class Spans(NamedTuple):
+    """The cells that count. Every user has a span of loose problems, and one for each contest with a submission."""
 
-    # Every user has a span of loose problems, and one for each contest with a submission.
-    kinds = len(layout.bounds)
-    keys, span = np.unique(np.concatenate([user * kinds + contest + 1, np.arange(users) * kinds]), return_inverse=True)
-    span, span_user, span_kind = span[: len(user)], keys // kinds, keys % kinds
-    edges = np.append(0, layout.bounds)
-    spans = np.column_stack([edges[span_kind], edges[span_kind + 1]])
+    user: Ints  # of each span
+    places: Ints  # (span, 2): the first place, and one past the last
+    of_entry: Ints  # the span of each entry of the history
+
+    @classmethod
+    def of(cls, history: History, layout: Layout) -> Self:
+        kinds, users = len(layout.bounds), np.arange(len(history))
+        visits = history.user.astype(np.int64) * kinds + layout.contest[history.problem] + 1
+        keys, span = np.unique(np.concatenate([visits, users * kinds]), return_inverse=True)
+        user, kind = np.divmod(keys, kinds)
+        edges = np.append(0, layout.bounds)
+        places = np.column_stack([edges[kind], edges[kind + 1]])
+        places[kind == 0, 1] = layout.loose_counts(history)
+        return cls(user, places, span[: len(visits)])
+
+
+def counted_cells(history: History, layout: Layout) -> Bools:
+    """Which problems count for whom, as (user, problem)."""
+    spans, counts = Spans.of(history, layout), np.zeros((len(history), len(layout.order)), dtype=bool)
+    for user, (first, last) in zip(spans.user, spans.places, strict=True):
+        counts[user, layout.order[first:last]] = True
+    return counts
+
+
+def gather(history: History, layout: Layout, *, failures: bool) -> Evidence:
+    users, user, place = len(history), history.user.astype(np.int64), layout.place[history.problem]
+    span_user, spans, span = Spans.of(history, layout)
     span_start = np.searchsorted(span_user, np.arange(users + 1))
-    spans[span_start[:-1], 1] = layout.loose_counts(history)
     sizes = spans[:, 1] - spans[:, 0]
     before = np.cumsum(sizes) - sizes
 
     lag = _lags(history)
-    judged = history.solved & (history.first_try != UNJUDGED) & shows_failures(history)
+    judged = history.solved & (history.first_try != UNJUDGED) & failures
     first_tries = (2 * user + FIRST_TRY, place, history.first_try == ACCEPTED, lag)
 
     # A visit is live if it began during the contest. Then each of the contest's problems is a trial.
-    start = layout.contest_start[history.problem]
+    began, ended = (layout.contests.during(history.problem, time) for time in (history.first_time, history.solve_time))
     live = np.zeros(len(spans), dtype=bool)
-    live[span[_during_contest(history.first_time - start)]] = True
+    live[span[began]] = True
     span_lag = np.zeros(len(spans))
     np.maximum.at(span_lag, span, lag)
     live_sizes = np.where(live, sizes, 0)
     live_before = np.cumsum(live_sizes) - live_sizes
     trial_span = np.repeat(np.arange(len(spans)), live_sizes)
     in_time = np.zeros(len(trial_span), dtype=bool)
-    in_time[(live_before[span] + place - spans[span, 0])[live[span] & _during_contest(history.solve_time - start)]] = (
-        True
-    )
+    in_time[(live_before[span] + place - spans[span, 0])[live[span] & ended]] = True
     live_place = (spans[:, 0] - live_before)[trial_span] + np.arange(len(trial_span))
     in_contest = (2 * span_user[trial_span] + IN_CONTEST, live_place, in_time, span_lag[trial_span])
 
@@ -148,10 +177,6 @@ def exposures(evidence: Evidence, problems: int) -> Ints:
 def shows_failures(history: History) -> bool:
     """Whether the log records failed submissions, so that their absence means something."""
     return bool((~history.solved).any() or (history.first_try == FAILED).any())
-
-
-def _during_contest(seconds: Floats) -> Bools:
-    return (seconds >= 0) & (seconds <= CONTEST_SECONDS)
 
 
 def _lags(history: History) -> Floats:

@@ -2,24 +2,27 @@
 
 1. The problems are fitted together with the users who touched the most of them: on a small judge, everyone.
 2. If some were left out, the users' population is fitted again on an even sample of all of them.
-3. Every user is scored on their own against the problems, exactly as a newcomer would be.
+3. The tracker learns its coefficients, and rates every user against the problems, exactly as it would a newcomer.
 """
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ojskill.data import Catalogue, Dataset, History, Ints
 from ojskill.errors import ConvergenceError, InputError
+from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.blocks import Blocks
-from ojskill.model.joint.evidence import Layout
+from ojskill.model.joint.evidence import Layout, shows_failures
 from ojskill.model.joint.inference import JointFit
-from ojskill.model.joint.posterior import Bank, JointPosterior
+from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.joint.response import linear_response
 from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, Scale, plausible
 from ojskill.model.joint.shared import shared_draws
 from ojskill.model.joint.terms import DIFFICULTY
+from ojskill.model.tracker import Teacher
 from ojskill.progress import Progress, silent
 
 # Stage 1 takes this many cells, or so many for each problem if that is more.
@@ -52,16 +55,20 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPo
     rng = np.random.default_rng(seed)
     widening = linear_response(joint, rng)
 
-    users = joint.users
+    users, sample = joint.users, core
     if len(core) < len(history):
-        sample = history.select(_even_sample(history))
-        users = joint.population_of(sample, seed, lambda share: progress("Fitting the population", share))
+        sample = _even_sample(history)
+        users = joint.population_of(history.select(sample), seed, partial(progress, "Fitting the population"))
 
     problems = joint.problems[layout.place].rounded()
     scale = joint.labels.scale() if joint.labels else _unlearned_scale(problems, catalogue)
-    bank = Bank(layout, problems, joint.population, users.population, joint.coefficients, scale, widening)
+    failures = shows_failures(history)
+    bank = Bank(layout, problems, joint.population, users.population, joint.coefficients, failures, scale, widening)
     shared = shared_draws(joint, users.blocks, users.population, scale, rng)
-    return replace(JointPosterior.without_users(bank), shared=shared, movement=movement).score(history, progress)
+
+    progress("Rating the users", None)
+    posterior = JointPosterior.taught(bank, data, Teacher(sample, bank.lasting_skill(users.blocks)))
+    return replace(posterior, shared=shared, movement=movement)
 
 
 def _most_informative(history: History, layout: Layout) -> Ints:

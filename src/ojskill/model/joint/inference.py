@@ -16,13 +16,13 @@ from ojskill.data import Floats, History, Ints
 from ojskill.errors import ConvergenceError
 from ojskill.model.compiled import in_parallel
 from ojskill.model.joint import kernels
-from ojskill.model.joint.blocks import FULL_DRAWS, Blocks, newton, sigma_points
+from ojskill.model.joint.blocks import FULL_DRAWS, Blocks, sigma_points
 from ojskill.model.joint.evidence import Layout, cell_counts, gather, shows_failures
 from ojskill.model.joint.population import COEFFICIENT_GUESS, COEFFICIENT_SD, Population
 from ojskill.model.joint.scale import LabelModel
 from ojskill.model.joint.start import problem_start
+from ojskill.model.joint.steps import batches, draws_of, for_log, newton, other_totals, user_start, user_totals
 from ojskill.model.joint.terms import DIFFICULTY, PROBLEM_TERMS, SHOWN, SKILL
-from ojskill.model.joint.users import batches, for_log, other_totals, user_start, user_totals
 
 TOLERANCE = 0.05  # of the movement over one window, in posterior sd
 WINDOW = 10
@@ -84,7 +84,8 @@ class _UserFit:
     """Some users and their population, moving towards the fixed point."""
 
     def __init__(self, history: History, layout: Layout, seed: int) -> None:
-        self.history, self.layout, self.evidence = history, layout, gather(history, layout)
+        self.history, self.layout, self.failures = history, layout, shows_failures(history)
+        self.evidence = gather(history, layout, failures=self.failures)
         loose = layout.loose_counts(history)
         cells = loose + _VISIT_COST * (cell_counts(self.evidence) - loose)
         self._draws = 2 * int(np.clip(_CELL_DRAWS // (2 * cells.sum() + 1), 1, FULL_DRAWS // 2))
@@ -101,9 +102,9 @@ class _UserFit:
 
     def step(self, problem_draws: Floats, coefficients: Floats, pace: Pace, *, alone: bool) -> list[Floats]:
         """Move the users. Unless `alone`, return the score and information that they give to all else."""
-        score, information, _ = own = user_totals(len(self.history))
+        score, information = own = user_totals(len(self.history))
         problems, mean, factor = problem_draws.shape[2], self.blocks.mean, self.blocks.factor
-        coefficients, precision = for_log(coefficients, self.history), self.population.precision
+        coefficients, precision = for_log(coefficients, failures=self.failures), self.population.precision
         steps, factors = np.empty_like(mean), np.empty_like(factor)
         draws = 2 if pace.rough else self._draws
         noise = np.ascontiguousarray(self._noise[:, :draws])
@@ -157,12 +158,12 @@ class JointFit:
         self._momenta = _Momentum(), _Momentum()
 
     def step(self, pace: Pace) -> None:
-        draws = self.problems.draws(self._noise)
+        draws = draws_of(self.problems, self._noise)
         score, information, shared_score, shared_information = self.users.step(
             draws, self.coefficients, pace, alone=False
         )
         self._step_problems(score.T, information.T, pace)
-        if not shows_failures(self.users.history):
+        if not self.users.failures:
             shared_score[SHOWN] = shared_information[SHOWN] = 0
         shared_score += (COEFFICIENT_GUESS - self.coefficients) @ _COEFFICIENT_PRECISION
         step, self.coefficient_factor = newton(shared_score, shared_information, _COEFFICIENT_PRECISION)
@@ -202,7 +203,7 @@ class JointFit:
         """Fit other users and their own population, with the problems held still."""
         others = _UserFit(history, self.users.layout, seed)
         others.start(self.problems.mean, self.users.population)
-        draws = self.problems.draws(self._noise)
+        draws = draws_of(self.problems, self._noise)
         _converge(lambda at: others.step(draws, self.coefficients, at, alone=True), [(others.blocks, SKILL)], report, 0)
         return others
 

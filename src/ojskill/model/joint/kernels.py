@@ -46,7 +46,6 @@ ZERO, HALF, ONE = single(0), single(0.5), single(1)
     _OUTCOME,
     _FAME,
     _GAP,
-    _TRY_RATE,
     _TOUCHED,  # probability of any submission
     _APPETITE_SLOPE,  # d TRY / d GAP
     _SPARE,
@@ -63,7 +62,7 @@ ZERO, HALF, ONE = single(0), single(0.5), single(1)
     _ONES,  # this row and those after it: d TRY / d (activity, appetite, taste...)
     _HARDNESS,
     _STYLE,
-) = range(20)
+) = range(19)
 _ROWS = _STYLE + TASTES
 
 
@@ -203,7 +202,7 @@ def _score_cells(spans: Ints, cells: int, user: Floats, problems: Floats, shown:
         work[_INFO_GAP, j] = info_gap + chain * (info_both + info_both + chain * info_try)
         work[_SCORE_SHOW, j] = blank_show if untouched else (ZERO if solved else not_r)
         work[_BLANK_SHOW, j], work[_INFO_SHOW, j] = blank_show, t * fails * not_r * (not_r - blank_show)
-        work[_TRY_RATE, j], work[_TOUCHED, j] = t, t * submits
+        work[_TOUCHED, j] = t * submits
 
 
 @subroutine
@@ -345,11 +344,8 @@ def _add_user(
     work: Floats,
     own: tuple[Floats, Floats, Floats],
     others: tuple[Floats, Floats, Floats, Floats],
-) -> single:
-    """Add one user's score and information at one draw to `own`, and to `others` unless those are empty.
-
-    Returns the sum of the user's try rates.
-    """
+) -> None:
+    """Add one user's score and information at one draw to `own`, and to `others` unless those are empty."""
     score, information, blank = own
     problem_score, problem_information, shared_score, shared_information = others
     spans = evidence.spans[evidence.span_start[index] : evidence.span_start[index + 1]]
@@ -387,7 +383,6 @@ def _add_user(
                 problem_information[packed(DIFFICULTY, DIFFICULTY), place] += per_difficulty**2 * weight
                 problem_information[packed(TRAP, DIFFICULTY), place] += personal * per_difficulty * weight
                 problem_information[packed(TRAP, TRAP), place] += personal * weight
-    return _dot(cells, work[_TRY_RATE], work[_ONES])
 
 
 @subroutine
@@ -408,26 +403,25 @@ def sweep(
     noise: Floats,
     problem_draws: Floats,
     coefficients: Floats,
-    own: tuple[Floats, Floats, Floats],
+    own: tuple[Floats, Floats],
     others: tuple[Floats, Floats, Floats, Floats],
     work: Floats,
 ) -> None:
     """Sum the score and information of some users, each over their draws.
 
-    `own` receives a row per user: score, information, and mean try rate. `others` accumulates the score
+    `own` receives a row per user: score and information. `others` accumulates the score
     and information of the problems, as (term, place), and of the shared coefficients; pass empty arrays to
     skip those. Draw s of user i meets problem draw `(i * draws + s) % len(problem_draws)`.
     """
-    score, information, try_rate = own
+    score, information = own
     draws = noise.shape[1]
     user, blank = work[_ROWS, :USER_TERMS], work[_ROWS + 1, :USER_TERMS]
     for i in users:
         cells = _load_outcomes(evidence, i, work)
-        tries = ZERO
         for s in range(draws):
             _draw(mean[i], factor[i], noise[i % len(noise), s], user)
             problems = problem_draws[(i * draws + s) % len(problem_draws)]
-            tries += _add_user(
+            _add_user(
                 evidence,
                 i,
                 cells,
@@ -438,7 +432,6 @@ def sweep(
                 (score[i], information[i], blank),
                 others,
             )
-        try_rate[i] = tries / (draws * cells)
 
 
 def scratch(problems: int) -> Floats:

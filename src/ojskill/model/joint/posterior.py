@@ -1,23 +1,20 @@
-"""A fitted joint model, answering in label points."""
+"""The default model's answers, in label points: difficulties from the joint model, and skills from the tracker."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import NormalDist
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from ojskill.data import Bools, Catalogue, Floats, History, Ints
+from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
 from ojskill.model.diagnostics import summarise
-from ojskill.model.joint import kernels
-from ojskill.model.joint.blocks import Blocks, Widening, sigma_points
-from ojskill.model.joint.evidence import NO_CONTEST, Layout
-from ojskill.model.joint.population import Population
+from ojskill.model.joint import storage, try_rates
+from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.scale import Scale
-from ojskill.model.joint.terms import ACTIVITY, APPETITE, DIFFICULTY, FAME, SHOWN, SKILL, USER_TERMS
-from ojskill.model.joint.users import Scorer, for_log
+from ojskill.model.joint.terms import FAME, SKILL
 from ojskill.model.posterior import SUMMARY_COLUMNS, Groups, Summary
-from ojskill.progress import Progress, silent
+from ojskill.model.tracker import Normal, Ratings, Teacher, Tracker
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
 _WEIGHTS /= _WEIGHTS.sum()
@@ -26,116 +23,86 @@ _PAIRS_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True)
-class Bank:
-    """All of a fit but its users: what a newcomer is scored against."""
-
-    layout: Layout
-    problems: Blocks  # by catalogue position
-    problem_population: Population
-    user_population: Population
-    coefficients: Floats
-    scale: Scale
-    widening: Widening
-
-    @cached_property
-    def draws(self) -> Floats:
-        return self.problems[self.layout.order].draws(sigma_points(1))
-
-    def scorer(self, history: History) -> Scorer:
-        difficulty, coefficients = self.problems.mean[:, DIFFICULTY], for_log(self.coefficients, history)
-        return Scorer(self.layout, difficulty, self.draws, coefficients, self.user_population)
-
-    def extended(self, positions: Ints, catalogue: Catalogue) -> Self:
-        """For a larger catalogue that holds these problems at `positions`. All the others must have labels.
-
-        A new problem's difficulty is its label's reading, give or take the label noise, and its other terms
-        are as the prior has them. It joins the contest of any older problem that shares its contest's name.
-        """
-        new = np.ones(len(catalogue), dtype=bool)
-        new[positions] = False
-        scales = np.tile(self.problem_population.scale, (len(catalogue), 1))
-        scales[:, DIFFICULTY] = self.scale.label_noise
-        mean, factor = np.zeros(scales.shape), scales[:, :, None] * np.eye(scales.shape[1])
-        mean[new, DIFFICULTY] = self.scale.to_logits(catalogue.label[new])
-        mean[positions], factor[positions] = self.problems.mean, self.problems.factor
-        return replace(self, layout=self.layout.extended(positions, catalogue), problems=Blocks(mean, factor))
-
-
-@dataclass(frozen=True)
 class JointPosterior:
     bank: Bank
-    users: Blocks
-    mean_try_rate: Floats
-    shown: Floats  # the coefficients of a failed try's showing, in the log that these users came from
-    shared: dict[str, Floats]  # approximate draws, as (1, draw)
-    movement: Floats  # at each iteration of the fit; see `inference`
+    tracker: Tracker
+    history: History = field(default_factory=History.empty)  # that its users were rated on
+    ratings: Ratings = Ratings(*np.zeros((3, 0)))  # noqa: RUF009
+    shared: dict[str, Floats] = field(default_factory=dict)  # approximate draws, as (1, draw)
+    movement: Floats = field(default_factory=lambda: np.zeros(0))  # at each iteration of the fit; see `inference`
 
     @classmethod
-    def without_users(cls, bank: Bank) -> Self:
-        nobody = Blocks(np.zeros((0, USER_TERMS)), np.zeros((0, USER_TERMS, USER_TERMS)))
-        return cls(bank, nobody, np.zeros(0), bank.coefficients[SHOWN].astype(np.float32), {}, np.zeros(0))
+    def taught(cls, bank: Bank, data: Dataset, teacher: Teacher) -> Self:
+        """With a tracker learned from these data, and their users rated by it."""
+        from ojskill.model.tracker import fitting  # its optimiser is slow to load
 
-    def score(self, newcomers: History, progress: Progress = silent) -> Self:
-        users, try_rate = self.bank.scorer(newcomers).score(newcomers, progress)
-        shown = for_log(self.bank.coefficients, newcomers)[SHOWN]
-        return replace(self, users=users.rounded(), mean_try_rate=try_rate, shown=shown)
+        catalogue, history = data.catalogue, data.history
+        labels = bank.readings(catalogue.label)
+        tracker, ratings = fitting.fit(bank.untaught_tracker(), history, teacher, labels, catalogue.tags)
+        return cls(bank, tracker, history, ratings)
 
-    def _spread(self, mean: Floats, variance: Floats) -> Floats:
-        """The sd in logits, including the doubt about which logit belongs to which points."""
-        return np.sqrt(variance + self.bank.scale.variance_at(mean))
+    def score(self, newcomers: History) -> Self:
+        return replace(self, history=newcomers, ratings=self.tracker.follow(newcomers).ratings())
 
-    def quantiles(self, mean: Floats, variance: Floats, probabilities: Floats) -> Floats:
-        """In points, of a level that is Normal(mean, variance) in logits."""
-        z = np.array([NormalDist().inv_cdf(probability) for probability in probabilities])
-        return self.bank.scale.to_points(mean[:, None] + self._spread(mean, variance)[:, None] * z)
+    def with_bank(self, bank: Bank, positions: Ints) -> Self:
+        """For a bank that holds this one's problems at `positions`, and without users."""
+        tracker = self.tracker.extended(positions, bank.difficulty, bank.layout.contests)
+        return type(self)(bank, tracker, shared=self.shared)
+
+    def extended(self, positions: Ints, catalogue: Catalogue) -> Self:
+        return self.with_bank(self.bank.extended(positions, catalogue), positions)
+
+    def against_problems(self, skill: Normal) -> Normal:
+        """The tracker takes difficulties as known. This adds the doubt that all skills share about where those lie."""
+        return Normal(skill.mean, skill.variance + self.bank.widening.common_skill)
 
     @cached_property
-    def _skill(self) -> tuple[Floats, Floats]:
-        widening, prior = self.bank.widening, self.bank.user_population.scale[SKILL] ** 2
-        variance = np.minimum(widening.skill * self.users.variance(SKILL), prior) + widening.common_skill
-        return self.users.mean[:, SKILL], variance
-
-    @cached_property
-    def _difficulty(self) -> tuple[Floats, Floats]:
-        problems, prior = self.bank.problems, self.bank.problem_population.scale[DIFFICULTY] ** 2
-        variance = np.minimum(self.bank.widening.difficulty * problems.variance(DIFFICULTY), prior)
-        return problems.mean[:, DIFFICULTY], variance
+    def _skill(self) -> Normal:
+        return self.against_problems(Normal(self.ratings.mean, self.ratings.variance))
 
     def skill(self, probabilities: Floats) -> Floats:
-        return self.quantiles(*self._skill, probabilities)
+        return self.bank.quantiles(self._skill, probabilities)
 
     def difficulty(self, probabilities: Floats) -> Floats:
-        return self.quantiles(*self._difficulty, probabilities)
+        return self.bank.quantiles(self.bank.difficulty, probabilities)
+
+    def beyond_problems(self, skill: Normal) -> Bools:
+        """Above the hardest problem, nothing is left to fail at."""
+        difficulty, variance = self.bank.difficulty
+        # A problem that nobody has met sits at the prior's mean, and says nothing of where the judge ends.
+        return np.asarray(skill.mean + np.sqrt(skill.variance) > (difficulty - np.sqrt(variance)).max())
 
     def lower_bound_only(self) -> Bools:
-        """Above the hardest problem, nothing is left to fail at."""
-        difficulty, variance = self._difficulty
-        # A problem that nobody has met sits at the prior's mean, and says nothing of where the judge ends.
-        return np.asarray(self._skill[0] + np.sqrt(self._skill[1]) > (difficulty - np.sqrt(variance)).max())
+        return self.beyond_problems(self._skill)
+
+    @cached_property
+    def _try_rate(self) -> Floats:
+        return try_rates.estimated(self.bank, self.history, self.ratings.mean)
 
     def try_rate(self) -> Floats:
-        return self.mean_try_rate
+        return self._try_rate
 
     def chance(self, users: Ints, problems: Ints) -> Floats:
-        gap = self._skill[0][users] - self._difficulty[0][problems]
-        return _mean_logistic(gap, self._skill[1][users] + self._difficulty[1][problems])
+        chances = np.empty(len(users))
+        for first in range(0, len(users), _PAIRS_AT_ONCE):
+            pairs = slice(first, first + _PAIRS_AT_ONCE)
+            skill, difficulty = self._skill.at(users[pairs]), self.bank.difficulty.at(problems[pairs])
+            chances[pairs] = _mean_logistic(skill.mean - difficulty.mean, skill.variance + difficulty.variance)
+        return chances
 
     def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
-        chance, try_rate = np.empty(len(users)), np.empty(len(users))
-        layout = self.bank.layout
-        by_visit = np.lexsort((layout.contest[problems], users))
-        for first in range(0, len(users), _PAIRS_AT_ONCE):
-            pairs = by_visit[first : first + _PAIRS_AT_ONCE]
-            user, problem = users[pairs], problems[pairs]
-            chance[pairs] = self.chance(user, problem)
-            present, row = np.unique(user, return_inverse=True)
-            draws = np.ascontiguousarray(self.users[present].draws(sigma_points(0)[:1]).transpose(2, 0, 1))
-            contest = layout.contest[problem][:, None]
-            spans = np.where(contest == NO_CONTEST, 0, layout.bounds[contest + np.array([0, 1])])
-            rates = np.empty(len(pairs))
-            kernels.try_rates(row, layout.place[problem], spans, draws, self.bank.draws, self.shown, rates)
-            try_rate[pairs] = rates
-        return chance, try_rate
+        from ojskill.model.joint.habits import Habits  # the only answer that needs compiled kernels
+
+        return self.chance(users, problems), Habits(self.bank).try_rates(self.history, self._skill, users, problems)
+
+    def contest_chance(self, users: Ints, problems: Ints) -> Floats:
+        return self.tracker.contest_chance(self._skill.at(users), problems)
+
+    def contest_level(self) -> Floats:
+        return self.bank.scale.to_points(self.tracker.contest_level(self._skill))
+
+    def minutes(self, users: Ints, problems: Ints) -> Floats:
+        return self.tracker.median_minutes(self.ratings.mean[users], self.ratings.slowness[users], problems)
 
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         mean, variance = self._skill
@@ -144,7 +111,7 @@ class JointPosterior:
     def population(self, count: int, history: History) -> tuple[Floats, Floats]:
         terms = self.bank.user_population.sample(count, np.random.default_rng(0))
         real = history.select(np.arange(count if len(history) else 0) * len(history) // count)
-        return self.bank.scale.to_points(terms[:, SKILL]), self.bank.scorer(real).try_rates(real, terms[: len(real)])
+        return self.bank.scale.to_points(terms[:, SKILL]), try_rates.expected(self.bank, real, terms)
 
     def shared_draws(self) -> dict[str, Floats]:
         return self.shared
@@ -153,57 +120,31 @@ class JointPosterior:
         rows = [Summary(name, None, summarise(draws, chains_ran=False)) for name, draws in self.shared.items()]
         if not everything:
             return rows
-        try_rate = np.full((len(self.users), len(SUMMARY_COLUMNS)), np.nan)
-        try_rate[:, SUMMARY_COLUMNS.index("mean")] = self.mean_try_rate
-        logits, problems = Scale.linear(0, 0, 1), self.bank.problems
-        rows += [
+        try_rate = np.full((len(self.history), len(SUMMARY_COLUMNS)), np.nan)
+        try_rate[:, SUMMARY_COLUMNS.index("mean")] = self.try_rate()
+        return [
+            *rows,
             Summary("skill", "user", _normal_summary(*self._skill, self.bank.scale)),
-            Summary("activity", "user", _normal_summary(*self.users.marginal(ACTIVITY), logits)),
-            Summary("appetite", "user", _normal_summary(*self.users.marginal(APPETITE), logits)),
-            Summary("difficulty", "problem", _normal_summary(*self._difficulty, self.bank.scale)),
-            Summary("fame", "problem", _normal_summary(*problems.marginal(FAME), logits)),
+            Summary("difficulty", "problem", _normal_summary(*self.bank.difficulty, self.bank.scale)),
+            Summary("fame", "problem", _normal_summary(*self.bank.problems.marginal(FAME), Scale.linear(0, 0, 1))),
+            Summary("try_rate", "user", try_rate),
         ]
-        return [*rows, Summary("try_rate", "user", try_rate)]
 
     def groups(self) -> Groups:
-        bank = self.bank
         return {
             "posterior": {name: (("chain", "draw"), draws) for name, draws in self.shared.items()},
-            "user_blocks": _block_group(self.users, "user") | {"try_rate": (("user",), self.mean_try_rate)},
-            "problem_blocks": _block_group(bank.problems, "problem"),
-            "layout": {field.name: (("problem",), getattr(bank.layout, field.name)) for field in fields(Layout)},
-            "user_population": _record_group(bank.user_population, "term"),
-            "problem_population": _record_group(bank.problem_population, "term"),
-            "scale": _record_group(bank.scale, "knot"),
-            "widening": _record_group(bank.widening, ""),
-            "equations": {
-                "coefficients": (("equation", "regressor"), bank.coefficients),
-                "shown": (("regressor",), self.shown),
-            },
-            "convergence": {"movement": (("iteration",), self.movement)},
+            "ratings": storage.group(self.ratings._asdict(), "user"),
+            **storage.bank_groups(self.bank),
+            **storage.tracker_groups(self.tracker),
+            "convergence": storage.group({"movement": self.movement}, "iteration"),
         }
 
     @classmethod
-    def from_groups(cls, groups: Groups) -> Self:
-        stored: dict[str, dict[str, Any]] = {
-            group: {name: values if values.ndim else values.item() for name, (_, values) in variables.items()}
-            for group, variables in groups.items()
-        }
-        users, problems = (
-            Blocks(stored[group]["mean"].astype(float), stored[group]["factor"].astype(float))
-            for group in ("user_blocks", "problem_blocks")
-        )
-        bank = Bank(
-            Layout(**stored["layout"]),
-            problems,
-            Population(**stored["problem_population"]),
-            Population(**stored["user_population"]),
-            stored["equations"]["coefficients"],
-            Scale(**stored["scale"]),
-            Widening(**stored["widening"]),
-        )
-        try_rate, shown = stored["user_blocks"]["try_rate"], stored["equations"]["shown"]
-        return cls(bank, users, try_rate, shown, stored["posterior"], stored["convergence"]["movement"])
+    def from_groups(cls, groups: Groups, history: History) -> Self:
+        stored = storage.plain(groups)
+        bank, ratings = storage.bank_from(stored), Ratings(**stored["ratings"])
+        shared, movement = dict(stored["posterior"]), stored["convergence"]["movement"]
+        return cls(bank, storage.tracker_from(stored, bank), history, ratings, shared, movement)
 
 
 def _mean_logistic(mean: Floats, variance: Floats) -> Floats:
@@ -224,15 +165,3 @@ def _normal_summary(mean: Floats, variance: Floats, scale: Scale) -> Floats:
     peak = np.argmax(np.exp(-(z**2) / 2) / np.gradient(grid, axis=1), axis=1)
     no_chain = np.full((len(mean), 2), np.nan)
     return np.column_stack([average, spread, quantiles, grid[np.arange(len(mean)), peak], no_chain])
-
-
-def _block_group(blocks: Blocks, axis: str) -> dict[str, tuple[tuple[str, ...], Floats]]:
-    return {
-        "mean": ((axis, "term"), blocks.mean.astype(np.float32)),
-        "factor": ((axis, "term", "source"), blocks.factor.astype(np.float32)),
-    }
-
-
-def _record_group(record: Population | Scale | Widening, axis: str) -> dict[str, tuple[tuple[str, ...], Floats]]:
-    values = {field.name: np.asarray(getattr(record, field.name)) for field in fields(record)}
-    return {name: ((axis,) * value.ndim, value) for name, value in values.items()}

@@ -1,32 +1,29 @@
-"""A made-up judge, drawn from the joint model."""
+"""A made-up judge. The joint model decides who solves what, at the skill that each user has on the day."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Catalogue, Dataset, Floats, History, Ints
+from ojskill.data import ACCEPTED, FAILED, Bools, Catalogue, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.model.joint import reference
-from ojskill.model.joint.evidence import CONTEST_SECONDS, NO_CONTEST
+from ojskill.model.joint.evidence import NO_CONTEST
 from ojskill.model.joint.population import Population
 from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE
-from ojskill.model.joint.terms import (
-    ACTIVITY,
-    DIFFICULTY,
-    FIRST_TRY,
-    IN_CONTEST,
-    SKILL,
-    SOLVED,
-    TASTES,
-    UNSOLVED,
-)
+from ojskill.model.joint.terms import ACTIVITY, DIFFICULTY, FIRST_TRY, SKILL, SOLVED, TASTES, UNSOLVED
 from ojskill.model.posterior import Simulation, numbered
+from ojskill.model.tracker.model import Coefficients, contest_chance
 
 DEFAULTS = {
     "skill_location": 1450.0,
     "skill_scale": 330.0,
+    "growth_mean": 100.0,  # points that a user gains over the two years, at a steady rate
+    "growth_scale": 80.0,
+    "topic_scale": 40.0,
     "difficulty_scale": 430.0,
     "slope": ELO_SLOPE,
     "label_noise": 90.0,
@@ -42,10 +39,19 @@ DEFAULTS = {
     "strict_share": 0.0,  # of the users, who ignore the model: they try problems easiest-first, and stop at random
 }
 
-_COEFFICIENTS = np.array([[0.0, 0.3, 0.3, 0.0], [-3.0, 0.6, 0.6, 0.0], [-1.5, 0.5, 0.0, 0.0]])
+_COEFFICIENTS = np.array([[0.0, 0.3, 0.3, 0.0], [0.0, 0.0, 0.0, 0.0], [-1.5, 0.5, 0.0, 0.0]])
+_TAGS = ("dp", "geometry", "graphs", "greedy", "math", "strings")
 _CONTEST_SIZE = 6
-_CELLS_AT_ONCE = 1_000_000
-_OPENING, _YEAR = 1_704_067_200, 365 * 86_400  # contests run in 2024, and users practise in 2025
+_CELLS_AT_ONCE = 250_000
+
+_DAY = 86_400
+_OPENING, _DAYS = 1_704_067_200, 730  # the judge runs through 2024 and 2025
+_CONTEST_HOUR, _CONTEST_SECONDS = 18, 2 * 3600  # in the evening, since practice begins at midnight
+_TRIES_A_SITTING = 4
+_RETRY_SECONDS = 60
+
+# Log minutes of a solve: at zero gap, its fall for each logit of gap, and its sd. About what Codeforces shows.
+_PACE_LEVEL, _PACE_SLOPE, _PACE_SPREAD = 4.2, 0.5, 0.7
 
 
 def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, float]) -> Simulation:
@@ -55,89 +61,127 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
     mean = np.zeros(len(scales) + TASTES)
     mean[SKILL], mean[ACTIVITY] = slope * (values["skill_location"] - ELO_ORIGIN), values["activity_mean"]
     user_terms = Population(mean, np.array(scales + [values["taste_scale"]] * TASTES)).sample(users, rng)
+    growth = slope * rng.normal(values["growth_mean"], values["growth_scale"], users)
+    offset = values["topic_scale"] * rng.standard_normal((users, len(_TAGS)))
+    offset -= offset.mean(axis=1, keepdims=True)
+
     scales = [slope * values["difficulty_scale"], 0.5, values["fame_scale"], *[1.0] * TASTES]
     problem_terms = rng.standard_normal((problems, len(scales))) * scales
     problem_terms[:, DIFFICULTY] -= problem_terms[:, DIFFICULTY].mean()
     difficulty = ELO_ORIGIN + problem_terms[:, DIFFICULTY] / slope
-
     contests = int(values["contest_share"] * problems) // _CONTEST_SIZE
     contest = np.arange(problems) // _CONTEST_SIZE
     contest[contest >= contests] = NO_CONTEST
-    released = _OPENING + np.round((contest + 1) / (contests + 2) * _YEAR, -2)
+    day, tag = (contest + 1) * _DAYS // (contests + 2), rng.integers(len(_TAGS), size=problems)
+    released = _OPENING + day * _DAY + np.where(contest == NO_CONTEST, 0.0, _CONTEST_HOUR * 3600)
     label = np.round(difficulty + values["label_noise"] * rng.standard_normal(problems), -1)
     catalogue = Catalogue.of(
         numbered("p", problems),
         label=np.where(rng.permutation(problems) < values["label_share"] * problems, label, np.nan),
         contest=np.append(numbered("round", contests), "")[contest],
         released=released,
+        ends=np.where(contest == NO_CONTEST, np.nan, released + _CONTEST_SECONDS),
+        tags=np.array(_TAGS, dtype=object)[tag],
     )
 
-    batches = np.array_split(user_terms, -(-users * problems // _CELLS_AT_ONCE))
-    parts = [_behave(batch, problem_terms, contest, released, values, rng) for batch in batches if len(batch)]
+    judge = _Judge(problem_terms, contest, day, values, rng)
+    batches = np.array_split(np.arange(users), min(-(-users * problems // _CELLS_AT_ONCE), users))
+    parts = [judge.behave(user_terms[some], growth[some], slope * offset[some][:, tag]) for some in batches]
     touched, try_rate, problem, solved, first_try, first_time, solve_time = map(
         np.concatenate, zip(*parts, strict=True)
     )
-    start, last_time = np.append(0, np.cumsum(touched)), np.full(users, np.nan)
-    last_time[touched > 0] = np.maximum.reduceat(np.fmax(first_time, solve_time), start[:-1][touched > 0])
-    history = History(numbered("user", users), last_time, start, problem, solved, first_try, first_time, solve_time)
-    return Simulation(
-        Dataset(catalogue, history), ELO_ORIGIN + user_terms[:, SKILL] / slope, try_rate, difficulty, values
-    )
+    start, names = np.append(0, np.cumsum(touched)), numbered("user", users)
+    history = History(names, np.zeros(users), start, problem, solved, first_try, first_time, solve_time).redated()
+    last_day = np.nan_to_num((history.last_time - _OPENING) / _DAY, nan=_DAYS)
+    skill = ELO_ORIGIN + (user_terms[:, SKILL] + _grown(growth, last_day)) / slope
+    offsets = dict(zip(_TAGS, offset.T, strict=True))
+    return Simulation(Dataset(catalogue, history), skill, try_rate, difficulty, values, offsets)
 
 
-def _behave(
-    users: Floats,
-    problems: Floats,
-    contest: Ints,
-    released: Floats,
-    values: Mapping[str, float],
-    rng: np.random.Generator,
-) -> tuple[NDArray[Any], ...]:
-    """What some users do: their counts of touched problems and try rates, then the columns of their `History`."""
-    grid, shape = users[:, None], (len(users), len(problems))
-    tried = reference.try_rate(grid, problems)
-    probabilities = reference.outcome_probabilities(grid, problems, _COEFFICIENTS)
-    visit = rng.random((len(users), contest.max() + 2))[:, contest]
-    opened = (visit < values["open_share"]) | (contest == NO_CONTEST)
-    live = (visit < values["open_share"] * values["live_share"]) & (contest != NO_CONTEST)
+def _grown(growth: Floats, day: Floats) -> Floats:
+    """The skill on a day, less the skill halfway through."""
+    return np.asarray(growth * (day / _DAYS - 0.5))
 
-    strict = rng.random((len(users), 1)) < values["strict_share"]
-    reached = np.argsort(np.argsort(problems[:, DIFFICULTY])) < rng.uniform(0, len(problems), strict.shape)
-    probabilities *= np.where(strict, reached / tried, opened)
-    tried, live = np.where(strict, reached, tried), live & ~strict
 
-    luck = rng.random(shape)
-    user, problem = np.nonzero(luck < probabilities[SOLVED] + probabilities[UNSOLVED])
-    luck, live, solved = (
-        luck[user, problem],
-        live[user, problem],
-        (luck < probabilities[SOLVED])[user, problem],
-    )
-    first, in_contest = (
-        reference.trial_probability(users[user], problems[problem], _COEFFICIENTS, equation, np.zeros(1))
-        for equation in (FIRST_TRY, IN_CONTEST)
-    )
-    first_try = np.where(solved & (rng.random(len(user)) < first), ACCEPTED, FAILED).astype(np.int8)
-    late = live & solved & (luck >= in_contest)  # one draw of luck, since a solve in time is also a solve
-    first_try[late] = UNJUDGED
-    practice = _OPENING + _YEAR + rng.integers(_YEAR - 86_400, size=len(user))
-    first_time = np.where(live, released[problem] + rng.integers(CONTEST_SECONDS - 600, size=len(user)), practice)
-    solve_time = np.where(late, practice, first_time + np.where(first_try == ACCEPTED, 0, 600))
+class _Entries(NamedTuple):
+    user: Ints
+    problem: Ints
+    gap: Floats
+    day: Floats  # of practice
+    live: Bools  # whether the user entered the problem's contest
+    in_time: Bools
+    solved: Bools
 
-    counts = np.zeros((len(users), contest.max() + 2), dtype=bool)
-    counts[user, contest[problem]] = counts[:, NO_CONTEST] = True
-    cells = counts[:, contest]
-    try_rate = (tried * cells).sum(axis=1) / np.maximum(cells.sum(axis=1), 1)
-    touched = np.bincount(user, minlength=len(users))
-    return (
-        touched,
-        try_rate,
-        problem.astype(np.int32),
-        solved,
-        first_try,
-        first_time,
-        np.where(solved, solve_time, np.nan),
-    )
+
+@dataclass(frozen=True)
+class _Judge:
+    problems: Floats  # their terms
+    contest: Ints
+    day: Ints  # of each problem's release
+    values: Mapping[str, float]
+    rng: np.random.Generator
+
+    def behave(self, users: Floats, growth: Floats, offset: Floats) -> tuple[NDArray[Any], ...]:
+        """What some users do: their counts of touched problems and try rates, then the columns of their `History`."""
+        rng, shape, difficulty = self.rng, offset.shape, self.problems[:, DIFFICULTY]
+        strict = rng.random((len(users), 1)) < self.values["strict_share"]
+        way = np.argsort(np.argsort(difficulty)) / rng.uniform(1, len(difficulty), strict.shape)
+        visit, loose = rng.random((len(users), self.contest.max() + 2))[:, self.contest], self.contest == NO_CONTEST
+        opened = (visit < self.values["open_share"]) | loose
+        live = (visit < self.values["open_share"] * self.values["live_share"]) & ~loose & ~strict
+        # The first practice is a day after the release, and at least a day remains.
+        day = self.day + 1 + np.where(strict, way.clip(max=1), rng.random(shape)) * (_DAYS - 2 - self.day)
+
+        terms = np.repeat(users[:, None], len(difficulty), axis=1)
+        terms[..., SKILL] += _grown(growth[:, None], np.where(live, self.day, day)) + offset
+        gap, tried = terms[..., SKILL] - difficulty, reference.try_rate(terms, self.problems)
+        outcomes = reference.outcome_probabilities(terms, self.problems, _COEFFICIENTS)
+        outcomes *= np.where(strict, (way < 1) / tried, opened)
+        # One draw of luck, since a solve in time is also a solve.
+        luck = rng.random(shape)
+        in_time = live & (luck < contest_chance(Coefficients(), gap))
+        solved = in_time | (luck < outcomes[SOLVED])
+        # Every entrant has a go at the contest's easiest problem.
+        easiest = difficulty == pd.Series(difficulty).groupby(self.contest).transform("min").to_numpy()
+        touched = solved | (luck < outcomes[SOLVED] + outcomes[UNSOLVED]) | (live & easiest)
+
+        user, problem = cells = np.nonzero(touched)
+        first = reference.trial_probability(terms[cells], self.problems[problem], _COEFFICIENTS, FIRST_TRY, np.zeros(1))
+        entries = _Entries(user, problem, gap[cells], day[cells], live[cells], in_time[cells], solved[cells])
+        counts = np.zeros((len(users), self.contest.max() + 2), dtype=bool)
+        counts[user, self.contest[problem]] = counts[:, NO_CONTEST] = True
+        weight = counts[:, self.contest] * reference.chance(terms, self.problems)
+        try_rate = (np.where(strict, way < 1, tried) * weight).sum(axis=1) / np.maximum(weight.sum(axis=1), 1e-300)
+        timed = self._timed(entries, rng.random(len(user)) < first)
+        return touched.sum(axis=1), try_rate, problem.astype(np.int32), solved[cells], *timed
+
+    def _timed(self, entries: _Entries, at_first_try: Bools) -> tuple[Ints, Floats, Floats]:
+        """First tries, first times and solve times. In a sitting or a contest, each solve follows the one before."""
+        user, problem, gap, day, live, in_time, solved = entries
+        log_minutes = self.rng.normal(_PACE_LEVEL - _PACE_SLOPE * gap, _PACE_SPREAD)
+        seconds = np.where(solved, 60 * np.exp(log_minutes).clip(2, 300), 0)
+
+        apart = np.maximum(_DAYS * _TRIES_A_SITTING // np.bincount(user)[user], 1)
+        sitting = np.minimum(np.ceil(day / apart) * apart, _DAYS - 1)
+        practice = _OPENING + sitting * _DAY + _running(seconds * ~in_time, -gap, user, sitting)
+        elapsed = _running(seconds * in_time, -gap, user, self.contest[problem])
+        longest = pd.Series(elapsed).groupby([user, self.contest[problem]]).transform("max").to_numpy()
+        opens = _OPENING + self.day[problem] * _DAY + _CONTEST_HOUR * 3600
+        contest = (
+            opens + _RETRY_SECONDS + elapsed * np.minimum((_CONTEST_SECONDS - 2 * _RETRY_SECONDS) / (longest + 1), 1)
+        )
+
+        first_try = np.where(solved & at_first_try & (in_time | ~live), ACCEPTED, FAILED).astype(np.int8)
+        solve_time = np.where(solved, np.where(in_time, contest, practice), np.nan).round()
+        first_time = np.where(live, contest, practice).round() - _RETRY_SECONDS * (first_try == FAILED)
+        return first_try, first_time, solve_time
+
+
+def _running(seconds: Floats, order: Floats, *groups: NDArray[Any]) -> Floats:
+    """The running total within each group, taken in increasing `order`."""
+    ranked = np.argsort(order, kind="stable")
+    totals = pd.Series(seconds[ranked]).groupby([group[ranked] for group in groups]).cumsum()
+    return totals.to_numpy()[np.argsort(ranked)]
 
 
 def _checked(settings: Mapping[str, float]) -> dict[str, float]:

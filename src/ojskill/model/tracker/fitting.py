@@ -1,0 +1,58 @@
+"""Teaching a tracker all that a log can teach it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ojskill.data import FAILED, History, Ints, Texts
+from ojskill.model.tracker import forecasts, learning
+from ojskill.model.tracker.events import events_of
+from ojskill.model.tracker.forecasts import LabelLine, Minutes
+from ojskill.model.tracker.learning import Lesson
+from ojskill.model.tracker.replay import Normal
+from ojskill.model.tracker.topics import Tags
+from ojskill.model.tracker.tracker import Course, Ratings, Teacher, Tracker
+
+# Of a history, that a lesson replays. On Codeforces, more did not lower the held-out log loss.
+_CONTEST_ENTRIES, _TEACHER_ENTRIES = 150_000, 40_000
+
+
+def fit(tracker: Tracker, history: History, teacher: Teacher, label: Normal, tags: Texts) -> tuple[Tracker, Ratings]:
+    """From an untaught tracker. `label` is each problem's reading in logits, or NaN. Also rates the log's users."""
+    difficulty, events = tracker.difficulty.mean, events_of(history, tracker.contests)
+    met = np.bincount(history.problem, minlength=len(difficulty)) > 0
+    tracker = replace(tracker, length=forecasts.lengths(events[events.paced], difficulty), met=met)
+
+    c = tracker.coefficients
+    if len(history) and not (history.first_try == FAILED).any():
+        c = c._replace(first_try_weight=0.0)  # a log that lists successes alone makes every first try look good
+    if len(teacher.users):
+        sample = _thinned(history, teacher.users, _TEACHER_ENTRIES)
+        pupils = history.select(teacher.users[sample])
+        c = learning.counting_from(Lesson(tracker.replay(pupils), difficulty, teacher.skill.at(sample)), c)
+    if len(contestants := np.unique(events.user[events.in_contest])):
+        sample = contestants[_thinned(history, contestants, _CONTEST_ENTRIES)]
+        c = learning.from_contests(Lesson(tracker.replay(history.select(sample)), difficulty), c)
+
+    course = tracker.using(c).follow(history)
+    course = replace(course, tracker=_with_forecasts(course, label))
+    return replace(course.tracker, topic_scales=course.clues().scales(Tags.of(tags), len(history))), course.ratings()
+
+
+def _thinned(history: History, users: Ints, entries: int) -> Ints:
+    """Places among the users, at even steps, that hold about so many entries."""
+    share = min(entries / max(np.diff(history.start)[users].sum(), 1), 1)
+    return np.unique(np.linspace(0, len(users) - 1, int(np.ceil(share * len(users)))).round().astype(np.int64))
+
+
+def _with_forecasts(course: Course, label: Normal) -> Tracker:
+    tracker, events = course.tracker, course.replay.events
+    paced, skill = course.at(events.paced, course.after)
+    tracker = replace(tracker, minutes=Minutes.fit(paced, skill.mean, tracker.difficulty.mean, tracker.length))
+    if not events.in_contest.any():
+        return tracker
+    # A first week is forecast from the start alone, which is a beginner's on purpose.
+    has_past = course.replay.diary.waited[course.replay.diary.row] > 0
+    trials, skill = course.at(events.in_contest & has_past & ~np.isnan(label.mean[events.problem]), course.before)
+    line = LabelLine.fit(tracker.coefficients, trials, skill, label.at(trials.problem)) if len(trials) else LabelLine()
+    return replace(tracker, label_line=line)

@@ -1,0 +1,128 @@
+"""What follows from a skill: the chance of a solve during a contest, and the minutes that a solve takes."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit, logit
+
+from ojskill.data import Floats, Ints
+from ojskill.model.tracker.events import LONGEST_PACE, SHORTEST_PACE, Events, Kind
+from ojskill.model.tracker.model import Coefficients
+from ojskill.model.tracker.replay import Normal
+
+YEAR = 365.25 * 86_400
+
+# A problem's or a user's own mean of log minutes counts fully after about this many solves: the variance of one
+# solve (0.8^2 on Codeforces) over the variance between problems or users (0.25^2).
+_PACE_SHRINKAGE = 10
+_BACKFITS = 5  # rounds of fitting users and problems in turn; later ones move lengths by under 0.01
+_FEWEST_PACES = 30  # for the five coefficients of `Minutes`
+_LABEL_HALF_LIFE = 1.0  # years
+_LABEL_PRIOR_SD = np.array([0.3, 0.1, 0.1])  # of the offset, the slope's excess over 1, and the yearly trend
+
+
+def _damping(c: Coefficients, variance: Floats) -> Floats:
+    """E[logistic(x)] is close to logistic(mean * damping), with damping = (1 + pi * Var(x) / 8)^-1/2."""
+    return np.asarray((1 + np.pi / 8 * c.contest_slope**2 * variance) ** -0.5)
+
+
+def mean_contest_chance(c: Coefficients, gap: Normal) -> Floats:
+    odds = (c.contest_slope * gap.mean + c.contest_intercept) * _damping(c, gap.variance)
+    return np.asarray((1 - c.contest_slip) * expit(odds))
+
+
+def contest_level(c: Coefficients, skill: Normal) -> Floats:
+    """The difficulty at which `mean_contest_chance` is one half; NaN if it never gets there."""
+    odds = logit(0.5 / (1 - c.contest_slip)) / _damping(c, skill.variance)
+    return np.asarray(skill.mean - (odds - c.contest_intercept) / c.contest_slope)
+
+
+class LabelLine(NamedTuple):
+    """How hard a problem known by its label alone is in a contest today: offset + slope * the label in logits."""
+
+    offset: float = 0.0
+    slope: float = 1.0
+
+    @classmethod
+    def fit(cls, c: Coefficients, trials: Events, skill: Normal, label: Normal) -> Self:
+        """`skill` is the user's before each trial, and `label` its problem's reading.
+
+        What a label means drifts over the years. So recent contests weigh more, and a trend takes up the rest.
+        """
+        from scipy.optimize import minimize
+
+        years = (trials.time - trials.time.max()) / YEAR
+        weight, design = 2 ** (years / _LABEL_HALF_LIFE), np.column_stack([np.ones_like(years), label.mean, years])
+        scored, variance = trials.kind == Kind.SCORED, skill.variance + label.variance
+
+        def loss(z: Floats) -> float:
+            gap = skill.mean - label.mean - design @ (z * _LABEL_PRIOR_SD)
+            chance = mean_contest_chance(c, Normal(gap, variance))
+            return float(z @ z / 2 - weight @ np.log(np.where(scored, chance, 1 - chance))) / len(trials)
+
+        offset, excess, _ = minimize(loss, np.zeros(3), tol=1e-7).x * _LABEL_PRIOR_SD
+        return cls(float(offset), float(1 + excess))
+
+
+def _shrunk_means(group: Ints, values: Floats, groups: int) -> Floats:
+    return np.bincount(group, values, groups) / (np.bincount(group, minlength=groups) + _PACE_SHRINKAGE)
+
+
+def lengths(paced: Events, difficulty: Floats) -> Floats:
+    """How much longer each problem takes than others as hard. It needs no skills, so the tracker can use it.
+
+    log minutes = a + b * difficulty + c * difficulty^2 + d * in contest + the user's mean that year + length
+    """
+    length: Floats = np.zeros(len(difficulty))
+    if len(paced) < _FEWEST_PACES:
+        return length
+    year = ((paced.time - paced.time.min()) // YEAR).astype(np.int64)
+    seasons, season = np.unique(paced.user * (year.max() + 1) + year, return_inverse=True)
+    design = np.column_stack([np.vander(difficulty[paced.problem], 3), paced.in_contest])
+    projection, log_minutes = np.linalg.pinv(design.T @ design) @ design.T, np.log(paced.minutes)
+    personal = np.zeros(len(paced))
+    for _ in range(_BACKFITS):
+        rest = log_minutes - design @ (projection @ (log_minutes - personal))
+        personal = (np.bincount(season, rest - length[paced.problem], len(seasons)) / np.bincount(season))[season]
+        length = _shrunk_means(paced.problem, rest - personal, len(difficulty))
+    return length
+
+
+class Minutes(NamedTuple):
+    """A regression of the minutes that a solve takes within one sitting, with normal errors of sd `spread`:
+
+    log minutes = level + per_skill * skill + per_difficulty * difficulty + in_contest + length + the user's slowness
+    """
+
+    level: float
+    per_skill: float
+    per_difficulty: float
+    in_contest: float
+    spread: float
+
+    @classmethod
+    def fit(cls, paced: Events, skill: Floats, difficulty: Floats, length: Floats) -> Self | None:
+        """`skill` is the user's at each solve. None if the log has too few paces."""
+        if len(paced) < _FEWEST_PACES:
+            return None
+        design = np.column_stack([np.ones_like(skill), skill, difficulty[paced.problem], paced.in_contest])
+        outcome = np.log(paced.minutes) - length[paced.problem]
+        # The small ridge gives a log of contests alone, or of one difficulty, an answer too.
+        fitted = np.linalg.solve(design.T @ design + np.diag([0, 1, 1, 1]), design.T @ outcome)
+        level, per_skill, per_difficulty, in_contest = map(float, fitted)
+        return cls(level, per_skill, per_difficulty, in_contest, float(np.std(outcome - design @ fitted)))
+
+    def log_median(self, skill: Floats, difficulty: Floats, length: Floats) -> Floats:
+        return np.asarray(self.level + self.per_skill * skill + self.per_difficulty * difficulty + length)
+
+    def residuals(self, paced: Events, skill: Floats, difficulty: Floats, length: Floats) -> Floats:
+        expected = self.log_median(skill, difficulty[paced.problem], length[paced.problem])
+        return np.asarray(np.log(paced.minutes) - expected - self.in_contest * paced.in_contest)
+
+    @staticmethod
+    def slowness(paced: Events, residuals: Floats, users: int) -> Floats:
+        return _shrunk_means(paced.user, residuals, users)
+
+    @staticmethod
+    def in_range(log_minutes: Floats) -> Floats:
+        return np.clip(np.exp(log_minutes), SHORTEST_PACE, LONGEST_PACE)

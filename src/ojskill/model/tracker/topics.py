@@ -1,0 +1,81 @@
+"""How far above or below their skill people are on each topic.
+
+An offset adds to the skill on problems with that tag. Each contest result and each pace gives a score u, the
+derivative of its log likelihood with respect to skill, and an information i. With U and I the sums over a user's
+problems of one tag, after taking out what all their problems share:
+
+    offset ~ Normal(U / (I + 1 / scale^2), variance 1 / (I + 1 / scale^2))
+
+Most apparent strengths are noise, so each tag has a scale of its own, learned from how well they repeat.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ojskill.data import Floats, Ints, Texts
+from ojskill.model.tracker.replay import Normal
+
+# The prior of a tag's scale, in logits: about the median over Codeforces' tags. Its square is uncertain by as much.
+USUAL_SCALE = 0.15
+_LEAST_SCALE = 0.05  # no data can show that a topic makes no difference at all
+
+
+@dataclass(frozen=True)
+class Tags:
+    names: Texts
+    of_problem: sparse.csr_array  # (problem, tag)
+
+    @classmethod
+    def of(cls, tags: Texts) -> Self:
+        each = pd.Series(tags, dtype=object).str.split("|").explode().reset_index().drop_duplicates()
+        each = each[each[0] != ""]
+        tag, names = pd.factorize(each[0], sort=True)
+        matrix = sparse.csr_array((np.ones(len(tag)), (each["index"].to_numpy(), tag)), (len(tags), len(names)))
+        return cls(np.asarray(names, dtype=object), matrix)
+
+    def totals(self, user: Ints, problem: Ints, values: Floats, users: int) -> Floats:
+        """The sum of the values for each user and tag."""
+        by_problem = sparse.csr_array((values, (user, problem)), (users, self.of_problem.shape[0]))
+        return np.asarray((by_problem @ self.of_problem).toarray())
+
+
+@dataclass(frozen=True)
+class Clues:
+    """An entry for each contest result and each pace."""
+
+    user: Ints
+    problem: Ints
+    week: Ints
+    score: Floats
+    information: Floats
+
+    def _sums(self, tags: Tags, users: int, weight: Floats) -> tuple[Floats, Floats]:
+        """U and I, as (user, tag). A tag that holds a share w of a user's information gives up w of their score."""
+        parts = weight * self.score, weight * self.information
+        score, information = (tags.totals(self.user, self.problem, part, users) for part in parts)
+        all_score, all_information = (np.bincount(self.user, part, users)[:, None] for part in parts)
+        share = np.divide(information, all_information, out=np.zeros_like(information), where=all_information > 0)
+        return score - share * all_score, information * (1 - share)
+
+    def scales(self, tags: Tags, users: int) -> dict[str, float]:
+        """Scores of odd and even weeks share the offset alone, so E[U_odd * U_even] = scale^2 * I_odd * I_even."""
+        (odd, odd_information), (even, even_information) = (
+            self._sums(tags, users, (self.week % 2 == half).astype(float)) for half in (0, 1)
+        )
+        weight = odd_information * even_information
+        # With no offsets, the variance of a product is its weight. That makes the total weight a precision.
+        precision = weight.sum(axis=0) + USUAL_SCALE**-4
+        square = ((odd * even).sum(axis=0) + USUAL_SCALE**-2) / precision
+        return dict(zip(tags.names, np.sqrt(np.maximum(square, _LEAST_SCALE**2)), strict=True))
+
+    def offsets(self, tags: Tags, users: int, scales: Mapping[str, float]) -> Normal:
+        """As (user, tag), in logits; NaN for a user without any clue."""
+        score, information = self._sums(tags, users, np.ones(len(self.user)))
+        variance = 1 / (information + np.array([scales.get(name, USUAL_SCALE) for name in tags.names]) ** -2)
+        variance[np.bincount(self.user, minlength=users) == 0] = np.nan
+        return Normal(score * variance, variance)
