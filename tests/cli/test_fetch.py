@@ -10,13 +10,15 @@ import sys
 import time
 from contextlib import closing
 from itertools import pairwise
+from urllib.parse import urlencode
 
 import pytest
 from click.testing import CliRunner
 
 from ojskill.cli import main
+from ojskill.store import schema
 from ojskill.store.database import connect, read
-from tests.judges.fake import CUT_OFF, EPOCH, FAKES, OUTAGE_PAGE, STALL, Reply
+from tests.judges.fake import CUT_OFF, EPOCH, FAKES, OUTAGE_PAGE, STALL, Reply, redirect
 
 PROBLEMS = {
     "aoj": ["0001", "0067", "ITP1_1_A"],
@@ -142,7 +144,7 @@ FAULTS = {
     "500": (Reply({"error": "oops"}, 500), "seems to be down: it sent an error (HTTP 500)"),
     "502": (OUTAGE_PAGE, "seems to be down: it sent a web page (HTTP 502)"),
     "page as 200": (OUTAGE_PAGE._replace(status=200), "seems to be down: it sent a web page (HTTP 200)"),
-    "page as 404": (OUTAGE_PAGE._replace(status=404), "seems to be down: it sent a web page (HTTP 404)"),
+    "408": (Reply(b"", 408), "seems to be down: it sent no data (HTTP 408)"),
     "cut off": (CUT_OFF, "was cut off"),
     "half of the JSON": (Reply(b'[{"id": 1'), "was cut off"),
 }
@@ -163,6 +165,48 @@ def test_a_lasting_fault_is_named_and_loses_nothing(fake, default_db, fault, mes
     assert len(read(default_db)[1]) == 4
     fake.fault = lambda request: None
     assert "Stored 6 new" in fetch(fake.name, "alice")
+    assert_stored(default_db, fake, "alice")
+
+
+PERMANENT = {
+    "410": (Reply(b"", 410), "no longer serves /"),
+    "410 as JSON": (Reply([{"id": 4101}], 410), "no longer serves /"),
+    "404": (OUTAGE_PAGE._replace(status=404), "has nothing at /"),
+    "404 of a gateway": (Reply({"message": "Not Found"}, 404), "Not Found"),
+    "bot check": (OUTAGE_PAGE._replace(status=403), "as a bot check does"),
+    "401": (Reply(b"", 401), "(HTTP 401)"),
+    "redirect to nowhere": (Reply(b"", 302), "without saying where"),
+}
+
+
+@pytest.mark.parametrize(("fault", "message"), PERMANENT.values(), ids=PERMANENT)
+def test_a_permanent_failure_is_named_at_once_with_the_override(fake, fault, message):
+    fake.fault = lambda request: fault
+    error = fetch(fake.name, "alice", status=1)
+    assert message in error
+    assert f"OJSKILL_{fake.name.upper()}_URL" in error
+    assert not re.search("down|again|no user", error)
+    assert len(fake.requests) == 1
+
+
+def test_a_walk_of_every_problem_stops_where_the_api_is_gone(serve):
+    fake = serve("aoj")
+    fake.name = "aoj"
+    add(fake, "Alice", 3)
+    fail(fake, Reply([{"id": 4101}], 410), page=1)
+    assert "no longer serves" in fetch("aoj", "--all", status=1)
+    assert len(pages(fake)) == 1
+
+
+def test_an_api_that_moved_on_its_own_site_is_followed(fake, default_db, monkeypatch):
+    def moved(request):
+        if request.path.startswith("/old/"):
+            return redirect(f"{fake.prefix}{request.path.removeprefix('/old')}?{urlencode(request.query)}")
+        return None
+
+    fake.fault = moved
+    monkeypatch.setenv(f"OJSKILL_{fake.name.upper()}_URL", f"{fake.url}/old")
+    fetch(fake.name, "alice")
     assert_stored(default_db, fake, "alice")
 
 
@@ -261,8 +305,9 @@ def test_no_handle_fetches_the_catalogue_alone(fake):
 
 def test_a_verdict_never_seen_is_kept_and_named(fake, default_db):
     fake.submit("bob", PROBLEMS[fake.name][0], 12 if fake.name == "aoj" else "STATUS_12")
-    assert "verdicts that are new to ojskill: 'STATUS_12'" in fetch(fake.name, "bob")
-    assert read(default_db)[1].verdict.iloc[-1] == "STATUS_12"
+    assert "1 submission as unjudged, since ojskill knows no outcome for 'STATUS_12'" in fetch(fake.name, "bob")
+    assert read(default_db)[1].verdict.iloc[-1] == "UNKNOWN"
+    assert read(default_db, explained=["status_12"])[1].verdict.iloc[-1] == "STATUS_12"
 
 
 def test_requests_keep_the_pace_even_from_one_command_to_the_next(serve, monkeypatch):
@@ -296,7 +341,7 @@ def test_codeforces_twins_are_joined_and_other_rows_counted(serve, default_db):
     fake.submit("alice", "1641A", author={"members": [{"handle": "zoe"}, {"handle": "alice"}]})
     fake.submit("alice", "1641A", author={"members": [{"handle": "alice"}], "participantType": "MANAGER"})
     notes = fetch("codeforces", "alice")
-    for reason in ("by a team", "in the gym", "made as a contest's manager", "in special rounds"):
+    for reason in ("by a team", "in the gym", "made as a contest's manager", "in joke, Q# and one-language rounds"):
         assert f"1 submission {reason}" in notes
     _, submissions, problems = read(default_db)
     assert list(submissions.problem) == ["1642C", "1700A"]
@@ -385,7 +430,7 @@ def test_a_file_that_cannot_be_used_is_refused_before_any_request(serve, tmp_pat
     text.write_text("user,problem\n" * 20)
     with connect(newer, create=True):
         pass
-    for path, statement in ((foreign, "CREATE TABLE mine (x)"), (newer, "PRAGMA user_version = 2")):
+    for path, statement in ((foreign, "CREATE TABLE mine (x)"), (newer, f"PRAGMA user_version = {schema.VERSION + 1}")):
         with closing(sqlite3.connect(path)) as connection:
             connection.execute(statement)
     before = [path.read_bytes() for path in (text, foreign, newer)]

@@ -1,12 +1,12 @@
 """What a judge's module provides, and what it is given."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 from urllib.parse import quote
 
 from ojskill.errors import InputError, ServiceError
-from ojskill.fetched import Cursor, Feed, Listing, Page, Problem
+from ojskill.fetched import VERDICTS, Cursor, Feed, Listing, Page, Problem
 
 Parsed = TypeVar("Parsed")
 
@@ -19,7 +19,11 @@ class Service(Protocol):
         """The same for a route that ojskill can do without: None if it is refused or not there."""
 
 
-class RefusalError(ServiceError):
+class PermanentError(ServiceError):
+    """A failure that asking again will not mend, such as an address that is gone."""
+
+
+class RefusalError(PermanentError):
     """The service itself, and not some page in front of it, said no to one request."""
 
     def __init__(self, message: str, status: int, body: Any) -> None:
@@ -37,8 +41,8 @@ class Judge:
     name: str  # as typed on the command line
     title: str  # of the service, in messages
     base_url: str
+    domain: str  # the judge's own site, within which a redirect is followed
     gap: float  # seconds from one reply to the next request
-    verdicts: Collection[str]  # any other is kept, and named in a note
     problem_url: Callable[[str], str]  # from the id alone; "" if the id cannot give it
     catalogue: Callable[[Service, Sequence[Problem]], Listing]  # given the problems that are stored
     history: Callable[[Service, str, Feed | None], Iterator[Page]]  # what is new for a handle
@@ -47,6 +51,10 @@ class Judge:
     label_slope: float | None = None  # logits per label point, where the judge publishes it
     throttle_text: str | None = None  # how it says "too fast", if not by status 429
     empty_hint: str = ""  # what else a history with no rows can mean
+
+    @property
+    def verdicts(self) -> frozenset[str]:
+        return VERDICTS[self.name]
 
     @property
     def url_variable(self) -> str:
