@@ -14,6 +14,8 @@ from ojskill.data import ACCEPTED, FAILED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.tables import parse_day_end, read_problems, read_solves
 
+START = 1_600_000_000  # a time of one digit stands for that many seconds after this
+
 
 def table(text):
     """A data frame from CSV whose rows are separated by spaces."""
@@ -22,7 +24,10 @@ def table(text):
 
 def solves(rows):
     header = ["user", "problem", "verdict", "time"][: rows.split()[0].count(",") + 1]
-    return read_solves(table(f"{','.join(header)} {rows}"))
+    frame = table(f"{','.join(header)} {rows}")
+    if "time" in frame:
+        frame["time"] = frame.time.replace({str(second): str(START + second) for second in range(10)})
+    return read_solves(frame)
 
 
 def problems(*texts):
@@ -151,7 +156,7 @@ def test_newcomers_are_laid_on_the_known_catalogue():
     data = assemble([solves("u,1,AC,1 u,2c,AC,2 u,Ab,AC,3 v,new,AC,4 v,new,WA,5")], known=known)
     assert data.catalogue is known
     assert solved(data) == {"u": ["0001", "1A"], "v": []}
-    assert data.history.last_time.tolist() == [3, 5]
+    assert data.history.last_time.tolist() == [START + 3, START + 5]
     assert noted(data, "Left out 3 rows on 2 problems")
     assert solved(assemble([solves("v,new")], known=known)) == {"v": []}
 
@@ -170,13 +175,13 @@ submissions = st.tuples(
     st.sampled_from(["ann", "Ann", "bob", "Cy"]),
     st.sampled_from(["p", "q", "r"]),
     st.sampled_from(["AC", "WA", "CE"]),
-    st.integers(0, 4),
+    st.integers(START, START + 4),
 )
 
 
 @given(st.lists(submissions, max_size=30), st.randoms())
 def test_any_log_in_any_order_matches_a_plain_loop(rows, random):
-    rows = [*rows, ("dee", "p", "WA", 0)]
+    rows = [*rows, ("dee", "p", "WA", START)]
     tries = defaultdict(list)
     for user, problem, verdict, time in rows:
         tries[user.lower(), problem].append((time, {"CE": UNJUDGED, "WA": FAILED, "AC": ACCEPTED}[verdict]))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ojskill.data import Floats, Ints
 
-NUMBER_FIELDS = ("label", "released", "ends")
+NUMBER_FIELDS = ("label", "released", "ends", "full_marks")
 TEXT_FIELDS = ("title", "contest", "url", "tags", "same_as")
 
 Aliases = tuple[tuple[str, str], ...]
@@ -45,8 +45,11 @@ class Solves:
     problem: pd.Categorical
     outcome: Ints  # ACCEPTED, FAILED or UNJUDGED
     time: Floats  # Unix seconds; NaN where there is none
-    has_verdicts: bool
-    listed: Problems | None = None  # a wide table's problems and labels
+    has_verdicts: bool  # whether each row is one judged submission, so that the earliest is a first try
+    listed: Problems | None = None  # what the table itself tells of its problems
+    is_scoreboard: bool = False  # its problems may be lettered, as those of any other contest are
+    notes: tuple[str, ...] = ()  # on how it was read
+    team_solves: pd.DataFrame | None = None  # `user, problem, time` for each member; no evidence of their skill
 
     def __len__(self) -> int:
         return len(self.outcome)

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 fuzz = settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 NAMES = ["user", "problem", "verdict", "time", "label", "same_as", "released", "rating", "tags", "ann", ""]
+NAMES += ["team", "rank", "total", "name", "done", "score", "full_marks", "event_type", "A", "B"]
 WORDS = [
     "",
     "0",
@@ -31,8 +32,9 @@ WORDS = [
     "1/2/2020",
     "May 5 20",
     '"',
+    *["✔", "x", "+2", "-1", "0:10:00", "100", "50%", "7/10", "Total", "Submit"],
 ]
-headers = st.sampled_from([[], ["problem"], ["user", "problem"]]).flatmap(
+headers = st.sampled_from([[], ["problem"], ["user"], ["user", "problem"]]).flatmap(
     lambda first: st.lists(st.sampled_from(NAMES), min_size=1, max_size=3).map(first.__add__)
 )
 words = st.sampled_from(WORDS) | st.sampled_from(["0", "1"]) | st.text(max_size=4)
@@ -51,9 +53,9 @@ def read_every_way(source):
     with suppress(InputError):
         ids = list(catalogue_of([tables.read_problems(source)]).ids)
         assert ids == sorted(set(ids))
-    for default_user in (None, "you"):
+    for default_user, full_marks in ((None, None), ("you", 100)):
         with suppress(InputError):
-            data = assemble([tables.read_solves(source, default_user=default_user)])
+            data = assemble([tables.read_solves(source, default_user=default_user, full_marks=full_marks)])
             assert all(data.history.users)
             assert set(data.history.problem) <= set(range(len(data.catalogue)))
 

@@ -45,11 +45,11 @@ def test_an_unclear_number_is_refused(labels, cell, message):
 
 
 def test_every_field_of_a_problem_is_read(write):
-    text = "Problem\n\nproblem,title,point,contest,released,url,tags,same as\n"
-    text += "01,A,5,007,1970-01-02,u,dp | math,2\n"
+    text = "Problem\n\nproblem,title,point,contest,released,ends,full marks,url,tags,same as\n"
+    text += "01,A,5,007,2001-09-09 01:46:40,1000007200,50,u,dp | math,2\n"
     assert read_problems(write(text)).rows.to_dict("records") == [
-        {"problem": "01", "title": "A", "label": 5, "contest": "007", "released": 86_400, "url": "u"}
-        | {"tags": "dp|math", "same_as": "2"}
+        {"problem": "01", "title": "A", "label": 5, "contest": "007", "released": 1e9, "url": "u"}
+        | {"ends": 1e9 + 7200, "full_marks": 50, "tags": "dp|math", "same_as": "2"}
     ]
 
 
@@ -62,6 +62,9 @@ def test_tags_in_a_data_frame_may_be_lists():
     [
         ("problem,label\np,100\nq,1\np,\np,200\n", "rows 2 and 5: problem 'p' has the labels 100 and 200"),
         ("problem,label\np,100\nq,200\nTotal,300\n", "row 4.*row of totals"),
+        ("problem,difficulty\np,Easy\nq,Very hard\n", "row 2.*'Easy' is a word.*Number them"),
+        ("problem,full_marks\np,0\n", "row 2.*not above 0"),
+        ('[{"problem": "p"}]', "is JSON"),
         ("id,label\np,100\n", "needs a column 'problem'.*its columns are 'id', 'label'"),
     ],
 )

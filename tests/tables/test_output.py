@@ -32,9 +32,18 @@ def test_json():
     assert json.loads(to_json(FRAME[:0])) == []
 
 
-@given(st.text("=+-@'\",;\t\r\n a", min_size=1).map(str.strip).filter(bool))
+def test_control_codes_cannot_act_on_a_terminal():
+    title = "\x1b[2J\x9b\u202ea\rb"
+    frame = pd.DataFrame({"title": [title]})
+    assert to_csv(frame) == "title\n\\u001b[2J\\u009b\\u202ea\\u000db\n"
+    assert to_json(frame).isascii()
+    assert json.loads(to_json(frame)) == [{"title": title}]
+
+
+@given(st.text("=+-@'\",;\t\n a", min_size=1).map(str.strip).filter(bool))
 @example('="0001"')
 @example("'=a")
+@example("a\r\nb")
 def test_text_is_harmless_and_reads_back(tmp_path_factory, title):
     text = to_csv(pd.DataFrame({"problem": ["p"], "title": [title]}))
     _, (_, cell) = csv.reader(io.StringIO(text, newline=""))

@@ -22,7 +22,6 @@ SAVED_AS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.replace(",", "\t").encode("utf-16"),
     "utf-16-be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
-    "shift-jis": lambda text: text.encode("cp932"),
     "gzip": lambda text: gzip.compress(text.encode()),
     "semicolons": lambda text: text.replace(",", ";"),
     "sep-line": lambda text: "sep=;\n" + text.replace(",", ";"),
@@ -51,11 +50,32 @@ def test_a_table_reads_the_same_however_it_was_saved(write, form, text, expected
 
 @pytest.mark.parametrize(
     ("handle", "encoding"),
-    [("Дадо", "utf-8"), ("Luë Däfî", "utf-8"), ("田中", "cp932"), ("たなか", "cp932"), ("Renée", "cp1252")],
+    [
+        ("田中", "cp932"),
+        ("张三", "gbk"),
+        ("김철수", "cp949"),
+        ("Иван", "cp1251"),
+        ("Renée", "cp1252"),
+        ("Paweł", "cp1250"),
+    ],
 )
-def test_one_foreign_handle_far_down_a_file_is_decoded(write, handle, encoding):
+def test_another_encoding_is_refused_until_it_is_named(write, handle, encoding):
     text = "user,problem\n" + "someone,p1\n" * 120_000 + f"{handle},p2\n"
-    assert read_solves(write(text.encode(encoding))).user[-1] == handle
+    path = write(text.encode(encoding))
+    with pytest.raises(InputError, match=r"is not UTF-8.*--encoding"):
+        read_solves(path)
+    assert read_solves(path, encoding=encoding).user[-1] == handle
+
+
+@pytest.mark.parametrize("unicode", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_read_as_such_beside_files_in_a_named_encoding(write, unicode):
+    assert rows(read_solves(write(LONG.encode(unicode)), encoding="cp1252")) == LONG_ROWS
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "hex"])
+def test_an_unknown_encoding_is_refused(write, encoding):
+    with pytest.raises(InputError, match="not a text encoding"):
+        read_solves(write(LONG), encoding=encoding)
 
 
 def test_utf16_longer_than_a_block_is_read_whole(write):
@@ -64,7 +84,7 @@ def test_utf16_longer_than_a_block_is_read_whole(write):
 
 def test_a_change_of_encoding_far_down_a_file_is_refused(write):
     text = "user,problem\n" + "田中,p1\n" * 120_000
-    with pytest.raises(InputError, match="mixes text encodings"):
+    with pytest.raises(InputError, match="not UTF-8 text throughout"):
         read_solves(write(text.encode() + "田中,p2\n".encode("cp932")))
 
 
@@ -90,9 +110,9 @@ def test_a_pipe_is_read():
 
 def test_columns_go_by_any_name_and_a_repeated_header_is_skipped(write):
     header = "id,Epoch Second,Problem ID,User ID,result\n"
-    solves = read_solves(write(f"{header}7,100,p,u,AC\n{header}8,200,q,u,WA\n"))
+    solves = read_solves(write(f"{header}7,1000000000,p,u,AC\n{header}8,2000000000,q,u,WA\n"))
     assert rows(solves) == [("u", "p", ACCEPTED), ("u", "q", FAILED)]
-    assert solves.time.tolist() == [100, 200]
+    assert solves.time.tolist() == [1e9, 2e9]
 
 
 def test_chunks_share_their_codes_and_keep_row_numbers(write, monkeypatch):
@@ -105,10 +125,10 @@ def test_chunks_share_their_codes_and_keep_row_numbers(write, monkeypatch):
 
 
 def test_a_workbook_is_searched_past_its_notes_and_keeps_types(write):
-    table = [["user", "problem", "verdict", "date"], [7, 1124, True, datetime(1970, 1, 2)]]
+    table = [["user", "problem", "verdict", "date"], [7, 1124, True, datetime(2001, 9, 9, 1, 46, 40)]]
     solves = read_solves(write([["Notes", "by the coach"]], table))
     assert rows(solves) == [("7", "1124", ACCEPTED)]
-    assert solves.time.tolist() == [86_400]
+    assert solves.time.tolist() == [1e9]
 
 
 def test_a_wide_table_lists_idle_users_and_unsolved_problems(write):
@@ -176,13 +196,19 @@ def test_the_user_says_what_other_verdicts_mean(write):
         ('user,problem\nu,p\n"u,q\nv,r\n', "row 3: a quotation mark is never closed"),
         ('user,problem\n"u,p\nv",q\n', "row 2.*stray quotation mark"),
         ("user,problem,User\nu,p,v\n", "more than one column 'user'"),
-        ("name,problem\nann,p\n", "'ann' is not 0, 1 or empty.*long table"),
-        ("user,p1,p2\nann,1,0\n", "starts with the column 'user'"),
-        ("problem,ann\np,2\n", "row 2, column 'ann': '2' is not 0, 1"),
+        ("name,problem\nann,p\n", "names no user column.*--column user=NAME"),
+        ("problem,ann\np,2\n", "row 2, column 'ann': '2' is not a known mark"),
         ("problem,ann\np,1\n,1\n", "row 3: solves have no problem id"),
         ("problem,ann,,bob\np,1,1,0\n", "row 2, column 3: a solve has no handle"),
         ("ann,bob\n1,0\n0,1\n1,1\n", "only 0 and 1 in its first column"),
         ("", "it is empty"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "xls workbook of the old kind"),
+        ("<table><tr><td>Rank<td>User</table>", "is HTML"),
+        ("\n<!DOCTYPE html>\n<title>Just a moment</title>", "is HTML"),
+        ("9,1600000000,7B,OK\n10,1600000050,8C,OK\n", "has no header"),
+        ("ann,7B,WA\nann,8C,AC\n", "has no header"),
+        ("7B,1\n8C,0\n", "has no header"),
+        ("ann,7B\nbob,8C\n", "header"),
         (b"SQLite format 3\0\x10\0", "not a table of text"),
         (b"PK\x03\x04 and no more", "not an xlsx workbook"),
         (gzip.compress(LONG.encode(), mtime=0)[:-10], "cut-off gzip"),
@@ -192,6 +218,12 @@ def test_the_user_says_what_other_verdicts_mean(write):
 def test_a_fault_is_named_with_its_place(write, content, message):
     with pytest.raises(InputError, match=message):
         read_solves(write(content))
+
+
+@pytest.mark.parametrize("text", ["", " \n\n", "\ufeff"])
+def test_an_empty_file_is_no_newcomer(write, text):
+    with pytest.raises(InputError, match="it is empty"):
+        read_solves(write(text), default_user="you")
 
 
 def test_a_missing_file_is_named(tmp_path):
@@ -214,7 +246,7 @@ def test_a_newcomer_need_not_be_named(write, text, expected):
     assert rows(read_solves(write(text), default_user="you")) == expected
 
 
-@pytest.mark.parametrize("text", ["", "problem\n", "user,problem\n"])
+@pytest.mark.parametrize("text", ["problem\n", "user,problem\n"])
 def test_a_newcomer_may_have_solved_nothing(write, text):
     solves = read_solves(write(text), default_user="you")
     assert (len(solves), list(solves.user.categories)) == (0, ["you"])

@@ -83,7 +83,16 @@ class NewcomerFiles(_Files):
     def solves(self, named: list[str]) -> list[Solves]:
         """A table without a `user` column is the named user's, if there is one."""
         owner = named[0] if len(named) == 1 else "you"
-        return [self._read(source, owner) for source in several(self.solved)]
+        return [_with_team_mates(self._read(source, owner), named) for source in several(self.solved)]
+
+
+def _with_team_mates(solves: Solves, named: list[str]) -> Solves:
+    """Someone who is in a file only as a member of a team is one of its users if they are asked about."""
+    if solves.team_solves is None:
+        return solves
+    asked = {name.strip().casefold() for name in named}
+    mates = {member for member in solves.team_solves.user if member.casefold() in asked}
+    return replace(solves, user=solves.user.add_categories(pd.Index(sorted(mates - set(solves.user.categories)))))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """From tables to a data set, with a note on everything that was read, joined or left out."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePath
 
@@ -8,7 +9,8 @@ import numpy as np
 from ojskill.assemble.accounts import Accounts, accounts_of
 from ojskill.assemble.catalogue import catalogue_of, describe, locate, loosely, narrowed
 from ojskill.assemble.log import Log, entries_of, join
-from ojskill.data import UNJUDGED, Bools, Catalogue, Dataset, History, Ints
+from ojskill.assemble.spellings import retyped_handles, retyped_ids, with_letters_apart
+from ojskill.data import ACCEPTED, UNJUDGED, Bools, Catalogue, Dataset, History, Ints
 from ojskill.errors import InputError
 from ojskill.records import Aliases, Problems, Solves
 from ojskill.wording import counted, quoted, some
@@ -32,12 +34,14 @@ def assemble(
     if not any(len(table.user.categories) for table in solves):
         where = ", ".join(table.name for table in solves) or "the input"
         raise InputError(f"There are no solves in {where}. Add a row for each submission.")
-    notes = [_what_was_read(table) for table in solves]
+    solves = with_letters_apart(solves)
+    notes = [" ".join([_what_was_read(table), *table.notes]) for table in solves]
     log = join(solves)
     rows = _rows_in_time(solves, log, until)
 
-    accounts = accounts_of(log, aliases or (), rows)
-    notes += _what_was_joined(log, accounts)
+    widened = retyped_handles(log.handles)
+    accounts = accounts_of(log, (*widened, *(aliases or ())), rows)
+    notes += _what_was_joined(log, accounts, widened)
     users = _choose_users(log, accounts, rows, until, exclude, keep_relays, notes)
     user_of = np.where(users, np.cumsum(users, dtype=np.int32) - 1, -1)[accounts.of_spelling]
     rows &= (user_of >= 0)[log.handle]
@@ -52,7 +56,7 @@ def assemble(
         catalogue = _build_catalogue([*listed, *problems], log, submitted, until, notes)
         problem_of: Ints = np.array([catalogue.index.get(problem, -1) for problem in log.ids], np.int32)
     else:
-        catalogue, matching = known, describe(known, problems)
+        catalogue, matching = known, describe(known, [*problems, *_retyped({*log.ids, *known.index}, notes)])
         problem_of = locate(matching, log.ids)
         notes += _what_was_matched(log, matching, problem_of, submitted, rows)
         rows &= (problem_of >= 0)[log.problem]
@@ -81,7 +85,10 @@ def _day(instant: float) -> str:
 
 
 def _what_was_read(table: Solves) -> str:
-    rows = counted(len(table), "submission" if table.has_verdicts else "solve")
+    solved = int(np.count_nonzero(table.outcome == ACCEPTED))
+    rows = counted(len(table), "submission") if table.has_verdicts else counted(solved, "solve")
+    if not table.has_verdicts and solved < len(table):
+        rows += f" and {counted(len(table) - solved, 'other attempt')}"
     handles = counted(len(table.user.categories), "handle")
     problems = counted(len(table.problem.categories), "problem")
     # The note is kept in the fit and shown in reports, which others read, so it leaves out the folders.
@@ -107,12 +114,23 @@ def _rows_in_time(solves: Sequence[Solves], log: Log, until: float | None) -> Bo
     return log.time <= until
 
 
-def _what_was_joined(log: Log, accounts: Accounts) -> Iterator[str]:
+def _what_was_joined(log: Log, accounts: Accounts, widened: list[tuple[str, str]]) -> Iterator[str]:
     handles = len({spelling.casefold() for spelling in log.handles})
     if by_case := len(log.handles) - handles:
         yield f"Joined {counted(by_case, 'handle')} to another spelled the same but for letter case."
-    if by_alias := handles - len(accounts.names):
+    if by_width := len({typed.casefold() for typed, _ in widened}):
+        yield f"Joined {counted(by_width, 'handle')} in full-width letters ({quoted(widened[0][0])}) to a plain one."
+    if by_alias := handles - by_width - len(accounts.names):
         yield f"Joined {counted(by_alias, 'handle')} to another by alias."
+
+
+def _retyped(ids: set[str], notes: list[str]) -> list[Problems]:
+    """A table that makes each retyped id a twin of the plain one, if there are any."""
+    if not (pairs := retyped_ids(ids)):
+        return []
+    typed, meant = zip(*pairs, strict=True)
+    notes.append(f"Took {counted(len(pairs), 'id')} as retyped, such as {quoted(typed[0])} for {quoted(meant[0])}.")
+    return [Problems.of(problem=typed, same_as=meant)]
 
 
 def _choose_users(
@@ -155,7 +173,8 @@ def _build_catalogue(
 ) -> Catalogue:
     listed = {name for table in tables for field in ("problem", "same_as") for name in table.rows[field]}
     unlisted = sorted(set(log.ids[submitted]) - listed)
-    catalogue = catalogue_of([Problems.of(problem=unlisted), *tables])
+    retyped = _retyped({*unlisted, *(name for name in listed if isinstance(name, str))}, notes)
+    catalogue = catalogue_of([Problems.of(problem=unlisted), *retyped, *tables])
     if tables and unlisted:
         notes.append(f"Added {counted(len(unlisted), 'problem')} that no table lists ({some(unlisted)}).")
     if catalogue.twins:
@@ -171,17 +190,22 @@ def _build_catalogue(
     return catalogue
 
 
+def _ungrouped(problem: str) -> str:
+    """1.124 may be 1124 in a German spreadsheet, or an exercise of chapter 1."""
+    return problem.replace(".", "") if re.fullmatch(r"\d{1,3}(\.\d{3})+", problem) else problem
+
+
 def _lookalikes(catalogue: Catalogue) -> Iterator[str]:
     first: dict[str, str] = {}
     pairs = [
         (other, problem)
         for problem in catalogue.ids
-        if (other := first.setdefault(loosely(problem), problem)) != problem
+        if (other := first.setdefault(loosely(_ungrouped(problem)), problem)) != problem
     ]
     if pairs:
         yield (
-            f"Kept apart {counted(len(pairs), 'pair')} of ids that differ only by leading zeros or "
-            f"letter case, such as {quoted(pairs[0][0])} and {quoted(pairs[0][1])}. "
+            f"Kept apart {counted(len(pairs), 'pair')} of ids that differ only by leading zeros, a thousands "
+            f"mark or letter case, such as {quoted(pairs[0][0])} and {quoted(pairs[0][1])}. "
             "If a spreadsheet dropped the zeros, save the ids as text, or join them with same_as."
         )
 

@@ -60,6 +60,7 @@ class Column:
     codes: Ints
     texts: Texts
     delimiter: str
+    headings: pd.Categorical | None = None  # of each row, if these are the cells of many columns
 
     def compact(self) -> "Column":
         """The same column without the texts that no row holds."""
@@ -68,15 +69,22 @@ class Column:
         renumbered = np.cumsum(held, dtype=np.int32) - 1
         return replace(self, codes=renumbered[self.codes], texts=self.texts[held])
 
+    def select(self, rows: Bools) -> "Column":
+        headings = None if self.headings is None else self.headings[rows]
+        return replace(self, rows=self.rows[rows], codes=self.codes[rows], headings=headings).compact()
+
     def values(self) -> Texts:
         return self.texts[self.codes]
 
     def refuse(self, wrong: Bools, complaint: str) -> NoReturn:
         """Stop at the first row that holds one of the marked texts."""
-        first = wrong[self.codes].argmax()
-        text = self.texts[self.codes[first]]
+        self.refuse_row(int(wrong[self.codes].argmax()), complaint)
+
+    def refuse_row(self, at: int, complaint: str) -> NoReturn:
+        text = self.texts[self.codes[at]]
         found = quoted(text) if text else "an empty cell"
-        raise InputError(f"{self.file}, row {self.rows[first]}, column {quoted(self.name)}: {found} {complaint}")
+        name = self.name if self.headings is None else str(self.headings[at])
+        raise InputError(f"{self.file}, row {self.rows[at]}, column {quoted(name)}: {found} {complaint}")
 
     def as_ids(self) -> "Column":
         """The column itself, once every row is seen to hold a handle or an id."""

@@ -1,5 +1,6 @@
 """Files and data frames as grids of cells, before anything is known of their header."""
 
+import codecs
 import csv
 import gzip
 import io
@@ -8,7 +9,7 @@ import re
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -24,11 +25,14 @@ from ojskill.tables.workbook import read_sheets
 Source = str | os.PathLike[str] | pd.DataFrame
 
 HEAD_ROWS = 50  # the header is looked for among this many rows
-OTHER_ENCODINGS = ["utf_16", "cp932", "cp1252"]
 TOO_MANY_CELLS = "a row has more cells than the header. Put text that holds a delimiter in quotes."
 _BLOCK_BYTES = 1 << 20
+_SNIFFED_CHARACTERS = 4096
 _CHUNK_CELLS = 4_000_000
 _FORMATS = "Save it as CSV, TSV or xlsx."
+# A title may start with a bracket too, as in "[Week 1] Results".
+_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*([\[\]{"]|[-\d.,\s]*(\]\s*)?\Z))')
+_MARKUP = re.compile(r"\s*<([!?]|(html|head|body|meta|table|center|div|style|h\d|p)\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,17 @@ class Grid:
     head: list[list[str]]
     chunks: Callable[[int, list[int]], Iterator[pd.DataFrame]]
     delimiter: str = ""
+    is_frame: bool = False
+
+    @property
+    def header_rows(self) -> int:
+        """How many of the first rows may be the header."""
+        return 1 if self.is_frame else len(self.head)
+
+
+@dataclass(frozen=True)
+class Json:
+    text: str
 
 
 def name_of(source: Source) -> str:
@@ -50,8 +65,20 @@ def name_of(source: Source) -> str:
 
 @contextmanager
 def open_grids(source: Source, encoding: str | None) -> Iterator[list[Grid]]:
-    """The grids that a source may hold. Any failure to read it, then or later, is an `InputError`."""
+    with open_source(source, encoding) as content:
+        if isinstance(content, Json):
+            raise InputError(f"{name_of(source)} is JSON, which is read only as solves. {_FORMATS}")
+        yield content
+
+
+@contextmanager
+def open_source(source: Source, encoding: str | None) -> Iterator[list[Grid] | Json]:
+    """The grids that a source may hold, or its JSON. Any failure to read it, then or later, is an `InputError`."""
     name = name_of(source)
+    try:
+        "".encode(encoding or "utf_8")
+    except (LookupError, UnicodeError):
+        raise InputError(f"--encoding {encoding!r} is not a text encoding. Try cp1252, cp932, gbk or cp1251.") from None
     try:
         if isinstance(source, pd.DataFrame):
             yield [_frame_grid(source)]
@@ -63,7 +90,11 @@ def open_grids(source: Source, encoding: str | None) -> Iterator[list[Grid]]:
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
     except UnicodeError as error:
-        raise InputError(f"{name} mixes text encodings or is cut off. Save it as UTF-8.") from error
+        raise InputError(
+            f"{name} is not {encoding or 'UTF-8'} text throughout. Save it as UTF-8 or xlsx or, in a command that "
+            "reads solves, name its encoding: --encoding cp1252 (Western), cp932 (Shift_JIS), gbk, big5, "
+            "cp949 (Korean), cp1251 (Cyrillic) or another."
+        ) from error
     except MemoryError as error:
         raise InputError(f"{name} does not fit in memory. Use fewer rows, or a larger machine.") from error
 
@@ -74,7 +105,7 @@ def _starts_with(file: IO[bytes], signature: bytes) -> bool:
     return found == signature
 
 
-def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid]:
+def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid] | Json:
     if not raw.seekable():
         raw = limits.read_whole(name, raw, limits.PIPE_BYTES, "bytes from a pipe")
     size = raw.seek(0, os.SEEK_END)
@@ -84,48 +115,53 @@ def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid]:
     if _starts_with(file, b"PK\x03\x04"):
         return [_sheet_grid(rows) for rows in read_sheets(file, name, size)]
 
-    lines, sample = _survey(file, raw, name)
+    if _starts_with(file, b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{name} is an xls workbook of the old kind, or is locked by a password. {_FORMATS}")
+    unpacked, lines, sample = _survey(file, raw, name)
     file.seek(0)
-    text = io.TextIOWrapper(file, encoding or _encoding(sample, name), newline="")
-    head = list(islice(text, 4 * HEAD_ROWS))  # a quoted cell may span lines
-    if any("\0" in line for line in head):
+    text = io.TextIOWrapper(file, _codec(sample, encoding), newline="")
+    start = text.read(_SNIFFED_CHARACTERS).removeprefix("\ufeff")
+    text.seek(0)
+    if "\0" in start:
         raise InputError(f"{name} is not a table of text. {_FORMATS}")
+    if _MARKUP.match(start):
+        raise InputError(f"{name} is HTML or XML, whatever its name says. Open it in a spreadsheet. {_FORMATS}")
+    if _JSON.match(start):
+        limits.check(name, unpacked, limits.JSON_BYTES, "bytes of JSON")
+        return Json(text.read().removeprefix("\ufeff"))
+    head = list(islice(text, 4 * HEAD_ROWS))  # a quoted cell may span lines
     return [_text_grid(text, name, head, lines, delimiter) for delimiter in ",\t;"]
 
 
-def _survey(file: IO[bytes], raw: IO[bytes], name: str) -> tuple[int, bytes]:
-    """Check the limits in constant memory. Return the number of lines and the first block beyond ASCII."""
+def _survey(file: IO[bytes], raw: IO[bytes], name: str) -> tuple[int, int, bytes]:
+    """Check the limits in constant memory. Return the size, the number of lines and the first block beyond ASCII."""
     size, lines, sample = 0, 0, b""
+    is_json = bool(_JSON.match(file.read(_SNIFFED_CHARACTERS).decode("utf_8_sig", "ignore")))
+    file.seek(0)
     while block := file.read(_BLOCK_BYTES):
         rest = file.readline(limits.LINE_BYTES + 1)
         block += rest
         size += len(block)
         lines += block.count(b"\n") or block.count(b"\r")
-        limits.check(name, len(rest), limits.LINE_BYTES, "bytes in a line")
+        if is_json:  # a reply is often one line
+            limits.check(name, size, limits.JSON_BYTES, "bytes of JSON")
+        else:
+            limits.check(name, len(rest), limits.LINE_BYTES, "bytes in a line")
         limits.check(name, size, limits.UNPACKED_BYTES, "bytes")
         limits.check(name, lines, limits.ROWS, "rows")
         limits.check_packing(name, raw.tell(), size)
         if not sample and not block.isascii():
             sample = block
-    return lines, sample
+    return size, lines, sample
 
 
-def _encoding(sample: bytes, name: str) -> str:
-    # The detector takes some valid UTF-8 for Shift_JIS, so it is asked about other text only.
-    with suppress(UnicodeDecodeError):
-        sample.decode()
-        return "utf_8"
-    from charset_normalizer import from_bytes
-
-    if b"\0" in sample:
-        sample += b"\n" * (len(sample) % 2)  # a block of UTF-16 ends in mid-character
-    else:
-        sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())
-    # Handles and ids look like noise, so the threshold is out of reach.
-    match = from_bytes(sample, cp_isolation=OTHER_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16, Shift_JIS or Windows-1252. {_FORMATS}")
-    return match.encoding
+def _codec(sample: bytes, encoding: str | None) -> str:
+    """Unicode shows itself. Other encodings are never guessed: a list of handles is too little to tell them by."""
+    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf_16"
+    # One command may read a file in the named encoding beside others in UTF-8.
+    is_utf8 = sample and "\ufffd" not in sample.decode(errors="replace")
+    return "utf_8" if is_utf8 else encoding or "utf_8"
 
 
 def _text_grid(text: IO[str], name: str, first_lines: list[str], lines: int, delimiter: str) -> Grid:
@@ -207,4 +243,5 @@ def _frame_grid(frame: pd.DataFrame) -> Grid:
     numbering = index.name is None and pd.api.types.is_integer_dtype(index)
     if not numbering and not any(level in frame.columns for level in index.names):
         frame = frame.reset_index(names=[level or "" for level in index.names], allow_duplicates=True)
-    return Grid([[text_of(column) for column in frame.columns]], lambda *_: _slices(frame, 1))
+    head = [[text_of(cell) for cell in row] for row in (frame.columns, *frame.iloc[:HEAD_ROWS].to_numpy(object))]
+    return Grid(head, lambda *_: _slices(frame, 1), is_frame=True)

@@ -17,6 +17,10 @@ WORKBOOK_BYTES = 500_000_000
 WORKBOOK_CELLS = 20_000_000
 WORKBOOK_TEXT_BYTES = 2_000_000_000
 
+# JSON is loaded whole too, at about five times its size. The judges' replies nest six deep.
+JSON_BYTES = 250_000_000
+JSON_DEPTH = 50
+
 # Logs pack about 5 to 1 and sparse wide tables 100 to 1. Runs of one byte, as in a bomb, pack 1,000 to 1.
 PACKING_RATIO = 200
 ANY_RATIO_BYTES = 50_000_000
@@ -26,7 +30,7 @@ def check(name: str, found: int, limit: int, what: str) -> None:
     if found > limit:
         raise InputError(
             f"{name} is past the limit of {limit:,} {what}. "
-            "Check that it is the right file, or split it into smaller CSV files."
+            "Check that it is the right file, or split it into smaller files."
         )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.records import NUMBER_FIELDS, TEXT_FIELDS, Aliases, Problems
-from ojskill.tables.cells import key_of
+from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
 from ojskill.tables.grids import Grid, Source, name_of, open_grids
 from ojskill.tables.numbers import numbers_of
@@ -24,12 +24,16 @@ def _read(source: Source, encoding: str | None, *required: str, optional: tuple[
 
 
 def read_problems(source: Source, encoding: str | None = None) -> Problems:
-    """A table with a `problem` column and any of label, title, contest, released, ends, url, tags and same_as."""
+    """A table with a `problem` column and any of the number and text fields."""
     body = _read(source, encoding, "problem", optional=(*NUMBER_FIELDS, *TEXT_FIELDS))
     ids = body.columns["problem"].as_ids()
     fields: dict[str, object] = {role: column.values() for role, column in body.columns.items()}
     if "label" in body.columns:
         fields["label"] = labels_of(ids, body.columns["label"])
+    if marks := body.columns.get("full_marks"):
+        fields["full_marks"] = full_marks = numbers_of(marks)
+        if (full_marks <= 0).any():
+            marks.refuse_row(int((full_marks <= 0).argmax()), "is not above 0. Correct it, or leave it empty.")
     if tags := body.columns.get("tags"):
         tidy = ["|".join(filter(None, map(str.strip, text.split("|")))) for text in tags.texts]
         fields["tags"] = np.array(tidy, dtype=object)[tags.codes]
@@ -38,6 +42,11 @@ def read_problems(source: Source, encoding: str | None = None) -> Problems:
 
 def labels_of(ids: Column, column: Column) -> Floats:
     """The label in each row. Rows of one problem must agree."""
+    words = [text.replace(" ", "").isalpha() and text.casefold() not in {*NO_VALUE, "inf"} for text in column.texts]
+    if any(words):
+        column.refuse(
+            np.array(words), "is a word, and labels are numbers. Number them in order, as in Easy 1, Medium 2, Hard 3."
+        )
     labels = numbers_of(column)
     if len(labels) > 2 and np.isclose(labels[-1], np.nansum(labels[:-1])):
         totals = np.array([key_of(text) in _TOTALS for text in ids.texts])

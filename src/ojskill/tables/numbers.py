@@ -10,6 +10,7 @@ from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.columns import Column
 
 LARGEST = 1e20
+_NUMERAL = re.compile(r"[-\u2212]?[.,]?\d+([., \u00a0]\d+)*")
 
 
 def number(text: str, *, decimal: str) -> float:
@@ -25,6 +26,10 @@ def number(text: str, *, decimal: str) -> float:
     if abs(value) > LARGEST:
         raise ValueError(text)
     return value
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMERAL.fullmatch(text))
 
 
 def numbers_of(column: Column) -> Floats:

@@ -11,6 +11,8 @@ import pandas as pd
 
 from ojskill.tables.cells import harmless
 
+# Control codes other than tab and line ends, a lone carriage return, and the marks that reverse the order of text.
+_ACTS_ON_A_TERMINAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
@@ -27,7 +29,12 @@ def to_json(frame: pd.DataFrame) -> str:
         {name: None if value in (math.inf, -math.inf) else value for name, value in zip(names, row, strict=True)}
         for row in _rows(frame)
     )
-    return "[" + ",".join(f"\n{json.dumps(record, ensure_ascii=False)}" for record in records) + "\n]\n"
+    return "[" + ",".join(f"\n{_escaped(json.dumps(record, ensure_ascii=False))}" for record in records) + "\n]\n"
+
+
+def _escaped(text: str) -> str:
+    """In JSON's own notation, so that JSON still reads back as it was."""
+    return _ACTS_ON_A_TERMINAL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _rows(frame: pd.DataFrame) -> list[tuple[Any, ...]]:
@@ -50,6 +57,6 @@ def _plain(value: Any) -> str | float | None:
 def _csv_cell(value: str | float | None) -> str:
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
-    text = harmless(value)
+    text = harmless(_escaped(value))
     # The csv module leaves a carriage return or semicolon bare, where a spreadsheet may start a new cell.
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

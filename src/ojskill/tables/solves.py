@@ -1,21 +1,21 @@
-"""Solves tables: long, with a row per submission, or wide, with a column per user."""
+"""Solves in any shape: telling a log from a sheet, a scoreboard, a bare list and a judge's JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Unpack
 
-import numpy as np
 import pandas as pd
 
-from ojskill.data import ACCEPTED
 from ojskill.errors import InputError
 from ojskill.records import Problems, Solves
-from ojskill.tables.grids import Source, name_of, open_grids
+from ojskill.tables.grids import Grid, Json, Source, name_of, open_source
+from ojskill.tables.layout import find_sheet, has_columns_of_users, is_wide_despite_its_names, layout_of
+from ojskill.tables.long import every_row_solved, read_long
+from ojskill.tables.names import naming
 from ojskill.tables.notation import Notation
-from ojskill.tables.table import Body, find_bare_list, find_table, naming, what_it_has
-from ojskill.tables.verdicts import meanings, outcomes_of
-from ojskill.tables.wide import find_wide_table, read_wide
-
-_LONG_ROLES = ("user", "problem", "verdict", "time")
+from ojskill.tables.outcomes import Grading
+from ojskill.tables.replies import read_json
+from ojskill.tables.sheets import read_sheet
+from ojskill.tables.table import Body, find_bare_list, find_table, stated_columns, what_it_has
 
 
 def read_solves(
@@ -25,44 +25,42 @@ def read_solves(
     problems: Sequence[Problems] = (),
     **notation: Unpack[Notation],
 ) -> Solves:
-    """Read a solves table of either shape. `accepted` and `failed` add to the known verdicts.
+    """Read solves of any shape. `problems` may give the full marks that tell a solve from a partial score.
 
     With `default_user`, a table that names no user, or a bare list of problem ids, is that user's.
     """
-    name, meaning = name_of(source), meanings(notation.get("accepted", ()), notation.get("failed", ()))
-    with open_grids(source, notation.get("encoding")) as grids:
-        if table := find_table(name, grids, "user", "problem"):
-            return _long(name, table.read(*_LONG_ROLES), meaning, default_user)
-        wide = find_wide_table(name, grids)
-        if default_user is not None:
-            table = find_table(name, grids, "problem")
-            if table and not (wide and wide.is_plainly_wide()):
-                return _long(name, table.read(*_LONG_ROLES), meaning, default_user)
-            if not isinstance(source, pd.DataFrame) and (ids := find_bare_list(name, grids, "problem")):
-                return _long(name, Body({"problem": ids}, {}), meaning, default_user)
-        if wide:
-            return read_wide(wide)
-        raise InputError(
-            f"{name} is not a table of solves: {what_it_has(grids)}. "
-            f"Give it the columns {naming('user')} and {naming('problem')}, "
-            "or problem ids in the first column and a 0/1 column for each user."
-        )
+    name, grading = name_of(source), Grading.of(notation, problems)
+    with open_source(source, notation.get("encoding")) as content:
+        if isinstance(content, Json):
+            return read_json(name, content, grading)
+        if not any(any(map(any, grid.head)) for grid in content):
+            raise InputError(f"{name} is not a table of solves: it is empty. Check that it was saved whole.")
+        stated = stated_columns(name, content, notation.get("column") or {})
+        may_be_bare = not isinstance(source, pd.DataFrame)
+        return _read_grids(name, content, stated, grading, default_user, may_be_bare)
 
 
-def _long(name: str, body: Body, meaning: dict[str, int], default_user: str | None) -> Solves:
-    columns = body.columns
-    problem = columns["problem"].as_ids().categorical()
-    rows = len(problem)
-    if "user" in columns and (rows or default_user is None):
-        user = columns["user"].as_ids().categorical()
-    else:
-        user = pd.Categorical.from_codes(np.zeros(rows, np.int8), categories=pd.Index([default_user]))
-    verdicts = columns.get("verdict")
-    return Solves(
-        name,
-        user,
-        problem,
-        outcome=outcomes_of(verdicts, meaning) if verdicts else np.full(rows, ACCEPTED, np.int8),
-        time=body.times.get("time", np.broadcast_to(np.nan, rows)),
-        has_verdicts=verdicts is not None,
+def _read_grids(
+    name: str,
+    grids: list[Grid],
+    stated: Mapping[str, str],
+    grading: Grading,
+    default_user: str | None,
+    may_be_bare: bool,
+) -> Solves:
+    table = find_table(name, grids, "user", "problem", stated=stated)
+    if table and not is_wide_despite_its_names(table):
+        return read_long(table, grading, default_user)
+    if default_user is not None and not table:
+        table = find_table(name, grids, "problem", stated=stated)
+        if table and not has_columns_of_users(table):
+            return read_long(table, grading, default_user)
+        if may_be_bare and (ids := find_bare_list(name, grids, "problem")):
+            return every_row_solved(name, Body({"problem": ids}, {}), default_user)
+    if sheet := find_sheet(name, grids, stated):
+        return read_sheet(layout_of(sheet), grading)
+    raise InputError(
+        f"{name} is not a table of solves: {what_it_has(grids)}. "
+        f"Give it a header with the columns {naming('user')} and {naming('problem')}, "
+        "or problem ids in the first column and a 0/1 column for each user."
     )

@@ -1,39 +1,24 @@
 """Finding the header of a table among title rows, sheets and delimiters, and reading its columns."""
 
+import shlex
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ojskill.data import Floats
+from ojskill.data import Bools, Floats
 from ojskill.errors import InputError
-from ojskill.tables.cells import key_of
 from ojskill.tables.columns import Column, Vocabulary
 from ojskill.tables.grids import TOO_MANY_CELLS, Grid
-from ojskill.tables.times import plain_times, times_of
+from ojskill.tables.names import keys_of, name_key, naming
+from ojskill.tables.times import EARLIEST, plain_times, times_of
 from ojskill.wording import quoted, some
 
-# Where a table has several names of one role, the first here wins. `time` is last because
-# beside a `date` it is a time of day or a running time.
-NAMES = {
-    "user": ("user", "handle", "user_id", "username"),
-    "problem": ("problem", "problem_id", "task"),
-    "verdict": ("verdict", "result", "status"),
-    "time": ("epoch_second", "timestamp", "date", "time"),
-    "label": ("label", "difficulty", "point", "rating"),
-}
+NO_COLUMN = ""
+_SOLVE_FIELDS = ("user", "problem", "verdict", "time")
 _TIME_ROLES = ("time", "released", "ends")
-
-
-def keys_of(role: str) -> list[str]:
-    return [key_of(name) for name in NAMES.get(role, (role,))]
-
-
-def naming(role: str) -> str:
-    first, *others = NAMES.get(role, (role,))
-    return f"{first!r} (or {', '.join(others)})" if others else repr(first)
 
 
 @dataclass(frozen=True)
@@ -43,6 +28,10 @@ class Body:
     columns: dict[str, Column]
     times: dict[str, Floats]
 
+    def select(self, rows: Bools) -> "Body":
+        columns = {role: column.select(rows) for role, column in self.columns.items()}
+        return Body(columns, {role: times[rows] for role, times in self.times.items()})
+
 
 @dataclass(frozen=True)
 class Table:
@@ -50,19 +39,30 @@ class Table:
     grid: Grid
     header: list[str]
     start: int  # position in the grid of the first row after the header
+    stated: Mapping[str, str] = field(default_factory=dict)  # the key of each column that the user has named
 
     @cached_property
     def keys(self) -> list[str]:
-        return [key_of(cell) for cell in self.header]
+        return [name_key(cell) for cell in self.header]
+
+    def positions(self, *roles: str) -> list[int]:
+        """The columns with a name of these roles, the likeliest first."""
+        return [self.keys.index(key) for role in roles for key in _keys_for(role, self.stated) if key in self.keys]
 
     def position(self, role: str) -> int | None:
-        for key in keys_of(role):
-            if self.keys.count(key) > 1:
-                twice = quoted(self.header[self.keys.index(key)])
-                raise InputError(f"{self.name} has more than one column {twice}. Remove or rename all but one.")
-            if key in self.keys:
-                return self.keys.index(key)
-        return None
+        at = next(iter(self.positions(role)), None)
+        if at is not None:
+            self._check_is_single(at)
+        return at
+
+    def _check_is_single(self, at: int) -> None:
+        if self.keys[at] and self.keys.count(self.keys[at]) > 1:
+            twice = quoted(self.header[at])
+            raise InputError(f"{self.name} has more than one column {twice}. Remove or rename all but one.")
+
+    def sample(self, at: int) -> list[str]:
+        """The filled cells of a column's first rows."""
+        return [row[at] for row in self.grid.head[self.start :] if any(row[at : at + 1])]
 
     def chunks(self, texts: list[int]) -> Iterator[pd.DataFrame]:
         for chunk in self.grid.chunks(self.start, texts):
@@ -77,6 +77,9 @@ class Table:
         return self.read_at({role: at for role in roles if (at := self.position(role)) is not None})
 
     def read_at(self, positions: Mapping[str, int]) -> Body:
+        for at in positions.values():
+            if self.keys[at] in keys_of("verdict", "time"):
+                self._check_is_single(at)
         vocabularies = {role: Vocabulary() for role in positions}
         # Byte arrays grow in place, where joining a list of chunks would need twice the memory.
         codes = {role: bytearray() for role in positions}
@@ -103,7 +106,7 @@ class Table:
         columns = {
             role: Column(
                 self.name,
-                self.header[at] or role,
+                self.header[at] or f"column {at + 1}",
                 rows,
                 np.frombuffer(codes.pop(role), np.int32),
                 vocabularies[role].texts(),
@@ -111,25 +114,71 @@ class Table:
             ).compact()
             for role, at in positions.items()
         }
-        seconds = {role: times_of(np.frombuffer(plain[role]), columns.pop(role)) for role in plain}
+        seconds = {
+            role: (_submission_times if role == "time" else times_of)(np.frombuffer(plain[role]), columns.pop(role))
+            for role in plain
+        }
         return Body(columns, seconds)
 
 
-def find_table(name: str, grids: list[Grid], *roles: str) -> Table | None:
+def _submission_times(plain: Floats, rest: Column) -> Floats:
+    remedy = "Name the column of dates with --column time=NAME, or do without one: --column time=none."
+    seconds = times_of(plain, rest, f" Is it another kind of time? {remedy}")
+    early = seconds < EARLIEST
+    if (early & (seconds > 0)).any() and not (seconds >= EARLIEST).any():
+        at = (seconds > 0).argmax()
+        raise InputError(
+            f"{rest.file}, row {rest.rows[at]}, column {quoted(rest.name)}: {seconds[at]:g} is too small to be a date, "
+            f"like the whole column, which may hold running times. {remedy}"
+        )
+    seconds[early] = np.nan
+    return seconds
+
+
+def _keys_for(role: str, stated: Mapping[str, str]) -> list[str]:
+    keys = [stated[role]] if role in stated else [key for key in keys_of(role) if key not in stated.values()]
+    return [key for key in keys if key != NO_COLUMN]
+
+
+def stated_columns(name: str, grids: list[Grid], column: Mapping[str, str]) -> dict[str, str]:
+    """The key of the column that the user names for each field. "none" is no column, or one without a name."""
+    if unknown := [str(role) for role in column if role not in _SOLVE_FIELDS]:
+        raise InputError(f"--column takes the fields {', '.join(_SOLVE_FIELDS)}, not {some(unknown)}.")
+    stated = {role: name_key(str(given)) for role, given in column.items()}
+    rows = (row for grid in grids for row in grid.head[: grid.header_rows])
+    present = {name_key(cell) for row in rows for cell in row} if stated else set()
+    for role, key in stated.items():
+        given = quoted(str(column[role]))
+        if key in ("none", NO_COLUMN):
+            stated[role] = NO_COLUMN
+        elif key not in present:
+            raise InputError(f"{name} has no column {given}: {what_it_has(grids)}. Correct --column.")
+        elif list(stated.values()).count(key) > 1:
+            raise InputError(f"--column gives {given} to two fields. Keep one.")
+    return stated
+
+
+def option_for(role: str, name: str) -> str:
+    """The option that names a column, as it is typed in a shell."""
+    name = " ".join(name.split()) or "none"
+    return f"--column {role}={shlex.quote(name) if name.isprintable() else 'NAME'}"
+
+
+def find_table(name: str, grids: list[Grid], *roles: str, stated: Mapping[str, str] | None = None) -> Table | None:
     """The table whose header is the first row to name all these roles."""
-    wanted = [set(keys_of(role)) for role in roles]
+    wanted = [set(_keys_for(role, stated or {})) for role in roles]
     for grid in grids:
-        named = [at for at, row in enumerate(grid.head) if _names_all(row, wanted)]
+        named = [at for at, row in enumerate(grid.head[: grid.header_rows]) if _names_all(row, wanted)]
         full = [at for at in named if sum(map(bool, grid.head[at])) > 1]
         # A lone word may be a title, or a handle in a list. It is a header only at the top of a block.
         lone = [at for at in named if at == 0 or not any(grid.head[at - 1])]
         if headers := full or lone:
-            return Table(name, grid, grid.head[headers[0]], headers[0] + 1)
+            return Table(name, grid, grid.head[headers[0]], headers[0] + 1, stated or {})
     return None
 
 
 def _names_all(row: list[str], wanted: list[set[str]]) -> bool:
-    keys = {key_of(cell) for cell in set(row)}
+    keys = {name_key(cell) for cell in set(row)}
     return all(keys & names for names in wanted)
 
 
@@ -141,9 +190,9 @@ def require_table(name: str, grids: list[Grid], *roles: str) -> Table:
 
 
 def what_it_has(grids: list[Grid]) -> str:
-    filled = ([cell for cell in row if cell] for grid in grids for row in grid.head)
+    filled = ([cell for cell in row if cell] for grid in grids for row in grid.head[: grid.header_rows])
     fullest = max(filled, key=len, default=[])
-    return f"its columns are {some(fullest, 8)}" if fullest else "it is empty"
+    return f"its columns are {some(fullest, 12)}" if fullest else "it is empty"
 
 
 def find_bare_list(name: str, grids: list[Grid], role: str) -> Column | None:

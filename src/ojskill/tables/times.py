@@ -19,6 +19,7 @@ from ojskill.tables.numbers import LARGEST, number
 from ojskill.wording import quoted
 
 DAY = 86_400
+EARLIEST = 365 * DAY  # before this lies only a system's zero, which stands for no time, in one zone or another
 _LATEST = 1e11  # as seconds the year 5138, and as milliseconds 1973
 _SPREADSHEET_1970 = 25_569  # spreadsheets count days from 1899-12-30
 _SPREADSHEET_DAYS = (32_874, 54_789)  # 1990 to 2050
@@ -29,6 +30,8 @@ _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY_AND_MONTH = rf"(\d\d?(st|nd|rd|th)?[ ./-]+{_MONTH}|{_MONTH}[ ./-]+\d\d?(st|nd|rd|th)?)"
 _YEAR = r"[ ,./-]+([\d:]{8} )?\d\d(?!:)"  # without one, the parser would make it up
 _NAMED_MONTH = re.compile(rf"([a-z]+,? )?{_DAY_AND_MONTH}{_YEAR}", re.IGNORECASE)
+_DURATION = re.compile(r"(\d{1,4}([.,]\d+)?|\d+(:\d\d)+) ?(m?s)?")
+_ZERO_DATE = "0000-00-00"  # MySQL's
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 
 
@@ -51,16 +54,21 @@ def _since_1970(cells: "pd.Series[Any]") -> Floats:
     return np.asarray(elapsed / np.timedelta64(1, "s"), dtype=float)
 
 
-def times_of(plain: Floats, rest: Column) -> Floats:
+def could_be_times(cells: list[str]) -> bool:
+    """Whether these first cells of a column are not all running times or times of day."""
+    return not all(_DURATION.fullmatch(cell) for cell in cells) or not cells
+
+
+def times_of(plain: Floats, rest: Column, other_remedy: str = "") -> Floats:
     """Unix seconds, from the cells that `plain_times` read and the text of the rest."""
     if any(rest.texts):
         spelled = rest.convert(
             [partial(_instant, order=order) for order in _ORDERS],
-            unreadable="is not a date written like the others. Write 2020-01-31 09:30 or Unix seconds.",
+            unreadable=f"is not a date written like the others. Write 2020-01-31 09:30 or Unix seconds.{other_remedy}",
             ambiguous="could have its day, month and year in more than one order. Write dates as 2020-01-31.",
         )
         plain = np.where(np.isnan(plain), spelled, plain)
-    return _in_seconds(plain)
+    return _in_seconds(np.where(plain > 0, plain, np.nan))
 
 
 def _in_seconds(values: Floats) -> Floats:
@@ -78,6 +86,8 @@ def _in_seconds(values: Floats) -> Floats:
 
 
 def _instant(text: str, *, order: str) -> float:
+    if text.startswith(_ZERO_DATE):
+        return math.nan
     for mark in ".,":
         with suppress(ValueError):
             return number(text, decimal=mark)

@@ -1,68 +1,95 @@
-"""What each judge's verdicts mean. One that is not listed here or by the user is refused, never guessed."""
+"""What verdicts and marks mean. One that is not listed here or by the user is refused, never guessed."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
-import numpy as np
-
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Ints
+from ojskill.data import ACCEPTED, FAILED, UNJUDGED
 from ojskill.errors import InputError
-from ojskill.tables.cells import key_of, text_of
-from ojskill.tables.columns import Column
+from ojskill.tables.cells import NO_VALUE, key_of, text_of
+from ojskill.tables.notation import Notation
 from ojskill.wording import some
 
-_SPELLINGS = {
-    ACCEPTED: "AC, OK, accepted, correct, solved, passed, pass, success, yes, true, 1",
+UNSOLVED = -2
+"""A plain no. In a log it is a failed submission, but on a sheet it does not even show a try."""
+
+_VERDICTS = {
+    ACCEPTED: "AC, OK, accepted, correct, passed, pass, success, 答案正确, 正确, 通过, 正解",
     FAILED: """
-        WA, TLE, MLE, RE, RTE, PE, OLE, QLE, ILE, NG, wrong answer, runtime error, presentation error,
-        time limit exceeded, memory limit exceeded, output limit exceeded, query limit exceeded,
-        idleness limit exceeded, time limit, memory limit, output limit, partial, challenged, hacked,
-        rejected, failed, crashed, security violated, wrong, incorrect, unsolved, fail, no, false, 0""",
+        WA, TLE, MLE, RE, RTE, PE, OLE, QLE, ILE, NG, TL, ML, IR, SC, PAC, wrong answer, runtime error, run error,
+        presentation error, WA: presentation error, time limit exceeded, memory limit exceeded, output limit exceeded,
+        query limit exceeded, idleness limit exceeded, time limit, memory limit, output limit, no output, partial,
+        partially accepted, partial accepted, partially correct, invalid return, short circuited, segmentation fault,
+        challenged, hacked, rejected, failed, crashed, security violated, wrong, incorrect, fail,
+        答案错误, 时间超限, 内存超限, 输出超限, 运行错误, 格式错误, 不正解""",
     UNJUDGED: """
-        CE, compile error, compilation error, skipped, unknown, IE, internal error,
-        input preparation crashed, WJ, WR, waiting, waiting judge, judging, running, pending, queued,
-        in queue, testing, submitted, pretests ok, pretests passed""",
+        CE, compile error, compiler error, compilation error, skipped, unknown, IE, JE, internal error, system error,
+        judge error, judge system error, judge not available, input preparation crashed, AB, aborted, cancelled,
+        canceled, too late, WJ, WR, waiting, waiting judge, waiting for judging, waiting for rejudging, judging,
+        compiling, running, pending, queued, in queue, testing, submitted, pretests ok, pretests passed, 编译错误""",
 }
-_IN_PROGRESS = re.compile(r"\d+/\d+[a-z]{0,3}")  # AtCoder's "3/20" and "3/20 WA"
+_ANSWERS = {ACCEPTED: "yes, y, true, 1, 是", UNSOLVED: "no, n, false, 0, 否"}
+# What people write on a sheet to say how things stand, however many submissions it took.
+_MARKS = {
+    ACCEPTED: "✔, ✓, ✅, ☑, 🗸, √, ○, ◯, \u3007, ⭕, ◎, o, solved, upsolved, done, completed, complete, 済",
+    FAILED: "△, tried, attempted, in progress",
+    UNSOLVED: """
+        ❌, ✗, ✘, ✖, ✕, ❎, ☐, unsolved, not solved, not done, to do, not started, not attempted, incomplete, 未""",
+}
+CROSSES = frozenset("x\u00d7")
+"""These cross a problem off as done on some sheets, and mean not done on those that have another mark for that."""
+
+_CLOCK = r"(?![0:]+(?![\d:.]))(\d+days?,)?\d+(:\d\d){1,2}(\.\d+)?"  # any but 0:00, which may stand for none
+_TRIES = r"\([-+]?\d+\)"
+# A scoreboard's cell, without its spaces: "+2" and "0:40:00 (-2)" are solves after two failures, and "-2" is none.
+_STANDINGS = {
+    ACCEPTED: re.compile(rf"\+\d*(\(?{_CLOCK}\)?)?|(ac|{_CLOCK})({_TRIES})?"),
+    FAILED: re.compile(rf"-[1-9]\d*|\(-[1-9]\d*\)|wa{_TRIES}"),
+    UNJUDGED: re.compile(r"\?\d*"),  # frozen
+}
 _ON_TEST = re.compile(r" on (pre)?test \d+$", re.IGNORECASE)  # Codeforces' "Wrong answer on test 3"
+_EMOJI_STYLE = dict.fromkeys(map(ord, "\ufe0e\ufe0f"))
 
 
-def _key(verdict: str) -> str:
+def verdict_key(verdict: str) -> str:
+    verdict = verdict.translate(_EMOJI_STYLE).replace("\u2212", "-")
     if re.fullmatch(r"-?\d+([.,]0+)?", verdict):  # a score or status code keeps its sign
         return re.sub(r"[.,]0+", "", verdict)
+    if re.match(r"[(\s]*-\d|\d+:", verdict):
+        return "".join(verdict.split())
     return key_of(_ON_TEST.sub("", verdict)) or verdict
 
 
-KNOWN = {"": UNJUDGED} | {
-    key_of(verdict): outcome for outcome, spellings in _SPELLINGS.items() for verdict in spellings.split(",")
-}
+def _by_key(spellings: Mapping[int, str]) -> dict[str, int]:
+    return {key_of(text): outcome for outcome, texts in spellings.items() for text in texts.split(",")}
 
 
-def meanings(accepted: Collection[str], failed: Collection[str]) -> dict[str, int]:
+VERDICTS, ANSWERS, MARKS = map(_by_key, (_VERDICTS, _ANSWERS, _MARKS))
+
+
+def mark_of(key: str) -> int | None:
+    """What a cell of a sheet or scoreboard means, if it is neither a score nor one of the `CROSSES`."""
+    if key in NO_VALUE:
+        return UNSOLVED
+    listed = (table[key] for table in (ANSWERS, MARKS, VERDICTS) if key in table)
+    matched = (outcome for outcome, pattern in _STANDINGS.items() if pattern.fullmatch(key))
+    return next(listed, next(matched, None))
+
+
+def is_mark(key: str) -> bool:
+    return key in CROSSES or mark_of(key) is not None
+
+
+def stated_meanings(notation: Notation) -> dict[str, int]:
     """What the user says that verdicts mean."""
-    successes, failures = (
-        {_key(text_of(verdict)) for verdict in ([given] if isinstance(given, str) else given)}
-        for given in (accepted, failed)
-    )
-    if both := successes & failures:
-        raise InputError(f"{some(sorted(both))} is given to both --accepted and --failed. Keep one.")
-    return dict.fromkeys(successes, ACCEPTED) | dict.fromkeys(failures, FAILED)
-
-
-def outcomes_of(column: Column, stated: dict[str, int]) -> Ints:
-    keys = [_key(text) for text in column.texts]
-    meaning = dict(KNOWN)
-    if any(key.isdecimal() and key not in KNOWN for key in keys):
-        del meaning["1"]  # among scores or status codes it is no success; on AOJ it is a wrong answer
-    meaning |= stated
-    outcomes = [meaning.get(key, UNJUDGED if _IN_PROGRESS.fullmatch(key) else None) for key in keys]
-    unknown = np.array([outcome is None for outcome in outcomes], dtype=bool)
-    if unknown.any():
-        others = column.texts[unknown][1:]
-        column.refuse(
-            unknown,
-            "is not a known verdict"
-            + (f", nor {'is' if len(others) == 1 else 'are'} {some(others, 10)}" if len(others) else "")
-            + ". Say what each means with --accepted VERDICT or --failed VERDICT.",
-        )
-    return np.array(outcomes, dtype=np.int8)[column.codes]
+    options: dict[int, Collection[str]] = {
+        ACCEPTED: notation.get("accepted", ()),
+        FAILED: notation.get("failed", ()),
+        UNJUDGED: notation.get("unjudged", ()),
+    }
+    stated: dict[str, int] = {}
+    for outcome, given in options.items():
+        keys = {verdict_key(text_of(verdict)) for verdict in ([given] if isinstance(given, str | int) else given)}
+        if both := keys & stated.keys():
+            raise InputError(f"{some(sorted(both))} is given to both of two options that say what it means. Keep one.")
+        stated |= dict.fromkeys(keys, outcome)
+    return stated

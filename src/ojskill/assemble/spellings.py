@@ -1,0 +1,53 @@
+"""Names that a spreadsheet or a keyboard has spelled two ways, and letters that two scoreboards both use."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import PurePath
+
+from ojskill.records import Problems, Solves
+from ojskill.wording import quoted
+
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: ord(" ")}  # full-width forms of ASCII
+_FORMATTED_NUMBER = re.compile(r"(\d+|[1-9]\d{0,2}(?:[,' \u00a0\u202f]\d{3})+)(?:[.,]0{1,2})?")
+_LETTER = re.compile(r"(problem |task )?[a-z]\d?", re.IGNORECASE)
+
+
+def retyped_handles(handles: Iterable[str]) -> list[tuple[str, str]]:
+    """Pairs of a handle in full-width letters and the ordinary one, where both occur."""
+    plain = {handle: handle if handle.isascii() else handle.translate(_NARROW) for handle in handles}
+    present = {handle.casefold() for handle in plain}
+    return sorted((typed, meant) for typed, meant in plain.items() if typed != meant and meant.casefold() in present)
+
+
+def retyped_ids(ids: set[str]) -> list[tuple[str, str]]:
+    """Pairs of an id such as 1,124 or 1124.0 and the plain 1124, where both occur."""
+    return sorted((typed, meant) for typed in ids if (meant := _plain_id(typed)) != typed and meant in ids)
+
+
+def _plain_id(problem: str) -> str:
+    problem = problem.translate(_NARROW)
+    number = _FORMATTED_NUMBER.fullmatch(problem)
+    return re.sub(r"\D", "", number[1]) if number else problem
+
+
+def with_letters_apart(solves: Sequence[Solves]) -> list[Solves]:
+    """Every contest has a problem A. Where scoreboards share such letters, each gets its file's name in front."""
+    lettered = [
+        table for table in solves if table.is_scoreboard and all(map(_LETTER.fullmatch, table.problem.categories))
+    ]
+    uses = Counter(letter for table in lettered for letter in table.problem.categories)
+    if max(uses.values(), default=0) < 2:
+        return list(solves)
+    stems = {table: PurePath(table.name.removesuffix(".gz")).stem for table in lettered}
+    if len(set(stems.values())) < len(stems):
+        stems = {table: f"{stem} {number}" for number, (table, stem) in enumerate(stems.items(), 1)}
+    return [_prefixed(table, stems[table]) if table in stems else table for table in solves]
+
+
+def _prefixed(table: Solves, prefix: str) -> Solves:
+    ids = [f"{prefix}/{letter}" for letter in table.problem.categories]
+    note = f"Named its problems {quoted(ids[0])} and so on, since another scoreboard has the same letters."
+    problem = table.problem.rename_categories(dict(zip(table.problem.categories, ids, strict=True)))
+    return replace(table, problem=problem, listed=Problems.of(problem=ids), notes=(*table.notes, note))

@@ -1,0 +1,125 @@
+"""Which way a sheet of marks lies: a row per problem, as a wide table, or a row per user, as a scoreboard."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+from ojskill.errors import InputError
+from ojskill.tables.grids import Grid
+from ojskill.tables.names import OUTCOME_ROLES, is_detail, is_tally, keys_of, own_keys_of
+from ojskill.tables.table import NO_COLUMN, Table, option_for
+from ojskill.tables.verdicts import ANSWERS, VERDICTS, is_mark, verdict_key
+from ojskill.wording import quoted, some
+
+_NUMBERED_PROBLEM = re.compile(r"(p|q|ex|problem|task|abc|arc|agc)?\d+([a-z]\d?)?|(problem|task)[a-z]")
+_UNIX_TIME = re.compile(r"1\d{9}")
+
+
+@dataclass(frozen=True)
+class Layout:
+    table: Table
+    ids: int  # position of the column that says what each row is
+    row_per_user: bool
+
+
+def find_sheet(name: str, grids: list[Grid], stated: Mapping[str, str]) -> Table | None:
+    """In the fullest grid, the header is the first row to fill over half the width, as no title does."""
+    if not (grids := [grid for grid in grids if any(any(row[1:]) for row in grid.head)]):
+        return None
+    grid = max(grids, key=lambda grid: sum(any(row[1:]) for row in grid.head))
+    margin = _margin(grid)
+    filled = [sum(map(bool, row[margin + 1 :])) for row in grid.head]
+    # Several rows may be that full, as when a title is followed by a date. One that starts with a known name wins.
+    full = [at for at in range(grid.header_rows) if 2 * filled[at] > max(filled)]
+    tables = [Table(name, grid, grid.head[at], at + 1, stated) for at in full]
+    known = {*own_keys_of("user"), *keys_of("rank"), "problem"}
+    return next((table for table in tables[:3] if table.keys[margin] in known), tables[0] if tables else None)
+
+
+def _margin(grid: Grid) -> int:
+    return min(next(at for at, cell in enumerate(row) if cell) for row in grid.head if any(row))
+
+
+def holds_marks(table: Table, at: int) -> bool:
+    cells = table.sample(at)
+    return bool(cells) and all(is_mark(verdict_key(cell)) for cell in cells)
+
+
+def is_wide_despite_its_names(table: Table) -> bool:
+    """Whether what looks like a long table's user column holds the marks of someone called "student" or "team"."""
+    user, problem = table.position("user") or 0, table.position("problem") or 0
+    if table.stated or user < problem or table.keys[user] in own_keys_of("user") or table.positions("verdict"):
+        return False
+    return holds_marks(table, user) and any(holds_marks(table, at) for at in range(len(table.keys)) if at != user)
+
+
+def has_columns_of_users(table: Table) -> bool:
+    """Whether a table with a problem column cannot be one person's list with a few more columns."""
+    outcomes = table.positions(*OUTCOME_ROLES)
+    if "verdict" in table.stated or table.positions("verdict"):
+        return False
+    others = [at for at, key in enumerate(table.keys) if key and not (is_detail(key) or is_tally(key))]
+    marked = [at for at in others if at not in outcomes and holds_marks(table, at)]
+    if len(marked) > 1:
+        return not any(holds_marks(table, at) for at in table.positions("done"))
+    plain = any(verdict_key(cell) in ANSWERS for at in marked for cell in table.sample(at))
+    return plain and not outcomes and not table.positions("time")
+
+
+def layout_of(table: Table) -> Layout:
+    first = _margin(table.grid)
+    for role in ("problem", "user"):
+        if role in table.stated:
+            at = first if table.stated[role] == NO_COLUMN else table.position(role)
+            return Layout(table, at or 0, row_per_user=role == "user")
+
+    def named(*roles: str) -> list[int]:
+        return [at for at in table.positions(*roles) if at == first or _is_no_handle(table, at)]
+
+    if problems := named("problem"):
+        return Layout(table, problems[0], row_per_user=False)
+    # Beside `Username`, a scoreboard's `User` is a real name and its `User ID` a number.
+    if users := named("username", "handle", "user") or (named("rank") and named("name")):
+        return Layout(table, users[0], row_per_user=True)
+    _check_is_header(table, first)
+    if _may_have_a_row_per_user(table, first):
+        name = table.header[(named("name") or [first])[0]]
+        raise InputError(
+            f"{table.name} does not say whether its rows, such as {some(table.sample(first))}, are users or "
+            f"problems. Give {option_for('user', name)} if they are users, or {option_for('problem', name)} if not. "
+            "If the table has no header, add one."
+        )
+    if table.keys[first] in ("difficulty", "label"):
+        raise InputError(f"{table.name} starts with the column {quoted(table.header[first])}. Put problem ids first.")
+    return Layout(table, first, row_per_user=False)
+
+
+def _is_no_handle(table: Table, at: int) -> bool:
+    """In a wide table any name but this one may be a handle, so its cells decide."""
+    return table.keys[at] == "problem" or not holds_marks(table, at)
+
+
+def _check_is_header(table: Table, first: int) -> None:
+    cells = [verdict_key(cell) for cell in table.header[first + 1 :] if cell]
+    is_logged = len(cells) < 10 and any(cell in VERDICTS or _UNIX_TIME.fullmatch(cell) for cell in cells)
+    all_marks = all(holds_marks(table, at) for at in range(first + 1, len(table.header)) if table.sample(at))
+    if table.header[first] and (all(map(is_mark, cells)) or (is_logged and not all_marks)):
+        raise InputError(
+            f"{table.name} has no header: its first row is {some(table.header, 6)}. Add a row above it that names "
+            "the columns, such as user, problem, verdict and time."
+        )
+
+
+def _may_have_a_row_per_user(table: Table, first: int) -> bool:
+    if {"difficulty", "label"} & set(table.keys):
+        return False
+    if table.keys[first] in keys_of("name"):
+        return True
+    headings = [key for key in table.keys[first + 1 :] if key and not (is_detail(key) or is_tally(key))]
+    if len(headings) > 1 and "".join(headings).upper() == ascii_uppercase[: len(headings)]:
+        return True
+    ids = table.sample(first)
+    numbered_rows = 2 * sum(bool(re.search(r"\d", cell)) for cell in ids) >= len(ids)
+    named_rows = bool(table.positions("name")) and not any(key.isdecimal() for key in headings)
+    return bool(headings) and all(map(_NUMBERED_PROBLEM.fullmatch, headings)) and (named_rows or not numbered_rows)

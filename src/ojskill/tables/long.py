@@ -1,0 +1,208 @@
+"""Long tables: logs, with a row per submission, and checklists, with a row per problem."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, Ints
+from ojskill.errors import InputError
+from ojskill.records import Problems, Solves
+from ojskill.tables.cells import NO_VALUE, key_of
+from ojskill.tables.columns import Column
+from ojskill.tables.names import OUTCOME_ROLES, is_detail, keys_of, name_key, own_keys_of
+from ojskill.tables.numbers import is_number, numbers_of
+from ojskill.tables.outcomes import Grading
+from ojskill.tables.table import Body, Table, option_for
+from ojskill.tables.times import could_be_times
+from ojskill.tables.verdicts import ANSWERS, MARKS, UNSOLVED, VERDICTS, is_mark, mark_of, verdict_key
+from ojskill.wording import counted, quoted, some
+
+_SUBMITTING_EVENTS = ("submit", "run.program")  # of ProgSnap2; a system without the first grades each run
+_FEW_VERDICTS = 12  # a column with more different words than a judge has verdicts holds something else
+_PERCENT = 100  # scores and status codes reach down to this, where ratings and ids do not
+_DATE_OR_LINK = re.compile(r"\d+[-./]\d+[-./]\d+|https?:")
+
+
+def read_long(table: Table, grading: Grading, default_user: str | None) -> Solves:
+    positions = _positions(table)
+    body, notes = _without_other_events(table.read_at(positions))
+    columns = body.columns
+    verdicts = _outcome_column(table, columns, grading)
+    if verdicts is not None and "" in columns["problem"].texts:
+        # A sheet's unticked boxes may run on below its last problem.
+        unticked = np.array([mark_of(verdict_key(text)) == UNSOLVED for text in verdicts.texts])
+        kept = ~((columns["problem"].texts == "")[columns["problem"].codes] & unticked[verdicts.codes])
+        body, verdicts = body.select(kept), verdicts.select(kept)
+    solves = every_row_solved(table.name, body, default_user)
+    used = {role: table.header[at] for role, at in positions.items() if role in ("user", "problem", "time")}
+    if verdicts is not None:
+        solves = _judged(solves, verdicts, table, body, grading)
+        used["verdict"] = verdicts.name
+    if foreign := [f"the {role} from {quoted(name)}" for role, name in used.items() if _is_foreign(name, role)]:
+        notes.append(f"Took {', '.join(foreign)}.")
+    return replace(solves, notes=tuple(notes))
+
+
+def every_row_solved(name: str, body: Body, default_user: str | None) -> Solves:
+    columns = body.columns
+    problem = columns["problem"].as_ids().categorical()
+    rows = len(problem)
+    if "user" in columns and (rows or default_user is None):
+        user = columns["user"].as_ids().categorical()
+    else:
+        user = pd.Categorical.from_codes(np.zeros(rows, np.int8), categories=pd.Index([default_user]))
+        if "name" in columns and _vary_within(columns["name"].codes, problem.codes):
+            raise InputError(
+                f"{name} has no user column, but its column {quoted(columns['name'].name)} seems to name several "
+                f"people. Give {option_for('user', columns['name'].name)} if it does, or else delete it."
+            )
+    time = body.times.get("time", np.broadcast_to(np.nan, rows))
+    return Solves(name, user, problem, np.full(rows, ACCEPTED, np.int8), time, has_verdicts=False)
+
+
+def _vary_within(values: Ints, groups: Ints) -> bool:
+    return bool((pd.Series(values).groupby(groups).nunique() > 1).any())
+
+
+def _is_foreign(name: str, role: str) -> bool:
+    return name_key(name) not in own_keys_of(role)
+
+
+def _positions(table: Table) -> dict[str, int]:
+    """The columns to read: by role, and under "?" and a number each that may hold the outcome."""
+    found = {role: table.position(role) for role in ("user", "problem", "event")}
+    timed = table.positions("time")
+    found["time"] = next((at for at in timed if could_be_times(table.sample(at))), timed[0] if timed else None)
+    if found["user"] is None:
+        found["name"] = table.position("name")
+    named = table.positions("verdict") if "verdict" in table.stated else table.positions(*OUTCOME_ROLES)
+    if named:
+        found["full_marks"] = table.position("full_marks")
+    elif "verdict" not in table.stated:
+        named = [at for at, key in enumerate(table.keys) if at not in found.values() and not is_detail(key)]
+        # Nameless columns in front are a margin, or the row numbers of a saved data frame.
+        named = [at for at in named if any(table.header[: at + 1])]
+    return {role: at for role, at in found.items() if at is not None} | {f"?{at}": at for at in named}
+
+
+def _without_other_events(body: Body) -> tuple[Body, list[str]]:
+    """A tutor logs hints, edits and single tests among its submissions."""
+    if events := body.columns.get("event"):
+        keys = np.array([key_of(text) for text in events.texts], dtype=object)
+        for submitting in _SUBMITTING_EVENTS:
+            if (kept := (keys == submitting)[events.codes]).any():
+                others = counted(int(np.count_nonzero(~kept)), "event")
+                notes = [f"Left out {others} other than {quoted(events.texts[keys == submitting][0])}."]
+                return body.select(kept), [] if kept.all() else notes
+    return body, []
+
+
+def _candidates(columns: dict[str, Column]) -> list[Column]:
+    return [column for role, column in columns.items() if role.startswith("?")]
+
+
+def _keys(column: Column) -> set[str]:
+    return {verdict_key(text) for text in column.texts} - NO_VALUE
+
+
+def _outcome_column(table: Table, columns: dict[str, Column], grading: Grading) -> Column | None:
+    """None only if nothing in the table could be the outcome, or the user says so."""
+    candidates = _candidates(columns)
+    if "verdict" in table.stated or table.positions(*OUTCOME_ROLES):
+        if rivals := list(_rivals(candidates, grading)):
+            chosen = candidates[0].name
+            raise InputError(
+                f"{table.name} has the columns {quoted(chosen)} and {quoted(rivals[0])}, and either could be the "
+                f"outcome. Choose with {option_for('verdict', chosen)} or {option_for('verdict', rivals[0])}."
+            )
+        return candidates[0] if candidates else None
+    candidates = [column for column in candidates if _could_be_outcome(column)]
+    if not candidates:
+        return None
+    first, keys = candidates[0], _keys(candidates[0])
+    # Verdicts and ticks speak for themselves. A yes or a number could answer any question.
+    if len(candidates) == 1 and (keys <= VERDICTS.keys() | MARKS.keys() or keys & grading.stated.keys()):
+        return first
+    raise InputError(
+        f"{table.name} has no verdict column, but {' or '.join(quoted(column.name) for column in candidates)} could "
+        f"hold the outcome: it has {some(filter(None, first.texts))}. If so, give "
+        f"{option_for('verdict', first.name)}. If every row is a solve, give --column verdict=none."
+    )
+
+
+def _rivals(candidates: list[Column], grading: Grading) -> Iterator[str]:
+    """A status such as "Completed" or "Submitted" may tell only of the judging, and leave the rest to a score."""
+    if len(candidates) < 2:
+        return
+    keys = _keys(candidates[0])
+    meanings = {grading.stated.get(key, mark_of(key)) for key in keys}
+    is_status = name_key(candidates[0].name) in keys_of("verdict")
+    for other in candidates[1:]:
+        denies = any(mark_of(key) in (FAILED, UNSOLVED) for key in _keys(other))
+        scored = name_key(other.name) in keys_of("score") and _keys(other)
+        if (
+            (meanings <= {ACCEPTED, UNJUDGED} and denies and not keys & {"ac", "accepted"})
+            or (meanings <= {UNJUDGED} and _keys(other) and not keys & {"ce", "compileerror"})
+            or (is_status and scored and keys & {"done", "completed", "complete"})
+        ):
+            yield other.name
+
+
+def _could_be_outcome(column: Column) -> bool:
+    keys = _keys(column)
+    if not keys or (len(column.texts) == 1 and mark_of(min(keys)) in (ACCEPTED, None)):
+        return False  # every row says the same, and not that it failed
+    if 2 * sum(map(is_mark, keys)) >= len(keys) or any(key.endswith("%") for key in keys):
+        return True
+    if all(map(is_number, keys)):
+        return any(int(re.split(r"\D", key)[0] or 0) <= _PERCENT for key in keys)
+    if all(re.fullmatch(r"\d+/\d+", key) for key in keys):
+        return True
+    some_verdict = any(key in VERDICTS for key in keys)
+    return some_verdict or (len(keys) <= _FEW_VERDICTS and not any(map(_DATE_OR_LINK.match, column.texts)))
+
+
+def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading: Grading) -> Solves:
+    name, keys = name_key(verdicts.name), _keys(verdicts)
+    of_scores = name in keys_of("score")
+    is_checklist = bool(keys & MARKS.keys()) or (name in keys_of("done") and "verdict" not in table.stated)
+    others = [column.name for column in _candidates(body.columns) if column.name != verdicts.name]
+    outcome = grading.outcomes(
+        verdicts,
+        _full_marks(solves, body, grading),
+        on_sheet=is_checklist,
+        of_scores=of_scores,
+        hint=f" If another column holds the outcome, name it: {option_for('verdict', others[0])}." if others else "",
+    )
+    # One score for each user and problem may be the best or the last of many submissions.
+    only_scores = of_scores or (any(map(is_number, keys - ANSWERS.keys() - grading.stated.keys())))
+    if not is_checklist and (not only_scores or _has_repeats(solves)):
+        outcome[outcome == UNSOLVED] = FAILED
+        return replace(solves, outcome=outcome, has_verdicts=True)
+    if not is_checklist:
+        outcome[(outcome == UNSOLVED) & ~np.isnan(solves.time)] = FAILED
+    tried: Bools = outcome != UNSOLVED
+    return replace(
+        solves,
+        user=solves.user[tried],
+        problem=solves.problem[tried],
+        outcome=outcome[tried],
+        time=solves.time[tried],
+        listed=None if tried.all() else Problems.of(problem=solves.problem.categories),
+    )
+
+
+def _full_marks(solves: Solves, body: Body, grading: Grading) -> Floats:
+    given = grading.full_marks_of(solves.problem)
+    if "full_marks" not in body.columns:
+        return given
+    own = numbers_of(body.columns["full_marks"])
+    return np.where(own > 0, own, given)
+
+
+def _has_repeats(solves: Solves) -> bool:
+    pairs = solves.user.codes.astype(np.int64) << 32 | solves.problem.codes
+    return len(pd.unique(pairs)) < len(pairs)

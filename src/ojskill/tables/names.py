@@ -1,0 +1,98 @@
+"""What judges, courses and clubs call their columns.
+
+The names come from the exports of CMS, DMOJ, DOMjudge, HUSTOJ, QDUOJ, VJudge, Project CodeNet and ProgSnap2, and
+from what people head their own sheets with.
+"""
+
+import re
+
+from ojskill.tables.cells import key_of
+
+# Where a table has several names of one role, the first here wins. So a person comes before their team, and `date`
+# before `time`, which beside it is a time of day or a running time.
+_NAMES = {
+    "user": """
+        user handle user_id username user_screen_name login account uid subject_id student_id anon_student_id student
+        participant contestant competitor member who 用户名 用户 学号 ユーザ ユーザー ユーザ名 ユーザー名
+        아이디 участник team_id team team_name""",
+    "problem": """
+        problem problem_id task task_id prob_id pid problem_code exercise_id exercise question_id question
+        challenge_id challenge item_id problem_name task_name 题号 题目 問題 문제 задача""",
+    "verdict": """
+        verdict result status outcome judge_result judge_status judgement judgment correct is_correct is_accepted
+        accepted passed pass success 结果 状态 結果 결과 вердикт""",
+    "done": "done is_done solved is_solved completed complete finished ac ok 完成 完了 済",
+    "score": "score points pts marks mark grade 得分 分数 得点 점수 баллы",
+    "full_marks": "full_marks max_score max_points points_possible out_of",
+    "time": """
+        epoch_second timestamp date time submit_time submission_time submitted_at submitted_on submission_date
+        submit_date date_submitted server_timestamp client_timestamp creation_time_seconds in_date created_at
+        create_time datetime solved_at solved_on date_solved completed_at when 提交时间 提出日時 日付""",
+    "event": "event_type",
+    "label": "label difficulty point rating",
+    "rank": "rank place pos position standing penalty 排名 罚时 順位 순위 место",
+    # These may hold a person's name or a problem's.
+    "name": "name nick nickname full_name real_name display_name author email 姓名 昵称 名前 氏名 이름 имя",
+}
+NAMES = {role: names.split() for role, names in _NAMES.items()}
+OUTCOME_ROLES = ("verdict", "done", "score")
+# How many names of a role, from the first, are ojskill's own. The rest are other systems'.
+_OWN_NAMES = {"user": 4, "problem": 3, "verdict": 3, "time": 4}
+
+_TOTALS = "total totals grandtotal overall global average mean solvers solves 合計 合计 总分 总计 итого"
+_TALLIES = """
+    score points pts marks mark grade percent % solved accepted ac problems tasks submissions submission attempts
+    tries hacks penalty time rank number num of count last final dirt = * \u03c3 解决 通过数 总用时"""
+_DETAILS = """
+    id no number num index order # № name title first last full real display given family sur nick user team student
+    problem task submission submit solution run judge event code contest round course class group section division
+    div category topic tag tags type kind source platform site oj set week day year level difficulty label rating
+    old new max url link editorial note notes comment comments remark remarks lang language compiler original file ext
+    time date at on spent taken limit exec execution cpu wall memory size length ms kb bytes zone school university
+    institution organization affiliation country city region email gender age ip revisit review star starred favorite
+    favourite 标题 语言 备注 班级 学校 タイトル 言語 備考"""
+
+
+def _phrases_of(words: str) -> re.Pattern[str]:
+    """Matches a key of a few of these words, such as that of "Total Penalty Time (min)"."""
+    return re.compile(rf"({'|'.join(map(re.escape, words.split()))}){{1,4}}(\(.*\))?")
+
+
+_TOTAL = _phrases_of(_TOTALS)
+_TALLY = _phrases_of(f"{_TOTALS} {_TALLIES}")
+_DETAIL = _phrases_of(_DETAILS)
+
+
+def name_key(name: str) -> str:
+    """A column's name without what people vary, as in "Solved?" and "No."."""
+    return key_of(name).rstrip("?:.") or key_of(name)
+
+
+def keys_of(*roles: str) -> list[str]:
+    return [name_key(name) for role in roles for name in NAMES.get(role, [role])]
+
+
+def own_keys_of(role: str) -> list[str]:
+    return keys_of(role)[: _OWN_NAMES.get(role)]
+
+
+def naming(role: str) -> str:
+    first, *others = NAMES.get(role, [role])[: _OWN_NAMES.get(role)]
+    return f"{first!r} (or {', '.join(others)})" if others else repr(first)
+
+
+_DESCRIBING = frozenset(keys_of("user", "problem", "time", "event", "rank", "name", "full_marks"))
+
+
+def is_total(key: str) -> bool:
+    return bool(_TOTAL.fullmatch(key))
+
+
+def is_tally(key: str) -> bool:
+    """Whether it sums up a row of a scoreboard."""
+    return bool(_TALLY.fullmatch(key))
+
+
+def is_detail(key: str) -> bool:
+    """Whether it describes a user, a problem or a submission, and says nothing of the outcome."""
+    return key in _DESCRIBING or bool(_DETAIL.fullmatch(key))

@@ -1,0 +1,128 @@
+"""Solves saved as JSON: the replies of the judges that ojskill fetches from, and CLICS event feeds."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ojskill.data import ACCEPTED, UNJUDGED
+from ojskill.errors import InputError
+from ojskill.fetched import BY_A_TEAM, Problem, Submission, unjudged_note
+from ojskill.judges import aoj, atcoder, codeforces
+from ojskill.judges.paging import Rows
+from ojskill.records import Problems, Solves
+from ojskill.tables import clics, limits
+from ojskill.tables.grids import Json
+from ojskill.tables.outcomes import Grading
+from ojskill.tables.verdicts import VERDICTS, verdict_key
+from ojskill.wording import counted, quoted
+
+_NEXT_VALUE = re.compile(r"\S")
+
+
+def read_json(name: str, content: Json, grading: Grading) -> Solves:
+    """The file may hold one reply, several pages end to end, or a record to a line."""
+    records = [record for document in _documents(name, content.text) for record in _records(name, document)]
+    if not records:
+        raise InputError(f"{name} is JSON that lists no submissions. Check the handle, and save it again.")
+    fields = records[0].keys() if isinstance(records[0], dict) else set()
+    kind = next((kind for kind, (telling, _) in _KINDS.items() if telling <= fields), None)
+    if kind is None:
+        raise InputError(
+            f"{name} is JSON, but not {', '.join(list(_KINDS)[:-1])} or {list(_KINDS)[-1]}. "
+            "Save its rows as CSV, with the columns user, problem and verdict."
+        )
+    try:
+        return _solves(name, list(_KINDS[kind][1](records)), grading)
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        fault = f"a record lacks {error}" if isinstance(error, KeyError) else quoted(str(error))
+        raise InputError(f"{name} is JSON that starts as {kind}, but is damaged: {fault}. Save it again.") from error
+
+
+def _documents(name: str, text: str) -> Iterator[Any]:
+    decoder, end = json.JSONDecoder(), 0
+    while start := _NEXT_VALUE.search(text, end):
+        try:
+            document, end = decoder.raw_decode(text, start.start())
+            depth = _depth(document)
+        except RecursionError:
+            depth = limits.JSON_DEPTH + 1
+        except ValueError as error:
+            raise InputError(f"{name} is JSON that is damaged or cut off ({error}). Save it again.") from error
+        limits.check(name, depth, limits.JSON_DEPTH, "levels of JSON")
+        yield document
+
+
+def _depth(document: Any) -> int:
+    depth, level = 0, [document]
+    while level := [value for value in level if isinstance(value, dict | list)]:
+        depth += 1
+        level = [inner for value in level for inner in (value.values() if isinstance(value, dict) else value)]
+    return depth
+
+
+def _records(name: str, document: Any) -> list[Any]:
+    if isinstance(document, dict) and document.get("status") == "FAILED":
+        comment = quoted(str(document.get("comment")))
+        raise InputError(f"{name} is JSON in which the judge refuses the request ({comment}). Save it again.")
+    if isinstance(document, dict) and document.get("status") == "OK":
+        document = document.get("result")
+    return document if isinstance(document, list) else [document]
+
+
+def _codeforces(records: list[Any]) -> Iterator[Rows]:
+    """The parser takes one person's history, and a contest's reply holds everyone's."""
+    histories = defaultdict(list)
+    for record in records:
+        for member in record["author"].get("members") or [{}]:
+            histories[member.get("handle", "")].append(record)
+    for handle, history in histories.items():
+        yield codeforces.parse_submissions({"status": "OK", "result": history}, handle)
+
+
+# The fields that tell each kind by its first record, and its parser.
+_KINDS: dict[str, tuple[set[str], Callable[[list[Any]], Iterator[Rows] | list[Rows]]]] = {
+    "Codeforces' submissions": ({"creationTimeSeconds", "problem", "author"}, _codeforces),
+    "AtCoder Problems' submissions": ({"epoch_second", "problem_id"}, lambda rows: [atcoder.parse_submissions(rows)]),
+    "AOJ's submission records": ({"judgeId", "submissionDate", "status"}, lambda rows: [aoj.parse_records(rows)]),
+    "a CLICS event feed": ({"type", "data"}, lambda events: [clics.parse_feed(events)]),
+}
+
+
+def _solves(name: str, pages: list[Rows], grading: Grading) -> Solves:
+    problems = {problem.id: problem for page in pages for problem in page.problems}
+    # Pages overlap.
+    submissions = {(row.id, row.user): row for page in pages for row in page.submissions}.values()
+    rows = pd.DataFrame(list(submissions), columns=Submission._fields)
+    reasons = [problems[row.problem].left_out if row.problem in problems else "" for row in submissions]
+    rows["left_out"] = [reason or own for reason, own in zip(reasons, rows.left_out, strict=True)]
+    known = {**VERDICTS, **grading.stated}
+    meanings = {verdict: known.get(verdict_key(verdict)) for verdict in set(rows.verdict)}
+    rows["outcome"] = [UNJUDGED if meanings[verdict] is None else meanings[verdict] for verdict in rows.verdict]
+    kept, by_team = rows[rows.left_out == ""], rows[(rows.left_out == BY_A_TEAM) & (rows.outcome == ACCEPTED)]
+
+    notes = list(dict.fromkeys(note for page in pages for note in page.notes))
+    for reason, count in sorted(Counter(rows.drop_duplicates("id").left_out).items()):
+        notes += [f"Left out {counted(count, 'submission')} {reason}."] if reason else []
+    if strange := Counter(verdict for verdict in kept.verdict if meanings[verdict] is None):
+        notes.append(unjudged_note(strange))
+    # A team mate's own history is not in the file, unless nobody's is.
+    users = sorted(set(kept.user) or set(by_team.user))
+    if "" in users or "" in set(kept.problem):
+        raise ValueError("a submission has no user or no problem")
+    listed = pd.DataFrame([problem for problem in problems.values() if not problem.left_out], columns=Problem._fields)
+    return Solves(
+        name,
+        pd.Categorical(kept.user, categories=users),
+        pd.Categorical(kept.problem),
+        kept.outcome.to_numpy(np.int8),
+        np.where(kept.time > 0, kept.time.to_numpy(float), np.nan),
+        has_verdicts=True,
+        listed=Problems.of(problem=listed.id, **{field: listed[field] for field in Problem._fields[1:]}),
+        notes=tuple(notes),
+        team_solves=by_team[["user", "problem", "time"]] if len(by_team) else None,
+    )

@@ -1,0 +1,212 @@
+"""Sheets with a mark for each user and problem: wide tables, club sheets and scoreboards."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ojskill.data import ACCEPTED, Bools, Floats, Ints, Texts
+from ojskill.errors import InputError
+from ojskill.records import Problems, Solves
+from ojskill.tables.cells import NO_VALUE
+from ojskill.tables.columns import Column, Vocabulary
+from ojskill.tables.layout import Layout
+from ojskill.tables.lists import labels_of
+from ojskill.tables.names import OUTCOME_ROLES, is_detail, is_tally, is_total, keys_of, name_key, own_keys_of
+from ojskill.tables.numbers import is_number
+from ojskill.tables.outcomes import Grading
+from ojskill.tables.table import Table
+from ojskill.tables.verdicts import ANSWERS, UNSOLVED, is_mark, mark_of, verdict_key
+from ojskill.wording import quoted, some
+
+_LABEL_KEYS = ("difficulty", "label")
+_IF_A_LOG = (
+    " If the column holds no marks, delete it. If the table has a row per submission, its header must name the user "
+    "and the problem: give --column user=NAME or --column problem=NAME."
+)
+_SOLVERS_IN_HEADING = re.compile(r"\s+\(?\d+ ?/ ?\d+\)?$|\s*\n.*", re.DOTALL)  # VJudge's "A 12 / 30"
+_NICKNAME = re.compile(r"(?<=\S)\(.*\)$")  # VJudge's "handle(Nickname)"
+_ABOUT_A_PROBLEM = re.compile(r"(.+?)(time|tries|attempts|penalty)")  # "A time" beside "A"
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """The cells that hold more than a plain no. Cell i is in row `rows[i]` and holds `texts[codes[i]]`."""
+
+    rows: Ints
+    columns: Ints
+    codes: Ints
+    texts: Texts
+    noes: Ints  # in each column
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [verdict_key(text) for text in self.texts]
+
+    def count(self, texts: list[bool]) -> Ints:
+        """How many cells of each column hold one of the marked texts."""
+        return np.bincount(self.columns[np.array(texts, dtype=bool)[self.codes]], minlength=len(self.noes))
+
+    def where(self, kept: Bools) -> "_Cells":
+        return replace(self, rows=self.rows[kept], columns=self.columns[kept], codes=self.codes[kept])
+
+    def worth(self) -> Floats:
+        """What each cell adds to a total."""
+        scores = pd.to_numeric(pd.Series([key.replace(",", ".") for key in self.keys]), errors="coerce")
+        marks = np.array([mark_of(key) for key in self.keys], dtype=float)
+        return np.where(np.isnan(marks), scores.fillna(0), marks == ACCEPTED)[self.codes]
+
+
+def read_sheet(layout: Layout, grading: Grading) -> Solves:
+    table = layout.table
+    label = next((table.keys.index(key) for key in _LABEL_KEYS if key in table.keys and not layout.row_per_user), None)
+    described = table.read_at({"id": layout.ids} | ({} if label is None else {"label": label})).columns
+    # A nameless column before the ids is a margin, or the row numbers of a saved data frame.
+    unread = [at for at, name in enumerate(table.header) if at > layout.ids or (at < layout.ids and name)]
+    unread = [at for at in unread if layout.row_per_user or table.keys[at] not in _LABEL_KEYS]
+    cells = _read_cells(table, unread, grading)
+
+    is_body = ~_totals_and_headers(described["id"], cells, table.header[layout.ids])
+    ids = described["id"].select(is_body).as_ids()
+    cells = _under_ids(cells, ids, described["id"], "user" if layout.row_per_user else "problem id")
+    aside = _set_aside(layout, unread, cells, len(ids.rows), grading)
+    marked = sorted(set(unread) - set(aside))
+    _check_is_no_log(layout, ids, marked, aside)
+    cells = cells.where(np.isin(cells.columns, marked))
+
+    headings = [_SOLVERS_IN_HEADING.sub("", name) if layout.row_per_user else name for name in table.header]
+    across = pd.Categorical([headings[at] or None for at in marked]).take(np.searchsorted(marked, cells.columns))
+    if (unnamed := across.codes < 0).any():
+        where = f"{table.name}, row {cells.rows[unnamed][0]}, column {cells.columns[unnamed][0] + 1}"
+        lacking = "problem id" if layout.row_per_user else "handle"
+        raise InputError(f"{where}: a solve has no {lacking} above it. Add one, or delete the column.")
+    down = (_without_nicknames(ids) if layout.row_per_user else ids).categorical()
+    down = down.take(np.searchsorted(ids.rows, cells.rows))
+    user, problem = (down, across) if layout.row_per_user else (across, down)
+
+    marks = Column(table.name, "", cells.rows, cells.codes, cells.texts, table.grid.delimiter, across).compact()
+    outcome = grading.outcomes(marks, grading.full_marks_of(problem), on_sheet=True, of_scores=False, hint=_IF_A_LOG)
+    tried = outcome != UNSOLVED
+    if "label" in described:
+        listed = Problems.of(problem=ids.values(), label=labels_of(ids, described["label"].select(is_body)))
+    else:
+        listed = Problems.of(problem=problem.categories)
+    left_out = [*(table.header[at] for at in aside), *described["id"].values()[~is_body]]
+    shown = dict.fromkeys(name for name in left_out if name and name != table.header[layout.ids])
+    return Solves(
+        table.name,
+        user[tried],
+        problem[tried],
+        outcome[tried],
+        time=np.broadcast_to(np.nan, int(tried.sum())),
+        has_verdicts=False,
+        listed=listed,
+        is_scoreboard=layout.row_per_user,
+        notes=(f"Set aside {some(shown, 12)}.",) if shown else (),
+    )
+
+
+def _read_cells(table: Table, positions: list[int], grading: Grading) -> _Cells:
+    vocabulary, noes = Vocabulary(), np.zeros(len(table.header), np.int64)
+    parts = [np.empty((3, 0), np.int32)]
+    for chunk in table.chunks(positions):
+        codes = vocabulary.encode(chunk[positions].to_numpy().ravel()).reshape(len(chunk), len(positions))
+        keys = map(verdict_key, vocabulary.texts())
+        is_no = [key not in grading.stated and (key in NO_VALUE or ANSWERS.get(key) == UNSOLVED) for key in keys]
+        filled = ~np.array(is_no)[codes]
+        noes[positions] += np.count_nonzero(~filled & (codes > 0), axis=0)
+        row, column = np.nonzero(filled)
+        parts.append(np.array([chunk.index[row], np.array(positions)[column], codes[filled]], np.int32))
+    rows, columns, codes = np.concatenate(parts, axis=1)
+    return _Cells(rows, columns, codes, vocabulary.texts(), noes)
+
+
+def _totals_and_headers(ids: Column, cells: _Cells, heading: str) -> Bools:
+    """The rows that are no user and no problem. "Sum" may be a problem, unless its row holds counts."""
+    keys = np.array([name_key(text) for text in ids.texts], dtype=object)[ids.codes]
+    unmarked = np.array([not is_mark(key) for key in cells.keys])[cells.codes]
+    doubtful = np.isin(keys, ["sum", "count", "solved", "fullmarks", name_key(heading)])
+    totals = np.array([is_total(name_key(text)) for text in ids.texts], dtype=bool)[ids.codes]
+    return np.where(doubtful, np.isin(ids.rows, cells.rows[unmarked]), totals)
+
+
+def _under_ids(cells: _Cells, ids: Column, every_id: Column, kind: str) -> _Cells:
+    if len(ids.codes) > 2 and set(ids.texts) <= {"0", "1"}:
+        raise InputError(f"{ids.file} has only 0 and 1 in its first column. Put the {kind}s there.")
+    solved = np.array([mark_of(key) == ACCEPTED or is_number(key) for key in cells.keys])[cells.codes]
+    if len(nameless := cells.rows[solved & ~np.isin(cells.rows, every_id.rows)]):
+        raise InputError(f"{ids.file}, row {nameless[0]}: solves have no {kind}. Add it, or delete the row.")
+    return cells.where(np.isin(cells.rows, ids.rows))
+
+
+def _set_aside(layout: Layout, positions: list[int], cells: _Cells, height: int, grading: Grading) -> list[int]:
+    """The columns that are no problem of a scoreboard, or no user of a wide table."""
+    table, keys = layout.table, cells.keys
+    filled = np.bincount(cells.columns, minlength=len(table.header))
+    known = [is_mark(key) or key in grading.stated for key in keys]
+    marks = cells.count(known)
+    words = cells.count([len(key) > 1 and not (mark or is_number(key)) for key, mark in zip(keys, known, strict=True)])
+    ones = cells.count([key == "1" for key in keys])
+    ticks = cells.count([is_mark(key) and key not in ANSWERS and ":" not in key for key in keys])
+    outcome_keys = set(keys_of(*OUTCOME_ROLES)) - {"mark"}
+
+    def by_name(at: int) -> bool:
+        key = table.keys[at]
+        if is_total(key) or key in outcome_keys:
+            return not (layout.row_per_user and table.header[at] in grading.listed)
+        if not layout.row_per_user:  # a handle may be any word, so its cells decide
+            is_user = marks[at] == filled[at] and marks[at] + cells.noes[at] > 0 and ones[at] < height
+            return not is_user and (is_detail(key) or (is_tally(key) and marks[at] < filled[at]))
+        if table.header[at] in grading.listed or ticks[at] == filled[at] > 0:
+            return False
+        about = _ABOUT_A_PROBLEM.fullmatch(key)
+        is_flag = key == "p" and table.keys.count("p") > 1  # CMS stars a score that is not final
+        return is_flag or is_detail(key) or is_tally(key) or bool(about and about[1] in table.keys)
+
+    aside = [at for at in positions if by_name(at) or not (table.header[at] or filled[at] > words[at])]
+    rest = sorted(set(positions) - set(aside))
+
+    def describes(at: int) -> bool:
+        texts = cells.texts[np.unique(cells.codes[cells.columns == at])]
+        is_prose = sum(any(map(str.isalpha, text)) for text in texts) > 1
+        return bool(is_prose and 2 * words[at] > filled[at] + cells.noes[at])
+
+    # Under any name, words in front of the marks describe the rows.
+    leading = next((count for count, at in enumerate(rest) if not describes(at)), 0)
+    if len(rest) - leading > 1:
+        aside, rest = aside + rest[:leading], rest[leading:]
+    if len(rest) > 2:
+        aside += [at for at in (rest[0], rest[-1]) if marks[at] < filled[at] and _sums_up(at, rest, cells)]
+    return sorted(aside)
+
+
+def _sums_up(total: int, positions: list[int], cells: _Cells) -> bool:
+    """Whether a column is the sum of the others in every row, and in some row of more than one."""
+    cells = cells.where(np.isin(cells.columns, positions))
+    worth, is_total = cells.worth(), cells.columns == total
+    balance = np.bincount(cells.rows, np.where(is_total, -worth, worth))
+    return np.allclose(balance, 0) and np.bincount(cells.rows, ~is_total & (worth > 0)).max() > 1
+
+
+def _check_is_no_log(layout: Layout, ids: Column, marked: list[int], aside: list[int]) -> None:
+    """A log whose user or problem column has an unknown name must not pass for a sheet."""
+    table = layout.table
+    ranked = layout.row_per_user and (bool(table.positions("rank")) or any(map(is_total, table.keys)))
+    has_outcome = any(table.keys[at] in keys_of(*OUTCOME_ROLES) for at in aside)
+    has_verdict = layout.row_per_user and any(table.keys[at] in own_keys_of("verdict") for at in aside)
+    repeats = len(ids.texts) < len(ids.codes) and (layout.row_per_user or any(table.header[at] for at in aside))
+    if not marked or (not ranked and (repeats or has_verdict or (has_outcome and len(marked) < 2))):
+        has, lacks = ("user", "problem") if layout.row_per_user else ("problem", "user")
+        alone = "" if layout.row_per_user else " One person's list can be given to --solved as it is."
+        raise InputError(
+            f"{table.name} has its {has}s in {quoted(ids.name)}, but its header names no {lacks} column, and it is not "
+            f"a sheet of marks with one row for each {has}. Its columns are {some(filter(None, table.header), 12)}. "
+            f"Say which holds the {lacks} with --column {lacks}=NAME.{alone}"
+        )
+
+
+def _without_nicknames(users: Column) -> Column:
+    handles = np.array([_NICKNAME.sub("", text) for text in users.texts], dtype=object)
+    return replace(users, texts=handles) if len(set(handles)) == len(handles) else users

@@ -1,0 +1,20 @@
+"""Shorthand for the readers' tests."""
+
+import re
+import shlex
+
+from ojskill.data import ACCEPTED, FAILED, UNJUDGED
+
+_SIGNS = {ACCEPTED: "+", FAILED: "-", UNJUDGED: "?"}
+
+
+def summary(solves):
+    """Each row as a user, a sign for the outcome and a problem, as in "ann+A bob-A"."""
+    rows = zip(solves.user, solves.outcome, solves.problem, strict=True)
+    return " ".join(f"{user}{_SIGNS[outcome]}{problem}" for user, outcome, problem in rows)
+
+
+def advice(error):
+    """Each `--column` option that a message offers, as a keyword's value."""
+    options = re.findall(r"--column (\w+=(?:'[^']*'|[^\s.,]+))", str(error.value))
+    return [dict([shlex.split(option)[0].split("=")]) for option in options]
