@@ -35,6 +35,11 @@ def read_problems(sources: Sources | None, encoding: str | None = None) -> list[
     return [tables.read_problems(source, encoding) for source in several(sources)]
 
 
+def team_solves(logs: list[Solves]) -> pd.DataFrame:
+    parts = [log.team_solves for log in logs if log.team_solves is not None]
+    return pd.concat(parts) if parts else pd.DataFrame(columns=["user", "problem", "time"])
+
+
 def end_of(day: Day | None) -> float | None:
     return None if day is None else tables.parse_day_end(day)
 
@@ -106,26 +111,35 @@ class Reading(_Files):
     judge: str | None = None
 
     def dataset(self, solves: Sources, progress: Progress) -> Dataset:
+        return self.dataset_and_team_solves(solves, progress)[0]
+
+    def dataset_and_team_solves(self, solves: Sources, progress: Progress) -> tuple[Dataset, pd.DataFrame]:
+        """What a model is fitted to, and the solves that it must not see."""
         until, given = end_of(self.until), self.problem_tables
         aliases = None if self.aliases is None else tables.read_aliases(self.aliases, self.encoding)
-        logs, stored = [], []
+        logs = []
         for source in several(solves):
             progress("Reading the solves", None)
-            if not isinstance(source, pd.DataFrame) and database.is_database(source):
-                _, submissions, catalogue = database.read(source, self.judge)
-                stored += read_problems(catalogue if len(catalogue) else None)
-                # The other keywords describe the user's own files, which may be given beside this one.
-                log = tables.read_solves(
-                    submissions, accepted=self.accepted, failed=self.failed, unjudged=self.unjudged
-                )
-                logs.append(replace(log, name=str(source)))
-            else:
-                logs.append(self._read(source))
-        return assemble(
+            is_fetched = not isinstance(source, pd.DataFrame) and database.is_database(source)
+            logs.append(self._read_fetched(str(source)) if is_fetched else self._read(source))
+        data = assemble(
             logs,
-            problems=[*stored, *given],
+            problems=given,
             aliases=aliases,
             until=until,
             exclude=names(self.exclude),
             keep_relays=self.keep_relays,
+        )
+        return data, team_solves(logs)
+
+    def _read_fetched(self, path: str) -> Solves:
+        """Only the verdicts apply here. The other keywords describe the user's own files, which may come with it."""
+        explained = [*names(self.accepted), *names(self.failed), *names(self.unjudged)]
+        _, submissions, catalogue = database.read(path, self.judge, explained=explained)
+        return replace(
+            tables.read_solves(submissions, accepted=self.accepted, failed=self.failed, unjudged=self.unjudged),
+            name=path,
+            listed=tables.read_problems(catalogue) if len(catalogue) else None,
+            notes=submissions.attrs["notes"],
+            team_solves=database.read_team_solves(path, self.judge),
         )
