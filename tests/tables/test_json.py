@@ -133,6 +133,7 @@ def test_a_feed_is_read_as_it_stands_after_its_last_event(write, later, expected
         ('[\n"1A",\n"2B"\n]', "is JSON, but not"),
         ("[1001, 1002]", "is JSON, but not"),
         ('{"status": "OK", "result": {"problems": []}}', "is JSON, but not"),
+        (f"```json\n{json.dumps(HISTORY, indent=1)}\n```", "JSON that is damaged"),
         ("[]", "lists no submissions"),
         ('{"status": "FAILED", "comment": "handle: not found"}', "refuses the request.*not found"),
         (json.dumps(HISTORY)[:-20], "JSON that is damaged or cut off"),

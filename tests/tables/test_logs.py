@@ -22,7 +22,9 @@ T = 1_600_000_000
         ("Student ID,Exercise,Is correct\ns,e,no\ns,e,yes", "s-e s+e"),
         ("team,member,problem,Passed?\nRed,ann,p,1\nRed,bob,p,0", "ann+p bob-p"),
         ("用户名,题号,结果\n甲,1,答案错误\n甲,2,答案正确", "甲-1 甲+2"),
+        ("user,problem,type\nu,p,WA\nu,p,AC", "u-p u+p"),
         ("user,problem,Ergebnis\nu,p,WA\nu,p,AC", "u-p u+p"),
+        ("user,problem,score,max score\nu,p,3.5E+01,100\nu,p,1.00E+02,100", "u-p u+p"),
         ("user,problem,score\nu,p,0\nu,p,1", "u-p u+p"),
         ("user,problem,score\nu,p,7/10\nu,p,10/10\nu,q,100%\nu,r,CE", "u-p u+p u+q u?r"),
         ("user,problem,score,max score\nu,p,5,5\nu,q,5,10", "u+p u-q"),
@@ -100,12 +102,20 @@ def test_a_refusal_lists_every_status_code(write):
         "Problem,Name,Solved?\n7A,One,✅\n7B,Two,❌\n7C,Three,\n7D,Four,✔\ufe0f\n",
         "Problem,Difficulty,Status\n7A,Easy,Done\n7B,Hard,To do\n7C,Hard,Not started\n7D,Easy,Solved\n",
         "Problem,Done,Revisit\n7A,TRUE,TRUE\n7B,FALSE,FALSE\n7C,FALSE,TRUE\n7D,TRUE,FALSE\n,FALSE,FALSE\n",
+        "Problem,Date solved\n7A,2020-01-05\n7B,\n7D,2020-01-06\n",
         "Problem,Erledigt\n7A,✓\n7B,\n7C,\n7D,✓\n",
         "Problem,Completed,Points\n7A,o,100\n7B,x,0\n7C,,200\n7D,o,300\n",
     ],
 )
 def test_a_checklist_holds_solves_and_no_tries(write, text):
     assert summary(read_solves(write(text), default_user="you")) == "you+7A you+7D"
+
+
+@pytest.mark.parametrize("text", ["ID,Name,Done\n7A,One,✔\n7B,Two,\n", "problem,solved\n7A,2020-01-05\n7B,\n"])
+def test_the_advice_on_an_unclear_checklist_works(write, text):
+    with pytest.raises(InputError) as error:
+        read_solves(write(text), default_user="you")
+    assert summary(read_solves(write(text), default_user="you", column=advice(error)[-1])) == "you+7A"
 
 
 def test_a_lone_x_may_mean_either(write):

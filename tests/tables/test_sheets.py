@@ -35,6 +35,7 @@ SOLVED = "ann+A ann+B bob+A"
         ("problem,title,ann,bob\nA,Hills,○,○\nB,2048,○,\u00d7", "ann+A bob+A ann+B"),
         ("No.,Problem,Link,ann,bob,Solvers\n1,A,http://a,AC,+1\n2,B,http://b,AC,WA,1", "ann+A bob+A ann+B bob-B"),
         ("problem,Titel,ann,bob\nA,Berge,1,1\nB,Seen,1,\nSum,,2,1", "ann+A bob+A ann+B"),
+        ("id,0,1\np1,1,0\np2,1,1", "0+p1 0+p2 1+p2"),
         ("problem,Mark,student,title\nsum,1,0,1\nB,0,1,0", "Mark+sum title+sum student+B"),
     ],
 )
@@ -70,7 +71,7 @@ def test_full_marks_of_one_take_any_count_for_a_solve(write):
     assert summary(read_solves(write("Team,A,B\nann,1,3\nbob,2,-1\n"), full_marks=1)) == SOLVED + " bob-B"
 
 
-@pytest.mark.parametrize("corner", ["name", "", "Schüler"])
+@pytest.mark.parametrize("corner", ["name", "", "Schüler", "Student name"])
 def test_a_sheet_that_could_lie_either_way_is_refused(write, corner):
     path = write(f"{corner},A,B\nann,1,1\nbob,1,0\n")
     with pytest.raises(InputError, match="users or problems") as error:
@@ -78,6 +79,14 @@ def test_a_sheet_that_could_lie_either_way_is_refused(write, corner):
     as_users, as_problems = advice(error)
     assert summary(read_solves(path, column=as_users)) == SOLVED
     assert summary(read_solves(path, column=as_problems)) == "A+ann B+ann A+bob"
+
+
+@pytest.mark.parametrize("header", ["Rank,Teilnehmer", "#,Teilnehmer", "id,Name"])
+def test_numbered_rows_may_be_users_too(write, header):
+    path = write(f"{header},hills,lakes\n1,ann,1,1\n2,bob,1,0\n")
+    with pytest.raises(InputError, match="users or problems") as error:
+        read_solves(path)
+    assert summary(read_solves(path, column=advice(error)[0])) == "ann+hills ann+lakes bob+hills"
 
 
 @pytest.mark.parametrize("mark", ["👍", "fertig", "2/35", "0:00:00"])

@@ -207,6 +207,7 @@ def test_the_user_says_what_other_verdicts_mean(write):
         ("\n<!DOCTYPE html>\n<title>Just a moment</title>", "is HTML"),
         ("9,1600000000,7B,OK\n10,1600000050,8C,OK\n", "has no header"),
         ("ann,7B,WA\nann,8C,AC\n", "has no header"),
+        ("7B,8C,9D\n", "no rows under its header"),
         ("7B,1\n8C,0\n", "has no header"),
         ("ann,7B\nbob,8C\n", "header"),
         (b"SQLite format 3\0\x10\0", "not a table of text"),

@@ -40,6 +40,8 @@ def _tidy(text: str) -> str:
     text = text.strip()
     if text.startswith("'") and _FORMULA.match(text, 1):
         return text[1:].strip()
+    if text == "```":  # the fence of a table pasted from Markdown
+        return ""
     kept = _KEPT_AS_TEXT.fullmatch(text)
     return kept[1] if kept else text
 

@@ -24,15 +24,15 @@ def parse_feed(events: list[Any]) -> Rows:
     hidden_groups = {key for key, group in objects["groups"].items() if group.get("hidden")}
     # A rejudging leaves the old judgement in the feed, marked `current: false` or, by DOMjudge, `valid: false`.
     judgements = {
-        str(judgement["submission_id"]): judgement
+        text_of(judgement["submission_id"]): judgement
         for judgement in objects["judgements"].values()
         if judgement.get("judgement_type_id") and False not in (judgement.get("current"), judgement.get("valid"))
     }
     submissions = []
     for number, (key, submission) in enumerate(objects["submissions"].items()):
-        team_id, problem_id = text_of(submission.get("team_id")), str(submission["problem_id"])
+        team_id, problem_id = text_of(submission.get("team_id")), text_of(submission["problem_id"])
         team = teams.get(team_id, {})
-        hidden = not team_id or team.get("hidden") or hidden_groups & set(map(str, team.get("group_ids") or ()))
+        hidden = not team_id or team.get("hidden") or hidden_groups & set(map(text_of, team.get("group_ids") or ()))
         verdict = _verdict(judgements.get(key), objects["judgement-types"], problems.get(problem_id, {}))
         time = _seconds(submission.get("time")) or 0
         left_out = "by the jury or a hidden team" if hidden else ""
@@ -59,11 +59,11 @@ def _replayed(events: list[Any]) -> dict[str, Objects]:
         if kind in _SINGLE:
             objects[_SINGLE[kind]] = {"": data[0] if isinstance(data, list) and data else data or {}}
         elif isinstance(data, list):
-            objects[kind] = {str(each.get("id")): each for each in data}
+            objects[kind] = {text_of(each.get("id")): each for each in data}
         elif data is None or event.get("op") == "delete":
-            objects[kind].pop(str((data or event).get("id")), None)
+            objects[kind].pop(text_of((data or event).get("id")), None)
         else:
-            objects[kind][str(data.get("id", event.get("id")))] = data
+            objects[kind][text_of(data.get("id", event.get("id")))] = data
     return objects
 
 
@@ -77,7 +77,7 @@ def _team_names(teams: Objects) -> dict[str, str]:
 def _verdict(judgement: dict[str, Any] | None, types: Objects, problem: dict[str, Any]) -> str:
     if judgement is None:
         return "WJ"
-    verdict = str(judgement["judgement_type_id"])
+    verdict = text_of(judgement["judgement_type_id"])
     if verdict not in types or VERDICTS.get(verdict_key(verdict)) == UNJUDGED:
         return verdict
     score, full_marks = judgement.get("score"), problem.get("max_score")

@@ -30,8 +30,8 @@ _BLOCK_BYTES = 1 << 20
 _SNIFFED_CHARACTERS = 4096
 _CHUNK_CELLS = 4_000_000
 _FORMATS = "Save it as CSV, TSV or xlsx."
-# A title may start with a bracket too, as in "[Week 1] Results".
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*([\[\]{"]|[-\d.,\s]*(\]\s*)?\Z))')
+# A title may start with a bracket too, as in "[Week 1] Results". JSON under a comment or a fence is still JSON.
+_JSON = re.compile(r'\s*((```|//|#).*\s*)?(\{\s*["}]|\[\s*([\[\]{"]|[-\d.,\s]*(\]\s*)?\Z))')
 _MARKUP = re.compile(r"\s*<([!?]|(html|head|body|meta|table|center|div|style|h\d|p)\b)", re.IGNORECASE)
 
 

@@ -13,6 +13,7 @@ from ojskill.tables.verdicts import ANSWERS, VERDICTS, is_mark, verdict_key
 from ojskill.wording import quoted, some
 
 _NUMBERED_PROBLEM = re.compile(r"(p|q|ex|problem|task|abc|arc|agc)?\d+([a-z]\d?)?|(problem|task)[a-z]")
+_PEOPLE = ("user", "student", "pupil", "team", "member", "participant", "contestant", "handle")
 _UNIX_TIME = re.compile(r"1\d{9}")
 
 
@@ -83,12 +84,11 @@ def layout_of(table: Table) -> Layout:
     if users := named("username", "handle", "user") or (named("rank") and named("name")):
         return Layout(table, users[0], row_per_user=True)
     _check_is_header(table, first)
-    if _may_have_a_row_per_user(table, first):
-        name = table.header[(named("name") or [first])[0]]
+    if (people := _possible_users(table, first)) is not None:
         raise InputError(
-            f"{table.name} does not say whether its rows, such as {some(table.sample(first))}, are users or "
-            f"problems. Give {option_for('user', name)} if they are users, or {option_for('problem', name)} if not. "
-            "If the table has no header, add one."
+            f"{table.name} does not say whether its rows, such as {some(table.sample(people))}, are users or problems. "
+            f"Give {option_for('user', table.header[people])} if they are users, or "
+            f"{option_for('problem', table.header[first])} if not. If the table has no header, add one."
         )
     if table.keys[first] in ("difficulty", "label"):
         raise InputError(f"{table.name} starts with the column {quoted(table.header[first])}. Put problem ids first.")
@@ -104,22 +104,31 @@ def _check_is_header(table: Table, first: int) -> None:
     cells = [verdict_key(cell) for cell in table.header[first + 1 :] if cell]
     is_logged = len(cells) < 10 and any(cell in VERDICTS or _UNIX_TIME.fullmatch(cell) for cell in cells)
     all_marks = all(holds_marks(table, at) for at in range(first + 1, len(table.header)) if table.sample(at))
-    if table.header[first] and (all(map(is_mark, cells)) or (is_logged and not all_marks)):
+    is_named = not table.header[first] or is_detail(table.keys[first])
+    if not is_named and (all(map(is_mark, cells)) or (is_logged and not all_marks)):
         raise InputError(
             f"{table.name} has no header: its first row is {some(table.header, 6)}. Add a row above it that names "
             "the columns, such as user, problem, verdict and time."
         )
 
 
-def _may_have_a_row_per_user(table: Table, first: int) -> bool:
-    if {"difficulty", "label"} & set(table.keys):
-        return False
-    if table.keys[first] in keys_of("name"):
-        return True
-    headings = [key for key in table.keys[first + 1 :] if key and not (is_detail(key) or is_tally(key))]
-    if len(headings) > 1 and "".join(headings).upper() == ascii_uppercase[: len(headings)]:
-        return True
-    ids = table.sample(first)
+def _possible_users(table: Table, first: int) -> int | None:
+    """The column that may name users in a sheet whose header says neither "user" nor "problem"."""
+    keys = table.keys
+    if {"difficulty", "label"} & set(keys) or any(word in keys[first] for word in ("problem", "task")):
+        return None
+    if keys[first] in keys_of("name") or any(word in keys[first] for word in _PEOPLE):
+        return first
+    others = [at for at in range(first + 1, len(keys)) if keys[at] and not (is_detail(keys[at]) or is_tally(keys[at]))]
+    worded = [at for at in (*table.positions("name"), *others[:1]) if _holds_words(table, at)]
+    if worded and len(others) > 1:
+        return worded[0]
+    headings, ids = [keys[at] for at in others], table.sample(first)
+    lettered = len(headings) > 1 and "".join(headings).upper() == ascii_uppercase[: len(headings)]
+    numbered = bool(headings) and all(map(_NUMBERED_PROBLEM.fullmatch, headings))
     numbered_rows = 2 * sum(bool(re.search(r"\d", cell)) for cell in ids) >= len(ids)
-    named_rows = bool(table.positions("name")) and not any(key.isdecimal() for key in headings)
-    return bool(headings) and all(map(_NUMBERED_PROBLEM.fullmatch, headings)) and (named_rows or not numbered_rows)
+    return first if lettered or (numbered and not numbered_rows) or keys[first] in keys_of("rank") else None
+
+
+def _holds_words(table: Table, at: int) -> bool:
+    return any(any(map(str.isalpha, cell)) and not is_mark(verdict_key(cell)) for cell in table.sample(at))

@@ -41,6 +41,8 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
     if verdicts is not None:
         solves = _judged(solves, verdicts, table, body, grading)
         used["verdict"] = verdicts.name
+    elif name_key(used.get("time", "")) in keys_of("solve_time", "done") and "verdict" not in table.stated:
+        solves = _only(solves, ~np.isnan(solves.time))  # a checklist with a date in place of each tick
     if foreign := [f"the {role} from {quoted(name)}" for role, name in used.items() if _is_foreign(name, role)]:
         notes.append(f"Took {', '.join(foreign)}.")
     return replace(solves, notes=tuple(notes))
@@ -74,7 +76,7 @@ def _is_foreign(name: str, role: str) -> bool:
 def _positions(table: Table) -> dict[str, int]:
     """The columns to read: by role, and under "?" and a number each that may hold the outcome."""
     found = {role: table.position(role) for role in ("user", "problem", "event")}
-    timed = table.positions("time")
+    timed = table.positions("time") if "time" in table.stated else table.positions("time", "solve_time")
     found["time"] = next((at for at in timed if could_be_times(table.sample(at))), timed[0] if timed else None)
     if found["user"] is None:
         found["name"] = table.position("name")
@@ -82,10 +84,17 @@ def _positions(table: Table) -> dict[str, int]:
     if named:
         found["full_marks"] = table.position("full_marks")
     elif "verdict" not in table.stated:
-        named = [at for at, key in enumerate(table.keys) if at not in found.values() and not is_detail(key)]
+        named = [at for at in range(len(table.keys)) if at not in found.values() and not _is_aside(table, at)]
         # Nameless columns in front are a margin, or the row numbers of a saved data frame.
         named = [at for at in named if any(table.header[: at + 1])]
     return {role: at for role, at in found.items() if at is not None} | {f"?{at}": at for at in named}
+
+
+def _is_aside(table: Table, at: int) -> bool:
+    """Whether its name says that a column holds something else, and its first cells are not all verdicts."""
+    words = {verdict_key(cell) for cell in table.sample(at)}
+    all_verdicts = bool(words) and all(word.isalpha() and (word in VERDICTS or word in MARKS) for word in words)
+    return is_detail(table.keys[at]) and not all_verdicts
 
 
 def _without_other_events(body: Body) -> tuple[Body, list[str]]:
@@ -170,12 +179,15 @@ def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading:
     of_scores = name in keys_of("score")
     is_checklist = bool(keys & MARKS.keys()) or (name in keys_of("done") and "verdict" not in table.stated)
     others = [column.name for column in _candidates(body.columns) if column.name != verdicts.name]
+    hint = f" If another column holds the outcome, name it: {option_for('verdict', others[0])}." if others else ""
+    if name in keys_of("done"):
+        hint += f" If it holds the date of each solve, give {option_for('time', verdicts.name)}."
     outcome = grading.outcomes(
         verdicts,
         _full_marks(solves, body, grading),
         on_sheet=is_checklist,
         of_scores=of_scores,
-        hint=f" If another column holds the outcome, name it: {option_for('verdict', others[0])}." if others else "",
+        hint=hint,
     )
     # One score for each user and problem may be the best or the last of many submissions.
     only_scores = of_scores or (any(map(is_number, keys - ANSWERS.keys() - grading.stated.keys())))
@@ -184,12 +196,16 @@ def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading:
         return replace(solves, outcome=outcome, has_verdicts=True)
     if not is_checklist:
         outcome[(outcome == UNSOLVED) & ~np.isnan(solves.time)] = FAILED
-    tried: Bools = outcome != UNSOLVED
+    return _only(replace(solves, outcome=outcome), outcome != UNSOLVED)
+
+
+def _only(solves: Solves, tried: Bools) -> Solves:
+    """The problems of the other rows stay listed."""
     return replace(
         solves,
         user=solves.user[tried],
         problem=solves.problem[tried],
-        outcome=outcome[tried],
+        outcome=solves.outcome[tried],
         time=solves.time[tried],
         listed=None if tried.all() else Problems.of(problem=solves.problem.categories),
     )

@@ -27,7 +27,8 @@ _NAMES = {
     "time": """
         epoch_second timestamp date time submit_time submission_time submitted_at submitted_on submission_date
         submit_date date_submitted server_timestamp client_timestamp creation_time_seconds in_date created_at
-        create_time datetime solved_at solved_on date_solved completed_at when 提交时间 提出日時 日付""",
+        create_time datetime when 提交时间 提出日時 日付""",
+    "solve_time": "solved_at solved_on date_solved completed_at completed_on date_completed",
     "event": "event_type",
     "label": "label difficulty point rating",
     "rank": "rank place pos position standing penalty 排名 罚时 順位 순위 место",
@@ -42,11 +43,11 @@ _OWN_NAMES = {"user": 4, "problem": 3, "verdict": 3, "time": 4}
 _TOTALS = "total totals grandtotal overall global average mean solvers solves 合計 合计 总分 总计 итого"
 _TALLIES = """
     score points pts marks mark grade percent % solved accepted ac problems tasks submissions submission attempts
-    tries hacks penalty time rank number num of count last final dirt = * \u03c3 解决 通过数 总用时"""
+    tries hacks penalty time rank number num of count last final current dirt = * \u03c3 解决 通过数 总用时"""
 _DETAILS = """
     id no number num index order # № name title first last full real display given family sur nick user team student
-    problem task submission submit solution run judge event code contest round course class group section division
-    div category topic tag tags type kind source platform site oj set week day year level difficulty label rating
+    problem task submission submit solution run event code contest round course class group section division
+    div category topic tag tags type kind source platform site oj set week day year level difficulty rating
     old new max url link editorial note notes comment comments remark remarks lang language compiler original file ext
     time date at on spent taken limit exec execution cpu wall memory size length ms kb bytes zone school university
     institution organization affiliation country city region email gender age ip revisit review star starred favorite
@@ -81,7 +82,9 @@ def naming(role: str) -> str:
     return f"{first!r} (or {', '.join(others)})" if others else repr(first)
 
 
-_DESCRIBING = frozenset(keys_of("user", "problem", "time", "event", "rank", "name", "full_marks"))
+_DESCRIBING = frozenset(
+    keys_of("user", "problem", "time", "solve_time", "event", "rank", "name", "full_marks", "judge", "judge_id")
+)
 
 
 def is_total(key: str) -> bool:

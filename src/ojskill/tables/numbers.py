@@ -10,7 +10,7 @@ from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.columns import Column
 
 LARGEST = 1e20
-_NUMERAL = re.compile(r"[-\u2212]?[.,]?\d+([., \u00a0]\d+)*")
+_NUMERAL = re.compile(r"[-\u2212]?[.,]?\d+([., ]\d+)*([eE][+-]\d+)?")
 
 
 def number(text: str, *, decimal: str) -> float:
@@ -29,7 +29,7 @@ def number(text: str, *, decimal: str) -> float:
 
 
 def is_number(text: str) -> bool:
-    return bool(_NUMERAL.fullmatch(text))
+    return bool(_NUMERAL.fullmatch(unicodedata.normalize("NFKC", text)))
 
 
 def numbers_of(column: Column) -> Floats:

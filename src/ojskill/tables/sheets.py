@@ -17,7 +17,7 @@ from ojskill.tables.lists import labels_of
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, is_tally, is_total, keys_of, name_key, own_keys_of
 from ojskill.tables.numbers import is_number
 from ojskill.tables.outcomes import Grading
-from ojskill.tables.table import Table
+from ojskill.tables.table import Table, option_for
 from ojskill.tables.verdicts import ANSWERS, UNSOLVED, is_mark, mark_of, verdict_key
 from ojskill.wording import quoted, some
 
@@ -70,6 +70,8 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
 
     is_body = ~_totals_and_headers(described["id"], cells, table.header[layout.ids])
     ids = described["id"].select(is_body).as_ids()
+    if not len(ids.rows):
+        raise InputError(f"{table.name} has no rows under its header. Add them or, in a list, put one id to a line.")
     cells = _under_ids(cells, ids, described["id"], "user" if layout.row_per_user else "problem id")
     aside = _set_aside(layout, unread, cells, len(ids.rows), grading)
     marked = sorted(set(unread) - set(aside))
@@ -127,7 +129,7 @@ def _totals_and_headers(ids: Column, cells: _Cells, heading: str) -> Bools:
     """The rows that are no user and no problem. "Sum" may be a problem, unless its row holds counts."""
     keys = np.array([name_key(text) for text in ids.texts], dtype=object)[ids.codes]
     unmarked = np.array([not is_mark(key) for key in cells.keys])[cells.codes]
-    doubtful = np.isin(keys, ["sum", "count", "solved", "fullmarks", name_key(heading)])
+    doubtful = np.isin(keys, ["sum", "count", "solved", *keys_of("full_marks"), name_key(heading)])
     totals = np.array([is_total(name_key(text)) for text in ids.texts], dtype=bool)[ids.codes]
     return np.where(doubtful, np.isin(ids.rows, cells.rows[unmarked]), totals)
 
@@ -199,11 +201,11 @@ def _check_is_no_log(layout: Layout, ids: Column, marked: list[int], aside: list
     repeats = len(ids.texts) < len(ids.codes) and (layout.row_per_user or any(table.header[at] for at in aside))
     if not marked or (not ranked and (repeats or has_verdict or (has_outcome and len(marked) < 2))):
         has, lacks = ("user", "problem") if layout.row_per_user else ("problem", "user")
-        alone = "" if layout.row_per_user else " One person's list can be given to --solved as it is."
+        alone = f" If it is one person's list, give it to --solved with {option_for('problem', ids.name)}."
         raise InputError(
             f"{table.name} has its {has}s in {quoted(ids.name)}, but its header names no {lacks} column, and it is not "
             f"a sheet of marks with one row for each {has}. Its columns are {some(filter(None, table.header), 12)}. "
-            f"Say which holds the {lacks} with --column {lacks}=NAME.{alone}"
+            f"Say which holds the {lacks} with --column {lacks}=NAME.{'' if layout.row_per_user else alone}"
         )
 
 

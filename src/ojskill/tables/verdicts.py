@@ -19,7 +19,7 @@ _VERDICTS = {
         presentation error, WA: presentation error, time limit exceeded, memory limit exceeded, output limit exceeded,
         query limit exceeded, idleness limit exceeded, time limit, memory limit, output limit, no output, partial,
         partially accepted, partial accepted, partially correct, invalid return, short circuited, segmentation fault,
-        challenged, hacked, rejected, failed, crashed, security violated, wrong, incorrect, fail,
+        challenged, hacked, rejected, failed, crashed, security violated, wrong, incorrect, fail, failure,
         答案错误, 时间超限, 内存超限, 输出超限, 运行错误, 格式错误, 不正解""",
     UNJUDGED: """
         CE, compile error, compiler error, compilation error, skipped, unknown, IE, JE, internal error, system error,

@@ -1,0 +1,61 @@
+"""The options that say how solves are written reach the reader from each command."""
+
+import csv
+import io
+
+import pytest
+from click.testing import CliRunner
+
+import ojskill
+from ojskill.cli import main
+
+LOG = "選手,課題,点\n田中,0001,40\n田中,0001,50\n田中,0002,保留\n田中,0003,20\n佐藤,0001,50\n佐藤,0003,50\n"
+OPTIONS = (
+    "--column user=選手 --column problem=課題 --column verdict=点 --unjudged 保留 --full-marks 50 --encoding cp932"
+)
+
+
+def run(command):
+    return CliRunner().invoke(main, command.split(), catch_exceptions=False)
+
+
+def solved(result):
+    return {row["user"]: int(row["solved"]) for row in csv.DictReader(io.StringIO(result.stdout))}
+
+
+@pytest.fixture(autouse=True)
+def _log(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "log.csv").write_text(LOG, encoding="cp932")
+
+
+def test_fit_takes_the_options_and_reads_its_other_files_in_that_encoding(tmp_path):
+    (tmp_path / "marks.csv").write_text("problem,title,full_marks\n0002,迷路,80\n", encoding="cp932")
+    assert run(f"fit log.csv --problems marks.csv -o club.nc {OPTIONS}").exit_code == 0
+    assert solved(run("users club.nc --format csv")) == {"田中": 1, "佐藤": 2}
+    assert "迷路" in run("problems club.nc --format csv").stdout
+
+
+def test_newcomers_are_read_with_the_options_or_the_same_keywords():
+    assert solved(run(f"users aoj --solved log.csv --format csv {OPTIONS}")) == {"田中": 1, "佐藤": 2}
+    column = {"user": "選手", "problem": "課題", "verdict": "点"}
+    users = ojskill.load("aoj").users(solved="log.csv", column=column, unjudged="保留", full_marks=50, encoding="cp932")
+    assert dict(zip(users.user, users.solved, strict=True)) == {"田中": 1, "佐藤": 2}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        name
+        for name, command in main.commands.items()
+        for option in command.params
+        if option.name in ("solves", "solved")
+    ],
+)
+def test_every_command_that_reads_solves_has_the_options(name):
+    assert {"column", "unjudged", "full_marks", "encoding"} <= {option.name for option in main.commands[name].params}
+
+
+@pytest.mark.parametrize("columns", ["user", "score=点", "user=選手 --column user=点"])
+def test_a_malformed_column_is_wrong_usage(columns):
+    assert run(f"fit log.csv -o club.nc --column {columns}").exit_code == 2
