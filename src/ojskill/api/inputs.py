@@ -35,6 +35,11 @@ def read_problems(sources: Sources | None, encoding: str | None = None) -> list[
     return [tables.read_problems(source, encoding) for source in several(sources)]
 
 
+def team_solves(logs: list[Solves]) -> pd.DataFrame:
+    parts = [log.team_solves for log in logs if log.team_solves is not None]
+    return pd.concat(parts) if parts else pd.DataFrame(columns=["user", "problem", "time"])
+
+
 def end_of(day: Day | None) -> float | None:
     return None if day is None else tables.parse_day_end(day)
 
@@ -83,7 +88,16 @@ class NewcomerFiles(_Files):
     def solves(self, named: list[str]) -> list[Solves]:
         """A table without a `user` column is the named user's, if there is one."""
         owner = named[0] if len(named) == 1 else "you"
-        return [self._read(source, owner) for source in several(self.solved)]
+        return [_with_team_mates(self._read(source, owner), named) for source in several(self.solved)]
+
+
+def _with_team_mates(solves: Solves, named: list[str]) -> Solves:
+    """Someone who is in a file only as a member of a team is one of its users if they are asked about."""
+    if solves.team_solves is None:
+        return solves
+    asked = {name.strip().casefold() for name in named}
+    mates = {member for member in solves.team_solves.user if member.casefold() in asked}
+    return replace(solves, user=solves.user.add_categories(pd.Index(sorted(mates - set(solves.user.categories)))))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,26 +111,35 @@ class Reading(_Files):
     judge: str | None = None
 
     def dataset(self, solves: Sources, progress: Progress) -> Dataset:
+        return self.dataset_and_team_solves(solves, progress)[0]
+
+    def dataset_and_team_solves(self, solves: Sources, progress: Progress) -> tuple[Dataset, pd.DataFrame]:
+        """What a model is fitted to, and the solves that it must not see."""
         until, given = end_of(self.until), self.problem_tables
         aliases = None if self.aliases is None else tables.read_aliases(self.aliases, self.encoding)
-        logs, stored = [], []
+        logs = []
         for source in several(solves):
             progress("Reading the solves", None)
-            if not isinstance(source, pd.DataFrame) and database.is_database(source):
-                _, submissions, catalogue = database.read(source, self.judge)
-                stored += read_problems(catalogue if len(catalogue) else None)
-                # The other keywords describe the user's own files, which may be given beside this one.
-                log = tables.read_solves(
-                    submissions, accepted=self.accepted, failed=self.failed, unjudged=self.unjudged
-                )
-                logs.append(replace(log, name=str(source)))
-            else:
-                logs.append(self._read(source))
-        return assemble(
+            is_fetched = not isinstance(source, pd.DataFrame) and database.is_database(source)
+            logs.append(self._read_fetched(str(source)) if is_fetched else self._read(source))
+        data = assemble(
             logs,
-            problems=[*stored, *given],
+            problems=given,
             aliases=aliases,
             until=until,
             exclude=names(self.exclude),
             keep_relays=self.keep_relays,
+        )
+        return data, team_solves(logs)
+
+    def _read_fetched(self, path: str) -> Solves:
+        """Only the verdicts apply here. The other keywords describe the user's own files, which may come with it."""
+        explained = [*names(self.accepted), *names(self.failed), *names(self.unjudged)]
+        _, submissions, catalogue = database.read(path, self.judge, explained=explained)
+        return replace(
+            tables.read_solves(submissions, accepted=self.accepted, failed=self.failed, unjudged=self.unjudged),
+            name=path,
+            listed=tables.read_problems(catalogue) if len(catalogue) else None,
+            notes=submissions.attrs["notes"],
+            team_solves=database.read_team_solves(path, self.judge),
         )
