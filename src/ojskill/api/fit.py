@@ -12,6 +12,7 @@ from ojskill import results, tables
 from ojskill.api import inputs
 from ojskill.api.inputs import Day, Names, NewcomerFiles, NewcomerKeywords, Reading, Sources
 from ojskill.api.subjects import JudgeBank, StoredFit, Subjects, newcomers
+from ojskill.api.teams import with_team_solves
 from ojskill.assemble import locate
 from ojskill.data import Ints
 from ojskill.errors import InputError
@@ -42,8 +43,10 @@ def fit(
     `full_marks` and `encoding`.
     """
     check_choice(model, priors)
-    data = Reading(**reading).dataset(solves, progress)
-    return Fit(StoredFit(fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)))
+    files = Reading(**reading)
+    data, by_teams = files.dataset_and_team_solves(solves, progress)
+    fitted = fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)
+    return Fit(StoredFit(with_team_solves(fitted, by_teams, inputs.end_of(files.until))))
 
 
 def load(source: FilePath, *, db: FilePath | None = None) -> "Fit":
@@ -206,14 +209,18 @@ class Fit:
         told, solves, last = files.problem_tables, files.solves(users), inputs.end_of(until)
         if not solves:
             return self._source.with_users(users, told, last, progress)
-        base = self._source.plain(told)
+        # A saved reply describes its problems, which may be newer than a bank.
+        replied = [table.listed for table in solves if table.listed and table.has_verdicts]
+        base = self._source.plain([*replied, *told] if isinstance(self._source, JudgeBank) else told)
         ids = [problem for table in solves for problem in table.problem.categories]
         if ids and (locate(base.fitted.data.catalogue, ids) < 0).all():
             raise InputError(
                 f"None of the problems in {solves[0].name}, such as {some(ids)}, is in the fit, whose ids look like "
                 f"{quoted(base.fitted.data.catalogue.ids[0])}. {base.fitted.remedy_for_unknown_problems}"
             )
-        return newcomers(base, solves, last)
+        scored = newcomers(base, solves, last)
+        fitted = with_team_solves(scored.fitted, inputs.team_solves(solves), last)
+        return Subjects(fitted, (*scored.notes, *fitted.data.notes[len(scored.fitted.data.notes) :]))
 
 
 def _noted(frame: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """A team's solves, which count as solved for each member and say nothing of their skill."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +9,6 @@ import pandas as pd
 from ojskill.assemble import locate
 from ojskill.data import UNJUDGED, History
 from ojskill.fitted import Fitted
-from ojskill.store import database
-from ojskill.tables import Source
 from ojskill.wording import counted
 
 _ENTRY_FIELDS = ("problem", "solved", "first_try", "first_time", "solve_time")
@@ -34,16 +31,6 @@ def with_team_solves(fitted: Fitted, solves: pd.DataFrame, until: float | None =
     note = f"Counted {counted(added, 'solve')} made in a team as solved, but not towards skill."
     joined = replace(data, history=history, notes=(*data.notes, note))
     return replace(fitted, data=joined, rated_history=fitted.rated_history or data.history) if added else fitted
-
-
-def with_stored_team_solves(
-    fitted: Fitted, sources: Iterable[Source], judge: str | None, until: float | None
-) -> Fitted:
-    """The same, with the team solves in those of a fit's sources that are fetched files."""
-    for source in sources:
-        if not isinstance(source, pd.DataFrame) and database.is_database(source):
-            fitted = with_team_solves(fitted, database.read_team_solves(source, judge), until)
-    return fitted
 
 
 def _with_solves(history: History, solves: pd.DataFrame) -> History:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from ojskill.model.joint.users import other_totals, user_totals
 
 from ojskill.data import UNJUDGED, Catalogue, Dataset, History
 from ojskill.model.joint import kernels, reference
@@ -13,7 +14,6 @@ from ojskill.model.joint.evidence import Layout, gather
 from ojskill.model.joint.population import COEFFICIENT_GUESS
 from ojskill.model.joint.simulation import simulate
 from ojskill.model.joint.terms import PROBLEM_TERMS, SOLVED, UNTOUCHED, USER_TERMS, VISIT_FLOOR
-from ojskill.model.joint.users import other_totals, user_totals
 from tests.model.joint.oracle import gradient, log_likelihood
 
 

@@ -13,12 +13,17 @@ from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.joint.scale import Scale
 from ojskill.model.joint.terms import PROBLEM_TERMS, SKILL
 from ojskill.model.tracker.forecasts import LabelLine
+from ojskill.model.tracker.model import Coefficients
 
 _LABEL_NOISE = 0.5  # logits; what the fit of Codeforces finds for its official ratings
 
 
 def posterior_of_labels(catalogue: Catalogue, slope: float) -> JointPosterior:
-    """Every problem must have a label. Skills are taken to spread as widely as the labels do."""
+    """Every problem must have a label. Skills are taken to spread as widely as the labels do.
+
+    The published `slope` is that of solves during contests, which are steeper than the chance in practice.
+    """
+    slope /= Coefficients().contest_slope
     scale = Scale.linear(0.0, float(np.median(catalogue.label)), slope, _LABEL_NOISE)
     users = Population.guess_users()
     spreads = users.scale.copy()

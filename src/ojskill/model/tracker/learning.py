@@ -14,7 +14,7 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.special import expit, logit
 
-from ojskill.data import Floats, Ints
+from ojskill.data import Bools, Floats, Ints
 from ojskill.model.tracker import model
 from ojskill.model.tracker.events import Kind
 from ojskill.model.tracker.model import Coefficients
@@ -59,17 +59,21 @@ class Lesson:
     replay: Replay
     difficulty: Floats
     teacher: Normal | None = None
+    asked: Bools | bool = True  # which events, if they are contest results, are to be forecast
 
     def from_practice(self) -> "Lesson":
-        """The same contests to forecast, with none of them as evidence."""
-        diary, kind = self.replay.diary, self.replay.cells[:, 0] // len(GAPS)
+        """With no contest as evidence, and only those to forecast that came after some practice."""
+        diary, events, kind = self.replay.diary, self.replay.events, self.replay.cells[:, 0] // len(GAPS)
         practice = sparse.diags_array(((kind < Kind.MISSED) | (kind >= Kind.SOLVED)).astype(float))
-        return replace(self, replay=replace(self.replay, diary=replace(diary, counts=diary.counts @ practice)))
+        began = np.full(len(diary.last), len(diary.user))
+        np.minimum.at(began, events.user[events.kind == Kind.SOLVED], diary.row[events.kind == Kind.SOLVED])
+        replay = replace(self.replay, diary=replace(diary, counts=diary.counts @ practice))
+        return replace(self, replay=replay, asked=diary.row > began[events.user])
 
     @cached_property
     def _trials(self) -> tuple[Ints, Ints, Ints]:
         """The positions of the contest results, their distinct levels of difficulty, and each one's among those."""
-        trials = np.flatnonzero(self.replay.events.in_contest)
+        trials = np.flatnonzero(self.replay.events.in_contest & self.asked)
         return trials, *np.unique(levels_of(self.difficulty)[self.replay.events.problem[trials]], return_inverse=True)
 
     def tables(self, c: Coefficients) -> Tables:

@@ -18,8 +18,10 @@ from ojskill.model.tracker.events import LOG_MINUTES, Kind
 SKILL_STEP = 0.25  # logits between grid points: less than the sd of the best-known skills
 WEEKS_A_YEAR = 365.25 / 7
 
-# Practice can show a chance of 95% on a problem and no more, since a pasted solution looks like a champion's.
-EASIEST_GAP = 3.0
+# Practice can show a chance of 92% on a problem and no more, since a pasted solution looks like a champion's. Held-out
+# likelihood prefers no cap; this is the highest that leaves a paster of Codeforces' easiest problems below its median.
+EASIEST_GAP = 2.5
+SURE_GAP = 3.0  # a chance of 95%; giving up tells most on such a problem, and no more on an easier one
 # How often a solve says nothing of skill, as when it comes from an editorial. The likelihood is flat around this.
 FLUKE = 0.003
 BEGINNER_SD = 1.5  # logits; wide enough to reach from the first lesson to the problems of a first contest
@@ -28,23 +30,23 @@ BEGINNER_SD = 1.5  # logits; wide enough to reach from the first lesson to the p
 class Coefficients(NamedTuple):
     """The defaults above the blank line best forecast next contests on Codeforces: see scripts/learn_defaults.py."""
 
-    drift: float = 0.411  # sd of the walk over a year
-    contest_slope: float = 1.68
+    drift: float = 0.413  # sd of the walk over a year
+    contest_slope: float = 1.69
     contest_intercept: float = -1.0  # never learned, since it fixes where zero gap is
-    contest_slip: float = 0.0609
-    contest_pace_floor: float = 0.0756
-    contest_pace_level: float = 5.15
-    contest_pace_slope: float = 0.987
-    contest_pace_spread: float = 1.21
-    reach: float = 4.2
-    reach_weight: float = 2.56
-    pace_floor: float = 0.354
-    pace_level: float = 4.55
-    pace_slope: float = 0.801
-    pace_spread: float = 0.738
-    first_try_intercept: float = 1.55
-    first_try_weight: float = 0.0774
-    give_up_weight: float = 1.55
+    contest_slip: float = 0.0613
+    contest_pace_floor: float = 0.0792
+    contest_pace_level: float = 5.1
+    contest_pace_slope: float = 0.962
+    contest_pace_spread: float = 1.18
+    reach: float = 4.32
+    reach_weight: float = 2.82
+    pace_floor: float = 0.339
+    pace_level: float = 4.51
+    pace_slope: float = 0.832
+    pace_spread: float = 0.77
+    first_try_intercept: float = 1.78
+    first_try_weight: float = 0.0674
+    give_up_weight: float = 1.82
 
     try_share: float = 0.5  # this and the rest describe one judge, and come from its own log
     count_weight: float = 0.0
@@ -67,10 +69,10 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     missed       1 - contest_chance
     scored       contest_chance * pace * any solve
     first try    s(gap + intercept) ^ weight if accepted, and (1 - s(...)) ^ weight if not
-    gave up      (1 - s(gap - EASIEST_GAP)) ^ weight                it tells most where the problem should have been easy
+    gave up      (1 - s(min(gap - SURE_GAP, 0))) ^ weight
     solved       (FLUKE + s(gap + reach)) ^ weight * pace * any solve
 
-    Outside contests, the gap is capped at EASIEST_GAP.
+    In the first two, a first try and a solve in practice, the gap is capped at EASIEST_GAP.
     """
     factors = np.empty((Kind.COUNT, len(gap)))
     capped = np.minimum(gap, EASIEST_GAP)
@@ -87,7 +89,7 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     factors[Kind.FIRST_TRY_ACCEPTED] = c.first_try_weight * log_expit(first_try)
     factors[Kind.FIRST_TRY_FAILED] = c.first_try_weight * log_expit(-first_try)
 
-    factors[Kind.GAVE_UP] = gave_up = c.give_up_weight * log_expit(EASIEST_GAP - capped)
+    factors[Kind.GAVE_UP] = gave_up = c.give_up_weight * log_expit(SURE_GAP - np.minimum(gap, SURE_GAP))
     within_reach = c.reach_weight * np.log(FLUKE + expit(capped + c.reach))
     pace = _log_pace(capped, c.pace_floor, c.pace_level, c.pace_slope, c.pace_spread)
     factors[Kind.SOLVED :] = _no_worse_than(gave_up, within_reach + pace + any_solve)
