@@ -18,10 +18,15 @@ _TESTS = {
     "later submissions": ("tries", "How it went, by the chance we had given. Users chose these problems themselves."),
     "later first tries": ("tries", "Was the first of those submissions accepted?"),
     "later outcomes": ("tries", "Was the problem solved in the end?"),
+    "next contests": ("results", "Which problems of the next three months' contests did each entrant solve in time?"),
+    "contest calibration": ("results", "The contest chances that we had given, against what happened."),
+    "minutes": ("solves", "How long did later solves take? An error of 0.69 is a factor of two."),
+    "topics in contests": ("results", "Do topic offsets help to forecast those contests?"),
+    "topics in practice": ("solves", "Do they help to forecast those minutes?"),
     "ratings": ("users", "Skill against the ratings that you gave."),
 }
-_BANDED = ("calibration", "later submissions")
-_LOSSES = ("mean_error", "log_loss")
+_BANDED = ("calibration", "contest calibration", "later submissions")
+_LOSSES = ("mean_error", "log_loss", "log_error")
 
 
 def sections(frame: pd.DataFrame) -> None:

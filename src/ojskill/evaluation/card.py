@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from ojskill.data import Dataset, Floats, History
 from ojskill.errors import ConvergenceError, InputError
-from ojskill.evaluation import forward, levels, splits, visits
+from ojskill.evaluation import forward, levels, people, splits, visits
 from ojskill.evaluation.examiner import MOST_USERS, Examiner, UnsupportedError
 from ojskill.evaluation.scores import Row
 from ojskill.progress import Progress, silent
@@ -23,23 +23,28 @@ def report_card(
         raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
     if not data.history.solved.any():
         raise InputError("Nobody solved anything in these data, so there is nothing to evaluate.")
-    tests: dict[str, Callable[[Dataset, Examiner], Iterator[Row]]] = {
-        "hidden labels": partial(levels.hidden_labels, choose=splits.labels_at_random),
-        "hidden series": partial(levels.hidden_labels, choose=splits.labels_by_series),
-        "hidden visits": visits.hidden_visits,
-        "later solves": forward.later_solves,
-        "later submissions": forward.later_submissions,
-        "ratings": partial(levels.skill, rating=None if ratings is None else _by_user(ratings, data.history)),
-    }
     rows: list[Row] = []
     notes = list(data.notes)
+    outlook = people.Outlook(data, Examiner("next months", seed, progress, notes))
+    tests: dict[str, Callable[[Examiner], Iterator[Row]]] = {
+        "hidden labels": partial(levels.hidden_labels, data, choose=splits.labels_at_random),
+        "hidden series": partial(levels.hidden_labels, data, choose=splits.labels_by_series),
+        "hidden visits": partial(visits.hidden_visits, data),
+        "later solves": partial(forward.later_solves, data),
+        "later submissions": partial(forward.later_submissions, data),
+        "next contests": partial(people.next_contests, outlook),
+        "minutes": partial(people.minutes, outlook),
+        "topics in contests": partial(people.topics_in_contests, outlook),
+        "topics in practice": partial(people.topics_in_practice, outlook),
+        "ratings": partial(levels.skill, data, rating=None if ratings is None else _by_user(ratings, data.history)),
+    }
     if len(data.history) > MOST_USERS:
         notes.append(f"For hidden labels, series and visits, every method sees the {MOST_USERS:,} most active users.")
     for done, (name, test) in enumerate(tests.items()):
         examiner = Examiner(name, seed, partial(_at, progress, done / len(tests)), notes)
         try:
             with threadpool_limits(1):  # BLAS rounds differently on more threads
-                rows += test(data, examiner)
+                rows += test(examiner)
         except UnsupportedError as need:
             examiner.note(f"skipped. It needs {need}.")
         except ConvergenceError as error:

@@ -35,6 +35,11 @@ def mean_error(estimate: Floats, truth: Floats) -> float:
     return float(np.abs(estimate - truth).mean())
 
 
+def log_error(estimate: Floats, truth: Floats) -> float:
+    """The mean of |log(estimate / truth)|; 0.69 is a factor of two."""
+    return mean_error(np.log(estimate), np.log(truth))
+
+
 def log_loss(forecast: Floats, happened: Bools) -> float:
     """The mean of -log(the probability that was given to what happened)."""
     return float(-np.log(np.where(happened, forecast, 1 - forecast).clip(_SUREST, 1 - _SUREST)).mean())

@@ -1,0 +1,103 @@
+"""Skills, minutes, contest chances and topics against simulated truth."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ojskill.data import UNJUDGED
+from ojskill.model.joint import fitting
+from ojskill.model.joint.simulation import simulate
+from ojskill.model.tracker import Tags
+from ojskill.model.tracker.events import Kind, events_of
+
+INTERVAL = np.array([0.025, 0.5, 0.975])
+
+
+def solves_alone(data):
+    history = data.history.keep(data.history.solved)
+    never = np.full(len(history.problem), np.nan)
+    bare = replace(history, first_try=np.full(len(never), UNJUDGED, np.int8), first_time=never, solve_time=never)
+    return replace(data, history=bare.redated())
+
+
+# Users, problems, settings, whether only the solves are kept, and how many judges.
+WORLDS = {
+    "users who improve": (300, 200, {"growth_mean": 200, "growth_scale": 100}, False, 2),
+    "users who go easiest-first": (300, 200, {"strict_share": 1}, False, 2),
+    "solves alone": (300, 200, {}, True, 2),
+    "a club of ten": (10, 100, {}, False, 20),
+}
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_intervals_hold_the_truth_with_a_small_bias(world):
+    users, problems, settings, bare, judges = WORLDS[world]
+    errors = []
+    for seed in range(judges):
+        judge = simulate(users=users, problems=problems, seed=seed, settings=settings)
+        errors.append(fitting.fit(solves_alone(judge.data) if bare else judge.data).skill(INTERVAL).T - judge.skill)
+    low, middle, high = np.hstack(errors)
+    assert 0.90 <= np.mean((low < 0) & (high > 0)) <= 0.98
+    assert abs(middle.mean()) < 0.6 * np.mean(high - low) / 3.92  # in reported sd
+
+
+@pytest.fixture(scope="module")
+def judge():
+    return simulate(users=200, problems=400, seed=7, settings={"topic_scale": 120, "live_share": 0.6})
+
+
+@pytest.fixture(scope="module")
+def posterior(judge):
+    return fitting.fit(judge.data)
+
+
+def test_times_and_failures_narrow_what_solves_alone_leave_wide(judge, posterior):
+    whole, bare = (
+        np.median(np.ptp(posterior.score(data.history).skill(INTERVAL), axis=1))
+        for data in (judge.data, solves_alone(judge.data))
+    )
+    assert bare > 2 * whole
+
+
+def test_contest_chances_and_minutes_are_calibrated_for_strangers():
+    whole = simulate(users=500, problems=200, seed=8, settings={"live_share": 0.6, "growth_mean": 0}).data
+    strangers = whole.history.select(np.arange(250, 500))
+    scored = fitting.fit(replace(whole, history=whole.history.select(np.arange(250)))).score(strangers)
+    events = events_of(strangers, scored.tracker.contests)
+
+    trials = events[events.in_contest]
+    chance = scored.contest_chance(trials.user, trials.problem)
+    for fifth in np.array_split(np.argsort(chance), 5):
+        assert chance[fifth].mean() == pytest.approx(np.mean(trials.kind[fifth] == Kind.SCORED), abs=0.06)
+
+    solves = events[events.paced & (events.kind == Kind.SOLVED)]
+    minutes = scored.minutes(solves.user, solves.problem)
+    for third in np.array_split(np.argsort(minutes), 3):
+        assert np.mean(solves.minutes[third] < minutes[third]) == pytest.approx(0.5, abs=0.07)
+
+
+def test_the_contest_chance_is_one_half_at_the_contest_level(posterior):
+    difficulty, problems = posterior.difficulty(INTERVAL)[:, 1], np.arange(len(posterior.tracker.length))
+    for user, level in enumerate(posterior.contest_level()[:20]):
+        chance = posterior.contest_chance(np.full(len(problems), user), problems)
+        assert np.interp(-0.5, *np.array(sorted(zip(-chance, difficulty, strict=True))).T) == pytest.approx(level, abs=15)
+
+
+def offsets(judge, posterior):
+    tags = Tags.of(judge.data.catalogue.tags)
+    mean, variance = posterior.tracker.follow(judge.data.history).topics(tags)
+    truth = judge.shared["slope"] * np.column_stack([judge.topic_offset[name] for name in tags.names])
+    return mean, np.abs(mean) > 1.96 * np.sqrt(variance), truth
+
+
+def test_a_named_topic_is_nearly_always_on_the_right_side(judge, posterior):
+    mean, named, truth = offsets(judge, posterior)
+    assert np.corrcoef(mean.ravel(), truth.ravel())[0, 1] > 0.5
+    assert named.mean() > 0.03
+    assert np.mean(np.sign(mean[named]) == np.sign(truth[named])) > 0.95
+
+
+def test_hardly_any_topic_is_named_where_there_are_none():
+    judge = simulate(users=200, problems=200, seed=9, settings={"topic_scale": 0, "live_share": 0.6})
+    assert offsets(judge, fitting.fit(judge.data))[1].mean() < 0.005
