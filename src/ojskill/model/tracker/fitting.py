@@ -15,6 +15,7 @@ from ojskill.model.tracker.tracker import Course, Ratings, Teacher, Tracker
 
 # Of a history, that a lesson replays. On Codeforces, more did not lower the held-out log loss.
 _CONTEST_ENTRIES, _TEACHER_ENTRIES = 150_000, 40_000
+_SEASON = 91 * 86_400  # about how long a fit stays in use
 
 
 def fit(tracker: Tracker, history: History, teacher: Teacher, label: Normal, tags: Texts) -> tuple[Tracker, Ratings]:
@@ -51,8 +52,14 @@ def _with_forecasts(course: Course, label: Normal) -> Tracker:
     tracker = replace(tracker, minutes=Minutes.fit(paced, skill.mean, tracker.difficulty.mean, tracker.length))
     if not events.in_contest.any():
         return tracker
-    # A first week is forecast from the start alone, which is a beginner's on purpose.
-    has_past = course.replay.diary.waited[course.replay.diary.row] > 0
-    trials, skill = course.at(events.in_contest & has_past & ~np.isnan(label.mean[events.problem]), course.before)
-    line = LabelLine.fit(tracker.coefficients, trials, skill, label.at(trials.problem)) if len(trials) else LabelLine()
-    return replace(tracker, label_line=line)
+    trials = events[events.in_contest & ~np.isnan(label.mean[events.problem])]
+    if not len(trials):
+        return replace(tracker, label_line=LabelLine())
+    # A problem that nobody has met lies in the future. So each contest is forecast from the start of its season.
+    weeks, end = course.weeks(), trials.time.max()
+    season = end - _SEASON * (1 + (end - trials.time) // _SEASON)
+    order = np.column_stack([weeks.user, np.nan_to_num(weeks.time)]) @ [1, 1j]  # sorts by user, and then by time
+    week = np.searchsorted(order, trials.user + 1j * season) - 1
+    known = (week >= 0) & (weeks.user[week] == trials.user)
+    trials, skill = trials[known], weeks.skill.at(week[known])
+    return replace(tracker, label_line=LabelLine.fit(tracker.coefficients, trials, skill, label.at(trials.problem)))

@@ -17,8 +17,8 @@ YEAR = 365.25 * 86_400
 _PACE_SHRINKAGE = 10
 _BACKFITS = 5  # rounds of fitting users and problems in turn; later ones move lengths by under 0.01
 _FEWEST_PACES = 30  # for the five coefficients of `Minutes`
-_LABEL_HALF_LIFE = 1.0  # years
-_LABEL_PRIOR_SD = np.array([0.3, 0.1, 0.1])  # of the offset, the slope's excess over 1, and the yearly trend
+_LABEL_HALF_LIFE = 0.25  # years; of 1, 1/2 and 1/4, the best forecast of ten seasons of Codeforces, each held out
+_LABEL_PRIOR_SD = np.array([0.3, 0.1, 0.2])  # of the offset, the slope's excess over 1, and the yearly trend
 
 
 def _damping(c: Coefficients, variance: Floats) -> Floats:
@@ -38,19 +38,24 @@ def contest_level(c: Coefficients, skill: Normal) -> Floats:
 
 
 class LabelLine(NamedTuple):
-    """How hard a problem known by its label alone is in a contest today: offset + slope * the label in logits."""
+    """How hard a problem known by its label alone will be in a coming contest: offset + slope * the label in logits.
+
+    The offset also holds how much contestants improve in the meantime.
+    """
 
     offset: float = 0.0
     slope: float = 1.0
 
     @classmethod
     def fit(cls, c: Coefficients, trials: Events, skill: Normal, label: Normal) -> Self:
-        """`skill` is the user's before each trial, and `label` its problem's reading.
+        """`skill` is the user's some time before each trial, and `label` its problem's reading.
 
         What a label means drifts over the years. So recent contests weigh more, and a trend takes up the rest.
         """
         from scipy.optimize import minimize
 
+        if not len(trials):
+            return cls()
         years = (trials.time - trials.time.max()) / YEAR
         weight, design = 2 ** (years / _LABEL_HALF_LIFE), np.column_stack([np.ones_like(years), label.mean, years])
         scored, variance = trials.kind == Kind.SCORED, skill.variance + label.variance
