@@ -51,11 +51,11 @@ def fitting(folder):
 @pytest.mark.parametrize(
     ("arguments", "columns"),
     [
-        (["users"], "user,skill,skill_low,skill_high,try_rate,solved"),
+        (["users"], "user,skill,skill_low,skill_high,try_rate,solved,contest_level,last_active"),
         (["problems"], "problem,title,difficulty,difficulty_low,difficulty_high,solvers,label"),
         (["summary", "--all"], "parameter,mean,sd,q2.5,q25,q50,q75,q97.5,mode,ess,r_hat"),
-        (["predict", "solves.csv"], "user,problem,chance,try_rate"),
-        (["recommend", "user01", "user02"], "user,problem,title,url,difficulty,chance,reason"),
+        (["predict", "solves.csv"], "user,problem,chance,try_rate,contest_chance,minutes"),
+        (["recommend", "user01", "user02"], "user,problem,title,url,difficulty,chance,reason,label,minutes"),
     ],
 )
 def test_every_format_has_the_promised_columns(folder, monkeypatch, arguments, columns):
@@ -163,7 +163,7 @@ def test_a_first_run_says_that_it_compiles_and_ctrl_c_stops_it_cleanly(folder, t
 @pytest.mark.parametrize("command", [["summary"], ["problems", "--rows", "99"]])
 def test_a_narrow_terminal_loses_spare_columns_and_no_digit(folder, monkeypatch, command):
     wide = run(command[0], folder / "fit.nc", *command[1:]).stdout
-    monkeypatch.setattr(display, "_console", lambda: Console(width=72))
+    monkeypatch.setattr(display, "console_for_results", lambda: Console(width=72))
     narrow = run(command[0], folder / "fit.nc", *command[1:]).stdout
     assert max(map(cell_len, narrow.splitlines())) <= 72
     for cut, whole in zip(narrow.splitlines()[2:], wide.splitlines()[2:], strict=True):

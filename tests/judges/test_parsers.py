@@ -64,7 +64,8 @@ def test_codeforces_twins_need_a_name_and_a_known_start_in_common():
         ("codeforces", "1234F2", "https://codeforces.com/contest/1234/problem/F2"),
         ("codeforces", "100119D", "https://codeforces.com/gym/100119/problem/D"),
         ("codeforces", "what?", ""),
-        ("atcoder", "arc101_b", ""),
+        ("atcoder", "arc101_b", "https://atcoder.jp/contests/arc101/tasks/arc101_b"),
+        ("atcoder", "cf17_final_a", ""),
     ],
 )
 def test_links_from_ids(judge, problem, url):

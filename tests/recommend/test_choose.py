@@ -12,7 +12,7 @@ from ojskill.data import Dataset
 from ojskill.errors import InputError
 from ojskill.model.uptake import Uptake
 from ojskill.options import LEVELS
-from ojskill.recommend import Request, choose
+from ojskill.recommend import Request, Stock, choose
 from ojskill.tables import read_aliases, read_problems, read_solves
 from tests.recommend.world import DAY, Rasch, catalogue_of, history_of
 
@@ -40,15 +40,10 @@ def uptake():
 def ask(uptake):
     def ask(*solves, skills=None, levels=DIFFICULTY, width=0.1, solvers=50, offered=True, log=None, **request):
         history = history_of(solves or [[]], **(log or {}))
-        return choose(
-            Dataset(CATALOGUE, history),
-            np.arange(len(history)),
-            Rasch(np.zeros(len(history)) if skills is None else np.array(skills), levels, width),
-            uptake,
-            Request(**request),
-            solvers=np.broadcast_to(solvers, SIZE),
-            offered=np.broadcast_to(offered, SIZE),
-        )
+        posterior = Rasch(np.zeros(len(history)) if skills is None else np.array(skills), levels, width)
+        counts, offered = np.broadcast_to(solvers, SIZE), np.broadcast_to(offered, SIZE)
+        stock = Stock(Dataset(CATALOGUE, history), posterior, uptake, counts, offered)
+        return choose(stock, np.arange(len(history)), Request(**request))
 
     return ask
 
@@ -62,7 +57,7 @@ def test_picks_are_all_that_is_asked_for_or_all_that_fit(ask, group, chance, cou
     assert set(picks.problems) <= fitting
     assert len(set(picks.problems)) == len(picks.reasons) == min(count, len(fitting))
     np.testing.assert_allclose(picks.chances, chances[:, picks.problems])
-    assert any("--level" in note for note in picks.notes) == (len(fitting) < count)
+    assert any("the judge has" in note for note in picks.notes) == (len(fitting) < count)
 
 
 @given(solve_lists, st.floats(-1, 1), seeds, st.booleans())
@@ -111,15 +106,9 @@ def test_lists_spread_over_contests_and_tags(field):
     kinds = np.array(list("abcd") * 10, dtype=object)
 
     def kinds_drawn(catalogue, seed):
-        picks = choose(
-            Dataset(catalogue, history_of([[]])),
-            np.array([0]),
-            Rasch(np.zeros(1), np.zeros(40)),
-            flat,
-            Request(count=4, seed=seed),
-            solvers=np.full(40, 9),
-            offered=np.full(40, True),
-        )
+        data, posterior = Dataset(catalogue, history_of([[]])), Rasch(np.zeros(1), np.zeros(40))
+        stock = Stock(data, posterior, flat, np.full(40, 9), np.full(40, True))
+        picks = choose(stock, np.array([0]), Request(count=4, seed=seed))
         return len(set(kinds[picks.problems]))
 
     told, untold = catalogue_of(40, **{field: kinds}), catalogue_of(40)
@@ -241,14 +230,7 @@ def test_no_pick_is_solved_under_any_spelling_alias_or_twin(rows):
         aliases=read_aliases(pd.DataFrame({"user": ["old"], "same_as": ["new"]})),
     )
     size = len(data.catalogue)
-    picks = choose(
-        data,
-        np.array([data.history.index["new"]]),
-        Rasch(np.zeros(1), np.zeros(size)),
-        Uptake.fit(data),
-        Request(count=size),
-        solvers=np.full(size, 9),
-        offered=np.full(size, True),
-    )
+    stock = Stock(data, Rasch(np.zeros(1), np.zeros(size)), Uptake.fit(data), np.full(size, 9), np.full(size, True))
+    picks = choose(stock, np.array([data.history.index["new"]]), Request(count=size))
     solved = {"1A" if problem == "2C" else problem for _, problem in rows}
     assert set(data.catalogue.ids[picks.problems]) == {"1A", "3A", "4A", "5A"} - solved

@@ -1,6 +1,7 @@
 """Fitting, and the questions that a fit answers."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ojskill import results, tables
-from ojskill.api import inputs
+from ojskill.api import hosts, inputs
 from ojskill.api.inputs import Day, Names, NewcomerFiles, NewcomerKeywords, Reading, Sources
 from ojskill.api.subjects import JudgeBank, StoredFit, Subjects, newcomers
 from ojskill.api.teams import with_team_solves
@@ -40,12 +41,15 @@ def fit(
 
     The other keywords mirror the command's options: `problems`, `aliases`, `until`, `exclude`,
     `keep_relays`, `judge`, `column` (a dict, such as `{"user": "name"}`), `accepted`, `failed`, `unjudged`,
-    `full_marks` and `encoding`.
+    `full_marks` and `encoding`. `judge` says whose problems these are, so that picks get links.
     """
     check_choice(model, priors)
     files = Reading(**reading)
+    judge = None if files.judge is None else hosts.judge_named(files.judge)
     data, by_teams = files.dataset_and_team_solves(solves, progress)
     fitted = fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)
+    # The links are stored, and tell every later command which judge this is.
+    fitted = hosts.linked(fitted, judge) if judge else fitted
     return Fit(StoredFit(with_team_solves(fitted, by_teams, inputs.end_of(files.until))))
 
 
@@ -75,7 +79,9 @@ class Fit:
 
     def save(self, path: FilePath) -> None:
         """Write one netCDF file, whole or not at all."""
-        fitfile.save(self._source.plain([]).fitted, path)
+        # A fit is saved as it was made, since what its judge withholds depends on each question's problems tables.
+        source = self._source
+        fitfile.save(source.fitted if isinstance(source, StoredFit) else source.plain([]).fitted, path)
 
     def users(
         self,
@@ -139,7 +145,11 @@ class Fit:
         without_tags: Names = (),
         skip: Source | Collection[str] | None = None,
         retry: bool = False,
+        upsolve: bool = False,
+        untouched: bool = False,
+        since: Day | None = None,
         solved_before: Day | None = None,
+        fill: bool = False,
         hide_difficulty: bool = False,
         seed: int = 0,
         progress: Progress = silent,
@@ -148,9 +158,10 @@ class Fit:
         """Problems to practise: one set that none of the users has solved or, with `each`, a list apiece.
 
         `level` is "easy", "moderate" (the default), "hard" or "any"; `chance` aims at any other chance.
-        `skip` is a table of problems, or a list of ids.
+        With `retry`, the default level is "any". `skip` is a table of problems, or a list of ids.
+        `fill` completes a short list with the nearest problems outside the band, as the terminal does.
         """
-        aim, skipped = _aim(level, chance), _skipped(skip, files.get("encoding"))
+        aim, skipped = _aim(level, chance, "any" if retry else "moderate"), _skipped(skip, files.get("encoding"))
         named = [name for given in users for name in inputs.names(given)]
         subjects = self._subjects(named, NewcomerFiles(**files), None, progress)
         fitted = subjects.fitted
@@ -160,7 +171,7 @@ class Fit:
             chosen = np.arange(len(fitted.data.history))
         else:
             raise InputError("Name a user, or give a newcomer's solves with --solved FILE.")
-        places = locate(fitted.data.catalogue, skipped)
+        places = locate(fitted.data.catalogue, skipped) if skipped else np.zeros(0, dtype=int)
         request = Request(
             chance=aim,
             count=n,
@@ -171,9 +182,18 @@ class Fit:
             retry=retry,
             solved_before=None if solved_before is None else tables.parse_day_start(solved_before),
             ladder=ladder,
+            upsolve=upsolve,
+            untouched=untouched,
+            since=None if since is None else tables.parse_day_start(since),
+            fill=fill,
         )
         frame = results.picks(
-            fitted, list(chosen[:, None]) if each else [chosen], request, hide_difficulty=hide_difficulty
+            fitted,
+            list(chosen[:, None]) if each else [chosen],
+            request,
+            hide_difficulty=hide_difficulty,
+            last_tries=subjects.last_tries(),
+            soft_floor=subjects.soft_floor,
         )
         if unknown := [name for name, place in zip(skipped, places, strict=True) if place < 0]:
             frame.attrs["notes"] += (f"There was no need to skip {some(unknown)}: the fit has no such problem.",)
@@ -213,27 +233,31 @@ class Fit:
         replied = [table.listed for table in solves if table.listed and table.has_verdicts]
         base = self._source.plain([*replied, *told] if isinstance(self._source, JudgeBank) else told)
         ids = [problem for table in solves for problem in table.problem.categories]
-        if ids and (locate(base.fitted.data.catalogue, ids) < 0).all():
+        catalogue = base.fitted.data.catalogue
+        if ids and catalogue.index.keys().isdisjoint(ids) and (locate(catalogue, ids) < 0).all():
             raise InputError(
                 f"None of the problems in {solves[0].name}, such as {some(ids)}, is in the fit, whose ids look like "
-                f"{quoted(base.fitted.data.catalogue.ids[0])}. {base.fitted.remedy_for_unknown_problems}"
+                f"{quoted(catalogue.ids[0])}. {base.fitted.remedy_for_unknown_problems}"
             )
         scored = newcomers(base, solves, last)
         fitted = with_team_solves(scored.fitted, inputs.team_solves(solves), last)
-        return Subjects(fitted, (*scored.notes, *fitted.data.notes[len(scored.fitted.data.notes) :]))
+        return replace(
+            scored, fitted=fitted, notes=(*scored.notes, *fitted.data.notes[len(scored.fitted.data.notes) :])
+        )
 
 
 def _noted(frame: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:
     frame.attrs["notes"] = (*subjects.notes, *frame.attrs["notes"])
+    frame.attrs["soft_floor"] = subjects.soft_floor
     return frame
 
 
-def _aim(level: str | None, chance: float | None) -> float | None:
+def _aim(level: str | None, chance: float | None, default: str) -> float | None:
     if chance is not None and level is not None:
         raise InputError("Give a level or a chance, not both.")
     if level is not None and level not in LEVELS:
         raise InputError(f"There is no level {quoted(level)}. Choose from {', '.join(LEVELS)}.")
-    return LEVELS[level or "moderate"] if chance is None else chance
+    return LEVELS[level or default] if chance is None else chance
 
 
 def _skipped(skip: Source | Collection[str] | None, encoding: str | None) -> list[str]:

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ojskill import tables
-from ojskill.api import inputs
+from ojskill.api import hosts, inputs
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import assemble, catalogue_of, describe, locate
+from ojskill.data import Dataset, Floats
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
-from ojskill.judges import JUDGES, codeforces
+from ojskill.judges import JUDGES
 from ojskill.progress import Progress
 from ojskill.records import Problems, Solves
 from ojskill.store import fitfile
@@ -26,6 +27,12 @@ class Subjects:
 
     fitted: Fitted
     notes: tuple[str, ...] = ()
+    soft_floor: float | None = None  # see `results.shown_levels`
+    logs: tuple[Solves, ...] = ()  # that newcomers were read from
+
+    def last_tries(self) -> Floats | None:
+        """The latest submission of each entry of the history. A fit does not keep those of its members."""
+        return _last_tries(self.fitted.data, self.logs) if self.logs else None
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,7 @@ class StoredFit:
 
     def plain(self, problems: list[Problems]) -> Subjects:
         if not problems:
-            return Subjects(_as_its_judge_offers(self.fitted))
+            return _as_its_judge_offers(self.fitted, ())
         # The labels stay as they were fitted.
         catalogue = self.fitted.data.catalogue
         described = replace(describe(catalogue, problems), label=catalogue.label)
@@ -43,7 +50,7 @@ class StoredFit:
         unused = ~np.isnan(told.label) & ((known < 0) | (told.label != catalogue.label[known]))
         note = f"Ignored {counted(int(unused.sum()), 'new or changed label')}: those take effect in `ojskill fit`."
         data = replace(self.fitted.data, catalogue=described)
-        return Subjects(_as_its_judge_offers(replace(self.fitted, data=data)), (note,) if unused.any() else ())
+        return _as_its_judge_offers(replace(self.fitted, data=data), (note,) if unused.any() else ())
 
     def with_users(
         self,
@@ -94,7 +101,7 @@ class JudgeBank:
         scored = newcomers(bank, [solves], until)
         fitted = with_team_solves(scored.fitted, fetched.team_solves, until)
         team_notes = fitted.data.notes[len(scored.fitted.data.notes) :]
-        return Subjects(fitted, (*fetched.notes, *scored.notes, *team_notes))
+        return replace(scored, fitted=fitted, notes=(*fetched.notes, *scored.notes, *team_notes))
 
     def _bank(self, catalogue: pd.DataFrame | None, problems: list[Problems]) -> Subjects:
         from ojskill import banks
@@ -108,7 +115,6 @@ class JudgeBank:
             bank = banks.extended(fitfile.load(path), told) if told else fitfile.load(path)
 
         known = bank.data.catalogue
-        url = np.array([url or judge.problem_url(name) for url, name in zip(known.url, known.ids, strict=True)], object)
         listed = {name for table in told for name in table.rows.problem}
         # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.
         offered = bank.offered & np.array([not fetched or name in listed for name in known.ids], dtype=bool)
@@ -118,21 +124,13 @@ class JudgeBank:
                 f"Left out {counted(outside, 'problem')} with neither a label nor a place in the bank. To rate them, "
                 f"fetch many users with `ojskill fetch {self.judge} --top 1000 --db FILE.sqlite`, and fit that file."
             )
-        data = replace(bank.data, catalogue=replace(known, url=url))
-        bank = replace(bank, data=data, offered=offered)
-        return Subjects(_without_special_rounds(bank) if judge is codeforces.JUDGE else bank, tuple(notes))
+        bank = hosts.as_offered_by(replace(bank, offered=offered), judge)
+        return Subjects(bank, tuple(notes), hosts.soft_floor_of(bank, judge))
 
 
-def _as_its_judge_offers(fitted: Fitted) -> Fitted:
-    catalogue = fitted.data.catalogue
-    return _without_special_rounds(fitted) if codeforces.owns_catalogue(catalogue.url, catalogue.tags) else fitted
-
-
-def _without_special_rounds(fitted: Fitted) -> Fitted:
-    """A fit of Codeforces that still rates the problems of joke, Q# and one-language rounds, and offers none."""
-    catalogue = fitted.data.catalogue
-    special = np.array(codeforces.in_special_rounds(catalogue.ids, catalogue.tags), dtype=bool)
-    return replace(fitted, offered=fitted.offered & ~special)
+def _as_its_judge_offers(fitted: Fitted, notes: tuple[str, ...]) -> Subjects:
+    judge = hosts.host_of(fitted.data.catalogue)
+    return Subjects(hosts.as_offered_by(fitted, judge) if judge else fitted, notes, hosts.soft_floor_of(fitted, judge))
 
 
 def newcomers(base: Subjects, solves: list[Solves], until: float | None) -> Subjects:
@@ -142,7 +140,18 @@ def newcomers(base: Subjects, solves: list[Solves], until: float | None) -> Subj
     apart = replace(catalogue, twins={twin: main for twin, main in catalogue.twins.items() if twin not in entries})
     data = assemble(solves, until=until, keep_relays=True, known=apart)
     scored = base.fitted.for_newcomers(replace(data, catalogue=catalogue))
-    return Subjects(_solves_under_main_ids(scored), (*base.notes, *data.notes[:-1]))
+    return replace(base, fitted=_solves_under_main_ids(scored), notes=(*base.notes, *data.notes[:-1]), logs=(*solves,))
+
+
+def _last_tries(data: Dataset, logs: tuple[Solves, ...]) -> Floats:
+    history, times = data.history, data.history.first_time.copy()
+    entries = pd.MultiIndex.from_arrays([history.user, history.problem])
+    for log in logs:
+        user = np.array([history.index.get(name.casefold(), -1) for name in log.user.categories], dtype=int)
+        problem = locate(data.catalogue, log.problem.categories)
+        entry = entries.get_indexer(pd.MultiIndex.from_arrays([user[log.user.codes], problem[log.problem.codes]]))
+        np.fmax.at(times, entry[entry >= 0], log.time[entry >= 0])
+    return times
 
 
 def _solves_under_main_ids(fitted: Fitted) -> Fitted:

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ojskill.cli.terminal import note, printable
-from ojskill.results import level_places
+from ojskill.results import as_shown, level_places
 from ojskill.tables import to_csv, to_json
 from ojskill.wording import counted
 
@@ -27,7 +27,7 @@ def show(frame: pd.DataFrame, form: str, for_people: Callable[[pd.DataFrame], No
     for text in frame.attrs.get("notes", ()):
         note(text)
     if form == "table":
-        for_people(frame)
+        for_people(as_shown(frame))
     else:
         sys.stdout.buffer.write((to_csv if form == "csv" else to_json)(frame).encode())
     sys.stdout.flush()  # here, so that click sees a closed pipe and ends quietly
@@ -132,9 +132,10 @@ def picks(frame: pd.DataFrame) -> None:
         own = frame[frame.user.isin(members)]
         for number, (_, rows) in enumerate(own.groupby("problem", sort=False), start=1):
             pick = rows.iloc[0]
-            level = "" if pd.isna(pick.difficulty) else f"difficulty {pick.difficulty:.{places}f}"
+            level = "" if pd.isna(pick.difficulty) else f"difficulty {pick.difficulty:z.{places}f}"
             time = "" if rows.minutes.isna().any() else f"about {_round_minutes(rows.minutes.median())} minutes"
-            about = ", ".join(filter(None, [level, time]))
+            label = "" if pd.isna(pick.label) else f"label {pick.label:g}"
+            about = ", ".join(filter(None, [level, label, time]))
             heading = [text_of(pick.problem, "bold cyan"), text_of(pick.title, "bold"), Text(about, "dim")]
             lines = [text_of(pick.reason), text_of(pick.url, "dim")]
             if len(members) > 1 and rows.chance.notna().all():

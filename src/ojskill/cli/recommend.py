@@ -1,9 +1,11 @@
 """The `recommend` command."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import ojskill
 from ojskill.cli import options
@@ -31,7 +33,10 @@ from ojskill.options import LEVELS
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only problems with this tag.")
 @click.option("--without-tag", "without_tags", multiple=True, metavar="TAG", help="No problems with this tag.")
 @options.file_option("--skip", help="Problems never to offer.")
-@click.option("--retry", is_flag=True, help="Only problems that were submitted to but not solved.")
+@click.option("--retry", is_flag=True, help="Only problems that were submitted to but not solved, at any level.")
+@click.option("--upsolve", is_flag=True, help="Only unsolved problems of contests that were entered.")
+@click.option("--untouched", is_flag=True, help="Only problems that none of the users has submitted to.")
+@click.option("--since", metavar="DATE", help="Only problems released on or after this day (UTC).")
 @click.option("--solved-before", metavar="DATE", help="Offer problems solved before this day again.")
 @click.option("--hide-difficulty", is_flag=True, help="Show no difficulty, chance, label or minutes.")
 @options.seed
@@ -54,5 +59,28 @@ def recommend(
 
     users = options.named_users(names, roster)
     with computing() as progress:
-        frame = ojskill.load(source, db=db).recommend(users, progress=progress, **request)
+        frame = ojskill.load(source, db=db).recommend(users, fill=form == "table", progress=progress, **request)
+    for members, option in frame.attrs["ways_out"].items():
+        alone = {"names": members, "roster": None, "each": False} if len(frame.attrs["groups"]) > 1 else {}
+        command = _retyped(click.get_current_context(), {"level": None, "chance": None, **alone}, option)
+        frame.attrs["notes"] += (f"For more picks: {command}",)
     display.show(frame, form, display.picks)
+
+
+def _retyped(context: click.Context, changes: dict[str, Any], added: tuple[str, ...]) -> str:
+    """The command that was given, with some values changed and some words added, ready to paste into a shell."""
+    values = context.params | changes
+    arguments, words = [values["source"], *values["names"]], []
+    for option in context.command.params:
+        name = str(option.name)
+        if not isinstance(option, click.Option) or context.get_parameter_source(name) != ParameterSource.COMMANDLINE:
+            continue
+        if option.is_flag:
+            words += option.opts[:1] * values[name]
+        elif values[name] is not None:
+            given = values[name] if option.multiple else [values[name]]
+            texts = map("=".join, given.items()) if isinstance(given, dict) else map(str, given)
+            words += [word for text in texts for word in (option.opts[0], text)]
+    if any(argument.startswith("-") for argument in arguments):  # as a handle on Codeforces may
+        return shlex.join(["ojskill", "recommend", *words, *added, "--", *arguments])
+    return shlex.join(["ojskill", "recommend", *arguments, *words, *added])

@@ -13,7 +13,7 @@ _VERDICTS = dict(enumerate(("CE", "WA", "TLE", "MLE", "AC", "WJ", "OLE", "RE", "
 _CONTEST_SERIES = ("ICPC/PRELIM", "ICPC/REGIONAL", "JAG/PRELIM", "JAG/REGIONAL")
 
 
-def problem_url(problem: str) -> str:
+def problem_url(problem: str, contest: str = "") -> str:
     return f"https://onlinejudge.u-aizu.ac.jp/problems/{segment(problem)}"
 
 

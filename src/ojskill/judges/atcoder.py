@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ojskill.fetched import Cursor, Feed, Listing, Page, Problem, Submission
@@ -18,6 +18,7 @@ _DAY = 24 * 3600
 _PLAUSIBLE_DIFFICULTY = (-3000, 6000)  # a fit that ran away is published as -10000
 _IN_PROGRESS = re.compile(r"Judging|\d+ */ *\d+.*")  # such as "3/20 WA"
 _SERIES = re.compile(r"(abc|arc|agc|awc)\d+")
+_CONTEST_ID = re.compile(r"[A-Za-z][\w-]*", re.ASCII)
 _PRACTICE_SET = re.compile(r"adt_.*|abs|practice2?|t?dpc?")
 
 # No field marks a heuristic contest, so they are known by name: those that AtCoder Problems classes as marathons, and
@@ -60,9 +61,19 @@ class Contest(NamedTuple):
         return timeless or bool(_PRACTICE_SET.fullmatch(self.id))
 
 
-def problem_url(problem: str) -> str:
-    """A link needs the contest, and an id does not tell it: `arc101_b` is also task D of `abc107`."""
-    return ""
+def problem_url(problem: str, contest: str = "") -> str:
+    """A link needs a contest that held the problem. Only in the numbered series does an id name one."""
+    return _link(_numbered_round(problem) or (contest if _CONTEST_ID.fullmatch(contest) else ""), problem)
+
+
+def _numbered_round(problem: str) -> str:
+    contest, _, task = problem.partition("_")
+    return contest if task and _SERIES.fullmatch(contest) else ""
+
+
+def marks(ids: Collection[str], tags: Collection[str]) -> bool:
+    """Ids such as abc107_b."""
+    return 2 * sum(bool(_numbered_round(problem)) for problem in ids) > len(ids)
 
 
 def _link(contest: str, problem: str) -> str:
@@ -221,6 +232,9 @@ JUDGE = Judge(
     domain="kenkoooo.com",
     gap=1.1,  # it asks for more than a second
     problem_url=problem_url,
+    problem_domain="atcoder.jp",
+    marks=marks,
+    soft_floor=400,  # as in the front end of AtCoder Problems, which follows AtCoder's own ratings
     catalogue=catalogue,
     history=history,
     top_users=top_users,

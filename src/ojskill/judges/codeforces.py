@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ojskill.fetched import BY_A_TEAM, Cursor, Feed, Listing, Page, Problem, Submission
@@ -27,7 +27,7 @@ class Contest(NamedTuple):
         return self.start + self.duration if self.start is not None and self.duration else None
 
 
-def problem_url(problem: str) -> str:
+def problem_url(problem: str, contest: str = "") -> str:
     parts = _PROBLEM_ID.fullmatch(problem)
     return _link(int(parts[1]), parts[2]) if parts else ""
 
@@ -51,9 +51,10 @@ def in_special_rounds(ids: Iterable[str], tags: Iterable[str]) -> list[bool]:
     ]
 
 
-def owns_catalogue(urls: Iterable[str], tags: Iterable[str]) -> bool:
-    """Whether problems with these links and tags are Codeforces'. Ids cannot tell: any judge may have a 100A."""
-    return any(codeforces_rounds.TAG in own for own in tags) or any("//codeforces.com/" in url for url in urls)
+def marks(ids: Collection[str], tags: Collection[str]) -> bool:
+    """Ids such as 100A, together with a tag that only Codeforces has."""
+    lettered = sum(bool(_PROBLEM_ID.fullmatch(problem)) and not problem.isdigit() for problem in ids)
+    return 2 * lettered > len(ids) and any(codeforces_rounds.TAG in own for own in tags)
 
 
 def _link(contest: int, index: str) -> str:
@@ -208,6 +209,7 @@ JUDGE = Judge(
     domain="codeforces.com",
     gap=2.0,
     problem_url=problem_url,
+    marks=marks,
     catalogue=catalogue,
     history=history,
     top_users=top_users,

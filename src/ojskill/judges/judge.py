@@ -1,6 +1,6 @@
 """What a judge's module provides, and what it is given."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 from urllib.parse import quote
@@ -43,7 +43,7 @@ class Judge:
     base_url: str
     domain: str  # the judge's own site, within which a redirect is followed
     gap: float  # seconds from one reply to the next request
-    problem_url: Callable[[str], str]  # from the id alone; "" if the id cannot give it
+    problem_url: Callable[[str, str], str]  # from a problem's id and contest; "" if they cannot give it
     catalogue: Callable[[Service, Sequence[Problem]], Listing]  # given the problems that are stored
     history: Callable[[Service, str, Feed | None], Iterator[Page]]  # what is new for a handle
     top_users: Callable[[Service, int], list[str]]
@@ -51,6 +51,15 @@ class Judge:
     label_slope: float | None = None  # logits per label point, where the judge publishes it
     throttle_text: str | None = None  # how it says "too fast", if not by status 429
     empty_hint: str = ""  # what else a history with no rows can mean
+    problem_domain: str = ""  # of its problems' pages, if that is not `domain`
+    # Whether a catalogue's ids and tags could be no other judge's. Any judge may have a 0001 or a 100A.
+    marks: Callable[[Collection[str], Collection[str]], bool] = lambda ids, tags: False
+    soft_floor: float | None = None  # below which its site squeezes levels towards zero; see `results.shown_levels`
+
+    def hosts(self, url: str) -> bool:
+        """Whether a link leads to this judge's problems."""
+        host = url.partition("//")[2].partition("/")[0].casefold()
+        return f".{host}".endswith(f".{self.problem_domain or self.domain}")
 
     @property
     def verdicts(self) -> frozenset[str]:

@@ -2,5 +2,6 @@
 
 from ojskill.recommend.request import BAND, Request
 from ojskill.recommend.selection import Picks, choose
+from ojskill.recommend.stock import Stock
 
-__all__ = ["BAND", "Picks", "Request", "choose"]
+__all__ = ["BAND", "Picks", "Request", "Stock", "choose"]

@@ -6,12 +6,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from ojskill.data import Bools, Catalogue, Dataset, Ints
+from ojskill.data import Bools, Catalogue, Ints
 from ojskill.errors import InputError
+from ojskill.model.joint.evidence import NO_CONTEST
 from ojskill.recommend.request import Request
-from ojskill.wording import quoted, some
+from ojskill.recommend.stock import Stock
+from ojskill.wording import counted, quoted, some
 
 SOLVED = "already solved"
+
+# Of the failed problems that Codeforces users solved on a later day, 51% took under a week and 59% under two.
+# So by then nearly everyone who comes back soon has done so, and a reminder is news.
+_REST_SECONDS = 14 * 86_400
 
 
 @lru_cache(maxsize=65_536)  # a list for each of many users reads the same cells again and again
@@ -19,12 +25,13 @@ def tags_in(cell: str) -> tuple[str, ...]:
     return tuple(sorted({tag.strip().casefold() for tag in cell.split("|")} - {""}))
 
 
-def exclusions(data: Dataset, users: Ints, request: Request) -> dict[str, Bools]:
+def exclusions(stock: Stock, users: Ints, request: Request) -> dict[str, Bools]:
     """The problems that each rule takes away, under words that can follow a count of them."""
-    history, count = data.history, len(data.catalogue)
-    solved, tried, skipped = (np.zeros(count, dtype=bool) for _ in range(3))
+    data, history = stock.data, stock.data.history
+    solved, tried, touched, skipped = (np.zeros(len(data.catalogue), dtype=bool) for _ in range(4))
     for entries in map(history.entries, users):
         problem, done = history.problem[entries], history.solved[entries]
+        touched[problem] = True
         tried[problem[~done]] = True
         if request.solved_before is not None:
             done = done & ~(history.solve_time[entries] < request.solved_before)  # undated ones stay solved
@@ -34,11 +41,74 @@ def exclusions(data: Dataset, users: Ints, request: Request) -> dict[str, Bools]
     rules = {SOLVED: solved, "skipped": skipped}
     if request.retry:
         rules["never tried"] = ~tried
+    if request.untouched:
+        rules["already tried"] = touched
+    if request.upsolve:
+        rules["not in a contest that was entered"] = ~np.logical_or(*_entered(stock, users))
+    if request.since is not None:
+        if np.isnan(stock.debuts).all():
+            raise InputError(
+                "--since needs dates, and these problems have none. "
+                "Fit again with a `released` column in --problems, or with times in the solves."
+            )
+        rules["released earlier"] = stock.debuts < request.since
+        rules["without a date"] = np.isnan(stock.debuts)
     for tag in request.tags:
         rules[f"not tagged {quoted(tag)}"] = ~_tagged(data.catalogue, tag)
     for tag in request.without_tags:
         rules[f"tagged {quoted(tag)}"] = _tagged(data.catalogue, tag)
+    # No band means a forecast, and the other two ask for failed problems.
+    if request.chance is not None and not request.retry and not request.upsolve:
+        rules["resting after a failure, which --retry lists"] = _resting(stock, users)
     return rules
+
+
+def _resting(stock: Stock, users: Ints) -> Bools:
+    """Recent is counted back from each user's own last submission, so that no list depends on the clock.
+
+    A failure without a time may have been yesterday's, so it rests too.
+    """
+    history, resting = stock.data.history, np.zeros(len(stock.offered), dtype=bool)
+    times = history.first_time if stock.last_tries is None else stock.last_tries
+    for user in users:
+        entries = history.entries(user)
+        rested = times[entries] <= history.last_time[user] - _REST_SECONDS
+        resting[history.problem[entries][~history.solved[entries] & ~rested]] = True
+    return resting
+
+
+def _entered(stock: Stock, users: Ints) -> tuple[Bools, Bools]:
+    """The problems of the contests that a member submitted to while they ran, and of those where no time can tell."""
+    history, contests = stock.data.history, stock.contests
+    if (contests.number == NO_CONTEST).all():
+        raise InputError(
+            "--upsolve needs contests, and these problems are in none. Fit again with a `contest` column in --problems."
+        )
+    own = history.select(np.unique(users))
+    set_of, faced = contests.sets
+    live = own.problem[contests.during(own.problem, own.first_time)]
+    timed = np.isin(np.arange(len(set_of)), faced[set_of[live]].nonzero()[1])
+    untimed = own.problem[np.isnan(own.first_time + contests.opens[own.problem])]
+    visited = np.setdiff1d(contests.number[untimed], NO_CONTEST)
+    return timed, ~timed & (np.isin(contests.number, visited) | np.isin(contests.second, visited))
+
+
+def caveats(stock: Stock, users: Ints, request: Request, picked: Ints) -> list[str]:
+    """Where a pick passed a filter on weaker evidence than the filter's name promises."""
+    notes = []
+    if request.upsolve and _entered(stock, users)[1][picked].any():
+        notes.append(
+            "Where a contest or a submission has no time, any submission to the contest counts as entering it."
+        )
+    if request.since is not None and np.isnan(stock.data.catalogue.released[picked]).any():
+        notes.append("A problem without a release date is dated by the first submission to it in the fitted log.")
+    return notes
+
+
+def shortfall(request: Request, found: int, pool: Bools, where: str, losses: list[str]) -> str:
+    outcome = f"Only {found} of {request.count} picks" if found else "No picks"
+    account = f" ({'; '.join(losses)})" if losses else ""
+    return f"{outcome}: the judge has {counted(int(pool.sum()), 'problem')} {where}{account}."
 
 
 def apply(rules: dict[str, Bools], pool: Bools) -> tuple[Bools, list[str]]:

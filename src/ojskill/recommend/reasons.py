@@ -1,11 +1,13 @@
 """Saying, in a few true words, why each problem was picked."""
 
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 import numpy as np
 
 from ojskill.data import Dataset, Floats, History, Ints
-from ojskill.model.uptake import Cause, Signal, Uptake
+from ojskill.model.uptake import Cause, Signal
+from ojskill.recommend.stock import Stock
 from ojskill.wording import counted
 
 UNTRIED = "not yet tried"
@@ -28,10 +30,12 @@ def odds(chances: Floats) -> str:
     return f"{_percent(chances.mean())} on average ({_percent(chances.min())} to {_percent(chances.max())})"
 
 
-def ties(data: Dataset, users: Ints, problems: Ints, uptake: Uptake) -> list[str]:
+def ties(stock: Stock, users: Ints, problems: Ints) -> list[str]:
     """What ties each problem to these users' own histories; "" if nothing does. No difficulty shows."""
-    names = ["you"] if len(users) == 1 else list(data.history.users[users])
-    causes = [uptake.causes(data.history, user, problems) for user in users]
+    data = stock.data
+    names = _names(data, users)
+    histories = (data.history.select(np.array([user])) for user in users)
+    causes = [stock.uptake.causes(own.keep(stock.nameable[own.problem]), 0, problems) for own in histories]
 
     def tie(place: int, problem: int) -> str:
         for name, user in zip(names, users, strict=True):
@@ -42,14 +46,34 @@ def ties(data: Dataset, users: Ints, problems: Ints, uptake: Uptake) -> list[str
         if not telling:
             return ""
         cause, name = max(telling, key=lambda pair: pair[0].amount)
-        return f"{_WORDS[cause.signal].format(solve=data.catalogue.ids[cause.solve])}, which {name} solved"
+        return f"{_WORDS[cause.signal].format(solve=_every_id(stock, cause.solve))}, which {name} solved"
 
     return [tie(place, problem) for place, problem in enumerate(problems)]
+
+
+def weak_topic(data: Dataset, users: Ints, problem: int, weak: Mapping[int, Sequence[str]]) -> str:
+    """The first of a member's `weak` tags that the problem has; "" if there is none."""
+    tags = data.catalogue.tags[problem].split("|")
+    for name, user in zip(_names(data, users), users, strict=True):
+        for tag in weak.get(user, ()):
+            if tag in tags:
+                return f"practises {tag}, a weak topic for {name}"
+    return ""
 
 
 def standing(solvers: int) -> str:
     """What can be said of a problem that nothing ties to the user."""
     return f"solved by {counted(solvers, 'user')}" if solvers > 0 else UNTRIED
+
+
+def _names(data: Dataset, users: Ints) -> list[str]:
+    return ["you"] if len(users) == 1 else list(data.history.users[users])
+
+
+def _every_id(stock: Stock, problem: int) -> str:
+    """A history does not keep which of a problem's ids was solved, so a reason gives them all."""
+    main = stock.data.catalogue.ids[problem]
+    return f"{main} (also {', '.join(others)})" if (others := stock.other_ids.get(main)) else str(main)
 
 
 def _is_telling(cause: Cause) -> bool:

@@ -27,6 +27,10 @@ class Request:
     retry: bool = False  # only problems that were submitted to but not solved
     solved_before: float | None = None  # Unix seconds; earlier solves may be offered again
     ladder: bool = False
+    upsolve: bool = False  # only problems of contests that a member entered
+    untouched: bool = False  # only problems that no member has submitted to
+    since: float | None = None  # Unix seconds; only problems released from then on
+    fill: bool = False  # complete a short list with the nearest problems outside the band
 
     def __post_init__(self) -> None:
         if self.chance is not None and not 0 < self.chance < 1:
@@ -35,6 +39,9 @@ class Request:
             raise InputError(f"The number of picks is {self.count}. Ask for at least 1.")
         if self.seed < 0:
             raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")
+        if self.untouched and (self.retry or self.solved_before is not None):
+            other = "--retry" if self.retry else "--solved-before"
+            raise InputError(f"{other} is for problems with a submission, and --untouched for those without. Drop one.")
 
 
 def targets(chance: float, count: int, *, ladder: bool) -> Floats:

@@ -1,19 +1,25 @@
 """One list of picks, for a user or a group."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ojskill.data import Bools, Dataset, Floats, Ints
-from ojskill.model.posterior import Posterior
-from ojskill.model.uptake import Uptake
-from ojskill.recommend import filters, reasons, variety
-from ojskill.recommend.request import BAND, Request, targets
+from ojskill.data import Bools, Floats, Ints
+from ojskill.model.uptake import Signal
+from ojskill.recommend import filters, reasons
+from ojskill.recommend.band import Bands, Option
+from ojskill.recommend.request import Request
+from ojskill.recommend.stock import Stock
 from ojskill.wording import counted, some
 
 _LUCK = 0.5  # scale of the Gumbel noise that the seed adds to log take-up
-_FEW_SOLVERS = 5
 _FEW_SOLVES = 5
+
+# The extra weight of take-up and popularity for a new account: enough to outweigh variety, so that a course is
+# followed through, and little enough that a seed still changes the list.
+# The extra fades over the first solves, and is gone by about the length of a first course (AOJ's has 44 problems).
+_NOVICE_FOCUS, _NOVICE_SOLVES = 2.0, 40
 
 
 @dataclass(frozen=True)
@@ -21,48 +27,47 @@ class Picks:
     problems: Ints  # positions in the catalogue: best first, or easiest first on a ladder
     chances: Floats  # (member, pick); NaN for a problem that the model cannot rate
     reasons: tuple[str, ...]
-    blind_reasons: tuple[str, ...]  # without chance, difficulty or solver count
+    blind_reasons: tuple[str, ...]  # without chance, difficulty, solver count or topic
     notes: tuple[str, ...]
+    way_out: Option | None  # that gives more picks, if these fell short
 
 
-def choose(
-    data: Dataset,
-    users: Ints,
-    posterior: Posterior,
-    uptake: Uptake,
-    request: Request,
-    *,
-    solvers: Ints,
-    offered: Bools,
-) -> Picks:
-    """Problems that none of `users` has solved, aimed at their mean chance.
-
-    `solvers` is each problem's count in the fit, or -1 if unknown. Only `offered` problems are picked.
-    """
-    rules = filters.exclusions(data, users, request)
+def choose(stock: Stock, users: Ints, request: Request, weak: Mapping[int, Sequence[str]] | None = None) -> Picks:
+    """Problems that none of `users` has solved, aimed at their mean chance. `weak` has each user's weak tags."""
+    rules = filters.exclusions(stock, users, request)
+    allowed, losses = filters.apply(rules, stock.offered)
     # A group's appeal is the mean log take-up, so a problem that suits everyone beats one member's favourite.
-    appeal = uptake.scores(data.history, users).mean(axis=0, dtype=float)
-    rough = _roughly_rated(data, posterior, solvers)
-    if request.chance is None:
-        allowed, losses = filters.apply(rules, offered)
-        left = np.flatnonzero(allowed)
-        problems: Ints = left[np.argsort(-appeal[left], kind="stable")[: request.count]]
-        short = len(problems) < request.count
-        notes = [_shortfall(request, len(problems), offered, "on offer", losses)] if short else []
+    appeal = stock.uptake.scores(stock.data.history, users).mean(axis=0, dtype=float)
+    outside: Ints = np.zeros(0, dtype=int)
+    notes: list[str] = []
+    way_out = None
+    if (target := request.chance) is None:
+        problems, notes = _likeliest(stock, request, appeal, allowed, losses)
     else:
-        chance = np.full(len(offered), np.nan)
-        chance[offered] = _chances(posterior, users, np.flatnonzero(offered)).mean(axis=0)
-        aims = targets(request.chance, min(request.count, max(len(offered), 1)), ladder=request.ladder)
-        problems, notes = _aimed(data, request, aims, chance, appeal, rules, rough)
+        chance = np.full(len(allowed), np.nan)
+        chance[stock.offered] = stock.chances(users, np.flatnonzero(stock.offered)).mean(axis=0)
+        bands = Bands(stock, request, chance, _merit(stock, users, appeal, request.seed), rules, allowed)
+        problems = bands.draw(target)
+        if missing := request.count - len(problems):
+            way_out, advice = bands.way_out(target, len(problems))
+            notes = [f"{bands.shortfall(target, problems)} {advice}"]
+            if request.fill and len(outside := bands.nearest_outside(target, missing)):
+                notes.append(f"Added the nearest {counted(len(outside), 'problem')} from outside the band.")
+                problems = np.append(problems, outside)
 
-    chances = _chances(posterior, users, problems)
+    chances = stock.chances(users, problems)
     if request.ladder:
         order = np.argsort(-chances.mean(axis=0), kind="stable")
         problems, chances = problems[order], chances[:, order]
 
-    ties = reasons.ties(data, users, problems, uptake)
+    ties = reasons.ties(stock, users, problems)
     clauses = (
-        (reasons.odds(own), tie or reasons.standing(solvers[problem]), "rough estimate" * int(rough[problem]))
+        (
+            reasons.odds(own) + ", outside the band" * (problem in outside),
+            tie or reasons.standing(stock.solvers[problem]),
+            reasons.weak_topic(stock.data, users, problem, weak or {}),
+            "rough estimate" * int(stock.rough[problem]),
+        )
         for problem, own, tie in zip(problems, chances.T, ties, strict=True)
     )
     return Picks(
@@ -70,66 +75,35 @@ def choose(
         chances=chances,
         reasons=tuple("; ".join(filter(None, parts)) for parts in clauses),
         blind_reasons=tuple(tie or reasons.UNTRIED for tie in ties),
-        notes=(*notes, *_history_notes(data, users, request)),
+        notes=(*notes, *_history_notes(stock, users, request), *filters.caveats(stock, users, request, problems)),
+        way_out=way_out,
     )
 
 
-def _aimed(
-    data: Dataset,
-    request: Request,
-    aims: Floats,
-    chance: Floats,
-    appeal: Floats,
-    rules: dict[str, Bools],
-    rough: Bools,
+def _likeliest(
+    stock: Stock, request: Request, appeal: Floats, allowed: Bools, losses: list[str]
 ) -> tuple[Ints, list[str]]:
-    """Picks near the target chances `aims`, and a note if they are too few."""
-    band = (np.abs(chance - np.clip(chance, aims.min(), aims.max()))) <= BAND
-    allowed, losses = filters.apply(rules, band)
-    # The limit would starve a small club, where most problems are rough, and a user's own list of retries.
-    unlimited = request.retry or 2 * np.count_nonzero(rough) > np.count_nonzero(~np.isnan(chance))
-    most_rough = len(aims) if unlimited else (request.count + 1) // 2
-    merit = appeal + np.random.default_rng(request.seed).gumbel(scale=_LUCK, size=len(appeal))
-    problems = variety.draw(data.catalogue, merit, chance, aims, allowed=allowed, rough=rough, most_rough=most_rough)
-
-    if len(problems) == request.count:
-        return problems, []
-
-    allowed[problems] = False
-    passed_over = {"solved by too few to rate well": rough, "too far from the empty rungs": ~rough}
-    losses += filters.apply(passed_over, allowed)[1]
-    where = f"at a chance of {max(aims.min() - BAND, 0):.0%} to {min(aims.max() + BAND, 1):.0%}"
-    note = _shortfall(request, len(problems), band, where, losses)
-    solved = rules[filters.SOLVED][band]
-    if solved.any() and np.count_nonzero(~solved) <= len(problems):
-        note += " This band is used up."
-    return problems, [f"{note} Try another --level or --chance."]
+    left = np.flatnonzero(allowed)
+    problems = left[np.argsort(-appeal[left], kind="stable")[: request.count]]
+    if len(left) < request.count:
+        return problems, [filters.shortfall(request, len(left), stock.offered, "on offer", losses)]
+    if request.retry and len(left) > request.count:
+        return problems, [f"There are {len(left):,} problems to retry; -n {len(left)} lists them all."]
+    return problems, []
 
 
-def _chances(posterior: Posterior, users: Ints, problems: Ints) -> Floats:
-    """As (user, problem)."""
-    if not len(problems):
-        return np.empty((len(users), 0))
-    chance = posterior.chance(np.repeat(users, len(problems)), np.tile(problems, len(users)))
-    return chance.reshape(len(users), len(problems))
+def _merit(stock: Stock, users: Ints, appeal: Floats, seed: int) -> Floats:
+    """Take-up with some luck. A novice is drawn to what most people have solved, which is where a judge begins."""
+    history = stock.data.history
+    solves = np.mean([history.solved[entries].sum() for entries in map(history.entries, users)])
+    novelty = max(1 - solves / _NOVICE_SOLVES, 0)
+    popularity = stock.uptake.traits.popularity[:, Signal.POPULAR]
+    luck = np.random.default_rng(seed).gumbel(scale=_LUCK, size=len(appeal))
+    return np.asarray(appeal + novelty * _NOVICE_FOCUS * (appeal + popularity) + luck)
 
 
-def _roughly_rated(data: Dataset, posterior: Posterior, solvers: Ints) -> Bools:
-    """No label, few solvers, and a 95% interval wider than the standard deviation of all difficulties."""
-    low, median, high = posterior.difficulty(np.array([0.025, 0.5, 0.975])).T
-    rated = median[~np.isnan(median)]
-    wide = high - low > (rated.std() if len(rated) else 0)
-    return np.asarray(np.isnan(data.catalogue.label) & (solvers < _FEW_SOLVERS) & wide)
-
-
-def _shortfall(request: Request, found: int, pool: Bools, where: str, losses: list[str]) -> str:
-    outcome = f"Only {found} of {request.count} picks" if found else "No picks"
-    account = f" ({', '.join(losses)})" if losses else ""
-    return f"{outcome}: the judge has {counted(int(pool.sum()), 'problem')} {where}{account}."
-
-
-def _history_notes(data: Dataset, users: Ints, request: Request) -> list[str]:
-    history, notes = data.history, []
+def _history_notes(stock: Stock, users: Ints, request: Request) -> list[str]:
+    history, notes = stock.data.history, []
     times = [history.solve_time[entries][history.solved[entries]] for entries in map(history.entries, users)]
     if request.solved_before is not None and (undated := sum(np.isnan(own).sum() for own in times)):
         notes.append(f"Solves without a time are not offered again; there are {undated:,}.")

@@ -27,6 +27,7 @@ def draw(
 
         merit - (distance / BAND)^2 / 2 - log(1 + picks from its contest) - log(1 + picks per tag of it) / 2
 
+    Off a ladder, the distance is from the chance that would bring the list's mean back to the target.
     Rough problems are taken only when no other is in the band, and `most_rough` times at most.
     """
     left, graded = np.flatnonzero(allowed), targets[0] != targets[-1]
@@ -38,14 +39,15 @@ def draw(
         repeats = sum(tags[tag] for tag in own) / len(own) if own else 0
         return log1p(contests[contest] if contest else 0) + log1p(repeats) / 2
 
-    picks = []
+    picks: list[int] = []
     for target in targets:
         options = left[np.abs(chance[left] - target) <= BAND]
         if not rough[options].all() or most_rough == 0:
             options = options[~rough[options]]
         if not len(options):
             continue
-        distance = np.abs(chance[options] - target)
+        drift = 0 if graded else np.clip((chance[picks] - target).sum(), -BAND, BAND)
+        distance = np.abs(chance[options] - target + drift)
         if graded:
             near = distance <= max(_RUNG, distance.min())
             options, distance = options[near], distance[near]

@@ -1,0 +1,102 @@
+"""Picks near a target chance, and what to do when there are too few."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ojskill.data import Bools, Floats, Ints
+from ojskill.options import LEVELS
+from ojskill.recommend import filters, variety
+from ojskill.recommend.request import BAND, Request, targets
+from ojskill.recommend.stock import Stock
+from ojskill.wording import counted
+
+_ROUND_CHANCES = np.arange(1, 20) / 20  # that a note may suggest
+
+Option = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Bands:
+    """One group's view of the problems, from which a list can be drawn at any chance."""
+
+    stock: Stock
+    request: Request
+    chance: Floats  # the members' mean; NaN for a problem that is withheld or cannot be rated
+    merit: Floats
+    rules: dict[str, Bools]
+    allowed: Bools  # offered, and left by the rules
+
+    def _aims(self, target: float) -> Floats:
+        return targets(target, min(self.request.count, max(len(self.chance), 1)), ladder=self.request.ladder)
+
+    def _ends(self, target: float) -> tuple[float, float]:
+        aims = self._aims(target)
+        return float(aims.min()) - BAND, float(aims.max()) + BAND
+
+    def _distance(self, target: float) -> Floats:
+        aims = self._aims(target)
+        return np.asarray(np.abs(self.chance - np.clip(self.chance, aims.min(), aims.max())))
+
+    def within(self, target: float) -> Bools:
+        return self._distance(target) <= BAND
+
+    @property
+    def _most_rough(self) -> int:
+        # The limit would starve a small club, where most problems are rough, and a user's own list of retries.
+        mostly_rough = 2 * np.count_nonzero(self.stock.rough) > np.count_nonzero(~np.isnan(self.chance))
+        return self.request.count if self.request.retry or mostly_rough else (self.request.count + 1) // 2
+
+    def draw(self, target: float) -> Ints:
+        return variety.draw(
+            self.stock.data.catalogue,
+            self.merit,
+            self.chance,
+            self._aims(target),
+            allowed=self.allowed & self.within(target),
+            rough=self.stock.rough,
+            most_rough=self._most_rough,
+        )
+
+    def nearest_outside(self, target: float, count: int) -> Ints:
+        """The problems that miss the band by least, with the rough ones last."""
+        distance = self._distance(target)
+        outside = np.flatnonzero(self.allowed & (distance > BAND))
+        return outside[np.lexsort((-self.merit[outside], distance[outside], self.stock.rough[outside]))[:count]]
+
+    def shortfall(self, target: float, picked: Ints) -> str:
+        """Why the band gave these picks and no more."""
+        band, rough, (low, high) = self.within(target), self.stock.rough, self._ends(target)
+        left, losses = filters.apply(self.rules, band)
+        left[picked] = False
+        losses += filters.apply(
+            {"solved by too few to rate well": rough, "too far from the empty rungs": ~rough}, left
+        )[1]
+        where = f"at a chance of {max(low, 0):.0%} to {min(high, 1):.0%}"
+        sentences = [filters.shortfall(self.request, len(picked), band, where, losses)]
+
+        unsolved = ~self.rules[filters.SOLVED]
+        if (band & ~unsolved).any() and np.count_nonzero(band & unsolved) <= len(picked):
+            sentences.append("This band is used up.")
+        chances = self.chance[unsolved & ~rough]
+        at_top, at_bottom = (np.count_nonzero(side) < self.request.count for side in (chances <= high, chances >= low))
+        if at_top != at_bottom:
+            end, quality = ("top", "hard") if at_top else ("bottom", "easy")
+            sentences.append(f"That is the {end} of the judge: too few unsolved problems are so {quality}.")
+        return " ".join(sentences)
+
+    def way_out(self, target: float, found: int) -> tuple[Option | None, str]:
+        """The nearest option that gives more picks than were found, and a sentence on it."""
+
+        def room(other: float) -> int:
+            rough = self.stock.rough[self.allowed & self.within(other)]
+            return min(int((~rough).sum()) + min(int(rough.sum()), self._most_rough), self.request.count)
+
+        best = max(map(float, _ROUND_CHANCES), key=lambda other: (room(other), -abs(other - target)))
+        named = {chance: ("--level", level) for level, chance in LEVELS.items()}
+        option, count = named.get(best, ("--chance", f"{best:g}")), len(self.draw(best))
+        if count <= found:
+            option, count = named[None], min(int(self.allowed.sum()), self.request.count)
+        if count <= found:
+            return None, "No other level has more."
+        return option, f"{' '.join(option)} has {counted(count, 'pick')}."

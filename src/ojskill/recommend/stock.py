@@ -1,0 +1,71 @@
+"""What picks are drawn from."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ojskill.data import Bools, Dataset, Floats, Ints
+from ojskill.model.joint.evidence import Layout
+from ojskill.model.posterior import Posterior
+from ojskill.model.tracker import Contests
+from ojskill.model.uptake import Uptake
+from ojskill.model.uptake.traits import DAY
+
+_FEW_SOLVERS = 5
+
+
+@dataclass(frozen=True)
+class Stock:
+    """A fit's problems, with all that is the same for every list worked out once."""
+
+    data: Dataset
+    posterior: Posterior
+    uptake: Uptake
+    solvers: Ints  # of each problem in the fit; -1 if unknown
+    offered: Bools  # whether each problem may be picked
+    last_tries: Floats | None = None  # the latest submission of each entry of the history, which keeps the first alone
+
+    @cached_property
+    def difficulty(self) -> Floats:
+        """The low end, the median and the high end of each 95% interval."""
+        return self.posterior.difficulty(np.array([0.025, 0.5, 0.975]))
+
+    @cached_property
+    def rough(self) -> Bools:
+        """No label, few solvers, and a 95% interval wider than the standard deviation of all difficulties."""
+        low, median, high = self.difficulty.T
+        rated = median[~np.isnan(median)]
+        wide = high - low > (rated.std() if len(rated) else 0)
+        return np.asarray(np.isnan(self.data.catalogue.label) & (self.solvers < _FEW_SOLVERS) & wide)
+
+    @cached_property
+    def contests(self) -> Contests:
+        catalogue = self.data.catalogue
+        return Layout.timed(catalogue.contest_numbers() - 1, catalogue.released, catalogue).contests
+
+    @cached_property
+    def debuts(self) -> Floats:
+        """When each problem was released, or else first submitted to in the fitted log; NaN if neither is known."""
+        released = self.data.catalogue.released
+        return np.where(np.isnan(released), self.uptake.traits.released.astype(float) * DAY, released)
+
+    @cached_property
+    def nameable(self) -> Bools:
+        """A problem that is withheld and has no title, such as a twin's second id, would mean nothing in a reason."""
+        return np.asarray(self.offered | (self.data.catalogue.title != ""))
+
+    @cached_property
+    def other_ids(self) -> dict[str, list[str]]:
+        others = defaultdict(list)
+        for twin, main in self.data.catalogue.twins.items():
+            others[main].append(twin)
+        return dict(others)
+
+    def chances(self, users: Ints, problems: Ints) -> Floats:
+        """As (user, problem)."""
+        if not len(problems):
+            return np.empty((len(users), 0))
+        chance = self.posterior.chance(np.repeat(users, len(problems)), np.tile(problems, len(users)))
+        return chance.reshape(len(users), len(problems))

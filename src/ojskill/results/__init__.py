@@ -1,0 +1,24 @@
+"""The tables of a fit, as the commands print them. Sentences for the reader are in `frame.attrs["notes"]`."""
+
+from ojskill.results.difficulties import audit, problems
+from ojskill.results.frames import INTERVAL
+from ojskill.results.levels import as_shown, level_places, shown_levels
+from ojskill.results.parameters import summary
+from ojskill.results.practice import picks, predictions
+from ojskill.results.skills import progress, standings, topics, users
+
+__all__ = [
+    "INTERVAL",
+    "as_shown",
+    "audit",
+    "level_places",
+    "picks",
+    "predictions",
+    "problems",
+    "progress",
+    "shown_levels",
+    "standings",
+    "summary",
+    "topics",
+    "users",
+]

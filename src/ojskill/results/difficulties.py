@@ -1,0 +1,56 @@
+"""The tables about problems."""
+
+import numpy as np
+import pandas as pd
+
+from ojskill.data import Floats
+from ojskill.errors import InputError
+from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
+from ojskill.model.joint.posterior import JointPosterior
+from ojskill.results.frames import INTERVAL, interval, table
+from ojskill.wording import counted
+
+_VOTES_LISTED = 20
+
+
+def _problem_columns(fitted: Fitted, difficulty: Floats) -> pd.DataFrame:
+    catalogue, solvers = fitted.data.catalogue, pd.array(fitted.solvers, dtype="Int64")
+    solvers[fitted.solvers == UNKNOWN_SOLVERS] = pd.NA
+    columns = {"problem": catalogue.ids, "title": catalogue.title, **interval("difficulty", difficulty)}
+    return pd.DataFrame(columns | {"solvers": solvers, "label": catalogue.label})
+
+
+def problems(fitted: Fitted) -> pd.DataFrame:
+    """Easiest first. A twin id has a row of its own, with its twin's estimate."""
+    catalogue = fitted.data.catalogue
+    frame = _problem_columns(fitted, fitted.posterior.difficulty(INTERVAL))
+    names = list(catalogue.index)
+    frame = frame.iloc[[catalogue.index[name] for name in names]].assign(problem=names)
+    return table(frame.sort_values(["difficulty", "problem"]), fitted.scale_notes)
+
+
+def audit(fitted: Fitted) -> pd.DataFrame:
+    """Contradicted labels, worst first, and then the unlabelled problems where a vote would help most."""
+    from ojskill.model.joint.audit import CONTRADICTED, audit
+
+    if not isinstance(fitted.posterior, JointPosterior):
+        raise InputError(f"The {fitted.model} model takes labels as true. To audit them, fit with --model joint.")
+    if fitted.credit:
+        raise InputError("A bundled bank holds no labels to audit. Fit the judge's solves with `ojskill fit`.")
+    if fitted.labels != "varied":
+        raise InputError("An audit needs at least two different labels. Give them to `ojskill fit` with --problems.")
+    found = audit(fitted.posterior, fitted.data.catalogue.label)
+    frame = _problem_columns(fitted, found.estimate).assign(surprise=found.surprise)
+
+    contradicted = frame[frame.surprise.abs() > CONTRADICTED].sort_values("surprise", key=abs, ascending=False)
+    contradicted["finding"] = np.where(contradicted.surprise > 0, "harder than labelled", "easier than labelled")
+    # A vote is worth more on a problem that people actually meet.
+    met = np.log1p(np.bincount(fitted.data.history.problem, minlength=len(frame)))
+    worth = pd.Series(found.vote_value * (met + 0.1)).dropna()
+    votes = frame.loc[worth.nlargest(_VOTES_LISTED).index].assign(finding="a vote would help")
+    labelled = int(frame.label.notna().sum())
+    note = (
+        f"The solves contradict {len(contradicted):,} of {counted(labelled, 'label')}; chance alone would give about "
+        f"{labelled / 80:.0f}. Each difficulty here is estimated without its own label."
+    )
+    return table(pd.concat([contradicted, votes]), [note])

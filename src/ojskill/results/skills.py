@@ -1,0 +1,127 @@
+"""The tables about people."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from ojskill.data import Floats, Ints, Texts
+from ojskill.errors import InputError
+from ojskill.fitted import PERCENTILES, Fitted
+from ojskill.model.joint.posterior import JointPosterior
+from ojskill.model.posterior import Posterior
+from ojskill.model.tracker import Ratings, Tags
+from ojskill.model.tracker.tracker import Course
+from ojskill.results.frames import INTERVAL, interval, table
+from ojskill.results.levels import level_places, shown_levels
+from ojskill.wording import counted, some
+
+
+def _days(times: Floats) -> Texts:
+    """The day in UTC of each time, or None."""
+    return np.asarray((times // 86_400).astype("datetime64[D]").astype(object))
+
+
+def _narrowed(posterior: Posterior, chosen: Ints) -> tuple[Posterior, Ints]:
+    """A posterior that answers for as few others as it can, and these users' places in it. `chosen` must increase."""
+    if not isinstance(posterior, JointPosterior):
+        return posterior, chosen
+    ratings = Ratings(*(column[chosen] for column in posterior.ratings))
+    return replace(posterior, history=posterior.history.select(chosen), ratings=ratings), np.arange(len(chosen))
+
+
+def users(fitted: Fitted, chosen: Ints | None = None) -> pd.DataFrame:
+    """`attrs["lower_bound_only"]` holds the users whose skill has no upper bound in the data."""
+    posterior, history = fitted.posterior, fitted.data.history
+    at: Ints = np.arange(len(history))
+    if chosen is not None:
+        history, (posterior, at) = history.select(np.unique(chosen)), _narrowed(posterior, np.unique(chosen))
+    columns = {"user": history.users, **interval("skill", posterior.skill(INTERVAL)[at])}
+    columns |= {"try_rate": posterior.try_rate()[at], "solved": history.solved_counts()}
+    columns |= {"contest_level": posterior.contest_level()[at], "last_active": _days(history.last_time)}
+    frame = table(pd.DataFrame(columns).sort_values("skill", ascending=False, kind="stable"), fitted.scale_notes)
+    frame.attrs["lower_bound_only"] = frozenset(history.users[posterior.lower_bound_only()[at]])
+    return frame
+
+
+def standings(fitted: Fitted, chosen: Ints, soft_floor: float | None = None) -> dict[str, str]:
+    """Such as "skill 430 (95%: 390 to 470), above 82% of users, from 120 solves"."""
+    history, percentiles = fitted.data.history.select(np.unique(chosen)), fitted.skill_percentiles
+    posterior, at = _narrowed(fitted.posterior, np.unique(chosen))
+    skill, unbounded, solved = posterior.skill(INTERVAL)[at], posterior.lower_bound_only()[at], history.solved_counts()
+    places = level_places(posterior.difficulty(np.array([0.5])))
+
+    def sentence(user: int) -> str:
+        low, middle, high = (f"{value:z.{places}f}" for value in shown_levels(skill[user], soft_floor))
+        parts = [f"skill {low}+" if unbounded[user] else f"skill {middle} (95%: {low} to {high})"]
+        if len(percentiles) and percentiles[0] < percentiles[-1]:
+            parts.append(f"above {min(np.interp(skill[user, 1], percentiles, PERCENTILES), 0.99):.0%} of users")
+        return ", ".join([*parts, f"from {counted(int(solved[user]), 'solve')}"])
+
+    return {name: sentence(user) for user, name in enumerate(history.users)}
+
+
+def _tracked(fitted: Fitted, chosen: Ints, what: str) -> tuple[JointPosterior, Course]:
+    if not isinstance(posterior := fitted.posterior, JointPosterior):
+        raise InputError(f"The {fitted.model} model has one skill for each user. For {what}, fit with --model joint.")
+    return posterior, posterior.tracker.follow(posterior.history.select(chosen))
+
+
+def progress(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
+    """A row for each active week, dated by its last submission that counted. `chosen` must be increasing."""
+    posterior, course = _tracked(fitted, chosen, "progress")
+    weeks = course.weeks()
+    columns = {"user": fitted.data.history.users[chosen][weeks.user], "date": _days(weeks.time)}
+    skill = interval("skill", posterior.bank.quantiles(posterior.against_problems(weeks.skill), INTERVAL))
+    undated = np.unique(columns["user"][np.isnan(weeks.time)])
+    notes = [f"Progress needs submissions with times, so there is one row for {some(undated)}."] * (len(undated) > 0)
+    return table(columns | skill | {"solved": weeks.solved}, [*fitted.scale_notes, *notes])
+
+
+def topics(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
+    """Each user's tags, strongest first. `chosen` must be increasing.
+
+    `attrs["findings"]` maps each user to a sentence that names the tags whose interval is clear of zero.
+    """
+    posterior, course = _tracked(fitted, chosen, "topics")
+    tags, history = Tags.of(fitted.data.catalogue.tags), fitted.data.history.select(chosen)
+    if not len(tags.names):
+        raise InputError("No problem here has tags. Give a table with `problem` and `tags` columns as --problems FILE.")
+    points = _offsets(posterior, course, tags)
+    solved = tags.totals(history.user, history.problem, history.solved.astype(float), len(history))
+    columns = {"user": np.repeat(history.users, len(tags.names)), "tag": np.tile(tags.names, len(history))}
+    frame = pd.DataFrame(columns | interval("offset", points.reshape(-1, 3)) | {"solved": solved.ravel().astype(int)})
+    frame = frame.iloc[np.lexsort((-frame.solved, -frame.offset, frame.index // len(tags.names)))]
+    findings = {user: _finding(own) for user, own in frame.groupby("user", sort=False)}
+    frame = table(frame, fitted.scale_notes)
+    frame.attrs["findings"] = findings
+    frame.attrs["places"] = level_places(posterior.difficulty(np.array([0.5])))
+    return frame
+
+
+def _finding(own: pd.DataFrame) -> str:
+    if own.offset.isna().all():
+        return "no offsets, since those need contest results, or solves with times in one sitting"
+    sides = {"strong": own.tag[own.offset_low > 0], "weak": own.tag[own.offset_high < 0][::-1]}
+    named = [f"{side} in {', '.join(tags)}" for side, tags in sides.items() if len(tags)]
+    return "; ".join(named) or "no topic clearly differs from their skill"
+
+
+def _offsets(posterior: JointPosterior, course: Course, tags: Tags) -> Floats:
+    """In points, as (user, tag, quantile of `INTERVAL`)."""
+    offset, skill = course.topics(tags), course.ratings().mean[:, None, None]
+    logits = offset.mean[..., None] + np.sqrt(offset.variance)[..., None] * ndtri(INTERVAL)
+    return posterior.bank.scale.to_points(skill + logits) - posterior.bank.scale.to_points(skill)
+
+
+def weak_topics(fitted: Fitted, chosen: Ints) -> dict[int, list[str]]:
+    """The tags that `topics` names as weak for each user, weakest first. `chosen` must be increasing."""
+    if not isinstance(fitted.posterior, JointPosterior) or not any(fitted.data.catalogue.tags):
+        return {}
+    tags = Tags.of(fitted.data.catalogue.tags)
+    offsets = _offsets(*_tracked(fitted, chosen, "topics"), tags)
+    return {
+        int(user): [tags.names[tag] for tag in np.argsort(own[:, 1], kind="stable") if own[tag, 2] < 0]
+        for user, own in zip(chosen, offsets, strict=True)
+    }
