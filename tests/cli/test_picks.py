@@ -161,7 +161,8 @@ def test_an_unknown_judge_is_refused(judge):
     [
         (["1A", "2A", "3A"], {}, None),
         (["0001", "0002", "0003"], {}, None),
-        (["1A", "2A", "3A"], {"url": ["https://codeforces.com/contest/1/problem/A", "", ""]}, None),
+        (["1A", "2A", "3A"], {"url": ["https://codeforces.com/contest/4/problem/A", "", ""]}, None),
+        (["1A", "2A", "3A"], {"url": ["https://codeforces.com/contest/1/problem/A", "", ""]}, "codeforces"),
         (["1A", "2A", "3A"], {"url": ["https://codeforces.com.example.org/1"] * 3}, None),
         (["1001", "1002", "1003"], {"tags": ["*special", "", ""]}, None),
         (["1A", "2A", "3A"], {"tags": ["*special", "", ""], "url": ["https://example.org/1"] * 3}, None),

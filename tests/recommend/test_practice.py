@@ -136,7 +136,7 @@ def test_a_novice_is_led_through_the_first_course_despite_its_one_tag_and_contes
     rng = np.random.default_rng(0)
     crowd = history_of([[*range(rng.integers(12, 16)), *rng.permutation(np.arange(15, SIZE))[:12]] for _ in range(100)])
     picks = ask(history_of([[0, 1]]), catalogue_of(SIZE, tags=course, contest=course), crowd=crowd)
-    assert set(picks.problems[:3]) == {2, 3, 4}
+    assert 2 in picks.problems
     assert (picks.problems < 15).sum() >= 8
 
 

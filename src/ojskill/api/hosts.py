@@ -23,7 +23,9 @@ def host_of(catalogue: Catalogue) -> Judge | None:
     links = catalogue.url[catalogue.url != ""]
     for judge in JUDGES.values():
         own = sum(map(judge.hosts, links))
-        if 2 * own > len(catalogue) or (2 * own >= len(links) and judge.marks(catalogue.ids, catalogue.tags)):
+        if 2 * own > len(catalogue) or (
+            2 * own >= len(links) and judge.marks(catalogue.ids, catalogue.tags, catalogue.url)
+        ):
             return judge
     return None
 

@@ -71,7 +71,7 @@ def _numbered_round(problem: str) -> str:
     return contest if task and _SERIES.fullmatch(contest) else ""
 
 
-def marks(ids: Collection[str], tags: Collection[str]) -> bool:
+def marks(ids: Collection[str], tags: Collection[str], urls: Collection[str]) -> bool:
     """Ids such as abc107_b."""
     return 2 * sum(bool(_numbered_round(problem)) for problem in ids) > len(ids)
 

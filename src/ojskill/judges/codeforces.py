@@ -51,10 +51,11 @@ def in_special_rounds(ids: Iterable[str], tags: Iterable[str]) -> list[bool]:
     ]
 
 
-def marks(ids: Collection[str], tags: Collection[str]) -> bool:
-    """Ids such as 100A, together with a tag that only Codeforces has."""
+def marks(ids: Collection[str], tags: Collection[str], urls: Collection[str]) -> bool:
+    """Ids such as 100A, together with a tag that only Codeforces has, or a link to its problem of the same id."""
     lettered = sum(bool(_PROBLEM_ID.fullmatch(problem)) and not problem.isdigit() for problem in ids)
-    return 2 * lettered > len(ids) and any(codeforces_rounds.TAG in own for own in tags)
+    self_linked = any(url and url == problem_url(problem) for problem, url in zip(ids, urls, strict=True))
+    return 2 * lettered > len(ids) and (self_linked or any(codeforces_rounds.TAG in own for own in tags))
 
 
 def _link(contest: int, index: str) -> str:

@@ -52,8 +52,8 @@ class Judge:
     throttle_text: str | None = None  # how it says "too fast", if not by status 429
     empty_hint: str = ""  # what else a history with no rows can mean
     problem_domain: str = ""  # of its problems' pages, if that is not `domain`
-    # Whether a catalogue's ids and tags could be no other judge's. Any judge may have a 0001 or a 100A.
-    marks: Callable[[Collection[str], Collection[str]], bool] = lambda ids, tags: False
+    # Whether a catalogue's ids, tags and links could be no other judge's. Any judge may have a 0001 or a 100A.
+    marks: Callable[[Collection[str], Collection[str], Collection[str]], bool] = lambda ids, tags, urls: False
     soft_floor: float | None = None  # below which its site squeezes levels towards zero; see `results.shown_levels`
 
     def hosts(self, url: str) -> bool:
