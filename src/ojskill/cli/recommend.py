@@ -1,5 +1,7 @@
 """The `recommend` command."""
 
+import atexit
+import gc
 import shlex
 from pathlib import Path
 from typing import Any
@@ -57,6 +59,7 @@ def recommend(
         raise click.UsageError("Give --level or --chance, not both.")
     from ojskill.cli import display
 
+    atexit.register(gc.freeze)  # the last sweep for garbage would add a fifth to the run, and frees nothing of use
     users = options.named_users(names, roster)
     with computing() as progress:
         frame = ojskill.load(source, db=db).recommend(users, fill=form == "table", progress=progress, **request)
