@@ -28,6 +28,7 @@ class Catalogue:
     also_in: Texts  # a contest that ran at the same time and held its twin
     released: Floats  # Unix seconds
     ends: Floats  # when its contest closed
+    logged_from: Floats  # the log lacks its submissions before this
     url: Texts
     tags: Texts  # separated by "|"
     twins: Mapping[str, str] = field(default_factory=dict)  # a second id -> its entry in `ids`
@@ -36,7 +37,7 @@ class Catalogue:
     def of(cls, ids: Texts, **known: Any) -> Self:
         """A catalogue in which every field that is not given is missing."""
         texts = {name: np.full(len(ids), "", dtype=object) for name in ("title", "contest", "also_in", "url", "tags")}
-        numbers = {name: np.full(len(ids), np.nan) for name in ("label", "released", "ends")}
+        numbers = {name: np.full(len(ids), np.nan) for name in ("label", "released", "ends", "logged_from")}
         return cls(ids=ids, **{**texts, **numbers, **known})
 
     def __len__(self) -> int:

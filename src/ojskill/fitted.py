@@ -9,6 +9,7 @@ import numpy as np
 
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
+from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import Posterior
 from ojskill.model.uptake import Uptake
 from ojskill.options import MODELS, PRIORS, Model, Priors
@@ -70,21 +71,26 @@ def check_choice(model: str, priors: str) -> None:
         raise InputError("The published priors are for irt and normal only. Add --model irt, or drop --priors.")
 
 
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
+
+
 def fit_posterior(
     data: Dataset, *, model: Model, priors: Priors = "default", seed: int = 0, progress: Progress = silent
 ) -> Posterior:
-    # Imported here so that reading a stored fit waits for neither.
+    # Imported here so that reading a stored fit waits for no model.
     from threadpoolctl import threadpool_limits
 
-    from ojskill.model import fixed
-    from ojskill.model.joint import fitting
-
     check_choice(model, priors)
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
-    with threadpool_limits(1):  # the kernels use the cores, and BLAS rounds differently on more threads
+    check_seed(seed)
+    with threadpool_limits(1):  # the models use the cores themselves, and BLAS rounds differently on more threads
         if model == "joint":
+            from ojskill.model.joint import fitting
+
             return fitting.fit(data, seed=seed, progress=progress)
+        from ojskill.model import fixed
+
         return fixed.fit(data, model=model, priors=priors, seed=seed, progress=progress)
 
 
@@ -118,33 +124,10 @@ def percentiles_of(posterior: Posterior) -> Floats:
 
 
 def _model_notes(model: Model, catalogue: Catalogue, posterior: Posterior) -> Iterator[str]:
-    from ojskill.model.joint.audit import agreement
-    from ojskill.model.joint.posterior import JointPosterior
-    from ojskill.model.joint.scale import plausible
-
-    labelled = ~np.isnan(catalogue.label)
-    if not isinstance(posterior, JointPosterior):
-        if unlabelled := int((~labelled).sum()):
-            yield f"Left out {counted(unlabelled, 'problem')} without a label; unlike {model}, joint rates those too."
-        return
-    if len(wild := catalogue.ids[labelled & np.isnan(plausible(catalogue.label))]):
-        yield f"Ignored {counted(len(wild), 'label')} far outside the others' range, of {some(wild)}. Check for a typo."
-    if (correlation := agreement(posterior, catalogue.label)) < 0:
-        yield (
-            f"The labels run against the solves (correlation {correlation:.2f}), so the points mean little. "
-            "A higher label must mean a harder problem."
-        )
-
-    one_sd = np.array([0.16, 0.5, 0.84])
-    skill, difficulty = posterior.skill(one_sd), posterior.difficulty(one_sd)
-    spread = np.sqrt(difficulty[:, 1].var() + np.mean((difficulty[:, 2] - difficulty[:, 0]) ** 2) / 4)
-    # Vague: the typical error is over half the spread of the difficulties.
-    levels = {"skills": skill, "difficulties": difficulty}
-    if vague := [name for name, level in levels.items() if np.median(level[:, 2] - level[:, 0]) > spread]:
-        yield (
-            f"These data can hardly tell not-tried from too-hard, so most {' and '.join(vague)} have wide intervals. "
-            "More users, problems or labels would narrow them."
-        )
+    if isinstance(posterior, JointPosterior):
+        yield from posterior.notes
+    elif unlabelled := int(np.isnan(catalogue.label).sum()):
+        yield f"Left out {counted(unlabelled, 'problem')} without a label; unlike {model}, joint rates those too."
 
 
 def _user_hint(handle: str, history: History) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ojskill.data import Floats, Ints
 
-NUMBER_FIELDS = ("label", "released", "ends", "full_marks")
+NUMBER_FIELDS = ("label", "released", "ends", "logged_from", "full_marks")
 TEXT_FIELDS = ("title", "contest", "url", "tags", "same_as")
 
 Aliases = tuple[tuple[str, str], ...]

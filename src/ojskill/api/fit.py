@@ -22,6 +22,7 @@ from ojskill.judges import JUDGES
 from ojskill.options import LEVELS, Model, Priors
 from ojskill.progress import Progress, silent
 from ojskill.recommend import Request
+from ojskill.refit import check_earlier, refit
 from ojskill.store import fitfile
 from ojskill.store.files import FilePath, check_output, write_whole
 from ojskill.tables import Source
@@ -34,6 +35,7 @@ def fit(
     model: Model = "joint",
     priors: Priors = "default",
     seed: int = 0,
+    from_: "FilePath | Fit | None" = None,
     progress: Progress = silent,
     **reading: Any,
 ) -> "Fit":
@@ -42,12 +44,20 @@ def fit(
     The other keywords mirror the command's options: `problems`, `aliases`, `until`, `exclude`,
     `keep_relays`, `judge`, `column` (a dict, such as `{"user": "name"}`), `accepted`, `failed`, `unjudged`,
     `full_marks` and `encoding`. `judge` says whose problems these are, so that picks get links.
+
+    `from_` is an earlier fit, or a judge's name for its bank. Its scale and its knowledge of the problems are kept.
     """
     check_choice(model, priors)
     files = Reading(**reading)
     judge = None if files.judge is None else hosts.judge_named(files.judge)
-    data, by_teams = files.dataset_and_team_solves(solves, progress)
-    fitted = fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)
+    if from_ is None:
+        data, by_teams = files.dataset_and_team_solves(solves, progress)
+        fitted = fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)
+    else:
+        earlier = (from_ if isinstance(from_, Fit) else load(from_))._source.plain([]).fitted
+        check_earlier(earlier, model)
+        data, by_teams = files.dataset_and_team_solves(solves, progress, earlier.data.catalogue)
+        fitted = refit(data, earlier, seed=seed, progress=progress)
     # The links are stored, and tell every later command which judge this is.
     fitted = hosts.linked(fitted, judge) if judge else fitted
     return Fit(StoredFit(with_team_solves(fitted, by_teams, inputs.end_of(files.until))))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ojskill import tables
 from ojskill.assemble import assemble
-from ojskill.data import Dataset
+from ojskill.data import Catalogue, Dataset
 from ojskill.progress import Progress
 from ojskill.records import Problems, Solves
 from ojskill.store import database
@@ -113,8 +113,10 @@ class Reading(_Files):
     def dataset(self, solves: Sources, progress: Progress) -> Dataset:
         return self.dataset_and_team_solves(solves, progress)[0]
 
-    def dataset_and_team_solves(self, solves: Sources, progress: Progress) -> tuple[Dataset, pd.DataFrame]:
-        """What a model is fitted to, and the solves that it must not see."""
+    def dataset_and_team_solves(
+        self, solves: Sources, progress: Progress, earlier: Catalogue | None = None
+    ) -> tuple[Dataset, pd.DataFrame]:
+        """What a model is fitted to, and the solves that it must not see. It keeps all of an `earlier` catalogue."""
         until, given = end_of(self.until), self.problem_tables
         aliases = None if self.aliases is None else tables.read_aliases(self.aliases, self.encoding)
         logs = []
@@ -129,6 +131,8 @@ class Reading(_Files):
             until=until,
             exclude=names(self.exclude),
             keep_relays=self.keep_relays,
+            known=earlier,
+            growing=True,
         )
         return data, team_solves(logs)
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ from ojskill.data import Bools, Catalogue, Ints
 from ojskill.records import Problems
 
 _TEXTS = ["contest", "title", "url", "tags"]
-_FIELDS = ["released", "ends", *_TEXTS, "label"]
+_TIMES = ["released", "ends", "logged_from"]
+_FIELDS = [*_TIMES, *_TEXTS, "label"]
 
 
 def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
@@ -30,8 +32,7 @@ def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
     return Catalogue(
         ids=entries.index.to_numpy(object),
         label=entries.label.to_numpy(float, copy=True),
-        released=entries.released.to_numpy(float, copy=True),
-        ends=entries.ends.to_numpy(float, copy=True),
+        **{field: entries[field].to_numpy(float, copy=True) for field in _TIMES},
         twins=dict(sorted(twins.items())),
         **{field: entries[field].to_numpy(object, na_value="") for field in (*_TEXTS, "also_in")},
     )
@@ -86,6 +87,33 @@ def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
     }
     label = np.where(np.isnan(catalogue.label), rows.label.to_numpy(float), catalogue.label)
     return replace(catalogue, label=label, twins=dict(sorted(twins.items())), **texts)
+
+
+def enlarged(catalogue: Catalogue, problems: Sequence[Problems], *, unlabelled: bool) -> tuple[Catalogue, Ints]:
+    """With what the tables say of its problems, and with their others; and where its own entries then stand.
+
+    Problems without a label are added only if `unlabelled`.
+    """
+    old, told = describe(catalogue, problems), catalogue_of(problems)
+    is_new = np.array([name not in old.index for name in told.ids], dtype=bool)
+    new = narrowed(told, is_new & (unlabelled | ~np.isnan(told.label)))
+    source = np.array([told.index.get(name, -1) for name in old.ids], dtype=int)
+    # A twin's own contest is not the one that the tables give for the pair.
+    contest = np.where(np.append(told.ids, "")[source] == old.ids, np.append(told.contest, "")[source], "")
+    given = {field: np.append(getattr(told, field), np.nan)[source] for field in _TIMES}
+    times: dict[str, Any] = {field: np.where(np.isnan(at), getattr(old, field), at) for field, at in given.items()}
+    old = replace(old, contest=np.where(contest == "", old.contest, contest), **times)
+
+    order = np.argsort(np.concatenate([old.ids, new.ids]))
+    names = ("ids", "also_in", *_FIELDS)
+    columns = {name: np.concatenate([getattr(old, name), getattr(new, name)])[order] for name in names}
+    return Catalogue(**columns, twins={**old.twins, **new.twins}), np.argsort(order)[: len(old)]
+
+
+def twins_apart(catalogue: Catalogue) -> Catalogue:
+    """Twins that were fitted as two entries are read as two: each stands in the contest where it was met."""
+    entries = set(catalogue.ids)
+    return replace(catalogue, twins={twin: main for twin, main in catalogue.twins.items() if twin not in entries})
 
 
 def loosely(problem: str) -> str:

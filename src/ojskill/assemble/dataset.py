@@ -7,10 +7,10 @@ from pathlib import PurePath
 import numpy as np
 
 from ojskill.assemble.accounts import Accounts, accounts_of
-from ojskill.assemble.catalogue import catalogue_of, describe, locate, loosely, narrowed
+from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, loosely, narrowed, twins_apart
 from ojskill.assemble.log import Log, entries_of, join
 from ojskill.assemble.spellings import retyped_handles, retyped_ids, with_letters_apart
-from ojskill.data import ACCEPTED, UNJUDGED, Bools, Catalogue, Dataset, History, Ints
+from ojskill.data import ACCEPTED, UNJUDGED, Bools, Catalogue, Dataset, History, Ints, Texts
 from ojskill.errors import InputError
 from ojskill.records import Aliases, Problems, Solves
 from ojskill.wording import counted, quoted, some
@@ -25,11 +25,13 @@ def assemble(
     exclude: Collection[str] = (),
     keep_relays: bool = False,
     known: Catalogue | None = None,
+    growing: bool = False,
 ) -> Dataset:
     """Join the tables, whatever the order of their rows.
 
     `until` is the last instant that counts, in Unix seconds. With `known`, the result has exactly
-    that catalogue, as newcomers to an existing fit need, and `problems` only adds twin ids.
+    that catalogue, as newcomers to an existing fit need, and `problems` only adds twin ids. If it is
+    `growing`, it also gains all other problems, and what the tables say of its own.
     """
     if not any(len(table.user.categories) for table in solves):
         where = ", ".join(table.name for table in solves) or "the input"
@@ -51,12 +53,17 @@ def assemble(
     np.fmax.at(last_of_account, accounts.of_spelling, last_time)
 
     submitted = _marked(log.problem[rows], len(log.ids))
+    tables = [*(table.listed for table in solves if table.listed), *problems]
+    if known is not None and growing:
+        known, problems = _grown(known, tables, log.ids[submitted], until), ()
     if known is None:
-        listed = [table.listed for table in solves if table.listed]
-        catalogue = _build_catalogue([*listed, *problems], log, submitted, until, notes)
+        catalogue = _build_catalogue(tables, log, submitted, until, notes)
         problem_of: Ints = np.array([catalogue.index.get(problem, -1) for problem in log.ids], np.int32)
     else:
-        catalogue, matching = known, describe(known, [*problems, *_retyped({*log.ids, *known.index}, notes)])
+        catalogue, matching = (
+            known,
+            describe(twins_apart(known), [*problems, *_retyped({*log.ids, *known.index}, notes)]),
+        )
         problem_of = locate(matching, log.ids)
         notes += _what_was_matched(log, matching, problem_of, submitted, rows)
         rows &= (problem_of >= 0)[log.problem]
@@ -193,6 +200,12 @@ def _build_catalogue(
 def _ungrouped(problem: str) -> str:
     """1.124 may be 1124 in a German spreadsheet, or an exercise of chapter 1."""
     return problem.replace(".", "") if re.fullmatch(r"\d{1,3}(\.\d{3})+", problem) else problem
+
+
+def _grown(known: Catalogue, tables: list[Problems], submitted: Texts, until: float | None) -> Catalogue:
+    catalogue, positions = enlarged(known, [Problems.of(problem=submitted), *tables], unlabelled=True)
+    was_out = _marked(np.append(positions, locate(catalogue, submitted)), len(catalogue))
+    return catalogue if until is None else narrowed(catalogue, was_out | ~(catalogue.released > until))
 
 
 def _lookalikes(catalogue: Catalogue) -> Iterator[str]:

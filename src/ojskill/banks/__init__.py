@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ojskill.assemble import catalogue_of, describe, narrowed
+from ojskill.assemble import catalogue_of, enlarged, narrowed
 from ojskill.data import Bools, Catalogue, Dataset, History
 from ojskill.errors import InputError
 from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
-from ojskill.model.joint.evidence import NO_CONTEST
+from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.joint.published import posterior_of_labels
+from ojskill.model.tracker import Normal
 from ojskill.model.uptake import Uptake
 from ojskill.records import Problems
 
@@ -37,8 +38,15 @@ def distil(fitted: Fitted, *, offered: Bools, credit: str) -> Fitted:
         contest_start=np.full(len(catalogue), np.nan),
         contest_end=np.full(len(catalogue), np.nan),
     )
-    # Three significant digits are plenty, and compress to half the size.
-    bank = replace(posterior.bank, layout=layout, problems=posterior.bank.problems.rounded(np.float16))
+    # Three significant digits are plenty, and compress to a quarter of the size.
+    problems = {
+        name: Normal(*(part.astype(np.float16).astype(float) for part in normal))
+        for name, normal in posterior.bank.problems.items()
+    }
+    seen_until = np.ceil(np.nan_to_num(fitted.data.history.last_time).max(initial=0) / day) * day
+    bank = replace(
+        posterior.bank, layout=layout, problems=problems, seen_until=max(seen_until, posterior.bank.seen_until)
+    )
     undated = replace(fitted.data, catalogue=replace(catalogue, released=np.full(len(catalogue), np.nan)))
     groups = np.array(["" if group == NO_CONTEST else f"group {group}" for group in layout.contest], dtype=object)
     return replace(
@@ -54,31 +62,16 @@ def distil(fitted: Fitted, *, offered: Bools, credit: str) -> Fitted:
 
 def extended(bank: Fitted, problems: Sequence[Problems]) -> Fitted:
     """The bank with what these tables say of its problems, and with their other problems that have labels."""
-    old, told = describe(bank.data.catalogue, problems), catalogue_of(problems)
-    new = narrowed(told, ~np.isnan(told.label) & np.array([name not in old.index for name in told.ids], dtype=bool))
-    source = np.array([told.index.get(name, -1) for name in old.ids])
-    # A twin's own contest is not the one that `told` gives for the pair.
-    own = np.append(told.ids, "")[source] == old.ids
-    contest = np.where(own, np.append(told.contest, "")[source], "")
-    old = replace(
-        old,
-        contest=np.where(contest == "", old.contest, contest),
-        released=np.append(told.released, np.nan)[source],
-        ends=np.append(told.ends, np.nan)[source],
-    )
-
-    order = np.argsort(np.concatenate([old.ids, new.ids]))
-    positions = np.argsort(order)[: len(old)]
-    names = ("ids", "title", "label", "contest", "also_in", "released", "ends", "url", "tags")
-    columns = {name: np.concatenate([getattr(old, name), getattr(new, name)])[order] for name in names}
-    catalogue = Catalogue(**columns, twins={**old.twins, **new.twins})
+    catalogue, positions = enlarged(bank.data.catalogue, problems, unlabelled=False)
+    offered = np.ones(len(catalogue), dtype=bool)
+    offered[positions] = bank.offered
     return replace(
         bank,
         data=replace(bank.data, catalogue=catalogue),
         posterior=_joint(bank).extended(positions, catalogue),
         uptake=bank.uptake.extended(positions, catalogue),
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
-        offered=np.append(bank.offered, np.ones(len(new), dtype=bool))[order],
+        offered=offered,
     )
 
 

@@ -15,14 +15,16 @@ from ojskill.options import PRIORS, Model
 @options.file_option("-o", "--output", required=True, help="Where to write the fit, such as judge.nc.")
 @options.model
 @click.option("--priors", type=click.Choice(PRIORS), default="default", help="`published` is for irt and normal.")
+@click.option("--from", "from_", metavar="FIT", help="Keep the scale and knowledge of this fit, or of a judge's bank.")
 @options.seed
 def fit(solves: tuple[Path, ...], output: Path, **settings: Any) -> None:
     """Estimate difficulties and skills from tables of solves.
 
-    SOLVES are CSV, TSV or xlsx files, gzipped or not, or a SQLite file from `fetch`.
+    SOLVES are CSV, TSV or xlsx files, gzipped or not, a judge's JSON, or a SQLite file from `fetch`.
 
     \b
         ojskill fit solves.csv --problems problems.csv -o judge.nc
+        ojskill fit solves.csv --from judge.nc -o judge.nc
     """
     if settings["model"] == "joint" and settings["priors"] == "published":
         raise click.UsageError("--priors published is for --model irt and --model normal only.")

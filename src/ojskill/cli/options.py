@@ -89,7 +89,11 @@ reading = _together(
     click.option("--exclude", multiple=True, metavar="USER", help="Leave this user out."),
     click.option("--keep-relays", is_flag=True, help="Keep relay accounts such as vjudge1."),
     notation,
-    click.option("--judge", type=click.Choice(list(JUDGES)), help="Which judge to take from a SQLite file."),
+    click.option(
+        "--judge",
+        type=click.Choice(list(JUDGES)),
+        help="Whose problems these are: links the picks, and chooses from a SQLite file.",
+    ),
 )
 
 

@@ -12,7 +12,7 @@ from ojskill.evaluation import rivals
 from ojskill.evaluation.examiner import ACTIVE_SOLVES, FEWEST_CASES, Examiner, UnsupportedError
 from ojskill.evaluation.forward import Future
 from ojskill.evaluation.scores import Row, auc, by_band, compare, log_error, log_loss
-from ojskill.model.joint.evidence import Layout
+from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.tracker import Normal, Tags
 from ojskill.model.tracker.events import Events, Kind, events_of

@@ -1,8 +1,6 @@
-"""Compiling kernels, and running them on every core."""
+"""Compiling kernels."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
@@ -11,8 +9,6 @@ from numba.core import event
 from ojskill import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # Lets sums be reordered, so that loops vectorise, but keeps infinities and NaN meaningful.
 _VECTORISING = {"reassoc", "contract", "arcp", "nsz"}
@@ -27,16 +23,6 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
-def subroutine(function: Function) -> Function:
-    """A part of a kernel that allocates nothing, and so need not count references to its arrays."""
-    return cast(Function, numba.njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function))
-
-
-def inlined(function: Function) -> Function:
-    """A function of numbers that is pasted into its callers, since a call stops a loop from vectorising."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
-
-
 class _Herald(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
         progress.compiling()
@@ -46,19 +32,3 @@ class _Herald(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Herald())
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Yield `work(item)` for each item, in order, so that results never depend on the cores.
-
-    A kernel cannot be interrupted, so an item should take well under a second.
-    """
-    pool = ThreadPoolExecutor(cores())
-    try:
-        yield from pool.map(work, items)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)

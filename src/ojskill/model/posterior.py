@@ -72,11 +72,8 @@ class Posterior(Protocol):
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         """Posterior mean chance on a problem of each difficulty, as (user, level)."""
 
-    def population(self, count: int, history: History) -> tuple[Floats, Floats]:
-        """Skills and try rates of `count` users drawn from the fitted population, always the same.
-
-        Where a try rate depends on which problems count for a user, they are those of the users in `history`.
-        """
+    def population(self, count: int) -> tuple[Floats, Floats]:
+        """Skills and try rates of `count` users drawn from the fitted population, always the same."""
 
     def shared_draws(self) -> dict[str, Floats]:
         """Draws of each shared parameter, as (chain, draw). `slope` is in logits per point, or absent."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ojskill.data import Bools, Catalogue, Ints
 from ojskill.errors import InputError
-from ojskill.model.joint.evidence import NO_CONTEST
+from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.recommend.request import Request
 from ojskill.recommend.stock import Stock
 from ojskill.wording import counted, quoted, some

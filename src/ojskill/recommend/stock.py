@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ojskill.data import Bools, Dataset, Floats, Ints
-from ojskill.model.joint.evidence import Layout
+from ojskill.model.joint.layout import Layout
 from ojskill.model.posterior import Posterior
 from ojskill.model.tracker import Contests
 from ojskill.model.uptake import Uptake

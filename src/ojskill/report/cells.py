@@ -6,7 +6,7 @@ import numpy as np
 
 from ojskill.data import Bools, Floats, History, Ints
 from ojskill.fitted import Fitted
-from ojskill.model.joint.evidence import counted_cells
+from ojskill.model.joint.layout import counted_cells
 from ojskill.model.joint.posterior import JointPosterior
 
 

@@ -6,7 +6,7 @@ from scipy.stats import gaussian_kde
 
 from ojskill.data import Floats
 from ojskill.fitted import Fitted
-from ojskill.model.joint.inference import TOLERANCE, WINDOW
+from ojskill.model.joint.convergence import TOLERANCE
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from ojskill.report.cells import cells_of
@@ -60,12 +60,11 @@ def calibration(fitted: Fitted) -> Part | None:
 
 
 def convergence(fitted: Fitted) -> Part | None:
-    if not isinstance(fitted.posterior, JointPosterior) or not len(fitted.posterior.movement):
+    if not isinstance(fitted.posterior, JointPosterior) or not len(fitted.posterior.convergence.movement):
         return None
-    # Until a whole window has passed, the movement is over fewer iterations than the rule's.
-    movement = fitted.posterior.movement[WINDOW - 1 :]
-    curve = {"iteration": list(range(WINDOW, WINDOW + len(movement))), "movement": significant(movement)}
-    return {"curve": curve, "tolerance": TOLERANCE, "window": WINDOW}
+    movement = fitted.posterior.convergence.movement
+    curve = {"iteration": list(range(1, len(movement) + 1)), "movement": significant(movement)}
+    return {"curve": curve, "tolerance": TOLERANCE}
 
 
 def parameters(fitted: Fitted) -> list[Part]:

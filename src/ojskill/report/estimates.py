@@ -63,7 +63,7 @@ def ranking(users: pd.DataFrame, difficulty: Floats, places: int) -> Part | None
 def distributions(fitted: Fitted, users: pd.DataFrame) -> Part | None:
     if not fitted.posterior.shared_draws():
         return None  # published labels alone: there is a prior, but no fitted population
-    skill, try_rate = fitted.posterior.population(_POPULATION_DRAWS, fitted.data.history)
+    skill, try_rate = fitted.posterior.population(_POPULATION_DRAWS)
     shown = users if len(users) >= _FEWEST_FOR_BARS else users[:0]
     # NaN falls outside every bar, as a skill that may be anywhere above its bound should.
     medians = shown["median"].mask(shown.unbounded).to_numpy()

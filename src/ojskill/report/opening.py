@@ -8,7 +8,6 @@ from ojskill.data import Floats
 from ojskill.fitted import Fitted
 from ojskill.model.fixed.posterior import FixedPosterior
 from ojskill.model.fixed.specification import STEEPNESS, chance, shared_names, steepness
-from ojskill.model.joint.inference import TOLERANCE, WINDOW
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from ojskill.report.numbers import Part
@@ -62,10 +61,7 @@ def _convergence(fitted: Fitted) -> str:
     if fitted.credit:
         return "These estimates were made beforehand: nothing was fitted again for this page."
     if isinstance(posterior, JointPosterior):
-        return (
-            f"The fit converged after {counted(len(posterior.movement), 'iteration')}. Over the last {WINDOW}, "
-            f"estimates moved by {posterior.movement[-1]:.3f} of their own uncertainty; the rule is under {TOLERANCE}."
-        )
+        return posterior.convergence.in_words()
     rows = np.vstack([summary.values for summary in posterior.summaries(everything=True)])
     r_hat, ess = (rows[:, SUMMARY_COLUMNS.index(name)] for name in ("r_hat", "ess"))
     chains = len(next(iter(posterior.shared_draws().values())))

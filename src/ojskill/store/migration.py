@@ -5,22 +5,66 @@ from dataclasses import asdict, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ojskill.data import Dataset
-from ojskill.model.joint import storage
-from ojskill.model.joint.evidence import Layout
+from ojskill.data import Dataset, Floats
+from ojskill.model.joint import labels, storage
+from ojskill.model.joint.bank import Bank
+from ojskill.model.joint.convergence import Convergence
+from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.posterior import JointPosterior
-from ojskill.model.joint.terms import INTERCEPT
 from ojskill.model.posterior import Groups
-from ojskill.model.tracker import Teacher
+from ojskill.model.tracker import Normal, Teacher
+
+# Format 1 knew its terms by position. It had four tastes, of which the two widest are kept.
+_USER_TERMS = ("skill", "care", "activity", "appetite", "taste_1", "taste_2")
+_PROBLEM_TERMS = ("difficulty", "trap", "fame", "style_1", "style_2")
+_TRIAL_TERMS = ("intercept", "slope", "per_difficulty", "growth")
+_ITERATIONS_A_ROUND = 10  # over which its movement was measured
 
 
 def joint_of_format_1(groups: Groups, data: Dataset) -> JointPosterior:
     """The tracker is learned from the stored history, as it would have been at the end of the fit."""
     stored = storage.plain(groups)
-    layout = Layout.timed(stored["layout"]["contest"], stored["layout"]["available"], data.catalogue)
-    equations = {**stored["equations"], "shows_failures": np.isfinite(stored["equations"]["shown"][INTERCEPT])}
-    bank = storage.bank_from({**stored, "layout": asdict(layout), "equations": equations})
-    teacher = Teacher(np.arange(len(data.history)), bank.lasting_skill(storage.blocks_from(stored["user_blocks"])))
+    skill = Normal(*(part[:, 0] for part in _marginals(stored, "user", stored["widening"]["skill"])))
     with threadpool_limits(1):  # BLAS rounds differently on more threads
-        posterior = JointPosterior.taught(bank, data, teacher)
-    return replace(posterior, shared=dict(stored["posterior"]), movement=stored["convergence"]["movement"])
+        posterior = JointPosterior.taught(_bank(stored, data), data, Teacher(np.arange(len(data.history)), skill))
+    movement = stored["convergence"]["movement"][::-_ITERATIONS_A_ROUND][::-1]
+    return replace(posterior, shared=dict(stored["posterior"]), convergence=Convergence(movement, movement * np.nan))
+
+
+def _marginals(stored: storage.Stored, side: str, widening: float) -> tuple[Floats, Floats]:
+    """Means and variances, as (block, term). The first term's variances were widened, up to the population's."""
+    blocks, sds = stored[f"{side}_blocks"], stored[f"{side}_population"]["scale"]
+    variance = (blocks["factor"].astype(float) ** 2).sum(axis=2)
+    variance[:, 0] = np.minimum(widening * variance[:, 0], sds[0] ** 2)
+    return blocks["mean"].astype(float), variance
+
+
+def _bank(stored: storage.Stored, data: Dataset) -> Bank:
+    users, (first_try, in_contest, shown) = stored["user_population"], stored["equations"]["coefficients"]
+    tastes = np.argsort(-users["scale"][4:])[:2]
+    of_user, of_problem = [0, 1, 2, 3, *(4 + tastes)], [0, 1, 2, *(3 + tastes)]
+    mean, variance = (part[:, of_problem].T for part in _marginals(stored, "problem", stored["widening"]["difficulty"]))
+    sds = np.append(users["scale"][of_user], stored["problem_population"]["scale"][of_problem])
+    trials = {"first_try": first_try, "in_contest": in_contest}
+    label, layout = data.catalogue.label, stored["layout"]
+    return storage.bank_from(
+        {
+            "problem_means": dict(zip(_PROBLEM_TERMS, mean, strict=True)),
+            "problem_variances": dict(zip(_PROBLEM_TERMS, variance, strict=True)),
+            "layout": asdict(Layout.timed(layout["contest"], layout["available"], data.catalogue)),
+            "coefficients": {
+                **{f"{kind}_{name}": row[at] for kind, row in trials.items() for at, name in enumerate(_TRIAL_TERMS)},
+                "activity_mean": users["mean"][2],
+                "shown_intercept": shown[0],
+                "shown_slope": shown[1],
+            },
+            "population_sds": dict(zip((*_USER_TERMS, *_PROBLEM_TERMS), sds, strict=True)),
+            "scale": stored["scale"],
+            "judge": {
+                "mean_skill": users["mean"][0],
+                "label_used": ~np.isnan(label + stored["scale"]["label_noise"]) & ~labels.typos(label, mean[0]),
+                "shows_failures": np.isfinite(stored["equations"]["shown"][0]),
+                "shared_doubt": stored["widening"]["common_skill"],
+            },
+        }
+    )

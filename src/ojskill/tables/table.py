@@ -18,7 +18,7 @@ from ojskill.wording import quoted, some
 
 NO_COLUMN = ""
 _SOLVE_FIELDS = ("user", "problem", "verdict", "time")
-_TIME_ROLES = ("time", "released", "ends")
+_TIME_ROLES = ("time", "released", "ends", "logged_from")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ojskill.model.joint.users import other_totals, user_totals
 from ojskill.data import UNJUDGED, Catalogue, Dataset, History
 from ojskill.model.joint import kernels, reference
 from ojskill.model.joint.blocks import newton, sigma_points
-from ojskill.model.joint.evidence import Layout, gather
+from ojskill.model.joint.layout import Layout, gather
 from ojskill.model.joint.population import COEFFICIENT_GUESS
 from ojskill.model.joint.simulation import simulate
 from ojskill.model.joint.terms import PROBLEM_TERMS, SOLVED, UNTOUCHED, USER_TERMS, VISIT_FLOOR

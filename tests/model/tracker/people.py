@@ -5,7 +5,7 @@ import pandas as pd
 
 from ojskill.assemble import assemble
 from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Catalogue, Dataset, History
-from ojskill.model.joint.evidence import Layout
+from ojskill.model.joint.layout import Layout
 from ojskill.model.posterior import numbered
 from ojskill.model.tracker import Normal, Tracker
 from ojskill.records import Solves

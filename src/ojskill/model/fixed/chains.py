@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import log_expit
 
 from ojskill.data import Floats
-from ojskill.model.compiled import in_parallel
 from ojskill.model.diagnostics import r_hat
 from ojskill.model.fixed.kernels import OUTPUT, ROWS, SKILL, TRY_LOGIT, Target, advance
 from ojskill.model.fixed.proposals import Draws, fit_proposals
@@ -21,6 +20,7 @@ from ojskill.model.fixed.specification import (
     Priors,
     centre_and_spread,
 )
+from ojskill.model.parallel import in_parallel
 from ojskill.progress import Progress, silent
 
 CHAINS = 4

@@ -12,7 +12,6 @@ from scipy.special import betainc, ndtr, ndtri
 from threadpoolctl import threadpool_limits
 
 from ojskill.data import Floats
-from ojskill.model.compiled import in_parallel
 from ojskill.model.fixed.specification import (
     ALPHA,
     BETA,
@@ -24,6 +23,7 @@ from ojskill.model.fixed.specification import (
     advantage_for,
     chance,
 )
+from ojskill.model.parallel import in_parallel
 
 DRAWS_PER_GRID = 32
 

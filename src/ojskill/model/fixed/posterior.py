@@ -84,7 +84,7 @@ class FixedPosterior:
         chances = self._mean_chance(np.repeat(users, len(levels)), np.tile(levels, len(users)))
         return chances.reshape(len(users), len(levels))
 
-    def population(self, count: int, history: History) -> tuple[Floats, Floats]:
+    def population(self, count: int) -> tuple[Floats, Floats]:
         shared = self._shared()
         rng = np.random.default_rng(0)
         shared = shared[rng.integers(len(shared), size=count)]

@@ -1,52 +1,51 @@
 """What the joint model learned of the problems and of the judge, with none of its users."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from statistics import NormalDist
+from types import SimpleNamespace
 from typing import Self
 
 import numpy as np
 
-from ojskill.data import Catalogue, Floats, Ints
-from ojskill.model.joint.blocks import Blocks, Widening
-from ojskill.model.joint.evidence import Layout
-from ojskill.model.joint.population import Population
-from ojskill.model.joint.scale import Scale, plausible
-from ojskill.model.joint.terms import DIFFICULTY, SKILL
+from ojskill.data import Bools, Dataset, Floats, Ints
+from ojskill.model.joint.layout import Layout
+from ojskill.model.joint.model import Values
+from ojskill.model.joint.scale import Scale
 from ojskill.model.tracker import Normal, Tracker
 
 
 @dataclass(frozen=True)
 class Bank:
+    """Terms go by their names in `model`, and are in logits."""
+
     layout: Layout
-    problems: Blocks  # by catalogue position
-    problem_population: Population
-    user_population: Population
-    coefficients: Floats
-    shows_failures: bool  # of the log that was fitted
+    problems: Mapping[str, Normal]
+    coefficients: Mapping[str, float]
+    sds: Mapping[str, float]  # of each user's and problem's term, over the population
+    mean_skill: float
     scale: Scale
-    widening: Widening
+    label_used: Bools  # of each problem
+    shows_failures: bool  # of the log that was fitted
+    shared_doubt: float = 0.0  # the variance of a shift of all skills against all difficulties
+    seen_until: float = -np.inf  # a log up to this time may have gone into it, beside any history that it comes with
 
-    @cached_property
+    @property
     def difficulty(self) -> Normal:
-        """In logits."""
-        prior = self.problem_population.scale[DIFFICULTY] ** 2
-        variance = np.minimum(self.widening.difficulty * self.problems.variance(DIFFICULTY), prior)
-        return Normal(self.problems.mean[:, DIFFICULTY], variance)
-
-    def lasting_skill(self, users: Blocks) -> Normal:
-        """The joint model's own skill of each block: one level for a whole history, which nobody is shown."""
-        prior = self.user_population.scale[SKILL] ** 2
-        return Normal(users.mean[:, SKILL], np.minimum(self.widening.skill * users.variance(SKILL), prior))
+        return self.problems["difficulty"]
 
     def readings(self, labels: Floats) -> Normal:
-        """What each label says of its difficulty; NaN where there is none, or the labels did not set the scale."""
-        noise = self.scale.label_noise
-        return Normal(self.scale.to_logits(plausible(labels)) + 0 * noise, np.full(len(labels), noise**2))
+        """What each label says of its difficulty; NaN where it has none that was used."""
+        mean = np.where(self.label_used, self.scale.to_logits(labels), np.nan)
+        return Normal(mean, np.full(len(labels), self.scale.label_noise**2))
+
+    def values(self, users: Mapping[str, Floats], problems: Ints, far: Bools) -> Values:
+        """For `model`'s functions, with each problem at its mean. `users` has each term for each pair."""
+        terms = {name: normal.mean[problems] for name, normal in self.problems.items()}
+        return SimpleNamespace(**self.coefficients, **users, **terms, far=far)
 
     def untaught_tracker(self) -> Tracker:
-        members = self.user_population
-        return Tracker.untaught(self.difficulty, self.layout.contests, members.mean[SKILL], members.scale[SKILL])
+        return Tracker.untaught(self.difficulty, self.layout.contests, self.mean_skill, self.sds["skill"])
 
     def quantiles(self, level: Normal, probabilities: Floats) -> Floats:
         """In points, including the doubt about which logit belongs to which points."""
@@ -54,17 +53,17 @@ class Bank:
         sd = np.sqrt(level.variance + self.scale.variance_at(level.mean))
         return self.scale.to_points(level.mean[..., None] + sd[..., None] * z)
 
-    def extended(self, positions: Ints, catalogue: Catalogue) -> Self:
-        """For a larger catalogue that holds these problems at `positions`. All the others must have labels.
+    def extended(self, positions: Ints, data: Dataset) -> Self:
+        """For a larger catalogue that holds these problems at `positions`.
 
-        A new problem's difficulty is its label's reading, give or take the label noise, and its other terms
-        are as the prior has them. It joins the contest of any older problem that shares its contest's name.
+        A new problem's terms are as the population has them, but that a label gives its difficulty, give or take the
+        label noise.
         """
-        new = np.ones(len(catalogue), dtype=bool)
-        new[positions] = False
-        scales = np.tile(self.problem_population.scale, (len(catalogue), 1))
-        scales[:, DIFFICULTY] = self.scale.label_noise
-        mean, factor = np.zeros(scales.shape), scales[:, :, None] * np.eye(scales.shape[1])
-        mean[new, DIFFICULTY] = self.scale.to_logits(catalogue.label[new])
-        mean[positions], factor[positions] = self.problems.mean, self.problems.factor
-        return replace(self, layout=self.layout.extended(positions, catalogue), problems=Blocks(mean, factor))
+        size, label = len(data.catalogue), data.catalogue.label
+        problems = {name: Normal(np.zeros(size), np.full(size, self.sds[name] ** 2)) for name in self.problems}
+        used, difficulty = ~np.isnan(label + self.scale.label_noise), problems["difficulty"]
+        difficulty.mean[used], difficulty.variance[used] = self.scale.to_logits(label[used]), self.scale.label_noise**2
+        for name, (mean, variance) in problems.items():
+            mean[positions], variance[positions] = self.problems[name]
+        used[positions] = self.label_used
+        return replace(self, layout=self.layout.extended(positions, data), problems=problems, label_used=used)

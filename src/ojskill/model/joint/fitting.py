@@ -1,93 +1,148 @@
-"""Fitting the joint model to a whole data set, in time and memory that grow with its size alone.
+"""Fitting the joint model to a data set, and then teaching the tracker on it."""
 
-1. The problems are fitted together with the users who touched the most of them: on a small judge, everyone.
-2. If some were left out, the users' population is fitted again on an even sample of all of them.
-3. The tracker learns its coefficients, and rates every user against the problems, exactly as it would a newcomer.
-"""
-
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy import optimize, sparse
+from scipy.sparse.csgraph import connected_components
 
-from ojskill.data import Catalogue, Dataset, History, Ints
-from ojskill.errors import ConvergenceError, InputError
+from ojskill.data import Catalogue, Dataset, Floats, History, Ints
+from ojskill.errors import InputError
+from ojskill.model.joint import labels, model, start
 from ojskill.model.joint.bank import Bank
-from ojskill.model.joint.blocks import Blocks
-from ojskill.model.joint.evidence import Layout, shows_failures
-from ojskill.model.joint.inference import JointFit
+from ojskill.model.joint.inference import Approximation, Side
+from ojskill.model.joint.layout import Layout
+from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood, terms_used
+from ojskill.model.joint.observations import observe, shows_failures
 from ojskill.model.joint.posterior import JointPosterior
+from ojskill.model.joint.priors import SHARED_PRIOR, Learned
 from ojskill.model.joint.response import linear_response
-from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, Scale, plausible
+from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, LabelModel, Scale
 from ojskill.model.joint.shared import shared_draws
-from ojskill.model.joint.terms import DIFFICULTY
-from ojskill.model.tracker import Teacher
+from ojskill.model.tracker import Normal, Teacher
 from ojskill.progress import Progress, silent
 
-# Stage 1 takes this many cells, or so many for each problem if that is more.
-_FEWEST_CELLS, _CELLS_PER_PROBLEM = 6_000_000, 2400
-_POPULATION_SAMPLE = 2000
-_WIDE_TASTE = 2.0
+# A large judge is fitted on a sample of users with so many entries, or so many for each problem if that is more.
+# A problem's error then comes from the model more than from the sample.
+_FEWEST_ENTRIES, _ENTRIES_PER_PROBLEM = 200_000, 80
+
+STAGE = "Fitting the problems"
 
 
 def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPosterior:
-    catalogue, history = data.catalogue, data.history
-    if not history.solved.any():
+    catalogue, rng = data.catalogue, np.random.default_rng(seed)
+    if not data.history.solved.any():
         raise InputError("Nobody solved anything in these data, so there is nothing to fit.")
-    layout = Layout.of(data)
-    stage = "Fitting the problems"
-    progress(stage, None)
-    core = _most_informative(history, layout)
-    labels = plausible(catalogue.label)
-    joint = JointFit(history.select(core), layout, labels, seed)
-    movement = joint.run(lambda share: progress(stage, share))
-    if joint.population.is_steepest:
-        # A solve is a product of two curves, which can swap roles: where users stop trying at some level, chance
-        # may have taken on that sharp edge. Wide tastes let trying take it instead.
-        other = JointFit(history.select(core), layout, labels, seed, taste_scale=_WIDE_TASTE)
-        with suppress(ConvergenceError):
-            other_movement = other.run(lambda share: progress(f"{stage} from another start", share))
-            if not other.population.is_steepest:
-                joint, movement = other, other_movement
+    progress(STAGE, None)
+    sample, share = sample_of(data.history, len(catalogue))
+    history, failures = data.history.select(sample), shows_failures(data.history)
+    layout = Layout.of(data).with_neighbours(history)
+    rough = start.rough_difficulty(history, layout)
+    used, notes = labels.screened(catalogue, rough, history.solver_counts(len(catalogue)))
+
+    observed = observe(history, layout, catalogue.logged_from, failures=failures)
+    sides = [
+        Side(start.user_start(history, rough), Learned(model.USER_TERMS)),
+        Side(start.problem_start(history, rough), Learned(model.PROBLEM_TERMS)),
+        Side(SHARED_PRIOR.normal.mean[None], SHARED_PRIOR),
+    ]
+    no_readings = Normal(np.zeros(len(catalogue)), np.full(len(catalogue), np.inf))
+    label_model = LabelModel.guess(catalogue.label, used, model.PROBLEM_TERMS[0].guess)
+    fitted = Approximation(Likelihood.of(observed, rng), sides, rng, no_readings, label_model)
+    convergence = fitted.run(partial(progress, STAGE))
 
     progress("Measuring the uncertainty", None)
-    rng = np.random.default_rng(seed)
-    widening = linear_response(joint, rng)
-
-    users, sample = joint.users, core
-    if len(core) < len(history):
-        sample = _even_sample(history)
-        users = joint.population_of(history.select(sample), seed, partial(progress, "Fitting the population"))
-
-    problems = joint.problems[layout.place].rounded()
-    scale = joint.labels.scale() if joint.labels else _unlearned_scale(problems, catalogue)
-    failures = shows_failures(history)
-    bank = Bank(layout, problems, joint.population, users.population, joint.coefficients, failures, scale, widening)
-    shared = shared_draws(joint, users.blocks, users.population, scale, rng)
+    users, problems = by_name(fitted, USERS), by_name(fitted, PROBLEMS)
+    sds = {
+        name: float(np.sqrt(variance))
+        for side in (USERS, PROBLEMS)
+        for name, variance in zip(NAMES[side], sides[side].population.variance, strict=True)
+    }
+    widening, shared_doubt = linear_response(fitted)
+    apart = _doubt_between_groups(history, len(catalogue), sds)
+    variance = np.minimum(widening * fitted.difficulty.variance + apart, sds["difficulty"] ** 2)
+    problems["difficulty"] = Normal(fitted.difficulty.mean, variance)
+    # The sample holds more than its share of active users, and a new account is like any user.
+    mean_skill = float(np.average(users["skill"].mean, weights=1 / share))
+    bank = Bank(
+        layout,
+        problems,
+        dict(zip(NAMES[SHARED], map(float, sides[SHARED].mean[0]), strict=True)),
+        sds,
+        mean_skill,
+        fitted.labels.scale() if fitted.labels else _unlearned_scale(fitted.difficulty.mean, catalogue),
+        used & (fitted.labels is not None),
+        failures,
+        shared_doubt + float(apart[history.problem].mean()),
+    )
+    in_use = {NAMES[side][column] for kind in observed for side, column in terms_used(kind.outcomes)}
+    shared = shared_draws(fitted, bank, in_use, rng)
 
     progress("Rating the users", None)
-    posterior = JointPosterior.taught(bank, data, Teacher(sample, bank.lasting_skill(users.blocks)))
-    return replace(posterior, shared=shared, movement=movement)
+    posterior = JointPosterior.taught(bank, data, Teacher(sample, users["skill"]))
+    return replace(
+        posterior,
+        shared=shared,
+        convergence=convergence,
+        notes=(*notes, *_vagueness(posterior), convergence.in_words()),
+    )
 
 
-def _most_informative(history: History, layout: Layout) -> Ints:
-    touched = np.diff(history.start)
-    ranked = np.argsort(-touched, kind="stable")
-    # A touched pair brings a few contest cells with it, and each costs as much as several loose ones.
-    cells = np.cumsum((layout.loose_counts(history) + 3 * touched)[ranked])
-    return np.sort(ranked[: max(1, np.searchsorted(cells, max(_FEWEST_CELLS, _CELLS_PER_PROBLEM * len(layout.order))))])
+def by_name(fitted: Approximation, side: int) -> dict[str, Normal]:
+    mean, variance = fitted.sides[side].blocks
+    return dict(zip(NAMES[side], map(Normal, mean.T, variance.T), strict=True))
 
 
-def _even_sample(history: History) -> Ints:
-    """Users at even steps from the least to the most active."""
-    ranked = np.argsort(np.diff(history.start), kind="stable")
-    return np.unique(ranked[((np.arange(_POPULATION_SAMPLE) + 0.5) / _POPULATION_SAMPLE * len(ranked)).astype(int)])
+def sample_of(history: History, problems: int) -> tuple[Ints, Floats]:
+    """The users to fit, and the share of such users that each stands among.
+
+    The share grows with a user's entries, up to 1. So rare problems keep their solvers, and first lessons still have
+    beginners. It is taken at even steps, with no luck in it.
+    """
+    entries, wanted = np.diff(history.start), max(_FEWEST_ENTRIES, _ENTRIES_PER_PROBLEM * problems)
+    if entries.sum() <= wanted:
+        return np.arange(len(history)), np.ones(len(history))
+    surely = optimize.brentq(
+        lambda count: float(entries @ np.minimum(entries / count, 1)) - wanted, 0.5, float(entries @ entries)
+    )
+    share, order = np.minimum(entries / surely, 1), np.argsort(-entries, kind="stable")
+    chosen = np.sort(order[np.diff(np.floor(np.cumsum(share[order])), prepend=0) > 0])
+    return chosen, share[chosen]
 
 
-def _unlearned_scale(problems: Blocks, catalogue: Catalogue) -> Scale:
+def _doubt_between_groups(history: History, problems: int, sds: dict[str, float]) -> Floats:
+    """For each problem, the variance of a shift of its whole group against the others.
+
+    Groups that share no problem are tied by the populations alone. A shift of u users and p problems has precision
+    k = u / skill's sd^2 + p / difficulty's sd^2, so against the mean of all groups its variance is 1 / k - 1 / sum(k).
+    """
+    nodes, links = len(history) + problems, (history.user, len(history) + history.problem)
+    group = connected_components(sparse.csr_array((np.ones(len(history.user)), links), (nodes, nodes)), directed=False)[
+        1
+    ]
+    precision = np.bincount(group, np.repeat([sds["skill"] ** -2, sds["difficulty"] ** -2], [len(history), problems]))
+    linked = np.bincount(group) > 1
+    return np.asarray(np.where(linked, 1 / precision - 1 / precision[linked].sum(), 0)[group[len(history) :]])
+
+
+def _unlearned_scale(difficulty: Floats, catalogue: Catalogue) -> Scale:
     """Elo's slope. Equal labels pin their problems' mean difficulty; with none, the mean of all is 1500."""
-    labelled, difficulty = ~np.isnan(catalogue.label), problems.mean[:, DIFFICULTY]
+    labelled = ~np.isnan(catalogue.label)
     if labelled.any():
-        return Scale.linear(difficulty[labelled].mean(), catalogue.label[labelled][0], ELO_SLOPE)
+        return Scale.linear(difficulty[labelled].mean(), float(np.median(catalogue.label[labelled])), ELO_SLOPE)
     return Scale.linear(difficulty.mean(), ELO_ORIGIN, ELO_SLOPE)
+
+
+def _vagueness(posterior: JointPosterior) -> Iterator[str]:
+    """Vague: the typical error is over half the spread of the difficulties."""
+    one_sd = np.array([0.16, 0.5, 0.84])
+    skill, difficulty = posterior.skill(one_sd), posterior.difficulty(one_sd)
+    spread = np.sqrt(difficulty[:, 1].var() + np.mean((difficulty[:, 2] - difficulty[:, 0]) ** 2) / 4)
+    levels = {"skills": skill, "difficulties": difficulty}
+    if vague := [name for name, level in levels.items() if np.median(level[:, 2] - level[:, 0]) > spread]:
+        yield (
+            f"These data can hardly tell not-tried from too-hard, so most {' and '.join(vague)} have wide intervals. "
+            "More users, problems or labels would narrow them."
+        )

@@ -11,8 +11,8 @@ from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
 from ojskill.model.diagnostics import summarise
 from ojskill.model.joint import storage, try_rates
 from ojskill.model.joint.bank import Bank
+from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.scale import Scale
-from ojskill.model.joint.terms import FAME, SKILL
 from ojskill.model.posterior import SUMMARY_COLUMNS, Groups, Summary
 from ojskill.model.tracker import Normal, Ratings, Teacher, Tracker
 
@@ -29,7 +29,8 @@ class JointPosterior:
     history: History = field(default_factory=History.empty)  # that its users were rated on
     ratings: Ratings = Ratings(*np.zeros((3, 0)))  # noqa: RUF009
     shared: dict[str, Floats] = field(default_factory=dict)  # approximate draws, as (1, draw)
-    movement: Floats = field(default_factory=lambda: np.zeros(0))  # at each iteration of the fit; see `inference`
+    convergence: Convergence = Convergence()  # noqa: RUF009
+    notes: tuple[str, ...] = ()  # for whoever made the fit
 
     @classmethod
     def taught(cls, bank: Bank, data: Dataset, teacher: Teacher) -> Self:
@@ -50,11 +51,11 @@ class JointPosterior:
         return type(self)(bank, tracker, shared=self.shared)
 
     def extended(self, positions: Ints, catalogue: Catalogue) -> Self:
-        return self.with_bank(self.bank.extended(positions, catalogue), positions)
+        return self.with_bank(self.bank.extended(positions, Dataset(catalogue, History.empty())), positions)
 
     def against_problems(self, skill: Normal) -> Normal:
         """The tracker takes difficulties as known. This adds the doubt that all skills share about where those lie."""
-        return Normal(skill.mean, skill.variance + self.bank.widening.common_skill)
+        return Normal(skill.mean, skill.variance + self.bank.shared_doubt)
 
     @cached_property
     def _skill(self) -> Normal:
@@ -91,9 +92,11 @@ class JointPosterior:
         return chances
 
     def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
-        from ojskill.model.joint.habits import Habits  # the only answer that needs compiled kernels
+        from ojskill.model.joint import habits  # the only answer that needs the likelihood
 
-        return self.chance(users, problems), Habits(self.bank).try_rates(self.history, self._skill, users, problems)
+        return self.chance(users, problems), habits.try_rates(
+            self.bank, self.history, self.ratings.mean, users, problems
+        )
 
     def contest_chance(self, users: Ints, problems: Ints) -> Floats:
         return self.tracker.contest_chance(self._skill.at(users), problems)
@@ -108,10 +111,11 @@ class JointPosterior:
         mean, variance = self._skill
         return _mean_logistic(mean[users, None] - self.bank.scale.to_logits(levels), variance[users, None])
 
-    def population(self, count: int, history: History) -> tuple[Floats, Floats]:
-        terms = self.bank.user_population.sample(count, np.random.default_rng(0))
-        real = history.select(np.arange(count if len(history) else 0) * len(history) // count)
-        return self.bank.scale.to_points(terms[:, SKILL]), try_rates.expected(self.bank, real, terms)
+    def population(self, count: int) -> tuple[Floats, Floats]:
+        """Try rates have no population of their own here, so they are those of the users, over and over."""
+        skills = np.random.default_rng(0).normal(self.bank.mean_skill, self.bank.sds["skill"], count)
+        rates = self.try_rate()
+        return self.bank.scale.to_points(skills), rates[np.arange(count if len(rates) else 0) * len(rates) // count]
 
     def shared_draws(self) -> dict[str, Floats]:
         return self.shared
@@ -126,7 +130,7 @@ class JointPosterior:
             *rows,
             Summary("skill", "user", _normal_summary(*self._skill, self.bank.scale)),
             Summary("difficulty", "problem", _normal_summary(*self.bank.difficulty, self.bank.scale)),
-            Summary("fame", "problem", _normal_summary(*self.bank.problems.marginal(FAME), Scale.linear(0, 0, 1))),
+            Summary("fame", "problem", _normal_summary(*self.bank.problems["fame"], Scale.linear(0, 0, 1))),
             Summary("try_rate", "user", try_rate),
         ]
 
@@ -136,15 +140,15 @@ class JointPosterior:
             "ratings": storage.group(self.ratings._asdict(), "user"),
             **storage.bank_groups(self.bank),
             **storage.tracker_groups(self.tracker),
-            "convergence": storage.group({"movement": self.movement}, "iteration"),
+            "convergence": storage.group(self.convergence._asdict(), "round"),
         }
 
     @classmethod
     def from_groups(cls, groups: Groups, history: History) -> Self:
         stored = storage.plain(groups)
         bank, ratings = storage.bank_from(stored), Ratings(**stored["ratings"])
-        shared, movement = dict(stored["posterior"]), stored["convergence"]["movement"]
-        return cls(bank, storage.tracker_from(stored, bank), history, ratings, shared, movement)
+        shared, convergence = dict(stored["posterior"]), Convergence(**stored["convergence"])
+        return cls(bank, storage.tracker_from(stored, bank), history, ratings, shared, convergence)
 
 
 def _mean_logistic(mean: Floats, variance: Floats) -> Floats:

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.data import Catalogue
+from ojskill.data import Catalogue, Dataset, History
 from ojskill.model.joint.bank import Bank
-from ojskill.model.joint.blocks import Blocks, Widening
-from ojskill.model.joint.evidence import Layout
-from ojskill.model.joint.population import COEFFICIENT_GUESS, Population
+from ojskill.model.joint.layout import Layout
+from ojskill.model.joint.model import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.joint.scale import Scale
-from ojskill.model.joint.terms import PROBLEM_TERMS, SKILL
+from ojskill.model.tracker import Normal
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.model import Coefficients
 
@@ -25,20 +24,19 @@ def posterior_of_labels(catalogue: Catalogue, slope: float) -> JointPosterior:
     """
     slope /= Coefficients().contest_slope
     scale = Scale.linear(0.0, float(np.median(catalogue.label)), slope, _LABEL_NOISE)
-    users = Population.guess_users()
-    spreads = users.scale.copy()
-    spreads[SKILL] = max(spreads[SKILL], slope * catalogue.label.std())
-    nowhere = np.zeros(0, dtype=np.int64)
+    sds = {term.name: term.guess for term in (*USER_TERMS, *PROBLEM_TERMS)}
+    sds["skill"] = max(sds["skill"], slope * catalogue.label.std())
+    nowhere, nothing = np.zeros(0, dtype=np.int64), Normal(np.zeros(0), np.zeros(0))
     empty = Bank(
-        Layout(nowhere, np.zeros(0), np.zeros(0), np.zeros(0), nowhere),
-        Blocks(np.zeros((0, PROBLEM_TERMS)), np.zeros((0, PROBLEM_TERMS, PROBLEM_TERMS))),
-        Population.guess_problems(),
-        Population(users.mean, spreads),
-        COEFFICIENT_GUESS,
-        shows_failures=True,
+        Layout.of(Dataset(Catalogue.of(catalogue.ids[:0]), History.empty())),
+        {term.name: nothing for term in PROBLEM_TERMS},
+        {name: mean for name, (mean, _) in SHARED_TERMS.items()},
+        sds,
+        mean_skill=0.0,
         scale=scale,
-        widening=Widening(),
+        label_used=np.zeros(0, dtype=bool),
+        shows_failures=True,
     )
-    bank = empty.extended(nowhere, catalogue)
+    bank = empty.extended(nowhere, Dataset(catalogue, History.empty()))
     has_contests = not np.isnan(bank.layout.contests.opens).all()
     return JointPosterior(bank, replace(bank.untaught_tracker(), label_line=LabelLine() if has_contests else None))

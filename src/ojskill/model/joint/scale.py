@@ -7,7 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from ojskill.data import Floats
+from ojskill.data import Bools, Floats, Ints
+from ojskill.model.tracker import Normal
 
 ELO_ORIGIN = 1500.0
 ELO_SLOPE = math.log(10) / 400  # logits per point
@@ -18,10 +19,12 @@ _MIDDLE = len(_GRID) // 2
 
 # Chebyshev polynomials of tanh(x / 2). They level off, so g is linear far from the middle.
 _BASIS = np.polynomial.chebyshev.chebvander(np.tanh(_GRID / 2), 3)
+# The slope may be off, or change from end to end, by a factor of e; AOJ's does. Each finer bend is held to be smaller.
 _SHAPE_PRIOR_SD = np.array([1.0, 1.0, 0.3, 0.15])
+_DAMPING, _LONGEST_STEP = 0.5, 0.3  # a step in the log slope is then nearly linear in its effect
 
-_FEWEST_TO_SCREEN = 8
-_NOISE_GUESS, _NOISE_GUESS_WEIGHT = 0.25, 4.0  # in units of the difficulties' spread; in labels
+# A label's error, in units of the difficulties' spread, about as on AOJ and Codeforces; and its worth in labels.
+_NOISE_GUESS, _NOISE_GUESS_WEIGHT = 0.25, 4.0
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class LabelModel:
     Noise in logits grows in points wherever g is steep, as the disagreement between voters does.
     """
 
+    problems: Ints
     labels: Floats
     origin: float
     shape: Floats
@@ -71,9 +75,14 @@ class LabelModel:
     precision: Floats  # of (origin, shape)
 
     @classmethod
-    def guess(cls, labels: Floats, spread: float) -> Self:
-        """The labels must not all be equal."""
-        return cls(labels, float(labels.mean()), _shape_guess(labels), spread, _NOISE_GUESS * spread, np.eye(5))
+    def guess(cls, labels: Floats, used: Bools, spread: float) -> Self | None:
+        """None unless two of the used labels differ."""
+        problems, labels = np.flatnonzero(used), labels[used]
+        if len(np.unique(labels)) < 2:
+            return None
+        return cls(
+            problems, labels, float(labels.mean()), _shape_guess(labels), spread, _NOISE_GUESS * spread, np.eye(5)
+        )
 
     @cached_property
     def _slopes(self) -> Floats:
@@ -94,7 +103,7 @@ class LabelModel:
         """inverse_g of each label, in logits."""
         return np.asarray(self.spread * np.interp(self.labels, self._points, _GRID))
 
-    def refit(self, mean: Floats, variance: Floats, spread: float, stride: float) -> Self:
+    def refit(self, mean: Floats, variance: Floats, spread: float) -> Self:
         """One damped Gauss-Newton step, given what the solves alone say of each labelled difficulty.
 
         It climbs the sum over labels of
@@ -112,7 +121,7 @@ class LabelModel:
         score = shifts.T @ (weight * residual) - steepens.sum(axis=0) + pull
         precision = shifts.T @ (shifts * weight[:, None]) + steepens.T @ steepens + np.diag(prior)
         step = np.linalg.solve(precision, score)
-        step *= 0.5 * stride / max(1, np.abs(step[1:]).max() / 0.3)
+        step *= _DAMPING / max(1, np.abs(step[1:]).max() / _LONGEST_STEP)
 
         share = self.noise**2 * weight  # of each residual that is the label's own error
         squares = np.sum((share * residual) ** 2 + share * variance)
@@ -143,15 +152,17 @@ class LabelModel:
         return Scale(self.spread * _GRID, points, variance, self.noise)
 
 
-def plausible(labels: Floats) -> Floats:
-    """NaN in place of any label so far from the rest that it would bend g, as one with an extra zero would.
+def unaided(difficulty: Normal, reading: Normal, prior_variance: float) -> Normal:
+    """What the solves alone say of each difficulty. A label is one normal factor, so dividing by it leaves
 
-    That is one outside the middle 80% of the labels by more than twice their range.
+        1 / variance' = 1 / variance - 1 / noise^2
+        mean'         = mean - variance' * (reading - mean) / noise^2
+
+    That is a first-order step: from a label that is far out, it comes back only most of the way.
     """
-    given = labels[~np.isnan(labels)]
-    low, high = np.quantile(given, [0.1, 0.9], method="nearest") if len(given) >= _FEWEST_TO_SCREEN else (0, 0)
-    wild = (high > low) & (np.abs(labels - np.clip(labels, low, high)) > 2 * (high - low))
-    return np.where(wild, np.nan, labels)
+    # The solves never leave more doubt than the prior had.
+    variance = 1 / np.maximum(1 / difficulty.variance - 1 / reading.variance, 1 / prior_variance)
+    return Normal(difficulty.mean - variance * (reading.mean - difficulty.mean) / reading.variance, variance)
 
 
 def _shape_guess(labels: Floats) -> Floats:

@@ -4,77 +4,56 @@ Each is drawn from a normal distribution around its fitted value, on the log sca
 standard errors hold the other shared parameters fixed, so they are lower bounds.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ojskill.data import Floats
-from ojskill.model.joint.blocks import Blocks
-from ojskill.model.joint.inference import JointFit
-from ojskill.model.joint.population import GUESS_WEIGHT, Population
-from ojskill.model.joint.scale import Scale
-from ojskill.model.joint.terms import (
-    ACTIVITY,
-    APPETITE,
-    DIFFICULTY,
-    FAME,
-    FIRST_TRY,
-    IN_CONTEST,
-    PER_LAG,
-    PER_SKILL,
-    SKILL,
-    TASTE,
-    USER_TERMS,
-)
+from ojskill.model.joint.bank import Bank
+from ojskill.model.joint.inference import Approximation
+from ojskill.model.joint.likelihood import NAMES, SHARED
+from ojskill.model.joint.model import GUESS_WEIGHT, PROBLEM_TERMS, USER_TERMS
 
 _DRAWS = 1000
 
 
 def shared_draws(
-    joint: JointFit, users: Blocks, population: Population, scale: Scale, rng: np.random.Generator
+    fitted: Approximation, bank: Bank, in_use: Collection[str], rng: np.random.Generator
 ) -> dict[str, Floats]:
     """With k = 1 - posterior variance / prior variance for each block, a population's Fisher information is
 
-    sum(k) / scale^2  for its mean,  and  2 * sum(k^2)  for the log of its scale.
+    sum(k) / sd^2  for its mean,  and  2 * sum(k^2)  for the log of its sd.
     """
+    scale = bank.scale
 
     def around(value: float, sd: float) -> Floats:
         noise = rng.standard_normal(_DRAWS // 2)
         return value + sd * np.concatenate([noise, -noise])
 
-    def known(blocks: Blocks, prior: Population, term: int) -> Floats:
-        return np.asarray(np.clip(1 - blocks.variance(term) / prior.scale[term] ** 2, 0, 1))
-
-    def mean_of(term: int) -> Floats:
-        return around(population.mean[term], population.scale[term] / np.sqrt(known(users, population, term).sum() + 1))
-
-    def scale_of(blocks: Blocks, prior: Population, term: int) -> Floats:
-        information = 2 * (float(np.sum(known(blocks, prior, term) ** 2)) + GUESS_WEIGHT)
-        return np.exp(around(np.log(prior.scale[term]), information**-0.5))
-
     def in_points(centre: Floats | float, sd: Floats) -> Floats:
         return (scale.to_points(centre + sd) - scale.to_points(centre - sd)) / 2
 
-    middle = float(np.median(joint.problems.mean[:, DIFFICULTY]))
-    location = mean_of(SKILL)
-    tastes = [scale_of(users, population, term) for term in range(TASTE, USER_TERMS)]
-    slope_error = joint.labels.slope_error(middle) if joint.labels else 0.0
+    known, sds = {}, {}
+    for side, terms in zip(fitted.sides, (USER_TERMS, PROBLEM_TERMS), strict=False):
+        for term, variance in zip(terms, side.blocks.variance.T, strict=True):
+            known[term.name] = np.clip(1 - variance / bank.sds[term.name] ** 2, 0, 1)
+            if term.learned and term.name in in_use:
+                error = (2 * (np.sum(known[term.name] ** 2) + GUESS_WEIGHT)) ** -0.5
+                sds[f"{term.family or term.name}_scale"] = np.exp(around(np.log(bank.sds[term.name]), error))
+
+    middle = float(np.median(bank.difficulty.mean))
+    variance = bank.sds["skill"] ** 2 / (known["skill"].sum() + 1) + scale.variance_at(np.array(bank.mean_skill))
+    location = around(bank.mean_skill, float(np.sqrt(variance)))
     draws = {
-        "skill_location": scale.to_points(location + around(0, float(scale.variance_at(location.mean())) ** 0.5)),
-        "skill_scale": in_points(location, scale_of(users, population, SKILL)),
-        "difficulty_scale": in_points(0.0, scale_of(joint.problems, joint.population, DIFFICULTY)),
-        "slope": np.exp(around(np.log(scale.slope(middle)), slope_error)),
-        "activity_mean": mean_of(ACTIVITY),
-        "activity_scale": scale_of(users, population, ACTIVITY),
-        "appetite_scale": scale_of(users, population, APPETITE),
-        "taste_scale": np.sqrt(np.mean(np.square(tastes), axis=0)),
-        "fame_scale": scale_of(joint.problems, joint.population, FAME),
+        "skill_location": scale.to_points(location),
+        "skill_scale": in_points(location, sds.pop("skill_scale")),
+        "difficulty_scale": in_points(0.0, sds.pop("difficulty_scale")),
+        "slope": np.exp(around(np.log(scale.slope(middle)), fitted.labels.slope_error(middle) if fitted.labels else 0)),
+        **sds,
     }
-    if joint.labels:
-        noise = np.exp(around(np.log(scale.label_noise), (2 * (len(joint.labelled) + GUESS_WEIGHT)) ** -0.5))
+    if fitted.labels:
+        noise = np.exp(around(np.log(scale.label_noise), (2 * (bank.label_used.sum() + GUESS_WEIGHT)) ** -0.5))
         draws["label_noise"] = in_points(middle, noise)
-    trials = np.diff(joint.users.evidence.trial_start).reshape(-1, 2).sum(axis=0)
-    for name, equation in (("first_try", FIRST_TRY), ("in_contest", IN_CONTEST)):
-        if trials[equation]:
-            errors = np.linalg.norm(joint.coefficient_factor[equation], axis=1)
-            for suffix, regressor in (("slope", PER_SKILL), ("growth", PER_LAG)):
-                draws[f"{name}_{suffix}"] = around(joint.coefficients[equation, regressor], errors[regressor])
+    errors = dict(zip(NAMES[SHARED], np.sqrt(fitted.sides[SHARED].blocks.variance[0]), strict=True))
+    draws |= {name: around(value, errors[name]) for name, value in bank.coefficients.items() if name in in_use}
     return {name: values[None] for name, values in draws.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +11,9 @@ from numpy.typing import NDArray
 
 from ojskill.data import ACCEPTED, FAILED, Bools, Catalogue, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
-from ojskill.model.joint import reference
-from ojskill.model.joint.evidence import NO_CONTEST
-from ojskill.model.joint.population import Population
+from ojskill.model.joint import model
+from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE
-from ojskill.model.joint.terms import ACTIVITY, DIFFICULTY, FIRST_TRY, SKILL, SOLVED, TASTES, UNSOLVED
 from ojskill.model.posterior import Simulation, numbered
 from ojskill.model.tracker.model import Coefficients, contest_chance
 
@@ -39,7 +38,8 @@ DEFAULTS = {
     "strict_share": 0.0,  # of the users, who ignore the model: they try problems easiest-first, and stop at random
 }
 
-_COEFFICIENTS = np.array([[0.0, 0.3, 0.3, 0.0], [0.0, 0.0, 0.0, 0.0], [-1.5, 0.5, 0.0, 0.0]])
+# Every user may meet every problem, and improves by `growth` alone.
+_COEFFICIENTS = {name: mean for name, (mean, _) in model.SHARED_TERMS.items()} | {"far": 0.0, "lag": 0.0}
 _TAGS = ("dp", "geometry", "graphs", "greedy", "math", "strings")
 _CONTEST_SIZE = 6
 _CELLS_AT_ONCE = 250_000
@@ -57,18 +57,20 @@ _PACE_LEVEL, _PACE_SLOPE, _PACE_SPREAD = 4.2, 0.5, 0.7
 def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, float]) -> Simulation:
     values = _checked(settings)
     rng, slope = np.random.default_rng(seed), values["slope"]
-    scales = [slope * values["skill_scale"], 0.4, values["activity_scale"], values["appetite_scale"]]
-    mean = np.zeros(len(scales) + TASTES)
-    mean[SKILL], mean[ACTIVITY] = slope * (values["skill_location"] - ELO_ORIGIN), values["activity_mean"]
-    user_terms = Population(mean, np.array(scales + [values["taste_scale"]] * TASTES)).sample(users, rng)
+
+    def drawn(terms: tuple[model.Term, ...], count: int) -> dict[str, Floats]:
+        sds = {term.name: values.get(f"{term.family or term.name}_scale", term.guess) for term in terms}
+        sds |= {name: slope * sds[name] for name in sds.keys() & {"skill", "difficulty"}}  # those are set in points
+        return {name: sd * rng.standard_normal(count) for name, sd in sds.items()}
+
+    user_terms, problem_terms = drawn(model.USER_TERMS, users), drawn(model.PROBLEM_TERMS, problems)
+    user_terms["skill"] += slope * (values["skill_location"] - ELO_ORIGIN)
     growth = slope * rng.normal(values["growth_mean"], values["growth_scale"], users)
     offset = values["topic_scale"] * rng.standard_normal((users, len(_TAGS)))
     offset -= offset.mean(axis=1, keepdims=True)
 
-    scales = [slope * values["difficulty_scale"], 0.5, values["fame_scale"], *[1.0] * TASTES]
-    problem_terms = rng.standard_normal((problems, len(scales))) * scales
-    problem_terms[:, DIFFICULTY] -= problem_terms[:, DIFFICULTY].mean()
-    difficulty = ELO_ORIGIN + problem_terms[:, DIFFICULTY] / slope
+    problem_terms["difficulty"] -= problem_terms["difficulty"].mean()
+    difficulty = ELO_ORIGIN + problem_terms["difficulty"] / slope
     contests = int(values["contest_share"] * problems) // _CONTEST_SIZE
     contest = np.arange(problems) // _CONTEST_SIZE
     contest[contest >= contests] = NO_CONTEST
@@ -86,14 +88,19 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
 
     judge = _Judge(problem_terms, contest, day, values, rng)
     batches = np.array_split(np.arange(users), min(-(-users * problems // _CELLS_AT_ONCE), users))
-    parts = [judge.behave(user_terms[some], growth[some], slope * offset[some][:, tag]) for some in batches]
+    parts = [
+        judge.behave(
+            {name: term[some, None] for name, term in user_terms.items()}, growth[some], slope * offset[some][:, tag]
+        )
+        for some in batches
+    ]
     touched, try_rate, problem, solved, first_try, first_time, solve_time = map(
         np.concatenate, zip(*parts, strict=True)
     )
     start, names = np.append(0, np.cumsum(touched)), numbered("user", users)
     history = History(names, np.zeros(users), start, problem, solved, first_try, first_time, solve_time).redated()
     last_day = np.nan_to_num((history.last_time - _OPENING) / _DAY, nan=_DAYS)
-    skill = ELO_ORIGIN + (user_terms[:, SKILL] + _grown(growth, last_day)) / slope
+    skill = ELO_ORIGIN + (user_terms["skill"] + _grown(growth, last_day)) / slope
     offsets = dict(zip(_TAGS, offset.T, strict=True))
     return Simulation(Dataset(catalogue, history), skill, try_rate, difficulty, values, offsets)
 
@@ -115,42 +122,42 @@ class _Entries(NamedTuple):
 
 @dataclass(frozen=True)
 class _Judge:
-    problems: Floats  # their terms
+    problems: Mapping[str, Floats]  # their terms
     contest: Ints
     day: Ints  # of each problem's release
     values: Mapping[str, float]
     rng: np.random.Generator
 
-    def behave(self, users: Floats, growth: Floats, offset: Floats) -> tuple[NDArray[Any], ...]:
+    def behave(self, users: Mapping[str, Floats], growth: Floats, offset: Floats) -> tuple[NDArray[Any], ...]:
         """What some users do: their counts of touched problems and try rates, then the columns of their `History`."""
-        rng, shape, difficulty = self.rng, offset.shape, self.problems[:, DIFFICULTY]
-        strict = rng.random((len(users), 1)) < self.values["strict_share"]
+        rng, shape, difficulty = self.rng, offset.shape, self.problems["difficulty"]
+        strict = rng.random((len(growth), 1)) < self.values["strict_share"]
         way = np.argsort(np.argsort(difficulty)) / rng.uniform(1, len(difficulty), strict.shape)
-        visit, loose = rng.random((len(users), self.contest.max() + 2))[:, self.contest], self.contest == NO_CONTEST
+        visit, loose = rng.random((len(growth), self.contest.max() + 2))[:, self.contest], self.contest == NO_CONTEST
         opened = (visit < self.values["open_share"]) | loose
         live = (visit < self.values["open_share"] * self.values["live_share"]) & ~loose & ~strict
         # The first practice is a day after the release, and at least a day remains.
         day = self.day + 1 + np.where(strict, way.clip(max=1), rng.random(shape)) * (_DAYS - 2 - self.day)
 
-        terms = np.repeat(users[:, None], len(difficulty), axis=1)
-        terms[..., SKILL] += _grown(growth[:, None], np.where(live, self.day, day)) + offset
-        gap, tried = terms[..., SKILL] - difficulty, reference.try_rate(terms, self.problems)
-        outcomes = reference.outcome_probabilities(terms, self.problems, _COEFFICIENTS)
-        outcomes *= np.where(strict, (way < 1) / tried, opened)
+        x = SimpleNamespace(**_COEFFICIENTS | {"activity_mean": self.values["activity_mean"]}, **users, **self.problems)
+        x.skill = x.skill + _grown(growth[:, None], np.where(live, self.day, day)) + offset
+        tries, gap = model.cell_logits(x)
+        tried = model.logistic(tries)
+        solves, fails = (outcome(x) * np.where(strict, (way < 1) / tried, opened) for outcome in model.CELL[1:])
         # One draw of luck, since a solve in time is also a solve.
         luck = rng.random(shape)
         in_time = live & (luck < contest_chance(Coefficients(), gap))
-        solved = in_time | (luck < outcomes[SOLVED])
+        solved = in_time | (luck < solves)
         # Every entrant has a go at the contest's easiest problem.
         easiest = difficulty == pd.Series(difficulty).groupby(self.contest).transform("min").to_numpy()
-        touched = solved | (luck < outcomes[SOLVED] + outcomes[UNSOLVED]) | (live & easiest)
+        touched = solved | (luck < solves + fails) | (live & easiest)
 
         user, problem = cells = np.nonzero(touched)
-        first = reference.trial_probability(terms[cells], self.problems[problem], _COEFFICIENTS, FIRST_TRY, np.zeros(1))
+        first = model.logistic(model.first_try_logit(x)[cells])
         entries = _Entries(user, problem, gap[cells], day[cells], live[cells], in_time[cells], solved[cells])
-        counts = np.zeros((len(users), self.contest.max() + 2), dtype=bool)
+        counts = np.zeros((len(growth), self.contest.max() + 2), dtype=bool)
         counts[user, self.contest[problem]] = counts[:, NO_CONTEST] = True
-        weight = counts[:, self.contest] * reference.chance(terms, self.problems)
+        weight = counts[:, self.contest] * model.logistic(gap)
         try_rate = (np.where(strict, way < 1, tried) * weight).sum(axis=1) / np.maximum(weight.sum(axis=1), 1e-300)
         timed = self._timed(entries, rng.random(len(user)) < first)
         return touched.sum(axis=1), try_rate, problem.astype(np.int32), solved[cells], *timed

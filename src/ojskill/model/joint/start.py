@@ -1,46 +1,59 @@
 """Starting values from counts. A random start could come out upside down, or differ from run to run."""
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse, special, stats
 
 from ojskill.data import Floats, History
-from ojskill.model.joint.evidence import Layout, exposures
-from ojskill.model.joint.population import Population
-from ojskill.model.joint.terms import DIFFICULTY, PROBLEM_TERMS, STYLE, TASTES, Evidence
+from ojskill.model.joint.layout import Layout
+from ojskill.model.joint.likelihood import NAMES, PROBLEMS, USERS
+from ojskill.model.joint.model import PROBLEM_TERMS
 
+_STYLES = [column for column, name in enumerate(NAMES[PROBLEMS]) if name.startswith("style")]
 _POWER_ITERATIONS = 20
+_LONE = 5.0  # added to counts, to keep a lone solver and a lone problem from forming an axis of their own
+_ABOVE_SOLVES = 2.0  # logits by which a user starts above the mean of their solves: a chance of 88% on those
 
 
-def problem_start(history: History, evidence: Evidence, layout: Layout) -> Floats:
-    """Difficulty from the rank of each problem's solve rate, and style from who solves it; by place."""
-    count = len(layout.order)
-    solvers = history.solver_counts(count)[layout.order]
-    rate = (solvers + 0.5) / (exposures(evidence, count) + 1)
-    terms = np.zeros((count, PROBLEM_TERMS))
-    # Rates inside a visited contest are far higher than rates among all users, so each kind is ranked apart.
-    for kind in np.split(np.arange(count), layout.bounds[:1]):
-        ordered = np.sort(rate[kind])
-        rank = (np.searchsorted(ordered, rate[kind]) + np.searchsorted(ordered, rate[kind], side="right") + 1) / 2
-        terms[kind, DIFFICULTY] = -special.ndtri(rank / (len(kind) + 1))
-    terms[:, DIFFICULTY] *= Population.guess_problems().scale[DIFFICULTY]
-    if min(count, len(history)) > 4 * TASTES:
-        terms[:, STYLE:] = _styles(history, layout, terms[:, DIFFICULTY])
+def rough_difficulty(history: History, layout: Layout) -> Floats:
+    """Solver counts, adjusted for how many people met each problem, as normal scores of their ranks:
+
+    log(most solvers among the problem, its neighbours and its contest) - 2 log(solvers)
+    """
+    solvers = history.solver_counts(len(layout.contest)) + 0.5
+    of_contest = np.zeros(layout.contest.max() + 2)
+    np.maximum.at(of_contest, layout.contest[~layout.loose], solvers[~layout.loose])
+    most = np.column_stack([solvers, of_contest[layout.contest], np.append(solvers, 0)[layout.neighbours]]).max(axis=1)
+    ranks = stats.rankdata(np.log(most) - 2 * np.log(solvers))
+    return np.asarray(PROBLEM_TERMS[0].guess * special.ndtri(ranks / (len(ranks) + 1)))
+
+
+def problem_start(history: History, difficulty: Floats) -> Floats:
+    terms = np.zeros((len(difficulty), len(PROBLEM_TERMS)))
+    terms[:, NAMES[PROBLEMS].index("difficulty")] = difficulty
+    if min(len(difficulty), len(history)) > 8 * len(_STYLES):
+        terms[:, _STYLES] = _styles(history, difficulty)
     return terms
 
 
-def _styles(history: History, layout: Layout, difficulty: Floats) -> Floats:
+def user_start(history: History, difficulty: Floats) -> Floats:
+    solves, terms = history.solved_counts(), np.zeros((len(history), len(NAMES[USERS])))
+    total = np.bincount(history.user, difficulty[history.problem] * history.solved, len(history))
+    terms[:, NAMES[USERS].index("skill")] = total / np.maximum(solves, 1) + _ABOVE_SOLVES * solves / (solves + 3)
+    return terms
+
+
+def _styles(history: History, difficulty: Floats) -> Floats:
     """The leading axes of a correspondence analysis of the solves, less what difficulty explains."""
-    user, place = history.user[history.solved], layout.place[history.problem[history.solved]]
-    # The added counts keep a lone solver and a lone problem from forming an axis of their own.
-    user_weight = (history.solved_counts() + 5.0) ** -0.5
-    problem_weight = (np.bincount(place, minlength=len(difficulty)) + 5.0) ** -0.5
+    user, problem = history.user[history.solved], history.problem[history.solved]
+    user_weight = (history.solved_counts() + _LONE) ** -0.5
+    problem_weight = (history.solver_counts(len(difficulty)) + _LONE) ** -0.5
     shape = (len(history), len(difficulty))
-    solves = sparse.csr_array((user_weight[user] * problem_weight[place], (user, place)), shape=shape)
-    axes = np.random.default_rng(0).standard_normal((len(difficulty), TASTES + 2))
+    solves = sparse.csr_array((user_weight[user] * problem_weight[problem], (user, problem)), shape=shape)
+    axes = np.random.default_rng(0).standard_normal((len(difficulty), len(_STYLES) + 2))
     for _ in range(_POWER_ITERATIONS):
         axes = np.linalg.qr(solves.T @ (solves @ axes))[0]
     axes = axes[:, 1:] * problem_weight[:, None]  # the first axis is popularity
     known = np.column_stack([np.ones(len(difficulty)), difficulty])
     axes -= known @ np.linalg.lstsq(known, axes)[0]
-    styles = np.linalg.svd(axes, full_matrices=False)[0][:, :TASTES] * np.sqrt(len(difficulty))
-    return np.asarray(0.8 * np.clip(styles, -3, 3))
+    styles = np.linalg.svd(axes, full_matrices=False)[0][:, : len(_STYLES)] * np.sqrt(len(difficulty))
+    return np.asarray(np.clip(styles, -3, 3))

@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 
 from ojskill.model.joint.bank import Bank
-from ojskill.model.joint.blocks import Blocks, Widening
-from ojskill.model.joint.evidence import Layout
-from ojskill.model.joint.population import Population
+from ojskill.model.joint.layout import Layout
+from ojskill.model.joint.model import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS
 from ojskill.model.joint.scale import Scale
 from ojskill.model.posterior import Groups
-from ojskill.model.tracker import Tracker
+from ojskill.model.tracker import Normal, Tracker
 from ojskill.model.tracker.forecasts import LabelLine, Minutes
 from ojskill.model.tracker.model import Coefficients
 
 Stored = Mapping[str, Mapping[str, Any]]
 """Groups without their dimensions, and with plain numbers for scalars."""
+
+_OF_JUDGE = ("mean_skill", "label_used", "shows_failures", "shared_doubt", "seen_until")
 
 
 def plain(groups: Groups) -> Stored:
@@ -32,38 +33,35 @@ def group(values: Mapping[str, Any], axis: str = "") -> dict[str, tuple[tuple[st
     return {name: ((axis,) * np.ndim(value), np.asarray(value)) for name, value in values.items()}
 
 
-def blocks_from(stored: Mapping[str, Any]) -> Blocks:
-    return Blocks(stored["mean"].astype(float), stored["factor"].astype(float))
-
-
 def bank_groups(bank: Bank) -> Groups:
+    layout = asdict(bank.layout)
+    neighbours = {"neighbours": (("problem", "neighbour"), layout.pop("neighbours"))}
     return {
-        "problem_blocks": {
-            "mean": (("problem", "term"), bank.problems.mean.astype(np.float32)),
-            "factor": (("problem", "term", "source"), bank.problems.factor.astype(np.float32)),
-        },
-        "layout": group(asdict(bank.layout), "problem"),
-        "user_population": group(asdict(bank.user_population), "term"),
-        "problem_population": group(asdict(bank.problem_population), "term"),
+        "problem_means": group({name: normal.mean for name, normal in bank.problems.items()}, "problem"),
+        "problem_variances": group({name: normal.variance for name, normal in bank.problems.items()}, "problem"),
+        "layout": group(layout, "problem") | neighbours,
+        "coefficients": group(bank.coefficients),
+        "population_sds": group(bank.sds),
         "scale": group(asdict(bank.scale), "knot"),
-        "widening": group(asdict(bank.widening)),
-        "equations": {
-            "coefficients": (("equation", "regressor"), bank.coefficients),
-            **group({"shows_failures": bank.shows_failures}),
-        },
+        "judge": group({name: getattr(bank, name) for name in _OF_JUDGE}, "problem"),
     }
 
 
 def bank_from(stored: Stored) -> Bank:
+    """A term that the file lacks is taken to be zero, so that adding one to the model keeps old fits readable."""
+    means, variances, judge = stored["problem_means"], stored["problem_variances"], dict(stored["judge"])
+    zeros = np.zeros(len(judge["label_used"]))
+    judge |= {"label_used": judge["label_used"].astype(bool), "shows_failures": bool(judge["shows_failures"])}
     return Bank(
         Layout(**stored["layout"]),
-        blocks_from(stored["problem_blocks"]),
-        Population(**stored["problem_population"]),
-        Population(**stored["user_population"]),
-        stored["equations"]["coefficients"],
-        bool(stored["equations"]["shows_failures"]),
-        Scale(**stored["scale"]),
-        Widening(**stored["widening"]),
+        {
+            name: Normal(means.get(name, zeros), variances.get(name, zeros + guess**2))
+            for name, guess, *_ in PROBLEM_TERMS
+        },
+        {name: stored["coefficients"].get(name, 0.0) for name in SHARED_TERMS},
+        {name: stored["population_sds"].get(name, guess) for name, guess, *_ in (*USER_TERMS, *PROBLEM_TERMS)},
+        scale=Scale(**stored["scale"]),
+        **judge,
     )
 
 

@@ -40,6 +40,23 @@ def fit(tracker: Tracker, history: History, teacher: Teacher, label: Normal, tag
     return replace(course.tracker, topic_scales=course.clues().scales(Tags.of(tags), len(history))), course.ratings()
 
 
+def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker, Ratings]:
+    """Keep all that the tracker has learned, and take from this log only what it lacks."""
+    first_met = ~tracker.met & (np.bincount(history.problem, minlength=len(tracker.met)) > 0)
+    if first_met.any():
+        meeting = history.select(np.unique(history.user[first_met[history.problem]]))
+        events = events_of(meeting, tracker.contests)
+        length = np.where(first_met, forecasts.lengths(events[events.paced], tracker.difficulty.mean), tracker.length)
+        tracker = replace(tracker, length=length, met=tracker.met | first_met)
+    course = tracker.follow(history)
+    if not tracker.minutes or (not tracker.label_line and course.replay.events.in_contest.any()):
+        found = _with_forecasts(course, label)
+        tracker = replace(
+            tracker, minutes=tracker.minutes or found.minutes, label_line=tracker.label_line or found.label_line
+        )
+    return tracker, replace(course, tracker=tracker).ratings()
+
+
 def _thinned(history: History, users: Ints, entries: int) -> Ints:
     """Places among the users, at even steps, that hold about so many entries."""
     share = min(entries / max(np.diff(history.start)[users].sum(), 1), 1)

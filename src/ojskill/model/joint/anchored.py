@@ -1,0 +1,119 @@
+"""Fitting a log with an earlier fit as the prior.
+
+The scale, the populations and the shared terms stay as they were, and each problem starts from its earlier posterior.
+What the earlier fit already saw must not move a problem again. It still tells what its user is like, so it is kept,
+and pointed at a pinned copy of the problem.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from ojskill.data import Bools, Dataset, Floats, History, Ints
+from ojskill.model.joint import labels, start
+from ojskill.model.joint.bank import Bank
+from ojskill.model.joint.convergence import Convergence
+from ojskill.model.joint.fitting import STAGE, by_name, sample_of
+from ojskill.model.joint.inference import Approximation, Side
+from ojskill.model.joint.layout import touch_matrix
+from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood
+from ojskill.model.joint.observations import observe, shows_failures
+from ojskill.model.joint.posterior import JointPosterior
+from ojskill.model.joint.priors import SHARED_PRIOR, Given, pinned
+from ojskill.model.tracker import Normal
+from ojskill.model.tracker import fitting as tracking
+from ojskill.progress import Progress, silent
+
+
+def fit(
+    data: Dataset, earlier: JointPosterior, positions: Ints, *, seed: int = 0, progress: Progress = silent
+) -> JointPosterior:
+    """The data's catalogue holds the earlier fit's problems at `positions`."""
+    progress(STAGE, None)
+    bank, history, label = earlier.bank.extended(positions, data), data.history, data.catalogue.label
+    is_new = np.ones(len(label), dtype=bool)
+    is_new[positions] = False
+    seen = _seen(history, earlier, positions) & ~is_new[history.problem]
+
+    active = np.unique(history.user[~seen])
+    users = active[sample_of(history.select(active), len(label))[0]]
+    bank = replace(bank, layout=bank.layout.with_neighbours(history.select(users)))
+    late = ~np.isnan(label + bank.scale.label_noise) & ~bank.label_used & ~labels.typos(label, bank.difficulty.mean)
+    reading, precision = np.where(late, bank.scale.to_logits(label), 0), np.where(late, bank.scale.label_noise**-2, 0)
+    variance = 1 / (1 / bank.difficulty.variance + precision)
+    difficulty = Normal(bank.difficulty.mean + variance * precision * (reading - bank.difficulty.mean), variance)
+    bank = replace(bank, problems={**bank.problems, "difficulty": difficulty}, label_used=bank.label_used | late)
+
+    convergence = Convergence()
+    if len(users):
+        some = replace(data, history=history.select(users))
+        bank, convergence = _updated(bank, some, history.keep(seen).select(users), is_new, seed, progress)
+    bank = replace(bank, seen_until=float(np.fmax.reduce(earlier.history.last_time, initial=bank.seen_until)))
+
+    progress("Rating the users", None)
+    tracker = earlier.tracker.extended(positions, bank.difficulty, bank.layout.contests)
+    tracker, ratings = tracking.carry_on(tracker, history, bank.readings(label))
+    return JointPosterior(bank, tracker, history, ratings, earlier.shared, convergence)
+
+
+def _seen(history: History, earlier: JointPosterior, positions: Ints) -> Bools:
+    """The entries that the earlier fit has, or may have, seen as they now stand."""
+    before, problems = earlier.history, int(max(positions.max(), history.problem.max(initial=0))) + 1
+    user = np.array([history.index.get(name.casefold(), -1) for name in before.users], dtype=np.int64)
+
+    def keys(user: Ints, problem: Ints, solved: Bools) -> Ints:
+        return (user.astype(np.int64) * problems + problem) * 2 + solved
+
+    known = keys(user[before.user], positions[before.problem], before.solved)
+    held = np.isin(keys(history.user, history.problem, history.solved), known)
+    # Of a log that it no longer holds, an entry without a time may be as old as any.
+    latest = np.nan_to_num(np.fmax(history.first_time, history.solve_time), nan=0.0)
+    return np.asarray(held | (latest <= earlier.bank.seen_until))
+
+
+def _updated(
+    bank: Bank, data: Dataset, seen: History, is_new: Bools, seed: int, progress: Progress
+) -> tuple[Bank, Convergence]:
+    """`seen` is the part of the data's history that the bank rests on."""
+    history, size, rng = data.history, len(is_new), np.random.default_rng(seed)
+    now, before = (touch_matrix(part, size) for part in (history, seen))
+    changed = sparse.csr_array((now > before) + (bank.layout.near(now) > bank.layout.near(before)))
+    is_stranger, observed = np.diff(seen.start) == 0, []
+    for kind in observe(history, bank.layout, data.catalogue.logged_from, failures=shows_failures(history)):
+        fresh = is_stranger[kind.user] | is_new[kind.problem] | changed[kind.user, kind.problem]
+        observed.append(kind._replace(problem=kind.problem + size * ~fresh))
+
+    # Only problems with observations take part, so that the others stay exactly as they were.
+    blocks = np.unique(np.concatenate([np.zeros(1, dtype=int), *(kind.problem for kind in observed)]))
+    observed = [kind._replace(problem=np.searchsorted(blocks, kind.problem)) for kind in observed]
+    mean, variance = (
+        np.column_stack(part) for part in zip(*(bank.problems[name] for name in NAMES[PROBLEMS]), strict=True)
+    )
+    prior = Normal(*map(np.vstack, zip((mean, variance), pinned(mean), strict=True))).at(blocks)
+    sides = [
+        Side(start.user_start(history, bank.difficulty.mean), _population(bank)),
+        Side(prior.mean, Given(prior)),
+        _shared(bank),
+    ]
+    fitted = Approximation(Likelihood.of(observed, rng), sides, rng, Normal(0.0 * blocks, np.inf + blocks))
+    convergence = fitted.run(partial(progress, STAGE))
+
+    problems, moved = {}, blocks < size
+    for name, found in by_name(fitted, PROBLEMS).items():
+        problems[name] = whole = Normal(*map(np.copy, bank.problems[name]))
+        whole.mean[blocks[moved]], whole.variance[blocks[moved]] = found.at(np.flatnonzero(moved))
+    return replace(bank, problems=problems), convergence
+
+
+def _population(bank: Bank) -> Given:
+    names = np.array(NAMES[USERS])
+    return Given(Normal(bank.mean_skill * (names == "skill"), np.array([bank.sds[name] for name in names]) ** 2))
+
+
+def _shared(bank: Bank) -> Side:
+    """Terms that the earlier log had no use for, such as those of contests, are still at their prior, and are free."""
+    values: Floats = np.array([[bank.coefficients[name] for name in NAMES[SHARED]]])
+    unused = np.isclose(values, SHARED_PRIOR.normal.mean, rtol=0, atol=1e-9)
+    return Side(values, Given(Normal(values, np.where(unused, SHARED_PRIOR.normal.variance, pinned(values).variance))))

@@ -1,0 +1,164 @@
+"""The log likelihood of some observations, its gradient and its Fisher information, for any terms of the model.
+
+Each user and each problem is a block of terms with a normal posterior. An observation meets one of a few fixed draws
+from its user's block, and one from its problem's, so that the sum over observations estimates an expectation.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations_with_replacement
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+from autograd import make_vjp
+from scipy import sparse
+
+from ojskill.data import Floats, Ints
+from ojskill.model.joint import model
+from ojskill.model.joint.model import Observations, Probability
+from ojskill.model.parallel import in_parallel
+
+USERS, PROBLEMS, SHARED = range(3)
+NAMES = (
+    [term.name for term in model.USER_TERMS],
+    [term.name for term in model.PROBLEM_TERMS],
+    list(model.SHARED_TERMS),
+)
+"""The terms on each side. The shared side is one block."""
+
+DRAWS = 2 * max(8, *map(len, NAMES[:SHARED]))  # a draw and its mirror image, along each of so many axes
+_BATCH = 100_000  # observations: enough to hide Python's overhead, and few enough to stay in the cache
+_FEW_EVALUATIONS = 200_000  # a small log repeats each observation with further draws, up to so many in all
+
+
+def standard_draws(terms: int, rng: np.random.Generator) -> Floats:
+    """As (draw, term), with the first three moments of a standard normal. Mirror images are neighbours."""
+    axes = np.linalg.qr(rng.standard_normal((DRAWS // 2, terms)))[0] * np.sqrt(DRAWS // 2)
+    return np.stack([axes, -axes], axis=1).reshape(DRAWS, terms)
+
+
+@cache
+def terms_used(outcomes: tuple[Probability, ...]) -> list[tuple[int, int]]:
+    """The side and column of each term that these probabilities read."""
+    read: set[str] = set()
+
+    class Recorder:
+        def __getattr__(self, name: str) -> float:
+            read.add(name)
+            return 0.0
+
+    for probability in outcomes:
+        probability(Recorder())
+    return [(side, column) for side, names in enumerate(NAMES) for column, name in enumerate(names) if name in read]
+
+
+class _Batch(NamedTuple):
+    """Observations of one kind that had the same outcome."""
+
+    outcomes: tuple[Probability, ...]
+    outcome: int
+    adders: tuple[sparse.csr_array, ...]  # as (user, observation) and (problem, observation)
+    draws: tuple[Ints, Ints]  # block * DRAWS + draw
+    weight: Floats
+    covariates: Mapping[str, Floats]
+
+    def values(self, tables: list[Floats]) -> list[Any]:
+        """Of each term that is used. `tables` has each side's draws, as (term, block * DRAWS + draw)."""
+        return [
+            tables[side][column].take(self.draws[side]) if side < SHARED else tables[side][column, 0]
+            for side, column in terms_used(self.outcomes)
+        ]
+
+    def differentiated(self, outcome: int, values: list[Any]) -> tuple[Any, Floats]:
+        """A function from weights to the weighted derivatives of an outcome's probability, and that probability."""
+        names = [NAMES[side][column] for side, column in terms_used(self.outcomes)]
+
+        def probability(*values: Any) -> Any:
+            return self.outcomes[outcome](SimpleNamespace(**dict(zip(names, values, strict=True)), **self.covariates))
+
+        derivatives, probabilities = make_vjp(probability, tuple(range(len(names))))(*values)
+        return derivatives, probabilities
+
+    def total(self, side: int, values: Any) -> Floats:
+        """For each block, up to the last that has any of these observations."""
+        return np.asarray(self.adders[side] @ values) if side < SHARED else np.array([np.sum(values, dtype=float)])
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    batches: list[_Batch]
+
+    @classmethod
+    def of(cls, observed: Iterable[Observations], rng: np.random.Generator | None) -> "Likelihood":
+        """Without `rng`, every observation meets the first draw."""
+        observed = list(observed)
+        affordable = _FEW_EVALUATIONS // max(sum(len(kind.user) for kind in observed), 1)
+        repeats = 1 if rng is None else min(2 ** max(affordable.bit_length() - 1, 0), DRAWS)
+        return cls([batch for kind in observed for batch in _batches(kind, repeats, rng)])
+
+    def gradient(self, draws: list[Floats]) -> tuple[float, list[Floats]]:
+        """The log likelihood, and its gradient on each side as (block, term). `draws` are as (block, term, draw)."""
+        tables = _tables(draws)
+        slopes: list[Floats] = [np.zeros(side.shape[:2]) for side in draws]
+
+        def of_batch(batch: _Batch) -> tuple[float, list[Any]]:
+            derivatives, probability = batch.differentiated(batch.outcome, batch.values(tables))
+            by_term = zip(terms_used(batch.outcomes), derivatives(batch.weight / probability), strict=True)
+            totals = [batch.total(side, values) for (side, _), values in by_term]
+            return float(np.sum(batch.weight * np.log(probability), dtype=float)), totals
+
+        value = 0.0
+        for batch, (part, totals) in zip(self.batches, in_parallel(of_batch, self.batches), strict=True):
+            value += part
+            for (side, column), total in zip(terms_used(batch.outcomes), totals, strict=True):
+                slopes[side][: len(total), column] += total
+        return value, slopes
+
+    def information(self, draws: list[Floats], sides: tuple[int, ...] = (USERS, PROBLEMS, SHARED)) -> list[Floats]:
+        """On each side, as (block, term, term): the sum over observations and their outcomes of p' p'^T / p."""
+        tables = _tables(draws)
+        matrices: list[Floats] = [np.zeros((len(side), side.shape[1], side.shape[1])) for side in draws]
+
+        def of_batch(batch: _Batch) -> dict[tuple[int, int, int], Any]:
+            values, roots = np.broadcast_arrays(*batch.values(tables)), []
+            for outcome in range(len(batch.outcomes)):
+                derivatives, probability = batch.differentiated(outcome, list(values))
+                roots.append(derivatives(np.sqrt(batch.weight / probability)))
+            pairs = combinations_with_replacement(enumerate(terms_used(batch.outcomes)), 2)
+            return {
+                (side, row, column): batch.total(side, sum(root[a] * root[b] for root in roots))
+                for (a, (side, row)), (b, (other, column)) in pairs
+                if side == other and side in sides
+            }
+
+        for totals in in_parallel(of_batch, self.batches):
+            for (side, row, column), total in totals.items():
+                matrices[side][: len(total), row, column] += total
+                matrices[side][: len(total), column, row] += total * (row != column)
+        return matrices
+
+
+def _tables(draws: list[Floats]) -> list[Floats]:
+    return [
+        np.ascontiguousarray(side.transpose(1, 0, 2), dtype=np.float32).reshape(side.shape[1], -1) for side in draws
+    ]
+
+
+def _batches(kind: Observations, repeats: int, rng: np.random.Generator | None) -> Iterator[_Batch]:
+    for outcome in range(len(kind.outcomes)):
+        happened = np.flatnonzero(kind.outcome == outcome)
+        first = np.zeros((2, len(happened)), np.int64) if rng is None else rng.integers(DRAWS, size=(2, len(happened)))
+        # Flipping a draw's lowest bit gives its mirror image, and the higher bits give other axes.
+        draw = (first[:, :, None] ^ np.arange(repeats)).reshape(2, -1)
+        happened = np.repeat(happened, repeats)
+        for start in range(0, len(happened), _BATCH):
+            rows = happened[start : start + _BATCH]
+            user, problem = kind.user[rows].astype(np.intp), kind.problem[rows].astype(np.intp)
+            of_user, of_problem = draw[:, start : start + _BATCH]
+            covariates = {name: values[rows] for name, values in kind.covariates.items()}
+            draws = user * DRAWS + of_user, problem * DRAWS + of_problem
+            ones, column = np.ones(len(rows), dtype=np.float32), np.arange(len(rows))
+            adders = tuple(sparse.csr_array((ones, (block, column))) for block in (user, problem))
+            yield _Batch(kind.outcomes, outcome, adders, draws, kind.weight[rows] / repeats, covariates)

@@ -1,0 +1,180 @@
+"""The joint model: its terms, their priors, and the probability of all that a log shows.
+
+This is the only statement of it. Gradients come from differentiating these functions, and the fit's arrays, a saved
+fit's names and the simulator's draws follow from the three tables. To add a term, list it and use it.
+docs/joint-model.md explains each choice.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import autograd.numpy as np
+from autograd.extend import defvjp, primitive
+
+from ojskill.data import Floats, Ints
+
+Values = Any
+"""Each term and covariate as an attribute, with an entry for each observation. All terms are in logits."""
+
+Probability = Callable[[Values], Any]
+
+
+class Term(NamedTuple):
+    """A number that each user, or each problem, has. It is normal around zero, with an sd that is learned."""
+
+    name: str
+    guess: float  # of that sd: a round figure from the fits of Codeforces and AOJ
+    family: str = ""  # terms of one family share their sd
+    learned: bool = True
+
+
+USER_TERMS = (
+    Term("skill", 2.0),  # the one term whose mean is learned too
+    Term("activity", 1.0),  # how much they try
+    Term("appetite", 0.3),  # how much they skip what is easy for them
+    Term("care", 0.4),  # first-try success beyond their skill
+    Term("taste_1", 0.5, "taste"),  # with style, these take up era, series and language
+    Term("taste_2", 0.5, "taste"),
+)
+PROBLEM_TERMS = (
+    Term("difficulty", 2.5),
+    Term("fame", 1.0),  # how readily it is tried
+    Term("trap", 0.5),  # first-try failure beyond its difficulty
+    Term("style_1", 1.0, learned=False),  # only taste times style counts, so one of the two sds is fixed
+    Term("style_2", 1.0, learned=False),
+)
+GUESS_WEIGHT = 4.0  # a guess counts as this many users or problems: enough to steady a club, and nothing to a judge
+
+# The mean and sd of each coefficient that the whole judge shares. They are weak priors around Codeforces' values.
+SHARED_TERMS = {
+    "activity_mean": (0.0, 1.5),
+    "appetite_mean": (0.0, 0.2),
+    "distance": (3.0, 2.0),
+    "shown_intercept": (-1.5, 2.0),
+    "shown_slope": (0.5, 0.5),
+    "first_try_intercept": (0.0, 2.0),
+    "first_try_slope": (0.3, 0.5),
+    "first_try_per_difficulty": (0.3, 0.5),
+    "first_try_growth": (0.3, 0.5),
+    "in_contest_intercept": (-1.0, 2.0),
+    "in_contest_slope": (1.0, 0.5),
+    "in_contest_per_difficulty": (1.0, 0.5),
+    "in_contest_growth": (0.5, 0.5),
+}
+
+
+@primitive  # type: ignore[untyped-decorator]
+def logistic(logit: Any) -> Any:
+    """The clip keeps a product of three of these within float32."""
+    return 1 / (1 + np.exp(-np.clip(logit, -25, 25)))
+
+
+defvjp(logistic, lambda probability, _: lambda slope: slope * probability * (1 - probability))
+
+
+def cell_logits(x: Values) -> tuple[Any, Any]:
+    """Of trying the problem, and of solving it if tried.
+
+    Appetite acts on a smooth max(gap, 0). It fades above a user's skill, so that it cannot pose as skill.
+    `far` is 1 if the user touched none of the problem's neighbours, and otherwise 0.
+    """
+    gap = x.skill - x.difficulty
+    ease = (gap + np.sqrt(np.square(gap) + 4)) / 2
+    liking = x.taste_1 * x.style_1 + x.taste_2 * x.style_2 - (x.appetite_mean + x.appetite) * ease
+    tries = x.activity_mean + x.activity + x.fame + liking - x.distance * x.far
+    return tries, gap
+
+
+def shown_logit(x: Values, gap: Any) -> Any:
+    """Of a failed try leaving a submission."""
+    return x.shown_intercept + x.shown_slope * gap
+
+
+def solved(x: Values) -> Any:
+    tries, gap = cell_logits(x)
+    return logistic(tries) * logistic(gap)
+
+
+def not_solved(x: Values) -> Any:
+    tries, gap = cell_logits(x)
+    return logistic(-tries) + logistic(tries) * logistic(-gap)
+
+
+def failed(x: Values) -> Any:
+    """Submitted to, and never solved."""
+    tries, gap = cell_logits(x)
+    return logistic(tries) * logistic(-gap) * logistic(shown_logit(x, gap))
+
+
+def untouched(x: Values) -> Any:
+    tries, gap = cell_logits(x)
+    return logistic(-tries) + logistic(tries) * logistic(-gap) * logistic(-shown_logit(x, gap))
+
+
+def first_try_logit(x: Values) -> Any:
+    """Of a solve coming at the first submission. `lag` is how much less practised the user was then than now."""
+    levels = x.first_try_slope * x.skill - x.first_try_per_difficulty * x.difficulty
+    return x.first_try_intercept + levels - x.first_try_growth * x.lag + x.care - x.trap
+
+
+def in_contest_logit(x: Values) -> Any:
+    """Of an entrant solving a problem before the contest ends."""
+    levels = x.in_contest_slope * x.skill - x.in_contest_per_difficulty * x.difficulty
+    return x.in_contest_intercept + levels - x.in_contest_growth * x.lag
+
+
+def _no_or_yes(logit: Probability) -> tuple[Probability, Probability]:
+    return lambda x: logistic(-logit(x)), lambda x: logistic(logit(x))
+
+
+# Each kind of observation, as the probabilities of its outcomes.
+CELL = (untouched, solved, failed)
+CELL_WITHOUT_FAILURES = (not_solved, solved)
+FIRST_TRY = _no_or_yes(first_try_logit)
+IN_CONTEST = _no_or_yes(in_contest_logit)
+
+
+class Observations(NamedTuple):
+    """Of one kind, with an entry each."""
+
+    outcomes: tuple[Probability, ...]
+    outcome: Ints  # the one that happened
+    user: Ints
+    problem: Ints
+    weight: Floats  # more than 1 where an observation stands for others that were not sampled
+    covariates: Mapping[str, Floats]
+
+
+def log_normal(value: Floats | float, mean: Floats | float, sd: Floats | float) -> float:
+    """Summed, and without its constant."""
+    return float(np.sum(-np.log(sd) - ((value - mean) / sd) ** 2 / 2))
+
+
+def log_density(
+    observed: Iterable[Observations],
+    terms: Mapping[str, Any],
+    sds: Mapping[str, float],
+    mean_skill: float,
+    readings: Floats,
+    label_noise: float,
+) -> float:
+    """The whole model, up to a constant. `readings` are the labels in logits, or NaN: see `scale`.
+
+    The fit maximises the expectation of this under its approximate posterior, plus that posterior's entropy.
+    """
+    total = 0.0
+    for outcomes, outcome, user, problem, weight, covariates in observed:
+        of_users = {term.name: terms[term.name][user] for term in USER_TERMS}
+        of_problems = {term.name: terms[term.name][problem] for term in PROBLEM_TERMS}
+        x = SimpleNamespace(**{**terms, **of_users, **of_problems, **covariates})
+        total += weight @ np.log(np.choose(outcome, [probability(x) for probability in outcomes]))
+
+    for term in (*USER_TERMS, *PROBLEM_TERMS):
+        sd = sds[term.name]
+        total += log_normal(terms[term.name], mean_skill if term.name == "skill" else 0, sd)
+        total += GUESS_WEIGHT * log_normal(term.guess, 0, sd)
+    total += log_normal(mean_skill, 0, sds["skill"]) + np.log(sds["skill"])  # as sure as one user at zero would make it
+    total += sum(log_normal(terms[name], *prior) for name, prior in SHARED_TERMS.items())
+    labelled = ~np.isnan(readings)
+    return float(total + log_normal(readings[labelled], terms["difficulty"][labelled], label_noise))

@@ -1,0 +1,86 @@
+"""From a history to what the joint model observes: cells, first tries and contest results."""
+
+import numpy as np
+from scipy import sparse
+
+from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, History, Ints
+from ojskill.model.joint import model
+from ojskill.model.joint.layout import Layout, touch_matrix
+from ojskill.model.joint.model import Observations
+from ojskill.model.tracker.events import Kind, events_of
+
+_NOVICE_PROBLEMS = 100  # people improve fastest over their first hundred problems or so
+_FEW_CELLS = 200_000  # so many cost too little to be worth sampling
+
+
+def shows_failures(history: History) -> bool:
+    """Whether the log records failed submissions, so that their absence means something."""
+    return bool((~history.solved).any() or (history.first_try == FAILED).any())
+
+
+def observe(history: History, layout: Layout, logged_from: Floats, *, failures: bool) -> list[Observations]:
+    """All that a fit learns from. Far cells are sampled, so that they are about as many as the near ones."""
+    near = layout.near(touch_matrix(history, len(layout.contest)))
+    stride = max(len(history) * int(layout.loose.sum()) // max(near.nnz, _FEW_CELLS), 1)
+    kinds = [cells(history, layout, near, np.arange(len(history)) % stride, stride, failures=failures)]
+    kinds += [_first_tries(history)] * failures + [_contest_results(history, layout)]
+
+    # Someone who began before a problem's log did may have solved it unseen.
+    began = np.full(len(history), np.nan)
+    np.fmin.at(began, history.user, history.first_time)
+    kinds = [only(kind, ~(began[kind.user] < logged_from[kind.problem])) for kind in kinds]
+    return [kind for kind in kinds if len(kind.user)]
+
+
+def only(observed: Observations, kept: Bools) -> Observations:
+    covariates = {name: values[kept] for name, values in observed.covariates.items()}
+    kind, outcome, user, problem, weight, _ = observed
+    return Observations(kind, outcome[kept], user[kept], problem[kept], weight[kept], covariates)
+
+
+def cells(
+    history: History, layout: Layout, near: sparse.csr_array, turn: Ints, stride: int, *, failures: bool
+) -> Observations:
+    """Who solved, failed or left each problem that counts for them.
+
+    A contest's problem counts if the user touched another of that contest. That says nothing of its own outcome, so
+    the cell keeps its usual probability. A loose problem counts if it was there. Of those that are far from all
+    that a user touched and untouched themselves, they get one in `stride`: the share that their `turn` names.
+    """
+    problems = len(layout.contest)
+    outcomes = touch_matrix(history, problems, np.where(history.solved, 1, 2 * failures))
+    loose = np.random.default_rng(0).permutation(np.flatnonzero(layout.loose))  # ids alternate from easy to hard
+    shares = sparse.csr_array((np.ones(len(loose)), (np.arange(len(loose)) % stride, loose)), (stride, problems))
+    user, problem = sparse.csr_array(near + outcomes * layout.loose + shares[turn]).nonzero()
+    outcome, far = (np.asarray(table[user, problem]) for table in (outcomes, near)) if len(user) else (user, user)
+    far = far == 0
+    weight = np.where(far & (outcome == 0), stride, 1).astype(np.float32)
+    kind = model.CELL if failures else model.CELL_WITHOUT_FAILURES
+    found = Observations(kind, outcome, user, problem, weight, {"far": far.astype(np.float32)})
+    return only(found, (outcome > 0) | layout.was_there(history, user, problem))
+
+
+def _first_tries(history: History) -> Observations:
+    judged = history.keep(history.solved & (history.first_try != UNJUDGED))
+    return _trials(
+        history, model.FIRST_TRY, judged.first_try == ACCEPTED, judged.user, judged.problem, judged.first_time
+    )
+
+
+def _contest_results(history: History, layout: Layout) -> Observations:
+    events = events_of(history, layout.contests)
+    results = events[events.in_contest]
+    closed = layout.contests.closes[results.problem]
+    return _trials(history, model.IN_CONTEST, results.kind == Kind.SCORED, results.user, results.problem, closed)
+
+
+def _trials(
+    history: History, kind: tuple[model.Probability, ...], success: Bools, user: Ints, problem: Ints, time: Floats
+) -> Observations:
+    """lag = log((100 + problems touched by now) / (100 + problems touched by then))"""
+    # Complex numbers sort by their real part first. Entries without a time count as the earliest.
+    order = np.sort(history.user + 1j * np.nan_to_num(history.first_time))
+    then = np.searchsorted(order, user + 1j * time, side="right") - history.start[user]
+    lag = np.log((_NOVICE_PROBLEMS + np.diff(history.start)[user]) / (_NOVICE_PROBLEMS + then))
+    weight = np.ones(len(user), dtype=np.float32)
+    return Observations(kind, success.astype(np.int8), user, problem, weight, {"lag": lag.astype(np.float32)})
