@@ -63,7 +63,8 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPo
     widening, shared_doubt = linear_response(fitted)
     apart = _doubt_between_groups(history, len(catalogue), sds)
     variance = np.minimum(widening * fitted.difficulty.variance + apart, sds["difficulty"] ** 2)
-    problems["difficulty"] = Normal(fitted.difficulty.mean, variance)
+    # Rounded, so that the error of the sums cannot put problems with the same outcomes in an order.
+    problems["difficulty"] = Normal(fitted.difficulty.mean.round(3), variance)
     # The sample holds more than its share of active users, and a new account is like any user.
     mean_skill = float(np.average(users["skill"].mean, weights=1 / share))
     bank = Bank(

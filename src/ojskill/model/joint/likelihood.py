@@ -147,11 +147,16 @@ def _tables(draws: list[Floats]) -> list[Floats]:
 
 
 def _batches(kind: Observations, repeats: int, rng: np.random.Generator | None) -> Iterator[_Batch]:
+    first = np.zeros((2, len(kind.user)), dtype=np.int64)
+    if rng is not None:
+        # Which two draws meet depends on the user alone. So in a small log, where each observation takes every draw,
+        # problems with the same outcomes get the same estimate.
+        first[0] = rng.integers(DRAWS, size=len(kind.user)) * (repeats < DRAWS)
+        first[1] = first[0] ^ rng.integers(DRAWS, size=kind.user.max(initial=0) + 1)[kind.user]
     for outcome in range(len(kind.outcomes)):
         happened = np.flatnonzero(kind.outcome == outcome)
-        first = np.zeros((2, len(happened)), np.int64) if rng is None else rng.integers(DRAWS, size=(2, len(happened)))
         # Flipping a draw's lowest bit gives its mirror image, and the higher bits give other axes.
-        draw = (first[:, :, None] ^ np.arange(repeats)).reshape(2, -1)
+        draw = (first[:, happened, None] ^ np.arange(repeats)).reshape(2, -1)
         happened = np.repeat(happened, repeats)
         for start in range(0, len(happened), _BATCH):
             rows = happened[start : start + _BATCH]

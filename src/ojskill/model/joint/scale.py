@@ -109,8 +109,12 @@ class LabelModel:
         It climbs the sum over labels of
 
             log Normal(inverse_g(label); mean, variance + noise^2) - log g'(inverse_g(label)).
+
+        A label is rounded, so each counts half at either of two points that stand for its whole step. Otherwise g
+        would gain by going flat at a value that many problems share.
         """
-        x = self.readings / self.spread
+        x = np.interp(self.labels + np.outer([-1, 1], _steps(self.labels)) / math.sqrt(12), self._points, _GRID).ravel()
+        mean, variance = np.tile(mean, 2), np.tile(variance, 2)
         shifts, basis = _rows_at(x, self._shifts), _rows_at(x, _BASIS)
         bend = np.interp(x, _GRID, np.gradient(_BASIS @ self.shape, _GRID))
         steepens = np.column_stack([np.zeros(len(x)), basis]) + shifts * bend[:, None]  # d log g'
@@ -118,20 +122,20 @@ class LabelModel:
         weight, residual = 1 / (variance + self.noise**2), mean - spread * x
         prior = np.append(0, _SHAPE_PRIOR_SD**-2)
         pull = prior * np.append(0, _shape_guess(self.labels) - self.shape)
-        score = shifts.T @ (weight * residual) - steepens.sum(axis=0) + pull
-        precision = shifts.T @ (shifts * weight[:, None]) + steepens.T @ steepens + np.diag(prior)
+        score = (shifts.T @ (weight * residual) - steepens.sum(axis=0)) / 2 + pull
+        precision = (shifts.T @ (shifts * weight[:, None]) + steepens.T @ steepens) / 2 + np.diag(prior)
         step = np.linalg.solve(precision, score)
         step *= _DAMPING / max(1, np.abs(step[1:]).max() / _LONGEST_STEP)
 
         share = self.noise**2 * weight  # of each residual that is the label's own error
-        squares = np.sum((share * residual) ** 2 + share * variance)
+        squares = np.sum((share * residual) ** 2 + share * variance) / 2
         guess = _NOISE_GUESS_WEIGHT * (_NOISE_GUESS * spread) ** 2
         return replace(
             self,
             origin=self.origin + step[0],
             shape=self.shape + step[1:],
             spread=spread,
-            noise=math.sqrt((squares + guess) / (len(x) + _NOISE_GUESS_WEIGHT)),
+            noise=math.sqrt((squares + guess) / (len(self.labels) + _NOISE_GUESS_WEIGHT)),
             precision=precision,
         )
 
@@ -163,6 +167,13 @@ def unaided(difficulty: Normal, reading: Normal, prior_variance: float) -> Norma
     # The solves never leave more doubt than the prior had.
     variance = 1 / np.maximum(1 / difficulty.variance - 1 / reading.variance, 1 / prior_variance)
     return Normal(difficulty.mean - variance * (reading.mean - difficulty.mean) / reading.variance, variance)
+
+
+def _steps(labels: Floats) -> Floats:
+    """The distance from each label to the nearest other value."""
+    values, place = np.unique(labels, return_inverse=True)
+    gaps = np.pad(np.diff(values), 1, constant_values=np.inf)
+    return np.asarray(np.minimum(gaps[:-1], gaps[1:])[place])
 
 
 def _shape_guess(labels: Floats) -> Floats:
