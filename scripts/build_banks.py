@@ -1,46 +1,101 @@
-"""Rebuild the bundled banks: `python scripts/build_banks.py DATA`.
+"""Rebuild the bundled banks: `python scripts/build_banks.py DATA [JUDGE...]`.
 
-DATA holds the folders aoj-2020 and codeforces-2019.
+DATA holds the folders aoj-2020, atcoder-2021, codeforces-2019, codeforces-2024 and catalogues-2026.
 """
 
+import gzip
+import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ojskill import banks
 from ojskill.api.inputs import Reading
-from ojskill.fitted import fit_dataset
+from ojskill.data import Dataset, History
+from ojskill.fitted import Fitted, fit_dataset
+from ojskill.model.tracker.tracker import BEGINNER_QUANTILE
+from ojskill.model.uptake import Uptake
 from ojskill.progress import silent
 from ojskill.store import fitfile
 
-SOURCES = {
-    "aoj": (
-        "aoj-2020",
-        ("courses.csv.gz", "volumes.csv.gz"),
+# Only AOJ's log holds all of a judge's users. Being above a share of the others' would mean nothing.
+NO_PERCENTILES = np.zeros(0)
+
+
+def _distilled(fitted: Fitted, credit: str) -> Fitted:
+    # A problem that nobody solved and nobody labelled may not be open.
+    offered = (fitted.solvers > 0) | ~np.isnan(fitted.data.catalogue.label)
+    if (titled := fitted.data.catalogue.title != "").any():
+        offered &= titled  # the judge does not list it
+    return banks.distil(fitted, offered=offered, credit=credit)
+
+
+def aoj(data: Path) -> Fitted:
+    logs = [data / "aoj-2020" / name for name in ("courses.csv.gz", "volumes.csv.gz")]
+    return _distilled(
+        fit_dataset(Reading(problems=data / "aoj-2020/problems.csv").dataset(logs, silent)),
         "The aoj bank is fitted to submissions up to 2020-02-08 (crawled by YutaNakamuraDotCom/aoj_data), "
         "on the scale of the labels voted by the volunteers of AOJ-ICPC.",
-    ),
-    "codeforces": (
-        "codeforces-2019",
-        ("submissions.csv.gz",),
+    )
+
+
+def codeforces(data: Path) -> Fitted:
+    """Of today's catalogue, it takes only the problems that the logs have, and the twins."""
+    logs = [data / "codeforces-2019/submissions.csv.gz", pd.read_csv(data / "codeforces-2024/solves.csv.gz", dtype=str)]
+    logs[1]["user"] = "2024 " + logs[1].user  # both logs number their users from 0
+    then, today, twins = (
+        pd.read_csv(data / name, dtype=str)
+        for name in (
+            "codeforces-2019/problems.csv",
+            "catalogues-2026/codeforces-problems.csv",
+            "catalogues-2026/codeforces-twins.csv",
+        )
+    )
+    met = {*then.problem, *logs[1].problem}
+    twins = twins[twins.problem.isin(met) | twins.same_as.isin(met)]
+    tables = [then, today[today.problem.isin(met | set(twins.same_as))], twins]
+    bank = _distilled(
+        fit_dataset(Reading(problems=tables).dataset(logs, silent)),
         "The codeforces bank is fitted to 3,300 users rated above 1500, up to October 2019 (crawled by "
-        "gilneyjr/climbforces), on the scale of Codeforces' problem ratings (from SkqLiao/data-mining-cf).",
-    ),
-}
+        "gilneyjr/climbforces), and to the practice of 562 more, most of them beginners, up to April 2024 (from "
+        "brij-desaii/Codeforces-Problem-Recommender), on the scale of Codeforces' problem ratings.",
+    )
+    return replace(bank, skill_percentiles=NO_PERCENTILES)
 
 
-def main(data: Path) -> None:
-    for judge, (folder, names, credit) in SOURCES.items():
-        logs = [data / folder / name for name in names]
-        fitted = fit_dataset(Reading(problems=data / folder / "problems.csv").dataset(logs, silent))
-        # An id without a title is mostly a twin's second id, and one that nobody solved may not be open.
-        offered = np.asarray(fitted.data.catalogue.title != "")
-        offered &= (fitted.solvers > 0) | ~np.isnan(fitted.data.catalogue.label)
-        path = banks.path_of(judge)
-        fitfile.save(banks.distil(fitted, offered=offered, credit=credit), path)
-        print(f"{path.name}: {offered.sum():,} of {len(offered):,} problems on offer, {path.stat().st_size:,} bytes")
+def atcoder(data: Path) -> Fitted:
+    """The log has regular and grand contests alone, so beginners and the taking up of practice come from elsewhere."""
+    source = data / "atcoder-2021"
+    fitted = fit_dataset(Reading(problems=source / "problems.csv").dataset(source / "submissions.csv.gz", silent))
+    bank = _distilled(
+        fitted,
+        "The atcoder bank is fitted to 87 contests up to June 2021 (saved by iilj/atcoder-standings-difficulty-"
+        "analyzer), on the scale of AtCoder Problems' difficulties, which also place every other problem.",
+    )
+    models = json.loads(gzip.decompress((data / "catalogues-2026/atcoder-problem-models.json.gz").read_bytes()))
+    labels = np.array([model["difficulty"] for model in models.values() if model.get("difficulty") is not None])
+    tracker = bank.posterior.tracker
+    beginner = float(bank.posterior.bank.scale.to_logits(np.quantile(labels, BEGINNER_QUANTILE)))
+    tracker = tracker.using(tracker.coefficients._replace(beginner_mean=beginner))
+    return replace(
+        bank,
+        posterior=replace(bank.posterior, tracker=tracker),
+        uptake=Uptake.fit(Dataset(bank.data.catalogue, History.empty())),
+        skill_percentiles=NO_PERCENTILES,
+    )
+
+
+def main(data: Path, judges: list[str]) -> None:
+    for build in (aoj, atcoder, codeforces):
+        if build.__name__ in judges or not judges:
+            bank, path = build(data), Path(banks.__file__).with_name(f"{build.__name__}.nc")
+            fitfile.save(bank, path)
+            offered = f"{bank.offered.sum():,} of {len(bank.offered):,} problems on offer"
+            print(f"{path.name}: {offered}, {path.stat().st_size:,} bytes")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

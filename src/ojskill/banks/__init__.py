@@ -51,7 +51,7 @@ def distil(fitted: Fitted, *, offered: Bools, credit: str) -> Fitted:
     groups = np.array(["" if group == NO_CONTEST else f"group {group}" for group in layout.contest], dtype=object)
     return replace(
         fitted,
-        data=Dataset(Catalogue.of(catalogue.ids, contest=groups), History.empty()),
+        data=Dataset(Catalogue.of(catalogue.ids, contest=groups, twins=catalogue.twins), History.empty()),
         posterior=posterior.with_bank(bank, np.arange(len(catalogue))),
         uptake=Uptake.fit(undated),
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),

@@ -43,9 +43,9 @@ def test_two_weeks_match_quadrature_of_the_documented_formulas():
         then *= chance if at in (1, 2) else 1 - chance
     now = then @ stats.norm.pdf(skill[:, None], skill, c.drift * np.sqrt(104 * 7 / 365.25))
     for problem in (solved, dropped):
-        gap = np.minimum(skill - DIFFICULTY[problem], 2.5)
+        gap = np.minimum(skill - DIFFICULTY[problem], 3)
         now *= logistic(-gap - c.first_try_intercept) ** c.first_try_weight
-    now *= (0.003 + logistic(np.minimum(skill - DIFFICULTY[solved], 2.5) + c.reach)) ** c.reach_weight
+    now *= (0.003 + logistic(np.minimum(skill - DIFFICULTY[solved], 3) + c.reach)) ** c.reach_weight
     now *= logistic(-np.minimum(skill - DIFFICULTY[dropped] - 3, 0)) ** c.give_up_weight
     mean = np.average(skill, weights=now)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.data import FAILED, History, Ints, Texts
+from ojskill.data import FAILED, Floats, History, Ints, Texts
 from ojskill.model.tracker import forecasts, learning
 from ojskill.model.tracker.events import events_of
 from ojskill.model.tracker.forecasts import LabelLine, Minutes
@@ -25,6 +25,8 @@ def fit(tracker: Tracker, history: History, teacher: Teacher, label: Normal, tag
     tracker = replace(tracker, length=forecasts.lengths(events[events.paced], difficulty), met=met)
 
     c = tracker.coefficients
+    if history.solved.any():
+        c = c._replace(beginner_mean=min(_usual_easiest_solve(history, difficulty), c.member_mean))
     if len(history) and not (history.first_try == FAILED).any():
         c = c._replace(first_try_weight=0.0)  # a log that lists successes alone makes every first try look good
     if len(teacher.users):
@@ -55,6 +57,14 @@ def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker
             tracker, minutes=tracker.minutes or found.minutes, label_line=tracker.label_line or found.label_line
         )
     return tracker, replace(course, tracker=tracker).ratings()
+
+
+def _usual_easiest_solve(history: History, difficulty: Floats) -> float:
+    """Nearly everyone has solved a problem that beginners start with, however strong they are now."""
+    solves = history.keep(history.solved)
+    return float(
+        np.median(np.minimum.reduceat(difficulty[solves.problem], solves.start[:-1][np.diff(solves.start) > 0]))
+    )
 
 
 def _thinned(history: History, users: Ints, entries: int) -> Ints:

@@ -149,8 +149,15 @@ def _through_normalising(beliefs: Floats, slopes: Floats) -> Floats:
 
 
 def counting_from(lesson: Lesson, c: Coefficients) -> Coefficients:
-    """With the two coefficients of untouched problems that bring the tracker nearest to the lesson's teacher."""
-    guess = c._replace(try_share=0.3, count_weight=0.2)  # between a class and a large judge
+    """With the two coefficients of untouched problems that bring the tracker nearest to the lesson's teacher.
+
+    The share tried is at least solves / sum of chances. Below that, solves would be counted and untouched problems
+    not, which rewards volume.
+    """
+    assert lesson.teacher is not None
+    chances = np.sum(expit(lesson.teacher.mean[:, None] - lesson.difficulty))
+    least = np.clip(lesson.replay.events.is_solve.sum() / chances, 1e-4, 0.99)
+    guess = c._replace(try_share=float(least), count_weight=0.05)  # between a class's weight and a large judge's
     return _climb([lesson], guess, dict.fromkeys(_COUNTING, _COUNTING_PRIOR_SD), ITERATIONS)
 
 
@@ -185,10 +192,10 @@ def _climb(lessons: list[Lesson], start: Coefficients, prior_sd: dict[str, float
         values, changes = zip(*(lesson.gradient(at(point), nudged) for lesson in lessons), strict=True)
         return float(point @ point / 2 - sum(values)), point - np.sum(changes, axis=0) / _NUDGE
 
-    highest = [
-        np.log(_FASTEST_DRIFT / start.drift) / sd if name == "drift" else _FARTHEST for name, sd in prior_sd.items()
-    ]
-    return at(_minimum(loss, optimize.Bounds(-_FARTHEST, np.minimum(highest, _FARTHEST)), iterations))
+    limits = {name: (-_FARTHEST, _FARTHEST) for name in prior_sd} | {"try_share": (0.0, _FARTHEST)}
+    if "drift" in limits:
+        limits["drift"] = -_FARTHEST, min(np.log(_FASTEST_DRIFT / start.drift) / prior_sd["drift"], _FARTHEST)
+    return at(_minimum(loss, optimize.Bounds(*np.array(list(limits.values())).T), iterations))
 
 
 def _minimum(loss: Callable[[Floats], tuple[float, Floats]], bounds: optimize.Bounds, iterations: int) -> Floats:

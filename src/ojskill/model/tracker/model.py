@@ -18,10 +18,9 @@ from ojskill.model.tracker.events import LOG_MINUTES, Kind
 SKILL_STEP = 0.25  # logits between grid points: less than the sd of the best-known skills
 WEEKS_A_YEAR = 365.25 / 7
 
-# Practice can show a chance of 92% on a problem and no more, since a pasted solution looks like a champion's. Held-out
-# likelihood prefers no cap; this is the highest that leaves a paster of Codeforces' easiest problems below its median.
-EASIEST_GAP = 2.5
-SURE_GAP = 3.0  # a chance of 95%; giving up tells most on such a problem, and no more on an easier one
+# Practice can show a chance of 95% on a problem and no more, since a pasted solution looks like a champion's. Held-out
+# likelihood prefers no cap; this one leaves a paster of Codeforces' easiest problems below its median.
+EASIEST_GAP = 3.0
 # How often a solve says nothing of skill, as when it comes from an editorial. The likelihood is flat around this.
 FLUKE = 0.003
 BEGINNER_SD = 1.5  # logits; wide enough to reach from the first lesson to the problems of a first contest
@@ -69,10 +68,10 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     missed       1 - contest_chance
     scored       contest_chance * pace * any solve
     first try    s(gap + intercept) ^ weight if accepted, and (1 - s(...)) ^ weight if not
-    gave up      (1 - s(min(gap - SURE_GAP, 0))) ^ weight
+    gave up      (1 - s(gap - EASIEST_GAP)) ^ weight                  it tells most where the problem looked easy
     solved       (FLUKE + s(gap + reach)) ^ weight * pace * any solve
 
-    In the first two, a first try and a solve in practice, the gap is capped at EASIEST_GAP.
+    The gap is capped at EASIEST_GAP, but in a contest's chance and pace.
     """
     factors = np.empty((Kind.COUNT, len(gap)))
     capped = np.minimum(gap, EASIEST_GAP)
@@ -89,7 +88,7 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     factors[Kind.FIRST_TRY_ACCEPTED] = c.first_try_weight * log_expit(first_try)
     factors[Kind.FIRST_TRY_FAILED] = c.first_try_weight * log_expit(-first_try)
 
-    factors[Kind.GAVE_UP] = gave_up = c.give_up_weight * log_expit(SURE_GAP - np.minimum(gap, SURE_GAP))
+    factors[Kind.GAVE_UP] = gave_up = c.give_up_weight * log_expit(EASIEST_GAP - capped)
     within_reach = c.reach_weight * np.log(FLUKE + expit(capped + c.reach))
     pace = _log_pace(capped, c.pace_floor, c.pace_level, c.pace_slope, c.pace_spread)
     factors[Kind.SOLVED :] = _no_worse_than(gave_up, within_reach + pace + any_solve)

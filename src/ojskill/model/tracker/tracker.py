@@ -15,7 +15,7 @@ from ojskill.model.tracker.model import Coefficients
 from ojskill.model.tracker.replay import Normal, Replay, log_start, skill_grid
 from ojskill.model.tracker.topics import Clues, Tags
 
-_BEGINNER_QUANTILE = 0.05  # a beginner has even odds on the judge's easiest problems, but for a few outliers
+BEGINNER_QUANTILE = 0.05  # of the difficulties: without a log, a beginner has even odds on the easiest but for outliers
 
 
 class Ratings(NamedTuple):
@@ -60,7 +60,7 @@ class Tracker:
     @classmethod
     def untaught(cls, difficulty: Normal, contests: Contests, member_mean: float, member_sd: float) -> Self:
         """With the default coefficients, for a judge whose members' skills are about normal with this mean and sd."""
-        beginner = min(float(np.quantile(difficulty.mean, _BEGINNER_QUANTILE)), member_mean)
+        beginner = min(float(np.quantile(difficulty.mean, BEGINNER_QUANTILE)), member_mean)
         c = Coefficients(member_mean=member_mean, member_sd=member_sd, beginner_mean=beginner)
         skills, problems = skill_grid(difficulty.mean), len(difficulty.mean)
         return cls(skills, skills, c, difficulty, contests, np.zeros(problems), np.zeros(problems, dtype=bool)).using(c)
