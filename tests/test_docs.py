@@ -43,9 +43,12 @@ def desk(example, serve, tmp_path, monkeypatch):
     fit.save("judge.nc")
     Path("club.csv").write_text("user\nalice\nbob\n")
     Path("mine.csv").write_text("problem,time\n0001,2019-01-05\n0002,2019-03-01\n1160,2019-09-09\n")
+    Path("club-log.csv").write_text("user,problem\nalice,0001\nalice,0002\nbob,0001\n")
     aoj, codeforces = serve("aoj"), serve("codeforces")
     for number in range(300):
         aoj.add_problem(f"{number:04}", title=f"Problem {number}")
+    for number in range(1, 30):
+        codeforces.add_problem(f"{1900 + number}A", label=700 + 100 * number, tags=["dp"])
     for user, count in (("alice", 12), ("bob", 5)):
         for number in range(1, count):
             aoj.submit(user, f"{number:04}", "AC")
