@@ -3,8 +3,16 @@
 import os
 import subprocess
 import sys
-import time
 from typing import NamedTuple
+
+# A child's peak memory starts from its parent's, so a small process stands between the benchmark and the command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
 
 
 class Cost(NamedTuple):
@@ -12,15 +20,13 @@ class Cost(NamedTuple):
     gigabytes: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
+        return f"{self.seconds:.{1 + (self.seconds < 3)}f} s, {self.gigabytes:.2f} GB"
 
 
 def ojskill(*arguments, **environment) -> Cost:
-    command = [sys.executable, "-m", "ojskill", *map(str, arguments)]
-    began = time.perf_counter()
-    process = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    messages = process.stderr.read().decode()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(messages)
-    return Cost(time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e9)
+    command = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "ojskill", *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    seconds, kibibytes = map(float, done.stdout.split())
+    return Cost(seconds, kibibytes * 1024 / 1e9)

@@ -1,29 +1,94 @@
-"""The joint fit of all of AOJ, beside one NumPy pass over a cell for every user and problem."""
+"""The whole `fit` command on all of AOJ: beside an earlier commit, and beside a nightly refit with `--from`.
 
+The earlier commit is exported from git and runs on the same libraries. Compiling is never counted. The refit is given
+the whole log, and a fit that stops at the last midnight (UTC) that leaves at least a day of it unseen.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
 import tempfile
-import time
+from functools import cache
 from pathlib import Path
 
-import numpy as np
+import pandas as pd
 
-from benchmarks.command import ojskill
+from benchmarks.command import Cost, ojskill
 
-
-def one_pass() -> float:
-    cells, seconds = np.empty((50_452, 2_497), dtype=np.float32), []
-    for seed in range(4):
-        np.random.default_rng(seed).standard_normal(dtype=np.float32, out=cells)
-        began = time.perf_counter()
-        np.log1p(np.exp(cells, out=cells), out=cells)
-        seconds.append(time.perf_counter() - began)
-    return min(seconds)
+PARTS = ("baseline", "refit")
+BASELINE = "fbb67aa"  # the last joint model with hand-derived, compiled kernels
+DAY = 86_400
+WARM_UP_USERS = 150
 
 
-def run(data: Path):
-    source = data / "aoj-2020"
-    with tempfile.TemporaryDirectory() as folder:
-        ojskill("demo", "-o", Path(folder) / "compiled.html")
-        logs = sorted(source.glob("*.csv.gz"))
-        cost = ojskill("fit", *logs, "--problems", source / "problems.csv", "-o", Path(folder) / "aoj.nc")
-    unit = one_pass()
-    yield "joint on aoj-2020, whole command", f"{cost} = {cost.seconds / unit:.0f} passes of {unit:.2f} s"
+def logs(data: Path) -> list[Path]:
+    return sorted((data / "aoj-2020").glob("*.csv.gz"))
+
+
+@cache
+def submissions(data: Path) -> pd.DataFrame:
+    kinds = {"problem": "category", "verdict": "category"}
+    return pd.concat([pd.read_csv(log, dtype=kinds) for log in logs(data)], ignore_index=True)
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory:
+    """Kept until the process ends, so that a later benchmark can use the fit."""
+    return tempfile.TemporaryDirectory()
+
+
+def scratch(name: str) -> Path:
+    return Path(_scratch().name) / name
+
+
+def fit(data: Path, sources: list[Path], output: str, *options, **environment) -> Cost:
+    problems = data / "aoj-2020/problems.csv"
+    return ojskill("fit", *sources, "--problems", problems, "-o", scratch(output), *options, **environment)
+
+
+def warm_up(data: Path, **environment) -> None:
+    """A few users of the same log take the same paths through the code."""
+    log = submissions(data)
+    users = log.user.drop_duplicates().sample(WARM_UP_USERS, random_state=0)
+    log[log.user.isin(users)].to_csv(scratch("few.csv"), index=False)
+    fit(data, [scratch("few.csv")], "few.nc", **environment)
+
+
+@cache
+def fresh_fit(data: Path) -> tuple[Path, Cost]:
+    warm_up(data)
+    return scratch("fresh.nc"), fit(data, logs(data), "fresh.nc")
+
+
+def baseline_fit(data: Path) -> Cost:
+    archive, folder = scratch("baseline.zip"), scratch("baseline")
+    subprocess.run(["git", "archive", "-o", archive, BASELINE, "src"], cwd=Path(__file__).parents[1], check=True)
+    shutil.unpack_archive(archive, folder)
+    environment = {"PYTHONPATH": str(folder / "src"), "NUMBA_CACHE_DIR": str(folder / "kernels")}
+    where = [sys.executable, "-c", "import ojskill; print(ojskill.__file__)"]
+    if not subprocess.check_output(where, env=os.environ | environment, text=True).startswith(str(folder)):
+        raise RuntimeError(f"The installed package hides the export of {BASELINE}.")
+    warm_up(data, **environment)
+    kernels = set(folder.rglob("*.nbc"))
+    cost = fit(data, logs(data), "baseline.nc", **environment)
+    if set(folder.rglob("*.nbc")) != kernels:
+        raise RuntimeError(f"{BASELINE} compiled a kernel while it was timed.")
+    return cost
+
+
+def run(data: Path, *parts: str):
+    parts, times = parts or PARTS, submissions(data).time
+    _, fresh = fresh_fit(data)
+    yield f"joint on aoj-2020, {len(times):,} submissions, whole command", str(fresh)
+    if "baseline" in parts:
+        baseline = baseline_fit(data)
+        yield f"the same at commit {BASELINE}", str(baseline)
+        yield f"against {BASELINE}", f"{baseline.seconds / fresh.seconds:.1f} times as fast"
+    if "refit" in parts:
+        midnight = (times.max() - DAY) // DAY * DAY
+        fit(data, logs(data), "earlier.nc", "--until", pd.Timestamp(midnight - 1, unit="s").date())
+        refit = fit(data, logs(data), "refit.nc", "--from", scratch("earlier.nc"))
+        added = f"{(times.max() - midnight) / 3600:.0f} more hours, {(times >= midnight).sum():,} submissions"
+        yield f"refit with --from and {added}", str(refit)
+        yield "refit's share of the fresh fit", f"{refit.seconds / fresh.seconds:.0%}"
