@@ -1,0 +1,97 @@
+"""Skills against contest ratings, and difficulties from bare logs against labels, through the public API alone.
+
+No fit sees a rating, and a bare log's fit sees no label. But the models were developed on these data, and the AOJ bank
+was fitted to the log whose users it rates here. AtCoder's labels were fitted to the same standings as its log.
+"""
+
+from pathlib import Path
+
+import pandas as pd
+
+import ojskill
+
+PARTS = ("codeforces", "atcoder", "aoj", "bare")
+RATED_SOLVES, RATED_CONTESTS = 20, 5  # with fewer, a user is not scored
+BARE_SOLVES, BARE_SOLVERS, BARE_STRIDE = 10, 5, 3
+CONTEST_SECONDS = 3 * 3600  # Codeforces' table gives no ends, and few of its rounds run longer
+
+
+def read(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, dtype={"user": str, "problem": str, "contest": str})
+
+
+def solves(log: pd.DataFrame) -> pd.DataFrame:
+    return log.loc[log.verdict == "AC", ["user", "problem"]].drop_duplicates()
+
+
+def frequent(values: pd.Series, fewest: int) -> pd.Index:
+    counts = values.value_counts()
+    return counts.index[counts >= fewest]
+
+
+def ratings(source: Path, users: pd.Index) -> pd.Series:
+    rating = read(source / "contest-ratings.csv").set_index("user").rating
+    return rating[rating.index.isin(users)]
+
+
+def spearman(estimate: pd.Series, truth: pd.Series) -> str:
+    """A case without an estimate spoils the figure, so that no method gains by leaving hard cases out."""
+    estimate = estimate.loc[truth.index]
+    return f"{float('nan') if estimate.hasnans else estimate.corr(truth, method='spearman'):.3f} (n = {len(truth):,})"
+
+
+def level_error(users: pd.DataFrame, truth: pd.Series) -> str:
+    return f"{(users.contest_level.loc[truth.index] - truth).abs().mean(skipna=False):.0f} (n = {len(truth):,})"
+
+
+def codeforces(data: Path):
+    source = data / "codeforces-2019"
+    log = read(source / "submissions.csv.gz")
+    fit = ojskill.fit(source / "submissions.csv.gz", problems=source / "problems.csv")
+    users, truth = fit.users().set_index("user"), ratings(source, frequent(solves(log).user, RATED_SOLVES))
+    yield "codeforces-2019, Spearman of skill with rating", spearman(users.skill, truth)
+    yield "codeforces-2019, mean error of contest_level", level_error(users, truth)
+
+    # A problem met in a contest goes whole, since its later solve is no ordinary practice.
+    elapsed = log.time - log.problem.map(read(source / "problems.csv").set_index("problem").released)
+    practice = log[~elapsed.between(0, CONTEST_SECONDS).groupby([log.user, log.problem]).transform("any")]
+    truth = ratings(source, frequent(solves(practice).user, RATED_SOLVES))
+    skill = fit.users(solved=practice).set_index("user").skill
+    yield "codeforces-2019, Spearman from practice alone", spearman(skill, truth)
+
+
+def atcoder(data: Path):
+    source = data / "atcoder-2021"
+    log, contest = read(source / "submissions.csv.gz"), read(source / "problems.csv").set_index("problem").contest
+    entered = log.assign(contest=log.problem.map(contest)).drop_duplicates(["user", "contest"])
+    truth = ratings(source, frequent(entered.user, RATED_CONTESTS))
+    users = ojskill.load("atcoder").users(solved=log[log.user.isin(truth.index)], problems=source / "problems.csv")
+    users = users.set_index("user")
+    yield "atcoder bank, Spearman of skill with rating", spearman(users.skill, truth)
+    yield "atcoder bank, mean error of contest_level", level_error(users, truth)
+
+
+def aoj(data: Path):
+    source = data / "aoj-2020"
+    rated = read(source / "contest-ratings.csv").user
+    log = pd.concat([part[part.user.isin(rated)] for part in map(read, sorted(source.glob("*.csv.gz")))])
+    skill = ojskill.load("aoj").users(solved=log.reset_index(drop=True)).set_index("user").skill
+    truth = ratings(source, frequent(solves(log).user, RATED_SOLVES))
+    yield "aoj bank, Spearman of skill with rating", spearman(skill, truth)
+
+
+def bare(data: Path):
+    for name in ("atcoder-2021", "codeforces-2019"):
+        log = solves(read(data / name / "submissions.csv.gz"))
+        log = log[(log.user.astype(int) % BARE_STRIDE == 0) & log.user.isin(frequent(log.user, BARE_SOLVES))]
+        label = read(data / name / "problems.csv").set_index("problem").label.dropna()
+        label = label[label.index.isin(frequent(log.problem, BARE_SOLVERS))]
+        difficulty = ojskill.fit(log).problems().set_index("problem").difficulty
+        yield f"{name}, bare log, Spearman of difficulty with labels", spearman(difficulty, label)
+        yield f"{name}, bare log, the same by counting solvers", spearman(-log.problem.value_counts(), label)
+
+
+def run(data: Path, *parts: str):
+    measures = dict(zip(PARTS, (codeforces, atcoder, aoj, bare), strict=True))
+    for part in parts or PARTS:
+        yield from measures[part](data)
