@@ -1,6 +1,11 @@
-"""How often the 95% intervals hold the truth on simulated judges, and the mean error of the skills."""
+"""How often the 95% intervals hold the truth on simulated judges, and the signed and absolute error of the skills.
+
+A user's true skill is as of their last submission. Each case pools its judges, whose seeds count from zero.
+A fit that does not converge has no intervals, so it is counted beside the figures.
+"""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,42 +14,68 @@ import ojskill
 # Every label is exact, so that irt's assumption about labels holds.
 STRICT = {"strict_share": 1, "contest_share": 0, "label_share": 1, "label_noise": 0}
 
-# name: users, problems, judges, settings, whether the fit sees the solves alone
-CASES = {
-    "default": (300, 200, 5, {}, False),
-    "no labels": (300, 200, 5, {"label_share": 0}, False),
-    "solves alone": (300, 200, 5, {}, True),
-    "contests alone": (300, 200, 5, {"contest_share": 1}, False),
-    "1,000 users": (1000, 400, 3, {}, False),
-    "activity twice its ceiling": (300, 200, 5, {"activity_scale": 2}, False),
-    "club of ten": (10, 60, 40, {}, False),
-    "one user": (1, 100, 40, {"label_share": 1}, True),
-    "easiest first": (300, 200, 3, STRICT, False),
-    "easiest first, solves alone": (300, 200, 3, STRICT, True),
+# What the fit sees of a log.
+VIEWS = {
+    "all": lambda log: log,
+    "timed solves": lambda log: log[log.verdict == "AC"],
+    "solves": lambda log: log.loc[log.verdict == "AC", ["user", "problem"]],
 }
+
+
+class Case(NamedTuple):
+    settings: dict[str, float]
+    view: str = "all"
+    users: int = 300
+    problems: int = 200
+    judges: int = 2
+    model: str = "joint"
+
+
+CASES = {
+    "default": Case({}),
+    "improving": Case({"growth_mean": 400, "growth_scale": 200}),
+    "easiest_first": Case(STRICT),
+    "easiest_first_no_failures": Case(STRICT, "timed solves", judges=1),
+    "easiest_first_solves_alone": Case(STRICT, "solves", judges=1),
+    "solves_alone": Case({}, "solves"),
+    "no_labels": Case({"label_share": 0}),
+    "club_of_ten": Case({}, users=10, problems=60, judges=12),
+    "irt_easiest_first": Case(STRICT, judges=1, model="irt"),
+}
+PARTS = tuple(CASES)
 
 
 def errors(estimates, truth, name):
     rows = estimates.merge(truth, on=truth.columns[0], suffixes=("", "_true"))
-    true = rows[f"{name}_true"]
-    return np.column_stack([true.between(rows[f"{name}_low"], rows[f"{name}_high"]), rows[name] - true])
+    true, low, high = (rows[f"{name}_{end}"] for end in ("true", "low", "high"))
+    return np.column_stack([true.between(low, high), rows[name] - true, high - low])
 
 
-def measure(model, users, problems, judges, settings, solves_alone):
+def measure(case: Case) -> str:
     skills, difficulties = [], []
-    for seed in range(judges):
-        judge = ojskill.simulate(users=users, problems=problems, seed=seed, settings=settings)
-        log = judge.solves.query("verdict == 'AC'")[["user", "problem"]] if solves_alone else judge.solves
-        if len(log):
-            fit = ojskill.fit(log, problems=judge.problems, model=model)
-            skills.append(errors(fit.users(), judge.true_users, "skill"))
-            difficulties.append(errors(fit.problems(), judge.true_problems, "difficulty"))
-    (held, error), (difficulty_held, _) = np.vstack(skills).T, np.vstack(difficulties).T
-    text = f"skills {held.mean():.1%}, bias {error.mean():+.0f}, mean error {np.abs(error).mean():.0f}"
-    return f"{text}; difficulties {difficulty_held.mean():.1%}" if model == "joint" else text
+    for seed in range(case.judges):
+        judge = ojskill.simulate(users=case.users, problems=case.problems, seed=seed, settings=case.settings)
+        try:
+            fit = ojskill.fit(VIEWS[case.view](judge.solves), problems=judge.problems, model=case.model)
+        except ojskill.ConvergenceError:
+            continue
+        skills.append(errors(fit.users(), judge.true_users, "skill"))
+        difficulties.append(errors(fit.problems(), judge.true_problems, "difficulty"))
+    if not skills:
+        return "NO fit converged"
+    (held, error, width), difficulty_held = np.vstack(skills).T, np.vstack(difficulties)[:, 0]
+    text = (
+        f"skills {held.mean():.1%} of {len(held):,}, bias {error.mean():+.0f}, "
+        f"mean error {np.abs(error).mean():.0f}, median width {np.median(width):.0f}"
+    )
+    if case.model == "joint":
+        text += f"; difficulties {difficulty_held.mean():.1%} of {len(difficulty_held):,}"
+    if failed := case.judges - len(skills):
+        text += f"; {failed} of the fits did NOT converge"
+    return text
 
 
-def run(data: Path):
-    for name, case in CASES.items():
-        yield f"joint, {name}", measure("joint", *case)
-    yield "irt, easiest first", measure("irt", *CASES["easiest first"])
+def run(data: Path, *parts: str):
+    for name in parts or PARTS:
+        case = CASES[name]
+        yield f"{name} ({case.judges} x {case.users} users, {case.problems} problems)", measure(case)
