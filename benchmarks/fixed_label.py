@@ -1,9 +1,12 @@
 """Our sampler beside CmdStan and nutpie, on the irt model with its published priors and AOJ's users.
 
-Each runs four chains. The figure is the bulk ESS of the slowest shared parameter per CPU second after
-warm-up. A peer's time is its whole run's, times the share of its gradients that came after warm-up.
-The peers start from our draws, since their warm-up is too short to cross a long way. Compiling is never
-counted. It needs the `peers` dependency group, and CMDSTAN set to CmdStan's folder.
+Each runs four chains. The figure is bulk ESS per CPU second after warm-up: of the slowest shared parameter, and of
+the slowest of all, each user's skill and try rate included. Where R-hat is well above 1.01, that ESS is itself rough.
+A peer's time is its whole run's, times the share of its gradients that came after warm-up. The peers start from our
+draws, since their warm-up is too short to cross a long way. Compiling is never counted. It needs the `peers`
+dependency group, and CMDSTAN set to CmdStan's folder.
+
+The parts are numbers of users and peers, such as `fixed_label:200,nutpie`. Naming none of a kind runs all of that kind.
 """
 
 import logging
@@ -12,6 +15,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,45 +23,62 @@ import numba
 import numpy as np
 import pandas as pd
 
-from ojskill.model.compiled import cores
-from ojskill.model.diagnostics import bulk_ess
+from ojskill.model.diagnostics import bulk_ess, r_hat
 from ojskill.model.fixed.chains import CHAINS, Chains
 from ojskill.model.fixed.specification import PUBLISHED_PRIORS, Counts, shared_names
+from ojskill.model.parallel import cores
 
 PEER_ITERATIONS = {200: (400, 800), 1000: (200, 350)}  # users -> warm-up and kept, for each chain
+PEERS = ("cmdstan", "nutpie")
+PARTS = (*map(str, PEER_ITERATIONS), *PEERS)
 OUR_SWEEPS = 4096
 PEER_UNITS = np.array([1, 1, 1000, 1000, 1 / 1000])  # the peers count in thousands of points
 
 
 class Run(NamedTuple):
     shared: np.ndarray  # (chain, draw, parameter)
+    own: np.ndarray  # the users' parameters, on any increasing scale, since bulk ESS goes by ranks
     seconds: float
+    divergences: int | None = None  # only Hamiltonian samplers have them
 
-    def speed(self) -> float:
-        return bulk_ess(self.shared).min() / self.seconds
+    def speeds(self) -> np.ndarray:
+        """Of the slowest shared parameter, and of the slowest of all."""
+        shared = bulk_ess(self.shared).min()
+        return np.array([shared, min(shared, bulk_ess(self.own).min())]) / self.seconds
+
+    def health(self) -> str:
+        shared = r_hat(self.shared).max()
+        text = f"largest R-hat {shared:.3f} shared, {max(shared, r_hat(self.own).max()):.3f} of all"
+        if self.divergences is not None:
+            text += f"; {self.divergences:,} divergences"
+        return f"{text}; {self.shared[..., 0].size:,} draws in {self.seconds:.1f} CPU s"
 
 
-def run(data_folder: Path) -> Iterator[tuple[str, str]]:
+def run(data_folder: Path, *parts: str) -> Iterator[tuple[str, str]]:
+    sizes = [users for users in PEER_ITERATIONS if str(users) in parts] or PEER_ITERATIONS
+    peers = [peer for peer in PEERS if peer in parts] or PEERS
     table = pd.read_csv(data_folder / "aoj-2017" / "data.csv", index_col=0).groupby("difficulty")
     problems, solved = table.size(), table.sum()
     with tempfile.TemporaryDirectory() as folder:
-        stan_model = compile_stan(Path(folder))
-        for users, iterations in PEER_ITERATIONS.items():
+        samplers = {
+            peer: partial(sample_stan, compile_stan(Path(folder))) if peer == "cmdstan" else sample_nutpie
+            for peer in peers
+        }
+        for users in sizes:
             columns = (problems.index, problems, solved.iloc[:, :users])
             counts = Counts(*(np.array(column, dtype=float, order="C") for column in columns))
-            data = peer_data(counts)
+            data, name, speeds = peer_data(counts), f"irt, {users:,} users", {}
             ours, starts = sample_ours(counts, data["guess"])
-            peers = {
-                "CmdStan": sample_stan(stan_model, data, starts, *iterations),
-                "nutpie": sample_nutpie(data, starts, *iterations),
-            }
-            name = f"irt, {users:,} users"
-            yield f"{name}: effective draws per CPU second", f"{ours.speed():,.0f}"
-            for peer, theirs in peers.items():
-                yield f"{name}: the same for {peer}", f"{theirs.speed():.3g}"
-                yield f"{name}: largest gap to {peer}'s means", gap(ours, theirs)
-            fastest = max(theirs.speed() for theirs in peers.values())
-            yield f"{name}: against the faster peer", f"{ours.speed() / fastest:.0f} times"
+            for who in ("ojskill", *peers):
+                found = samplers[who](data, starts, *PEER_ITERATIONS[users]) if who in peers else ours
+                shared, of_all = speeds[who] = found.speeds()
+                yield f"{name}, {who}: effective draws per CPU second", f"{shared:.4g} shared, {of_all:.4g} of all"
+                yield f"{name}, {who}: health", found.health()
+                if who in peers:
+                    yield f"{name}, {who}: largest gap to our means", gap(ours, found)
+            shared, of_all = speeds["ojskill"] / np.max([speeds[peer] for peer in peers], axis=0)
+            rival = peers[0] if len(peers) == 1 else "the faster peer"
+            yield f"{name}, against {rival}", f"{shared:.1f} times for the slowest shared, {of_all:.1f} for all"
 
 
 def gap(first: Run, second: Run) -> str:
@@ -79,7 +100,8 @@ def sample_ours(counts: Counts, guess: np.ndarray) -> tuple[Run, np.ndarray]:
     chains.warm_up()
     start = cpu_seconds()
     draws = chains.run(OUR_SWEEPS, thin=1)
-    ours = Run(chains.shared_in_points(draws), cpu_seconds() - start)
+    seconds = cpu_seconds() - start
+    ours = Run(chains.shared_in_points(draws), np.dstack([draws.skill, draws.try_logit]).astype(float), seconds)
 
     alpha, beta, location, scale, slope = (ours.shared[:, -1] / PEER_UNITS).T
     bent_location, bent_slope = np.arcsinh([(location - 0.455) / 0.025, (slope - 13.3) / 0.03])
@@ -131,7 +153,9 @@ def sample_stan(model, data: dict, starts: np.ndarray, warm_up: int, kept: int) 
     draws = fit.draws(inc_warmup=True).swapaxes(0, 1)
     steps = draws[..., fit.column_names.index("n_leapfrog__")]
     shared = draws[:, warm_up:, [fit.column_names.index(name) for name in shared_names("irt")]]
-    return Run(shared * PEER_UNITS, seconds * steps[:, warm_up:].sum() / steps.sum())
+    own = draws[:, warm_up:, [name.startswith(("bent_skill", "try_logit")) for name in fit.column_names]]
+    divergences = int(draws[:, warm_up:, fit.column_names.index("divergent__")].sum())
+    return Run(shared * PEER_UNITS, own, seconds * steps[:, warm_up:].sum() / steps.sum(), divergences)
 
 
 def sample_nutpie(data: dict, starts: np.ndarray, warm_up: int, kept: int) -> Run:
@@ -150,10 +174,10 @@ def sample_nutpie(data: dict, starts: np.ndarray, warm_up: int, kept: int) -> Ru
     model = from_pyfunc(
         size,
         lambda: log_density,
-        lambda *seeds: lambda point: {"shared": np.array(shared_parameters(point))},
-        [np.dtype(float)],
-        [(5,)],
-        ["shared"],
+        lambda *seeds: lambda point: {"shared": np.array(shared_parameters(point)), "own": point[5:].copy()},
+        [np.dtype(float)] * 2,
+        [(5,), (size - 5,)],
+        ["shared", "own"],
         make_initial_point_fn=lambda seed: starts[seed % CHAINS].copy(),
     )
     shared_parameters(np.zeros(size))
@@ -161,7 +185,9 @@ def sample_nutpie(data: dict, starts: np.ndarray, warm_up: int, kept: int) -> Ru
     trace = nutpie.sample(model, tune=warm_up, draws=kept, chains=CHAINS, cores=cores(), seed=0, progress_bar=False)
     seconds = cpu_seconds() - start
     before, after = (float(trace[group]["n_steps"].sum()) for group in ("warmup_sample_stats", "sample_stats"))
-    return Run(trace["posterior"]["shared"].to_numpy() * PEER_UNITS, seconds * after / (before + after))
+    shared, own = (trace["posterior"][name].to_numpy() for name in ("shared", "own"))
+    divergences = int(trace["sample_stats"]["diverging"].sum())
+    return Run(shared * PEER_UNITS, own, seconds * after / (before + after), divergences)
 
 
 @numba.njit
