@@ -26,6 +26,7 @@ _STEPS = 10  # of L-BFGS in a round; by then the covariances are out of date
 _REFITS = 10  # in a round, of things that cost little: the populations' sds, and the label map
 _FIRST_STEP = 0.3  # root mean square, in posterior sd; from there L-BFGS finds its own lengths
 _START_SD = 0.3  # of every term, in logits, before its first information is known
+_SLIGHT_STRETCH = 0.02  # in a round; it changes no chance by more than half a point in a hundred
 _SD_FLOOR = 0.1  # a change of a small part of this, in logits, matters to nobody
 
 
@@ -139,18 +140,26 @@ class Approximation:
             self.labels = self.labels.refit(*from_solves, spread)
         self.readings.mean[rows], self.readings.variance[rows] = self.labels.readings, self.labels.noise**2
 
-    def run(self, report: Callable[[float], None]) -> Convergence:
-        """Until the difficulties have stood still for two rounds.
+    def _movement_from(self, before: Floats) -> float:
+        """The root mean square of each difficulty's change over its posterior sd.
 
-        Their movement is the root mean square of each one's change over its posterior sd.
+        A label map stretches with the difficulties, so a slight stretch of them all moves no problem's points.
         """
+        now, variance = self.difficulty
+        weight = 1 / (variance + _SD_FLOOR**2)
+        if self.labels:
+            stretch = weight @ (now * before) / max(weight @ before**2, 1e-12)
+            before = before * np.clip(stretch, 1 - _SLIGHT_STRETCH, 1 + _SLIGHT_STRETCH)
+        return float(np.sqrt(np.mean(weight * (now - before) ** 2)))
+
+    def run(self, report: Callable[[float], None]) -> Convergence:
+        """Until the difficulties have stood still for two rounds."""
         movements, objectives = [], []
         for _ in range(MOST_ROUNDS):
             before = self.difficulty.mean
             self._reshape()
             objectives.append(self.climb())
-            now, variance = self.difficulty
-            movements.append(float(np.sqrt(np.mean((now - before) ** 2 / (variance + _SD_FLOOR**2)))))
+            movements.append(self._movement_from(before))
             if len(movements) > 2 and max(movements[-2:]) < TOLERANCE:
                 return Convergence(np.array(movements), np.array(objectives))
             self._refit_labels()

@@ -45,6 +45,9 @@ PROBLEM_TERMS = (
     Term("style_2", 1.0, learned=False),
 )
 GUESS_WEIGHT = 4.0  # a guess counts as this many users or problems: enough to steady a club, and nothing to a judge
+# No sd is learned above this many times its guess. Real judges stay below it, but users who follow a strict rule, such
+# as solving all up to some level, would drive it to infinity.
+CEILING = 3.0
 
 # The mean and sd of each coefficient that the whole judge shares. They are weak priors around Codeforces' values.
 SHARED_TERMS = {
