@@ -14,11 +14,11 @@ from tests.judges.fake import OUTAGE_PAGE
 START = 1_700_000_000
 
 
-@pytest.mark.parametrize("judge", ["aoj", "codeforces"])
+@pytest.mark.parametrize("judge", ["aoj", "atcoder", "codeforces"])
 def test_a_bank_is_small_and_holds_only_our_own_estimates(judge):
     bank = fitfile.load(banks.path_of(judge))
     catalogue = bank.data.catalogue
-    assert banks.path_of(judge).stat().st_size <= 2_000_000
+    assert banks.path_of(judge).stat().st_size <= 3_000_000
     assert len(bank.data.history) == 0
     assert np.isnan([catalogue.label, catalogue.released]).all()
     assert {*catalogue.title, *catalogue.tags, *catalogue.url} == {""}
@@ -28,12 +28,28 @@ def test_a_bank_is_small_and_holds_only_our_own_estimates(judge):
         assert np.isnan(file["layout/contest_start"][()]).all()
 
 
-@pytest.mark.parametrize(("judge", "folder"), [("aoj", "aoj-2020"), ("codeforces", "codeforces-2019")])
-def test_a_bank_agrees_with_its_data(judge, folder, real_data):
-    path = real_data / folder / "problems.csv"
-    problems = ojskill.load(judge).problems(problems=path)
+@pytest.mark.parametrize(("judge", "table"), [("aoj", "aoj-2020/problems.csv"), ("codeforces", "catalogues-2026/codeforces-problems.csv")])
+def test_a_bank_agrees_with_its_data(judge, table, real_data):
+    problems = ojskill.load(judge).problems(problems=real_data / table)
     assert spearmanr(problems.difficulty, problems.label, nan_policy="omit").statistic > 0.95
     assert (problems.title[problems.problem.isin(offered(judge))] != "").all()
+
+
+@pytest.mark.parametrize(("judge", "level"), [("aoj", 100), ("atcoder", 0), ("codeforces", 1000)])
+def test_a_new_account_is_a_beginner_and_is_ranked_only_among_all_of_a_judges_users(judge, level):
+    bank, nothing = ojskill.load(judge), pd.DataFrame({"problem": []})
+    assert bank.users(solved=nothing).skill[0] < level
+    assert ("of users" in bank.recommend(solved=nothing).attrs["standing"]["you"]) == (judge == "aoj")
+
+
+def test_the_codeforces_bank_knows_its_twins_offline():
+    picks = ojskill.load("codeforces").recommend(solved=pd.DataFrame({"problem": ["1008C"]}), level="any", n=20_000)
+    assert {"1007A", "1007B", "1008D"} & set(picks.problem) == {"1007B"}
+
+
+def test_hello_world_is_easier_than_the_second_course():
+    difficulty = ojskill.load("aoj").problems().set_index("problem").difficulty
+    assert difficulty["ITP1_1_A"] < difficulty[difficulty.index.str.startswith("ALDS1_")].min()
 
 
 def offered(judge):
@@ -92,7 +108,6 @@ def test_users_whose_solves_are_all_newer_than_any_bank_get_picks_at_their_level
     assert 1100 < level["weak"] < 1900
     assert 2200 < level["strong"] < 3100
     assert (level - skill).abs().max() < 200
-    assert any("no bank for atcoder" in note for note in picks.attrs["notes"]) == (judge == "atcoder")
 
 
 def test_the_twin_of_a_fetched_solve_is_never_offered(serve):
