@@ -51,15 +51,15 @@ def test_a_table_reads_the_same_however_it_was_saved(write, form, text, expected
 @pytest.mark.parametrize(
     ("handle", "encoding"),
     [
-        ("田中", "cp932"),
+        ("林", "cp932"),
         ("张三", "gbk"),
         ("김철수", "cp949"),
         ("Иван", "cp1251"),
-        ("Renée", "cp1252"),
+        ("Hélène", "cp1252"),
         ("Paweł", "cp1250"),
     ],
 )
-def test_another_encoding_is_refused_until_it_is_named(write, handle, encoding):
+def test_an_encoding_in_doubt_is_refused_until_it_is_named(write, handle, encoding):
     text = "user,problem\n" + "someone,p1\n" * 120_000 + f"{handle},p2\n"
     path = write(text.encode(encoding))
     with pytest.raises(InputError, match=r"is not UTF-8.*--encoding"):

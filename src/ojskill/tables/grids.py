@@ -1,6 +1,5 @@
 """Files and data frames as grids of cells, before anything is known of their header."""
 
-import codecs
 import csv
 import gzip
 import io
@@ -20,6 +19,7 @@ import pandas as pd
 from ojskill.errors import InputError
 from ojskill.tables import limits
 from ojskill.tables.cells import text_of
+from ojskill.tables.charsets import codec_of
 from ojskill.tables.workbook import read_sheets
 
 Source = str | os.PathLike[str] | pd.DataFrame
@@ -90,9 +90,10 @@ def open_source(source: Source, encoding: str | None) -> Iterator[list[Grid] | J
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
     except UnicodeError as error:
+        doubt = "" if encoding else ", and not clearly Shift_JIS or Windows-1252"
         raise InputError(
-            f"{name} is not {encoding or 'UTF-8'} text throughout. Save it as UTF-8 or xlsx or, in a command that "
-            "reads solves, name its encoding: --encoding cp1252 (Western), cp932 (Shift_JIS), gbk, big5, "
+            f"{name} is not {encoding or 'UTF-8'} text throughout{doubt}. Save it as UTF-8 or xlsx or, in a command "
+            "that reads solves, name its encoding: --encoding cp1252 (Western), cp932 (Shift_JIS), gbk, big5, "
             "cp949 (Korean), cp1251 (Cyrillic) or another."
         ) from error
     except MemoryError as error:
@@ -119,7 +120,9 @@ def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid] |
         raise InputError(f"{name} is an xls workbook of the old kind, or is locked by a password. {_FORMATS}")
     unpacked, lines, sample = _survey(file, raw, name)
     file.seek(0)
-    text = io.TextIOWrapper(file, _codec(sample, encoding), newline="")
+    codec = codec_of(file, sample, encoding)
+    file.seek(0)
+    text = io.TextIOWrapper(file, codec, newline="")
     start = text.read(_SNIFFED_CHARACTERS).removeprefix("\ufeff")
     text.seek(0)
     if "\0" in start:
@@ -153,15 +156,6 @@ def _survey(file: IO[bytes], raw: IO[bytes], name: str) -> tuple[int, int, bytes
         if not sample and not block.isascii():
             sample = block
     return size, lines, sample
-
-
-def _codec(sample: bytes, encoding: str | None) -> str:
-    """Unicode shows itself. Other encodings are never guessed: a list of handles is too little to tell them by."""
-    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf_16"
-    # One command may read a file in the named encoding beside others in UTF-8.
-    is_utf8 = sample and "\ufffd" not in sample.decode(errors="replace")
-    return "utf_8" if is_utf8 else encoding or "utf_8"
 
 
 def _text_grid(text: IO[str], name: str, first_lines: list[str], lines: int, delimiter: str) -> Grid:
