@@ -2,13 +2,17 @@
 
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ojskill.errors import InputError
 
 FilePath = str | os.PathLike[str]
+
+_STOPS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]  # Windows lacks the last
 
 
 def check_output(path: FilePath, *, kind: str, signature: bytes) -> None:
@@ -25,14 +29,26 @@ def check_output(path: FilePath, *, kind: str, signature: bytes) -> None:
 
 def write_whole(path: FilePath, content: bytes) -> None:
     """Replace the file in one step, so that a kill or a full disk leaves the earlier one as it was."""
-    with _draft(path) as (target, draft):
-        with draft.open("wb") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+    write_together({path: content})
+
+
+def write_together(contents: Mapping[FilePath, bytes]) -> None:
+    """Write every file in full before replacing any."""
+    with ExitStack() as drafts:
+        written = []
+        for path, content in contents.items():
+            target, draft = drafts.enter_context(_draft(path))
+            if target.is_dir():
+                raise InputError(f"Cannot write {path}: it is a folder. Nothing was changed; choose another place.")
+            with draft.open("wb") as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            written.append((draft, target))
+        for draft, target in written:
+            draft.replace(target)
 
 
 @contextmanager
@@ -41,11 +57,30 @@ def _draft(path: FilePath) -> Iterator[tuple[Path, Path]]:
     try:
         target = Path(path).resolve()
         draft = target.parent / f".ojskill-{secrets.token_hex(6)}.tmp"
-        draft.touch(exist_ok=False)
-        try:
-            yield target, draft
-        finally:
-            draft.unlink(missing_ok=True)
+        with _stops_put_off():
+            draft.touch(exist_ok=False)
+            try:
+                yield target, draft
+            finally:
+                draft.unlink(missing_ok=True)
     except OSError as error:
         cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror
         raise InputError(f"Cannot write {path}: {cause}. Nothing was changed; choose another place.") from None
+
+
+@contextmanager
+def _stops_put_off() -> Iterator[None]:
+    """A signal to stop takes effect after the block. SIGTERM would otherwise end the process with no cleaning up."""
+    received: list[int] = []
+    # Only the main thread may set a handler, and one that was not set from Python could not be put back.
+    is_main = threading.current_thread() is threading.main_thread()
+    earlier = {stop: handler for stop in _STOPS if is_main and (handler := signal.getsignal(stop)) is not None}
+    for stop in earlier:
+        signal.signal(stop, lambda number, frame: received.append(number))
+    try:
+        yield
+    finally:
+        for stop, handler in earlier.items():
+            signal.signal(stop, handler)
+        for number in received:
+            signal.raise_signal(number)
