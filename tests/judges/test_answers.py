@@ -6,9 +6,7 @@ import pytest
 import ojskill
 from ojskill.api.inputs import Reading
 from ojskill.api.subjects import JudgeBank
-from ojskill.api.teams import with_stored_team_solves
 from ojskill.data import FAILED, UNJUDGED
-from ojskill.fitted import fit_dataset
 from ojskill.progress import silent
 from tests.judges.fake import EPOCH, OUTAGE_PAGE
 
@@ -100,17 +98,18 @@ def test_a_teams_submission_still_being_judged_is_read_again(club):
 
 
 def test_a_fit_of_a_fetched_file_is_given_the_teams_solves_of_its_users(club, default_db):
+    ojskill.fetch("codeforces", ["ann", "bob"])
+    alone = ojskill.fit(default_db)
     club.submit_as_team(["ann", "bob", "zoe"], "455A")
     ojskill.fetch("codeforces", ["ann", "bob", "zoe"])
-    fitted = fit_dataset(Reading().dataset(default_db, silent))
-    credited = with_stored_team_solves(fitted, [default_db], None, None)
-    history, ids = credited.data.history, credited.data.catalogue.ids
-    assert list(fitted.data.history.solved_counts()) == [2, 1]
-    assert [list(ids[history.problem[history.entries(user)]]) for user in (0, 1)] == [
-        ["455A", "4A", "71A"],
-        ["455A", "4A"],
-    ]
-    assert history.solved.all()
+    credited = ojskill.fit(default_db)
+
+    before, after = (fit.users().set_index("user") for fit in (alone, credited))
+    assert dict(before.solved) == {"ann": 2, "bob": 1}
+    assert dict(after.solved) == {"ann": 3, "bob": 2}
+    assert after[ESTIMATES].equals(before[ESTIMATES])
+    for user in ("ann", "bob"):
+        assert on_offer(alone, user) - on_offer(credited, user) == {"455A"}
 
 
 def test_a_fetch_tells_special_rounds_by_name_and_keeps_other_tagged_problems_with_their_solves(serve):
