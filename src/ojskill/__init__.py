@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ojskill.api.fetching import fetch
     from ojskill.api.fit import Fit, fit, load
     from ojskill.api.simulation import simulate
+    from ojskill.api.update import update
 
 __all__ = [
     "ConvergenceError",
@@ -22,6 +23,7 @@ __all__ = [
     "fit",
     "load",
     "simulate",
+    "update",
 ]
 
 # Imported on first use, so that `ojskill --help` does not wait for numba and pandas.
@@ -32,6 +34,7 @@ _HOMES = {
     "evaluate": "evaluation",
     "fetch": "fetching",
     "simulate": "simulation",
+    "update": "update",
 }
 
 

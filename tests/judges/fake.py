@@ -162,6 +162,10 @@ class FakeAoj(FakeJudge):
                 return [self.record(row) for row in self.by(user)[::-1][page]]
             case ["submission_records", "problems", problem]:
                 return [self.record(row) for row in self.to(problem)[::-1][page]]
+            case ["solutions"]:
+                return [
+                    self.record(row) for row in [row for row in self.submissions if row.verdict == "AC"][::-1][page]
+                ]
             case ["problems"]:
                 return [{"id": p.id, "name": p.title, "submissions": len(self.to(p.id))} for p in self.listed()[page]]
             case ["challenges", "cl", *series]:
@@ -194,6 +198,9 @@ class FakeAtCoder(FakeJudge):
                 return [self.record(row) for row in rows[: min(self.cap, 500)]]
             case "/user/submission_count":
                 return {"count": len(rows)}
+            case route if route.startswith("/from/"):
+                later = (row for row in self.submissions if row.time >= int(route.removeprefix("/from/")))
+                return [self.record(row) for row in sorted(later, key=lambda row: row.time)[:1000]]
             case "/ac_ranking":
                 return [{"user_id": user} for user in self.ranking()[int(query["from"]) : int(query["to"])]]
             case "/resources/problems.json":

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ojskill.assemble import catalogue_of, enlarged, narrowed
+from ojskill.banks.copies import path_in_use
 from ojskill.data import Bools, Catalogue, Dataset, History
 from ojskill.errors import InputError
 from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
@@ -19,7 +20,8 @@ from ojskill.records import Problems
 
 
 def path_of(judge: str) -> Path:
-    return Path(__file__).with_name(f"{judge}.nc")
+    """The user's updated copy if there is one, and else the bundled bank."""
+    return path_in_use(judge)
 
 
 def _joint(fitted: Fitted) -> JointPosterior:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ojskill.cli import demo, estimates, evaluate, fetch, fit, recommend, report
+from ojskill.cli import demo, estimates, evaluate, fetch, fit, recommend, report, update
 from ojskill.cli.terminal import note, printable
 from ojskill.errors import OjskillError
 
@@ -47,6 +47,7 @@ for command in (
     estimates.predict,
     evaluate.evaluate,
     fetch.fetch,
+    update.update,
     fit.simulate,
 ):
     main.add_command(command)

@@ -50,6 +50,10 @@ def parse_ranking(body: Any) -> list[str]:
     return [parse_user(user) for user in rows_of(body["users"])]
 
 
+def parse_solvers(body: Any) -> list[str]:
+    return [required(row, "userId") for row in rows_of(body)]
+
+
 def parse_problems(body: Any) -> Listing:
     return Listing(
         [_problem(required(row, "id"), row.get("name") or "") for row in rows_of(body)],
@@ -120,6 +124,11 @@ def top_users(service: Service, wanted: int) -> list[str]:
         if not before < len(users) < wanted:
             break
     return list(users)[:wanted]
+
+
+def recent_users(service: Service) -> list[str]:
+    """The authors of the latest accepted submissions. The ranking is of all time, and holds many who have left."""
+    return service.get_if_served("/solutions", parse_solvers, page=0, size=PAGE_SIZE) or []
 
 
 JUDGE = Judge(

@@ -2,6 +2,7 @@
 
 import math
 import re
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -223,6 +224,14 @@ def top_users(service: Service, wanted: int) -> list[str]:
             break
         users += page
     return users[:wanted]
+
+
+def recent_users(service: Service) -> list[str]:
+    """The authors of a page of submissions from seven times in the last week, each at another hour."""
+    now = int(time.time())
+    starts = (now - day * (_DAY - 3 * 3600) for day in range(1, 8))
+    # A submission names its user as a row of the ranking does.
+    return [user for start in starts for user in service.get_if_served(f"{_API}/from/{start}", parse_ranking) or ()]
 
 
 JUDGE = Judge(

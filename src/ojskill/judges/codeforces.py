@@ -198,9 +198,13 @@ def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page
         raise
 
 
+def recent_users(service: Service) -> list[str]:
+    """Those who took part in a rated contest in the last month, highest rated first."""
+    return service.get("/user.ratedList", parse_users, activeOnly="true", includeRetired="false")
+
+
 def top_users(service: Service, wanted: int) -> list[str]:
-    """The highest rated of those who took part in a rated contest in the last month."""
-    return service.get("/user.ratedList", parse_users, activeOnly="true", includeRetired="false")[:wanted]
+    return recent_users(service)[:wanted]
 
 
 JUDGE = Judge(

@@ -246,6 +246,12 @@ class Database:
             WHERE EXISTS (SELECT 1 FROM submissions WHERE judge = fed.judge)"""
         return sorted(judge for (judge,) in self._select(query))
 
+    def users_read_whole(self, judge: str) -> list[str]:
+        """Those whose history was read to its end, and has no gap from a later fetch that was stopped."""
+        query = """SELECT DISTINCT name FROM feeds WHERE judge = :judge AND kind = 'user' AND fetched IS NOT NULL
+            AND json_extract(cursor, '$.pages') = 0"""
+        return sorted(name for (name,) in self._select(query, judge))
+
     def catalogue_fetched(self, judge: str) -> int | None:
         rows = self._select("SELECT catalogue_fetched FROM judges WHERE judge = :judge", judge)
         return rows[0][0] if rows else None

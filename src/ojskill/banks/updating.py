@@ -1,0 +1,59 @@
+"""A bank that has learned from newer histories."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ojskill.assemble import narrowed
+from ojskill.banks import distil
+from ojskill.data import Dataset
+from ojskill.fitted import Fitted
+from ojskill.model.joint.posterior import JointPosterior
+from ojskill.model.uptake.estimate import estimate_traits
+from ojskill.model.uptake.traits import Traits
+from ojskill.progress import Progress
+from ojskill.refit import refit
+
+
+def updated(bank: Fitted, data: Dataset, *, credit: str, progress: Progress) -> Fitted:
+    """The data's catalogue must hold all of the bank's entries."""
+    assert isinstance(bank.posterior, JointPosterior)
+    fitted = refit(_without_unknowns(data, bank), bank, progress=progress)
+    catalogue = fitted.data.catalogue
+    positions = np.searchsorted(catalogue.ids, bank.data.catalogue.ids)
+
+    # Only a submission tells of a problem without a title, so it may not be open to all.
+    offered = (catalogue.title != "") & ~np.isin(catalogue.ids, list(catalogue.twins))
+    # What the bank withholds stays withheld, unless that was only because nobody had submitted to it.
+    first_solved = ~bank.posterior.tracker.met & (fitted.solvers[positions] > 0)
+    offered[positions] = bank.offered | (offered[positions] & first_solved)
+
+    # A few hundred keen users are too few to learn take-up from, and do not stand for the judge's users.
+    uptake = replace(fitted.uptake, traits=_with_own_popularity(fitted.uptake.traits, fitted.data))
+    distilled = distil(fitted, offered=offered, credit=credit)
+    return replace(distilled, uptake=uptake, skill_percentiles=bank.skill_percentiles)
+
+
+def _with_own_popularity(traits: Traits, data: Dataset) -> Traits:
+    """A problem whose solves the bank never saw gets the popularity of those that rank beside it among these users.
+
+    The one that it would borrow is a mean of others', which never reaches the top of a list.
+    """
+    found = estimate_traits(data.catalogue, data.history)
+    old, new = (found.observed > 0) & (traits.observed > 0), (found.observed > 0) & (traits.observed == 0)
+    if not old.any():
+        return traits
+    popularity = traits.popularity.copy()
+    for ours, theirs in zip(popularity.T, found.popularity.T, strict=True):
+        ours[new] = np.interp(theirs[new], np.sort(theirs[old]), np.sort(ours[old]))
+    return replace(traits, popularity=popularity)
+
+
+def _without_unknowns(data: Dataset, bank: Fitted) -> Dataset:
+    """A new problem with neither a label nor a solver stays outside, where a later label can still bring it in."""
+    catalogue = data.catalogue
+    kept = np.array([name in bank.data.catalogue.index for name in catalogue.ids], dtype=bool)
+    kept |= ~np.isnan(catalogue.label) | (data.history.solver_counts(len(catalogue)) > 0)
+    history = data.history.keep(kept[data.history.problem])
+    position = np.cumsum(kept, dtype=history.problem.dtype) - 1
+    return Dataset(narrowed(catalogue, kept), replace(history, problem=position[history.problem]))
