@@ -16,6 +16,7 @@ from ojskill.api.inputs import Reading
 from ojskill.banks import copies
 from ojskill.cli import main
 from ojskill.fitted import fit_dataset
+from ojskill.model.uptake import Uptake
 from ojskill.progress import silent
 from ojskill.store import fitfile
 from tests.judges.fake import OUTAGE_PAGE, Reply
@@ -156,7 +157,7 @@ def test_updates_in_steps_give_what_one_gives_and_a_fit_builds_on_the_copy(site)
     assert difficulties().equals(in_steps)
 
     built_on = ojskill.fit(ladder(IDS["aoj"], 1_600_000_000).query("user < 'user4'"), from_="aoj")
-    assert built_on.problems()[ESTIMATES].set_index("problem").sort_index().equals(in_steps)
+    pd.testing.assert_frame_equal(built_on.problems()[ESTIMATES].set_index("problem").sort_index(), in_steps)
 
 
 def test_an_older_catalogue_hides_no_new_problem_and_the_default_database_gains_no_stranger(site, default_db):
@@ -169,6 +170,14 @@ def test_an_older_catalogue_hides_no_new_problem_and_the_default_database_gains_
     assert list(picks.title) == ["Task 0007"]
     with pytest.raises(ojskill.InputError, match="holds no submissions"):
         ojskill.fit(default_db)
+
+
+def test_a_bank_that_saw_no_practice_learns_what_is_taken_up(site):
+    site("atcoder")
+    bank = fitfile.load(path := copies.bundled_path("atcoder"))
+    fitfile.save(replace(bank, uptake=Uptake.fit(bank.data)), path)
+    copy = fitfile.load(ojskill.update("atcoder").bank)
+    assert (np.diff(copy.uptake.traits.popularity[:, 0]) < 0).all()  # each step of the ladder has one solver fewer
 
 
 def test_half_are_from_the_ranking_and_half_were_seen_lately_and_none_is_a_relay(site):

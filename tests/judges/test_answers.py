@@ -98,6 +98,7 @@ def test_a_teams_submission_still_being_judged_is_read_again(club):
 
 
 def test_a_fit_of_a_fetched_file_is_given_the_teams_solves_of_its_users(club, default_db):
+    club.submit("bob", "71A", "WA")
     ojskill.fetch("codeforces", ["ann", "bob"])
     alone = ojskill.fit(default_db)
     club.submit_as_team(["ann", "bob", "zoe"], "455A")

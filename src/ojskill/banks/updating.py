@@ -28,10 +28,11 @@ def updated(bank: Fitted, data: Dataset, *, credit: str, progress: Progress) -> 
     first_solved = ~bank.posterior.tracker.met & (fitted.solvers[positions] > 0)
     offered[positions] = bank.offered | (offered[positions] & first_solved)
 
-    # A few hundred keen users are too few to learn take-up from, and do not stand for the judge's users.
-    uptake = replace(fitted.uptake, traits=_with_own_popularity(fitted.uptake.traits, fitted.data))
-    distilled = distil(fitted, offered=offered, credit=credit)
-    return replace(distilled, uptake=uptake, skill_percentiles=bank.skill_percentiles)
+    # A few hundred keen users do not stand for the judge's, and teach take-up only to a bank that saw no practice.
+    copy = replace(distil(fitted, offered=offered, credit=credit), skill_percentiles=bank.skill_percentiles)
+    if not bank.uptake.traits.observed.any():
+        return copy
+    return replace(copy, uptake=replace(fitted.uptake, traits=_with_own_popularity(fitted.uptake.traits, fitted.data)))
 
 
 def _with_own_popularity(traits: Traits, data: Dataset) -> Traits:
