@@ -13,7 +13,7 @@ from ojskill.fitted import check_choice
 from ojskill.model import fixed
 from ojskill.model.joint import simulation as joint
 from ojskill.options import Model
-from ojskill.store.files import FilePath, write_whole
+from ojskill.store.files import FilePath, folder_for_output, write_together
 from ojskill.tables import to_csv
 
 MOST_CELLS = 2_000_000_000
@@ -33,14 +33,13 @@ class SimulatedJudge:
         taken = [path.name for path in paths.values() if path.exists()]
         if taken and not paths["true_parameters"].exists():
             raise InputError(f"{folder} already holds {taken[0]}, and it is not simulated. Choose another folder.")
-        try:
-            Path(folder).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Choose another.") from None
-        for name, path in reversed(paths.items()):
-            # The log holds only our own ids and whole numbers, and pandas writes millions of rows far faster.
-            text = self.solves.to_csv(index=False) if name == "solves" else to_csv(getattr(self, name))
-            write_whole(path, text.encode())
+        # The log holds only our own ids and whole numbers, and pandas writes millions of rows far faster.
+        contents: dict[FilePath, bytes] = {
+            path: (self.solves.to_csv(index=False) if name == "solves" else to_csv(getattr(self, name))).encode()
+            for name, path in paths.items()
+        }
+        with folder_for_output(folder):
+            write_together(contents)
         return list(paths.values())
 
 

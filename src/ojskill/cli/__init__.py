@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ojskill.cli import demo, estimates, evaluate, fetch, fit, recommend, report, update
+from ojskill.cli.stdout import checked_stdout
 from ojskill.cli.terminal import note, printable
 from ojskill.errors import OjskillError
 
@@ -16,7 +17,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with checked_stdout():
+                return super().invoke(ctx)
         except OjskillError as error:
             raise click.ClickException(printable(str(error))) from None
         except MemoryError:

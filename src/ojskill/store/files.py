@@ -5,7 +5,7 @@ import secrets
 import signal
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ojskill.errors import InputError
@@ -49,6 +49,23 @@ def write_together(contents: Mapping[FilePath, bytes]) -> None:
             written.append((draft, target))
         for draft, target in written:
             draft.replace(target)
+
+
+@contextmanager
+def folder_for_output(folder: FilePath) -> Iterator[None]:
+    """Make the folder and its parents. Those that are new and still empty after the block are removed."""
+    made: list[Path] = []
+    try:
+        try:
+            made = [path for path in (Path(folder), *Path(folder).parents) if not path.exists()]
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Choose another.") from None
+        yield
+    finally:
+        for path in made:
+            with suppress(OSError):
+                path.rmdir()
 
 
 @contextmanager
