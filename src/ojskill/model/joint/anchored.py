@@ -35,14 +35,15 @@ def fit(
     bank, history, label = earlier.bank.extended(positions, data), data.history, data.catalogue.label
     is_new = np.ones(len(label), dtype=bool)
     is_new[positions] = False
-    seen = _seen(history, earlier, positions) & ~is_new[history.problem]
+    seen, seen_until = _seen(history, earlier, positions)
+    seen &= ~is_new[history.problem]
 
     active = np.unique(history.user[~seen])
     users = active[sample_of(history.select(active), len(label))[0]]
     bank = replace(bank, layout=bank.layout.with_neighbours(history.select(users)))
     late = ~np.isnan(label + bank.scale.label_noise) & ~bank.label_used & ~labels.typos(label, bank.difficulty.mean)
     reading, precision = np.where(late, bank.scale.to_logits(label), 0), np.where(late, bank.scale.label_noise**-2, 0)
-    variance = 1 / (1 / bank.difficulty.variance + precision)
+    variance = bank.difficulty.variance / (1 + bank.difficulty.variance * precision)
     difficulty = Normal(bank.difficulty.mean + variance * precision * (reading - bank.difficulty.mean), variance)
     bank = replace(bank, problems={**bank.problems, "difficulty": difficulty}, label_used=bank.label_used | late)
 
@@ -50,7 +51,7 @@ def fit(
     if len(users):
         some = replace(data, history=history.select(users))
         bank, convergence = _updated(bank, some, history.keep(seen).select(users), is_new, seed, progress)
-    bank = replace(bank, seen_until=float(np.fmax.reduce(earlier.history.last_time, initial=bank.seen_until)))
+    bank = replace(bank, seen_until=seen_until)
 
     progress("Rating the users", None)
     tracker = earlier.tracker.extended(positions, bank.difficulty, bank.layout.contests)
@@ -58,19 +59,23 @@ def fit(
     return JointPosterior(bank, tracker, history, ratings, earlier.shared, convergence)
 
 
-def _seen(history: History, earlier: JointPosterior, positions: Ints) -> Bools:
-    """The entries that the earlier fit has, or may have, seen as they now stand."""
+def _seen(history: History, earlier: JointPosterior, positions: Ints) -> tuple[Bools, float]:
+    """The entries that the earlier fit has, or may have, seen as they now stand; and the new fit's `seen_until`."""
     before, problems = earlier.history, int(max(positions.max(), history.problem.max(initial=0))) + 1
     user = np.array([history.index.get(name.casefold(), -1) for name in before.users], dtype=np.int64)
 
     def keys(user: Ints, problem: Ints, solved: Bools) -> Ints:
         return (user.astype(np.int64) * problems + problem) * 2 + solved
 
+    def latest(log: History) -> Floats:
+        """Of a log that a fit no longer holds, an entry without a time may be as old as any."""
+        return np.nan_to_num(np.fmax(log.first_time, log.solve_time), nan=0.0)
+
     known = keys(user[before.user], positions[before.problem], before.solved)
-    held = np.isin(keys(history.user, history.problem, history.solved), known)
-    # Of a log that it no longer holds, an entry without a time may be as old as any.
-    latest = np.nan_to_num(np.fmax(history.first_time, history.solve_time), nan=0.0)
-    return np.asarray(held | (latest <= earlier.bank.seen_until))
+    now = keys(history.user, history.problem, history.solved)
+    dropped = ~np.isin(known // 2, now // 2)
+    seen = np.isin(now, known) | (latest(history) <= earlier.bank.seen_until)
+    return seen, float(latest(before)[dropped].max(initial=earlier.bank.seen_until))
 
 
 def _updated(
@@ -82,6 +87,8 @@ def _updated(
     changed = sparse.csr_array((now > before) + (bank.layout.near(now) > bank.layout.near(before)))
     is_stranger, observed = np.diff(seen.start) == 0, []
     for kind in observe(history, bank.layout, data.catalogue.logged_from, failures=shows_failures(history)):
+        if not len(kind.user):
+            continue
         fresh = is_stranger[kind.user] | is_new[kind.problem] | changed[kind.user, kind.problem]
         observed.append(kind._replace(problem=kind.problem + size * ~fresh))
 
