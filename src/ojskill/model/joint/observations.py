@@ -29,7 +29,8 @@ def observe(history: History, layout: Layout, logged_from: Floats, *, failures: 
     began = np.full(len(history), np.nan)
     np.fmin.at(began, history.user, history.first_time)
     kinds = [only(kind, ~(began[kind.user] < logged_from[kind.problem])) for kind in kinds]
-    return [kind for kind in kinds if len(kind.user)]
+    # The cells stay even if there are none, so that every fit has skills and difficulties.
+    return kinds[:1] + [kind for kind in kinds[1:] if len(kind.user)]
 
 
 def only(observed: Observations, kept: Bools) -> Observations:
