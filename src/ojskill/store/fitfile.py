@@ -129,11 +129,14 @@ def load(path: FilePath) -> Fitted:
 
 def _read_group(group: Any) -> dict[str, tuple[tuple[str, ...], NDArray[Any]]]:
     """Dimensions and coordinates are for other programs, and are left out."""
-    return {
-        name: ((), np.asarray(variable.asstr()[()] if variable.dtype == object else variable[()]))
-        for name, variable in group.items()
-        if not variable.is_scale
-    }
+    return {name: ((), _read_variable(variable)) for name, variable in group.items() if not variable.is_scale}
+
+
+def _read_variable(variable: Any) -> NDArray[Any]:
+    # HDF5 reads a chunk that a damaged index has lost as zeros, with no checksum. Asking for it by place raises.
+    for chunk in variable.iter_chunks() if variable.chunks and variable.size else ():
+        variable.id.read_direct_chunk(tuple(axis.start for axis in chunk))
+    return np.asarray(variable.asstr()[()] if variable.dtype == object else variable[()])
 
 
 def _posterior_class(model: str) -> type[Posterior]:
