@@ -1,38 +1,99 @@
-"""The joint likelihood, cell by cell, straight from a history. It shares nothing with `evidence` or `kernels`."""
+"""The joint model written out again, cell by cell, from its description. It shares no code with the model."""
 
-import numpy as np
+import math
+from collections import defaultdict
+
+import autograd.numpy as np
 
 from ojskill.data import ACCEPTED, UNJUDGED
-from ojskill.model.joint import reference
-from ojskill.model.joint.terms import FIRST_TRY, IN_CONTEST, SOLVED, UNSOLVED, UNTOUCHED, VISIT_FLOOR
+
+USER_GUESSES = {"skill": 2.0, "activity": 1.0, "appetite": 0.3, "care": 0.4, "taste_1": 0.5, "taste_2": 0.5}
+PROBLEM_GUESSES = {"difficulty": 2.5, "fame": 1.0, "trap": 0.5, "style_1": 1.0, "style_2": 1.0}
+UNTOUCHED, SOLVED, FAILED = range(3)
 
 
-def bernoulli(success, probability):
-    return np.log(np.where(success, probability, 1 - probability)).sum()
+def nearness(history, problem, other):
+    """Shared users, times the log of how many times more they are than chance would give; None without any."""
+    first, second = (set(history.user[history.problem == one]) for one in (problem, other))
+    both = len(first & second)
+    return both * math.log(both * len(history) / (len(first) * len(second))) if both else None
 
 
-def log_likelihood(data, index, user, problems, coefficients):
+def observations(data, neighbours, *, failures=True):
+    """Rows of (user, problem, outcome, covariate) by kind. The covariate is `far` for a cell, and `lag` otherwise."""
+    found = defaultdict(list)
+    for user in range(len(data.history)):
+        for kind, *row in _of_user(data, user, neighbours, failures):
+            found[kind].append((user, *row))
+    return dict(found)
+
+
+def _of_user(data, user, neighbours, failures):
     catalogue, history = data.catalogue, data.history
-    entries = history.entries(index)
-    touched, solved, first_try = history.problem[entries], history.solved[entries], history.first_try[entries]
-    first_time, solve_time = history.first_time[entries], history.solve_time[entries]
-    outcome = np.full(len(catalogue), UNTOUCHED)
-    outcome[touched] = np.where(solved, SOLVED, UNSOLVED)
-    probabilities = reference.outcome_probabilities(user, problems, coefficients)
-    cells = np.log(probabilities[outcome, np.arange(len(catalogue))])
-    lag = np.log((100 + len(touched)) / (100 + (first_time <= first_time[:, None]).sum(axis=1)))
+    entry_of = {history.problem[entry]: entry for entry in np.flatnonzero(history.user == user)}
+    times = [history.first_time[entry] for entry in entry_of.values()]
 
-    total = cells[(catalogue.contest == "") & (catalogue.released <= history.last_time[index])].sum()
-    for contest in set(catalogue.contest[touched]) - {""}:
-        members = np.flatnonzero(catalogue.contest == contest)
-        total += cells[members].sum() - np.log(1 - (1 - VISIT_FLOOR) * probabilities[UNTOUCHED, members].prod())
-        here, end = np.isin(touched, members), catalogue.released[members[0]] + 3 * 3600
-        if (first_time[here] <= end).any():
-            chance = reference.trial_probability(user, problems[members], coefficients, IN_CONTEST, lag[here].max())
-            total += bernoulli(np.isin(members, touched[solve_time <= end]), chance)
-    judged = solved & (first_try != UNJUDGED)
-    chance = reference.trial_probability(user, problems[touched[judged]], coefficients, FIRST_TRY, lag[judged])
-    return total + bernoulli(first_try[judged] == ACCEPTED, chance)
+    def lag(time):
+        return math.log((100 + len(times)) / (100 + sum(not other > time for other in times)))
+
+    for problem, contest in enumerate(catalogue.contest):
+        if any(time < catalogue.logged_from[problem] for time in times):
+            continue
+        entry, opens, closes = entry_of.get(problem), catalogue.released[problem], catalogue.ends[problem]
+        solved = entry is not None and history.solved[entry]
+        outcome = SOLVED if solved else FAILED if entry is not None and failures else UNTOUCHED
+        in_contest = [other for other in entry_of if contest and catalogue.contest[other] == contest]
+        if any(other != problem for other in in_contest):
+            yield "cell", problem, outcome, 0.0
+        if not contest and (outcome != UNTOUCHED or not opens > history.last_time[user]):
+            yield "cell", problem, outcome, float(not any(other in entry_of for other in neighbours[problem]))
+        if failures and solved and history.first_try[entry] != UNJUDGED:
+            yield "first_try", problem, int(history.first_try[entry] == ACCEPTED), lag(history.first_time[entry])
+        if any(opens <= history.first_time[entry_of[other]] <= closes for other in in_contest):
+            yield "in_contest", problem, int(solved and history.solve_time[entry] <= closes), lag(closes)
+
+
+def _logistic(logit):
+    return 1 / (1 + np.exp(-logit))
+
+
+def try_rate_and_chance(terms, user, problem, far):
+    gap = terms["skill"][user] - terms["difficulty"][problem]
+    logit = (terms["activity_mean"] + terms["activity"])[user] + terms["fame"][problem] - terms["distance"] * far
+    for axis in "12":
+        logit = logit + terms[f"taste_{axis}"][user] * terms[f"style_{axis}"][problem]
+    logit = logit - (terms["appetite_mean"] + terms["appetite"])[user] * (gap / 2 + np.sqrt(1 + gap * gap / 4))
+    return _logistic(logit), _logistic(gap)
+
+
+def probabilities(kind, terms, user, problem, covariate, *, failures=True):
+    """Of each outcome, in order."""
+    skill, difficulty = terms["skill"][user], terms["difficulty"][problem]
+    if kind == "cell":
+        try_rate, chance = try_rate_and_chance(terms, user, problem, covariate)
+        solved, shown = (
+            try_rate * chance,
+            _logistic(terms["shown_intercept"] + terms["shown_slope"] * (skill - difficulty)),
+        )
+        failed = (try_rate - solved) * shown
+        return [1 - solved - failed, solved, failed] if failures else [1 - solved, solved]
+    logit = terms[f"{kind}_intercept"] + terms[f"{kind}_slope"] * skill - terms[f"{kind}_growth"] * covariate
+    logit = logit - terms[f"{kind}_per_difficulty"] * difficulty
+    success = _logistic(logit + terms["care"][user] - terms["trap"][problem] if kind == "first_try" else logit)
+    return [1 - success, success]
+
+
+def columns(found):
+    return {kind: [np.array(column) for column in zip(*rows, strict=True)] for kind, rows in found.items()}
+
+
+def log_likelihood(by_kind, terms, *, failures=True):
+    """`by_kind` is from `columns`."""
+    total = 0.0
+    for kind, (user, problem, outcome, covariate) in by_kind.items():
+        each = probabilities(kind, terms, user, problem, covariate, failures=failures)
+        total = total + np.sum(np.log(sum(value * (outcome == at) for at, value in enumerate(each))))
+    return total
 
 
 def gradient(function, point, step=1e-5):

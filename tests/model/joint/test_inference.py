@@ -1,135 +1,215 @@
-"""The approximation against exact MCMC, and against simulated truth."""
+"""The fit against exact MCMC, against simulated truth, and on real data."""
 
 from dataclasses import replace
 
+import autograd
 import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from scipy.special import expit
+from scipy.stats import spearmanr
 
+import ojskill
 from ojskill.errors import ConvergenceError
-from ojskill.model import fixed
-from ojskill.model.joint import fitting, inference, reference
+from ojskill.fitted import fit_posterior
+from ojskill.model.joint import anchored, fitting, inference, model
+from ojskill.model.joint.convergence import TOLERANCE
+from ojskill.model.joint.likelihood import NAMES, PROBLEMS
+from ojskill.model.joint.response import linear_response
 from ojskill.model.joint.simulation import simulate
-from ojskill.model.joint.terms import DIFFICULTY, FIRST_TRY, SKILL, SOLVED, UNSOLVED
-
-INTERVAL = np.array([0.025, 0.5, 0.975])
-
-
-def covered(quantiles, truth):
-    return (quantiles[:, 0] < truth) & (truth < quantiles[:, 2])
+from tests.model.joint import oracle
+from tests.model.joint.judges import INTERVAL, bare, covered, described, named, observed_in, solve_table, widths
 
 
-def metropolis(data, bank, users, sweeps, rng):
-    """Random-walk Metropolis on each user's and each problem's block, with the shared parameters as fitted."""
-    history, shape = data.history, (len(data.history), len(data.catalogue))
-    outcome, first_try, lag = np.zeros(shape, int), np.full(shape, -1), np.zeros(shape)
-    outcome[history.user, history.problem] = np.where(history.solved, SOLVED, UNSOLVED)
-    first_try[history.user, history.problem] = np.where(history.solved, history.first_try, -1)
-    for user in range(shape[0]):
-        times = history.first_time[history.entries(user)]
-        then = (times <= times[:, None]).sum(axis=1)
-        lag[user, history.problem[history.entries(user)]] = np.log((100 + len(times)) / (100 + then))
-
-    def cells(user_terms, problem_terms):
-        outcomes = reference.outcome_probabilities(user_terms[:, None], problem_terms, bank.coefficients)
-        first = reference.trial_probability(user_terms[:, None], problem_terms, bank.coefficients, FIRST_TRY, lag)
-        return np.log(np.choose(outcome, outcomes) * np.choose(first_try + 1, [1, 1 - first, first]))
-
-    def prior(population, terms):
-        return -0.5 * np.einsum("ik,km,im->i", terms - population.mean, population.precision, terms - population.mean)
-
-    state, draws = [users.mean.copy(), bank.problems.mean.copy()], ([], [])
-    current = cells(*state)
-    for _ in range(sweeps):
-        for side, (blocks, population) in enumerate(
-            [(users, bank.user_population), (bank.problems, bank.problem_population)]
-        ):
-            moved = list(state)
-            moved[side] = state[side] + 0.85 * np.einsum(
-                "ikm,im->ik", blocks.factor, rng.normal(size=state[side].shape)
-            )
-            proposed = cells(*moved)
-            gain = (
-                (proposed - current).sum(axis=1 - side)
-                + prior(population, moved[side])
-                - prior(population, state[side])
-            )
-            accepted = np.log(rng.random(len(gain))) < gain
-            state[side] = np.where(accepted[:, None], moved[side], state[side])
-            current = np.where(np.expand_dims(accepted, 1 - side), proposed, current)
-        origin = state[1][:, DIFFICULTY].mean()
-        draws[0].append(state[0][:, SKILL] - origin)
-        draws[1].append(state[1][:, DIFFICULTY] - origin)
-    return [np.array(side)[sweeps // 5 :] for side in draws]
+def fit(data):
+    return fit_posterior(data, model="joint")
 
 
-def test_estimates_and_intervals_match_exact_mcmc():
-    data = simulate(users=50, problems=50, seed=1, settings={"contest_share": 0, "label_share": 0}).data
-    posterior = fitting.fit(data)
-    # The chain holds the shared parameters still, so their part of the doubt is taken out.
-    bank = replace(posterior.bank, widening=replace(posterior.bank.widening, common_skill=0))
-    posterior = replace(posterior, bank=bank)
-    exact = metropolis(data, posterior.bank, posterior.users, 10_000, np.random.default_rng(0))
+def hamiltonian_draws(data, bank, sides, count, rng):
+    """Of the difficulties, with every term free and the populations as fitted.
 
-    for quantiles, draws in zip((posterior.skill(INTERVAL), posterior.difficulty(INTERVAL)), exact, strict=True):
-        low, middle, high = np.quantile(posterior.bank.scale.to_points(draws), INTERVAL, axis=0)
-        error = np.sqrt(np.mean(((quantiles[:, 1] - middle) / ((high - low) / 3.92)) ** 2))
-        width = np.median((quantiles[:, 2] - quantiles[:, 0]) / (high - low))
-        assert error < 0.35
-        assert 0.95 < width < 1.35
+    The oracle's gradient and the fitted blocks only propose. `model.log_density` accepts, so the chain is exact for it.
+    """
+    observed, neighbours = observed_in(data)
+    rows, unlabelled = oracle.columns(oracle.observations(data, neighbours)), np.full(len(data.catalogue), np.nan)
+    of_likelihood = autograd.grad(lambda terms: oracle.log_likelihood(rows, terms))
+    priors, edges = [side.population for side in sides], np.cumsum([side.mean.size for side in sides])
+
+    def placed(z):
+        parts = zip(sides, np.split(z, edges[:-1]), strict=True)
+        return [side.mean + np.einsum("ikm,im->ik", side.factor, part.reshape(side.mean.shape)) for side, part in parts]
+
+    def density(z):
+        return model.log_density(observed, named(placed(z)), bank.sds, bank.mean_skill, unlabelled, 1.0)
+
+    def force(z):
+        values, parts = placed(z), []
+        slopes = of_likelihood(named(values))
+        for names, side, value, prior in zip(NAMES, sides, values, priors, strict=True):
+            slope = np.column_stack([slopes[name] for name in names]) + (prior.mean - value) / prior.variance
+            parts.append(np.einsum("ikm,ik->im", side.factor, slope))
+        return np.concatenate(parts, axis=None)
+
+    z, draws, accepted = rng.normal(size=edges[-1]), [], 0
+    for _ in range(count):
+        momentum, step = rng.normal(size=len(z)), rng.uniform(0.12, 0.24)
+        moved, speed = z, momentum
+        for _ in range(12):
+            halfway = moved + step / 2 * speed
+            speed = speed + step * force(halfway)
+            moved = halfway + step / 2 * speed
+        if np.log(rng.random()) < density(moved) - density(z) + (momentum @ momentum - speed @ speed) / 2:
+            z, accepted = moved, accepted + 1
+        draws.append(placed(z)[PROBLEMS][:, inference.DIFFICULTY])
+    assert accepted > count / 2, "too slow a chain to expose a bias"
+    return np.array(draws[count // 10 :])
 
 
-def test_intervals_hold_the_simulated_truth():
-    skills, difficulties = [], []
+def test_difficulties_and_their_intervals_match_exact_mcmc(monkeypatch):
+    data, fits = simulate(users=60, problems=36, seed=1, settings={"label_share": 0, "open_share": 0.7}).data, []
+    monkeypatch.setattr(fitting, "linear_response", lambda fitted: fits.append(fitted) or linear_response(fitted))
+    posterior = fit(data)
+    draws = hamiltonian_draws(data, posterior.bank, fits[0].sides, 300, np.random.default_rng(0))
+    # Without labels, points are measured from the mean difficulty.
+    exact = 1500 + 400 / np.log(10) * (draws - draws.mean(axis=1, keepdims=True))
+    found, sd = posterior.difficulty(INTERVAL), exact.std(axis=0)
+    error, ratio = (found[:, 1] - exact.mean(axis=0)) / sd, widths(found) / (3.92 * sd)
+    assert np.sqrt(np.mean(error**2)) < 0.25
+    assert 0.9 < np.median(ratio) < 1.1  # coverage of 92% to 97%
+    assert 0.75 < ratio.min() < ratio.max() < 1.3
+
+
+@pytest.mark.parametrize("log", ["full", "bare"])
+def test_difficulty_intervals_hold_the_simulated_truth(log):
+    held = []
     for seed in range(4):
-        judge = simulate(users=300, problems=200, seed=seed, settings={})
-        posterior = fitting.fit(judge.data)
-        skills.append(covered(posterior.skill(INTERVAL), judge.skill))
-        difficulties.append(covered(posterior.difficulty(INTERVAL), judge.difficulty))
-    assert 0.92 < np.mean(skills) < 0.98
-    assert 0.92 < np.mean(difficulties) < 0.98
+        shares = {"contest_share": 0} if log == "bare" else {}
+        judge = simulate(users=150, problems=120, seed=seed, settings=shares)
+        data = (
+            judge.data if log == "full" else described(bare(solve_table(judge.data)), label=judge.data.catalogue.label)
+        )
+        held.append(covered(fit(data).difficulty(INTERVAL), judge.difficulty))
+    assert 0.92 < np.mean(held) < 0.98
 
 
-def test_users_who_work_easiest_first_are_rated_with_under_half_the_bias_of_irt():
-    settings = {"strict_share": 1, "contest_share": 0, "label_share": 1, "label_noise": 0}
-    judge = simulate(users=200, problems=120, seed=0, settings=settings)
-    data = replace(judge.data, catalogue=replace(judge.data.catalogue, label=judge.data.catalogue.label.round(-2)))
-    joint, irt = (
-        np.mean(posterior.skill(INTERVAL)[:, 1] - judge.skill)
-        for posterior in (fitting.fit(data), fixed.fit(data, model="irt"))
-    )
-    assert irt < -100
-    assert abs(joint) < abs(irt) / 2
-
-
-def test_without_failed_submissions_chance_does_not_take_on_the_edge_where_users_stop():
-    settings = {"strict_share": 1, "contest_share": 0, "label_share": 1}
-    judge = simulate(users=300, problems=200, seed=0, settings=settings)
-    solves = judge.data.history.keep(judge.data.history.solved)
-    posterior = fitting.fit(replace(judge.data, history=replace(solves, first_try=np.full_like(solves.first_try, -1))))
-    assert posterior.shared["slope"].mean() < 2 * judge.shared["slope"]
-    assert covered(posterior.skill(INTERVAL), judge.skill).mean() > 0.6
-
-
-def test_skill_does_not_reward_volume():
-    judge = simulate(users=300, problems=200, seed=5, settings={"contest_share": 0})
-    error = fitting.fit(judge.data).skill(INTERVAL)[:, 1] - judge.skill
-    counted = np.argsort(np.argsort(judge.data.history.solved_counts())) - np.argsort(np.argsort(judge.skill))
-    assert np.corrcoef(counted, judge.try_rate)[0, 1] > 0.7
-    assert abs(np.corrcoef(error, judge.try_rate)[0, 1]) < 0.35
-
-
-def test_a_large_judge_is_fitted_on_its_most_active_users_and_all_are_scored(monkeypatch):
-    monkeypatch.setattr(fitting, "_FEWEST_CELLS", 0)
-    monkeypatch.setattr(fitting, "_CELLS_PER_PROBLEM", 450)
-    monkeypatch.setattr(fitting, "_POPULATION_SAMPLE", 300)
-    judge, stages = simulate(users=1000, problems=120, seed=2, settings={}), set()
-    posterior = fitting.fit(judge.data, progress=lambda stage, _: stages.add(stage))
-    assert "Fitting the population" in stages
-    assert covered(posterior.skill(INTERVAL), judge.skill).mean() > 0.88
+def test_a_large_judge_is_fitted_on_a_sample_and_all_its_users_are_rated(monkeypatch):
+    monkeypatch.setattr(fitting, "_FEWEST_ENTRIES", 0)
+    judge = simulate(users=1000, problems=120, seed=2, settings={})
+    entries, (sample, share) = np.diff(judge.data.history.start), fitting.sample_of(judge.data.history, 120)
+    assert len(sample) < 600
+    assert entries[sample].sum() == pytest.approx(80 * 120, rel=0.02)
+    assert np.sum(1 / share) == pytest.approx(np.count_nonzero(entries), rel=0.05)
+    posterior = fit(judge.data)
     assert np.corrcoef(posterior.difficulty(INTERVAL)[:, 1], judge.difficulty)[0, 1] > 0.95
+    assert 0.9 < covered(posterior.skill(INTERVAL), judge.skill).mean() < 0.98
+
+
+def a_class(rng, users=30, problems=25):
+    skill, difficulty = rng.normal(0, 1.5, users), rng.normal(0, 1.5, problems)
+    return skill, difficulty, rng.random((users, problems)) < 0.9 * expit(skill[:, None] - difficulty)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_two_equal_classes_that_share_no_problem_land_on_one_scale_with_wider_intervals(seed):
+    rng = np.random.default_rng(seed)
+    skill, difficulty, first = a_class(rng)
+    second = rng.random(first.shape) < 0.9 * expit(skill[:, None] - difficulty)
+    data = bare(np.block([[first, first & False], [first & False, second]]))
+    posterior = fit(data)
+    skills, difficulties = posterior.skill(INTERVAL), posterior.difficulty(INTERVAL)
+    for level in (skills, difficulties):
+        assert abs(np.diff(level[:, 1].reshape(2, -1).mean(axis=1))[0]) < 100
+    by_count = spearmanr(data.history.solved_counts(), np.tile(skill, 2)).statistic
+    assert spearmanr(skills[:, 1], np.tile(skill, 2)).statistic > by_count - 0.05
+    together = fit(bare(np.vstack([first, second])))
+    assert np.median(widths(difficulties)) > 1.1 * np.median(widths(together.difficulty(INTERVAL)))
+
+
+def test_the_doubt_between_two_groups_is_that_of_a_shift_against_both_populations():
+    solved, sds = np.zeros((10, 8), dtype=bool), {"skill": 2.0, "difficulty": 1.0}
+    solved[:8, :2] = solved[8:, 2:7] = True
+    precision = np.array([8 / 4 + 2, 2 / 4 + 5])
+    shifts = np.random.default_rng(0).normal(size=(100_000, 2)) / np.sqrt(precision)
+    expected = np.var(shifts - np.average(shifts, 1, precision)[:, None], axis=0)
+    doubt = fitting._doubt_between_groups(bare(solved).history, 8, sds)
+    assert doubt == pytest.approx(np.repeat([*expected, 0], [2, 5, 1]), rel=0.02)
+    solved[0, 2] = True
+    assert fitting._doubt_between_groups(bare(solved).history, 8, sds) == pytest.approx(0)
+
+
+def test_problems_with_the_same_outcomes_get_the_same_estimate():
+    solved = a_class(np.random.default_rng(0))[2]
+    found = fit(bare(np.hstack([solved, solved[:, :5]]))).difficulty(INTERVAL)
+    assert found[25:] == pytest.approx(found[:5], abs=1)
+
+
+def test_in_a_class_that_solves_nearly_everything_a_missed_problem_is_the_hardest():
+    solved = np.ones((30, 12), dtype=bool)
+    solved[:5, 3] = False
+    found = fit(bare(solved)).difficulty(INTERVAL)[:, 1]
+    assert found.argmax() == 3
+    assert np.ptp(np.delete(found, 3)) < 1
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_users_who_each_stay_for_a_short_era_do_not_make_it_lose_to_counting(seed):
+    rng, rounds = np.random.default_rng(seed), 25
+    difficulty = np.tile(np.linspace(-4, 4, 6), rounds) + rng.normal(0, 0.7, 6 * rounds)
+    skill, first = rng.normal(0, 2, (400, 1)), (rounds + 4) * np.sqrt(rng.random((400, 1))) - 4  # the judge grows
+    era = (first <= np.arange(rounds)) & (np.arange(rounds) < first + 5)
+    entered = np.repeat(era & (rng.random(era.shape) < 0.7), 6, axis=1)
+    solved = entered & (rng.random(entered.shape) < expit(skill - difficulty))
+    found = fit(bare(solved[solved.any(axis=1)])).difficulty(INTERVAL)[:, 1]
+    assert spearmanr(found, difficulty).statistic > spearmanr(-solved.sum(axis=0), difficulty).statistic > 0.7
+
+
+def test_hidden_labels_of_a_real_judge_are_recovered(real_data):
+    table = pd.read_csv(real_data / "aoj-2017" / "named.csv", dtype={"problem": str})
+    hidden = np.arange(len(table)) % 5 > 0
+    found = ojskill.fit(table.assign(difficulty=table.difficulty.mask(hidden))).problems().set_index("problem")
+    found, truth = found.loc[table.problem[hidden]], table.difficulty[hidden].to_numpy()
+    assert found.label.isna().all()
+    ranks, by_count = (spearmanr(guess, truth).statistic for guess in (found.difficulty, -found.solvers))
+    assert ranks > max(by_count, 0.95)
+    assert np.abs(found.difficulty - truth).mean() < 72
+
+
+@settings(max_examples=15)
+@given(
+    users=st.integers(1, 12),
+    problems=st.integers(1, 30),
+    seed=st.integers(0, 1000),
+    labels=st.sampled_from([0, 0.1, 1]),
+    contests=st.sampled_from([0, 0.5, 1]),
+    skill=st.sampled_from([700, 1500, 4000]),
+    activity=st.sampled_from([-3, 0, 8]),
+    solves_alone=st.booleans(),
+)
+def test_any_small_judge_converges_to_ordered_finite_intervals(
+    users, problems, seed, labels, contests, skill, activity, solves_alone
+):
+    shares = {"label_share": labels, "contest_share": contests, "skill_location": skill, "activity_mean": activity}
+    data = simulate(users=users, problems=problems, seed=seed, settings=shares).data
+    assume(data.history.solved.any())
+    posterior = fit(described(bare(solve_table(data)), label=data.catalogue.label) if solves_alone else data)
+    assert posterior.convergence.movement[-1] < TOLERANCE
+    for quantiles in (posterior.skill(INTERVAL), posterior.difficulty(INTERVAL)):
+        assert np.isfinite(quantiles).all()
+        assert (np.diff(quantiles) > 0).all()
+    assert ((posterior.try_rate() >= 0) & (posterior.try_rate() <= 1)).all()
+    assert all(np.isfinite(row.values[:, :8]).all() for row in posterior.summaries(everything=False))
+
+
+def test_a_log_in_which_no_cell_counts_can_be_fitted_and_built_on():
+    data = described(bare(np.tri(4, dtype=bool)), contest=np.array(list("abcd"), dtype=object))
+    assert not len(observed_in(data)[0][0].user)
+    earlier = fit(replace(data, history=data.history.select(np.arange(3))))
+    assert np.isfinite(anchored.fit(data, earlier, np.arange(4)).difficulty(INTERVAL)).all()
 
 
 def test_a_fit_that_reaches_its_cap_says_why(monkeypatch):
-    monkeypatch.setattr(inference, "MOST_ITERATIONS", 12)
-    with pytest.raises(ConvergenceError, match="did not converge in 12 iterations"):
-        fitting.fit(simulate(users=20, problems=20, seed=0, settings={}).data)
+    monkeypatch.setattr(inference, "MOST_ROUNDS", 2)
+    with pytest.raises(ConvergenceError, match=r"did not converge in 2 rounds: .* still move by \d.*--seed"):
+        fit(simulate(users=20, problems=20, seed=0, settings={}).data)

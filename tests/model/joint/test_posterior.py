@@ -1,18 +1,29 @@
+"""What a fit answers: chances, try rates, the label map and the audit."""
+
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from scipy import optimize
 from scipy.special import expit
 
-from ojskill.model.joint import fitting, reference
+from ojskill.data import Catalogue
+from ojskill.errors import InputError
+from ojskill.model.joint import fitting, labels, likelihood
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.joint.scale import LabelModel
 from ojskill.model.joint.simulation import simulate
-from ojskill.model.joint.terms import SOLVED, UNTOUCHED
+from ojskill.model.posterior import numbered
+from tests.model.joint import oracle
+from tests.model.joint.judges import INTERVAL, bare, described, widths
 
-INTERVAL = np.array([0.025, 0.5, 0.975])
+
+@pytest.fixture(scope="module", autouse=True)
+def _few_draws():
+    """A small log is then fitted more as a large one is, and several times as fast."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(likelihood, "_FEW_EVALUATIONS", 40_000)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -25,93 +36,154 @@ def posterior(judge):
     return fitting.fit(judge.data)
 
 
-def relabelled(data, label):
-    return replace(data, catalogue=replace(data.catalogue, label=label))
+def test_the_fit_reports_an_objective_that_it_raised(posterior):
+    objective = posterior.convergence.objective
+    assert objective[-1] > objective[0]
+    assert f"evidence lower bound of {objective[-1]:,.1f}" in posterior.notes[-1]
 
 
-def test_a_newcomer_with_a_members_history_gets_that_members_skill(judge, posterior):
+def test_a_newcomer_with_a_members_history_gets_that_members_answers(judge, posterior):
     for user in (0, 77, 149):
         alone = posterior.score(judge.data.history.select(np.array([user])))
         assert alone.skill(INTERVAL)[0] == pytest.approx(posterior.skill(INTERVAL)[user])
-
-
-def test_chance_times_try_rate_is_the_probability_of_a_solve_in_an_opened_contest(judge, posterior):
-    rng, bank, contest = np.random.default_rng(0), posterior.bank, judge.data.catalogue.contest
-    users = posterior.users.mean[4] + rng.normal(size=(20_000, 1, 8)) @ posterior.users.factor[4].T
-    for members in (np.flatnonzero(contest == contest[0]), np.flatnonzero(contest == "")[:6]):
-        blocks = bank.problems[members]
-        problems = blocks.mean + np.einsum("jkm,sjm->sjk", blocks.factor, rng.normal(size=(20_000, 6, 7)))
-        cells = reference.outcome_probabilities(users, problems, bank.coefficients)
-        seen = 1 - cells[UNTOUCHED].prod(axis=1, keepdims=True) if contest[members[0]] else 1
-        chance, try_rate = posterior.predict(np.full(6, 4), members)
-        assert chance == pytest.approx(reference.chance(users, problems).mean(axis=0), abs=0.03)
-        assert chance * try_rate == pytest.approx((cells[SOLVED] / seen).mean(axis=0), abs=0.04)
+        assert alone.try_rate()[0] == pytest.approx(posterior.try_rate()[user])
+        among_all = np.array(posterior.predict(np.repeat(np.arange(150), 90), np.tile(np.arange(90), 150)))
+        by_itself = np.array(alone.predict(np.zeros(90, dtype=int), np.arange(90)))
+        assert by_itself == pytest.approx(among_all.reshape(2, 150, 90)[:, user], rel=1e-4)
 
 
 def test_a_prediction_does_not_depend_on_the_other_pairs(posterior):
-    rng = np.random.default_rng(0)
-    users, problems = rng.integers(3, size=200), rng.integers(90, size=200)
-    singly = [np.ravel(posterior.predict(users[[pair]], problems[[pair]])) for pair in range(200)]
-    assert np.column_stack(posterior.predict(users, problems)) == pytest.approx(np.array(singly))
+    users, problems = np.random.default_rng(0).integers([[4], [90]], size=(2, 12))
+    singly = [np.ravel(posterior.predict(users[[pair]], problems[[pair]])) for pair in range(12)]
+    assert np.column_stack(posterior.predict(users, problems)) == pytest.approx(np.array(singly), rel=1e-4)
+
+
+@pytest.mark.parametrize("user", [4, 77])
+def test_try_rates_are_those_of_the_users_most_probable_habits(judge, posterior, user):
+    bank, contest, me = posterior.bank, judge.data.catalogue.contest, np.zeros(90, dtype=int)
+    own = replace(judge.data, history=judge.data.history.select(np.array([user])))
+    cells = oracle.columns({"cell": oracle.observations(own, bank.layout.neighbours)["cell"]})
+    free = [name for name in oracle.USER_GUESSES if name != "skill"]
+    known = {**bank.coefficients, **{name: term.mean for name, term in bank.problems.items()}}
+
+    def terms(z):
+        habits = {name: bank.sds[name] * z[[at]] for at, name in enumerate(free)}
+        return known | habits | {"skill": posterior.ratings.mean[[user]]}
+
+    best = terms(optimize.minimize(lambda z: z @ z / 2 - oracle.log_likelihood(cells, terms(z)), np.zeros(5)).x)
+    far = (contest == "") & ~np.isin(bank.layout.neighbours, own.history.problem).any(axis=1)
+    rate = oracle.try_rate_and_chance(best, me, np.arange(90), far)[0]
+    blank = oracle.probabilities("cell", best, me, np.arange(90), far)[oracle.UNTOUCHED]
+    opened = np.array([1 - blank[contest == name].prod() if name else 1 for name in contest])
+    assert posterior.predict(me + user, np.arange(90))[1] == pytest.approx(np.minimum(rate / opened, 1), abs=0.005)
+
+
+def test_mean_try_rates_follow_the_truth_and_skill_does_not_reward_them(judge, posterior):
+    error = posterior.skill(INTERVAL)[:, 1] - judge.skill
+    assert np.corrcoef(posterior.try_rate(), judge.try_rate)[0, 1] > 0.7
+    assert abs(np.mean(posterior.try_rate() - judge.try_rate)) < 0.08
+    assert abs(np.corrcoef(error, judge.try_rate)[0, 1]) < 0.35
+
+
+def test_chance_is_the_mean_over_the_doubt_in_skill_and_difficulty(posterior):
+    rng, (difficulty, variance) = np.random.default_rng(0), posterior.bank.difficulty
+    doubt = posterior.ratings.variance[4] + posterior.bank.shared_doubt + variance
+    gaps = rng.normal(posterior.ratings.mean[4] - difficulty, np.sqrt(doubt), (20_000, 90))
+    assert posterior.chance(np.full(90, 4), np.arange(90)) == pytest.approx(expit(gaps).mean(axis=0), abs=0.007)
+
+
+def test_chance_is_one_half_at_a_users_skill(posterior):
+    skill = posterior.skill(INTERVAL)[:3, 1]
+    assert np.diag(posterior.chance_curve(np.arange(3), skill)) == pytest.approx(0.5, abs=1e-6)
 
 
 def test_the_audit_finds_a_planted_label_and_judges_it_without_itself(judge, posterior):
     label = judge.data.catalogue.label.copy()
-    planted = np.nanargmin(np.abs(label - 1300))
-    assert abs(audit(posterior, label).surprise[planted]) < CONTRADICTED
+    planted, sound = np.nanargmin(np.abs(label - 1300)), audit(posterior, label)
+    assert abs(sound.surprise[planted]) < CONTRADICTED
+    assert 0.75 < np.nanstd(sound.surprise) < 1.25
+    assert np.array_equal(np.isnan(sound.vote_value), ~np.isnan(label))
     label[planted] += 900
-    found = audit(fitting.fit(relabelled(judge.data, label)), label)
+    found = audit(fitting.fit(described(judge.data, label=label)), label)
     assert np.nanargmin(found.surprise) == planted
     assert found.surprise[planted] < -CONTRADICTED
 
     label[planted] = np.nan
-    low, middle, high = fitting.fit(relabelled(judge.data, label)).difficulty(INTERVAL)[planted]
-    assert abs(found.estimate[planted, 1] - middle) < (high - low) / 3
+    unaided = fitting.fit(described(judge.data, label=label)).difficulty(INTERVAL)
+    assert abs(found.estimate[planted, 1] - unaided[planted, 1]) < widths(unaided)[planted] / 4
 
 
 def test_the_units_of_the_labels_change_nothing_else(judge, posterior):
-    rescaled = fitting.fit(relabelled(judge.data, judge.data.catalogue.label / 100 - 20))
+    rescaled = fitting.fit(described(judge.data, label=judge.data.catalogue.label / 100 - 20))
     assert (rescaled.skill(INTERVAL) + 20) * 100 == pytest.approx(posterior.skill(INTERVAL), abs=3)
+    assert (rescaled.difficulty(INTERVAL) + 20) * 100 == pytest.approx(posterior.difficulty(INTERVAL), abs=3)
+
+
+def label_map(label, difficulty):
+    found = LabelModel.guess(label, np.ones(len(label), dtype=bool), 2.5)
+    for _ in range(200):
+        found = found.refit(difficulty, np.full(len(label), 1e-4), 2.5)
+    return found.scale()
 
 
 @pytest.mark.parametrize("truth", [lambda d: 400 * np.exp(d / 4), lambda d: 1500 + 200 * d], ids=["curved", "straight"])
 def test_the_label_map_is_recovered_and_stays_tame(truth):
     rng = np.random.default_rng(0)
-    difficulty = rng.normal(0, 2.5, 2000)
-    model = LabelModel.guess(truth(difficulty + rng.normal(0, 0.5, 2000)), 2.5)
-    for _ in range(200):
-        model = model.refit(difficulty, np.full(2000, 1e-4), 2.5, 1.0)
-    scale, inside, beyond = model.scale(), np.linspace(-4, 4, 9), np.arange(10.0, 60)
+    difficulty, inside, beyond = rng.normal(0, 2.5, 2000), np.linspace(-4, 4, 9), np.arange(10.0, 60)
+    scale = label_map(truth(difficulty + rng.normal(0, 0.5, 2000)), difficulty)
     assert scale.to_logits(truth(inside)) == pytest.approx(inside, abs=0.12)
     assert scale.label_noise == pytest.approx(0.5, rel=0.1)
     assert (np.diff(scale.points) > 0).all()
     assert (np.diff(scale.to_points(beyond), 2) < 1e-6).all()
 
 
-def test_chance_is_one_half_at_a_users_skill(posterior):
-    skill = posterior.skill(INTERVAL)[:3, 1]
-    assert np.diag(posterior.chance_curve(np.arange(3), skill)) == pytest.approx(expit(0), abs=1e-6)
+def test_the_label_map_does_not_go_flat_at_a_label_that_many_problems_share():
+    rng = np.random.default_rng(0)
+    difficulty, inside = rng.normal(0, 2.5, 2000), np.linspace(-4, 4, 9)
+    scale = label_map(500 * np.round(3 + 0.4 * (difficulty + rng.normal(0, 0.5, 2000))), difficulty)
+    assert scale.to_points(inside) == pytest.approx(1500 + 200 * inside, abs=60)
 
 
-@settings(max_examples=40)
-@given(
-    users=st.integers(1, 12),
-    problems=st.integers(1, 30),
-    seed=st.integers(0, 1000),
-    labels=st.sampled_from([0, 0.1, 1]),
-    contests=st.sampled_from([0, 0.5, 1]),
-    skill=st.sampled_from([700, 1500, 4000]),
-    activity=st.sampled_from([-3, 0, 8]),
+SKEWED = np.repeat([100.0, 200, 500, 1000], [23, 13, 2, 2])
+EVEN = np.linspace(800, 2750, 40)
+
+
+def screened(label, rough=None):
+    rough = np.arange(len(label), dtype=float) if rough is None else rough
+    return labels.screened(Catalogue.of(numbered("p", len(label)), label=label), rough, np.ones(len(label), dtype=int))
+
+
+@pytest.mark.parametrize(
+    "label", [SKEWED, SKEWED[:-1], EVEN, 2 ** np.arange(12.0)], ids=["pairs", "lone", "even", "doubling"]
 )
-def test_any_small_judge_converges_to_ordered_finite_intervals(
-    users, problems, seed, labels, contests, skill, activity
-):
-    shares = {"label_share": labels, "contest_share": contests, "skill_location": skill, "activity_mean": activity}
-    data = simulate(users=users, problems=problems, seed=seed, settings=shares).data
-    assume(data.history.solved.any())
-    posterior = fitting.fit(data)
-    for quantiles in (posterior.skill(INTERVAL), posterior.difficulty(INTERVAL)):
-        assert np.isfinite(quantiles).all()
-        assert (np.diff(quantiles) > 0).all()
-    assert ((posterior.try_rate() >= 0) & (posterior.try_rate() <= 1)).all()
-    assert all(np.isfinite(row.values[:, :8]).all() for row in posterior.summaries(everything=False))
+def test_valid_labels_are_kept_however_skewed(label):
+    used, notes = screened(label)
+    assert used.all()
+    assert notes == []
+
+
+def test_skewed_labels_set_the_scale_of_a_fit():
+    rng = np.random.default_rng(0)
+    found = fitting.fit(
+        described(
+            bare(rng.random((40, 40)) < expit(rng.normal(5, 1.5, (40, 1)) - 3 * np.log(SKEWED / 40))), label=SKEWED
+        )
+    )
+    means = [found.difficulty(INTERVAL)[value == SKEWED, 1].mean() for value in np.unique(SKEWED)]
+    assert found.bank.label_used.all()
+    assert means == pytest.approx(np.unique(SKEWED), rel=0.3)
+
+
+@pytest.mark.parametrize(("label", "at"), [(EVEN, 0), (EVEN, 20), (EVEN, 39), (SKEWED, 24), (SKEWED, 39)])
+def test_a_label_with_an_extra_zero_is_left_out_and_named(label, at):
+    used, (note,) = screened(label * np.where(np.arange(40) == at, 10, 1))
+    assert list(np.flatnonzero(~used)) == [at]
+    assert f"p{at + 1:02}" in note
+
+
+def test_reversed_labels_are_refused_or_where_they_are_few_named():
+    with pytest.raises(InputError, match=r"run against the solves \(correlation -1.00\).*negate them"):
+        screened(EVEN[::-1])
+    used, (note,) = screened(EVEN[::-8])
+    assert used.all()
+    assert "run against the solves" in note

@@ -1,0 +1,53 @@
+"""Small logs for the joint model's tests, and what those tests ask of a fit."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ojskill.data import UNJUDGED, Catalogue, Dataset, History
+from ojskill.model.joint.layout import Layout
+from ojskill.model.joint.likelihood import NAMES, SHARED
+from ojskill.model.joint.observations import observe, shows_failures
+from ojskill.model.posterior import numbered
+
+INTERVAL = np.array([0.025, 0.5, 0.975])
+
+
+def covered(quantiles, truth):
+    return (quantiles[:, 0] < truth) & (truth < quantiles[:, 2])
+
+
+def widths(quantiles):
+    return quantiles[:, 2] - quantiles[:, 0]
+
+
+def described(data, **columns):
+    return replace(data, catalogue=replace(data.catalogue, **columns))
+
+
+def bare(solved):
+    """Who solved what, from a (user, problem) table, and nothing else."""
+    users, problems = solved.shape
+    count, start = solved.sum(), np.append(0, np.cumsum(solved.sum(axis=1)))
+    entries = solved.nonzero()[1].astype(np.int32), np.ones(count, dtype=bool), np.full(count, UNJUDGED, np.int8)
+    history = History(numbered("u", users), np.full(users, np.nan), start, *entries, *np.full((2, count), np.nan))
+    return Dataset(Catalogue.of(numbered("p", problems)), history)
+
+
+def solve_table(data):
+    table = np.zeros((len(data.history), len(data.catalogue)), dtype=bool)
+    table[data.history.user, data.history.problem] = data.history.solved
+    return table
+
+
+def observed_in(data):
+    """What a fit would observe, and the neighbours that it would find."""
+    layout = Layout.of(data).with_neighbours(data.history)
+    failures = shows_failures(data.history)
+    return observe(data.history, layout, data.catalogue.logged_from, failures=failures), layout.neighbours
+
+
+def named(sides):
+    """Each side's (block, term) array as the terms that `model.log_density` takes."""
+    terms = {name: sides[side][:, at] for side in range(SHARED) for at, name in enumerate(NAMES[side])}
+    return terms | {name: sides[SHARED][0, at] for at, name in enumerate(NAMES[SHARED])}

@@ -1,0 +1,176 @@
+"""The log density against the oracle, and all that the fit derives from it against finite differences."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import norm, sem
+
+from ojskill.model.joint import likelihood, model
+from ojskill.model.joint.inference import Approximation, Side
+from ojskill.model.joint.likelihood import DRAWS, NAMES, PROBLEMS, SHARED, USERS, Likelihood, standard_draws
+from ojskill.model.joint.priors import SHARED_PRIOR, Learned
+from ojskill.model.joint.simulation import simulate
+from ojskill.model.tracker import Normal
+from tests.model.joint import oracle
+from tests.model.joint.judges import bare, named, observed_in, solve_table
+
+GUESSES = oracle.USER_GUESSES | oracle.PROBLEM_GUESSES
+READINGS, NOISE = np.where(np.arange(24) % 3, np.nan, np.linspace(-2, 2, 24)), 0.6
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["full", "bare"])
+def failures(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def data(failures):
+    full = simulate(users=6, problems=24, seed=2, settings={"open_share": 0.9, "live_share": 0.5}).data
+    return full if failures else bare(solve_table(full))
+
+
+@pytest.fixture(scope="module")
+def weighted(data):
+    """As if the observations had been sampled."""
+    rng = np.random.default_rng(0)
+    return [kind._replace(weight=kind.weight * rng.integers(1, 4, len(kind.user))) for kind in observed_in(data)[0]]
+
+
+def point(seed):
+    rng = np.random.default_rng(seed)
+    shared = SHARED_PRIOR.normal.mean + rng.normal(0, 0.2, (1, len(NAMES[SHARED])))
+    return [rng.normal(0.3, 0.7, (6, len(NAMES[USERS]))), rng.normal(0, 1, (24, len(NAMES[PROBLEMS]))), shared]
+
+
+def certain(sides):
+    """Draws that all lie at this point."""
+    return [np.repeat(side[..., None], count, 2) for side, count in zip(sides, (DRAWS, DRAWS, 1), strict=True)]
+
+
+def density(observed, sides, sds=GUESSES, mean_skill=0.0):
+    return model.log_density(observed, named(sides), sds, mean_skill, READINGS, NOISE)
+
+
+def slopes_of(function, sides):
+    return [
+        oracle.gradient(lambda side, at=at: function([*sides[:at], side, *sides[at + 1 :]]), sides[at])
+        for at in range(len(sides))
+    ]
+
+
+def test_the_log_density_is_the_oracles_up_to_a_constant(data, failures):
+    observed, neighbours = observed_in(data)
+    assert len(observed) == (3 if failures else 1)
+    rows, differences = oracle.columns(oracle.observations(data, neighbours, failures=failures)), []
+    for seed in range(4):
+        rng, terms = np.random.default_rng(seed), named(point(seed))
+        sds, mean_skill = {name: rng.uniform(0.3, 2) for name in GUESSES}, rng.normal()
+        expected = oracle.log_likelihood(rows, terms, failures=failures)
+        for name, guess in GUESSES.items():
+            expected += norm.logpdf(terms[name], mean_skill * (name == "skill"), sds[name]).sum()
+            expected += 4 * norm.logpdf(guess, 0, sds[name])
+        expected += norm.logpdf(0, mean_skill / sds["skill"])
+        expected += sum(norm.logpdf(terms[name], *prior) for name, prior in model.SHARED_TERMS.items())
+        expected += np.nansum(norm.logpdf(READINGS, terms["difficulty"], NOISE))
+        differences.append(density(observed, point(seed), sds, mean_skill) - expected)
+    assert np.ptp(differences) < 1e-4
+
+
+@pytest.mark.parametrize("batch", [100_000, 300])
+def test_the_gradient_matches_finite_differences(weighted, batch, monkeypatch):
+    def log_likelihood(sides):
+        return density(weighted, sides) - density([], sides)
+
+    monkeypatch.setattr(likelihood, "_BATCH", batch)
+    value, slopes = Likelihood.of(weighted, np.random.default_rng(0)).gradient(certain(point(0)))
+    assert value == pytest.approx(log_likelihood(point(0)), rel=1e-5)
+    for found, expected in zip(slopes, slopes_of(log_likelihood, point(0)), strict=True):
+        assert found == pytest.approx(expected, rel=1e-4, abs=1e-4)
+
+
+def test_the_information_is_the_variance_of_the_score(weighted, failures):
+    sides, nudge = point(1), 1e-5
+    terms, expected = named(sides), [np.zeros((*side.shape, side.shape[1])) for side in sides]
+    for name, kind in zip(("cell", "first_try", "in_contest"), weighted, strict=False):
+
+        def chances(terms, name=name, kind=kind):
+            covariate = next(iter(kind.covariates.values())).astype(float)
+            return np.array(oracle.probabilities(name, terms, kind.user, kind.problem, covariate, failures=failures))
+
+        for side, block in enumerate((kind.user, kind.problem, 0 * kind.user)):
+            scores = [np.log(chances(terms | {term: terms[term] + nudge}) / chances(terms)) for term in NAMES[side]]
+            variances = np.einsum("aon,bon,on,n->nab", scores, scores, chances(terms), kind.weight) / nudge**2
+            np.add.at(expected[side], block, variances)
+    for found, variance in zip(Likelihood.of(weighted, None).information(certain(sides)), expected, strict=True):
+        assert found == pytest.approx(variance, rel=1e-3, abs=1e-3)
+
+
+def approximation(observed, sd):
+    rng, priors = np.random.default_rng(0), (Learned(model.USER_TERMS), Learned(model.PROBLEM_TERMS), SHARED_PRIOR)
+    sides = list(map(Side, point(2), priors))
+    for side, width in zip(sides, (sd, sd, 1e-5), strict=True):
+        shape = side.factor.shape
+        side.factor = width * (np.eye(shape[1]) + np.tril(rng.normal(0, 0.3, shape), -1))
+    readings = Normal(np.nan_to_num(READINGS), np.where(np.isnan(READINGS), np.inf, NOISE**2))
+    return Approximation(Likelihood.of(observed, rng), sides, rng, readings)
+
+
+def population_and_entropy(fitted):
+    users, problems = (side.population for side in fitted.sides[:SHARED])
+    sds = dict(zip(NAMES[USERS] + NAMES[PROBLEMS], np.sqrt([*users.variance, *problems.variance]), strict=True))
+    entropy = sum(np.linalg.slogdet(side.factor)[1].sum() for side in fitted.sides)
+    return (sds, users.mean[NAMES[USERS].index("skill")]), entropy
+
+
+def test_with_narrow_blocks_the_objective_is_the_log_density_plus_the_entropy(weighted):
+    fitted = approximation(weighted, 1e-5)
+    population, entropy = population_and_entropy(fitted)
+    value, slopes = fitted.objective()(point(2))
+    assert value - entropy == pytest.approx(density(weighted, point(2), *population), abs=0.01)
+    expected = slopes_of(lambda sides: density(weighted, sides, *population), point(2))
+    for found, slope in zip(slopes, expected, strict=True):
+        assert found == pytest.approx(slope, rel=1e-3, abs=1e-3)
+
+
+def test_with_wide_blocks_the_objective_is_the_expected_log_density_plus_the_entropy(weighted):
+    fitted, rng, values = approximation(weighted, 0.3), np.random.default_rng(1), []
+    population, entropy = population_and_entropy(fitted)
+    for _ in range(400):
+        steps = [np.einsum("ikm,im->ik", side.factor, rng.normal(size=side.mean.shape)) for side in fitted.sides]
+        mirrored = [[mean + sign * step for mean, step in zip(point(2), steps, strict=True)] for sign in (1, -1)]
+        values.append(np.mean([density(weighted, sides, *population) for sides in mirrored]))
+    cost_of_doubt = density(weighted, point(2), *population) - np.mean(values)
+    # The objective rests on a few fixed draws, so it is right on average over their seed.
+    seeded = (Approximation(Likelihood.of(weighted, rng), fitted.sides, rng, fitted.readings) for _ in range(30))
+    objectives = [other.objective()(point(2))[0] - entropy for other in seeded]
+    error = np.hypot(sem(values), sem(objectives))
+    assert error < 0.025 * cost_of_doubt, "too noisy to expose a bias"
+    assert np.mean(objectives) == pytest.approx(np.mean(values), abs=4 * error)
+
+
+def test_the_learned_population_is_the_peak_of_the_log_density():
+    (sds, mean_skill), _ = population_and_entropy(approximation([], 1e-5))
+
+    def at(x):
+        moved = {"skill": x[1], "activity": x[2], "difficulty": x[3], "taste_1": x[4], "taste_2": x[4]}
+        return density([], point(2), sds | moved, x[0])
+
+    found = np.array([mean_skill, *(sds[name] for name in ("skill", "activity", "difficulty", "taste_1"))])
+    assert oracle.gradient(at, found) == pytest.approx(0, abs=1e-4)
+    assert (sds["taste_2"], sds["style_1"], sds["style_2"]) == (sds["taste_1"], 1, 1)
+
+
+@settings(max_examples=15)
+@given(skill=st.floats(-200, 200), activity=st.floats(-200, 200))
+def test_extreme_terms_give_finite_gradients_and_information(weighted, skill, activity):
+    sides, found = point(0), Likelihood.of(weighted, None)
+    sides[USERS][0, [NAMES[USERS].index("skill"), NAMES[USERS].index("activity")]] = skill, activity
+    value, slopes = found.gradient(certain(sides))
+    assert all(np.isfinite(part).all() for part in (value, *slopes, *found.information(certain(sides))))
+
+
+def test_the_fixed_draws_have_a_standard_normals_first_three_moments():
+    draws = standard_draws(6, np.random.default_rng(0))
+    assert draws[::2] == pytest.approx(-draws[1::2])
+    assert draws.T @ draws / DRAWS == pytest.approx(np.eye(6))
