@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 
 import ojskill
 from ojskill import InputError
-from ojskill.model import compiled
+from ojskill.model import parallel
 
 
 def solves(*rows):
@@ -22,7 +22,7 @@ def ladder(users=12, problems=10):
 
 
 def test_row_order_and_cores_change_nothing(judge, fit, monkeypatch):
-    monkeypatch.setattr(compiled, "cores", lambda: 5)
+    monkeypatch.setattr(parallel, "cores", lambda: 5)
     again = ojskill.fit(judge.solves.sample(frac=1, random_state=0), problems=judge.problems[::-1])
     assert_frame_equal(again.users(), fit.users(), check_exact=True)
     assert_frame_equal(again.recommend("user01"), fit.recommend("user01"), check_exact=True)
@@ -188,9 +188,11 @@ def test_a_label_with_an_extra_zero_is_named_and_bends_nothing(judge):
     assert fit.problems(audit=True).problem[0] == wrong.problem[typo]
 
 
-def test_labels_that_run_backwards_are_pointed_out(judge, fit):
-    backwards = ojskill.fit(judge.solves, problems=judge.problems.assign(label=3000 - judge.problems.label))
-    assert any("run against the solves" in note for note in backwards.notes)
+def test_labels_that_run_backwards_are_refused_or_pointed_out(judge, fit):
+    with pytest.raises(InputError, match="run against the solves"):
+        ojskill.fit(judge.solves, problems=judge.problems.assign(label=3000 - judge.problems.label))
+    few = pd.DataFrame({"problem": ["p0", "p3", "p6", "p9"], "label": [400, 300, 200, 100]})
+    assert any("run against the solves" in note for note in ojskill.fit(ladder(), problems=few).notes)
     assert not any("run against the solves" in note for note in fit.notes)
 
 

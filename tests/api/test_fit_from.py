@@ -1,0 +1,194 @@
+"""A fit that builds on an earlier one, through the API and the command."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from pandas.testing import assert_frame_equal
+
+import ojskill
+from ojskill import InputError
+from ojskill.cli import main
+
+LEVELS = ["difficulty", "difficulty_low", "difficulty_high"]
+
+
+def levels(fit):
+    return fit.problems().set_index("problem")[LEVELS].sort_index()
+
+
+def width(table):
+    return table.difficulty_high - table.difficulty_low
+
+
+def assert_same_problems(fit, earlier):
+    assert_frame_equal(levels(fit), levels(earlier), check_exact=True)
+
+
+def number(judge):
+    """Of each submission's user."""
+    return judge.solves.user.str.removeprefix("user").astype(int)
+
+
+def shaped(solves, shape):
+    return solves if shape == "timed" else solves.loc[solves.verdict == "AC", ["user", "problem"]]
+
+
+@pytest.mark.parametrize("shape", ["timed", "bare"])
+def test_the_same_log_again_moves_nothing(judge, shape):
+    log = shaped(judge.solves, shape)
+    first = again = ojskill.fit(log, problems=judge.problems)
+    for _ in range(2):
+        again = ojskill.fit(log, problems=judge.problems, from_=again, seed=5)
+        assert_same_problems(again, first)
+        assert_frame_equal(again.users(), first.users())
+    assert any("none moved" in note for note in again.notes)
+    assert any("held nothing that the earlier fit had not seen" in note for note in again.notes)
+
+
+def test_one_more_day_moves_only_problems_with_new_evidence(judge, fit):
+    contest = judge.problems.set_index("problem").contest
+    user = fit.users().user.iloc[-5]
+    touched = contest[judge.solves.problem[judge.solves.user == user].unique()]
+    unopened = levels(fit)[(contest != "") & ~contest.isin(touched)]
+    solved = unopened.difficulty.idxmax()
+    day = pd.DataFrame([[user, solved, "AC", judge.solves.time.max() + 86_400]], columns=judge.solves.columns)
+    day = pd.concat([day, day.assign(problem=contest.index[contest == contest[solved]].drop(solved)[0])])
+
+    later = ojskill.fit([judge.solves, day], problems=judge.problems, from_=fit)
+    moves = levels(later).difficulty - levels(fit).difficulty
+    assert moves[solved] < 0
+    assert (moves.abs() < width(levels(fit)) / 4).all()
+    # The rest of its contest now counts for the user, and so may a loose problem that has it as a neighbour.
+    assert set(contest[moves != 0]) <= {contest[solved], ""}
+    assert (moves[contest == ""] == 0).mean() > 0.7
+    before, after = (one.users().set_index("user").skill for one in (fit, later))
+    assert after[user] > before[user]
+    assert (after - before).drop(user).abs().max() < 10
+
+
+@pytest.fixture(scope="module")
+def newer():
+    """A fit that lacks a third of the problems, and a refit that meets them without labels."""
+    judge = ojskill.simulate(users=200, problems=120, seed=4, settings={"label_share": 0.6})
+    is_new = pd.Series(np.arange(120) // 6 % 3 == 0, judge.problems.problem)
+    old = judge.problems[~is_new.to_numpy()]
+    earlier = ojskill.fit(judge.solves[judge.solves.problem.isin(old.problem)], problems=old)
+    listed = judge.problems.assign(label=judge.problems.label.mask(is_new.to_numpy()))
+    return judge, is_new, earlier, ojskill.fit(judge.solves, problems=listed, from_=earlier)
+
+
+def test_newer_problems_join_the_scale_and_the_old_stay_put(newer):
+    judge, is_new, earlier, later = newer
+    found, truth = levels(later)[is_new], judge.true_problems.set_index("problem").difficulty[is_new]
+    assert found.difficulty.corr(truth) > 0.93
+    # The earlier fit's own error is part of the scale that they join.
+    offset = (levels(earlier).difficulty - judge.true_problems.set_index("problem").difficulty).mean()
+    assert abs((found.difficulty - truth).mean() - offset) < 50
+    assert truth.between(found.difficulty_low, found.difficulty_high).mean() >= 36 / 42  # as 95% is, 99 times in 100
+    assert (levels(later)[~is_new].difficulty - levels(earlier).difficulty).abs().max() < 10
+    assert any("Added 42 problems" in note for note in later.notes)
+
+
+def test_a_refit_saves_and_loads(newer, tmp_path):
+    judge, *_, later = newer
+    later.save(tmp_path / "later.nc")
+    loaded, pairs = ojskill.load(tmp_path / "later.nc"), judge.solves[["user", "problem"]].head(30)
+    assert loaded.notes == later.notes
+    for ask in (
+        lambda fit: fit.users(),
+        lambda fit: fit.problems(),
+        lambda fit: fit.summary(),
+        lambda fit: fit.predict(pairs),
+        lambda fit: fit.recommend("user001"),
+    ):
+        assert_frame_equal(ask(loaded), ask(later), check_exact=True)
+    assert_same_problems(ojskill.fit(judge.solves, from_=tmp_path / "later.nc"), later)
+
+
+@pytest.mark.parametrize("shape", ["timed", "bare"])
+def test_a_chain_of_refits_does_not_count_a_log_twice(judge, shape, tmp_path):
+    first, second = (shaped(judge.solves[(number(judge) <= 40) == half], shape) for half in (True, False))
+    earliest = ojskill.fit(first, problems=judge.problems)
+    ojskill.fit(second, from_=earliest).save(tmp_path / "both.nc")
+    both = ojskill.load(tmp_path / "both.nc")
+    assert width(levels(both)).median() < 0.9 * width(levels(earliest)).median()
+    for log in (first, second, [first, second]):
+        assert_same_problems(ojskill.fit(log, from_=both), both)
+
+
+@pytest.mark.parametrize("shape", ["timed", "bare"])
+def test_users_who_join_a_growing_log_count_at_every_refit(judge, shape):
+    fit, medians = None, []
+    for last in (20, 40, 80):
+        fit = ojskill.fit(shaped(judge.solves[number(judge) <= last], shape), problems=judge.problems, from_=fit)
+        medians.append(width(levels(fit)).median())
+    assert medians[2] < 0.95 * medians[1] < 0.95**2 * medians[0]
+
+
+def test_the_note_lists_what_moved_most(judge):
+    earlier = ojskill.fit(judge.solves[number(judge) < 30], problems=judge.problems)
+    later = ojskill.fit(judge.solves, from_=earlier)
+    before, now = levels(earlier).difficulty, levels(later).difficulty
+    listed = re.findall(r"(p\d+) from (\S+) to (-?[\d.]*\d)", " ".join(later.notes))
+    assert [problem for problem, *_ in listed] == list((now - before).abs().nlargest(5).index)
+    for problem, *shown in listed:
+        assert list(map(float, shown)) == pytest.approx([before[problem], now[problem]], abs=0.5)
+
+
+def test_a_club_on_a_bank_keeps_the_banks_scale_and_gains_its_own_problems():
+    bank = ojskill.load("aoj")
+    known = levels(bank)
+    ladder = list(bank.problems().problem.iloc[:800:20])
+    rows = [(f"u{user}", problem) for user in range(1, 13) for problem in ladder[: user * len(ladder) // 12]]
+    rows += [(f"u{user}", own) for own, least in (("own-easy", 2), ("own-hard", 11)) for user in range(least, 13)]
+    log = pd.DataFrame(rows, columns=["user", "problem"])
+
+    club = ojskill.fit(log, from_="aoj")
+    found = levels(club)
+    assert (found.difficulty - known.difficulty).abs().max() < known.difficulty.std() / 10
+    assert found.difficulty["own-easy"] < found.difficulty["own-hard"]
+    members, strangers = (users.set_index("user") for users in (club.users(), bank.users(solved=log)))
+    assert (
+        members.skill.sort_index().between(*(strangers[end].sort_index() for end in ("skill_low", "skill_high"))).all()
+    )
+    assert set(bank.notes) & set(club.notes), "the bank's credit is lost"
+
+
+def test_a_mistake_is_named(judge, fit):
+    strangers = pd.DataFrame({"user": ["ann", "ann"], "problem": ["1A", "2B"]})
+    with pytest.raises(InputError, match=r"None of the log's problems, such as .*1A.* look like 'p001'"):
+        ojskill.fit(strangers, from_=fit)
+    with pytest.raises(InputError, match="--from is for the joint model"):
+        ojskill.fit(judge.solves, model="irt", from_=fit)
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["fit", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_the_command_writes_over_the_earlier_fit_only_if_it_succeeds(tmp_path, request):
+    path, log, strangers = tmp_path / "judge.nc", tmp_path / "solves.csv", tmp_path / "strangers.csv"
+    judge = ojskill.simulate(users=20, problems=30, seed=1)
+    earlier = ojskill.fit(judge.solves, problems=judge.problems, until="2025-09-30")
+    earlier.save(path)
+    judge.solves.to_csv(log, index=False)
+    strangers.write_text("user,problem\nann,1A\n")
+    content = path.read_bytes()
+    for arguments, words in [
+        ((strangers, "--from", path), "None of the log's problems"),
+        ((log, "--from", path, "--model", "irt"), "--from is for the joint model"),
+        ((log, "--from", request.path.parents[1] / "fixtures" / "fit-v1-irt.nc"), "this one is of irt"),
+        ((log, "--from", log), "is not a fit"),
+        ((log, "--from", tmp_path / "absent.nc"), "Cannot read"),
+    ]:
+        done = run(*arguments, "-o", path)
+        assert (done.exit_code, words in done.stderr, path.read_bytes() == content) == (1, True, True), done.stderr
+
+    done = run(log, "--from", path, "-o", path)
+    assert done.exit_code == 0
+    assert "most of all" in done.stderr
+    assert_same_problems(ojskill.load(path), ojskill.fit(judge.solves, from_=earlier))
+    assert set(tmp_path.iterdir()) == {path, log, strangers}
