@@ -35,6 +35,7 @@ def test_a_saved_fit_answers_as_before(saved):
         lambda fit: fit.users(solved=solves),
         lambda fit: fit.problems(),
         lambda fit: fit.summary(all=True),
+        lambda fit: fit.predict(solves[["user", "problem"]]),
         lambda fit: fit.recommend("old", tags="dp"),
     ):
         assert_frame_equal(ask(loaded), ask(fit), check_exact=True)
@@ -53,14 +54,55 @@ def test_arviz_opens_and_plots_it(saved):
 
 
 @pytest.mark.parametrize("model", ["joint", "irt"])
-def test_format_1_opens_whole(model):
+def test_format_1_opens_whole_and_can_be_saved_again(model, tmp_path):
     """The fixtures were fitted to `ojskill.simulate(model=model, users=6, problems=24)`. Never rebuild them."""
     fit = ojskill.load(FIXTURES / f"fit-v1-{model}.nc")
-    expected = pd.read_csv(FIXTURES / f"fit-v1-{model}-users.csv")
-    assert_frame_equal(fit.users(), expected, rtol=1e-4, check_dtype=False)
     assert len(fit.problems()) == 24
     assert len(fit.recommend("user1", level="any", n=2)) == 2
     assert np.isfinite(fit.users(solved=pd.DataFrame({"problem": ["p01"]})).skill[0])
+    pairs = pd.DataFrame({"user": "user1", "problem": fit.problems().problem})
+    assert fit.predict(pairs)[["chance", "try_rate"]].stack().between(0, 1).all()
+    fit.save(tmp_path / "again.nc")
+    again = ojskill.load(tmp_path / "again.nc")
+    for ask in (ojskill.Fit.users, ojskill.Fit.problems, ojskill.Fit.summary, lambda fit: fit.predict(pairs)):
+        assert_frame_equal(ask(again), ask(fit), check_exact=True)
+
+
+def test_an_irt_fit_of_format_1_gives_its_stored_users():
+    users, expected = ojskill.load(FIXTURES / "fit-v1-irt.nc").users(), pd.read_csv(FIXTURES / "fit-v1-irt-users.csv")
+    assert list(users) == [*expected, "contest_level", "last_active"]
+    assert_frame_equal(users[list(expected)], expected, rtol=5e-6, check_dtype=False)  # the file has six digits
+    assert users[["contest_level", "last_active"]].isna().all(axis=None)
+
+
+def test_a_joint_fit_of_format_1_keeps_its_problems_users_and_solves():
+    """The expected difficulties are those that the version which wrote format 1 gave for this fixture."""
+    fit = ojskill.load(FIXTURES / "fit-v1-joint.nc")
+    expected = pd.read_csv(Path(__file__).with_name("format-1-joint-problems.csv"))
+    problems = fit.problems().sort_values("problem", ignore_index=True)
+    assert_frame_equal(problems[list(expected)], expected, rtol=0, atol=1e-3, check_dtype=False)
+    before = pd.read_csv(FIXTURES / "fit-v1-joint-users.csv")
+    assert dict(fit.users()[["user", "solved"]].to_numpy()) == dict(before[["user", "solved"]].to_numpy())
+
+
+def stored_log(path):
+    """The submissions behind a stored history, read without ojskill."""
+    with h5py.File(path) as file:
+        history = file["history"]
+        users, ids = history["users"].asstr()[()], file["problems/ids"].asstr()[()]
+        entries = pd.DataFrame(
+            {name: history[name][()] for name in ("solved", "first_try", "first_time", "solve_time")}
+        ).assign(user=np.repeat(users, np.diff(history["start"])), problem=ids[history["problem"][()]])
+    first = entries.assign(verdict=entries.first_try.map({1: "AC", 0: "WA", -1: "CE"}), time=entries.first_time)
+    later = entries[(entries.solved == 1) & (entries.first_try != 1)]
+    return pd.concat([first, later.assign(verdict="AC", time=later.solve_time)])[["user", "problem", "verdict", "time"]]
+
+
+def test_a_joint_fit_of_format_1_rates_its_users_as_it_rates_newcomers():
+    fit, log = ojskill.load(FIXTURES / "fit-v1-joint.nc"), stored_log(FIXTURES / "fit-v1-joint.nc")
+    assert_frame_equal(fit.users(), fit.users(solved=log))
+    assert_frame_equal(fit.progress("user4"), fit.progress(solved=log[log.user == "user4"]))
+    assert_frame_equal(ojskill.fit(log, from_=fit).problems(), fit.problems(), check_exact=True)
 
 
 def test_damage_anywhere_gives_a_message_or_the_same_answer(tmp_path):
