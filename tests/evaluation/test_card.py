@@ -58,7 +58,7 @@ def test_a_failed_sampler_is_a_note_and_the_rest_is_repeatable(judge, card, monk
     assert "Ratings: irt did not converge, and is left out. R-hat is 2." in again.attrs["notes"]
     assert again[again.group != "sample"].to_numpy().tolist() == card[card.group != "sample"].to_numpy().tolist()
     assert shares == sorted(shares)
-    assert len(set(shares)) == 6
+    assert len(set(shares)) == 10
 
 
 def test_a_failed_joint_fit_skips_only_the_tests_that_need_it(judge, monkeypatch):
@@ -81,6 +81,7 @@ def test_tiny_data_get_figures_or_a_note_for_each_test(users, problems, monkeypa
     card = report_card(judge.data, ratings=ratings_of(judge))
     skipped = {note.partition(":")[0].lower() for note in card.attrs["notes"] if "skipped. It needs" in note}
     tests = {"hidden labels", "hidden series", "hidden visits", "later solves", "later submissions", "ratings"}
+    tests |= {"next contests", "minutes", "topics in contests", "topics in practice"}
     assert tests - set(card.test) == skipped
 
 
