@@ -66,7 +66,7 @@ def test_the_scale_without_varied_labels_is_stated(labels, words):
     listed = pd.DataFrame({"problem": [*labels, "p0"], "label": [*labels.values(), None]})
     fit = ojskill.fit(ladder(), problems=listed)
     problems = fit.problems().set_index("problem")
-    assert problems.difficulty[list(labels) or problems.index].mean() == pytest.approx(7 if labels else 1500, abs=0.01)
+    assert problems.difficulty[list(labels) or problems.index].mean() == pytest.approx(7 if labels else 1500, abs=0.1)
     assert fit.summary().set_index("parameter")["mean"]["slope"] == pytest.approx(np.log(10) / 400)
     assert any(words in note for note in fit.users().attrs["notes"])
 

@@ -35,7 +35,8 @@ def test_every_method_finds_the_truth_of_a_simulated_judge(card):
     assert set(skills.index) == {"joint", "irt", "normal", "ten hardest", "Rasch", "solve count"}
     assert min(labels.min(), skills.min()) > 0.3
     assert figures(card, "hidden visits", "auc", "sample").min() > 0.6
-    assert not any("skipped" in note for note in card.attrs["notes"])
+    skipped = {note.partition(":")[0] for note in card.attrs["notes"] if "skipped" in note}
+    assert skipped == {"Next contests", "Topics in contests"}  # this judge holds no contest after the cut
     assert card.value.notna().all()
 
 

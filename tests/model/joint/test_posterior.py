@@ -9,21 +9,13 @@ from scipy.special import expit
 
 from ojskill.data import Catalogue
 from ojskill.errors import InputError
-from ojskill.model.joint import fitting, labels, likelihood
+from ojskill.model.joint import fitting, labels
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.joint.scale import LabelModel
 from ojskill.model.joint.simulation import simulate
 from ojskill.model.posterior import numbered
 from tests.model.joint import oracle
 from tests.model.joint.judges import INTERVAL, bare, described, widths
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _few_draws():
-    """A small log is then fitted more as a large one is, and several times as fast."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(likelihood, "_FEW_EVALUATIONS", 40_000)
-        yield
 
 
 @pytest.fixture(scope="module")
