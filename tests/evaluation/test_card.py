@@ -35,7 +35,8 @@ def test_every_method_finds_the_truth_of_a_simulated_judge(card):
     assert set(skills.index) == {"joint", "irt", "normal", "ten hardest", "Rasch", "solve count"}
     assert min(labels.min(), skills.min()) > 0.3
     assert figures(card, "hidden visits", "auc", "sample").min() > 0.6
-    assert not any("skipped" in note for note in card.attrs["notes"])
+    skipped = {note.partition(":")[0] for note in card.attrs["notes"] if "skipped" in note}
+    assert skipped == {"Next contests", "Topics in contests"}  # this judge holds no contest after the cut
     assert card.value.notna().all()
 
 
@@ -58,7 +59,7 @@ def test_a_failed_sampler_is_a_note_and_the_rest_is_repeatable(judge, card, monk
     assert "Ratings: irt did not converge, and is left out. R-hat is 2." in again.attrs["notes"]
     assert again[again.group != "sample"].to_numpy().tolist() == card[card.group != "sample"].to_numpy().tolist()
     assert shares == sorted(shares)
-    assert len(set(shares)) == 6
+    assert len(set(shares)) == 10
 
 
 def test_a_failed_joint_fit_skips_only_the_tests_that_need_it(judge, monkeypatch):
@@ -81,6 +82,7 @@ def test_tiny_data_get_figures_or_a_note_for_each_test(users, problems, monkeypa
     card = report_card(judge.data, ratings=ratings_of(judge))
     skipped = {note.partition(":")[0].lower() for note in card.attrs["notes"] if "skipped. It needs" in note}
     tests = {"hidden labels", "hidden series", "hidden visits", "later solves", "later submissions", "ratings"}
+    tests |= {"next contests", "minutes", "topics in contests", "topics in practice"}
     assert tests - set(card.test) == skipped
 
 
