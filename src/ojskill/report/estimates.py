@@ -1,6 +1,5 @@
 """The users and the problems, in columns."""
 
-import re
 from itertools import pairwise
 
 import numpy as np
@@ -13,12 +12,13 @@ from ojskill.fitted import Fitted
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import SUMMARY_COLUMNS
+from ojskill.recommend.filters import tags_in
 from ojskill.report.numbers import Part, evenly, rounded, significant
+from ojskill.report.people import links
 
 MOST_POINTS = 4000  # of a scatter plot; more would only be drawn on top of each other
 
 _QUANTILES = {"low": 0.025, "q25": 0.25, "median": 0.5, "q75": 0.75, "high": 0.975}
-_WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _FEWEST_FOR_BARS = 10
 _POPULATION_DRAWS = 4000
 _STEPS_PER_BAR = 4
@@ -68,6 +68,7 @@ def distributions(fitted: Fitted, users: pd.DataFrame) -> Part | None:
     # NaN falls outside every bar, as a skill that may be anywhere above its bound should.
     medians = shown["median"].mask(shown.unbounded).to_numpy()
     return {
+        "unbounded": bool(users.unbounded.any()),
         "skill": _histogram(medians, skill, log=False),
         "tryRate": _histogram(shown.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING))
         if len(try_rate)
@@ -108,8 +109,8 @@ def problems(fitted: Fitted, places: int) -> Part:
     columns = {
         "id": frame.problem.tolist(),
         "title": frame.title.tolist(),
-        "url": [url if _WEB_ADDRESS.match(url) else "" for url in catalogue.url[position]],
-        "tags": catalogue.tags[position].tolist(),
+        "url": links(catalogue.url[position]),
+        "tags": ["|".join(tags_in(cell)) for cell in catalogue.tags[position]],
         "difficulty": rounded(frame.difficulty, places),
         "low": rounded(frame.difficulty_low, places),
         "high": rounded(frame.difficulty_high, places),
@@ -132,7 +133,16 @@ def problems(fitted: Fitted, places: int) -> Part:
         columns["finding"] = rounded(np.where(contradicted, np.sign(surprise), 0), 0)
         labelled = own[~np.isnan(surprise[own])]
         marked = labelled[contradicted[labelled]]
+        low, middle, high = rounded(found.estimate[position[marked]].T, places)
         part["audit"] = {
+            # The rows of `problems --audit`, each in place of a row of `columns`.
+            "columns": {
+                "row": marked.tolist(),
+                "difficulty": middle,
+                "low": low,
+                "high": high,
+                "surprise": rounded(surprise[marked], 3),
+            },
             "labels": len(labelled),
             "contradicted": len(marked),
             "threshold": CONTRADICTED,

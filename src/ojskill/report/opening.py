@@ -1,5 +1,6 @@
 """The page's first words: what was read, whether the fit converged, and what its points mean."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,6 +17,16 @@ from ojskill.wording import counted
 
 _ROUND_STEPS = np.outer(10.0 ** np.arange(-6, 10), [1, 2, 5]).ravel()
 _TELLING_CHANCE = 0.2  # far enough from even to show the scale, and not so far as to be all tail
+_BENDS = "That holds only near the median: the scale follows the labels, so elsewhere a point is worth more or less."
+
+SITES = {"aoj": "Aizu Online Judge", "atcoder": "AtCoder", "codeforces": "Codeforces"}
+"""What each judge calls itself."""
+
+
+def site_of(fitted: Fitted) -> str:
+    """The judge that a bank's credit names; "" for any other fit."""
+    words = re.findall(r"\w+", fitted.credit)
+    return next((SITES[word] for word in words if word in SITES), "")
 
 
 def opening(fitted: Fitted, notes: Sequence[str], places: int) -> Part:
@@ -26,11 +37,12 @@ def opening(fitted: Fitted, notes: Sequence[str], places: int) -> Part:
         "solve": int(history.solved.sum()),
         "label": int(np.isfinite(catalogue.label).sum()),
     }
+    bends = fitted.model == "joint" and fitted.labels == "varied"
     return {
         "model": fitted.model,
         "counts": [counted(count, noun).split() for noun, count in counts.items() if count],
-        "read": [*notes, *fitted.data.notes],
-        "scale": [_scale(fitted, places), *fitted.scale_notes],
+        "read": notes,
+        "scale": [_scale(fitted, places), *[_BENDS] * bends, *fitted.scale_notes],
         "convergence": _convergence(fitted),
     }
 

@@ -3,33 +3,46 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from hashlib import sha256
-from importlib.resources import files
 
 import numpy as np
-from jinja2 import Environment, StrictUndefined
 
+from ojskill import results
 from ojskill.data import Ints
+from ojskill.errors import InputError
 from ojskill.fitted import Fitted
 from ojskill.progress import Progress, silent
-from ojskill.report import checks, estimates, opening, profiles
-from ojskill.results import level_places
+from ojskill.report import checks, estimates, opening, people, profiles, templates
+from ojskill.report.numbers import Part
 
 SIGNATURE = b"<!doctype html><!-- ojskill report -->"
 """How every report begins, so that no other page is ever overwritten."""
 
-_SCRIPTS = ("vendor/vega.js", "assets/charts.js", "assets/figures.js", "assets/page.js")
+_SCRIPTS = ("vendor/vega.js", *templates.SHARED_SCRIPTS, "assets/charts.js", "assets/page.js")
+_ANONYMOUS = "This page is anonymous: it holds no handle, and no estimate of any one user."
 
 
-def render(fitted: Fitted, chosen: Ints | None = None, notes: Sequence[str] = (), progress: Progress = silent) -> bytes:
-    """The page, with a profile of each `chosen` user, or else of the top ones."""
+def render(
+    fitted: Fitted,
+    chosen: Ints | None = None,
+    notes: Sequence[str] = (),
+    progress: Progress = silent,
+    *,
+    anonymous: bool = False,
+) -> bytes:
+    """The page, with a profile of each `chosen` user, or else of the top ones. An `anonymous` one has no users."""
+    if anonymous and chosen is not None:
+        raise InputError("An anonymous report has no profiles. Drop --anonymous, or else --users and --roster.")
     progress("Summarising the fit", None)
     difficulty = fitted.posterior.difficulty(np.array([0.5]))[:, 0]
-    places = level_places(difficulty)
+    places = results.level_places(difficulty)
     users = estimates.users(fitted)
-    profiled = users.index[: profiles.DEFAULT_COUNT].to_numpy() if chosen is None else chosen
+    named = users[:0] if anonymous else users
+    profiled = named.index[: profiles.DEFAULT_COUNT].to_numpy() if chosen is None else chosen
     data = {
+        "site": opening.site_of(fitted),
         "places": places,
-        "users": estimates.ranking(users, difficulty, places),
+        "users": estimates.ranking(named, difficulty, places),
+        "group": None if chosen is None else _group(fitted, np.unique(chosen), places),
         "distributions": estimates.distributions(fitted, users),
         "problems": estimates.problems(fitted, places),
         "calibration": checks.calibration(fitted),
@@ -37,14 +50,16 @@ def render(fitted: Fitted, chosen: Ints | None = None, notes: Sequence[str] = ()
         "convergence": checks.convergence(fitted),
         "profiles": profiles.profiles(fitted, profiled, places, progress),
     }
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    # The notes on reading name handles, such as those left out, and files, which may be named after people.
+    read = [*filter(None, [fitted.credit]), _ANONYMOUS] if anonymous else [*notes, *fitted.data.notes]
     scripts = [_read(name) for name in _SCRIPTS]
-    page = environment.from_string(_read("assets/page.html.j2")).render(
+    template = templates.environment(phrases={}).get_template("assets/page.html.j2")
+    page = template.render(
         data=data,
-        opening=opening.opening(fitted, notes, places),
+        opening=opening.opening(fitted, read, places),
+        user_count=len(users),
         named=chosen is not None,
-        style=_read("assets/page.css"),
+        style=_read("shared/style.css") + _read("assets/page.css"),
         licences=_read("vendor/LICENSES.txt"),
         scripts=scripts,
         hashes=[b64encode(sha256(script.encode()).digest()).decode() for script in scripts],
@@ -52,5 +67,12 @@ def render(fitted: Fitted, chosen: Ints | None = None, notes: Sequence[str] = ()
     return SIGNATURE + b"\n" + page.encode(errors="replace")
 
 
+def _group(fitted: Fitted, chosen: Ints, places: int) -> Part | None:
+    if not 1 < len(chosen) <= people.MOST_MEMBERS:
+        return None
+    weeks = results.progress(fitted, chosen) if fitted.model == "joint" else None
+    return people.group(results.users(fitted, chosen), weeks, places)
+
+
 def _read(name: str) -> str:
-    return files("ojskill.report").joinpath(name).read_text("utf-8")
+    return (templates.FOLDER / name).read_text("utf-8")

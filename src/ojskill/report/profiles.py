@@ -76,9 +76,10 @@ def _shares(fitted: Fitted, users: Ints, band: Ints) -> list[Part]:
 def _picks(fitted: Fitted, users: Ints) -> list[Part]:
     """Just what `ojskill recommend` gives each user at each level."""
     names = fitted.data.history.users[users]
-    picks: dict[str, dict[str, list[tuple[str, str]]]] = {name: {level: [] for level in _AIMS} for name in names}
+    picks: dict[str, dict[str, list[tuple[str, str, int | None]]]] = {name: {level: [] for level in _AIMS} for name in names}
     for level, chance in _AIMS.items():
         frame = results.picks(fitted, list(users[:, None]), Request(chance=chance, count=PICKS))
-        for name, problem, reason in zip(frame.user, frame.problem, frame.reason, strict=True):
-            picks[name][level].append((problem, reason))
+        rows = zip(frame.problem, frame.reason, rounded(frame.minutes, 0), strict=True)
+        for name, row in zip(frame.user, rows, strict=True):
+            picks[name][level].append(row)
     return [{"name": name, "standing": frame.attrs["standing"][name], "picks": picks[name]} for name in names]

@@ -1,27 +1,10 @@
-// The data, and the Vega-Lite specification of each chart as a function of its width and the page's colours.
+// The Vega-Lite specification of each of the report's own charts, as a function of its width and the page's colours.
 "use strict";
-
-const DATA = JSON.parse(document.getElementById("data").textContent);
-
-function rowsOf(columns) {
-  const names = Object.keys(columns);
-  return columns[names[0]].map((_, at) => {
-    const row = {};
-    for (const name of names) row[name] = columns[name][at];
-    return row;
-  });
-}
-
-const points = (value) => (value === null ? "" : value.toFixed(DATA.places));
-const count = (value) => (value === null ? "" : value.toLocaleString("en"));
-const interval = (row) => (row.low === row.high ? "" : `${points(row.low)} to ${points(row.high)}`);
-const skillText = (user, centre = "median") => (user.unbounded ? `${points(user.low)}+` : points(user[centre]));
-const FINDINGS = { "-1": "easier than labelled", 1: "harder than labelled" };
 
 const userTip = (user) => ({
   title: user.name,
   Skill: skillText(user),
-  "95% interval": user.unbounded ? "lower bound only" : interval(user),
+  "95% interval": skillInterval(user),
   Solved: count(user.solved),
   "Try rate": `${+(100 * user.tryRate).toPrecision(2)}%`,
 });
@@ -32,12 +15,7 @@ const problemTip = (problem, more) => ({
   Solvers: count(problem.solvers),
 });
 
-const TIP = { field: "tip" };
-const field = (name, title, more) => ({ field: name, type: "quantitative", title, ...more });
-const level = (name, title, scale) => field(name, title, { scale: { zero: false, ...scale }, axis: { format: "~f" } });
 const share = (name, title) => field(name, title, { scale: { domain: [0, 1] }, axis: { format: "%" } });
-const extent = (values) => [Math.min(...values), Math.max(...values)];
-const plotHeight = (width) => Math.round(Math.max(260, Math.min(340, width * 0.6)));
 
 // Nearly logarithmic, but with a place for zero.
 function countAxis(name, title, rows) {
@@ -73,32 +51,25 @@ const diagonal = (colours, x, y, ends) => ({
 });
 
 const Charts = {
-  ranking(users, centre, profiled, width, colours) {
-    const [floor, ceiling] = DATA.users.limits;
-    const [least, most] = extent(users.flatMap((user) => (user.unbounded ? [user.low] : [user.low, user.high])));
-    // Arrows need room to the right of the highest bound.
-    const room = users.some((user) => user.unbounded) ? Math.max(most - least, (ceiling - floor) / 10) * 0.15 : 0;
-    const domain = [Math.max(least, floor), Math.min(most + room, ceiling)];
+  // The page shows the ranking as a table. This is what its PNG and SVG hold.
+  ranking(users, centre, colours) {
+    const domain = skillAxis(users, DATA.users.limits);
     const values = users.map((user, row) => ({
       ...user,
       row,
       centre: user[centre],
       edge: domain[1],
       label: `${count(user.rank)}. ${user.name}`,
-      estimate: skillText(user, centre),
-      profiled: profiled.has(user.name),
-      tip: userTip(user),
+      estimate: `${skillText(user, centre)} (${skillInterval(user)})`,
     }));
     const x = (name) => ({ ...level(name, "Skill", { domain, clamp: true, nice: false }) });
     const part = (filter, mark, encoding) => ({ transform: [{ filter }], mark: { aria: false, ...mark }, encoding });
     const [bounded, unbounded] = ["!datum.unbounded", "datum.unbounded"];
-    const longest = Math.max(...values.map((user) => user.label.length));
-    const names = Math.round(Math.min(24 + 9 * longest, 170, width * 0.36));
-    const ink = { condition: { test: "datum.profiled", value: colours.blue }, value: colours.ink };
+    const words = (name, mark) => part("true", { type: "text", color: colours.ink, ...mark }, { text: { field: name } });
     return {
-      height: 23 * users.length + 42,
+      height: 23 * users.length,
       data: { values },
-      encoding: { y: { field: "row", type: "ordinal", axis: null }, tooltip: TIP },
+      encoding: { y: { field: "row", type: "ordinal", axis: null } },
       layer: [
         part(bounded, { type: "rule", color: colours.muted }, { x: x("low"), x2: { field: "high" } }),
         part(
@@ -118,21 +89,8 @@ const Charts = {
           { type: "point", shape: "triangle-right", filled: true, color: colours.orange, size: 70, opacity: 1 },
           { x: x("edge") },
         ),
-        {
-          mark: {
-            type: "text",
-            align: "left",
-            x: -names,
-            limit: names - 10,
-            cursor: { expr: "datum.profiled ? 'pointer' : 'default'" },
-          },
-          encoding: { text: { field: "label" }, color: ink, description: { field: "spoken" } },
-          transform: [{ calculate: "datum.label + ', skill ' + datum.estimate", as: "spoken" }],
-        },
-        {
-          mark: { type: "text", align: "left", x: "width", dx: 12, color: colours.ink, aria: false },
-          encoding: { text: { field: "estimate" } },
-        },
+        words("label", { align: "right", x: -12 }),
+        words("estimate", { align: "left", x: "width", dx: 12 }),
       ],
     };
   },
@@ -203,10 +161,10 @@ const Charts = {
       .map((problem) => ({
         label: problem.label,
         unaided: problem.unaided,
-        kind: FINDINGS[problem.finding] ?? "agrees",
+        kind: finding(problem.finding) ?? "agrees",
         tip: problemTip(problem, { "From the solves": points(problem.unaided) }),
       }));
-    const kinds = ["agrees", FINDINGS[1], FINDINGS[-1]];
+    const kinds = ["agrees", finding(1), finding(-1)];
     const [x, y] = [level("label", "Label"), level("unaided", "Difficulty from the solves")];
     const kind = (range) => ({
       field: "kind",
@@ -325,10 +283,14 @@ const Charts = {
     const value = (name) =>
       field(name, null, { scale: { zero: false, nice: false }, axis: { format: "~f", tickCount: 4, grid: false } });
     const height = field("density", null, { axis: null, stack: null });
+    // Without `order`, a line joins its points from left to right, which zigzags when the density lies on its side.
     const area = (encoding, orient) => ({
       data: { values: rowsOf(density) },
-      mark: { type: "area", orient, color: colours.pale, line: { color: colours.blue, strokeWidth: 1.5 }, aria: false },
       encoding,
+      layer: [
+        { mark: { type: "area", orient, color: colours.pale, aria: false } },
+        { mark: { type: "line", color: colours.blue, strokeWidth: 1.5, aria: false }, encoding: { order: field("x") } },
+      ],
     });
     if (!trace) return { height: 80, ...area({ x: value("x"), y: height }, "vertical") };
     const values = trace.chains.flatMap((draws, chain) => draws.map((x, at) => ({ x, chain, draw: trace.draws[at] })));

@@ -1,0 +1,97 @@
+// The Vega-Lite specifications of skill over time, and the pieces that every chart is made of.
+"use strict";
+
+const TIP = { field: "tip" };
+const field = (name, title, more) => ({ field: name, type: "quantitative", title, ...more });
+const level = (name, title, scale) => field(name, title, { scale: { zero: false, ...scale }, axis: { format: "~f" } });
+const plotHeight = (width) => Math.round(Math.max(260, Math.min(340, width * 0.6)));
+
+// Dates in figures, which read the same in every language, and no longer than the tick needs.
+function dateAxis(width) {
+  const format = "utcdate(datum.value) > 1 ? '%Y-%m-%d' : utcmonth(datum.value) ? '%Y-%m' : '%Y'";
+  const axis = { labelExpr: `utcFormat(datum.value, ${format})`, grid: false, tickCount: Math.ceil(width / 130) };
+  return { field: "time", type: "temporal", title: null, scale: { type: "utc", padding: 8 }, axis };
+}
+
+const weeksOf = (curve) =>
+  rowsOf(curve.weeks).map((week) => ({
+    ...week,
+    time: Date.parse(week.date),
+    tip: {
+      title: `${curve.name} ${week.date}`,
+      [t("Skill")]: points(week.median),
+      [t("95% interval")]: interval(week),
+      [t("Solved")]: count(week.solved),
+    },
+  }));
+
+const ProgressCharts = {
+  person(curve, solves, width, colours) {
+    const weeks = weeksOf(curve);
+    const dots = solves.map((solve) => ({
+      time: Date.parse(solve.date),
+      median: solve.difficulty,
+      tip: { title: `${solve.id} ${solve.title}`, [t("Difficulty")]: points(solve.difficulty), [t("Date")]: solve.date },
+    }));
+    // The first weeks' intervals are very wide, and may run off the chart.
+    const domain = extent([...[...weeks, ...dots].map((row) => row.median), weeks.at(-1).low, weeks.at(-1).high]);
+    const y = (name) => level(name, null, { domain, nice: true });
+    const series = [t("Skill"), t("95% interval"), t("A solve, at its difficulty")];
+    const scale = { domain: series, range: [colours.blue, colours.pale, colours.orange] };
+    const legend = { symbolType: "circle", symbolOpacity: 1, columns: width < 420 ? 2 : 3 };
+    const layer = (values, at, mark, encoding) => ({
+      data: { values: values.map((row) => ({ ...row, series: series[at] })) },
+      mark: { clip: true, aria: false, ...mark },
+      encoding: { color: { field: "series", type: "nominal", scale, legend }, y: y("median"), ...encoding },
+    });
+    const size = dots.length > 600 || width < 520 ? 12 : 26;
+    return {
+      height: plotHeight(width) + 10,
+      encoding: { x: dateAxis(width) },
+      layer: [
+        layer(weeks, 1, { type: "area", opacity: 0.55 }, { y: y("low"), y2: { field: "high" } }),
+        layer(dots, 2, { type: "circle", size, opacity: 0.45, clip: false }, { tooltip: TIP }),
+        layer(weeks, 0, { type: "line", strokeWidth: 2.5, strokeJoin: "round" }),
+        layer(weeks.slice(-1), 0, { type: "circle", size: 70, opacity: 1, clip: false }),
+        layer(weeks, 0, { type: "circle", size: 70, opacity: 0 }, { tooltip: TIP }),
+      ],
+    };
+  },
+
+  group(curves, width, colours) {
+    const names = curves.map((curve, at) => `${at + 1}. ${curve.name}`);
+    const lines = curves.map((curve, at) => weeksOf(curve).map((week) => ({ ...week, name: names[at] })));
+    const hues = ["blue", "orange", "green", "pink", "ink", "violet"].map((name) => colours[name]);
+    // When the hues run out they come round again, with another dash.
+    const dash = (at) => ["1 0", "7 3", "2 2", "9 3 2 3"][Math.floor(at / hues.length) % 4].split(" ").map(Number);
+    const longest = 50 + 7 * Math.max(...names.map((name) => name.length));
+    const columns = Math.max(Math.floor(width / longest), 1);
+    const legend = { columns, labelLimit: 0, symbolType: "stroke", symbolSize: 320, symbolStrokeWidth: 2.5 };
+    const by = (range, key) => ({ field: "name", type: "nominal", scale: { domain: names, range }, legend: key });
+    const dots = (values, opacity) => ({
+      data: { values },
+      mark: { type: "circle", size: 55, opacity, aria: false },
+      encoding: { fill: by(hues, null), tooltip: TIP },
+    });
+    const latest = lines.map((weeks) => weeks.at(-1));
+    return {
+      height: plotHeight(width) + 20 + 16 * Math.ceil(names.length / columns),
+      encoding: { x: dateAxis(width), y: level("median", null) },
+      layer: [
+        {
+          data: { values: lines.flat() },
+          mark: { type: "line", strokeWidth: 2, strokeJoin: "round", aria: false },
+          encoding: {
+            stroke: by(hues, legend),
+            strokeDash: by(
+              names.map((_, at) => dash(at)),
+              legend,
+            ),
+          },
+        },
+        dots(latest, 1),
+        dots(lines.flat(), 0),
+      ],
+    };
+  },
+};
