@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from ojskill.tables import Source
 
 CATALOGUE_SECONDS = 3 * 24 * 3600  # how long a catalogue is used before it is fetched again
-_LONGEST_HANDLE = 100
+LONGEST_HANDLE = 100
+_FEW_ATTEMPTS = 2  # where half a minute of retries would only keep someone waiting
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def fetch(
                 gone = fetcher.users(_handles([*asked, *ranked]))
                 if everything:
                     fetcher.everything()
-                if not (asked or top or everything) or fetcher.catalogue_is_due():
+                if not (asked or top or everything) or catalogue_is_due(database, site.name):
                     fetcher.catalogue()
             except PermanentError:
                 raise  # it names its own remedy, which is not to wait
@@ -115,20 +116,17 @@ def histories(
     The categories of their `user` column are the handles, in the order given. They include anyone with no
     submission, and each equals the given handle but for case. An unknown handle is an `InputError`.
     """
-    import pandas as pd
-
     site, asked = _judge(judge), _handles(handles)
     with connect(db or default_database(), create=True) as database:
         feeds = {handle: database.feed(site.name, "user", handle) for handle in asked}
         whole = {handle: feed for handle, feed in feeds.items() if feed and feed.fetched}
-        # With all that is needed at hand, half a minute of retries would only keep the user waiting.
         can_do_without = len(whole) == len(asked) and database.catalogue_fetched(site.name)
-        attempts = 2 if can_do_without else ATTEMPTS
+        attempts = _FEW_ATTEMPTS if can_do_without else ATTEMPTS
         with _fetcher(site, database, progress, lambda text: progress(text, None), attempts) as fetcher:
             try:
                 if unknown := fetcher.users(asked):
                     raise InputError(_no_such_user(site, unknown))
-                if fetcher.catalogue_is_due():
+                if catalogue_is_due(database, site.name):
                     fetcher.catalogue()
             except ServiceError as error:
                 catalogued = database.catalogue_fetched(site.name)
@@ -140,18 +138,44 @@ def histories(
                 old = [f"history of {whole[handle].name}, {_age(whole[handle].fetched)}" for handle in stale]
                 for what in old or [f"catalogue, {_age(catalogued)}"]:
                     fetcher.notes += [str(error), f"Using the stored {what}."]
-        names = [fetcher.names[handle] for handle in asked]
-        submissions = database.submissions(site.name, names, explained=explained)
-        shown = {
-            name.casefold(): name if name.casefold() == handle.casefold() else handle
-            for handle, name in zip(asked, names, strict=True)
-        }
-        users = [shown[user.casefold()] for user in submissions["user"]]
-        submissions["user"] = pd.Categorical(users, categories=pd.Index(list(shown.values()), dtype="str"))
-        team_solves = database.team_solves(site.name, names)
-        team_solves["user"] = [shown[user.casefold()] for user in team_solves["user"]]
+        names = {handle: fetcher.names[handle] for handle in asked}
+        submissions, team_solves = stored_histories(database, site.name, names, explained)
         notes = (*fetcher.remarks(), *submissions.attrs["notes"])
         return Histories(submissions, database.problems(site.name), notes, team_solves)
+
+
+def stored_histories(
+    database: Database, judge: str, names: Mapping[str, str], explained: Collection[str] = ()
+) -> tuple["pd.DataFrame", "pd.DataFrame"]:
+    """The submissions and the team solves of `histories`. `names` maps each handle to the judge's spelling."""
+    import pandas as pd
+
+    shown = {
+        name.casefold(): name if name.casefold() == handle.casefold() else handle for handle, name in names.items()
+    }
+    submissions = database.submissions(judge, list(names.values()), explained=explained)
+    users = [shown[user.casefold()] for user in submissions["user"]]
+    submissions["user"] = pd.Categorical(users, categories=pd.Index(list(shown.values()), dtype="str"))
+    team_solves = database.team_solves(judge, list(names.values()))
+    team_solves["user"] = [shown[user.casefold()] for user in team_solves["user"]]
+    return submissions, team_solves
+
+
+def refresh(judge: Judge, handle: str | None, db: FilePath, progress: Progress) -> bool:
+    """Bring one history up to date, or the catalogue if `handle` is None. False if there is no such user."""
+    with (
+        connect(db, create=True) as database,
+        _fetcher(judge, database, progress, lambda text: None, _FEW_ATTEMPTS) as fetcher,
+    ):
+        if handle is not None:
+            return not fetcher.users([handle])
+        fetcher.catalogue()
+        return True
+
+
+def catalogue_is_due(database: Database, judge: str) -> bool:
+    fetched = database.catalogue_fetched(judge) or 0
+    return time.time() - fetched > CATALOGUE_SECONDS or database.has_new_problems(judge)
 
 
 def stored_problems(judge: str, db: FilePath | None = None) -> "pd.DataFrame | None":
@@ -193,22 +217,20 @@ class _Fetcher:
         """Bring each history up to date, and return the handles that the judge does not know."""
         unknown = []
         for done, handle in enumerate(handles):
-            self.progress(f"Fetching {handle}", done / len(handles) if len(handles) > 1 else None)
+            share, before = done / len(handles) if len(handles) > 1 else None, self.new
+            self.progress(f"Fetching {handle}", share)
             stored = self.database.feed(self.judge.name, "user", handle)
             name = stored.name if stored else handle
             try:
                 for page in self.judge.history(self.client, handle, stored):
                     self._save("user", handle, page)
                     name = page.user or name
+                    self.progress(f"Fetching {handle}: {counted(self.new - before, 'new submission')}", share)
             except UnknownUserError:
                 unknown.append(handle)
             else:
                 self.names[handle] = name
         return unknown
-
-    def catalogue_is_due(self) -> bool:
-        fetched = self.database.catalogue_fetched(self.judge.name) or 0
-        return time.time() - fetched > CATALOGUE_SECONDS or self.database.has_new_problems(self.judge.name)
 
     def catalogue(self) -> Listing:
         self.progress("Fetching the catalogue", None)
@@ -301,8 +323,8 @@ def _handles(given: str | Iterable[str]) -> list[str]:
     """Each handle once, whatever its case."""
     handles: dict[str, str] = {}
     for handle in map(str.strip, [given] if isinstance(given, str) else given):
-        if not (0 < len(handle) <= _LONGEST_HANDLE and handle.isprintable()):
-            raise InputError(f"{handle[:_LONGEST_HANDLE]!r} is not a handle: it is empty, too long or unprintable.")
+        if not (0 < len(handle) <= LONGEST_HANDLE and handle.isprintable()):
+            raise InputError(f"{handle[:LONGEST_HANDLE]!r} is not a handle: it is empty, too long or unprintable.")
         handles.setdefault(handle.casefold(), handle)
     return list(handles.values())
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ojskill.cli import demo, estimates, evaluate, fetch, fit, recommend, report
+from ojskill.cli import demo, estimates, evaluate, fetch, fit, recommend, report, serve
 from ojskill.cli.terminal import note, printable
 from ojskill.errors import OjskillError
 
@@ -43,6 +43,7 @@ for command in (
     estimates.problems,
     recommend.recommend,
     report.report,
+    serve.serve,
     estimates.summary,
     estimates.predict,
     evaluate.evaluate,

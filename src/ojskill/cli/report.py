@@ -26,6 +26,7 @@ def announce(page: Path, *, show: bool) -> None:
 @click.option("--users", "names", multiple=True, metavar="USER...", help="Whose profiles and picks to include.")
 @options.roster
 @options.problems
+@click.option("--anonymous", is_flag=True, help="Publish the problems with no handle and no one's estimate.")
 @open_option
 def report(
     source: str,
@@ -35,6 +36,7 @@ def report(
     names: tuple[str, ...],
     roster: Path | None,
     problems: tuple[Path, ...],
+    anonymous: bool,
     show: bool,
 ) -> None:
     """Write one offline page that shows the whole fit.
@@ -48,7 +50,9 @@ def report(
     # An option takes one value in click, so the names after the first arrive as arguments.
     if more_names and not names:
         raise click.UsageError(f"Got an extra argument, {more_names[0]!r}. To choose users, put --users before them.")
+    if anonymous and (names or roster):
+        raise click.UsageError("An anonymous report has no profiles. Give --anonymous, or --users and --roster.")
     users = options.named_users((*names, *more_names), roster)
     with computing() as progress:
-        ojskill.load(source, db=db).report(output, users=users, problems=problems, progress=progress)
+        ojskill.load(source, db=db).report(output, users=users, problems=problems, anonymous=anonymous, progress=progress)
     announce(output, show=show)

@@ -1,9 +1,11 @@
 """The users and the problems, in columns."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d
 
 from ojskill import results
@@ -103,7 +105,10 @@ def _histogram(values: Floats, population: Floats, *, log: bool) -> Part:
     }
 
 
-def problems(fitted: Fitted, places: int) -> Part:
+def problems(fitted: Fitted, places: int, soft_floor: float | None = None) -> Part:
+    def shown(levels: ArrayLike) -> Any:
+        return rounded(results.shown_levels(np.asarray(levels), soft_floor), places)
+
     catalogue, frame = fitted.data.catalogue, results.problems(fitted)
     position = np.array([catalogue.index[name] for name in frame.problem], dtype=int)
     columns = {
@@ -111,11 +116,11 @@ def problems(fitted: Fitted, places: int) -> Part:
         "title": frame.title.tolist(),
         "url": links(catalogue.url[position]),
         "tags": ["|".join(tags_in(cell)) for cell in catalogue.tags[position]],
-        "difficulty": rounded(frame.difficulty, places),
-        "low": rounded(frame.difficulty_low, places),
-        "high": rounded(frame.difficulty_high, places),
+        "difficulty": shown(frame.difficulty),
+        "low": shown(frame.difficulty_low),
+        "high": shown(frame.difficulty_high),
         "solvers": rounded(frame.solvers.astype(float), 0),
-        "label": significant(frame.label, 6),
+        "label": significant(frame.label, 6) if soft_floor is None else shown(frame.label),
     }
     own = np.flatnonzero(frame.difficulty.notna() & (catalogue.ids[position] == frame.problem))
     part: Part = {
@@ -129,11 +134,11 @@ def problems(fitted: Fitted, places: int) -> Part:
         found = audit(fitted.posterior, catalogue.label)
         surprise = found.surprise[position]
         contradicted = np.abs(surprise) > CONTRADICTED
-        columns["unaided"] = rounded(np.where(np.isnan(surprise), np.nan, found.estimate[position, 1]), places)
+        columns["unaided"] = shown(np.where(np.isnan(surprise), np.nan, found.estimate[position, 1]))
         columns["finding"] = rounded(np.where(contradicted, np.sign(surprise), 0), 0)
         labelled = own[~np.isnan(surprise[own])]
         marked = labelled[contradicted[labelled]]
-        low, middle, high = rounded(found.estimate[position[marked]].T, places)
+        low, middle, high = shown(found.estimate[position[marked]].T)
         part["audit"] = {
             # The rows of `problems --audit`, each in place of a row of `columns`.
             "columns": {

@@ -13,8 +13,8 @@ from ojskill.report.numbers import Part, rounded
 
 DEFAULT_COUNT = 500
 PICKS = 5
+AIMS = {level: chance for level, chance in LEVELS.items() if chance is not None}
 
-_AIMS = {level: chance for level, chance in LEVELS.items() if chance is not None}
 _BANDS = 16
 _CURVE_POINTS = 41
 _USERS_AT_ONCE = 50
@@ -40,7 +40,7 @@ def profiles(fitted: Fitted, users: Ints, places: int, progress: Progress) -> Pa
         "users": [made[user] for user in dict.fromkeys(users)],
         "middles": rounded(middles, places + 1),
         "levels": rounded(levels, places + 1),
-        "aims": _AIMS,
+        "aims": AIMS,
     }
 
 
@@ -76,8 +76,8 @@ def _shares(fitted: Fitted, users: Ints, band: Ints) -> list[Part]:
 def _picks(fitted: Fitted, users: Ints) -> list[Part]:
     """Just what `ojskill recommend` gives each user at each level."""
     names = fitted.data.history.users[users]
-    picks: dict[str, dict[str, list[tuple[str, str, int | None]]]] = {name: {level: [] for level in _AIMS} for name in names}
-    for level, chance in _AIMS.items():
+    picks: dict[str, dict[str, list[tuple[str, str, int | None]]]] = {name: {level: [] for level in AIMS} for name in names}
+    for level, chance in AIMS.items():
         frame = results.picks(fitted, list(users[:, None]), Request(chance=chance, count=PICKS))
         rows = zip(frame.problem, frame.reason, rounded(frame.minutes, 0), strict=True)
         for name, row in zip(frame.user, rows, strict=True):

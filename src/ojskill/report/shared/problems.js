@@ -4,6 +4,19 @@
 const finding = (sign) => ({ "-1": t("easier than labelled"), 1: t("harder than labelled") })[sign];
 const tagsOf = (problem) => (problem.tags ? problem.tags.split("|") : []);
 
+// The colours that each judge gives to its ratings, which its users read at a glance, and where each begins.
+const RATING_COLOURS = new Map([
+  ["AtCoder", { grey: -Infinity, brown: 400, green: 800, cyan: 1200, blue: 1600, yellow: 2000, orange: 2400, red: 2800 }],
+  ["Codeforces", { grey: -Infinity, green: 1200, cyan: 1400, blue: 1600, violet: 1900, orange: 2100, red: 2400 }],
+]);
+
+function difficultyMark(difficulty) {
+  const mark = element("span", { className: "difficulty" }, points(difficulty));
+  const bands = Object.entries(RATING_COLOURS.get(DATA.site) ?? {});
+  if (bands.length && difficulty !== null) mark.dataset.colour = bands.findLast(([, from]) => difficulty >= from)[0];
+  return mark;
+}
+
 function problemLink({ id, title, url }) {
   const words = [element("span", { className: "id" }, id), " ", title];
   return url ? element("a", { href: url, target: "_blank", rel: "noopener" }, ...words) : element("span", {}, ...words);
@@ -16,7 +29,7 @@ function pickItem(pick, ...more) {
     "li",
     { className: "pick" },
     problemLink(pick),
-    element("span", { className: "difficulty", title: t("Difficulty") }, points(pick.difficulty)),
+    Object.assign(difficultyMark(pick.difficulty), { title: t("Difficulty") }),
     element("span", { className: "note reason" }, [minutes, pick.reason].filter(Boolean).join(" · ")),
     ...more,
   );
@@ -28,8 +41,11 @@ function problemColumns(problems, { estimated }) {
   const scale = extent(problems.map((problem) => problem.difficulty).filter(Number.isFinite));
   const tag = (name) =>
     element("button", { type: "button", className: "tag", onclick: () => Address.go({ tag: name, page: "" }) }, name);
-  const name = (problem) =>
-    element("div", {}, problemLink(problem), " ", element("span", { className: "tags" }, ...tagsOf(problem).map(tag)));
+  const name = (problem) => {
+    const tick = problem.solved ? [element("span", { className: "solved" }, t("solved")), " "] : [];
+    const tags = element("span", { className: "tags" }, ...tagsOf(problem).map(tag));
+    return element("div", {}, problemLink(problem), " ", ...tick, tags);
+  };
   const label = (problem) => {
     const mark = problem.finding ? [element("span", { className: "finding" }, `${finding(problem.finding)} `)] : [];
     return element("span", {}, ...mark, String(problem.label ?? ""));
@@ -39,8 +55,7 @@ function problemColumns(problems, { estimated }) {
     {
       heading: audited ? t("Difficulty without its label") : t("Difficulty"),
       key: "difficulty",
-      className: "main",
-      cell: (problem) => points(problem.difficulty),
+      cell: (problem) => difficultyMark(problem.difficulty),
     },
     estimated && { heading: t("95% interval"), className: "interval", cell: interval },
     estimated && barColumn(scale, ({ low, high, difficulty }) => ({ box: [low, high], tick: [difficulty] })),
@@ -55,10 +70,13 @@ function problemColumns(problems, { estimated }) {
   ];
 }
 
-// Fills the card of the `problem_list` macro from what `estimates.problems` gives.
-function showProblems(part, size) {
+// Fills the card of the `problem_list` macro from what `estimates.problems` gives. `solved` holds one person's ids.
+function showProblems(part, size, solved) {
   const problems = rowsOf(part.columns);
-  for (const problem of problems) problem.words = folded(`${problem.id} ${problem.title}`);
+  for (const problem of problems) {
+    problem.words = folded(`${problem.id} ${problem.title}`);
+    problem.solved = solved?.has(problem.id);
+  }
   const contradicted = (part.audit ? rowsOf(part.audit.columns) : []).map((found) => ({
     ...problems[found.row],
     ...found,
@@ -69,6 +87,7 @@ function showProblems(part, size) {
   tag.replaceChildren(tag.options[0], ...tags.map((name) => new Option(name, name)));
   tag.hidden = !tags.length;
   audit.parentElement.hidden = !part.audit;
+  byId("left").parentElement.hidden = !solved;
   byId("negative").hidden = !problems.some((problem) => problem.difficulty < 0);
   byId("unsolved").hidden = !part.estimated || !problems.some((problem) => problem.solvers === 0);
 
@@ -85,9 +104,10 @@ function showProblems(part, size) {
       ? (problem) => tagsOf(problem).includes(typedTag) || isSought(problem)
       : (problem) => words.every((word) => problem.words.includes(word));
     byId("surprise").hidden = !isAudited();
-    return (isAudited() ? contradicted : problems).filter(
-      (problem) => within(problem.difficulty) && (!tag.value || tagsOf(problem).includes(tag.value)) && matches(problem),
-    );
+    const [chosenTag, leftOnly] = [tag.value, byId("left").checked];
+    return (isAudited() ? contradicted : problems)
+      .filter((problem) => within(problem.difficulty) && matches(problem) && !(leftOnly && problem.solved))
+      .filter((problem) => !chosenTag || tagsOf(problem).includes(chosenTag));
   };
   const columns = problemColumns(problems, part);
   const order = () => (isAudited() ? "-surpriseSize" : "difficulty");

@@ -29,9 +29,13 @@ const ProgressCharts = {
   person(curve, solves, width, colours) {
     const weeks = weeksOf(curve);
     const dots = solves.map((solve) => ({
-      time: Date.parse(solve.date),
+      time: solve.time,
       median: solve.difficulty,
-      tip: { title: `${solve.id} ${solve.title}`, [t("Difficulty")]: points(solve.difficulty), [t("Date")]: solve.date },
+      tip: {
+        title: `${solve.id} ${solve.title}`,
+        [t("Difficulty")]: points(solve.difficulty),
+        [t("Date")]: new Date(solve.time).toISOString().slice(0, 10),
+      },
     }));
     // The first weeks' intervals are very wide, and may run off the chart.
     const domain = extent([...[...weeks, ...dots].map((row) => row.median), weeks.at(-1).low, weeks.at(-1).high]);
@@ -92,6 +96,7 @@ const ProgressCharts = {
         dots(latest, 1),
         dots(lines.flat(), 0),
       ],
+      resolve: { scale: { fill: "independent" } },
     };
   },
 };

@@ -1,0 +1,124 @@
+"""Fetching for a server's visitors: one queue for each judge, so that no crowd can hurry it or wait on another."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+
+from cachetools import LRUCache
+
+from ojskill.api.fetching import refresh
+from ojskill.errors import OjskillError
+from ojskill.judges.client import PassingError
+from ojskill.judges.judge import Judge
+
+FRESH_SECONDS = 300  # about the least time in which someone solves a problem and comes back for another
+REST_SECONDS = 60  # after a failure, unless the judge asks for longer
+LONGEST_QUEUE = 100  # two of the largest clubs, which is several minutes at a judge's pace
+
+CATALOGUE = None
+"""Stands for the judge's list of problems, where a handle is expected."""
+
+_OUTCOMES_KEPT = 10_000  # more than a judge's pace allows within FRESH_SECONDS
+
+_log = logging.getLogger(__name__)
+
+
+class Outcome(Enum):
+    PENDING = auto()
+    FETCHED = auto()
+    UNKNOWN = auto()  # to the judge
+    FAILED = auto()
+    TURNED_AWAY = auto()  # by a full queue
+
+
+@dataclass
+class _Job:
+    handle: str | None
+    queued: float = field(default_factory=time.monotonic)
+    stage: str = ""
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the first of someone's jobs stands."""
+
+    ahead: int
+    stage: str
+    waited: float  # seconds
+
+
+class Refresher:
+    def __init__(self, judge: Judge, db: Path) -> None:
+        self._judge, self._db = judge, db
+        self._lock = threading.Lock()
+        self._jobs: dict[str | None, _Job] = {}  # in order; the first is under way
+        self._outcomes: LRUCache[str | None, tuple[Outcome, float]] = LRUCache(_OUTCOMES_KEPT)  # and until when
+        self._resting_until = 0.0
+
+    def ask(self, handles: Sequence[str | None]) -> tuple[dict[str | None, Outcome], Place | None]:
+        """Queue whichever of these was not tried lately. This never waits for the judge."""
+        with self._lock:
+            idle = not self._jobs
+            outcomes = {handle: self._outcome(handle) for handle in handles}
+            if idle and self._jobs:
+                threading.Thread(target=self._work, name=f"fetch {self._judge.name}", daemon=True).start()
+            keys, now = set(map(_key, handles)), time.monotonic()
+            jobs = enumerate(self._jobs.items())
+            places = (Place(ahead, job.stage, now - job.queued) for ahead, (key, job) in jobs if key in keys)
+            return outcomes, next(places, None)
+
+    def rest_left(self) -> float:
+        """The seconds until the judge is asked anything again."""
+        return max(self._resting_until - time.monotonic(), 0)
+
+    def _outcome(self, handle: str | None) -> Outcome:
+        key = _key(handle)
+        outcome, until = self._outcomes.get(key, (Outcome.FAILED, 0.0))
+        if time.monotonic() < until:
+            return outcome
+        if key not in self._jobs:
+            if self.rest_left():
+                return Outcome.FAILED
+            if len(self._jobs) >= LONGEST_QUEUE:
+                return Outcome.TURNED_AWAY
+            self._jobs[key] = _Job(handle)
+        return Outcome.PENDING
+
+    def _work(self) -> None:
+        """Runs for as long as there are jobs. `ask` starts it again."""
+        with self._lock:
+            key, job = next(iter(self._jobs.items()))
+        while True:
+            outcome = self._run(job)
+            with self._lock:
+                lasts = REST_SECONDS if outcome is Outcome.FAILED else FRESH_SECONDS
+                self._outcomes[key] = outcome, time.monotonic() + lasts
+                del self._jobs[key]
+                if self.rest_left():
+                    self._jobs.clear()
+                if not self._jobs:
+                    return
+                key, job = next(iter(self._jobs.items()))
+
+    def _run(self, job: _Job) -> Outcome:
+        def progress(stage: str, share: float | None) -> None:
+            job.stage = stage
+
+        try:
+            return Outcome.FETCHED if refresh(self._judge, job.handle, self._db, progress) else Outcome.UNKNOWN
+        except OjskillError as error:
+            # Any other failure may be this handle's alone, and must not shut out the rest.
+            if isinstance(error, PassingError):
+                self._resting_until = time.monotonic() + max(REST_SECONDS, error.retry_after)
+            _log.warning("%s", error)
+        except Exception:
+            _log.exception("Fetching from %s failed.", self._judge.title)  # and the queue must still move
+        return Outcome.FAILED
+
+
+def _key(handle: str | None) -> str | None:
+    return handle and handle.casefold()

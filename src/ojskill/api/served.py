@@ -1,0 +1,177 @@
+"""What a server answers from: fits and judges that stay loaded, and that many threads ask at once."""
+
+import math
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import Any, Protocol
+
+from cachetools import LRUCache
+
+from ojskill import banks
+from ojskill.api import fetching, inputs, refresher
+from ojskill.api.fit import Fit
+from ojskill.api.refresher import CATALOGUE, Outcome, Place, Refresher
+from ojskill.api.subjects import JudgeBank, StoredFit, Subjects
+from ojskill.errors import InputError, ServiceError
+from ojskill.judges import JUDGES
+from ojskill.records import Problems
+from ojskill.store import fitfile
+from ojskill.store.database import Database, connect
+from ojskill.store.files import FilePath
+
+_SCORED_KEPT = 256  # people or clubs of one judge; a long history takes about 200 kB
+
+
+@dataclass(frozen=True)
+class _Prepared(StoredFit):
+    subjects: Subjects
+
+    def plain(self, problems: list[Problems]) -> Subjects:
+        return super().plain(problems) if problems else self.subjects
+
+
+class Answers(Fit):
+    """A `Fit` that has its users ready, so that it repeats no work and never touches the network."""
+
+    def __init__(self, subjects: Subjects) -> None:
+        super().__init__(_Prepared(subjects.fitted, subjects))
+        self.subjects = subjects
+
+
+@dataclass(frozen=True, kw_only=True)
+class Readiness:
+    """Whether some handles can be answered for. With no handles, it is about the problems alone."""
+
+    ready: bool = True
+    known: tuple[str, ...] = ()  # each has a stored history
+    unknown: tuple[str, ...] = ()
+    pending: Place | None = None  # of the fetch that will bring something newer
+    age: float | None = None  # seconds, of the oldest of their histories
+    failed: bool = False  # the judge did not answer
+    turned_away: bool = False  # its queue is full
+    retry_after: int = 0  # seconds, if not ready
+
+
+class Source(Protocol):
+    name: str
+
+    def check(self, handles: Sequence[str]) -> Readiness:
+        """Quickly, and with a fetch started in the background if one is due."""
+
+    def answers(self, known: Sequence[str], until: date | None = None) -> Answers:
+        """For handles that `check` found ready."""
+
+
+class ServedFit:
+    def __init__(self, name: str, path: FilePath) -> None:
+        self.name = name
+        self._answers = Answers(StoredFit(fitfile.load(path)).plain([]))
+
+    def check(self, handles: Sequence[str]) -> Readiness:
+        members = self._answers.subjects.fitted.data.history.index
+        unknown = tuple(handle for handle in handles if handle.casefold() not in members)
+        return Readiness(known=tuple(handle for handle in handles if handle not in unknown), unknown=unknown)
+
+    def answers(self, known: Sequence[str], until: date | None = None) -> Answers:
+        if until is not None:
+            raise InputError("Only a judge's handles can be rated as of a day. A fit's users have `progress`.")
+        return self._answers
+
+
+class ServedJudge:
+    def __init__(self, name: str, db: Path) -> None:
+        self.name, self._db = name, db
+        self._source, self._refresher = JudgeBank(name, db), Refresher(JUDGES[name], db)
+        self._loading, self._lock = threading.Lock(), threading.Lock()
+        self._bank: tuple[int | None, Answers] | None = None  # with when its catalogue was fetched
+        self._scored: LRUCache[tuple[Any, ...], Answers] = LRUCache(_SCORED_KEPT)
+
+    def check(self, handles: Sequence[str]) -> Readiness:
+        with self._database() as database:
+            feeds = {handle: database.feed(self.name, "user", handle) for handle in handles}
+            catalogued = database.catalogue_fetched(self.name) is not None
+            catalogue_due = fetching.catalogue_is_due(database, self.name)
+        ages = {handle: time.time() - feed.fetched for handle, feed in feeds.items() if feed and feed.fetched}
+        due = [handle for handle in handles if ages.get(handle, math.inf) >= refresher.FRESH_SECONDS]
+        outcomes, place = self._refresher.ask([*due, CATALOGUE] if catalogue_due else due)
+        unknown = tuple(handle for handle in due if outcomes[handle] is Outcome.UNKNOWN)
+        known = tuple(handle for handle in ages if handle not in unknown)
+        if handles and len(unknown) == len(handles):
+            return Readiness(unknown=unknown)
+
+        # A bank alone can list its problems, but only the catalogue says which of them a person may be offered.
+        listed = catalogued or (not handles and banks.path_of(self.name).exists())
+        ready = listed and len(known) + len(unknown) == len(handles)
+        failed, turned_away = (outcome in outcomes.values() for outcome in (Outcome.FAILED, Outcome.TURNED_AWAY))
+        if not (ready or place or failed or turned_away):
+            place = Place(0, "", 0)  # the fetch ended just after the database was read
+        jobs = place.ahead + len(outcomes) if place else refresher.LONGEST_QUEUE
+        wait = (self._refresher.rest_left() or refresher.REST_SECONDS) if failed else jobs * JUDGES[self.name].gap
+        return Readiness(
+            ready=ready,
+            known=known,
+            unknown=unknown,
+            pending=place,
+            age=max((ages[handle] for handle in known), default=None),
+            failed=failed,
+            turned_away=turned_away,
+            retry_after=0 if ready else math.ceil(wait),
+        )
+
+    def answers(self, known: Sequence[str], until: date | None = None) -> Answers:
+        bank = self._current_bank()
+        if not known:
+            return bank
+        with self._database() as database:
+            feeds = {handle: feed for handle in known if (feed := database.feed(self.name, "user", handle))}
+            key = (bank, until, *feeds.items())
+            with self._lock:
+                if key in self._scored:
+                    return self._scored[key]
+            names = {handle: feed.name for handle, feed in feeds.items()}
+            stored = fetching.stored_histories(database, self.name, names)
+        scored = self._source.scored(bank.subjects, *stored, inputs.end_of(until))
+        answers = Answers(replace(scored, notes=bank.subjects.notes))
+        with self._lock:
+            self._scored[key] = answers
+        return answers
+
+    def _current_bank(self) -> Answers:
+        with self._loading:
+            with self._database() as database:
+                catalogued = database.catalogue_fetched(self.name)
+                if self._bank and self._bank[0] == catalogued:
+                    return self._bank[1]
+                catalogue = database.problems(self.name) if catalogued else None
+            self._bank = catalogued, Answers(self._source.bank(catalogue, []))
+            return self._bank[1]
+
+    @contextmanager
+    def _database(self) -> Iterator[Database]:
+        """Its faults are the server's and not the visitor's, and their messages name the file."""
+        try:
+            with connect(self._db) as database:
+                yield database
+        except InputError as error:
+            raise ServiceError(str(error)) from error
+
+
+def sources(fits: Sequence[FilePath], db: FilePath | None = None, reserved: Sequence[str] = ()) -> dict[str, Source]:
+    """Each fit under its file's name without the suffix, and then the judges. No fit may have a `reserved` name."""
+    files = [Path(fit) for fit in fits if str(fit).lower() not in JUDGES or Path(fit).is_file()]
+    taken = {*JUDGES, *reserved}
+    for file in files:
+        if file.stem in taken:
+            raise InputError(
+                f"{file} would be served as {file.stem!r}, and that name is taken. "
+                f"Rename the file, such as to {file.stem}-fit{file.suffix}."
+            )
+        taken.add(file.stem)
+    served: dict[str, Source] = {file.stem: ServedFit(file.stem, file) for file in files}
+    with connect(db or fetching.default_database(), create=True) as database:
+        return served | {judge: ServedJudge(judge, database.path) for judge in JUDGES}

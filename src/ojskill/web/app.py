@@ -1,0 +1,87 @@
+"""Putting the app together, and what it says when something goes wrong."""
+
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.middleware.gzip import GZipMiddleware
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from ojskill.api import served
+from ojskill.errors import InputError, ServiceError
+from ojskill.report import templates
+from ojskill.store.files import FilePath
+from ojskill.web import asking, pages, routes
+from ojskill.web.guard import Guard
+from ojskill.web.language import language_of
+
+_FOR_PROGRAMS = ("api", "data", "static")  # the first step of each address that is not a page
+_FOLDERS = {
+    "app": Path(__file__).with_name("static"),
+    "shared": templates.FOLDER / "shared",
+    "vendor": templates.FOLDER / "vendor",
+}
+
+_log = logging.getLogger(__name__)
+
+
+def create_app(
+    fits: Sequence[FilePath] = (),
+    *,
+    db: FilePath | None = None,
+    hosts: Collection[str] = (),
+    origins: Sequence[str] = (),
+) -> ASGIApp:
+    """`hosts` are further names of this server, and `origins` the sites whose scripts may read its answers."""
+    app = FastAPI(
+        title="ojskill",
+        version=version("ojskill"),
+        summary="Skills, difficulties and practice picks. Each row has the columns of the same command.",
+        docs_url=None,  # these two pages load their scripts from another host
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.state.desks = asking.desks(served.sources(fits, db, reserved=_FOR_PROGRAMS))
+    for name, folder in _FOLDERS.items():
+        app.mount(f"/static/{name}", StaticFiles(directory=folder))
+    app.include_router(routes.router)
+    app.include_router(pages.router)
+    for kind in (HTTPException, RequestValidationError, InputError, ServiceError, Exception):
+        app.add_exception_handler(kind, _refuse)
+    app.add_middleware(GZipMiddleware, compresslevel=4)  # within a tenth of the best size, in a third of the time
+    if origins:
+        exposed = ["Retry-After", "X-History-Age", "X-Total-Count"]
+        app.add_middleware(CORSMiddleware, allow_origins=origins, expose_headers=exposed)
+    return Guard(app, hosts)
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    status, detail, headers = _explained(error)
+    if request.url.path.split("/")[1] in _FOR_PROGRAMS:
+        return JSONResponse({"detail": detail}, status, headers)
+    page = pages.render("error", await language_of(request), status=status, missing=status == 404, detail=detail)
+    page.headers.update(headers or {})
+    return page
+
+
+def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
+    """The server's own troubles may name its files, so those go to the log alone."""
+    match error:
+        case HTTPException():
+            return error.status_code, error.detail, error.headers
+        case RequestValidationError():
+            return 422, " ".join(f"{fault['loc'][1]}: {fault['msg']}." for fault in error.errors()[:5]), None
+        case InputError():
+            return 400, str(error), None
+        case ServiceError():
+            _log.warning("%s", error)
+            return 503, "The server cannot read what it has stored. Its log says why.", {"Retry-After": "60"}
+        case _:
+            return 500, "Something went wrong on the server. Its log says what.", None

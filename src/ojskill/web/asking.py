@@ -1,0 +1,110 @@
+"""How a route asks a source: with checked handles, off the event loop, and never in an endless line."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Annotated, TypeVar
+
+import anyio
+from fastapi import Depends, HTTPException, Path, Request
+from pydantic import AfterValidator, StringConstraints
+
+from ojskill.api.fetching import LONGEST_HANDLE
+from ojskill.api.served import Readiness, Source
+from ojskill.wording import quoted, some
+
+Result = TypeVar("Result")
+
+MOST_PICKS = 100
+MOST_SKIPS = 200  # ids of 30 letters then still fit in an address
+MOST_WAITING = 200  # requests in line to be worked out: a few seconds' work
+FIRST_FETCH_SECONDS = 20  # that a JSON route waits; proxies commonly give up at 30 or 60
+
+_REFRESH_SECONDS = 3  # from when a stored history was queued: one request at the slowest judge's pace
+_MOST_WATCHING = 20  # requests that wait on one judge at a time
+_POLL_SECONDS = 0.1
+_LANES = 2  # Python runs one at a time anyway; the second lets a person pass a large club
+
+
+def _printable(handle: str) -> str:
+    if not handle.isprintable():
+        raise ValueError("a handle has no control characters")
+    return handle
+
+
+Handle = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_HANDLE), AfterValidator(_printable)
+]
+
+
+def distinct(handles: Sequence[str]) -> list[str]:
+    """Each handle once, in the spelling that came first."""
+    first = {handle.casefold(): handle for handle in reversed(handles)}
+    return list(dict.fromkeys(first[handle.casefold()] for handle in handles))
+
+
+def unavailable(detail: str, retry_after: int) -> HTTPException:
+    return HTTPException(503, detail, {"Retry-After": str(retry_after)})
+
+
+class Desk:
+    """One source, as the routes see it. Only the event loop calls it."""
+
+    def __init__(self, source: Source, lanes: anyio.CapacityLimiter) -> None:
+        self.source, self._lanes, self._watching = source, lanes, 0
+
+    async def check(self, handles: Sequence[str]) -> Readiness:
+        return await anyio.to_thread.run_sync(self.source.check, handles)
+
+    async def work(self, task: Callable[[], Result]) -> Result:
+        if self._lanes.statistics().tasks_waiting >= MOST_WAITING:
+            raise unavailable("The server is busy. Try again in a moment.", 5)
+        return await anyio.to_thread.run_sync(task, limiter=self._lanes)
+
+    async def settled(self, handles: Sequence[str]) -> Readiness:
+        """Wait a while for a fetch. If some handle cannot be answered for, that is a 404 or a 503."""
+        found, deadline = await self.check(handles), time.monotonic() + FIRST_FETCH_SECONDS
+        if self._watching < _MOST_WATCHING:
+            self._watching += 1
+            try:
+                while _worth_waiting(found, handles) and time.monotonic() < deadline:
+                    await anyio.sleep(_POLL_SECONDS)
+                    found = await self.check(handles)
+            finally:
+                self._watching -= 1
+        if found.unknown:
+            raise HTTPException(404, f"{self.source.name} has no user {some(found.unknown, 20)}.")
+        return self.required(found)
+
+    def required(self, found: Readiness) -> Readiness:
+        if found.ready:
+            return found
+        name = self.source.name
+        if found.failed:
+            raise unavailable(f"{name} did not answer, and too little is stored to go on.", found.retry_after)
+        if found.turned_away:
+            raise unavailable(f"Too many histories are waiting to be fetched from {name}.", found.retry_after)
+        raise unavailable(f"This is still being fetched from {name}.", found.retry_after)
+
+
+def _worth_waiting(found: Readiness, handles: Sequence[str]) -> bool:
+    if found.pending is None or found.unknown:
+        return False
+    return not found.ready or (bool(handles) and found.pending.waited < _REFRESH_SECONDS)
+
+
+def desks(sources: dict[str, Source]) -> dict[str, Desk]:
+    lanes = anyio.CapacityLimiter(_LANES)
+    return {name: Desk(source, lanes) for name, source in sources.items()}
+
+
+async def _desk(
+    request: Request,
+    source: Annotated[str, Path(description="A judge's name, or a served fit's file name without its suffix.")],
+) -> Desk:
+    served: dict[str, Desk] = request.app.state.desks
+    if source not in served:
+        raise HTTPException(404, f"There is no source {quoted(source)}. Choose from {', '.join(served)}.")
+    return served[source]
+
+
+AtDesk = Annotated[Desk, Depends(_desk)]

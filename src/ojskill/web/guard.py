@@ -1,0 +1,66 @@
+"""What every request must pass, and the headers that every answer gets."""
+
+from collections.abc import Collection
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LONGEST_ADDRESS = 8000  # bytes of path and query; RFC 9110 asks every server and proxy to take this many
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+}
+
+
+class Guard:
+    """A foreign Host is how another site's page reads a loopback server, by pointing its own name at 127.0.0.1.
+
+    Starlette's check takes a fixed list. This one also knows the address that a request came in on, which is all
+    that a server on 0.0.0.0 can know of its own names.
+    """
+
+    def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
+        self._app = app
+        self._hosts = {"localhost", *(host_name(host) for host in hosts)} - {None}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        return await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)
+
+    def _refusal(self, scope: Scope) -> JSONResponse | None:
+        headers = Headers(scope=scope)
+        host = host_name(headers.get("host", ""))
+        if host not in self._hosts and host != scope["server"][0]:
+            status, detail = 400, "This server does not answer to that host name. Its operator can add --allow-host."
+        elif len(scope["raw_path"]) + len(scope["query_string"]) > LONGEST_ADDRESS:
+            status, detail = 414, f"The address is over {LONGEST_ADDRESS:,} bytes long. Ask for less at once."
+        elif headers.get("content-length", "0") != "0" or "transfer-encoding" in headers:
+            status, detail = 413, "No route takes a body. Send a GET, with the options in its query."
+        else:
+            return None
+        return JSONResponse({"detail": detail}, status, {"Connection": "close"})
+
+
+def host_name(authority: str) -> str | None:
+    """In lower case, without the port. None if it is not a host."""
+    try:
+        parts = urlsplit(f"//{authority}")
+    except ValueError:
+        return None
+    return parts.hostname if parts.netloc == authority and "@" not in authority else None

@@ -1,0 +1,114 @@
+"""The queries that the JSON routes take, and the rows that they give."""
+
+import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ojskill.report.people import MOST_MEMBERS
+from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, Handle
+
+MOST_ROWS = 20_000  # of `problems` at once: more than any of the three judges has
+_MOST_TAGS = 20
+
+Members = Annotated[list[Handle], Field(min_length=1, max_length=MOST_MEMBERS, description="Repeat it for each user.")]
+Level = Literal["easy", "moderate", "hard", "any"]
+Count = Annotated[int, Field(ge=1, le=MOST_PICKS)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Skips = Annotated[list[str], Field(max_length=MOST_SKIPS, description="Ids never to offer.")]
+Tags = Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=_MOST_TAGS)]
+
+
+class TableQuery(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt option must not pass for its default
+
+    format: Literal["json", "csv"] = "json"
+
+
+class SkillQuery(TableQuery):
+    until: datetime.date | None = Field(None, description="Ignore later submissions. For a judge's handles only.")
+
+
+class GroupQuery(SkillQuery):
+    user: Members
+
+
+class PicksQuery(TableQuery):
+    """The options of `ojskill recommend`."""
+
+    level: Level | None = None
+    chance: float | None = Field(None, gt=0, lt=1)
+    n: Count = 10
+    seed: Seed = 0
+    ladder: bool = False
+    tag: Tags = []
+    without_tag: Tags = []
+    skip: Skips = []
+    retry: bool = False
+    upsolve: bool = False
+    untouched: bool = False
+    since: datetime.date | None = None
+    solved_before: datetime.date | None = None
+    hide_difficulty: bool = False
+
+
+class GroupPicksQuery(PicksQuery):
+    user: Members
+
+
+class ProblemsQuery(TableQuery):
+    limit: int = Field(100, ge=0, le=MOST_ROWS)
+    offset: int = Field(0, ge=0, lt=2**31)
+    audit: bool = False
+
+
+class Skill(BaseModel):
+    user: str
+    skill: float
+    skill_low: float
+    skill_high: float
+    solved: int
+
+
+class User(Skill):
+    try_rate: float
+    contest_level: float | None
+    last_active: datetime.date | None
+
+
+class Week(Skill):
+    date: datetime.date | None
+
+
+class Topic(BaseModel):
+    user: str
+    tag: str
+    offset: float | None
+    offset_low: float | None
+    offset_high: float | None
+    solved: int
+
+
+class Listed(BaseModel):
+    problem: str
+    title: str
+    difficulty: float | None
+    label: float | None
+
+
+class Problem(Listed):
+    difficulty_low: float | None
+    difficulty_high: float | None
+    solvers: int | None
+
+
+class Pick(Listed):
+    user: str
+    url: str
+    chance: float | None
+    reason: str
+    minutes: float | None
+
+
+class Refusal(BaseModel):
+    detail: str

@@ -1,0 +1,133 @@
+// What every page of the app does: remember a few things, ask the server, and say how a fetch is going.
+"use strict";
+
+const RECENT_KEPT = 6;
+const SLOWEST_POLL = 2000; // milliseconds: the slowest judge's pace
+
+// A browser may refuse storage. Then nothing outlasts the page, and all else works.
+const Memory = {
+  held: new Map(),
+  get(name, otherwise) {
+    try {
+      return JSON.parse(localStorage.getItem(`ojskill:${name}`)) ?? Memory.held.get(name) ?? otherwise;
+    } catch {
+      return Memory.held.get(name) ?? otherwise;
+    }
+  },
+  set(name, value) {
+    try {
+      localStorage.setItem(`ojskill:${name}`, JSON.stringify(value));
+    } catch {
+      Memory.held.set(name, value);
+    }
+  },
+};
+
+const personAddress = (source, handle) => `/${encodeURIComponent(source)}/users/${encodeURIComponent(handle)}`;
+
+// A list of values repeats its name.
+function routeTo(kind, name, query) {
+  const pairs = Object.entries(query).flatMap(([key, values]) => [values].flat().map((value) => [key, value]));
+  return `/${kind}/${encodeURIComponent(DATA.source)}/${name}?${new URLSearchParams(pairs)}`;
+}
+
+// The reader's own day, as the seed that `ojskill recommend --seed 20250131` takes.
+function todaysSeed() {
+  const now = new Date();
+  return now.getFullYear() * 10000 + (now.getMonth() + 1) * 100 + now.getDate();
+}
+
+async function ask(name, query) {
+  const reply = await fetch(routeTo("data", name, query)).catch(() => null);
+  if (!reply) throw new Error(t("The server does not answer."));
+  if (reply.status === 503) throw new Error(t("The server is busy."));
+  const body = await reply.json().catch(() => ({ detail: t("The server does not answer.") }));
+  if (!reply.ok) throw new Error(body.detail);
+  if ("places" in body) [DATA.places, byId("credit").textContent] = [body.places, body.credit];
+  return body;
+}
+
+function say(...words) {
+  byId("status").replaceChildren(...words);
+  byId("status").hidden = !words.length;
+}
+
+const tryAgain = () => element("button", { type: "button", onclick: () => location.reload() }, t("Try again"));
+
+// Runs `work` with `region` marked as busy, and shows whatever stops it.
+async function busy(region, work) {
+  region.setAttribute("aria-busy", "true");
+  try {
+    await work();
+  } catch (error) {
+    say(error.message, tryAgain());
+  }
+  region.setAttribute("aria-busy", "false");
+}
+
+function ago(seconds) {
+  const units = { day: 86400, hour: 3600, minute: 60 };
+  const [unit, length] = Object.entries(units).find(([, length]) => seconds >= length) ?? [];
+  if (!unit) return t("just now");
+  return new Intl.RelativeTimeFormat(document.documentElement.lang).format(-Math.floor(seconds / length), unit);
+}
+
+function sayStatus({ ready, known, unknown, pending, age, failed, turned_away, retry_after }) {
+  const { site } = DATA;
+  const trouble = failed
+    ? t("{site} is not answering.", { site })
+    : turned_away && t("Many histories are waiting to be fetched from {site}.", { site });
+  const fetched = age !== null && t("History fetched {when}.", { when: ago(age) });
+  const checking = ready && pending && t("Checking for news…");
+  byId("age").textContent = [fetched, checking].filter(Boolean).join(" ");
+
+  const words = unknown.length ? [t("{site} has no user {names}. Check the spelling.", { site, names: unknown.join(", ") })] : [];
+  if (unknown.length && !known.length && DATA.handle) words.push(element("a", { href: "/" }, t("Start again")));
+  if (!ready && pending) {
+    const stage = pending.ahead ? t("Waiting for {site}: {ahead} ahead in the queue", { site, ...pending }) : pending.stage;
+    const why = t("A first visit reads the whole history, at the judge's pace. Later visits are quick.");
+    words.push(element("b", {}, `${stage || site}…`), element("progress"), element("span", { className: "note" }, why));
+  } else if (!ready) words.push(`${trouble} ${t("Try again in {seconds} seconds.", { seconds: retry_after })}`, tryAgain());
+  else if (trouble) words.push([trouble, t("This is what was stored."), fetched].filter(Boolean).join(" "));
+  say(...words);
+}
+
+// Calls `show(known)` as soon as something is stored for these handles, and again when a fetch has brought more.
+async function load(handles, show) {
+  let status;
+  let pause = 100;
+  const poll = async () => {
+    if (status) await new Promise((resume) => setTimeout(resume, (pause = Math.min(1.4 * pause, SLOWEST_POLL))));
+    sayStatus((status = await ask("status", { user: handles })));
+  };
+  const draw = () => status.ready && (status.known.length || !handles.length) && show(status.known);
+  await busy(document.querySelector("main"), async () => {
+    do await poll();
+    while (!status.ready && status.pending);
+    await draw();
+  });
+  if (!status?.pending) return;
+  await busy(byId("age"), async () => {
+    while (status.pending) await poll();
+    await draw();
+  });
+}
+
+function showMyPage() {
+  const visit = Memory.get("recent", []).find(({ source }) => source === DATA.source);
+  if (!visit) return;
+  Object.assign(byId("my-page"), { href: personAddress(visit.source, visit.name), text: visit.name, hidden: false });
+  byId("to-problems").search = new URLSearchParams({ user: visit.name });
+}
+
+function rememberVisit(name) {
+  const others = Memory.get("recent", []).filter((visit) => visit.source !== DATA.source || visit.name !== name);
+  Memory.set("recent", [{ source: DATA.source, site: DATA.site, name }, ...others].slice(0, RECENT_KEPT));
+  showMyPage();
+}
+
+byId("language").onclick = ({ target }) => {
+  document.cookie = `${DATA.cookie}=${target.lang}; path=/; max-age=${365 * 86400}; samesite=lax`;
+  location.reload();
+};
+if (!DATA.handle) showMyPage();

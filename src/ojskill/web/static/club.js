@@ -1,0 +1,33 @@
+// A club's page. The address holds the handles and the seed, so that a shared link gives everyone the same set.
+"use strict";
+
+// A fit's handle may hold a space. A judge's never does.
+function handlesIn(text) {
+  const breaks = /[,;、\n\t]/;
+  const parts = text.split(DATA.isJudge || !breaks.test(text) ? /[,;、\s]/ : breaks);
+  return [...new Set(parts.map((part) => part.trim()).filter(Boolean))];
+}
+
+const roster = byId("roster");
+for (const name of ["users", "n", "level"]) roster.elements[name].value = Address.get(name) || roster.elements[name].value;
+const handles = handlesIn(roster.elements.users.value);
+
+async function showClub(known) {
+  const seed = Number(Address.get("seed"));
+  const query = { user: known, n: Address.get("n") || 6, level: Address.get("level") || "moderate", seed };
+  const club = await ask("club", query);
+  byId("content").hidden = false;
+  showGroup(club, (user) => element("a", { href: personAddress(DATA.source, user.name) }, user.name));
+  document.querySelector("#set ol").replaceChildren(...club.set.map((pick) => pickItem(pick)));
+  document.querySelector("#set > p").hidden = club.set.length >= query.n;
+  byId("set-csv").href = routeTo("api", "picks", { ...query, ladder: true, untouched: true, format: "csv" });
+  byId("members-csv").href = routeTo("api", "users", { user: known, format: "csv" });
+  byId("another").href = `?${new URLSearchParams({ ...Object.fromEntries(Address.query), seed: seed + 1 })}`;
+}
+
+if (handles.length > DATA.mostMembers) {
+  say(t("That is {count} handles. A club has at most {most}.", { count: handles.length, most: DATA.mostMembers }));
+} else if (handles.length) {
+  if (!Address.get("seed")) Address.set({ seed: todaysSeed() });
+  load(handles, showClub);
+}

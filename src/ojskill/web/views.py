@@ -1,0 +1,108 @@
+"""What each page draws, in the columns that the scripts take. Levels are as the judge's own site shows them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ojskill import results
+from ojskill.api.served import Answers, Readiness
+from ojskill.errors import InputError
+from ojskill.report import estimates, people
+from ojskill.report.numbers import Part, rounded
+from ojskill.report.profiles import AIMS, PICKS
+from ojskill.web.language import Language
+
+
+def status(found: Readiness, language: Language) -> Part:
+    pending = found.pending and {"ahead": found.pending.ahead, "stage": language.reword(found.pending.stage)}
+    return {**vars(found), "pending": pending}
+
+
+def person(fit: Answers, handle: str) -> Part:
+    fitted, difficulty = fit.subjects.fitted, _difficulty(fit)
+    users, places = fit.users(handle), results.level_places(difficulty)
+    history = fitted.data.history.select(fitted.user_positions([handle]))
+    solved, catalogue = history.problem[history.solved], fitted.data.catalogue
+    return {
+        **_about(fit),
+        **people.group(results.as_shown(users), _progress(fit, [handle]), places),
+        "above": results.share_below(fitted, users.skill.iloc[0]),
+        "solves": {
+            "id": catalogue.ids[solved].tolist(),
+            "title": catalogue.title[solved].tolist(),
+            "difficulty": rounded(difficulty[solved], places),
+            "time": rounded(history.solve_time[history.solved] * 1000, 0),
+        },
+        "topics": _topics(fit, handle, places),
+    }
+
+
+def picks(fit: Answers, handle: str, language: Language, **options: Any) -> Part:
+    """A list for each level, and one to upsolve: from contests if any is left there, or else from failed tries."""
+
+    def listed(**aim: Any) -> list[Part]:
+        return _listed(fit.recommend(handle, n=PICKS, **aim, **options), language)
+
+    upsolve = []
+    with suppress(InputError):  # the problems are in no contest
+        upsolve = listed(upsolve=True, level="any")
+    lists = {level: listed(level=level, fill=True) for level in AIMS}
+    return {**_about(fit), "lists": lists | {"upsolve": upsolve or listed(retry=True)}, "contests": bool(upsolve)}
+
+
+def club(fit: Answers, handles: Sequence[str], language: Language, **options: Any) -> Part:
+    about, users = _about(fit), results.as_shown(fit.users(handles))
+    graded = fit.recommend(handles, ladder=True, untouched=True, **options)
+    group = people.group(users, _progress(fit, handles), about["places"])
+    return {**about, **group, "set": _listed(graded, language)}
+
+
+@lru_cache(maxsize=8)  # the three judges and a few fits
+def problems(fit: Answers) -> Part:
+    about = _about(fit)
+    return {**about, "problems": estimates.problems(fit.subjects.fitted, about["places"], fit.subjects.soft_floor)}
+
+
+def _difficulty(fit: Answers) -> Any:
+    raw = fit.subjects.fitted.posterior.difficulty(np.array([0.5]))[:, 0]
+    return results.shown_levels(raw, fit.subjects.soft_floor)
+
+
+def _about(fit: Answers) -> Part:
+    fitted = fit.subjects.fitted
+    credit = " ".join([fitted.credit, *fitted.scale_notes]).strip()
+    return {"places": results.level_places(_difficulty(fit)), "credit": credit}
+
+
+def _progress(fit: Answers, handles: Sequence[str]) -> pd.DataFrame | None:
+    return results.as_shown(fit.progress(handles)) if fit.subjects.fitted.model == "joint" else None
+
+
+def _topics(fit: Answers, handle: str, places: int) -> Part | None:
+    fitted = fit.subjects.fitted
+    if fitted.model != "joint" or not any(fitted.data.catalogue.tags):
+        return None
+    frame = fit.topics(handle)
+    offsets = {"offset": frame.offset, "low": frame.offset_low, "high": frame.offset_high}
+    columns = {name: rounded(column, places) for name, column in offsets.items()}
+    side = (frame.offset_low > 0).to_numpy(int) - (frame.offset_high < 0).to_numpy(int)
+    return {"tag": frame.tag.tolist(), "solved": frame.solved.tolist(), "side": side.tolist(), **columns}
+
+
+def _listed(frame: pd.DataFrame, language: Language) -> list[Part]:
+    """An entry for each problem, with its members' median minutes."""
+    frame, members = results.as_shown(frame), len(frame.attrs["groups"][0])
+    ids, titles, urls, reasons = (frame[name].tolist()[::members] for name in ("problem", "title", "url", "reason"))
+    columns = {
+        "id": ids,
+        "title": titles,
+        "url": people.links(urls),
+        "reason": map(language.reword, reasons),
+        "difficulty": rounded(frame.difficulty.to_numpy()[::members], frame.attrs["places"]),
+        "minutes": rounded(np.median(frame.minutes.to_numpy().reshape(-1, members), axis=1), 0),
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
