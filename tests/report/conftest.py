@@ -1,10 +1,9 @@
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import ojskill
+from tests.report.browser import browser  # noqa: F401
 from tests.report.pages import HOSTILE, JAPANESE, Visit
 
 
@@ -17,6 +16,7 @@ def judge():
     problems = made.problems.assign(title="Plain", url="https://judge.invalid/" + made.problems.problem, tags="")
     problems.loc[0, ["title", "url"]] = HOSTILE, "javascript:alert(1)"
     problems.loc[1, ["title", "tags"]] = JAPANESE, "graphs|dp"
+    problems.loc[2, "title"] = "Graphs of p04 and p040"
     problems.loc[made.true_problems.difficulty.nlargest(12).index[-1], "label"] = 500
     return solves, problems
 
@@ -65,20 +65,8 @@ def irt_page(irt, written):
     return written(irt)
 
 
-@pytest.fixture(scope="module")
-def browser(require):
-    from playwright.sync_api import sync_playwright
-
-    chromium = shutil.which("chromium")
-    require(chromium, "chromium is not on PATH")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium)
-        yield launched
-        launched.close()
-
-
 @pytest.fixture
-def visit(browser):
+def visit(browser):  # noqa: F811
     """Open a report. At the end of the test, it must have made no complaint, dialog or request."""
     visits = []
 

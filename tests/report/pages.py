@@ -3,6 +3,8 @@
 import json
 import re
 
+from tests.report.browser import Tab
+
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 JAPANESE = "最短経路と迷路の探索"
 
@@ -15,18 +17,11 @@ def words_of(path):
     return " ".join(re.search(r"<main.*<footer>", path.read_text("utf-8"), re.DOTALL)[0].split())
 
 
-class Visit:
+class Visit(Tab):
     def __init__(self, page, path):
-        self.page, self.surprises = page, []
-        page.on("console", lambda message: self.surprises.append(message.text))
-        page.on("pageerror", lambda error: self.surprises.append(str(error)))
-        page.on("dialog", lambda dialog: (self.surprises.append("a dialog"), dialog.dismiss()))
-        page.on("request", lambda request: request.url == path.as_uri() or self.surprises.append(request.url))
+        super().__init__(page, path.as_uri())
         page.goto(path.as_uri())
         self.settle()
-
-    def settle(self):
-        self.page.wait_for_selector("[aria-busy=true]", state="detached")
 
     def marks(self):
         """How many marks of data, with some extent, each chart has drawn."""
@@ -40,10 +35,4 @@ class Visit:
 
     def ranking(self):
         """The (name, estimate) of each row."""
-        self.settle()
-        texts = self.page.locator("#ranking .role-mark text").all_text_contents()
-        half = len(texts) // 2
-        return [(label.split(". ", 1)[1], value) for label, value in zip(texts[:half], texts[half:], strict=True)]
-
-    def problem_ids(self):
-        return self.page.locator("tbody .id").all_text_contents()
+        return [(row["User"].split(". ", 1)[1], row["Skill"]) for row in self.rows("#ranking")]

@@ -1,17 +1,20 @@
 """The page in headless Chromium. The `visit` fixture also fails a test on any console message, dialog or request."""
 
 import io
+import re
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.image import imread
 
 import ojskill
 from ojskill.report import estimates
+from tests.report.browser import PHONE
 from tests.report.pages import HOSTILE, JAPANESE
 
-EVERY_FIT = {"ranking", "skills", "try-rates", "solvers", "shares", "calibration"}
+EVERY_FIT = {"skills", "try-rates", "solvers", "shares", "calibration"}
 
 
 def drawn(report):
@@ -35,6 +38,9 @@ def test_a_sampled_fit_shows_four_chains_and_a_density_for_each_parameter(visit,
         figure = report.page.locator(f"#parameter-{at}")
         assert figure.locator(".mark-area path").count() == 1
         assert figure.locator(".mark-line path").count() == 4 + 1  # and the density's outline
+        outline = figure.locator(".mark-line path").last.get_attribute("d")
+        heights = [float(y) for y in re.findall(r",([-\d.e]+)", outline)]
+        assert heights == sorted(heights, reverse=True), "the outline zigzags"
         assert f"R-hat {row.r_hat:.3f}" in figure.inner_text()
 
 
@@ -58,6 +64,7 @@ def test_a_bank_shows_its_problems_and_population(visit, written):
     assert drawn(report) == {"skills"}
     assert len(report.problem_ids()) == 15
     assert report.page.locator("#profile").count() == 0
+    assert report.page.inner_text("h1").startswith("Aizu Online Judge")
 
 
 def test_a_handle_is_scored_against_a_judge_with_labels_alone(visit, written, serve):
@@ -67,15 +74,16 @@ def test_a_handle_is_scored_against_a_judge_with_labels_alone(visit, written, se
     for number in range(4):
         fake.submit("alice", f"abc{100 + number}_a")
     report = visit(written(ojskill.load("atcoder"), users=["alice"]))
-    assert {name for name, marks in report.marks().items() if marks} == {"ranking", "shares"}
+    assert {name for name, marks in report.marks().items() if marks} == {"shares"}
+    assert report.page.title().startswith("AtCoder")
     assert "from 4 solves" in report.page.inner_text("#standing")
 
 
 def test_the_ranking_is_paged_searched_and_reordered(visit, irt, irt_page, joint, joint_page):
     report, users = visit(joint_page), joint.users()
-    assert [value for _, value in report.ranking()][3:] == [f"{skill:.0f}" for skill in users.skill[3:25]]
+    assert [value for _, value in report.ranking()][3:] == [f"{skill:.0f}" for skill in users.skill[3:20]]
     report.page.click("#ranking >> text=Next")
-    assert [value for _, value in report.ranking()] == [f"{skill:.0f}" for skill in users.skill[25:50]]
+    assert [value for _, value in report.ranking()] == [f"{skill:.0f}" for skill in users.skill[20:40]]
     report.page.fill("#user-search", "USER4")
     assert [name for name, _ in report.ranking()] == [name for name in users.user if name.startswith("user4")]
     report.page.fill("#user-search", "nobody")
@@ -94,8 +102,8 @@ def test_the_ranking_is_paged_searched_and_reordered(visit, irt, irt_page, joint
 def test_a_lower_bound_is_an_arrow_that_does_not_stretch_the_axis(visit, irt, irt_page):
     report, ace = visit(irt_page), irt.users("ace").iloc[0]
     assert report.ranking()[0] == ("ace", f"{ace.skill_low:.2f}+")
-    assert report.page.locator("#ranking .mark-symbol path").count() == len(irt.users().attrs["lower_bound_only"])
-    ticks = report.page.locator("#ranking .role-axis-label text").all_text_contents()
+    assert report.page.locator("#ranking .arrow").count() == len(irt.users().attrs["lower_bound_only"])
+    ticks = report.texts("#ranking th.bars span")
     assert max(map(float, ticks)) < 1.3 * ace.skill_low < ace.skill_high
 
 
@@ -113,16 +121,109 @@ def test_problems_are_sorted_and_filtered(visit, joint, joint_page):
     assert set(report.problem_ids()) == set(problems.index[problems.difficulty.round().between(1400, 1500)])
     page.fill("#least", "")
     page.fill("#most", "")
-    for wanted in ("迷路", "DP graphs", "p02"):
+    for wanted in ("迷路", "DP", "p02"):
         page.fill("#problem-search", wanted)
-        assert page.locator("td.problem").all_inner_texts() == [f"p02 {JAPANESE}"]
-    assert page.get_attribute("tbody a", "href") == "https://judge.invalid/p02"
+        assert report.texts("#problem-list td a") == [f"p02 {JAPANESE}"]
+    assert page.get_attribute("#problem-list tbody a", "href") == "https://judge.invalid/p02"
 
-    page.fill("#problem-search", "")
-    page.check("#contradicted")
-    audit = joint.problems(audit=True).query("finding != 'a vote would help'")
-    assert 500 in audit.label.to_numpy()
-    assert set(report.problem_ids()) == set(audit.problem)
+
+def test_contradicted_labels_are_the_audits_rows(visit, judge, written):
+    solves, problems = judge
+    swapped = problems.label.dropna().sort_values().index[[0, 1, -1]]
+    fit = ojskill.fit(solves, problems=problems.assign(label=problems.label.mask(problems.index.isin(swapped), 1500)))
+    report, audit = visit(written(fit)), fit.problems(audit=True).query("finding != 'a vote would help'")
+    report.page.check("#contradicted")
+    assert len(audit) > 1
+    assert report.problem_ids() == list(audit.problem)
+    names = ("Difficulty without its label", "95% interval", "Surprise")
+    assert [[row[name] for name in names] for row in report.rows("#problem-list")] == [
+        [f"{row.difficulty:.0f}", f"{row.difficulty_low:.0f} to {row.difficulty_high:.0f}", f"{row.surprise:+.1f}"]
+        for row in audit.itertuples()
+    ]
+    report.page.click("th >> text=Surprise")
+    assert report.problem_ids() == list(audit.problem)[::-1]
+
+
+def test_an_exact_match_comes_first(visit, graded, written):
+    solves, problems = graded
+    numbered = solves.replace({"user": {"ace": "142", "u00": "420", "u01": "42"}, "problem": {"p59": "p0"}})
+    report = visit(written(ojskill.fit(numbered, problems=problems.replace("p59", "p0"))))
+    report.page.fill("#user-search", "42")
+    assert [name for name, _ in report.ranking()] == ["42", "142", "420"]
+    report.page.fill("#problem-search", "P0")
+    assert (report.problem_ids()[0], len(report.problem_ids())) == ("p0", 11)
+
+
+def test_a_tag_lists_its_problems_alone_and_shows_on_them(visit, joint_page):
+    report = visit(joint_page)
+    report.page.fill("#problem-search", "graphs")  # which is in the title of p03 too
+    assert (report.problem_ids(), report.texts("#problem-list .tag")) == (["p02"], ["dp", "graphs"])
+    report.page.click(".tag >> text=dp")
+    report.page.fill("#problem-search", "")
+    assert (report.problem_ids(), report.page.input_value("#tag")) == (["p02"], "dp")
+
+
+@pytest.mark.parametrize("away", ["to another page", "within the page"])
+def test_back_and_forward_keep_the_controls_and_what_they_show_together(visit, joint, joint_page, away):
+    report = visit(joint_page)
+    page = report.page
+    if away == "within the page":
+        page.click("nav >> text=One user")
+    page.select_option("#profile-user", "user17")
+    page.fill("#problem-search", "p1")
+    page.fill("#user-search", "user2")
+
+    def shown():
+        report.settle()
+        controls = [page.input_value(name) for name in ("#profile-user", "#problem-search", "#user-search")]
+        assert page.inner_text("#standing b") == controls[0]
+        assert report.texts("[data-level=easy] .id") == list(joint.recommend(controls[0], level="easy", n=5).problem)
+        return controls, report.problem_ids(), report.ranking(), report.texts("#shares .role-axis text")
+
+    before = shown()
+    page.go_back()
+    if away == "within the page":
+        assert (shown()[0][1], len(report.problem_ids())) == ("", 15)
+    page.go_forward()
+    assert shown() == before
+    page.reload()
+    assert shown() == before
+    assert all(problem.startswith("p1") for problem in before[1])
+
+
+def test_several_users_are_shown_together(visit, joint, written):
+    chosen = ["user10", "user20", "__proto__"]
+    report, users = visit(written(joint, users=chosen)), joint.users(chosen)
+    assert [(row["User"], row["95% interval"]) for row in report.rows("#members")] == [
+        (row.user, f"{row.skill_low:.0f} to {row.skill_high:.0f}") for row in users.itertuples()
+    ]
+    assert report.page.locator("#curves .mark-line path").count() == 3
+    report.page.fill("#user-search", "user10, USER20,user30")
+    assert {name for name, _ in report.ranking()} == {"user10", "user20", "user30"}
+
+    report.page.press("#ranking button >> text=user30", "Enter")
+    skill = joint.users("user30").skill[0]
+    assert report.page.inner_text("#standing").startswith(f"user30: skill {skill:.0f} (95%: ")
+    assert "ojskill recommend" in report.page.inner_text("#profile")
+    assert not report.page.is_visible("#shares")
+    report.page.click("#nearby")
+    assert float(report.page.input_value("#least")) <= skill <= float(report.page.input_value("#most"))
+    assert re.search(r"of 3\d$", report.page.inner_text("#problem-list .pager span"))
+
+
+def test_odd_difficulties_are_explained_where_they_occur(visit, joint_page, judge, written):
+    solves, problems = judge
+    unsolved = pd.concat([problems, pd.DataFrame({"problem": ["new"]})])
+    odd = visit(written(ojskill.fit(solves, problems=unsolved.assign(label=unsolved.label - 1500)))).page
+    assert [odd.is_visible(note) for note in ("#negative", "#unsolved")] == [True, True]
+    assert not visit(joint_page).page.is_visible("#negative")
+
+
+def test_an_anonymous_page_has_the_problems_and_the_population(visit, joint, written):
+    report = visit(written(joint, anonymous=True))
+    assert drawn(report) == EVERY_FIT - {"shares"} | {"labels", "convergence"}
+    assert report.problem_ids() == list(joint.problems().problem[:15])
+    assert report.page.locator("#ranking, #profile").count() == 0
 
 
 def test_a_chosen_user_gets_the_picks_that_recommend_gives(visit, joint, joint_page):
@@ -137,21 +238,22 @@ def test_a_chosen_user_gets_the_picks_that_recommend_gives(visit, joint, joint_p
 
     report.page.fill("#user-search", "太郎")
     report.settle()
-    report.page.click("#ranking text:has-text('太郎')")
+    report.page.click("#ranking button:has-text('太郎')")
     assert report.page.inner_text("#standing").startswith("競プロ太郎: skill")
 
 
-def test_users_text_stays_text(visit, joint_page):
+def test_users_text_stays_text(visit, joint, joint_page):
     report = visit(joint_page)
     page = report.page
     page.fill("#problem-search", "onerror")
-    assert page.inner_text("td.problem") == f"p01 {HOSTILE}"
-    assert page.locator("tbody a").count() == 0
+    assert page.inner_text("#problem-list td.name") == f"p01 {HOSTILE}"
+    assert page.locator("#problem-list tbody a").count() == 0
     page.select_option("#profile-user", HOSTILE)
     assert page.inner_text("#standing b") == HOSTILE
     page.fill("#user-search", "onerror")
-    report.settle()
-    page.hover("#ranking .role-mark text >> nth=0")
+    assert report.ranking()[0][0] == HOSTILE
+    place = list(joint.users().user).index(HOSTILE)
+    page.locator("#counts .role-mark path").nth(place).dispatch_event("pointermove")
     assert page.inner_text("#vg-tooltip-element h2") == HOSTILE
     assert page.locator("img, [href^=javascript]").count() == 0
 
@@ -170,27 +272,26 @@ def test_the_security_policy_stops_a_request(visit, joint_page, serve):
     report.surprises.clear()
 
 
-def test_charts_save_as_png_and_svg(visit, joint_page):
-    page, saved = visit(joint_page).page, {}
-    for form in ("png", "svg"):
-        with page.expect_download() as download:
-            page.click(f"#ranking [data-format={form}]")
-        assert download.value.suggested_filename == f"ojskill-ranking.{form}"
-        saved[form] = download.value.path().read_bytes()
-    assert imread(io.BytesIO(saved["png"]))[..., :3].std() > 0.02
-    assert "Skill" in list(ElementTree.fromstring(saved["svg"]).itertext())
+def test_a_saved_chart_has_its_title_key_and_handle(visit, joint_page):
+    report = visit(joint_page, **PHONE)
+    report.page.select_option("#profile-user", "user17")
+
+    def words(figure):
+        return " ".join(ElementTree.fromstring(report.saved(figure, "svg")[1]).itertext())
+
+    assert all(part in words("#shares") for part in ("Share solved at each difficulty · user17", "Chance of trying"))
+    report.page.fill("#user-search", "onerror")
+    assert all(part in words("#ranking") for part in ("Ranking by skill", "A box holds", HOSTILE))
+    assert "Curve: the fitted population" in words("#skills")
+    name, image = report.saved("#shares", "png")
+    assert name == "ojskill-shares-user17.png"
+    assert imread(io.BytesIO(image))[..., :3].std() > 0.02
 
 
 def test_the_keyboard_reaches_every_control_and_works_it(visit, joint_page):
     report = visit(joint_page)
     page = report.page
-    controls = page.locator("a, button, input, select, summary, [tabindex]").count()
-    reached = set()
-    for _ in range(controls):
-        page.keyboard.press("Tab")
-        reached.add(page.evaluate("[...document.querySelectorAll('*')].indexOf(document.activeElement)"))
-    assert len(reached) == controls
-
+    assert report.unreached_by_tab() == []
     first, shown = report.problem_ids(), page.inner_text("#standing")
     page.press("th button >> text=Difficulty", "Enter")
     page.press("#profile-user", "ArrowDown")
@@ -199,9 +300,15 @@ def test_the_keyboard_reaches_every_control_and_works_it(visit, joint_page):
 
 
 @pytest.mark.parametrize("name", ["joint_page", "irt_page"])
-def test_a_phone_needs_no_sideways_scrolling(visit, request, name):
-    page = visit(request.getfixturevalue(name), viewport={"width": 360, "height": 740}).page
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+def test_a_phone_shows_every_handle_column_and_interval(visit, request, name):
+    report = visit(request.getfixturevalue(name), **PHONE)
+    users = request.getfixturevalue(name.removesuffix("_page")).users()
+    assert report.cut_off() == []
+    row = users.iloc[10]
+    low, high = map(float, report.page.locator("#ranking td.interval").nth(10).inner_text().split(" to "))
+    assert (low, high) == pytest.approx((row.skill_low, row.skill_high), rel=0.005)
+    report.page.fill("#user-search", "onerror")
+    assert report.cut_off() == []
 
 
 def test_charts_follow_the_colour_scheme(visit, irt_page):
@@ -220,6 +327,6 @@ def test_charts_follow_the_colour_scheme(visit, irt_page):
 def test_a_crowded_scatter_is_sampled_and_says_so(visit, irt, written, monkeypatch):
     monkeypatch.setattr(estimates, "MOST_POINTS", 10)
     report = visit(written(irt))
-    assert (report.marks()["counts"], report.marks()["solvers"], len(report.ranking())) == (10, 10, 21)
+    assert (report.marks()["counts"], report.marks()["solvers"], len(report.ranking())) == (10, 10, 20)
     assert "sample of 10 of the 21 users" in report.page.inner_text("#counts")
     assert "sample of 10 of the 60 problems" in report.page.inner_text("#solvers")

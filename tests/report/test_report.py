@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+import ojskill
 from ojskill.cli import main
 from ojskill.report import profiles
 from ojskill.report.numbers import evenly
@@ -82,10 +83,47 @@ def test_users_a_roster_and_titles_can_be_given(run, tmp_path):
     assert "Warm-up" in data_of(tmp_path / "club.html")["problems"]["columns"]["title"]
 
 
+def test_a_solved_problems_twin_is_never_offered(irt, graded, written):
+    solves, _ = graded
+    pick = irt.recommend("u05", n=5).problem[0]
+    twins = pd.DataFrame({"problem": [solves.problem[solves.user == "u05"].iloc[0]], "same_as": [pick]})
+    profile = next(own for own in data_of(written(irt, problems=twins))["profiles"]["users"] if own["name"] == "u05")
+    offered = [problem for problem, *_ in profile["picks"]["moderate"]]
+    assert pick not in offered
+    assert offered == list(irt.recommend("u05", n=5, problems=twins).problem)
+
+
+def test_the_captions_say_what_the_model_means(joint_page, irt_page):
+    for caption in (
+        "It is not their share of all problems",
+        "only near the median",
+        "as of that user's last submission",
+    ):
+        assert caption in words_of(joint_page).replace("&#39;", "'")
+        assert caption not in words_of(irt_page).replace("&#39;", "'")
+
+
+def test_an_anonymous_page_holds_no_handle_and_no_file_name(graded, tmp_path):
+    solves, problems = graded
+    pupils = solves.assign(user="pupil-" + solves.user).replace({"pupil-u01": "vjudge1"})
+    pupils.to_csv(tmp_path / "pupil-marks.csv", index=False)
+    fit = ojskill.fit(tmp_path / "pupil-marks.csv", problems=problems, exclude="pupil-u02")
+    fit.save(tmp_path / "fit.nc")
+    assert "vjudge1" in " ".join(fit.notes)
+    page = tmp_path / "public.html"
+    assert CliRunner().invoke(main, ["report", str(tmp_path / "fit.nc"), "-o", str(page), "--anonymous"]).exit_code == 0
+    assert not re.search("pupil|vjudge", page.read_text("utf-8"))
+    assert [data_of(page)[part] for part in ("users", "group", "profiles")] == [None] * 3
+    assert len(data_of(page)["problems"]["columns"]["id"]) == len(problems)
+    with pytest.raises(ojskill.InputError, match="no profiles"):
+        fit.report(page, users="pupil-u03", anonymous=True)
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
         (["-o", "new.html", "--users", "acee"], 1, "Did you mean 'ace'?"),
+        (["-o", "new.html", "--anonymous", "--users", "ace"], 2, "no profiles"),
         (["-o", "new.html", "ace"], 2, "--users"),
         (["-o", "missing/new.html"], 1, "its folder does not exist"),
         (["-o", "index.html"], 1, "is not a report"),

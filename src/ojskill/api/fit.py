@@ -200,9 +200,18 @@ class Fit:
         return _noted(frame, subjects)
 
     def report(
-        self, path: FilePath, *, users: Names = (), problems: Sources | None = None, progress: Progress = silent
+        self,
+        path: FilePath,
+        *,
+        users: Names = (),
+        problems: Sources | None = None,
+        anonymous: bool = False,
+        progress: Progress = silent,
     ) -> None:
-        """Write one HTML page that needs no network. `users` get a profile with picks; by default, the top 500."""
+        """Write one HTML page that needs no network. `users` get a profile with picks; by default, the top 500.
+
+        An `anonymous` page holds no handle, and no estimate of any one user.
+        """
         from ojskill import report
 
         check_output(path, kind="report", signature=report.SIGNATURE)
@@ -212,7 +221,7 @@ class Fit:
         else:
             subjects = self._source.plain(inputs.read_problems(problems))
         chosen = subjects.fitted.user_positions(named) if named else None
-        write_whole(path, report.render(subjects.fitted, chosen, subjects.notes, progress))
+        write_whole(path, report.render(subjects.fitted, chosen, subjects.notes, progress, anonymous=anonymous))
 
     def _people(
         self, users: tuple[Names, ...], files: NewcomerFiles, until: Day | None, progress: Progress

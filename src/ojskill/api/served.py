@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any, Protocol
@@ -135,8 +135,7 @@ class ServedJudge:
                     return self._scored[key]
             names = {handle: feed.name for handle, feed in feeds.items()}
             stored = fetching.stored_histories(database, self.name, names)
-        scored = self._source.scored(bank.subjects, *stored, inputs.end_of(until))
-        answers = Answers(replace(scored, notes=bank.subjects.notes))
+        answers = Answers(self._source.scored(bank.subjects, *stored, inputs.end_of(until)))
         with self._lock:
             self._scored[key] = answers
         return answers

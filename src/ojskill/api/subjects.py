@@ -64,8 +64,7 @@ class StoredFit:
     ) -> Subjects:
         if until is not None:
             raise InputError("--until needs --solved FILE. To rate every member as of a day, fit with --until.")
-        base = self.plain(problems)
-        return replace(base, fitted=_solves_under_main_ids(base.fitted))
+        return self.plain(problems)
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class JudgeBank:
         """Offline, with the catalogue of an earlier fetch if there is one."""
         from ojskill.api.fetching import stored_problems
 
-        return self._bank(stored_problems(self.judge, self.db), problems)
+        return self.bank(stored_problems(self.judge, self.db), problems)
 
     def with_users(
         self,
@@ -94,16 +93,33 @@ class JudgeBank:
         if not handles:
             raise InputError(f"Name a handle on {self.judge}, or give solves with --solved FILE.")
         fetched = histories(self.judge, handles, db=self.db, explained=[*accepted, *failed], progress=progress)
-        bank = self._bank(fetched.problems, problems)
-        solves = tables.read_solves(fetched.submissions, accepted=accepted, failed=failed, default_user=handles[0])
-        # Someone who has never submitted still gets first picks.
-        solves = replace(solves, user=pd.Categorical(fetched.submissions.user), name=self.judge)
-        scored = newcomers(bank, [solves], until)
-        fitted = with_team_solves(scored.fitted, fetched.team_solves, until)
-        team_notes = fitted.data.notes[len(scored.fitted.data.notes) :]
-        return replace(scored, fitted=fitted, notes=(*fetched.notes, *scored.notes, *team_notes))
+        bank = self.bank(fetched.problems, problems)
+        scored = self.scored(bank, fetched.submissions, fetched.team_solves, until, accepted=accepted, failed=failed)
+        return replace(scored, notes=(*fetched.notes, *scored.notes))
 
-    def _bank(self, catalogue: pd.DataFrame | None, problems: list[Problems]) -> Subjects:
+    def scored(
+        self,
+        bank: Subjects,
+        submissions: pd.DataFrame,
+        team_solves: pd.DataFrame,
+        until: float | None,
+        *,
+        accepted: Collection[str] = (),
+        failed: Collection[str] = (),
+    ) -> Subjects:
+        """The users of some fetched histories, as newcomers to the bank."""
+        first = submissions.user.cat.categories[0]
+        solves = tables.read_solves(submissions, accepted=accepted, failed=failed, default_user=first)
+        # Someone who has never submitted still gets first picks.
+        solves = replace(solves, user=pd.Categorical(submissions.user), name=self.judge)
+        scored = newcomers(bank, [solves], until)
+        fitted = with_team_solves(scored.fitted, team_solves, until)
+        return replace(
+            scored, fitted=fitted, notes=(*scored.notes, *fitted.data.notes[len(scored.fitted.data.notes) :])
+        )
+
+    def bank(self, catalogue: pd.DataFrame | None, problems: list[Problems]) -> Subjects:
+        """The bank, with what a fetched catalogue and these tables add to it."""
         from ojskill import banks
 
         judge, path = JUDGES[self.judge], banks.path_of(self.judge)
@@ -129,7 +145,7 @@ class JudgeBank:
 
 
 def _as_its_judge_offers(fitted: Fitted, notes: tuple[str, ...]) -> Subjects:
-    judge = hosts.host_of(fitted.data.catalogue)
+    judge, fitted = hosts.host_of(fitted.data.catalogue), _solves_under_main_ids(fitted)
     return Subjects(hosts.as_offered_by(fitted, judge) if judge else fitted, notes, hosts.soft_floor_of(fitted, judge))
 
 

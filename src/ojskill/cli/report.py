@@ -54,5 +54,7 @@ def report(
         raise click.UsageError("An anonymous report has no profiles. Give --anonymous, or --users and --roster.")
     users = options.named_users((*names, *more_names), roster)
     with computing() as progress:
-        ojskill.load(source, db=db).report(output, users=users, problems=problems, anonymous=anonymous, progress=progress)
+        ojskill.load(source, db=db).report(
+            output, users=users, problems=problems, anonymous=anonymous, progress=progress
+        )
     announce(output, show=show)

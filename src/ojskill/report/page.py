@@ -7,7 +7,7 @@ from hashlib import sha256
 import numpy as np
 
 from ojskill import results
-from ojskill.data import Ints
+from ojskill.data import Floats, Ints
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
 from ojskill.progress import Progress, silent
@@ -28,8 +28,12 @@ def render(
     progress: Progress = silent,
     *,
     anonymous: bool = False,
+    last_tries: Floats | None = None,
 ) -> bytes:
-    """The page, with a profile of each `chosen` user, or else of the top ones. An `anonymous` one has no users."""
+    """The page, with a profile of each `chosen` user, or else of the top ones. An `anonymous` one has no users.
+
+    `last_tries` is as for `results.picks`.
+    """
     if anonymous and chosen is not None:
         raise InputError("An anonymous report has no profiles. Drop --anonymous, or else --users and --roster.")
     progress("Summarising the fit", None)
@@ -48,7 +52,7 @@ def render(
         "calibration": checks.calibration(fitted),
         "parameters": checks.parameters(fitted),
         "convergence": checks.convergence(fitted),
-        "profiles": profiles.profiles(fitted, profiled, places, progress),
+        "profiles": profiles.profiles(fitted, profiled, places, progress, last_tries),
     }
     # The notes on reading name handles, such as those left out, and files, which may be named after people.
     read = [*filter(None, [fitted.credit]), _ANONYMOUS] if anonymous else [*notes, *fitted.data.notes]

@@ -5,7 +5,7 @@ from ojskill.results.frames import INTERVAL
 from ojskill.results.levels import as_shown, level_places, shown_levels
 from ojskill.results.parameters import summary
 from ojskill.results.practice import picks, predictions
-from ojskill.results.skills import progress, standings, topics, users
+from ojskill.results.skills import progress, share_below, standings, topics, users
 
 __all__ = [
     "INTERVAL",
@@ -16,6 +16,7 @@ __all__ = [
     "predictions",
     "problems",
     "progress",
+    "share_below",
     "shown_levels",
     "standings",
     "summary",

@@ -1,21 +1,29 @@
 """The tables about people."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import lru_cache
+from hashlib import blake2b
+from threading import Lock
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache, cached
 from scipy.special import ndtri
 
-from ojskill.data import Floats, Ints, Texts
+from ojskill.data import Floats, History, Ints, Texts
 from ojskill.errors import InputError
 from ojskill.fitted import PERCENTILES, Fitted
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import Posterior
-from ojskill.model.tracker import Ratings, Tags
+from ojskill.model.tracker import Ratings, Tags, Tracker
 from ojskill.model.tracker.tracker import Course
 from ojskill.results.frames import INTERVAL, interval, table
 from ojskill.results.levels import level_places, shown_levels
 from ojskill.wording import counted, some
+
+# A course takes about as much memory as its events, and a few thousand more for its tables. So these keep the last
+# 64 at most, and never a whole judge's.
+_EVENTS_KEPT, _EVENTS_OF_ANY = 320_000, 5000
 
 
 def _days(times: Floats) -> Texts:
@@ -45,9 +53,17 @@ def users(fitted: Fitted, chosen: Ints | None = None) -> pd.DataFrame:
     return frame
 
 
+def share_below(fitted: Fitted, skill: float) -> float | None:
+    """Of the users that were fitted, and never quite all of them. None if their skills are unknown or all equal."""
+    percentiles = fitted.skill_percentiles
+    if not len(percentiles) or percentiles[0] == percentiles[-1]:
+        return None
+    return min(float(np.interp(skill, percentiles, PERCENTILES)), 0.99)
+
+
 def standings(fitted: Fitted, chosen: Ints, soft_floor: float | None = None) -> dict[str, str]:
     """Such as "skill 430 (95%: 390 to 470), above 82% of users, from 120 solves"."""
-    history, percentiles = fitted.data.history.select(np.unique(chosen)), fitted.skill_percentiles
+    history = fitted.data.history.select(np.unique(chosen))
     posterior, at = _narrowed(fitted.posterior, np.unique(chosen))
     skill, unbounded, solved = posterior.skill(INTERVAL)[at], posterior.lower_bound_only()[at], history.solved_counts()
     places = level_places(posterior.difficulty(np.array([0.5])))
@@ -55,17 +71,34 @@ def standings(fitted: Fitted, chosen: Ints, soft_floor: float | None = None) -> 
     def sentence(user: int) -> str:
         low, middle, high = (f"{value:z.{places}f}" for value in shown_levels(skill[user], soft_floor))
         parts = [f"skill {low}+" if unbounded[user] else f"skill {middle} (95%: {low} to {high})"]
-        if len(percentiles) and percentiles[0] < percentiles[-1]:
-            parts.append(f"above {min(np.interp(skill[user, 1], percentiles, PERCENTILES), 0.99):.0%} of users")
+        if (share := share_below(fitted, skill[user, 1])) is not None:
+            parts.append(f"above {share:.0%} of users")
         return ", ".join([*parts, f"from {counted(int(solved[user]), 'solve')}"])
 
     return {name: sentence(user) for user, name in enumerate(history.users)}
 
 
+def _course_key(tracker: Tracker, history: History) -> tuple[int, bytes]:
+    """A course holds its tracker, so no other tracker can have that id while the course is kept."""
+    arrays = [array for part in fields(history) if isinstance(array := getattr(history, part.name), np.ndarray)]
+    return id(tracker), blake2b(b"".join(array.tobytes() for array in arrays if array.dtype != object)).digest()
+
+
+# Progress, topics and each list of picks follow the same history, and one person's page asks for them all.
+@cached(LRUCache(_EVENTS_KEPT, lambda course: len(course.replay.events) + _EVENTS_OF_ANY), _course_key, Lock())
+def _course(tracker: Tracker, history: History) -> Course:
+    return tracker.follow(history)
+
+
+@lru_cache(maxsize=8)
+def _tags(cells: tuple[str, ...]) -> Tags:
+    return Tags.of(np.array(cells, dtype=object))
+
+
 def _tracked(fitted: Fitted, chosen: Ints, what: str) -> tuple[JointPosterior, Course]:
     if not isinstance(posterior := fitted.posterior, JointPosterior):
         raise InputError(f"The {fitted.model} model has one skill for each user. For {what}, fit with --model joint.")
-    return posterior, posterior.tracker.follow(posterior.history.select(chosen))
+    return posterior, _course(posterior.tracker, posterior.history.select(chosen))
 
 
 def progress(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
@@ -85,7 +118,7 @@ def topics(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
     `attrs["findings"]` maps each user to a sentence that names the tags whose interval is clear of zero.
     """
     posterior, course = _tracked(fitted, chosen, "topics")
-    tags, history = Tags.of(fitted.data.catalogue.tags), fitted.data.history.select(chosen)
+    tags, history = _tags(tuple(fitted.data.catalogue.tags)), fitted.data.history.select(chosen)
     if not len(tags.names):
         raise InputError("No problem here has tags. Give a table with `problem` and `tags` columns as --problems FILE.")
     points = _offsets(posterior, course, tags)
@@ -119,7 +152,7 @@ def weak_topics(fitted: Fitted, chosen: Ints) -> dict[int, list[str]]:
     """The tags that `topics` names as weak for each user, weakest first. `chosen` must be increasing."""
     if not isinstance(fitted.posterior, JointPosterior) or not any(fitted.data.catalogue.tags):
         return {}
-    tags = Tags.of(fitted.data.catalogue.tags)
+    tags = _tags(tuple(fitted.data.catalogue.tags))
     offsets = _offsets(*_tracked(fitted, chosen, "topics"), tags)
     return {
         int(user): [tags.names[tag] for tag in np.argsort(own[:, 1], kind="stable") if own[tag, 2] < 0]

@@ -84,4 +84,5 @@ def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
             _log.warning("%s", error)
             return 503, "The server cannot read what it has stored. Its log says why.", {"Retry-After": "60"}
         case _:
-            return 500, "Something went wrong on the server. Its log says what.", None
+            # uvicorn logs it and drops the connection, which a client must not use again.
+            return 500, "Something went wrong on the server. Its log says what.", {"Connection": "close"}

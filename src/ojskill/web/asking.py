@@ -1,11 +1,13 @@
 """How a route asks a source: with checked handles, off the event loop, and never in an endless line."""
 
+import asyncio
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, TypeVar
 
-import anyio
 from fastapi import Depends, HTTPException, Path, Request
+from fastapi.concurrency import run_in_threadpool
 from pydantic import AfterValidator, StringConstraints
 
 from ojskill.api.fetching import LONGEST_HANDLE
@@ -46,19 +48,30 @@ def unavailable(detail: str, retry_after: int) -> HTTPException:
     return HTTPException(503, detail, {"Retry-After": str(retry_after)})
 
 
+class Lanes:
+    """The threads that work out answers. They are always the same, since the allocator keeps memory for each."""
+
+    def __init__(self) -> None:
+        self._threads, self._waiting = ThreadPoolExecutor(_LANES, "answer"), 0
+
+    async def work(self, task: Callable[[], Result]) -> Result:
+        if self._waiting >= MOST_WAITING:
+            raise unavailable("The server is busy. Try again in a moment.", 5)
+        self._waiting += 1
+        try:
+            return await asyncio.wrap_future(self._threads.submit(task))
+        finally:
+            self._waiting -= 1
+
+
 class Desk:
     """One source, as the routes see it. Only the event loop calls it."""
 
-    def __init__(self, source: Source, lanes: anyio.CapacityLimiter) -> None:
-        self.source, self._lanes, self._watching = source, lanes, 0
+    def __init__(self, source: Source, lanes: Lanes) -> None:
+        self.source, self.lanes, self._watching = source, lanes, 0
 
     async def check(self, handles: Sequence[str]) -> Readiness:
-        return await anyio.to_thread.run_sync(self.source.check, handles)
-
-    async def work(self, task: Callable[[], Result]) -> Result:
-        if self._lanes.statistics().tasks_waiting >= MOST_WAITING:
-            raise unavailable("The server is busy. Try again in a moment.", 5)
-        return await anyio.to_thread.run_sync(task, limiter=self._lanes)
+        return await run_in_threadpool(self.source.check, handles)
 
     async def settled(self, handles: Sequence[str]) -> Readiness:
         """Wait a while for a fetch. If some handle cannot be answered for, that is a 404 or a 503."""
@@ -67,7 +80,7 @@ class Desk:
             self._watching += 1
             try:
                 while _worth_waiting(found, handles) and time.monotonic() < deadline:
-                    await anyio.sleep(_POLL_SECONDS)
+                    await asyncio.sleep(_POLL_SECONDS)
                     found = await self.check(handles)
             finally:
                 self._watching -= 1
@@ -93,7 +106,7 @@ def _worth_waiting(found: Readiness, handles: Sequence[str]) -> bool:
 
 
 def desks(sources: dict[str, Source]) -> dict[str, Desk]:
-    lanes = anyio.CapacityLimiter(_LANES)
+    lanes = Lanes()
     return {name: Desk(source, lanes) for name, source in sources.items()}
 
 

@@ -25,11 +25,13 @@ class Language:
 
     @cached_property
     def _patterns(self) -> list[tuple[re.Pattern[str], str]]:
-        return [(re.compile(_BLANK.sub(r"(?P<\1>.+?)", re.escape(one))), other) for one, other in self.sentences.items()]
+        return [
+            (re.compile(_BLANK.sub(r"(?P<\1>.+?)", re.escape(one))), other) for one, other in self.sentences.items()
+        ]
 
     def reword(self, english: str) -> str:
         """Each clause of a reason, or a stage of a fetch. One that no pattern fits stays in English."""
-        return ("。" if self.code == "ja" else "; ").join(map(self._clause, english.split("; ")))
+        return "; ".join(map(self._clause, english.split("; ")))
 
     def _clause(self, english: str) -> str:
         for pattern, other in self._patterns:

@@ -48,7 +48,7 @@ async def _part(desk: Desk, handles: list[str], view: Callable[[Answers, Sequenc
     found = desk.required(await desk.check(distinct(handles)))
     if handles and not found.known:
         raise HTTPException(404, "There is no such user.")
-    return await desk.work(lambda: JSONResponse(view(desk.source.answers(found.known), found.known)))
+    return await desk.lanes.work(lambda: JSONResponse(view(desk.source.answers(found.known), found.known)))
 
 
 @router.get("/data/{source}/status")
@@ -72,8 +72,8 @@ async def picks_data(
     skip: Annotated[Skips, Query(default_factory=list)],
     hide: bool = False,
 ) -> JSONResponse:
-    options = {"seed": seed, "skip": skip, "hide_difficulty": hide}
-    return await _part(desk, [user], lambda fit, known: views.picks(fit, user, language, **options))
+    options = {"seed": seed, "hide_difficulty": hide}
+    return await _part(desk, [user], lambda fit, known: views.picks(fit, user, language, skip, **options))
 
 
 @router.get("/data/{source}/club")

@@ -42,7 +42,7 @@ async def _table(
         text = to_json(frame)
         return Response(text.strip("[]\n") if one else text, headers=headers, media_type="application/json")
 
-    return await desk.work(answer)
+    return await desk.lanes.work(answer)
 
 
 def _picks(query: schemas.PicksQuery) -> Question:

@@ -25,7 +25,7 @@ def listen(host: str, port: int) -> socket.socket:
 def server_of(app: ASGIApp) -> uvicorn.Server:
     """It logs failures alone, since an access log would be a list of who looked at whom."""
     config = uvicorn.Config(
-        app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=_GRACE_SECONDS
+        app, log_level="warning", ws="none", lifespan="off", server_header=False, timeout_graceful_shutdown=_GRACE_SECONDS
     )
     return uvicorn.Server(config)
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ojskill import results
 from ojskill.api.served import Answers, Readiness
+from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.report import estimates, people
 from ojskill.report.numbers import Part, rounded
@@ -27,6 +28,7 @@ def person(fit: Answers, handle: str) -> Part:
     users, places = fit.users(handle), results.level_places(difficulty)
     history = fitted.data.history.select(fitted.user_positions([handle]))
     solved, catalogue = history.problem[history.solved], fitted.data.catalogue
+    solved_ids = set(catalogue.ids[solved])
     return {
         **_about(fit),
         **people.group(results.as_shown(users), _progress(fit, [handle]), places),
@@ -37,21 +39,24 @@ def person(fit: Answers, handle: str) -> Part:
             "difficulty": rounded(difficulty[solved], places),
             "time": rounded(history.solve_time[history.solved] * 1000, 0),
         },
+        "twins": [twin for twin, main in catalogue.twins.items() if main in solved_ids],
         "topics": _topics(fit, handle, places),
     }
 
 
-def picks(fit: Answers, handle: str, language: Language, **options: Any) -> Part:
+def picks(fit: Answers, handle: str, language: Language, skip: Sequence[str], **options: Any) -> Part:
     """A list for each level, and one to upsolve: from contests if any is left there, or else from failed tries."""
+    lists = {level: fit.recommend(handle, n=PICKS, level=level, fill=True, skip=skip, **options) for level in AIMS}
+    listed = {level: _listed(frame, language) for level, frame in lists.items()}
+    shown = {*skip, *(pick["id"] for own in listed.values() for pick in own)}
 
-    def listed(**aim: Any) -> list[Part]:
-        return _listed(fit.recommend(handle, n=PICKS, **aim, **options), language)
+    def others(**aim: Any) -> list[Part]:
+        return _listed(fit.recommend(handle, n=PICKS, skip=shown, **aim, **options), language)
 
     upsolve = []
     with suppress(InputError):  # the problems are in no contest
-        upsolve = listed(upsolve=True, level="any")
-    lists = {level: listed(level=level, fill=True) for level in AIMS}
-    return {**_about(fit), "lists": lists | {"upsolve": upsolve or listed(retry=True)}, "contests": bool(upsolve)}
+        upsolve = others(upsolve=True, level="any")
+    return {**_about(fit), "lists": listed | {"upsolve": upsolve or others(retry=True)}, "contests": bool(upsolve)}
 
 
 def club(fit: Answers, handles: Sequence[str], language: Language, **options: Any) -> Part:
@@ -67,7 +72,7 @@ def problems(fit: Answers) -> Part:
     return {**about, "problems": estimates.problems(fit.subjects.fitted, about["places"], fit.subjects.soft_floor)}
 
 
-def _difficulty(fit: Answers) -> Any:
+def _difficulty(fit: Answers) -> Floats:
     raw = fit.subjects.fitted.posterior.difficulty(np.array([0.5]))[:, 0]
     return results.shown_levels(raw, fit.subjects.soft_floor)
 
@@ -89,7 +94,7 @@ def _topics(fit: Answers, handle: str, places: int) -> Part | None:
     frame = fit.topics(handle)
     offsets = {"offset": frame.offset, "low": frame.offset_low, "high": frame.offset_high}
     columns = {name: rounded(column, places) for name, column in offsets.items()}
-    side = (frame.offset_low > 0).to_numpy(int) - (frame.offset_high < 0).to_numpy(int)
+    side = np.select([frame.offset_low > 0, frame.offset_high < 0], [1, -1])
     return {"tag": frame.tag.tolist(), "solved": frame.solved.tolist(), "side": side.tolist(), **columns}
 
 

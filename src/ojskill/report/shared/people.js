@@ -15,7 +15,9 @@ function skillColumns(axis, name, centre = "median") {
   const marks = (user) =>
     user.unbounded
       ? { arrow: [user.low, Infinity] }
-      : { whisker: [user.low, user.high], box: [user.q25, user.q75], tick: [user[centre]] };
+      : "q25" in user
+        ? { whisker: [user.low, user.high], box: [user.q25, user.q75], tick: [user[centre]] }
+        : { box: [user.low, user.high], tick: [user[centre]] };
   return [
     { heading: t("User"), key: "name", className: "name", cell: name },
     { heading: t("Skill"), key: centre, falling: true, className: "main", cell: (user) => skillText(user, centre) },

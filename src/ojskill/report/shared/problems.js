@@ -22,15 +22,22 @@ function problemLink({ id, title, url }) {
   return url ? element("a", { href: url, target: "_blank", rel: "noopener" }, ...words) : element("span", {}, ...words);
 }
 
-// `pick` has an id, title, url, difficulty, minutes and reason.
+// `pick` has an id, title, url, difficulty, minutes and reason. With a difficulty, a reason opens with the chance.
 function pickItem(pick, ...more) {
+  const clauses = pick.reason.split("; ");
+  const chance = pick.difficulty !== null && clauses.shift();
   const minutes = pick.minutes && t("about {minutes} min", { minutes: Math.max(5 * Math.round(pick.minutes / 5), 5) });
   return element(
     "li",
     { className: "pick" },
     problemLink(pick),
     Object.assign(difficultyMark(pick.difficulty), { title: t("Difficulty") }),
-    element("span", { className: "note reason" }, [minutes, pick.reason].filter(Boolean).join(" · ")),
+    element(
+      "span",
+      { className: "note" },
+      element("span", { className: "odds" }, [chance, minutes].filter(Boolean).join(" · ")),
+      element("span", { className: "reason" }, clauses.join(" · ")),
+    ),
     ...more,
   );
 }

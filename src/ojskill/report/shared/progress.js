@@ -54,11 +54,11 @@ const ProgressCharts = {
       encoding: { x: dateAxis(width) },
       layer: [
         layer(weeks, 1, { type: "area", opacity: 0.55 }, { y: y("low"), y2: { field: "high" } }),
-        layer(dots, 2, { type: "circle", size, opacity: 0.45, clip: false }, { tooltip: TIP }),
+        dots.length && layer(dots, 2, { type: "circle", size, opacity: 0.45, clip: false }, { tooltip: TIP }),
         layer(weeks, 0, { type: "line", strokeWidth: 2.5, strokeJoin: "round" }),
         layer(weeks.slice(-1), 0, { type: "circle", size: 70, opacity: 1, clip: false }),
         layer(weeks, 0, { type: "circle", size: 70, opacity: 0 }, { tooltip: TIP }),
-      ],
+      ].filter(Boolean),
     };
   },
 

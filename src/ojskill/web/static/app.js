@@ -81,7 +81,7 @@ function sayStatus({ ready, known, unknown, pending, age, failed, turned_away, r
   const checking = ready && pending && t("Checking for news…");
   byId("age").textContent = [fetched, checking].filter(Boolean).join(" ");
 
-  const words = unknown.length ? [t("{site} has no user {names}. Check the spelling.", { site, names: unknown.join(", ") })] : [];
+  const words = unknown.length ? [t("{site} has no user {names}. Check the spelling.", { site, names: unknown.map((name) => `“${name}”`).join(", ") })] : [];
   if (unknown.length && !known.length && DATA.handle) words.push(element("a", { href: "/" }, t("Start again")));
   if (!ready && pending) {
     const stage = pending.ahead ? t("Waiting for {site}: {ahead} ahead in the queue", { site, ...pending }) : pending.stage;

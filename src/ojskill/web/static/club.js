@@ -8,9 +8,14 @@ function handlesIn(text) {
   return [...new Set(parts.map((part) => part.trim()).filter(Boolean))];
 }
 
-const roster = byId("roster");
-for (const name of ["users", "n", "level"]) roster.elements[name].value = Address.get(name) || roster.elements[name].value;
-const handles = handlesIn(roster.elements.users.value);
+// Also after Back, which may bring the page out of a cache with the next club already typed in.
+addEventListener("pageshow", () => {
+  byId("roster").reset();
+  for (const control of document.querySelectorAll("#roster [name]")) {
+    control.value = Address.get(control.name) || control.value;
+  }
+});
+const handles = handlesIn(Address.get("users"));
 
 async function showClub(known) {
   const seed = Number(Address.get("seed"));

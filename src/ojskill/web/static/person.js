@@ -3,6 +3,7 @@
 
 const FEW_SOLVES = 5; // below which `recommend` too calls its chances rough
 const RECENT_DAYS = 90;
+const SKIP_BYTES = 7000; // of the longest address that the server takes, which leaves room for any handle
 const SKIPS = `skipped:${DATA.source}:${DATA.handle.toLowerCase()}`;
 
 function inWords(user, above) {
@@ -45,8 +46,8 @@ function showStanding(user, weeks, above) {
 }
 
 function showProgress(curve, weeks, solves) {
-  byId("progress").hidden = !curve;
-  if (!curve) return;
+  byId("progress").hidden = weeks.length < 2;
+  if (weeks.length < 2) return;
   const drawn = solves.filter((solve) => solve.time !== null && solve.difficulty !== null);
   Figure.show("progress", (...look) => ProgressCharts.person(curve, drawn, ...look), { subject: curve.name });
   const columns = () => [
@@ -93,7 +94,9 @@ function showTopics(part) {
 
 function skipButton(pick, card, place) {
   const skip = async () => {
-    Memory.set(SKIPS, [...new Set([...Memory.get(SKIPS, []), pick.id])].slice(-DATA.mostSkips));
+    const skips = [...new Set([...Memory.get(SKIPS, []), pick.id])].slice(-DATA.mostSkips);
+    while (routeTo("data", "picks", { skip: skips }).length > SKIP_BYTES) skips.shift();
+    Memory.set(SKIPS, skips);
     await showPicks();
     const buttons = card.querySelectorAll(".skip");
     (buttons[Math.min(place, buttons.length - 1)] ?? byId("unskip")).focus();
@@ -117,7 +120,7 @@ function showPicks() {
       card.querySelector(".empty").hidden = picks.length > 0;
     }
     byId("upsolve-from").textContent = contests
-      ? t("Unsolved problems of contests that you entered.")
+      ? t("Unsolved problems of contests that you entered or began.")
       : t("Problems that you tried and have not solved yet.");
     byId("today").textContent = new Date().toLocaleDateString(document.documentElement.lang, { dateStyle: "long" });
     byId("unskip").textContent = t("Bring back {count} skipped", { count: skip.length });
