@@ -9,7 +9,7 @@ from tests.report.pages import HOSTILE, JAPANESE, Visit
 
 @pytest.fixture(scope="session")
 def judge():
-    """A simulated judge's solves and problems, with awkward text and one label that is far too low."""
+    """A simulated judge's solves and problems, with awkward text and two labels that are far out."""
     made = ojskill.simulate(users=60, problems=90, seed=1, settings={"label_share": 0.6, "activity_mean": 0.5})
     solves = made.solves.astype({"user": str, "problem": str})
     solves["user"] = solves.user.replace({"user01": HOSTILE, "user02": "__proto__", "user03": "競プロ太郎"})
@@ -18,6 +18,7 @@ def judge():
     problems.loc[1, ["title", "tags"]] = JAPANESE, "graphs|dp"
     problems.loc[2, "title"] = "Graphs of p04 and p040"
     problems.loc[made.true_problems.difficulty.nlargest(12).index[-1], "label"] = 500
+    problems.loc[made.true_problems.difficulty.nsmallest(12).index[-1], "label"] = 2500
     return solves, problems
 
 

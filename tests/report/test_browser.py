@@ -127,11 +127,8 @@ def test_problems_are_sorted_and_filtered(visit, joint, joint_page):
     assert page.get_attribute("#problem-list tbody a", "href") == "https://judge.invalid/p02"
 
 
-def test_contradicted_labels_are_the_audits_rows(visit, judge, written):
-    solves, problems = judge
-    swapped = problems.label.dropna().sort_values().index[[0, 1, -1]]
-    fit = ojskill.fit(solves, problems=problems.assign(label=problems.label.mask(problems.index.isin(swapped), 1500)))
-    report, audit = visit(written(fit)), fit.problems(audit=True).query("finding != 'a vote would help'")
+def test_contradicted_labels_are_the_audits_rows(visit, joint, joint_page):
+    report, audit = visit(joint_page), joint.problems(audit=True).query("finding != 'a vote would help'")
     report.page.check("#contradicted")
     assert len(audit) > 1
     assert report.problem_ids() == list(audit.problem)
@@ -246,7 +243,7 @@ def test_users_text_stays_text(visit, joint, joint_page):
     report = visit(joint_page)
     page = report.page
     page.fill("#problem-search", "onerror")
-    assert page.inner_text("#problem-list td.name") == f"p01 {HOSTILE}"
+    assert page.inner_text("#problem-list td.name").strip() == f"p01 {HOSTILE}"
     assert page.locator("#problem-list tbody a").count() == 0
     page.select_option("#profile-user", HOSTILE)
     assert page.inner_text("#standing b") == HOSTILE

@@ -10,7 +10,7 @@ WEEK = 7 * 86_400
 CONTESTS = {
     "aoj": [[f"{5 * number + place:04}" for place in range(5)] for number in range(20)],
     "atcoder": [[f"abc{200 + number}_{letter}" for letter in "abcde"] for number in range(20)],
-    "codeforces": [[f"{1900 + number}{letter}" for letter in "ABCDE"] for number in range(20)],
+    "codeforces": [[f"{2900 + number}{letter}" for letter in "ABCDE"] for number in range(20)],
 }
 
 

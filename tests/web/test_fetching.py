@@ -63,7 +63,7 @@ def test_a_slow_judge_holds_up_nobody_else_and_its_queue_is_bounded(judges, clie
 def test_an_old_history_is_brought_up_to_date(judges, client, stored_an_hour_ago):
     stored_an_hour_ago("codeforces", "alice")
     fake = judges["codeforces"]
-    fake.submit("Alice", "1919E", time=EPOCH + 20 * WEEK)
+    fake.submit("Alice", "2919E", time=EPOCH + 20 * WEEK)
     with held(fake):
         before = client.get("/data/codeforces/person?user=alice").json()["members"]["solved"]
     settled_status(client, "codeforces", "alice")

@@ -65,7 +65,8 @@ const Charts = {
     const x = (name) => ({ ...level(name, "Skill", { domain, clamp: true, nice: false }) });
     const part = (filter, mark, encoding) => ({ transform: [{ filter }], mark: { aria: false, ...mark }, encoding });
     const [bounded, unbounded] = ["!datum.unbounded", "datum.unbounded"];
-    const words = (name, mark) => part("true", { type: "text", color: colours.ink, ...mark }, { text: { field: name } });
+    const words = (name, mark) =>
+      part("true", { type: "text", color: colours.ink, ...mark }, { text: { field: name } });
     return {
       height: 23 * users.length,
       data: { values },

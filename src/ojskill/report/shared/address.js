@@ -33,7 +33,10 @@ const Address = {
     };
     for (const control of controls) {
       control.oninput = () => {
-        Address.set({ ...forget, [control.name]: control.type === "checkbox" ? control.checked && "1" : control.value });
+        Address.set({
+          ...forget,
+          [control.name]: control.type === "checkbox" ? control.checked && "1" : control.value,
+        });
         show();
       };
     }

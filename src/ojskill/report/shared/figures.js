@@ -97,7 +97,9 @@ class Figure {
     this.chart.style.minHeight = `${this.chart.clientHeight}px`;
     this.embedded?.finalize();
     this.chart.replaceChildren();
-    this.embedded = this.width ? await embedChart(this.chart, this.specify, this.width, { description: this.title }) : null;
+    this.embedded = this.width
+      ? await embedChart(this.chart, this.specify, this.width, { description: this.title })
+      : null;
     this.embedded?.view.addEventListener("click", (_, item) => item?.datum && this.onClick?.(item.datum));
     this.chart.style.minHeight = "";
     this.chart.setAttribute("aria-busy", String(this.waiting));

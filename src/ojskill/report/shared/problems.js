@@ -6,7 +6,10 @@ const tagsOf = (problem) => (problem.tags ? problem.tags.split("|") : []);
 
 // The colours that each judge gives to its ratings, which its users read at a glance, and where each begins.
 const RATING_COLOURS = new Map([
-  ["AtCoder", { grey: -Infinity, brown: 400, green: 800, cyan: 1200, blue: 1600, yellow: 2000, orange: 2400, red: 2800 }],
+  [
+    "AtCoder",
+    { grey: -Infinity, brown: 400, green: 800, cyan: 1200, blue: 1600, yellow: 2000, orange: 2400, red: 2800 },
+  ],
   ["Codeforces", { grey: -Infinity, green: 1200, cyan: 1400, blue: 1600, violet: 1900, orange: 2100, red: 2400 }],
 ]);
 

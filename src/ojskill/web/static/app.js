@@ -81,13 +81,23 @@ function sayStatus({ ready, known, unknown, pending, age, failed, turned_away, r
   const checking = ready && pending && t("Checking for news…");
   byId("age").textContent = [fetched, checking].filter(Boolean).join(" ");
 
-  const words = unknown.length ? [t("{site} has no user {names}. Check the spelling.", { site, names: unknown.map((name) => `“${name}”`).join(", ") })] : [];
+  const words = unknown.length
+    ? [
+        t("{site} has no user {names}. Check the spelling.", {
+          site,
+          names: unknown.map((name) => `“${name}”`).join(", "),
+        }),
+      ]
+    : [];
   if (unknown.length && !known.length && DATA.handle) words.push(element("a", { href: "/" }, t("Start again")));
   if (!ready && pending) {
-    const stage = pending.ahead ? t("Waiting for {site}: {ahead} ahead in the queue", { site, ...pending }) : pending.stage;
+    const stage = pending.ahead
+      ? t("Waiting for {site}: {ahead} ahead in the queue", { site, ...pending })
+      : pending.stage;
     const why = t("A first visit reads the whole history, at the judge's pace. Later visits are quick.");
     words.push(element("b", {}, `${stage || site}…`), element("progress"), element("span", { className: "note" }, why));
-  } else if (!ready) words.push(`${trouble} ${t("Try again in {seconds} seconds.", { seconds: retry_after })}`, tryAgain());
+  } else if (!ready)
+    words.push(`${trouble} ${t("Try again in {seconds} seconds.", { seconds: retry_after })}`, tryAgain());
   else if (trouble) words.push([trouble, t("This is what was stored."), fetched].filter(Boolean).join(" "));
   say(...words);
 }

@@ -16,7 +16,9 @@ function inWords(user, above) {
       ];
   if (user.solved < FEW_SOLVES) sentences.push(t("With so few solves, this is little more than a guess."));
   else if (above !== null) {
-    sentences.push(t("That is above {share}% of the users behind these estimates.", { share: Math.round(100 * above) }));
+    sentences.push(
+      t("That is above {share}% of the users behind these estimates.", { share: Math.round(100 * above) }),
+    );
   }
   if (DATA.isJudge && !user.lastActive) sentences.push(t("No submission was found, so check the spelling too."));
   return sentences.join(" ");
@@ -31,7 +33,9 @@ function recentChange(weeks) {
 
 function showStanding(user, weeks, above) {
   byId("name").textContent = user.name;
-  const skill = Object.assign(difficultyMark(user.unbounded ? user.low : user.median), { textContent: skillText(user) });
+  const skill = Object.assign(difficultyMark(user.unbounded ? user.low : user.median), {
+    textContent: skillText(user),
+  });
   byId("skill").replaceChildren(skill, " ", element("small", {}, skillInterval(user)));
   byId("in-words").textContent = inWords(user, above);
   const facts = [
@@ -139,7 +143,10 @@ byId("unskip").onclick = () => {
 };
 
 load([DATA.handle], async () => {
-  const [{ members, curves, above, solves, topics }] = await Promise.all([ask("person", { user: DATA.handle }), showPicks()]);
+  const [{ members, curves, above, solves, topics }] = await Promise.all([
+    ask("person", { user: DATA.handle }),
+    showPicks(),
+  ]);
   const [[user], [curve]] = [rowsOf(members), curves];
   const weeks = curve ? rowsOf(curve.weeks) : [];
   byId("content").hidden = false;
