@@ -210,7 +210,7 @@ class Fit:
     ) -> None:
         """Write one HTML page that needs no network. `users` get a profile with picks; by default, the top 500.
 
-        An `anonymous` page holds no handle, and no estimate of any one user.
+        An `anonymous` page holds no handle, ranking or profile.
         """
         from ojskill import report
 

@@ -26,7 +26,7 @@ def announce(page: Path, *, show: bool) -> None:
 @click.option("--users", "names", multiple=True, metavar="USER...", help="Whose profiles and picks to include.")
 @options.roster
 @options.problems
-@click.option("--anonymous", is_flag=True, help="Publish the problems with no handle and no one's estimate.")
+@click.option("--anonymous", is_flag=True, help="Leave out every handle, the ranking and the profiles.")
 @open_option
 def report(
     source: str,

@@ -18,7 +18,7 @@ SIGNATURE = b"<!doctype html><!-- ojskill report -->"
 """How every report begins, so that no other page is ever overwritten."""
 
 _SCRIPTS = ("vendor/vega.js", *templates.SHARED_SCRIPTS, "assets/charts.js", "assets/page.js")
-_ANONYMOUS = "This page is anonymous: it holds no handle, and no estimate of any one user."
+_ANONYMOUS = "This page is anonymous: it holds no handle, ranking or profile."
 
 
 def render(
