@@ -19,7 +19,7 @@ from benchmarks import command
 from ojskill.judges import JUDGES
 from tests.judges.fake import FAKES
 
-CLIENTS, SECONDS, ROUNDS = 50, 20, 3
+CLIENTS, SECONDS, ROUNDS = 50, 20, 4
 PEOPLE = 30
 ACTIVE = 100  # solves, from which a user counts as one who would come for picks
 ROUTES = ("", "/picks", "/progress", "/topics")

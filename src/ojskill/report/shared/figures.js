@@ -58,7 +58,8 @@ async function embedChart(target, specify, width, more) {
 
 class Figure {
   // Charts are drawn one after another, so that the page answers between them and a later drawing always wins.
-  static queue = Promise.resolve();
+  // The first waits for the page to load, since the chart library may come last.
+  static queue = new Promise((resume) => addEventListener("load", resume));
   static made = new Map();
 
   // `specify(width, colours)` gives the specification, or null for nothing to draw. `subject` says whose chart it is.
@@ -107,6 +108,7 @@ class Figure {
 
   // A saved chart leaves the page behind, so it takes along its title, its subject and the caption as its key.
   async save(format) {
+    await Figure.queue;
     const caption = this.element.querySelector("figcaption").innerText.replace(/\s+/g, " ").trim();
     const title = {
       text: [this.title, this.subject, DATA.site].filter(Boolean).join(" · "),
