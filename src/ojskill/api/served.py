@@ -10,6 +10,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
+import pandas as pd
 from cachetools import LRUCache
 
 from ojskill import banks
@@ -43,6 +45,21 @@ class Answers(Fit):
         self.subjects = subjects
 
 
+class _Members(Answers):
+    """Working out one user's try rate takes a twentieth as long as everyone's, so the whole table is kept."""
+
+    def __init__(self, subjects: Subjects) -> None:
+        super().__init__(subjects)
+        self._table = super().users()
+        self._row = np.argsort(subjects.fitted.user_positions(list(self._table.user)))
+
+    def users(self, *users: inputs.Names, **options: Any) -> pd.DataFrame:
+        named = [name for given in users for name in inputs.names(given)]
+        if options or not named:
+            return super().users(*users, **options)
+        return self._table.iloc[np.unique(self._row[self.subjects.fitted.user_positions(named)])]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Readiness:
     """Whether some handles can be answered for. With no handles, it is about the problems alone."""
@@ -70,7 +87,7 @@ class Source(Protocol):
 class ServedFit:
     def __init__(self, name: str, path: FilePath) -> None:
         self.name = name
-        self._answers = Answers(StoredFit(fitfile.load(path)).plain([]))
+        self._answers = _Members(StoredFit(fitfile.load(path)).plain([]))
 
     def check(self, handles: Sequence[str]) -> Readiness:
         members = self._answers.subjects.fitted.data.history.index

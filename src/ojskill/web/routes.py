@@ -45,6 +45,10 @@ async def _table(
     return await desk.lanes.work(answer)
 
 
+def _users(fit: Answers, handles: Sequence[str]) -> pd.DataFrame:
+    return fit.users(handles)
+
+
 def _picks(query: schemas.PicksQuery) -> Question:
     options = query.model_dump(exclude={"format", "user", "tag", "without_tag"})
     return lambda fit, users: fit.recommend(users, tags=query.tag, without_tags=query.without_tag, **options)
@@ -72,13 +76,13 @@ async def topics(desk: AtDesk, handle: Handle, query: Annotated[schemas.SkillQue
 @router.get("/users/{handle:path}", response_model=schemas.User)
 async def user(desk: AtDesk, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """One row of `ojskill users`."""
-    return await _table(desk, [handle], Answers.users, query.format, query.until, one=True)
+    return await _table(desk, [handle], _users, query.format, query.until, one=True)
 
 
 @router.get("/users", response_model=list[schemas.User])
 async def group(desk: AtDesk, query: Annotated[schemas.GroupQuery, Query()]) -> Response:
     """The rows of `ojskill users` for several users, best first."""
-    return await _table(desk, query.user, Answers.users, query.format, query.until)
+    return await _table(desk, query.user, _users, query.format, query.until)
 
 
 @router.get("/picks", response_model=list[schemas.Pick])

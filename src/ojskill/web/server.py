@@ -1,5 +1,6 @@
 """The socket, and uvicorn on it."""
 
+import gc
 import socket
 
 import uvicorn
@@ -25,12 +26,18 @@ def listen(host: str, port: int) -> socket.socket:
 def server_of(app: ASGIApp) -> uvicorn.Server:
     """It logs failures alone, since an access log would be a list of who looked at whom."""
     config = uvicorn.Config(
-        app, log_level="warning", ws="none", lifespan="off", server_header=False, timeout_graceful_shutdown=_GRACE_SECONDS
+        app,
+        log_level="warning",
+        ws="none",
+        lifespan="off",
+        server_header=False,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     return uvicorn.Server(config)
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
     """Serve until a signal comes."""
+    gc.freeze()  # the libraries and fits stay for good, and each full collection would walk through them all
     with threadpool_limits(1):  # the matrices are small, and BLAS's idle threads would spin on the other cores
         server_of(app).run([listener])
