@@ -39,13 +39,17 @@ class Tab:
     def settle(self):
         self.page.wait_for_selector("[aria-busy=true]", state="detached")
 
+    def loaded(self):
+        """Wait for all but the charts, which take most of the time."""
+        self.page.wait_for_selector("[aria-busy=true]:not(.chart)", state="detached")
+
     def texts(self, selector):
-        self.settle()
+        self.loaded()
         return self.page.locator(selector).all_text_contents()
 
     def rows(self, card):
         """Each row of a card's table, as its cells' texts by heading."""
-        self.settle()
+        self.loaded()
         cells = "(row) => [...row.querySelectorAll('[data-heading]')].map((td) => [td.dataset.heading, td.textContent])"
         return list(map(dict, self.page.eval_on_selector_all(f"{card} tbody tr", f"(rows) => rows.map({cells})")))
 

@@ -21,7 +21,6 @@ class Visit(Tab):
     def __init__(self, page, path):
         super().__init__(page, path.as_uri())
         page.goto(path.as_uri())
-        self.settle()
 
     def marks(self):
         """How many marks of data, with some extent, each chart has drawn."""

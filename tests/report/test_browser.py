@@ -141,10 +141,17 @@ def test_contradicted_labels_are_the_audits_rows(visit, joint, joint_page):
     assert report.problem_ids() == list(audit.problem)[::-1]
 
 
-def test_an_exact_match_comes_first(visit, graded, written):
+@pytest.fixture(scope="module")
+def odd_page(graded, written):
+    """With ids that are parts of other ids, labels below zero, and a problem that nobody solved."""
     solves, problems = graded
-    numbered = solves.replace({"user": {"ace": "142", "u00": "420", "u01": "42"}, "problem": {"p59": "p0"}})
-    report = visit(written(ojskill.fit(numbered, problems=problems.replace("p59", "p0"))))
+    solves = solves.replace({"user": {"ace": "142", "u00": "420", "u01": "42"}, "problem": {"p59": "p0"}})
+    problems = pd.concat([problems.replace("p59", "p0"), pd.DataFrame({"problem": ["new"]})])
+    return written(ojskill.fit(solves, problems=problems.assign(label=problems.label - 3)))
+
+
+def test_an_exact_match_comes_first(visit, odd_page):
+    report = visit(odd_page)
     report.page.fill("#user-search", "42")
     assert [name for name, _ in report.ranking()] == ["42", "142", "420"]
     report.page.fill("#problem-search", "P0")
@@ -171,18 +178,21 @@ def test_back_and_forward_keep_the_controls_and_what_they_show_together(visit, j
     page.fill("#user-search", "user2")
 
     def shown():
-        report.settle()
         controls = [page.input_value(name) for name in ("#profile-user", "#problem-search", "#user-search")]
         assert page.inner_text("#standing b") == controls[0]
         assert report.texts("[data-level=easy] .id") == list(joint.recommend(controls[0], level="easy", n=5).problem)
-        return controls, report.problem_ids(), report.ranking(), report.texts("#shares .role-axis text")
+        return controls, report.problem_ids(), report.ranking()
 
-    before = shown()
+    def chart():
+        report.settle()
+        return page.locator("#shares .mark-line path").first.get_attribute("d")
+
+    before, drawing = shown(), chart()
     page.go_back()
     if away == "within the page":
         assert (shown()[0][1], len(report.problem_ids())) == ("", 15)
     page.go_forward()
-    assert shown() == before
+    assert (shown(), chart()) == (before, drawing)
     page.reload()
     assert shown() == before
     assert all(problem.startswith("p1") for problem in before[1])
@@ -194,6 +204,7 @@ def test_several_users_are_shown_together(visit, joint, written):
     assert [(row["User"], row["95% interval"]) for row in report.rows("#members")] == [
         (row.user, f"{row.skill_low:.0f} to {row.skill_high:.0f}") for row in users.itertuples()
     ]
+    report.settle()
     assert report.page.locator("#curves .mark-line path").count() == 3
     report.page.fill("#user-search", "user10, USER20,user30")
     assert {name for name, _ in report.ranking()} == {"user10", "user20", "user30"}
@@ -208,12 +219,10 @@ def test_several_users_are_shown_together(visit, joint, written):
     assert re.search(r"of 3\d$", report.page.inner_text("#problem-list .pager span"))
 
 
-def test_odd_difficulties_are_explained_where_they_occur(visit, joint_page, judge, written):
-    solves, problems = judge
-    unsolved = pd.concat([problems, pd.DataFrame({"problem": ["new"]})])
-    odd = visit(written(ojskill.fit(solves, problems=unsolved.assign(label=unsolved.label - 1500)))).page
-    assert [odd.is_visible(note) for note in ("#negative", "#unsolved")] == [True, True]
-    assert not visit(joint_page).page.is_visible("#negative")
+def test_odd_difficulties_are_explained_where_they_occur(visit, odd_page, irt_page):
+    for path, occur in ((odd_page, True), (irt_page, False)):
+        page = visit(path).page
+        assert [page.is_visible(note) for note in ("#negative", "#unsolved")] == [occur, occur]
 
 
 def test_an_anonymous_page_has_the_problems_and_the_population(visit, joint, written):
@@ -225,6 +234,7 @@ def test_an_anonymous_page_has_the_problems_and_the_population(visit, joint, wri
 
 def test_a_chosen_user_gets_the_picks_that_recommend_gives(visit, joint, joint_page):
     report = visit(joint_page)
+    report.settle()
     before = report.page.inner_html("#shares .chart")
     report.page.select_option("#profile-user", "__proto__")
     report.settle()
@@ -249,6 +259,7 @@ def test_users_text_stays_text(visit, joint, joint_page):
     assert page.inner_text("#standing b") == HOSTILE
     page.fill("#user-search", "onerror")
     assert report.ranking()[0][0] == HOSTILE
+    report.settle()
     place = list(joint.users().user).index(HOSTILE)
     page.locator("#counts .role-mark path").nth(place).dispatch_event("pointermove")
     assert page.inner_text("#vg-tooltip-element h2") == HOSTILE
@@ -256,7 +267,9 @@ def test_users_text_stays_text(visit, joint, joint_page):
 
 
 def test_hovering_over_a_point_names_the_user(visit, joint, joint_page):
-    page = visit(joint_page).page
+    report = visit(joint_page)
+    report.settle()
+    page = report.page
     page.hover("#counts .role-mark path >> nth=-1")
     assert page.inner_text("#vg-tooltip-element h2") == joint.users().user.iloc[-1]
 

@@ -146,6 +146,7 @@ def test_a_club_gets_curves_a_table_and_an_untouched_set(judges, visit):
     assert tab.texts("#set .id") == graded
     assert not {row.problem for row in judges["codeforces"].submissions} & set(graded)
     assert [row["Skill"] for row in tab.rows("#members")] == [f"{x:.0f}" for x in bank.users("alice", "bob").skill]
+    tab.settle()
     assert page.locator("#curves .mark-line path").count() == 2
     assert "no user “nobody”" in page.inner_text("#status")
     with page.expect_download() as download:
