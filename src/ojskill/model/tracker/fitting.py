@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.data import FAILED, History, Ints, Texts
+from ojskill.data import FAILED, Floats, History, Ints, Texts
 from ojskill.model.tracker import forecasts, learning
 from ojskill.model.tracker.events import events_of
 from ojskill.model.tracker.forecasts import LabelLine, Minutes
@@ -25,6 +25,8 @@ def fit(tracker: Tracker, history: History, teacher: Teacher, label: Normal, tag
     tracker = replace(tracker, length=forecasts.lengths(events[events.paced], difficulty), met=met)
 
     c = tracker.coefficients
+    if history.solved.any():
+        c = c._replace(beginner_mean=min(_usual_easiest_solve(history, difficulty), c.member_mean))
     if len(history) and not (history.first_try == FAILED).any():
         c = c._replace(first_try_weight=0.0)  # a log that lists successes alone makes every first try look good
     if len(teacher.users):
@@ -38,6 +40,31 @@ def fit(tracker: Tracker, history: History, teacher: Teacher, label: Normal, tag
     course = tracker.using(c).follow(history)
     course = replace(course, tracker=_with_forecasts(course, label))
     return replace(course.tracker, topic_scales=course.clues().scales(Tags.of(tags), len(history))), course.ratings()
+
+
+def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker, Ratings]:
+    """Keep all that the tracker has learned, and take from this log only what it lacks."""
+    first_met = ~tracker.met & (np.bincount(history.problem, minlength=len(tracker.met)) > 0)
+    if first_met.any():
+        meeting = history.select(np.unique(history.user[first_met[history.problem]]))
+        events = events_of(meeting, tracker.contests)
+        length = np.where(first_met, forecasts.lengths(events[events.paced], tracker.difficulty.mean), tracker.length)
+        tracker = replace(tracker, length=length, met=tracker.met | first_met)
+    course = tracker.follow(history)
+    if not tracker.minutes or (not tracker.label_line and course.replay.events.in_contest.any()):
+        found = _with_forecasts(course, label)
+        tracker = replace(
+            tracker, minutes=tracker.minutes or found.minutes, label_line=tracker.label_line or found.label_line
+        )
+    return tracker, replace(course, tracker=tracker).ratings()
+
+
+def _usual_easiest_solve(history: History, difficulty: Floats) -> float:
+    """Nearly everyone has solved a problem that beginners start with, however strong they are now."""
+    solves = history.keep(history.solved)
+    return float(
+        np.median(np.minimum.reduceat(difficulty[solves.problem], solves.start[:-1][np.diff(solves.start) > 0]))
+    )
 
 
 def _thinned(history: History, users: Ints, entries: int) -> Ints:
