@@ -67,14 +67,14 @@ def test_a_bank_shows_its_problems_and_population(visit, written):
     assert report.page.inner_text("h1").startswith("Aizu Online Judge")
 
 
-def test_a_handle_is_scored_against_a_judge_with_labels_alone(visit, written, serve):
+def test_a_handle_is_scored_against_a_judges_bank(visit, written, serve):
     fake = serve("atcoder")
     for number in range(12):
         fake.add_problem(f"abc{100 + number}_a", label=400 + 150 * number)
     for number in range(4):
         fake.submit("alice", f"abc{100 + number}_a")
     report = visit(written(ojskill.load("atcoder"), users=["alice"]))
-    assert {name for name, marks in report.marks().items() if marks} == {"shares"}
+    assert {name for name, marks in report.marks().items() if marks} >= {"skills", "shares"}
     assert report.page.title().startswith("AtCoder")
     assert "from 4 solves" in report.page.inner_text("#standing")
 

@@ -58,9 +58,15 @@ def test_predicted_solves_add_up_to_about_the_observed(request, name):
     assert abs(bins.pairs @ (bins.observed - bins.predicted)) < 4 * error
 
 
-def test_the_population_of_try_rates_lies_over_the_users(joint, joint_page):
-    curve, rates = data_of(joint_page)["distributions"]["tryRate"]["curve"], joint.users().try_rate
+def test_a_fitted_population_of_try_rates_lies_over_the_users(irt, irt_page, joint_page):
+    assert data_of(joint_page)["distributions"]["tryRate"]["curve"] is None
+    curve, rates = data_of(irt_page)["distributions"]["tryRate"]["curve"], irt.users().try_rate
     assert abs(np.average(curve["x"], weights=curve["share"]) - rates.mean()) < rates.std() / 2
+
+
+def test_every_shared_parameter_is_explained(joint_page, irt_page):
+    shown = data_of(joint_page)["parameters"] + data_of(irt_page)["parameters"]
+    assert [parameter["name"] for parameter in shown if not parameter["meaning"]] == []
 
 
 def test_the_same_fit_gives_the_same_page(joint, joint_page, written):

@@ -69,13 +69,13 @@ def distributions(fitted: Fitted, users: pd.DataFrame) -> Part | None:
     shown = users if len(users) >= _FEWEST_FOR_BARS else users[:0]
     # NaN falls outside every bar, as a skill that may be anywhere above its bound should.
     medians = shown["median"].mask(shown.unbounded).to_numpy()
-    return {
-        "unbounded": bool(users.unbounded.any()),
-        "skill": _histogram(medians, skill, log=False),
-        "tryRate": _histogram(shown.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING))
-        if len(try_rate)
-        else None,
-    }
+    rates = None
+    if len(try_rate):
+        rates = _histogram(shown.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING))
+    if rates and fitted.model == "joint":
+        # It fits no population of try rates, and a curve of the users' own would look like a check that passed.
+        rates = rates | {"curve": None} if rates["bars"] else None
+    return {"unbounded": bool(users.unbounded.any()), "skill": _histogram(medians, skill, log=False), "tryRate": rates}
 
 
 def _histogram(values: Floats, population: Floats, *, log: bool) -> Part:

@@ -36,13 +36,14 @@ def opening(fitted: Fitted, notes: Sequence[str], places: int) -> Part:
         "solve": int(history.solved.sum()),
         "label": int(np.isfinite(catalogue.label).sum()),
     }
+    convergence = _convergence(fitted)
     bends = fitted.model == "joint" and fitted.labels == "varied"
     return {
         "model": fitted.model,
         "counts": [counted(count, noun).split() for noun, count in counts.items() if count],
-        "read": notes,
+        "read": [note for note in notes if note != convergence],
         "scale": [_scale(fitted, places), *[_BENDS] * bends, *fitted.scale_notes],
-        "convergence": _convergence(fitted),
+        "convergence": convergence,
     }
 
 

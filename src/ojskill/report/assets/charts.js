@@ -133,12 +133,12 @@ const Charts = {
       mark: { type: "rect", color: colours.pale, stroke: colours.card, strokeWidth: 0.5, aria: false },
       encoding: { x: field("from", title, { scale, axis }), x2: { field: "to" }, y, y2: { datum: 0 }, tooltip },
     };
-    const line = {
+    const line = curve && {
       data: { values: rowsOf(curve) },
       mark: { type: "line", color: colours.blue, aria: false },
       encoding: { x: field("x", title, { scale, axis }), y },
     };
-    return { height: 190, layer: bars.length ? [columns, line] : [line] };
+    return { height: 190, layer: [bars.length && columns, line].filter(Boolean) };
   },
 
   solvers(problems, width, colours) {
@@ -269,7 +269,7 @@ const Charts = {
         {
           data: { values: rowsOf(DATA.convergence.curve).filter((row) => row.movement > 0) },
           mark: { type: "line", color: colours.blue, aria: false },
-          encoding: { x: field("iteration", "Iteration"), y },
+          encoding: { x: field("iteration", "Round"), y },
         },
         {
           data: { values: [{ movement: DATA.convergence.tolerance }] },
