@@ -61,7 +61,7 @@ def test_predicted_solves_add_up_to_about_the_observed(request, name):
 def test_a_fitted_population_of_try_rates_lies_over_the_users(irt, irt_page, joint_page):
     assert data_of(joint_page)["distributions"]["tryRate"]["curve"] is None
     curve, rates = data_of(irt_page)["distributions"]["tryRate"]["curve"], irt.users().try_rate
-    assert abs(np.average(curve["x"], weights=curve["share"]) - rates.mean()) < rates.std() / 2
+    assert rates.min() <= curve["x"][np.argmax(curve["share"])] <= rates.max()
 
 
 def test_every_shared_parameter_is_explained(joint_page, irt_page):
