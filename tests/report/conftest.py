@@ -1,23 +1,24 @@
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import ojskill
+from tests.report.browser import browser  # noqa: F401
 from tests.report.pages import HOSTILE, JAPANESE, Visit
 
 
 @pytest.fixture(scope="session")
 def judge():
-    """A simulated judge's solves and problems, with awkward text and one label that is far too low."""
+    """A simulated judge's solves and problems, with awkward text and two labels that are far out."""
     made = ojskill.simulate(users=60, problems=90, seed=1, settings={"label_share": 0.6, "activity_mean": 0.5})
     solves = made.solves.astype({"user": str, "problem": str})
     solves["user"] = solves.user.replace({"user01": HOSTILE, "user02": "__proto__", "user03": "競プロ太郎"})
     problems = made.problems.assign(title="Plain", url="https://judge.invalid/" + made.problems.problem, tags="")
     problems.loc[0, ["title", "url"]] = HOSTILE, "javascript:alert(1)"
     problems.loc[1, ["title", "tags"]] = JAPANESE, "graphs|dp"
+    problems.loc[2, "title"] = "Graphs of p04 and p040"
     problems.loc[made.true_problems.difficulty.nlargest(12).index[-1], "label"] = 500
+    problems.loc[made.true_problems.difficulty.nsmallest(12).index[-1], "label"] = 2500
     return solves, problems
 
 
@@ -65,20 +66,8 @@ def irt_page(irt, written):
     return written(irt)
 
 
-@pytest.fixture(scope="module")
-def browser(require):
-    from playwright.sync_api import sync_playwright
-
-    chromium = shutil.which("chromium")
-    require(chromium, "chromium is not on PATH")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium)
-        yield launched
-        launched.close()
-
-
 @pytest.fixture
-def visit(browser):
+def visit(browser):  # noqa: F811
     """Open a report. At the end of the test, it must have made no complaint, dialog or request."""
     visits = []
 

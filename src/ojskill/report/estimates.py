@@ -1,10 +1,11 @@
 """The users and the problems, in columns."""
 
-import re
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d
 
 from ojskill import results
@@ -13,12 +14,13 @@ from ojskill.fitted import Fitted
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import SUMMARY_COLUMNS
+from ojskill.recommend.filters import tags_in
 from ojskill.report.numbers import Part, evenly, rounded, significant
+from ojskill.report.people import links
 
 MOST_POINTS = 4000  # of a scatter plot; more would only be drawn on top of each other
 
 _QUANTILES = {"low": 0.025, "q25": 0.25, "median": 0.5, "q75": 0.75, "high": 0.975}
-_WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _FEWEST_FOR_BARS = 10
 _POPULATION_DRAWS = 4000
 _STEPS_PER_BAR = 4
@@ -67,12 +69,13 @@ def distributions(fitted: Fitted, users: pd.DataFrame) -> Part | None:
     shown = users if len(users) >= _FEWEST_FOR_BARS else users[:0]
     # NaN falls outside every bar, as a skill that may be anywhere above its bound should.
     medians = shown["median"].mask(shown.unbounded).to_numpy()
-    return {
-        "skill": _histogram(medians, skill, log=False),
-        "tryRate": _histogram(shown.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING))
-        if len(try_rate)
-        else None,
-    }
+    rates = None
+    if len(try_rate):
+        rates = _histogram(shown.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING))
+    if rates and fitted.model == "joint":
+        # It fits no population of try rates, and a curve of the users' own would look like a check that passed.
+        rates = rates | {"curve": None} if rates["bars"] else None
+    return {"unbounded": bool(users.unbounded.any()), "skill": _histogram(medians, skill, log=False), "tryRate": rates}
 
 
 def _histogram(values: Floats, population: Floats, *, log: bool) -> Part:
@@ -102,19 +105,22 @@ def _histogram(values: Floats, population: Floats, *, log: bool) -> Part:
     }
 
 
-def problems(fitted: Fitted, places: int) -> Part:
+def problems(fitted: Fitted, places: int, soft_floor: float | None = None) -> Part:
+    def shown(levels: ArrayLike) -> Any:
+        return rounded(results.shown_levels(np.asarray(levels), soft_floor), places)
+
     catalogue, frame = fitted.data.catalogue, results.problems(fitted)
     position = np.array([catalogue.index[name] for name in frame.problem], dtype=int)
     columns = {
         "id": frame.problem.tolist(),
         "title": frame.title.tolist(),
-        "url": [url if _WEB_ADDRESS.match(url) else "" for url in catalogue.url[position]],
-        "tags": catalogue.tags[position].tolist(),
-        "difficulty": rounded(frame.difficulty, places),
-        "low": rounded(frame.difficulty_low, places),
-        "high": rounded(frame.difficulty_high, places),
+        "url": links(catalogue.url[position]),
+        "tags": ["|".join(tags_in(cell)) for cell in catalogue.tags[position]],
+        "difficulty": shown(frame.difficulty),
+        "low": shown(frame.difficulty_low),
+        "high": shown(frame.difficulty_high),
         "solvers": rounded(frame.solvers.astype(float), 0),
-        "label": significant(frame.label, 6),
+        "label": significant(frame.label, 6) if soft_floor is None else shown(frame.label),
     }
     own = np.flatnonzero(frame.difficulty.notna() & (catalogue.ids[position] == frame.problem))
     part: Part = {
@@ -128,11 +134,20 @@ def problems(fitted: Fitted, places: int) -> Part:
         found = audit(fitted.posterior, catalogue.label)
         surprise = found.surprise[position]
         contradicted = np.abs(surprise) > CONTRADICTED
-        columns["unaided"] = rounded(np.where(np.isnan(surprise), np.nan, found.estimate[position, 1]), places)
+        columns["unaided"] = shown(np.where(np.isnan(surprise), np.nan, found.estimate[position, 1]))
         columns["finding"] = rounded(np.where(contradicted, np.sign(surprise), 0), 0)
         labelled = own[~np.isnan(surprise[own])]
         marked = labelled[contradicted[labelled]]
+        low, middle, high = shown(found.estimate[position[marked]].T)
         part["audit"] = {
+            # The rows of `problems --audit`, each in place of a row of `columns`.
+            "columns": {
+                "row": marked.tolist(),
+                "difficulty": middle,
+                "low": low,
+                "high": high,
+                "surprise": rounded(surprise[marked], 3),
+            },
             "labels": len(labelled),
             "contradicted": len(marked),
             "threshold": CONTRADICTED,
