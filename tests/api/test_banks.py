@@ -28,7 +28,9 @@ def test_a_bank_is_small_and_holds_only_our_own_estimates(judge):
         assert np.isnan(file["layout/contest_start"][()]).all()
 
 
-@pytest.mark.parametrize(("judge", "table"), [("aoj", "aoj-2020/problems.csv"), ("codeforces", "catalogues-2026/codeforces-problems.csv")])
+@pytest.mark.parametrize(
+    ("judge", "table"), [("aoj", "aoj-2020/problems.csv"), ("codeforces", "catalogues-2026/codeforces-problems.csv")]
+)
 def test_a_bank_agrees_with_its_data(judge, table, real_data):
     problems = ojskill.load(judge).problems(problems=real_data / table)
     assert spearmanr(problems.difficulty, problems.label, nan_policy="omit").statistic > 0.95

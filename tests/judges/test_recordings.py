@@ -67,8 +67,6 @@ def test_atcoder_catalogue(recorded):
         "https://atcoder.jp/contests/dp/tasks/dp_a",
     )
     assert not any(problem.contest.startswith(("adt_", "abs", "practice")) for problem in listing.problems)
-    slopes = [model["discrimination"] for model in models.values() if "discrimination" in model]
-    assert slopes == pytest.approx([JUDGES["atcoder"].label_slope] * len(slopes))
 
 
 def test_atcoder_contest_kinds(recorded):

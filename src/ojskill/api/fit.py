@@ -231,7 +231,8 @@ class Fit:
         else:
             subjects = self._source.plain(inputs.read_problems(problems))
         chosen = subjects.fitted.user_positions(named) if named else None
-        write_whole(path, report.render(subjects.fitted, chosen, subjects.notes, progress, anonymous=anonymous))
+        page = report.render(subjects.fitted, chosen, subjects.notes, progress, anonymous=anonymous, last_tries=subjects.last_tries())
+        write_whole(path, page)
 
     def _people(
         self, users: tuple[Names, ...], files: NewcomerFiles, until: Day | None, progress: Progress

@@ -125,10 +125,7 @@ class JudgeBank:
         judge, path = JUDGES[self.judge], banks.path_of(self.judge)
         fetched = inputs.read_problems(catalogue if catalogue is not None and len(catalogue) else None)
         told = [*fetched, *problems]
-        if not path.exists():
-            bank = banks.from_labels(told, judge=self.judge, slope=judge.label_slope)
-        else:
-            bank = banks.extended(fitfile.load(path), told) if told else fitfile.load(path)
+        bank = banks.extended(fitfile.load(path), told) if told else fitfile.load(path)
 
         known = bank.data.catalogue
         listed = {name for table in told for name in table.rows.problem}
@@ -138,7 +135,7 @@ class JudgeBank:
         if outside := len(listed - known.index.keys()):
             notes.append(
                 f"Left out {counted(outside, 'problem')} with neither a label nor a place in the bank. To rate them, "
-                f"fetch many users with `ojskill fetch {self.judge} --top 1000 --db FILE.sqlite`, and fit that file."
+                f"run `ojskill update {self.judge}`."
             )
         bank = hosts.as_offered_by(replace(bank, offered=offered), judge)
         return Subjects(bank, tuple(notes), hosts.soft_floor_of(bank, judge))

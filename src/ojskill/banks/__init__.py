@@ -6,14 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ojskill.assemble import catalogue_of, enlarged, narrowed
+from ojskill.assemble import enlarged
 from ojskill.banks.copies import path_in_use
 from ojskill.data import Bools, Catalogue, Dataset, History
-from ojskill.errors import InputError
 from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
 from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.joint.posterior import JointPosterior
-from ojskill.model.joint.published import posterior_of_labels
 from ojskill.model.tracker import Normal
 from ojskill.model.uptake import Uptake
 from ojskill.records import Problems
@@ -74,27 +72,4 @@ def extended(bank: Fitted, problems: Sequence[Problems]) -> Fitted:
         uptake=bank.uptake.extended(positions, catalogue),
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
         offered=offered,
-    )
-
-
-def from_labels(problems: Sequence[Problems], *, judge: str, slope: float | None) -> Fitted:
-    """For a judge without a bundled bank: its published labels stand in for a fit."""
-    told = catalogue_of(problems)
-    catalogue = narrowed(told, ~np.isnan(told.label))
-    if slope is None or not len(catalogue):
-        raise InputError(
-            f"There is no bank for {judge}, and no labelled problems to stand in for one. Run `ojskill fetch {judge}` "
-            "for its catalogue, or give --problems FILE."
-        )
-    data = Dataset(catalogue, History.empty())
-    return Fitted(
-        model="joint",
-        data=data,
-        posterior=posterior_of_labels(catalogue, slope),
-        uptake=Uptake.fit(data),
-        labels="varied",
-        solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
-        offered=np.ones(len(catalogue), dtype=bool),
-        skill_percentiles=np.zeros(0),
-        credit=f"There is no bank for {judge}: this runs on its published difficulties and slope, with weak priors.",
     )

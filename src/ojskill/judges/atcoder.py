@@ -247,6 +247,5 @@ JUDGE = Judge(
     catalogue=catalogue,
     history=history,
     top_users=top_users,
-    label_slope=math.log(6) / 400,  # every published `discrimination`: 400 points are sixfold odds
     empty_hint="It answers the same for an unknown handle, so check the spelling.",
 )

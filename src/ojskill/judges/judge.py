@@ -48,7 +48,6 @@ class Judge:
     history: Callable[[Service, str, Feed | None], Iterator[Page]]  # what is new for a handle
     top_users: Callable[[Service, int], list[str]]
     problem_history: Callable[[Service, str, Cursor], Iterator[Page]] | None = None
-    label_slope: float | None = None  # logits per label point, where the judge publishes it
     throttle_text: str | None = None  # how it says "too fast", if not by status 429
     empty_hint: str = ""  # what else a history with no rows can mean
     problem_domain: str = ""  # of its problems' pages, if that is not `domain`

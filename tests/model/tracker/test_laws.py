@@ -96,9 +96,7 @@ def test_a_year_away_widens_the_interval_and_leaves_the_skill(rows):
 
 def test_old_evidence_fades():
     weak, strong = session(near(-1, 30), "WA"), near(3, 10)
-    recent, long_ago = rate(
-        tracker(), *(weak + session(strong, start=MONDAY + days * DAY) for days in (10, 3000))
-    ).mean
+    recent, long_ago = rate(tracker(), *(weak + session(strong, start=MONDAY + days * DAY) for days in (10, 3000))).mean
     assert long_ago > recent + 0.3
 
 

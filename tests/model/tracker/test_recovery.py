@@ -81,7 +81,9 @@ def test_the_contest_chance_is_one_half_at_the_contest_level(posterior):
     difficulty, problems = posterior.difficulty(INTERVAL)[:, 1], np.arange(len(posterior.tracker.length))
     for user, level in enumerate(posterior.contest_level()[:20]):
         chance = posterior.contest_chance(np.full(len(problems), user), problems)
-        assert np.interp(-0.5, *np.array(sorted(zip(-chance, difficulty, strict=True))).T) == pytest.approx(level, abs=15)
+        assert np.interp(-0.5, *np.array(sorted(zip(-chance, difficulty, strict=True))).T) == pytest.approx(
+            level, abs=15
+        )
 
 
 def offsets(judge, posterior):

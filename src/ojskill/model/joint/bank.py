@@ -39,7 +39,7 @@ class Bank:
         mean = np.where(self.label_used, self.scale.to_logits(labels), np.nan)
         return Normal(mean, np.full(len(labels), self.scale.label_noise**2))
 
-    def values(self, users: Mapping[str, Floats], problems: Ints, far: Bools) -> Values:
+    def values(self, users: Mapping[str, Floats], problems: Ints, far: Bools | np.bool_) -> Values:
         """For `model`'s functions, with each problem at its mean. `users` has each term for each pair."""
         terms = {name: normal.mean[problems] for name, normal in self.problems.items()}
         return SimpleNamespace(**self.coefficients, **users, **terms, far=far)

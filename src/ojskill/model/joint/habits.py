@@ -8,10 +8,11 @@ from ojskill.model.joint import model
 from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.layout import touch_matrix
 from ojskill.model.joint.likelihood import DRAWS, NAMES, PROBLEMS, SHARED, USERS, Likelihood
-from ojskill.model.joint.observations import cells
+from ojskill.model.joint.observations import cells, only
 
 _FAR_CELLS = 300  # sampled for each user; more would hardly move a try rate
-_STEPS, _LONGEST_STEP = 8, 1.0  # of Fisher scoring, and in logits
+_LEAST_VISIBLE = 0.05  # or one solve in a contest far above a user would stand for endless unseen visits
+_STEPS, _LONGEST_STEP = 6, 1.0  # of Fisher scoring, and in logits
 
 
 def try_rates(bank: Bank, history: History, skill: Floats, users: Ints, problems: Ints) -> Floats:
@@ -22,7 +23,8 @@ def try_rates(bank: Bank, history: History, skill: Floats, users: Ints, problems
     """
     layout, (present, row) = bank.layout, np.unique(users, return_inverse=True)
     history = history.select(present)
-    near = layout.near(touch_matrix(history, len(layout.contest)))
+    touches = touch_matrix(history, len(layout.contest))
+    near = sparse.csr_array(layout.near(touches) + touches * ~layout.loose > 0)
     terms = _terms(bank, history, near, skill[present])
 
     def values(user: Ints, problem: Ints) -> model.Values:
@@ -33,15 +35,28 @@ def try_rates(bank: Bank, history: History, skill: Floats, users: Ints, problems
     visits, visit = np.unique(row[held] * len(layout.contest) + layout.contest[problems[held]], return_inverse=True)
     visitor, contest = np.divmod(visits, len(layout.contest))
     of_visit, member = layout.members[contest].nonzero()
-    blank = (model.untouched if bank.shows_failures else model.not_solved)(values(visitor[of_visit], member))
-    rates[held] /= np.maximum(-np.expm1(np.bincount(of_visit, np.log(blank), len(visits))), 1e-12)[visit]
+    rates[held] /= _visibility(bank, values(visitor[of_visit], member), of_visit)[visit]
     return np.asarray(np.minimum(rates, 1))
 
 
+def _visibility(bank: Bank, cells: model.Values, visit: Ints) -> Floats:
+    """For each visit to a contest, the probability that it leaves any submission."""
+    blank = (model.untouched if bank.shows_failures else model.not_solved)(cells)
+    return np.asarray(np.maximum(-np.expm1(np.bincount(visit, np.log(blank))), 1e-12))
+
+
 def _terms(bank: Bank, history: History, near: sparse.csr_array, skill: Floats) -> Floats:
-    """Each user's most probable terms, as (user, term). No user's depend on another's."""
-    stride, turn = max(int(bank.layout.loose.sum()) // _FAR_CELLS, 1), np.zeros(len(history), dtype=int)
-    likelihood = Likelihood.of([cells(history, bank.layout, near, turn, stride, failures=bank.shows_failures)], None)
+    """Each user's most probable terms, as (user, term). No user's depend on another's.
+
+    A visit that shows with probability Z stands for (1 - Z) / Z others that left nothing. Those are added back.
+    """
+    layout = bank.layout
+    stride, turn = max(int(layout.loose.sum()) // _FAR_CELLS, 1), np.zeros(len(history), dtype=int)
+    seen = cells(history, layout, near, turn, stride, failures=bank.shows_failures)
+    held = only(seen, ~layout.loose[seen.problem])
+    visit = np.unique(
+        held.user.astype(np.int64) * len(layout.contest) + layout.contest[held.problem], return_inverse=True
+    )[1]
     problems = np.column_stack([bank.problems[name].mean for name in NAMES[PROBLEMS]])
     fixed = [
         np.repeat(problems[..., None], DRAWS, 2),
@@ -51,6 +66,10 @@ def _terms(bank: Bank, history: History, near: sparse.csr_array, skill: Floats) 
     precision = np.array([bank.sds[name] for name in NAMES[USERS]])[free] ** -2
     terms = np.outer(skill, ~free)
     for _ in range(_STEPS):
+        values = bank.values(dict(zip(NAMES[USERS], terms[held.user].T, strict=True)), held.problem, np.False_)
+        shows = _LEAST_VISIBLE + (1 - _LEAST_VISIBLE) * _visibility(bank, values, visit)[visit]
+        unseen = held._replace(outcome=0 * held.outcome, weight=((1 - shows) / shows).astype(np.float32))
+        likelihood = Likelihood.of([seen, unseen], None)
         draws = [np.repeat(terms[..., None], DRAWS, 2), *fixed]
         slope = likelihood.gradient(draws)[1][USERS][:, free] - precision * terms[:, free]
         curvature = likelihood.information(draws, (USERS,))[USERS][:, free][:, :, free] + np.diag(precision)

@@ -148,7 +148,7 @@ class Approximation:
         now, variance = self.difficulty
         weight = 1 / (variance + _SD_FLOOR**2)
         if self.labels:
-            stretch = weight @ (now * before) / max(weight @ before**2, 1e-12)
+            stretch = weight @ (now * before) / (weight @ before**2 + 1e-12)
             before = before * np.clip(stretch, 1 - _SLIGHT_STRETCH, 1 + _SLIGHT_STRETCH)
         return float(np.sqrt(np.mean(weight * (now - before) ** 2)))
 

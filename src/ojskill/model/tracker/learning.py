@@ -192,7 +192,7 @@ def _climb(lessons: list[Lesson], start: Coefficients, prior_sd: dict[str, float
         values, changes = zip(*(lesson.gradient(at(point), nudged) for lesson in lessons), strict=True)
         return float(point @ point / 2 - sum(values)), point - np.sum(changes, axis=0) / _NUDGE
 
-    limits = {name: (-_FARTHEST, _FARTHEST) for name in prior_sd} | {"try_share": (0.0, _FARTHEST)}
+    limits = dict.fromkeys(prior_sd, (-_FARTHEST, _FARTHEST)) | {"try_share": (0.0, _FARTHEST)}
     if "drift" in limits:
         limits["drift"] = -_FARTHEST, min(np.log(_FASTEST_DRIFT / start.drift) / prior_sd["drift"], _FARTHEST)
     return at(_minimum(loss, optimize.Bounds(*np.array(list(limits.values())).T), iterations))
