@@ -25,7 +25,8 @@ def report_card(
         raise InputError("Nobody solved anything in these data, so there is nothing to evaluate.")
     rows: list[Row] = []
     notes = list(data.notes)
-    outlook = people.Outlook(data, Examiner("next months", seed, progress, notes))
+    # Its one fit serves the four tests that begin halfway down the list.
+    outlook = people.Outlook(data, Examiner("next months", seed, partial(_at, progress, 0.5), notes))
     tests: dict[str, Callable[[Examiner], Iterator[Row]]] = {
         "hidden labels": partial(levels.hidden_labels, data, choose=splits.labels_at_random),
         "hidden series": partial(levels.hidden_labels, data, choose=splits.labels_by_series),
