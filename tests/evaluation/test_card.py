@@ -59,7 +59,7 @@ def test_a_failed_sampler_is_a_note_and_the_rest_is_repeatable(judge, card, monk
     assert "Ratings: irt did not converge, and is left out. R-hat is 2." in again.attrs["notes"]
     assert again[again.group != "sample"].to_numpy().tolist() == card[card.group != "sample"].to_numpy().tolist()
     assert shares == sorted(shares)
-    assert len(set(shares)) == 10
+    assert len(set(shares)) == 7  # the four tests of people share one fit
 
 
 def test_a_failed_joint_fit_skips_only_the_tests_that_need_it(judge, monkeypatch):
