@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from ojskill.cli import demo, estimates, evaluate, fetch, fit, recommend, report
+from ojskill.cli import demo, estimates, evaluate, fetch, fit, recommend, report, serve, update
+from ojskill.cli.stdout import checked_stdout
 from ojskill.cli.terminal import note, printable
 from ojskill.errors import OjskillError
 
@@ -16,7 +17,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with checked_stdout():
+                return super().invoke(ctx)
         except OjskillError as error:
             raise click.ClickException(printable(str(error))) from None
         except MemoryError:
@@ -43,10 +45,12 @@ for command in (
     estimates.problems,
     recommend.recommend,
     report.report,
+    serve.serve,
     estimates.summary,
     estimates.predict,
     evaluate.evaluate,
     fetch.fetch,
+    update.update,
     fit.simulate,
 ):
     main.add_command(command)
