@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ojskill.fetched import Submission
-from ojskill.judges import JUDGES, aoj, atcoder, codeforces
+from ojskill.judges import aoj, atcoder, codeforces
 from ojskill.judges.judge import UnknownUserError
 from tests.judges.fake import Reply
 

@@ -231,7 +231,9 @@ class Fit:
         else:
             subjects = self._source.plain(inputs.read_problems(problems))
         chosen = subjects.fitted.user_positions(named) if named else None
-        page = report.render(subjects.fitted, chosen, subjects.notes, progress, anonymous=anonymous, last_tries=subjects.last_tries())
+        page = report.render(
+            subjects.fitted, chosen, subjects.notes, progress, anonymous=anonymous, last_tries=subjects.last_tries()
+        )
         write_whole(path, page)
 
     def _people(
