@@ -36,7 +36,7 @@ def refit(data: Dataset, earlier: Fitted, *, seed: int = 0, progress: Progress =
     if len(data.history.problem) and not np.isin(data.history.problem, positions).any():
         raise InputError(
             f"None of the log's problems, such as {some(catalogue.ids[np.unique(data.history.problem)])}, is in the "
-            f"earlier fit, whose ids look like {quoted(known.ids[0])}. Are both of one judge? If not, or drop --from."
+            f"earlier fit, whose ids look like {quoted(known.ids[0])}. Check the judge, or drop --from."
         )
     with threadpool_limits(1):  # BLAS rounds differently on more threads
         posterior = anchored.fit(data, earlier.posterior, positions, seed=seed, progress=progress)

@@ -90,7 +90,8 @@ def _updated(
         if not len(kind.user):
             continue
         fresh = is_stranger[kind.user] | is_new[kind.problem] | changed[kind.user, kind.problem]
-        observed.append(kind._replace(problem=kind.problem + size * ~fresh))
+        # The pinned copies are numbered after the problems.
+        observed.append(kind._replace(problem=np.where(fresh, kind.problem, size + kind.problem)))
 
     # Only problems with observations take part, so that the others stay exactly as they were.
     blocks = np.unique(np.concatenate([np.zeros(1, dtype=int), *(kind.problem for kind in observed)]))
@@ -104,7 +105,9 @@ def _updated(
         Side(prior.mean, Given(prior)),
         _shared(bank),
     ]
-    fitted = Approximation(Likelihood.of(observed, rng), sides, rng, Normal(0.0 * blocks, np.inf + blocks))
+    fitted = Approximation(
+        Likelihood.of(observed, rng), sides, rng, Normal(np.zeros(len(blocks)), np.full(len(blocks), np.inf))
+    )
     convergence = fitted.run(partial(progress, STAGE))
 
     problems, moved = {}, blocks < size

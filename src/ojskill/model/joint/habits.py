@@ -12,7 +12,7 @@ from ojskill.model.joint.observations import cells, only
 
 _FAR_CELLS = 300  # sampled for each user; more would hardly move a try rate
 _LEAST_VISIBLE = 0.05  # or one solve in a contest far above a user would stand for endless unseen visits
-_STEPS, _LONGEST_STEP = 6, 1.0  # of Fisher scoring, and in logits
+_STEPS, _LONGEST_STEP = 6, 1.0  # of Fisher scoring, by when held-out log loss has settled; and in logits
 
 
 def try_rates(bank: Bank, history: History, skill: Floats, users: Ints, problems: Ints) -> Floats:

@@ -23,10 +23,11 @@ MOST_ROUNDS = 200
 SKILL, DIFFICULTY = NAMES[USERS].index("skill"), NAMES[PROBLEMS].index("difficulty")
 
 _STEPS = 10  # of L-BFGS in a round; by then the covariances are out of date
-_REFITS = 10  # in a round, of things that cost little: the populations' sds, and the label map
+_REFITS = 10  # in a round, of the populations' sds and the label map: damped steps that cost little beside L-BFGS
 _FIRST_STEP = 0.3  # root mean square, in posterior sd; from there L-BFGS finds its own lengths
-_START_SD = 0.3  # of every term, in logits, before its first information is known
+_START_SD = 0.3  # of every term, in logits, before its first information is known; only the path depends on it
 _SLIGHT_STRETCH = 0.02  # in a round; it changes no chance by more than half a point in a hundred
+_FIRST_MOVE = 3.0  # typical of a first round; the progress bar runs from here to the tolerance
 _SD_FLOOR = 0.1  # a change of a small part of this, in logits, matters to nobody
 
 
@@ -40,7 +41,9 @@ class Side:
 
     def __post_init__(self) -> None:
         given = self.prior.at(Normal(self.mean, np.ones_like(self.mean)))[0].variance
-        self.factor = np.minimum(np.sqrt(given), _START_SD + 0 * self.mean)[:, :, None] * np.eye(self.mean.shape[1])
+        self.factor = np.minimum(np.sqrt(given), np.full_like(self.mean, _START_SD))[:, :, None] * np.eye(
+            self.mean.shape[1]
+        )
 
     @property
     def blocks(self) -> Normal:
@@ -163,7 +166,7 @@ class Approximation:
             if len(movements) > 2 and max(movements[-2:]) < TOLERANCE:
                 return Convergence(np.array(movements), np.array(objectives))
             self._refit_labels()
-            report(float(np.clip(np.log(min(movements) / 3 + 1e-9) / np.log(TOLERANCE / 3), 0, 1)))
+            report(float(np.clip(np.log(min(movements) / _FIRST_MOVE + 1e-9) / np.log(TOLERANCE / _FIRST_MOVE), 0, 1)))
         raise ConvergenceError(
             f"The joint model did not converge in {MOST_ROUNDS:,} rounds: its difficulties still move by "
             f"{movements[-1]:.2f} posterior sd in a round, and the rule is {TOLERANCE}. "

@@ -7,7 +7,7 @@ from ojskill.data import Bools, Catalogue, Floats, Ints
 from ojskill.errors import InputError
 from ojskill.wording import counted, some
 
-_FEWEST_TO_SCREEN = 8
+_FEWEST_TO_SCREEN = 8  # with fewer, the middle 80% would reach the extremes themselves
 _SURELY_REVERSED = -3.0  # standard errors of a rank correlation; sound labels never come near it
 _EXTRA_ZERO = 9  # times the range of the other labels, at least, by which it moves the highest
 

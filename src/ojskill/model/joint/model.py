@@ -79,7 +79,8 @@ defvjp(logistic, lambda probability, _: lambda slope: slope * probability * (1 -
 def cell_logits(x: Values) -> tuple[Any, Any]:
     """Of trying the problem, and of solving it if tried.
 
-    Appetite acts on a smooth max(gap, 0). It fades above a user's skill, so that it cannot pose as skill.
+    Appetite acts on a smooth max(gap, 0), whose bend is about as wide as chance's. It fades above a user's skill,
+    so that it cannot pose as skill.
     `far` is 1 if the user touched none of the problem's neighbours, and otherwise 0.
     """
     gap = x.skill - x.difficulty

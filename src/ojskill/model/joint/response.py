@@ -13,8 +13,8 @@ from ojskill.data import Floats
 from ojskill.model.joint.inference import DIFFICULTY, SKILL, Approximation
 from ojskill.model.joint.likelihood import PROBLEMS, USERS
 
-_TILT = 1.0  # in posterior sd: small enough to act linearly, and large beside the fit's own last movement
-_WIDEST = 3.0  # with few problems the estimate is noisy
+_TILT = 0.4  # in posterior sd: large beside the fit's own last movement, while 1 is no longer linear
+_WIDEST = 3.0  # with few problems the estimate is noisy, and against exact MCMC the factor is near 1.5
 
 
 def linear_response(fitted: Approximation) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from ojskill.model.joint.likelihood import NAMES, PROBLEMS, USERS
 from ojskill.model.joint.model import PROBLEM_TERMS
 
 _STYLES = [column for column, name in enumerate(NAMES[PROBLEMS]) if name.startswith("style")]
-_POWER_ITERATIONS = 20
+_POWER_ITERATIONS = 20  # ample for a start, which the fit then corrects
 _LONE = 5.0  # added to counts, to keep a lone solver and a lone problem from forming an axis of their own
 _ABOVE_SOLVES = 2.0  # logits by which a user starts above the mean of their solves: a chance of 88% on those
 

@@ -18,7 +18,8 @@ _PACE_SHRINKAGE = 10
 _BACKFITS = 5  # rounds of fitting users and problems in turn; later ones move lengths by under 0.01
 _FEWEST_PACES = 30  # for the five coefficients of `Minutes`
 _LABEL_HALF_LIFE = 0.25  # years; of 1, 1/2 and 1/4, the best forecast of ten seasons of Codeforces, each held out
-_LABEL_PRIOR_SD = np.array([0.3, 0.1, 0.2])  # of the offset, the slope's excess over 1, and the yearly trend
+# Of the offset, the slope's excess over 1, and the yearly trend: each about the size that Codeforces shows.
+_LABEL_PRIOR_SD = np.array([0.3, 0.1, 0.2])
 
 
 def _damping(c: Coefficients, variance: Floats) -> Floats:

@@ -96,7 +96,9 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
 
 
 def _log_pace(gap: Floats, floor: float, level: float, slope: float, spread: float) -> Floats:
-    """A row of zeros for a solve without a pace, then one for each y of `LOG_MINUTES`. Student's t, with a floor:
+    """A row of zeros for a solve without a pace, then one for each y of `LOG_MINUTES`. Student's t, with a floor.
+
+    Its three degrees of freedom are the fewest that leave a variance:
 
     pace = floor + (1 + z^2 / 3)^-2,  where z = (y - level + slope * gap) / spread
     """
