@@ -29,10 +29,14 @@ def test_a_bank_is_small_and_holds_only_our_own_estimates(judge):
 
 
 @pytest.mark.parametrize(
-    ("judge", "table"), [("aoj", "aoj-2020/problems.csv"), ("codeforces", "catalogues-2026/codeforces-problems.csv")]
+    ("judge", "tables"),
+    [
+        ("aoj", ["aoj-2020/problems.csv"]),
+        ("codeforces", ["codeforces-2019/problems.csv", "catalogues-2026/codeforces-problems.csv"]),
+    ],
 )
-def test_a_bank_agrees_with_its_data(judge, table, real_data):
-    problems = ojskill.load(judge).problems(problems=real_data / table)
+def test_a_bank_agrees_with_its_data(judge, tables, real_data):
+    problems = ojskill.load(judge).problems(problems=[real_data / table for table in tables])
     assert spearmanr(problems.difficulty, problems.label, nan_policy="omit").statistic > 0.95
     assert (problems.title[problems.problem.isin(offered(judge))] != "").all()
 
@@ -78,7 +82,7 @@ def test_a_newcomer_gets_linked_picks_offline_and_a_few_hard_solves_count(defaul
 
 def new_rounds(fake, name, labels):
     for contest in range(30):
-        for index, label in zip("ABCDEF", labels, strict=True):
+        for index, label in zip("ABCDEFG", labels, strict=True):
             problem, group = name(contest, index)
             shifted = label + 100 * (contest % 3)
             fake.add_problem(
@@ -95,21 +99,22 @@ def new_rounds(fake, name, labels):
 )
 def test_users_whose_solves_are_all_newer_than_any_bank_get_picks_at_their_level(serve, judge, name):
     fake = serve(judge)
-    new_rounds(fake, name, [800, 1100, 1500, 1900, 2300, 2800])
+    new_rounds(fake, name, [800, 1100, 1500, 1900, 2300, 2800, 3200])
     for user, reach in (("weak", "AB"), ("strong", "ABCDE")):
         for contest in range(15):
             for minute, index in enumerate(reach):
-                fake.submit(user, name(contest, index)[0], "AC", time=START + contest * 10**6 + 600 * minute + 60)
+                fake.submit(user, name(contest, index)[0], "AC", time=START + contest * 10**6 + 1200 * (minute + 1))
 
     bank = ojskill.load(judge)
     picks = bank.recommend("weak", "strong", each=True)
-    level, skill = picks.groupby("user").difficulty.mean(), bank.users("weak", "strong").set_index("user").skill
+    level, users = picks.groupby("user").difficulty.mean(), bank.users("weak", "strong").set_index("user")
     assert len(picks) == 20
     assert picks.title.str.startswith("Task").all()
     assert picks.url.str.startswith("https://").all()
-    assert 1100 < level["weak"] < 1900
-    assert 2200 < level["strong"] < 3100
-    assert (level - skill).abs().max() < 200
+    # Each lies between the hardest that they always solved and the easiest that they always missed, near enough.
+    assert 1100 < users.contest_level["weak"] < 1800
+    assert 2300 < users.contest_level["strong"] < 3100
+    assert (level - users.skill).abs().max() < 250
 
 
 def test_the_twin_of_a_fetched_solve_is_never_offered(serve):

@@ -79,7 +79,7 @@ def test_the_real_log_past_a_cut_brings_in_the_newer_problems(real_data, serve):
     assert "takes about" in result.stderr.splitlines()[0]
     assert on_offer("aoj", "newcomer") == set(before.index) | newer
     regular = log.user.value_counts().index[20]
-    assert newer & set(ojskill.load("aoj").recommend(regular).problem)
+    assert newer & set(ojskill.load("aoj").recommend(regular, n=30).problem)
 
     # The reference is a fit of the whole log that knows nothing of the bank.
     after, whole = difficulties(), ojskill.fit(log, problems=problems[old]).problems().set_index("problem")

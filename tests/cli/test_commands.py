@@ -149,7 +149,7 @@ def test_a_closed_pipe_is_quiet(folder, form):
 
 
 def test_a_first_run_says_that_it_compiles_and_ctrl_c_stops_it_cleanly(folder, tmp_path):
-    command = [*OJSKILL, *fitting(folder), tmp_path / "fit.nc"]
+    command = [*OJSKILL, *fitting(folder), tmp_path / "fit.nc", "--model", "irt"]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
         assert "Compiling for this machine" in process.stderr.readline()

@@ -66,20 +66,20 @@ def test_only_a_user_who_solves_the_hardest_has_a_lower_bound_alone(posterior):
 
 
 def test_the_population_follows_the_shared_parameters(posterior):
-    skill, try_rate = posterior.population(4000, History.empty())
+    skill, try_rate = posterior.population(4000)
     shared = posterior.shared_draws() | posterior.constants
     assert np.median(skill) == pytest.approx(np.median(shared["skill_location"]), abs=10)
     mean_rate = np.mean(shared["try_alpha"] / (shared["try_alpha"] + shared["try_beta"]))
     assert try_rate.mean() == pytest.approx(mean_rate, abs=0.01)
     assert abs(np.corrcoef(np.argsort(np.argsort(skill)), try_rate)[0, 1]) < 0.2  # only through the shared draws
-    np.testing.assert_equal(posterior.population(4000, History.empty()), (skill, try_rate))
+    np.testing.assert_equal(posterior.population(4000), (skill, try_rate))
 
 
 def test_groups_rebuild_the_posterior(posterior):
     groups = posterior.groups()
     assert groups["posterior"]["skill"][0] == ("chain", "draw", "user")
     assert all(len(dims) == values.ndim for group in groups.values() for dims, values in group.values())
-    np.testing.assert_equal(vars(FixedPosterior.from_groups(groups)), vars(posterior))
+    np.testing.assert_equal(vars(FixedPosterior.from_groups(groups, History.empty())), vars(posterior))
 
 
 def test_summaries_list_the_shared_parameters_then_each_users(posterior):

@@ -54,7 +54,12 @@ def test_a_prediction_does_not_depend_on_the_other_pairs(posterior):
 def test_try_rates_are_those_of_the_users_most_probable_habits(judge, posterior, user):
     bank, contest, me = posterior.bank, judge.data.catalogue.contest, np.zeros(90, dtype=int)
     own = replace(judge.data, history=judge.data.history.select(np.array([user])))
-    cells = oracle.columns({"cell": oracle.observations(own, bank.layout.neighbours)["cell"]})
+    touched, everything = own.history.problem, np.arange(90)
+    outcome = np.full(90, oracle.UNTOUCHED)
+    outcome[touched] = np.where(own.history.solved, 1, 2)
+    far = (contest == "") & ~np.isin(bank.layout.neighbours, touched).any(axis=1)
+    visited = set(contest[touched]) - {""}
+    counts = np.isin(contest, ["", *visited])
     free = [name for name in oracle.USER_GUESSES if name != "skill"]
     known = {**bank.coefficients, **{name: term.mean for name, term in bank.problems.items()}}
 
@@ -62,8 +67,12 @@ def test_try_rates_are_those_of_the_users_most_probable_habits(judge, posterior,
         habits = {name: bank.sds[name] * z[[at]] for at, name in enumerate(free)}
         return known | habits | {"skill": posterior.ratings.mean[[user]]}
 
-    best = terms(optimize.minimize(lambda z: z @ z / 2 - oracle.log_likelihood(cells, terms(z)), np.zeros(5)).x)
-    far = (contest == "") & ~np.isin(bank.layout.neighbours, own.history.problem).any(axis=1)
+    def loss(z):
+        cells = np.array(oracle.probabilities("cell", terms(z), me, everything, far))
+        shows = [1 - 0.95 * cells[oracle.UNTOUCHED][contest == name].prod() for name in visited]
+        return z @ z / 2 - np.log(cells[outcome, everything][counts]).sum() + np.log(shows).sum()
+
+    best = terms(optimize.minimize(loss, np.zeros(5)).x)
     rate = oracle.try_rate_and_chance(best, me, np.arange(90), far)[0]
     blank = oracle.probabilities("cell", best, me, np.arange(90), far)[oracle.UNTOUCHED]
     opened = np.array([1 - blank[contest == name].prod() if name else 1 for name in contest])

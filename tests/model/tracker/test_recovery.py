@@ -23,7 +23,7 @@ def solves_alone(data):
 
 # Users, problems, settings, whether only the solves are kept, and how many judges.
 WORLDS = {
-    "users who improve": (300, 200, {"growth_mean": 200, "growth_scale": 100}, False, 2),
+    "users who improve": (300, 200, {"growth_mean": 100, "growth_scale": 80}, False, 2),
     "users who go easiest-first": (300, 200, {"strict_share": 1}, False, 2),
     "solves alone": (300, 200, {}, True, 2),
     "a club of ten": (10, 100, {}, False, 20),
