@@ -43,7 +43,7 @@ class JointPosterior:
         return cls(bank, tracker, history, ratings)
 
     def score(self, newcomers: History) -> Self:
-        return replace(self, history=newcomers, ratings=self.tracker.follow(newcomers).ratings())
+        return replace(self, history=newcomers, ratings=self.tracker.ratings(newcomers))
 
     def with_bank(self, bank: Bank, positions: Ints) -> Self:
         """For a bank that holds this one's problems at `positions`, and without users."""

@@ -15,12 +15,14 @@ from ojskill.model.tracker.tracker import Course, Ratings, Teacher, Tracker
 
 # Of a history, that a lesson replays. On Codeforces, more did not lower the held-out log loss.
 _CONTEST_ENTRIES, _TEACHER_ENTRIES = 150_000, 40_000
+_STUDIED_ENTRIES = 1_500_000  # that anything is learned from, which bounds the memory; all of AOJ is less
 _SEASON = 91 * 86_400  # about how long a fit stays in use
 
 
 def fit(tracker: Tracker, history: History, teacher: Teacher, label: Normal, tags: Texts) -> tuple[Tracker, Ratings]:
     """From an untaught tracker. `label` is each problem's reading in logits, or NaN. Also rates the log's users."""
-    difficulty, events = tracker.difficulty.mean, events_of(history, tracker.contests)
+    studied = _studied(history)
+    difficulty, events = tracker.difficulty.mean, events_of(studied, tracker.contests)
     met = np.bincount(history.problem, minlength=len(difficulty)) > 0
     tracker = replace(tracker, length=forecasts.lengths(events[events.paced], difficulty), met=met)
 
@@ -34,12 +36,13 @@ def fit(tracker: Tracker, history: History, teacher: Teacher, label: Normal, tag
         pupils = history.select(teacher.users[sample])
         c = learning.counting_from(Lesson(tracker.replay(pupils), difficulty, teacher.skill.at(sample)), c)
     if len(contestants := np.unique(events.user[events.in_contest])):
-        sample = contestants[_thinned(history, contestants, _CONTEST_ENTRIES)]
-        c = learning.from_contests(Lesson(tracker.replay(history.select(sample)), difficulty), c)
+        sample = contestants[_thinned(studied, contestants, _CONTEST_ENTRIES)]
+        c = learning.from_contests(Lesson(tracker.replay(studied.select(sample)), difficulty), c)
 
-    course = tracker.using(c).follow(history)
+    course = tracker.using(c).follow(studied)
     course = replace(course, tracker=_with_forecasts(course, label))
-    return replace(course.tracker, topic_scales=course.clues().scales(Tags.of(tags), len(history))), course.ratings()
+    tracker = replace(course.tracker, topic_scales=course.clues().scales(Tags.of(tags), len(studied)))
+    return tracker, course.ratings() if studied is history else tracker.ratings(history)
 
 
 def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker, Ratings]:
@@ -50,13 +53,13 @@ def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker
         events = events_of(meeting, tracker.contests)
         length = np.where(first_met, forecasts.lengths(events[events.paced], tracker.difficulty.mean), tracker.length)
         tracker = replace(tracker, length=length, met=tracker.met | first_met)
-    course = tracker.follow(history)
-    if not tracker.minutes or (not tracker.label_line and course.replay.events.in_contest.any()):
-        found = _with_forecasts(course, label)
+    has_contests = tracker.contests.during(history.problem, history.first_time).any()
+    if not tracker.minutes or (not tracker.label_line and has_contests):
+        found = _with_forecasts(tracker.follow(_studied(history)), label)
         tracker = replace(
             tracker, minutes=tracker.minutes or found.minutes, label_line=tracker.label_line or found.label_line
         )
-    return tracker, replace(course, tracker=tracker).ratings()
+    return tracker, tracker.ratings(history)
 
 
 def _usual_easiest_solve(history: History, difficulty: Floats) -> float:
@@ -65,6 +68,12 @@ def _usual_easiest_solve(history: History, difficulty: Floats) -> float:
     return float(
         np.median(np.minimum.reduceat(difficulty[solves.problem], solves.start[:-1][np.diff(solves.start) > 0]))
     )
+
+
+def _studied(history: History) -> History:
+    if len(history.problem) <= _STUDIED_ENTRIES:
+        return history
+    return history.select(_thinned(history, np.arange(len(history)), _STUDIED_ENTRIES))
 
 
 def _thinned(history: History, users: Ints, entries: int) -> Ints:

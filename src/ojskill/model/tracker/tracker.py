@@ -16,6 +16,7 @@ from ojskill.model.tracker.replay import Normal, Replay, log_start, skill_grid
 from ojskill.model.tracker.topics import Clues, Tags
 
 BEGINNER_QUANTILE = 0.05  # of the difficulties: without a log, a beginner has even odds on the easiest but for outliers
+_BATCH_ENTRIES = 500_000  # about 0.2 GB of work
 
 
 class Ratings(NamedTuple):
@@ -81,6 +82,14 @@ class Tracker:
     def follow(self, history: History) -> "Course":
         replay = self.replay(history)
         return Course(self, replay, *replay.weeks(self.coefficients, self.start))
+
+    def ratings(self, history: History) -> Ratings:
+        """A few users at a time, so that memory does not grow with the judge."""
+        batches = np.array_split(
+            np.arange(len(history)), max(min(len(history.problem) // _BATCH_ENTRIES, len(history)), 1)
+        )
+        parts = [self.follow(history.select(users)).ratings() for users in batches]
+        return Ratings(*map(np.concatenate, zip(*parts, strict=True)))
 
     def contest_chance(self, skill: Normal, problems: Ints) -> Floats:
         if self.label_line is None:
