@@ -103,3 +103,12 @@ def test_a_named_topic_is_nearly_always_on_the_right_side(judge, posterior):
 def test_hardly_any_topic_is_named_where_there_are_none():
     judge = simulate(users=200, problems=200, seed=9, settings={"topic_scale": 0, "live_share": 0.6})
     assert offsets(judge, fitting.fit(judge.data))[1].mean() < 0.005
+
+
+def test_a_large_judge_is_studied_in_part_and_rated_in_batches(judge, posterior, monkeypatch):
+    monkeypatch.setattr("ojskill.model.tracker.tracker._BATCH_ENTRIES", 2000)
+    monkeypatch.setattr("ojskill.model.tracker.fitting._STUDIED_ENTRIES", 8000)
+    assert len(judge.data.history.problem) > 8000
+    whole = posterior.skill(INTERVAL)
+    assert posterior.score(judge.data.history).skill(INTERVAL) == pytest.approx(whole)
+    assert np.corrcoef(fitting.fit(judge.data).skill(INTERVAL)[:, 1], whole[:, 1])[0, 1] > 0.99
