@@ -147,12 +147,8 @@ def _as_its_judge_offers(fitted: Fitted, notes: tuple[str, ...]) -> Subjects:
 
 
 def newcomers(base: Subjects, solves: list[Solves], until: float | None) -> Subjects:
-    catalogue = base.fitted.data.catalogue
-    # Twins that were fitted apart are scored apart: each stands in the contest where it was met.
-    entries = set(catalogue.ids)
-    apart = replace(catalogue, twins={twin: main for twin, main in catalogue.twins.items() if twin not in entries})
-    data = assemble(solves, until=until, keep_relays=True, known=apart)
-    scored = base.fitted.for_newcomers(replace(data, catalogue=catalogue))
+    data = assemble(solves, until=until, keep_relays=True, known=base.fitted.data.catalogue)
+    scored = base.fitted.for_newcomers(data)
     return replace(base, fitted=_solves_under_main_ids(scored), notes=(*base.notes, *data.notes[:-1]), logs=(*solves,))
 
 

@@ -29,11 +29,7 @@ def _show(
 
 
 @click.command()
-@options.source
-@options.people
-@options.until
-@options.table_format
-@options.rows
+@options.table_of_people
 def users(
     source: str, db: Path | None, names: tuple[str, ...], roster: Path | None, form: str, rows: int, **asked: Any
 ) -> None:
@@ -49,11 +45,7 @@ def users(
 
 
 @click.command()
-@options.source
-@options.people
-@options.until
-@options.table_format
-@options.rows
+@options.table_of_people
 def progress(
     source: str, db: Path | None, names: tuple[str, ...], roster: Path | None, form: str, rows: int, **asked: Any
 ) -> None:
@@ -70,11 +62,7 @@ def progress(
 
 
 @click.command()
-@options.source
-@options.people
-@options.until
-@options.table_format
-@options.rows
+@options.table_of_people
 def topics(
     source: str, db: Path | None, names: tuple[str, ...], roster: Path | None, form: str, rows: int, **asked: Any
 ) -> None:

@@ -81,6 +81,7 @@ source = _together(
     file_option("--db", help="If FIT is a judge's name, the SQLite file that keeps what is fetched."),
 )
 people = _together(click.argument("names", metavar="[USER]...", nargs=-1), roster, solved, problems)
+table_of_people = _together(source, people, until, table_format, rows)
 reading = _together(
     click.argument("solves", nargs=-1, required=True, type=FILE),
     problems,

@@ -67,14 +67,11 @@ class JointPosterior:
     def difficulty(self, probabilities: Floats) -> Floats:
         return self.bank.quantiles(self.bank.difficulty, probabilities)
 
-    def beyond_problems(self, skill: Normal) -> Bools:
+    def lower_bound_only(self) -> Bools:
         """Above the hardest problem, nothing is left to fail at."""
-        difficulty, variance = self.bank.difficulty
+        skill, (difficulty, variance) = self._skill, self.bank.difficulty
         # A problem that nobody has met sits at the prior's mean, and says nothing of where the judge ends.
         return np.asarray(skill.mean + np.sqrt(skill.variance) > (difficulty - np.sqrt(variance)).max())
-
-    def lower_bound_only(self) -> Bools:
-        return self.beyond_problems(self._skill)
 
     @cached_property
     def _try_rate(self) -> Floats:
