@@ -25,7 +25,7 @@ from ojskill.model.tracker import Normal, Teacher
 from ojskill.progress import Progress, silent
 
 # A large judge is fitted on a sample of users with so many entries, or so many for each problem if that is more.
-# A problem's error then comes from the model more than from the sample.
+# That is a budget: it fits all of AOJ in about ten seconds.
 _FEWEST_ENTRIES, _ENTRIES_PER_PROBLEM = 200_000, 80
 
 STAGE = "Fitting the problems"

@@ -10,7 +10,7 @@ from ojskill.model.joint.layout import touch_matrix
 from ojskill.model.joint.likelihood import DRAWS, NAMES, PROBLEMS, SHARED, USERS, Likelihood
 from ojskill.model.joint.observations import cells, only
 
-_FAR_CELLS = 300  # sampled for each user; more would hardly move a try rate
+_FAR_CELLS = 300  # sampled for each user, which keeps the cost from growing with the catalogue
 _LEAST_VISIBLE = 0.05  # or one solve in a contest far above a user would stand for endless unseen visits
 _STEPS, _LONGEST_STEP = 6, 1.0  # of Fisher scoring, by when held-out log loss has settled; and in logits
 

@@ -13,7 +13,7 @@ from ojskill.model.tracker.replay import Normal
 from ojskill.model.tracker.topics import Tags
 from ojskill.model.tracker.tracker import Course, Ratings, Teacher, Tracker
 
-# Of a history, that a lesson replays. On Codeforces, more did not lower the held-out log loss.
+# Of a history, that a lesson replays. They keep the learning to some seconds on a large judge.
 _CONTEST_ENTRIES, _TEACHER_ENTRIES = 150_000, 40_000
 _STUDIED_ENTRIES = 1_500_000  # that anything is learned from, which bounds the memory; all of AOJ is less
 _SEASON = 91 * 86_400  # about how long a fit stays in use

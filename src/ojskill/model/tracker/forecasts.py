@@ -15,7 +15,7 @@ YEAR = 365.25 * 86_400
 # A problem's or a user's own mean of log minutes counts fully after about this many solves: the variance of one
 # solve (0.8^2 on Codeforces) over the variance between problems or users (0.25^2).
 _PACE_SHRINKAGE = 10
-_BACKFITS = 5  # rounds of fitting users and problems in turn; later ones move lengths by under 0.01
+_BACKFITS = 5  # rounds of fitting users and problems in turn; a length is shrunk, so it need not be exact
 _FEWEST_PACES = 30  # for the five coefficients of `Minutes`
 _LABEL_HALF_LIFE = 0.25  # years; of 1, 1/2 and 1/4, the best forecast of ten seasons of Codeforces, each held out
 # Of the offset, the slope's excess over 1, and the yearly trend: each about the size that Codeforces shows.

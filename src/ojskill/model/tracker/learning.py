@@ -30,7 +30,7 @@ _SIGNED = ("contest_pace_level", "reach", "pace_level", "first_try_intercept", "
 PRIOR_SD, _COUNTING_PRIOR_SD = 0.4, 2.0
 _FARTHEST = 4.0  # prior sd that a coefficient may move
 _FASTEST_DRIFT = 1.4  # beyond this, one week's walk would no longer keep beliefs in order
-ITERATIONS = 20  # by then, held-out log loss on Codeforces has settled to the fourth decimal
+ITERATIONS = 20  # a budget of some seconds; the search starts from the defaults, so it has little way to go
 _NUDGE = 1e-6  # for finite differences of the small tables
 
 
