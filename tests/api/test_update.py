@@ -160,6 +160,15 @@ def test_updates_in_steps_give_what_one_gives_and_a_fit_builds_on_the_copy(site)
     pd.testing.assert_frame_equal(built_on.problems()[ESTIMATES].set_index("problem").sort_index(), in_steps)
 
 
+def test_an_update_in_the_same_second_as_the_last_still_fetches(site, monkeypatch):
+    fake, now = site("aoj"), time.time()
+    monkeypatch.setattr(time, "time", lambda: now)
+    ojskill.update("aoj")
+    fake.submit("user7", "0008", time=now)
+    ojskill.update("aoj")
+    assert "0008" in difficulties().index
+
+
 def test_an_older_catalogue_hides_no_new_problem_and_the_default_database_gains_no_stranger(site, default_db):
     fake = site("aoj")
     fake.problems["0007"].listed = False

@@ -42,6 +42,7 @@ class _Panel(NamedTuple):
     wanted: int
     chosen_at: int
     handles: list[str]
+    done: int = 0  # of the handles, in order
 
 
 def plan_path(histories: Path) -> Path:
@@ -63,12 +64,11 @@ def fetch_panel(
         if panel is None:
             progress("Finding active users", None)
             panel = _Panel(wanted, int(time.time()), _chosen(judge, client, wanted))
-            write_whole(plan_path(database.path), json.dumps(panel._asdict()).encode())
-        feeds = {handle: database.feed(judge.name, "user", handle) for handle in panel.handles}
-        due = {handle: feed for handle, feed in feeds.items() if not feed or (feed.fetched or 0) < panel.chosen_at}
+            _keep(panel, database)
+        due = {handle: database.feed(judge.name, "user", handle) for handle in panel.handles[panel.done :]}
         source = _SOURCES[judge.name]
         requests = sum(source.later_requests if feed else source.first_requests for feed in due.values())
-        notify(_forecast(judge, len(due), len(feeds), requests))
+        notify(_forecast(judge, len(due), len(panel.handles), requests))
 
         notes, gone = list[str](), []
         for done, (handle, feed) in enumerate(due.items()):
@@ -79,6 +79,7 @@ def fetch_panel(
                     notes += page.notes
             except UnknownUserError:
                 gone.append(handle)
+            _keep(panel._replace(done=panel.done + done + 1), database)
         if gone:
             notes.append(f"{judge.title} lists users that it no longer has: {some(gone, 20)}.")
 
@@ -87,6 +88,10 @@ def fetch_panel(
         listing = judge.catalogue(client, stored)
         database.save_catalogue(judge.name, [*stored, *listing.problems])
         return [*notes, *listing.notes]
+
+
+def _keep(panel: _Panel, database: Database) -> None:
+    write_whole(plan_path(database.path), json.dumps(panel._asdict()).encode())
 
 
 def _unfinished(path: Path, wanted: int) -> _Panel | None:
