@@ -17,6 +17,14 @@ ACCEPTED, FAILED, UNJUDGED = 1, 0, -1
 """Outcomes of a submission. An unjudged one, such as a compile error, shows a try and no more."""
 
 
+DAY = 86_400  # seconds
+
+
+def pair_keys(first: Ints, second: Ints) -> Ints:
+    """One number for each pair of positions, which sorts by the first and then the second. Negative if either is."""
+    return first.astype(np.int64) << 32 | second
+
+
 @dataclass(frozen=True)
 class Catalogue:
     """One entry per problem, sorted by id. Missing text is "" and a missing number is NaN."""
@@ -94,6 +102,13 @@ class History:
 
     def entries(self, user: int) -> slice:
         return slice(self.start[user], self.start[user + 1])
+
+    def find(self, user: Ints, problem: Ints) -> Ints:
+        """The entry of each pair, or -1."""
+        pairs = np.append(pair_keys(self.user, self.problem), np.iinfo(np.int64).max)
+        wanted = pair_keys(user, problem)
+        entry = np.searchsorted(pairs, wanted)
+        return np.where(pairs[entry] == wanted, entry, -1)
 
     def solved_counts(self) -> Ints:
         return np.bincount(self.user[self.solved], minlength=len(self))
