@@ -17,6 +17,8 @@ The default is AOJ's 1,000 users of 2017. `joint_svi:codeforces` is a random 200
 import runpy
 import time
 from collections.abc import Iterator
+from copy import deepcopy
+from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -33,12 +35,13 @@ from threadpoolctl import threadpool_limits
 from ojskill.api.inputs import Reading
 from ojskill.data import Dataset
 from ojskill.model import tracker
-from ojskill.model.joint import model, start
-from ojskill.model.joint.inference import DIFFICULTY, SKILL, Approximation, Side
+from ojskill.model.joint import model, neighbours, start
+from ojskill.model.joint.fitting import starting_sides
+from ojskill.model.joint.inference import DIFFICULTY, SKILL, Approximation
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood
-from ojskill.model.joint.observations import observe, shows_failures
-from ojskill.model.joint.priors import SHARED_PRIOR, Learned
+from ojskill.model.joint.observations import observe
+from ojskill.model.joint.priors import SHARED_MEANS, SHARED_SDS
 from ojskill.progress import silent
 
 PARTS = ("aoj", "codeforces")
@@ -55,16 +58,18 @@ class Task(NamedTuple):
     observed: list[model.Observations]
     users: np.ndarray  # starting values, as (block, term)
     problems: np.ndarray
+    sides: list  # as our fit starts them
     label: np.ndarray  # NaN where a problem is not scored
 
     @classmethod
     def of(cls, data: Dataset) -> "Task":
         history, catalogue = data.history, data.catalogue
-        layout = Layout.of(data).with_neighbours(history)
+        layout, near = neighbours.find(Layout.of(data), history)
         rough = start.rough_difficulty(history, layout)
-        observed = observe(history, layout, catalogue.logged_from, failures=shows_failures(history))
+        observed = observe(history, layout, near, catalogue.logged_from)
         label = np.where(history.solver_counts(len(catalogue)) >= 5, catalogue.label, np.nan)
-        return cls(observed, start.user_start(history, rough), start.problem_start(history, rough), label)
+        sides = starting_sides(history, rough, model.prior_difficulty(observed[0], layout.loose))
+        return cls(observed, sides[USERS].mean, sides[PROBLEMS].mean, sides, label)
 
     def quality(self, difficulty: np.ndarray) -> float:
         scored = ~np.isnan(self.label)
@@ -73,19 +78,14 @@ class Task(NamedTuple):
 
 def our_fit(task: Task, seed: int) -> Approximation:
     rng, size = np.random.default_rng(seed), len(task.problems)
-    sides = [
-        Side(task.users.copy(), Learned(model.USER_TERMS)),
-        Side(task.problems.copy(), Learned(model.PROBLEM_TERMS)),
-        Side(SHARED_PRIOR.normal.mean[None], SHARED_PRIOR),
-    ]
     no_readings = tracker.Normal(np.zeros(size), np.full(size, np.inf))
-    return Approximation(Likelihood.of(task.observed, rng), sides, rng, no_readings)
+    return Approximation(Likelihood.of(task.observed, rng), deepcopy(task.sides), rng, no_readings)
 
 
 def our_steps(fit: Approximation) -> Steps:
     """The rounds of `Approximation.run`, without its rule for stopping."""
-    while True:
-        fit._reshape()
+    for done in count():
+        fit.reshape(done)
         fit.climb()
         yield fit.difficulty.mean
 
@@ -149,12 +149,11 @@ def peer_model(task: Task):
         user_sd, problem_sd = population(model.USER_TERMS), population(model.PROBLEM_TERMS)
         mean_skill = numpyro.param("mean_skill", task.users[:, SKILL].mean())
         numpyro.factor("mean_skill_prior", -((mean_skill / user_sd[SKILL, 0]) ** 2) / 2)
-        mean, variance = SHARED_PRIOR.normal
-        shared = numpyro.param("shared", jnp.array(mean))
-        numpyro.factor("shared_prior", Normal(mean, np.sqrt(variance)).log_prob(shared).sum())
+        shared = numpyro.param("shared", jnp.array(SHARED_MEANS))
+        numpyro.factor("shared_prior", Normal(SHARED_MEANS, SHARED_SDS).log_prob(shared).sum())
         centre = jnp.zeros_like(user_sd).at[SKILL].set(mean_skill)
         users = numpyro.sample("users", Normal(centre, user_sd).expand(task.users.T.shape).to_event(2))
-        problems = numpyro.sample("problems", Normal(0, problem_sd).expand(task.problems.T.shape).to_event(2))
+        problems = numpyro.sample("problems", Normal(task.sides[PROBLEMS].prior.centre.T, problem_sd).to_event(2))
         numpyro.factor("log", log_likelihood(users, problems, shared))
 
     def guide():

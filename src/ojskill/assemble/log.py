@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, Ints, Texts
+from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, Ints, Texts, pair_keys
+from ojskill.model.parallel import in_parallel
 from ojskill.records import Solves
 
 _BLOCK_ROWS = 250_000
@@ -78,8 +78,7 @@ def entries_of(log: Log, user_of: Ints, problem_of: Ints, kept: Bools, users: in
     # Room for one entry per row costs nothing until it is written to.
     fields = {name: np.empty(edges[-1], dtype) for name, dtype in _ENTRY_TYPES.items()}
     filled = 0
-    for first, last in pairwise(edges):
-        part = _reduced(log, order[first:last], user_of, problem_of)
+    for part in in_parallel(lambda rows: _reduced(log, rows, user_of, problem_of), np.split(order, edges[1:])[:-1]):
         for name, values in part.items():
             fields[name][filled : filled + len(values)] = values
         filled += len(part["user"])
@@ -88,7 +87,7 @@ def entries_of(log: Log, user_of: Ints, problem_of: Ints, kept: Bools, users: in
 
 
 def _reduced(log: Log, rows: Ints, user_of: Ints, problem_of: Ints) -> dict[str, NDArray[Any]]:
-    pair = user_of[log.handle[rows]].astype(np.int64) << 32 | problem_of[log.problem[rows]]
+    pair = pair_keys(user_of[log.handle[rows]], problem_of[log.problem[rows]])
     order = np.argsort(pair)
     pair, rows = pair[order], rows[order]
     starts = np.flatnonzero(np.diff(pair, prepend=-1))

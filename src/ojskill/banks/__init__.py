@@ -45,7 +45,11 @@ def distil(fitted: Fitted, *, offered: Bools, credit: str) -> Fitted:
     }
     seen_until = np.ceil(np.nan_to_num(fitted.data.history.last_time).max(initial=0) / day) * day
     bank = replace(
-        posterior.bank, layout=layout, problems=problems, seen_until=max(seen_until, posterior.bank.seen_until)
+        posterior.bank,
+        layout=layout,
+        problems=problems,
+        ties=posterior.bank.ties.astype(np.float16).astype(np.float32),
+        seen_until=max(seen_until, posterior.bank.seen_until),
     )
     undated = replace(fitted.data, catalogue=replace(catalogue, released=np.full(len(catalogue), np.nan)))
     groups = np.array(["" if group == NO_CONTEST else f"group {group}" for group in layout.contest], dtype=object)

@@ -31,6 +31,8 @@ _MEANINGS = {
     "appetite_scale": "How far users differ in their liking for hard problems",
     "appetite_mean": "How much users skip what is easy for them",
     "distance": "How much less a problem is tried by someone who touched none of its neighbours",
+    "roaming_scale": "How far users differ in trying problems whose neighbours they never touched",
+    "lure_scale": "How far problems differ in drawing users who touched none of their neighbours",
     "care_scale": "How far users differ in first-try success, beyond their skill",
     "trap_scale": "How far problems differ in first-try failure, beyond their difficulty",
     "shown_intercept": "The log odds that a failed try leaves a submission, at an even chance",

@@ -65,6 +65,7 @@ def _bank(stored: storage.Stored, data: Dataset) -> Bank:
                 "label_used": ~np.isnan(label + stored["scale"]["label_noise"]) & ~labels.typos(label, mean[0]),
                 "shows_failures": np.isfinite(stored["equations"]["shown"][0]),
                 "shared_doubt": stored["widening"]["common_skill"],
+                "widening": stored["widening"]["difficulty"],
             },
         }
     )

@@ -194,7 +194,7 @@ def _parse(text: IO[str], delimiter: str, width: int, texts: list[int]) -> Itera
         sep=delimiter,
         names=range(width),
         index_col=False,
-        dtype=dict.fromkeys(texts, object),
+        dtype=dict.fromkeys(texts, object) | {width - 1: "category"},  # that would turn 0001 into 1 in a text
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=True,

@@ -67,7 +67,7 @@ class Table:
     def chunks(self, texts: list[int]) -> Iterator[pd.DataFrame]:
         for chunk in self.grid.chunks(self.start, texts):
             for position in chunk.columns[len(self.header) :]:
-                if (spilled := Vocabulary().encode(chunk[position].to_numpy())).any():
+                if (spilled := Vocabulary().encode(chunk[position].array)).any():
                     row = chunk.index[spilled > 0][0]
                     raise InputError(f"{self.name}, row {row}: {TOO_MANY_CELLS}")
             yield chunk

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ojskill.data import UNJUDGED, Catalogue, Dataset, History
+from ojskill.model.joint import neighbours
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.likelihood import NAMES, SHARED
-from ojskill.model.joint.observations import observe, shows_failures
+from ojskill.model.joint.observations import observe
 from ojskill.model.posterior import numbered
 
 INTERVAL = np.array([0.025, 0.5, 0.975])
@@ -41,10 +42,9 @@ def solve_table(data):
 
 
 def observed_in(data):
-    """What a fit would observe, and the neighbours that it would find."""
-    layout = Layout.of(data).with_neighbours(data.history)
-    failures = shows_failures(data.history)
-    return observe(data.history, layout, data.catalogue.logged_from, failures=failures), layout.neighbours
+    """What a fit would observe, and whom it would take to be near each problem, as (user, problem)."""
+    layout, near = neighbours.find(Layout.of(data), data.history)
+    return observe(data.history, layout, near, data.catalogue.logged_from), near.toarray()
 
 
 def named(sides):

@@ -8,7 +8,8 @@ import autograd.numpy as np
 from ojskill.data import ACCEPTED, UNJUDGED
 
 USER_GUESSES = {"skill": 2.0, "activity": 1.0, "appetite": 0.3, "care": 0.4, "taste_1": 0.5, "taste_2": 0.5}
-PROBLEM_GUESSES = {"difficulty": 2.5, "fame": 1.0, "trap": 0.5, "style_1": 1.0, "style_2": 1.0}
+USER_GUESSES |= {"roaming": 1.0}
+PROBLEM_GUESSES = {"difficulty": 2.5, "fame": 1.0, "lure": 0.5, "trap": 0.5, "style_1": 1.0, "style_2": 1.0}
 UNTOUCHED, SOLVED, FAILED = range(3)
 
 
@@ -19,16 +20,16 @@ def nearness(history, problem, other):
     return both * math.log(both * len(history) / (len(first) * len(second))) if both else None
 
 
-def observations(data, neighbours, *, failures=True):
-    """Rows of (user, problem, outcome, covariate) by kind. The covariate is `far` for a cell, and `lag` otherwise."""
+def observations(data, near, *, failures=True):
+    """Rows of (user, problem, outcome, covariate, weight) by kind. The covariate is a cell's `far`, or else `lag`."""
     found = defaultdict(list)
     for user in range(len(data.history)):
-        for kind, *row in _of_user(data, user, neighbours, failures):
+        for kind, *row in _of_user(data, user, near, failures):
             found[kind].append((user, *row))
     return dict(found)
 
 
-def _of_user(data, user, neighbours, failures):
+def _of_user(data, user, near, failures):
     catalogue, history = data.catalogue, data.history
     entry_of = {history.problem[entry]: entry for entry in np.flatnonzero(history.user == user)}
     times = [history.first_time[entry] for entry in entry_of.values()]
@@ -43,14 +44,17 @@ def _of_user(data, user, neighbours, failures):
         solved = entry is not None and history.solved[entry]
         outcome = SOLVED if solved else FAILED if entry is not None and failures else UNTOUCHED
         in_contest = [other for other in entry_of if contest and catalogue.contest[other] == contest]
-        if any(other != problem for other in in_contest):
-            yield "cell", problem, outcome, 0.0
+        opened = any(other != problem for other in in_contest)
+        entered = any(opens <= history.first_time[entry_of[other]] <= closes for other in in_contest)
+        if opened:
+            yield "cell", problem, outcome, 0.0, 0.25 if entered else 1.0
         if not contest and (outcome != UNTOUCHED or not opens > history.last_time[user]):
-            yield "cell", problem, outcome, float(not any(other in entry_of for other in neighbours[problem]))
+            yield "cell", problem, outcome, float(not near[user, problem]), 1.0
         if failures and solved and history.first_try[entry] != UNJUDGED:
-            yield "first_try", problem, int(history.first_try[entry] == ACCEPTED), lag(history.first_time[entry])
-        if any(opens <= history.first_time[entry_of[other]] <= closes for other in in_contest):
-            yield "in_contest", problem, int(solved and history.solve_time[entry] <= closes), lag(closes)
+            yield "first_try", problem, int(history.first_try[entry] == ACCEPTED), lag(history.first_time[entry]), 1.0
+        if entered:
+            scored = int(solved and history.solve_time[entry] <= closes)
+            yield "in_contest", problem, scored, lag(closes), 0.75 if opened else 1.0
 
 
 def _logistic(logit):
@@ -60,6 +64,7 @@ def _logistic(logit):
 def try_rate_and_chance(terms, user, problem, far):
     gap = terms["skill"][user] - terms["difficulty"][problem]
     logit = (terms["activity_mean"] + terms["activity"])[user] + terms["fame"][problem] - terms["distance"] * far
+    logit = logit + far * (terms["roaming"][user] + terms["lure"][problem])
     for axis in "12":
         logit = logit + terms[f"taste_{axis}"][user] * terms[f"style_{axis}"][problem]
     logit = logit - (terms["appetite_mean"] + terms["appetite"])[user] * (gap / 2 + np.sqrt(1 + gap * gap / 4))
@@ -90,9 +95,9 @@ def columns(found):
 def log_likelihood(by_kind, terms, *, failures=True):
     """`by_kind` is from `columns`."""
     total = 0.0
-    for kind, (user, problem, outcome, covariate) in by_kind.items():
+    for kind, (user, problem, outcome, covariate, weight) in by_kind.items():
         each = probabilities(kind, terms, user, problem, covariate, failures=failures)
-        total = total + np.sum(np.log(sum(value * (outcome == at) for at, value in enumerate(each))))
+        total = total + np.sum(weight * np.log(sum(value * (outcome == at) for at, value in enumerate(each))))
     return total
 
 

@@ -16,7 +16,7 @@ from ojskill.errors import ConvergenceError
 from ojskill.fitted import fit_posterior
 from ojskill.model.joint import anchored, fitting, inference, model
 from ojskill.model.joint.convergence import TOLERANCE
-from ojskill.model.joint.likelihood import NAMES, PROBLEMS
+from ojskill.model.joint.likelihood import NAMES, PROBLEMS, USERS
 from ojskill.model.joint.response import linear_response
 from ojskill.model.joint.simulation import simulate
 from tests.model.joint import oracle
@@ -27,28 +27,33 @@ def fit(data):
     return fit_posterior(data, model="joint")
 
 
-def hamiltonian_draws(data, bank, sides, count, rng):
+def hamiltonian_draws(data, sides, count, rng):
     """Of the difficulties, with every term free and the populations as fitted.
 
     The oracle's gradient and the fitted blocks only propose. `model.log_density` accepts, so the chain is exact for it.
     """
-    observed, neighbours = observed_in(data)
-    rows, unlabelled = oracle.columns(oracle.observations(data, neighbours)), np.full(len(data.catalogue), np.nan)
+    observed, near = observed_in(data)
+    rows, unlabelled = oracle.columns(oracle.observations(data, near)), np.full(len(data.catalogue), np.nan)
     of_likelihood = autograd.grad(lambda terms: oracle.log_likelihood(rows, terms))
-    priors, edges = [side.population for side in sides], np.cumsum([side.mean.size for side in sides])
+    priors, edges = [side.belief for side in sides], np.cumsum([side.mean.size for side in sides])
+
+    sds = dict(
+        zip(NAMES[USERS] + NAMES[PROBLEMS], np.append(*(np.diag(p.precision) for p in priors[:2])) ** -0.5, strict=True)
+    )
+    means = {"skill": priors[USERS].mean[inference.SKILL], "difficulty": priors[PROBLEMS].mean[:, inference.DIFFICULTY]}
 
     def placed(z):
         parts = zip(sides, np.split(z, edges[:-1]), strict=True)
         return [side.mean + np.einsum("ikm,im->ik", side.factor, part.reshape(side.mean.shape)) for side, part in parts]
 
     def density(z):
-        return model.log_density(observed, named(placed(z)), bank.sds, bank.mean_skill, unlabelled, 1.0)
+        return model.log_density(observed, named(placed(z)), sds, means, unlabelled, 1.0)
 
     def force(z):
         values, parts = placed(z), []
         slopes = of_likelihood(named(values))
         for names, side, value, prior in zip(NAMES, sides, values, priors, strict=True):
-            slope = np.column_stack([slopes[name] for name in names]) + (prior.mean - value) / prior.variance
+            slope = np.column_stack([slopes[name] for name in names]) + (prior.mean - value) @ prior.precision
             parts.append(np.einsum("ikm,ik->im", side.factor, slope))
         return np.concatenate(parts, axis=None)
 
@@ -71,7 +76,7 @@ def test_difficulties_and_their_intervals_match_exact_mcmc(monkeypatch):
     data, fits = simulate(users=60, problems=36, seed=1, settings={"label_share": 0, "open_share": 0.7}).data, []
     monkeypatch.setattr(fitting, "linear_response", lambda fitted: fits.append(fitted) or linear_response(fitted))
     posterior = fit(data)
-    draws = hamiltonian_draws(data, posterior.bank, fits[0].sides, 300, np.random.default_rng(0))
+    draws = hamiltonian_draws(data, fits[0].sides, 300, np.random.default_rng(0))
     # Without labels, points are measured from the mean difficulty.
     exact = 1500 + 400 / np.log(10) * (draws - draws.mean(axis=1, keepdims=True))
     found, sd = posterior.difficulty(INTERVAL), exact.std(axis=0)
@@ -79,7 +84,7 @@ def test_difficulties_and_their_intervals_match_exact_mcmc(monkeypatch):
     assert np.sqrt(np.mean(error**2)) < 0.25
     assert 0.9 < np.median(ratio) < 1.1  # coverage of 92% to 97%
     # One factor widens all, so a problem whose difficulty trades off against its fame is left too narrow.
-    assert 0.65 < ratio.min() < ratio.max() < 1.3
+    assert 0.7 < ratio.min() < ratio.max() < 1.3
 
 
 @pytest.mark.parametrize("log", ["full", "bare"])
@@ -178,6 +183,16 @@ def test_hidden_labels_of_a_real_judge_are_recovered(real_data):
     ranks, by_count = (spearmanr(guess, truth).statistic for guess in (found.difficulty, -found.solvers))
     assert ranks > max(by_count, 0.95)
     assert np.abs(found.difficulty - truth).mean() < 72
+
+
+@pytest.mark.parametrize("source", ["codeforces-2019", "atcoder-2021"])
+def test_a_sparse_bare_log_of_a_real_judge_does_not_lose_to_counting(real_data, source):
+    log = pd.read_csv(real_data / source / "submissions.csv.gz", dtype={"problem": str})
+    log = log.loc[(log.verdict == "AC") & (log.user % 10 == 7), ["user", "problem"]].drop_duplicates()
+    found = ojskill.fit(log[log.groupby("user").user.transform("size") >= 10]).problems().set_index("problem")
+    label = pd.read_csv(real_data / source / "problems.csv", dtype={"problem": str}).set_index("problem").label
+    found = found.assign(label=label).query("solvers >= 5").dropna(subset="label")
+    assert spearmanr(found.difficulty, found.label).statistic > spearmanr(-found.solvers, found.label).statistic
 
 
 @settings(max_examples=15)

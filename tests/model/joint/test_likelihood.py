@@ -4,18 +4,20 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import norm, sem
+from scipy.stats import multivariate_normal, norm, sem
 
 from ojskill.model.joint import likelihood, model
 from ojskill.model.joint.inference import Approximation, Side
 from ojskill.model.joint.likelihood import DRAWS, NAMES, PROBLEMS, SHARED, USERS, Likelihood, standard_draws
-from ojskill.model.joint.priors import SHARED_PRIOR, Learned
+from ojskill.model.joint.priors import SHARED_MEANS, SHARED_PRIOR, Belief, Given, Learned
 from ojskill.model.joint.simulation import simulate
 from ojskill.model.tracker import Normal
 from tests.model.joint import oracle
 from tests.model.joint.judges import bare, named, observed_in, solve_table
 
 GUESSES = oracle.USER_GUESSES | oracle.PROBLEM_GUESSES
+PRIOR_DIFFICULTY = np.cos(np.arange(24))
+PROBLEM_SDS = np.where(np.array(NAMES[PROBLEMS]) == "difficulty", 1.5, 1)
 READINGS, NOISE = np.where(np.arange(24) % 3, np.nan, np.linspace(-2, 2, 24)), 0.6
 
 
@@ -39,8 +41,12 @@ def weighted(data):
 
 def point(seed):
     rng = np.random.default_rng(seed)
-    shared = SHARED_PRIOR.normal.mean + rng.normal(0, 0.2, (1, len(NAMES[SHARED])))
-    return [rng.normal(0.3, 0.7, (6, len(NAMES[USERS]))), rng.normal(0, 1, (24, len(NAMES[PROBLEMS]))), shared]
+    shared = SHARED_MEANS + rng.normal(0, 0.2, (1, len(NAMES[SHARED])))
+    return [
+        rng.normal(0.3, 0.7, (6, len(NAMES[USERS]))),
+        rng.normal(0, 1, (24, len(NAMES[PROBLEMS]))) * PROBLEM_SDS,
+        shared,
+    ]
 
 
 def certain(sides):
@@ -49,7 +55,9 @@ def certain(sides):
 
 
 def density(observed, sides, sds=GUESSES, mean_skill=0.0):
-    return model.log_density(observed, named(sides), sds, mean_skill, READINGS, NOISE)
+    return model.log_density(
+        observed, named(sides), sds, {"skill": mean_skill, "difficulty": PRIOR_DIFFICULTY}, READINGS, NOISE
+    )
 
 
 def slopes_of(function, sides):
@@ -60,15 +68,16 @@ def slopes_of(function, sides):
 
 
 def test_the_log_density_is_the_oracles_up_to_a_constant(data, failures):
-    observed, neighbours = observed_in(data)
+    observed, near = observed_in(data)
     assert len(observed) == (3 if failures else 1)
-    rows, differences = oracle.columns(oracle.observations(data, neighbours, failures=failures)), []
+    rows, differences = oracle.columns(oracle.observations(data, near, failures=failures)), []
     for seed in range(4):
         rng, terms = np.random.default_rng(seed), named(point(seed))
         sds, mean_skill = {name: rng.uniform(0.3, 2) for name in GUESSES}, rng.normal()
         expected = oracle.log_likelihood(rows, terms, failures=failures)
+        means = {"skill": mean_skill, "difficulty": PRIOR_DIFFICULTY}
         for name, guess in GUESSES.items():
-            expected += norm.logpdf(terms[name], mean_skill * (name == "skill"), sds[name]).sum()
+            expected += norm.logpdf(terms[name], means.get(name, 0), sds[name]).sum()
             expected += 4 * norm.logpdf(guess, 0, sds[name])
         expected += norm.logpdf(0, mean_skill / sds["skill"])
         expected += sum(norm.logpdf(terms[name], *prior) for name, prior in model.SHARED_TERMS.items())
@@ -107,7 +116,8 @@ def test_the_information_is_the_variance_of_the_score(weighted, failures):
 
 
 def approximation(observed, sd):
-    rng, priors = np.random.default_rng(0), (Learned(model.USER_TERMS), Learned(model.PROBLEM_TERMS), SHARED_PRIOR)
+    rng, centre = np.random.default_rng(0), np.outer(PRIOR_DIFFICULTY, np.array(NAMES[PROBLEMS]) == "difficulty")
+    priors = Learned(model.USER_TERMS), Learned(model.PROBLEM_TERMS, centre), SHARED_PRIOR
     sides = list(map(Side, point(2), priors))
     for side, width in zip(sides, (sd, sd, 1e-5), strict=True):
         shape = side.factor.shape
@@ -117,8 +127,14 @@ def approximation(observed, sd):
 
 
 def population_and_entropy(fitted):
-    users, problems = (side.population for side in fitted.sides[:SHARED])
-    sds = dict(zip(NAMES[USERS] + NAMES[PROBLEMS], np.sqrt([*users.variance, *problems.variance]), strict=True))
+    users, problems = (side.belief for side in fitted.sides[:SHARED])
+    sds = dict(
+        zip(
+            NAMES[USERS] + NAMES[PROBLEMS],
+            np.append(np.diag(users.precision), np.diag(problems.precision)) ** -0.5,
+            strict=True,
+        )
+    )
     entropy = sum(np.linalg.slogdet(side.factor)[1].sum() for side in fitted.sides)
     return (sds, users.mean[NAMES[USERS].index("skill")]), entropy
 
@@ -147,6 +163,18 @@ def test_with_wide_blocks_the_objective_is_the_expected_log_density_plus_the_ent
     error = np.hypot(sem(values), sem(objectives))
     assert error < 0.025 * cost_of_doubt, "too noisy to expose a bias"
     assert np.mean(objectives) == pytest.approx(np.mean(values), abs=4 * error)
+
+
+def test_a_given_prior_with_ties_between_its_terms_is_a_multivariate_normal():
+    rng = np.random.default_rng(0)
+    roots, centre, mean = rng.normal(size=(2, 3, 3)), *rng.normal(size=(2, 2, 3))
+    covariance = roots @ roots.mT + np.eye(3)
+    side = Side(mean, Given(Belief(centre, np.linalg.inv(covariance))))
+    draws = mean + np.einsum("ikm,nim->nik", side.factor, rng.normal(size=(200_000, 2, 3)))
+    sampled = sum(multivariate_normal(centre[at], covariance[at]).logpdf(draws[:, at]) for at in range(2))
+    value, slope = side.expected_log_prior()(mean)
+    assert value - 3 * np.log(2 * np.pi) == pytest.approx(sampled.mean(), abs=4 * sem(sampled))
+    assert slope == pytest.approx(oracle.gradient(lambda x: side.expected_log_prior()(x)[0], mean), abs=1e-6)
 
 
 def test_the_learned_population_is_the_peak_of_the_log_density():

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from ojskill.data import UNJUDGED
-from ojskill.model.joint import model, observations
-from ojskill.model.joint.layout import NEIGHBOURS, NO_NEIGHBOUR, Layout, touch_matrix
+from ojskill.model.joint import model, neighbours, observations
+from ojskill.model.joint.layout import NEIGHBOURS, NO_NEIGHBOUR, Layout
 from ojskill.model.joint.simulation import simulate
 from tests.model.joint import oracle
 from tests.model.joint.judges import bare, described, observed_in, solve_table
@@ -36,19 +36,18 @@ def awkward_log(seed):
 
 def rows_of(kind):
     (covariate,) = kind.covariates.values()
-    return np.array(sorted(zip(kind.user, kind.problem, kind.outcome, covariate, strict=True)))
+    return np.array(sorted(zip(kind.user, kind.problem, kind.outcome, covariate, kind.weight, strict=True)))
 
 
 def assert_as_the_oracle_has_it(data, kinds, *, failures):
-    observed, neighbours = observed_in(data)
-    expected = oracle.observations(data, neighbours, failures=failures)
+    observed, near = observed_in(data)
+    expected = oracle.observations(data, near, failures=failures)
     assert [KINDS[kind.outcomes] for kind in observed] == kinds
     assert set(expected) == set(kinds)
     assert observed[0].outcomes == (model.CELL if failures else model.CELL_WITHOUT_FAILURES)
     assert set(observed[0].covariates["far"]) == {0, 1}
     for kind in observed:
         assert rows_of(kind) == pytest.approx(np.array(expected[KINDS[kind.outcomes]]), abs=1e-6)
-        assert (kind.weight == 1).all()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -79,23 +78,51 @@ def test_a_problem_with_a_late_log_counts_only_for_those_who_began_after_it():
 
 def test_neighbours_are_the_nearest_problems_by_shared_users():
     data = awkward_log(1)
-    for problem, found in enumerate(observed_in(data)[1]):
+    for problem, found in enumerate(neighbours.find(Layout.of(data), data.history)[0].neighbours):
         near = {other: oracle.nearness(data.history, problem, other) for other in range(60) if other != problem}
         best = sorted((value for value in near.values() if value is not None), reverse=True)[:NEIGHBOURS]
         expected = [] if data.catalogue.contest[problem] else best
-        assert [near[other] for other in found[found != NO_NEIGHBOUR]] == pytest.approx(expected, abs=1e-5)
+        values = sorted((near[other] for other in found[found != NO_NEIGHBOUR]), reverse=True)
+        assert values == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_user_is_near_a_problem_by_the_neighbours_that_the_other_folds_give_it():
+    data = bare(solve_table(awkward_log(1)))
+    touched, near, decided = solve_table(data), observed_in(data)[1], []
+    for fold in range(neighbours.FOLDS):
+        inside = np.arange(25) % neighbours.FOLDS == fold
+        rest = data.history.select(np.flatnonzero(~inside))
+        for problem in range(60):
+            values = np.array([oracle.nearness(rest, problem, other) for other in range(60)], dtype=float)
+            values[problem] = np.nan
+            # Ties for the last place may fall either way.
+            surely = np.sum(values >= values[:, None] - 1e-5, axis=1) <= NEIGHBOURS
+            perhaps = np.sum(values > values[:, None] + 1e-5, axis=1) < NEIGHBOURS
+            least, most = (touched[inside][:, among & ~np.isnan(values)].any(axis=1) for among in (surely, perhaps))
+            assert (least <= near[inside, problem]).all()
+            assert (near[inside, problem] <= most).all()
+            decided.append(least == most)
+    assert np.mean(decided) > 0.8
+
+
+def test_a_secluded_problem_starts_harder_and_one_in_a_contest_or_without_cells_at_zero():
+    far = np.concatenate([np.zeros(70), np.arange(70) >= 20, np.zeros(10)])
+    problem = np.repeat([0, 1, 2], [70, 70, 10])
+    cells = model.Observations(model.CELL, 0 * problem, 0 * problem, problem, np.ones(150), {"far": far})
+    half = 1.5 * np.log(100 / 50) / 2
+    assert model.prior_difficulty(cells, np.array([1, 1, 0, 1], dtype=bool)) == pytest.approx([-half, half, 0, 0])
 
 
 @pytest.mark.parametrize("stride", [2, 7])
 def test_over_all_turns_each_sampled_cell_has_a_mean_weight_of_one(stride):
     data = described(awkward_log(2), logged_from=np.full(60, np.nan))
-    history, layout = data.history, Layout.of(data).with_neighbours(data.history)
-    near, (total, expected) = layout.near(touch_matrix(history, 60)), np.zeros((2, 25, 60))
+    history, (total, expected) = data.history, np.zeros((2, 25, 60))
+    layout, near = neighbours.find(Layout.of(data), history)
     for shift in range(stride):
         cells = observations.cells(history, layout, near, (np.arange(25) + shift) % stride, stride, failures=True)
         assert set(cells.weight) == {1, stride}
         np.add.at(total, (cells.user, cells.problem), cells.weight)
-    user, problem, *_ = oracle.columns(oracle.observations(data, layout.neighbours))["cell"]
+    user, problem, *_ = oracle.columns(oracle.observations(data, near.toarray()))["cell"]
     expected[user, problem] = 1
     assert total / stride == pytest.approx(expected)
 

@@ -72,7 +72,7 @@ def test_try_rates_are_those_of_the_users_most_probable_habits(judge, posterior,
         shows = [1 - 0.95 * cells[oracle.UNTOUCHED][contest == name].prod() for name in visited]
         return z @ z / 2 - np.log(cells[outcome, everything][counts]).sum() + np.log(shows).sum()
 
-    best = terms(optimize.minimize(loss, np.zeros(5)).x)
+    best = terms(optimize.minimize(loss, np.zeros(len(free))).x)
     rate = oracle.try_rate_and_chance(best, me, np.arange(90), far)[0]
     blank = oracle.probabilities("cell", best, me, np.arange(90), far)[oracle.UNTOUCHED]
     opened = np.array([1 - blank[contest == name].prod() if name else 1 for name in contest])

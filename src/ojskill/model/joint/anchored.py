@@ -12,16 +12,16 @@ import numpy as np
 from scipy import sparse
 
 from ojskill.data import Bools, Dataset, Floats, History, Ints
-from ojskill.model.joint import labels, start
+from ojskill.model.joint import labels, neighbours, start
 from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.fitting import STAGE, by_name, sample_of
 from ojskill.model.joint.inference import Approximation, Side
 from ojskill.model.joint.layout import touch_matrix
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood
-from ojskill.model.joint.observations import observe, shows_failures
+from ojskill.model.joint.observations import observe
 from ojskill.model.joint.posterior import JointPosterior
-from ojskill.model.joint.priors import SHARED_PRIOR, Given, pinned
+from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, Belief, Given
 from ojskill.model.tracker import Normal
 from ojskill.model.tracker import fitting as tracking
 from ojskill.progress import Progress, silent
@@ -40,7 +40,6 @@ def fit(
 
     active = np.unique(history.user[~seen])
     users = active[sample_of(history.select(active), len(label))[0]]
-    bank = replace(bank, layout=bank.layout.with_neighbours(history.select(users)))
     late = ~np.isnan(label + bank.scale.label_noise) & ~bank.label_used & ~labels.typos(label, bank.difficulty.mean)
     reading, precision = np.where(late, bank.scale.to_logits(label), 0), np.where(late, bank.scale.label_noise**-2, 0)
     variance = bank.difficulty.variance / (1 + bank.difficulty.variance * precision)
@@ -61,21 +60,17 @@ def fit(
 
 def _seen(history: History, earlier: JointPosterior, positions: Ints) -> tuple[Bools, float]:
     """The entries that the earlier fit has, or may have, seen as they now stand; and the new fit's `seen_until`."""
-    before, problems = earlier.history, int(max(positions.max(), history.problem.max(initial=0))) + 1
-    user = np.array([history.index.get(name.casefold(), -1) for name in before.users], dtype=np.int64)
-
-    def keys(user: Ints, problem: Ints, solved: Bools) -> Ints:
-        return (user.astype(np.int64) * problems + problem) * 2 + solved
 
     def latest(log: History) -> Floats:
         """Of a log that a fit no longer holds, an entry without a time may be as old as any."""
         return np.nan_to_num(np.fmax(log.first_time, log.solve_time), nan=0.0)
 
-    known = keys(user[before.user], positions[before.problem], before.solved)
-    now = keys(history.user, history.problem, history.solved)
-    dropped = ~np.isin(known // 2, now // 2)
-    seen = np.isin(now, known) | (latest(history) <= earlier.bank.seen_until)
-    return seen, float(latest(before)[dropped].max(initial=earlier.bank.seen_until))
+    before = earlier.history
+    user = np.array([history.index.get(name.casefold(), -1) for name in before.users], dtype=np.int64)
+    entry = history.find(user[before.user], positions[before.problem])
+    kept, seen = entry >= 0, latest(history) <= earlier.bank.seen_until
+    seen[entry[kept][history.solved[entry[kept]] == before.solved[kept]]] = True
+    return seen, float(latest(before)[~kept].max(initial=earlier.bank.seen_until))
 
 
 def _updated(
@@ -83,10 +78,12 @@ def _updated(
 ) -> tuple[Bank, Convergence]:
     """`seen` is the part of the data's history that the bank rests on."""
     history, size, rng = data.history, len(is_new), np.random.default_rng(seed)
+    layout, near = neighbours.find(bank.layout, history)
+    bank = replace(bank, layout=layout)
     now, before = (touch_matrix(part, size) for part in (history, seen))
     changed = sparse.csr_array((now > before) + (bank.layout.near(now) > bank.layout.near(before)))
     is_stranger, observed = np.diff(seen.start) == 0, []
-    for kind in observe(history, bank.layout, data.catalogue.logged_from, failures=shows_failures(history)):
+    for kind in observe(history, layout, near, data.catalogue.logged_from):
         if not len(kind.user):
             continue
         fresh = is_stranger[kind.user] | is_new[kind.problem] | changed[kind.user, kind.problem]
@@ -96,10 +93,7 @@ def _updated(
     # Only problems with observations take part, so that the others stay exactly as they were.
     blocks = np.unique(np.concatenate([np.zeros(1, dtype=int), *(kind.problem for kind in observed)]))
     observed = [kind._replace(problem=np.searchsorted(blocks, kind.problem)) for kind in observed]
-    mean, variance = (
-        np.column_stack(part) for part in zip(*(bank.problems[name] for name in NAMES[PROBLEMS]), strict=True)
-    )
-    prior = Normal(*map(np.vstack, zip((mean, variance), pinned(mean), strict=True))).at(blocks)
+    prior = _earlier_belief(bank, blocks % size, pinned=blocks >= size)
     sides = [
         Side(start.user_start(history, bank.difficulty.mean), _population(bank)),
         Side(prior.mean, Given(prior)),
@@ -114,16 +108,29 @@ def _updated(
     for name, found in by_name(fitted, PROBLEMS).items():
         problems[name] = whole = Normal(*map(np.copy, bank.problems[name]))
         whole.mean[blocks[moved]], whole.variance[blocks[moved]] = found.at(np.flatnonzero(moved))
-    return replace(bank, problems=problems), convergence
+    # What the new evidence adds is too sure of itself by the same factor as the earlier fit's was.
+    prior_variance, (mean, variance) = bank.difficulty.variance, problems["difficulty"]
+    problems["difficulty"] = Normal(mean, variance / (1 - (1 - 1 / bank.widening) * (1 - variance / prior_variance)))
+    ties = bank.ties.copy()
+    ties[blocks[moved]] = sides[PROBLEMS].ties[moved]
+    return replace(bank, problems=problems, ties=ties), convergence
+
+
+def _earlier_belief(bank: Bank, problems: Ints, *, pinned: Bools) -> Belief:
+    """The ties matter. A popular problem's solve rate is known far better than its fame or its difficulty alone."""
+    mean, variance = np.array([bank.problems[name] for name in NAMES[PROBLEMS]]).transpose(1, 2, 0)[:, problems]
+    root = np.linalg.inv(np.sqrt(np.where(pinned[:, None], PINNED, variance))[..., None] * bank.ties[problems])
+    return Belief(mean, root.mT @ root)
 
 
 def _population(bank: Bank) -> Given:
     names = np.array(NAMES[USERS])
-    return Given(Normal(bank.mean_skill * (names == "skill"), np.array([bank.sds[name] for name in names]) ** 2))
+    sds = np.array([bank.sds[name] for name in names])
+    return Given(Belief.independent(bank.mean_skill * (names == "skill"), sds**2))
 
 
 def _shared(bank: Bank) -> Side:
     """Terms that the earlier log had no use for, such as those of contests, are still at their prior, and are free."""
     values: Floats = np.array([[bank.coefficients[name] for name in NAMES[SHARED]]])
-    unused = np.isclose(values, SHARED_PRIOR.normal.mean, rtol=0, atol=1e-9)
-    return Side(values, Given(Normal(values, np.where(unused, SHARED_PRIOR.normal.variance, pinned(values).variance))))
+    unused = np.isclose(values, SHARED_MEANS, rtol=0, atol=1e-9)
+    return Side(values, Given(Belief.independent(values, np.where(unused, SHARED_SDS**2, PINNED))))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ojskill.data import Bools, Dataset, Floats, Ints
 from ojskill.model.joint.layout import Layout
-from ojskill.model.joint.model import Values
+from ojskill.model.joint.model import PROBLEM_TERMS, Values
 from ojskill.model.joint.scale import Scale
 from ojskill.model.tracker import Normal, Tracker
 
@@ -21,6 +21,7 @@ class Bank:
 
     layout: Layout
     problems: Mapping[str, Normal]
+    ties: Floats  # a square root of the correlations between each problem's terms, as (problem, term, term)
     coefficients: Mapping[str, float]
     sds: Mapping[str, float]  # of each user's and problem's term, over the population
     mean_skill: float
@@ -28,6 +29,7 @@ class Bank:
     label_used: Bools  # of each problem
     shows_failures: bool  # of the log that was fitted
     shared_doubt: float = 0.0  # the variance of a shift of all skills against all difficulties
+    widening: float = 1.0  # by which the fit's own variances of the difficulties were multiplied
     seen_until: float = -np.inf  # a log up to this time may have gone into it, beside any history that it comes with
 
     @property
@@ -66,4 +68,12 @@ class Bank:
         for name, (mean, variance) in problems.items():
             mean[positions], variance[positions] = self.problems[name]
         used[positions] = self.label_used
-        return replace(self, layout=self.layout.extended(positions, data), problems=problems, label_used=used)
+        ties = untied(size)
+        ties[positions] = self.ties
+        return replace(
+            self, layout=self.layout.extended(positions, data), problems=problems, ties=ties, label_used=used
+        )
+
+
+def untied(problems: int) -> Floats:
+    return np.tile(np.eye(len(PROBLEM_TERMS), dtype=np.float32), (problems, 1, 1))

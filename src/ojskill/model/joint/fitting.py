@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, sparse
@@ -10,14 +11,15 @@ from scipy.sparse.csgraph import connected_components
 
 from ojskill.data import Catalogue, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
-from ojskill.model.joint import labels, model, start
+from ojskill.model.joint import labels, model, neighbours, start
 from ojskill.model.joint.bank import Bank
+from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.inference import Approximation, Side
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood, terms_used
 from ojskill.model.joint.observations import observe, shows_failures
 from ojskill.model.joint.posterior import JointPosterior
-from ojskill.model.joint.priors import SHARED_PRIOR, Learned
+from ojskill.model.joint.priors import SHARED_MEANS, SHARED_PRIOR, Learned
 from ojskill.model.joint.response import linear_response
 from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, LabelModel, Scale
 from ojskill.model.joint.shared import shared_draws
@@ -25,29 +27,43 @@ from ojskill.model.tracker import Normal, Teacher
 from ojskill.progress import Progress, silent
 
 # A large judge is fitted on a sample of users with so many entries, or so many for each problem if that is more.
-# That is a budget: it fits all of AOJ in about ten seconds.
-_FEWEST_ENTRIES, _ENTRIES_PER_PROBLEM = 200_000, 80
+# On all of AOJ, held-out labels are recovered better up to this size, and little better beyond it.
+_FEWEST_ENTRIES, _ENTRIES_PER_PROBLEM = 300_000, 80
 
 STAGE = "Fitting the problems"
 
 
+class _Problems(NamedTuple):
+    """All that is kept of the fit of the problems, so that its observations need no room while users are rated."""
+
+    bank: Bank
+    teacher: Teacher
+    shared: dict[str, Floats]
+    convergence: Convergence
+    notes: list[str]
+
+
 def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPosterior:
-    catalogue, rng = data.catalogue, np.random.default_rng(seed)
     if not data.history.solved.any():
         raise InputError("Nobody solved anything in these data, so there is nothing to fit.")
+    bank, teacher, shared, convergence, notes = _fit_problems(data, np.random.default_rng(seed), progress)
+    progress("Rating the users", None)
+    posterior = JointPosterior.taught(bank, data, teacher)
+    all_notes = (*notes, *_vagueness(posterior), convergence.in_words())
+    return replace(posterior, shared=shared, convergence=convergence, notes=all_notes)
+
+
+def _fit_problems(data: Dataset, rng: np.random.Generator, progress: Progress) -> _Problems:
     progress(STAGE, None)
+    catalogue = data.catalogue
     sample, share = sample_of(data.history, len(catalogue))
-    history, failures = data.history.select(sample), shows_failures(data.history)
-    layout = Layout.of(data).with_neighbours(history)
+    history = data.history.select(sample)
+    layout, near = neighbours.find(Layout.of(data), history)
     rough = start.rough_difficulty(history, layout)
     used, notes = labels.screened(catalogue, rough, history.solver_counts(len(catalogue)))
 
-    observed = observe(history, layout, catalogue.logged_from, failures=failures)
-    sides = [
-        Side(start.user_start(history, rough), Learned(model.USER_TERMS)),
-        Side(start.problem_start(history, rough), Learned(model.PROBLEM_TERMS)),
-        Side(SHARED_PRIOR.normal.mean[None], SHARED_PRIOR),
-    ]
+    observed = observe(history, layout, near, catalogue.logged_from)
+    sides = starting_sides(history, rough, model.prior_difficulty(observed[0], layout.loose))
     no_readings = Normal(np.zeros(len(catalogue)), np.full(len(catalogue), np.inf))
     label_model = LabelModel.guess(catalogue.label, used, model.PROBLEM_TERMS[0].guess)
     fitted = Approximation(Likelihood.of(observed, rng), sides, rng, no_readings, label_model)
@@ -56,9 +72,7 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPo
     progress("Measuring the uncertainty", None)
     users, problems = by_name(fitted, USERS), by_name(fitted, PROBLEMS)
     sds = {
-        name: float(np.sqrt(variance))
-        for side in (USERS, PROBLEMS)
-        for name, variance in zip(NAMES[side], sides[side].population.variance, strict=True)
+        name: float(sd) for side in (USERS, PROBLEMS) for name, sd in zip(NAMES[side], sides[side].spread, strict=True)
     }
     widening, shared_doubt = linear_response(fitted)
     apart = _doubt_between_groups(history, len(catalogue), sds)
@@ -70,25 +84,28 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPo
     bank = Bank(
         layout,
         problems,
+        sides[PROBLEMS].ties,
         dict(zip(NAMES[SHARED], map(float, sides[SHARED].mean[0]), strict=True)),
         sds,
         mean_skill,
         fitted.labels.scale() if fitted.labels else _unlearned_scale(fitted.difficulty.mean, catalogue),
         used & (fitted.labels is not None),
-        failures,
+        shows_failures(history),
         shared_doubt + float(apart[history.problem].mean()),
+        widening,
     )
     in_use = {NAMES[side][column] for kind in observed for side, column in terms_used(kind.outcomes)}
     shared = shared_draws(fitted, bank, in_use, rng)
+    return _Problems(bank, Teacher(sample, users["skill"]), shared, convergence, notes)
 
-    progress("Rating the users", None)
-    posterior = JointPosterior.taught(bank, data, Teacher(sample, users["skill"]))
-    return replace(
-        posterior,
-        shared=shared,
-        convergence=convergence,
-        notes=(*notes, *_vagueness(posterior), convergence.in_words()),
-    )
+
+def starting_sides(history: History, rough: Floats, prior_difficulty: Floats) -> list[Side]:
+    centre = np.outer(prior_difficulty, np.array(NAMES[PROBLEMS]) == "difficulty")
+    return [
+        Side(start.user_start(history, rough), Learned(model.USER_TERMS)),
+        Side(start.problem_start(history, rough), Learned(model.PROBLEM_TERMS, centre)),
+        Side(SHARED_MEANS[None], SHARED_PRIOR),
+    ]
 
 
 def by_name(fitted: Approximation, side: int) -> dict[str, Normal]:

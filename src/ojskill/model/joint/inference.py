@@ -9,13 +9,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 
 from ojskill.data import Floats
 from ojskill.errors import ConvergenceError
 from ojskill.model.joint.convergence import TOLERANCE, Convergence
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood, standard_draws
-from ojskill.model.joint.priors import Prior
+from ojskill.model.joint.priors import Belief, Learned, Prior
 from ojskill.model.joint.scale import LabelModel, unaided
 from ojskill.model.tracker import Normal
 
@@ -23,8 +23,12 @@ MOST_ROUNDS = 200
 SKILL, DIFFICULTY = NAMES[USERS].index("skill"), NAMES[PROBLEMS].index("difficulty")
 
 _STEPS = 10  # of L-BFGS in a round; by then the covariances are out of date
+# After so many rounds the information is averaged over rounds. Taken afresh, it can swing to and fro for ever where
+# the data are thin, and carry the means with it.
+_BOLD_ROUNDS = 10
 _REFITS = 10  # in a round, of the populations' sds and the label map: damped steps that cost little beside L-BFGS
 _FIRST_STEP = 0.3  # root mean square, in posterior sd; from there L-BFGS finds its own lengths
+_IDLE_STEP = TOLERANCE / _STEPS  # in posterior sd: a whole round of shorter steps would count as standing still
 _START_SD = 0.3  # of every term, in logits, before its first information is known; only the path depends on it
 _SLIGHT_STRETCH = 0.02  # in a round; it changes no chance by more than half a point in a hundred
 _FIRST_MOVE = 3.0  # typical of a first round; the progress bar runs from here to the tolerance
@@ -38,12 +42,12 @@ class Side:
     mean: Floats
     prior: Prior
     factor: Floats = field(init=False)
+    information: Floats | float = 0.0  # from the observations and labels
 
     def __post_init__(self) -> None:
-        given = self.prior.at(Normal(self.mean, np.ones_like(self.mean)))[0].variance
-        self.factor = np.minimum(np.sqrt(given), np.full_like(self.mean, _START_SD))[:, :, None] * np.eye(
-            self.mean.shape[1]
-        )
+        precision = self.prior.at(Normal(self.mean, np.ones_like(self.mean)))[0].precision
+        sd = np.minimum(np.einsum("...kk->...k", precision) ** -0.5, np.full_like(self.mean, _START_SD))
+        self.factor = sd[:, :, None] * np.eye(self.mean.shape[1])
 
     @property
     def blocks(self) -> Normal:
@@ -51,16 +55,43 @@ class Side:
         return Normal(self.mean, np.einsum("ikm,ikm->ik", self.factor, self.factor))
 
     @property
-    def population(self) -> Normal:
+    def ties(self) -> Floats:
+        """A square root of each block's correlations."""
+        return np.asarray(self.factor / np.sqrt(self.blocks.variance)[..., None])
+
+    @property
+    def belief(self) -> Belief:
+        """Before the observations."""
         return self.prior.at(self.blocks)[0]
 
-    def take_information(self, information: Floats) -> None:
-        """The covariances and a learned population each depend on the other, so they are set in turn."""
-        for _ in range(_REFITS):
-            prior = np.eye(self.mean.shape[1]) / self.population.variance[..., None]
-            self.factor = np.linalg.inv(np.linalg.cholesky(information + prior)).transpose(0, 2, 1)
-            if self.prior.is_given:
-                break
+    @property
+    def spread(self) -> Floats:
+        """The sd of each term over a learned population, with what its prior means explain."""
+        mean, precision = self.belief
+        return np.asarray(np.sqrt(1 / np.diag(precision) + np.var(np.atleast_2d(mean), axis=0)))
+
+    def take_information(self, information: Floats, share: float) -> None:
+        """Go that share of the way. Covariances and a learned population depend on each other, so they take turns."""
+        self.information = share * information + (1 - share) * self.information
+        for _ in range(_REFITS if isinstance(self.prior, Learned) else 1):
+            self.factor = np.linalg.inv(np.linalg.cholesky(self.information + self.belief.precision)).mT
+
+    def expected_log_prior(self) -> Callable[[Floats], tuple[float, Floats]]:
+        """And its gradient, as functions of the means. With P the precision and C the covariance, a block adds
+
+            (log |P| - (mean - prior mean)' P (mean - prior mean) - trace(P C)) / 2.
+
+        A learned population is at its best for these blocks, so its own change adds nothing to the gradient.
+        """
+        variance, covariance = self.blocks.variance, self.factor @ self.factor.mT
+
+        def at(mean: Floats) -> tuple[float, Floats]:
+            (centre, precision), of_population = self.prior.at(Normal(mean, variance))
+            slope = np.einsum("...km,...m->...k", precision, centre - mean)
+            squares = np.sum(slope * (centre - mean)) + np.sum(precision * covariance)
+            return of_population + (len(mean) * np.linalg.slogdet(precision)[1].mean() - squares) / 2, slope
+
+        return at
 
 
 @dataclass
@@ -86,17 +117,17 @@ class Approximation:
 
     def objective(self) -> Callable[[list[Floats]], tuple[float, list[Floats]]]:
         """The lower bound and its gradient, as a function of each side's means."""
-        offsets, variances = self._offsets(), [side.blocks.variance for side in self.sides]
+        offsets, variance = self._offsets(), self.difficulty.variance
+        priors = [side.expected_log_prior() for side in self.sides]
         entropy = sum(np.log(np.einsum("ikk->ik", side.factor)).sum() for side in self.sides)
 
         def at(means: list[Floats]) -> tuple[float, list[Floats]]:
             value, slopes = self.likelihood.gradient(_draws(means, offsets))
-            for side, blocks, slope in zip(self.sides, map(Normal, means, variances), slopes, strict=True):
-                # A learned population is at its best for these blocks, so its own change adds nothing to the slope.
-                prior, of_population = side.prior.at(blocks)
-                value += of_population + _expected_log_normal(blocks, prior)
-                slope += (prior.mean - blocks.mean) / prior.variance
-            difficulty = Normal(means[PROBLEMS][:, DIFFICULTY], variances[PROBLEMS][:, DIFFICULTY])
+            for prior, mean, slope in zip(priors, means, slopes, strict=True):
+                of_prior, pull = prior(mean)
+                value += of_prior
+                slope += pull
+            difficulty = Normal(means[PROBLEMS][:, DIFFICULTY], variance)
             labelled = np.flatnonzero(np.isfinite(self.readings.variance))
             value += _expected_log_normal(difficulty.at(labelled), self.readings.at(labelled))
             slopes[PROBLEMS][:, DIFFICULTY] += (self.readings.mean - difficulty.mean) / self.readings.variance
@@ -107,16 +138,19 @@ class Approximation:
 
         return at
 
-    def _reshape(self) -> None:
+    def reshape(self, rounds_done: int) -> None:
+        """Set the covariances."""
+        share = 1 / max(rounds_done + 2 - _BOLD_ROUNDS, 1)
         matrices = self.likelihood.information(_draws([side.mean for side in self.sides], self._offsets()))
         matrices[PROBLEMS][:, DIFFICULTY, DIFFICULTY] += 1 / self.readings.variance
         for side, information in zip(self.sides, matrices, strict=True):
-            side.take_information(information)
+            side.take_information(information, share)
 
     def climb(self) -> float:
         """Move the means, and return the objective."""
         objective, edges = self.objective(), np.cumsum([side.mean.size for side in self.sides])
-        length = _FIRST_STEP * np.sqrt(len(self.sides[USERS].mean) + len(self.sides[PROBLEMS].mean))
+        blocks = len(self.sides[USERS].mean) + len(self.sides[PROBLEMS].mean)
+        length, losses = _FIRST_STEP * np.sqrt(blocks), [np.inf]
 
         def means(point: Floats) -> list[Floats]:
             steps = zip(self.sides, np.split(length * point, edges[:-1]), strict=True)
@@ -129,7 +163,13 @@ class Approximation:
             ]
             return -value, -length * np.concatenate(whitened, axis=None)
 
-        found = minimize(loss, np.zeros(edges[-1]), jac=True, method="L-BFGS-B", options={"maxiter": _STEPS, "ftol": 0})
+        def stop_if_done(intermediate_result: OptimizeResult) -> None:
+            """Near the top, a step of s posterior sd in every block gains s^2 / 2 for each."""
+            losses.append(intermediate_result.fun)
+            if len(losses) > _STEPS or losses[-2] - losses[-1] < blocks * _IDLE_STEP**2 / 2:
+                raise StopIteration
+
+        found = minimize(loss, np.zeros(edges[-1]), jac=True, method="L-BFGS-B", callback=stop_if_done, tol=0)
         for side, mean in zip(self.sides, means(found.x), strict=True):
             side.mean = mean
         return float(-found.fun)
@@ -137,7 +177,7 @@ class Approximation:
     def _refit_labels(self) -> None:
         if self.labels is None:
             return
-        rows, spread = self.labels.problems, np.sqrt(self.sides[PROBLEMS].population.variance[DIFFICULTY])
+        rows, spread = self.labels.problems, float(self.sides[PROBLEMS].spread[DIFFICULTY])
         from_solves = unaided(self.difficulty.at(rows), self.readings.at(rows), spread**2)
         for _ in range(_REFITS):
             self.labels = self.labels.refit(*from_solves, spread)
@@ -158,9 +198,9 @@ class Approximation:
     def run(self, report: Callable[[float], None]) -> Convergence:
         """Until the difficulties have stood still for two rounds."""
         movements, objectives = [], []
-        for _ in range(MOST_ROUNDS):
+        for done in range(MOST_ROUNDS):
             before = self.difficulty.mean
-            self._reshape()
+            self.reshape(done)
             objectives.append(self.climb())
             movements.append(self._movement_from(before))
             if len(movements) > 2 and max(movements[-2:]) < TOLERANCE:

@@ -1,10 +1,10 @@
 """Checking the labels against the solves, before a fit believes them."""
 
 import numpy as np
-from scipy import stats
 
 from ojskill.data import Bools, Catalogue, Floats, Ints
 from ojskill.errors import InputError
+from ojskill.model.joint.start import ranks
 from ojskill.wording import counted, some
 
 _FEWEST_TO_SCREEN = 8  # with fewer, the middle 80% would reach the extremes themselves
@@ -23,7 +23,7 @@ def screened(catalogue: Catalogue, rough: Floats, solvers: Ints) -> tuple[Bools,
     label, rough = catalogue.label[used & (solvers > 0)], rough[used & (solvers > 0)]
     if len(label) < 3 or np.ptp(label) == 0 or np.ptp(rough) == 0:
         return used, notes
-    correlation = np.corrcoef(stats.rankdata(label), stats.rankdata(rough))[0, 1]
+    correlation = np.corrcoef(ranks(label), ranks(rough))[0, 1]
     finding = f"The labels run against the solves (correlation {correlation:.2f})"
     rule = "A higher label must mean a harder problem"
     if correlation * np.sqrt(len(label) - 1) < _SURELY_REVERSED:
@@ -41,7 +41,7 @@ def typos(labels: Floats, difficulty: Floats) -> Bools:
     wild, labelled = np.zeros(len(labels), dtype=bool), np.flatnonzero(~np.isnan(labels))
     if len(labelled) < _FEWEST_TO_SCREEN:
         return wild
-    given, rank = labels[labelled], stats.rankdata(difficulty[labelled]) / len(labelled)
+    given, rank = labels[labelled], ranks(difficulty[labelled]) / len(labelled)
     low, high = np.quantile(given, [0.1, 0.9], method="nearest")
     beyond = given - np.clip(given, low, high)
     for at in np.flatnonzero((high > low) & (np.abs(beyond) > 2 * (high - low))):

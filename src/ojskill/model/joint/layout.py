@@ -1,6 +1,6 @@
 """How a judge's problems stand to each other, which decides whom each one counts for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -14,8 +14,7 @@ NO_CONTEST = NO_NEIGHBOUR = -1
 CONTEST_SECONDS = 3 * 3600  # where no end is given: few rounds of Codeforces or AtCoder run longer
 _LONGEST_CONTEST = 14 * 86_400  # what stays open for longer is a course, and nobody solves it against the clock
 
-NEIGHBOURS = 6  # about the rest of a contest
-_PAIRS_AT_ONCE = 4_000_000
+NEIGHBOURS = 8  # a little over a contest; from 6 to 20, held-out labels hardly tell them apart
 
 
 @dataclass(frozen=True)
@@ -65,22 +64,6 @@ class Layout:
         layout = self.timed(contest, available, data.catalogue)
         layout.neighbours[positions] = np.append(positions, NO_NEIGHBOUR)[self.neighbours]
         return layout
-
-    def with_neighbours(self, history: History) -> Self:
-        """Each loose problem that has none gets the problems that go with it most.
-
-        With s users who touched both, and lift = s / (the s that chance would give), nearness is s * log(lift).
-        """
-        touches, neighbours = touch_matrix(history, len(self.contest)), self.neighbours.copy()
-        by_problem, counts = touches.T.tocsr(), touches.sum(axis=0)
-        wanting = np.flatnonzero(self.loose & (neighbours == NO_NEIGHBOUR).all(axis=1) & (counts > 0))
-        for some in np.array_split(wanting, len(wanting) * len(counts) // _PAIRS_AT_ONCE + 1):
-            both = (by_problem[some] @ touches).toarray()
-            both[np.arange(len(some)), some] = 0
-            lift = np.maximum(both, 1) * len(history) / np.maximum(np.outer(counts[some], counts), 1)
-            order = np.argsort(np.where(both > 0, -both * np.log(lift), np.inf), axis=1, kind="stable")[:, :NEIGHBOURS]
-            neighbours[some, : order.shape[1]] = np.where(np.take_along_axis(both, order, 1) > 0, order, NO_NEIGHBOUR)
-        return replace(self, neighbours=neighbours)
 
     @cached_property
     def loose(self) -> Bools:

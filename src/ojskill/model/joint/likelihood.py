@@ -28,7 +28,8 @@ NAMES = (
 )
 """The terms on each side. The shared side is one block."""
 
-DRAWS = 2 * max(8, *map(len, NAMES[:SHARED]))  # a draw and its mirror image, along each of so many axes
+# A draw and its mirror image along each axis, with at least an axis for each term. `_batches` needs a power of two.
+DRAWS = 2 << (max(8, *map(len, NAMES[:SHARED])) - 1).bit_length()
 _BATCH = 100_000  # observations: enough to hide Python's overhead, and few enough to stay in the cache
 _FEW_EVALUATIONS = 200_000  # a small log repeats each observation with further draws, up to so many in all
 

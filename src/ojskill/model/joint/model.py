@@ -7,12 +7,12 @@ docs/joint-model.md explains each choice.
 
 from collections.abc import Callable, Iterable, Mapping
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import autograd.numpy as np
 from autograd.extend import defvjp, primitive
 
-from ojskill.data import Floats, Ints
+from ojskill.data import Bools, Floats, Ints
 
 Values = Any
 """Each term and covariate as an attribute, with an entry for each observation. All terms are in logits."""
@@ -27,19 +27,23 @@ class Term(NamedTuple):
     guess: float  # of that sd: a round figure from the fits of Codeforces and AOJ
     family: str = ""  # terms of one family share their sd
     learned: bool = True
+    least: float = 0.0  # that the sd can be
 
 
 USER_TERMS = (
     Term("skill", 2.0),  # the one term whose mean is learned too
     Term("activity", 1.0),  # how much they try
     Term("appetite", 0.3),  # how much they skip what is easy for them
+    Term("roaming", 1.0),  # how readily they try what is far from all else that they did
     Term("care", 0.4),  # first-try success beyond their skill
     Term("taste_1", 0.5, "taste"),  # with style, these take up era, series and language
     Term("taste_2", 0.5, "taste"),
 )
 PROBLEM_TERMS = (
-    Term("difficulty", 2.5),
+    # In a sparse log the other terms could take over all of difficulty's work. Full logs of real judges give 3 or more.
+    Term("difficulty", 2.5, least=1.5),
     Term("fame", 1.0),  # how readily it is tried
+    Term("lure", 0.5),  # how readily it is tried by users who are far from it
     Term("trap", 0.5),  # first-try failure beyond its difficulty
     Term("style_1", 1.0, learned=False),  # only taste times style counts, so one of the two sds is fixed
     Term("style_2", 1.0, learned=False),
@@ -48,6 +52,10 @@ GUESS_WEIGHT = 4.0  # a guess counts as this many users or problems: enough to s
 # No sd is learned above this many times its guess. Real judges stay below it, but users who follow a strict rule, such
 # as solving all up to some level, would drive it to infinity.
 CEILING = 3.0
+# Logits by which difficulty's prior mean rises for each unit of `seclusion`. Held-out labels would have 3.5 on
+# sparse logs of Codeforces, and 0 on AOJ, where it matters a tenth as much.
+SECLUSION_WEIGHT = 1.5
+STEADYING_CELLS = 30  # about a class: among fewer users, who is near a problem is mostly luck
 
 # The mean and sd of each coefficient that the whole judge shares. They are weak priors around Codeforces' values.
 SHARED_TERMS = {
@@ -81,12 +89,13 @@ def cell_logits(x: Values) -> tuple[Any, Any]:
 
     Appetite acts on a smooth max(gap, 0), whose bend is about as wide as chance's. It fades above a user's skill,
     so that it cannot pose as skill.
-    `far` is 1 if the user touched none of the problem's neighbours, and otherwise 0.
+    `far` is 1 if the user touched none of the problem's neighbours, and otherwise 0. How much that holds a user back
+    varies widely, and without `roaming` and `lure` to say so, skill and difficulty would be bent to explain it.
     """
     gap = x.skill - x.difficulty
     ease = (gap + np.sqrt(np.square(gap) + 4)) / 2
     liking = x.taste_1 * x.style_1 + x.taste_2 * x.style_2 - (x.appetite_mean + x.appetite) * ease
-    tries = x.activity_mean + x.activity + x.fame + liking - x.distance * x.far
+    tries = x.activity_mean + x.activity + x.fame + liking - (x.distance - x.roaming - x.lure) * x.far
     return tries, gap
 
 
@@ -150,6 +159,21 @@ class Observations(NamedTuple):
     covariates: Mapping[str, Floats]
 
 
+def prior_difficulty(cells: Observations, loose: Bools) -> Floats:
+    """The prior mean of each difficulty. It is zero on average, and for any problem in a contest or without cells.
+
+    `distance` excuses the users who are far from a problem. But often they are far because its neighbours are as hard
+    as it is, and a sparse log has little else to show that. So it starts from
+
+        seclusion = log((cells + STEADYING_CELLS) / (near cells + STEADYING_CELLS))
+    """
+    weights = (cells.weight, cells.weight * (1 - cells.covariates["far"]))
+    counted, near = (np.bincount(cells.problem, weight, len(loose)) for weight in weights)
+    seclusion, placed = np.log((counted + STEADYING_CELLS) / (near + STEADYING_CELLS)), loose & (counted > 0)
+    centred = seclusion - seclusion @ placed / max(placed.sum(), 1)
+    return cast("Floats", SECLUSION_WEIGHT * centred * placed)
+
+
 def log_normal(value: Floats | float, mean: Floats | float, sd: Floats | float) -> float:
     """Summed, and without its constant."""
     return float(np.sum(-np.log(sd) - ((value - mean) / sd) ** 2 / 2))
@@ -159,12 +183,13 @@ def log_density(
     observed: Iterable[Observations],
     terms: Mapping[str, Any],
     sds: Mapping[str, float],
-    mean_skill: float,
+    means: Mapping[str, Floats | float],
     readings: Floats,
     label_noise: float,
 ) -> float:
     """The whole model, up to a constant. `readings` are the labels in logits, or NaN: see `scale`.
 
+    `means` has the learned mean of skill, and the `prior_difficulty`.
     The fit maximises the expectation of this under its approximate posterior, plus that posterior's entropy.
     """
     total = 0.0
@@ -176,9 +201,9 @@ def log_density(
 
     for term in (*USER_TERMS, *PROBLEM_TERMS):
         sd = sds[term.name]
-        total += log_normal(terms[term.name], mean_skill if term.name == "skill" else 0, sd)
+        total += log_normal(terms[term.name], means.get(term.name, 0), sd)
         total += GUESS_WEIGHT * log_normal(term.guess, 0, sd)
-    total += log_normal(mean_skill, 0, sds["skill"]) + np.log(sds["skill"])  # as sure as one user at zero would make it
+    total += log_normal(means["skill"], 0, sds["skill"]) + np.log(sds["skill"])  # as sure as one user would make it
     total += sum(log_normal(terms[name], *prior) for name, prior in SHARED_TERMS.items())
     labelled = ~np.isnan(readings)
     return float(total + log_normal(readings[labelled], terms["difficulty"][labelled], label_noise))

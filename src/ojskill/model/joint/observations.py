@@ -3,13 +3,16 @@
 import numpy as np
 from scipy import sparse
 
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, History, Ints
+from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, History, Ints, pair_keys
 from ojskill.model.joint import model
 from ojskill.model.joint.layout import Layout, touch_matrix
 from ojskill.model.joint.model import Observations
 from ojskill.model.tracker.events import Kind, events_of
 
 _NOVICE_PROBLEMS = 100  # people improve fastest over their first hundred problems or so
+_RESULT_SHARE = (
+    0.75  # of the weight of a contest result and its cell; held-out labels of Codeforces gain no more beyond it
+)
 _FEW_CELLS = 200_000  # so many cost too little to be worth sampling
 
 
@@ -18,12 +21,13 @@ def shows_failures(history: History) -> bool:
     return bool((~history.solved).any() or (history.first_try == FAILED).any())
 
 
-def observe(history: History, layout: Layout, logged_from: Floats, *, failures: bool) -> list[Observations]:
+def observe(history: History, layout: Layout, near: sparse.csr_array, logged_from: Floats) -> list[Observations]:
     """All that a fit learns from. Far cells are sampled, so that they are about as many as the near ones."""
-    near = layout.near(touch_matrix(history, len(layout.contest)))
+    failures = shows_failures(history)
     stride = max(len(history) * int(layout.loose.sum()) // max(near.nnz, _FEW_CELLS), 1)
     kinds = [cells(history, layout, near, np.arange(len(history)) % stride, stride, failures=failures)]
-    kinds += [_first_tries(history)] * failures + [_contest_results(history, layout)]
+    kinds[0], results = _shared_out(kinds[0], _contest_results(history, layout))
+    kinds += [_first_tries(history)] * failures + [results]
 
     # Someone who began before a problem's log did may have solved it unseen.
     began = np.full(len(history), np.nan)
@@ -31,6 +35,14 @@ def observe(history: History, layout: Layout, logged_from: Floats, *, failures: 
     kinds = [only(kind, ~(began[kind.user] < logged_from[kind.problem])) for kind in kinds]
     # The cells stay even if there are none, so that every fit has skills and difficulties.
     return kinds[:1] + [kind for kind in kinds[1:] if len(kind.user)]
+
+
+def _shared_out(cells: Observations, results: Observations) -> tuple[Observations, Observations]:
+    """A contest result and its cell tell much the same story, so together they weigh as one observation."""
+    of_cells, of_results = (pair_keys(kind.user, kind.problem) for kind in (cells, results))
+    cell_share = np.where(np.isin(of_cells, of_results, assume_unique=True), np.float32(1 - _RESULT_SHARE), 1)
+    result_share = np.where(np.isin(of_results, of_cells, assume_unique=True), np.float32(_RESULT_SHARE), 1)
+    return cells._replace(weight=cells.weight * cell_share), results._replace(weight=results.weight * result_share)
 
 
 def only(observed: Observations, kept: Bools) -> Observations:

@@ -27,19 +27,22 @@ def linear_response(fitted: Approximation) -> tuple[float, float]:
     """
     sd, skill_variance = np.sqrt(fitted.difficulty.variance), fitted.sides[USERS].blocks.variance[:, SKILL]
     signs, push = _balanced_signs(sd, fitted.rng), _TILT / np.sqrt(skill_variance.sum())
-    tilted = copy(fitted)
-    tilted.sides, tilted.tilts = (
-        [copy(side) for side in fitted.sides],
-        [np.zeros_like(side.mean) for side in fitted.sides],
-    )
-    tilted.tilts[USERS][:, SKILL] = push
-    tilted.tilts[PROBLEMS][:, DIFFICULTY] = _TILT * signs / sd - push * len(skill_variance) / len(sd)
-    tilted.climb()
-
-    moved = tilted.difficulty.mean - fitted.difficulty.mean
+    tilts = [np.zeros_like(side.mean) for side in fitted.sides]
+    tilts[USERS][:, SKILL] = push
+    tilts[PROBLEMS][:, DIFFICULTY] = _TILT * signs / sd - push * len(skill_variance) / len(sd)
+    # Half the difference between opposite tilts is free of whatever way the fit still had to go.
+    up, down = (_settled(fitted, [way * tilt for tilt in tilts]) for way in (1, -1))
+    moved = (up.difficulty.mean - down.difficulty.mean) / 2
     factor = signs @ (moved / sd) / (_TILT * max(int(np.count_nonzero(signs)), 1))
-    shift = np.mean(tilted.sides[USERS].mean[:, SKILL] - fitted.sides[USERS].mean[:, SKILL]) - moved.mean()
+    shift = np.mean(up.sides[USERS].mean[:, SKILL] - down.sides[USERS].mean[:, SKILL]) / 2 - moved.mean()
     return float(np.clip(factor, 1, _WIDEST)), max(float(shift / push - skill_variance.mean()) / len(skill_variance), 0)
+
+
+def _settled(fitted: Approximation, tilts: list[Floats]) -> Approximation:
+    tilted = copy(fitted)
+    tilted.sides, tilted.tilts = [copy(side) for side in fitted.sides], tilts
+    tilted.climb()
+    return tilted
 
 
 def _balanced_signs(sd: Floats, rng: np.random.Generator) -> Floats:

@@ -1,7 +1,8 @@
 """Starting values from counts. A random start could come out upside down, or differ from run to run."""
 
 import numpy as np
-from scipy import sparse, special, stats
+import pandas as pd
+from scipy import sparse, special
 
 from ojskill.data import Floats, History
 from ojskill.model.joint.layout import Layout
@@ -23,8 +24,13 @@ def rough_difficulty(history: History, layout: Layout) -> Floats:
     of_contest = np.zeros(layout.contest.max() + 2)
     np.maximum.at(of_contest, layout.contest[~layout.loose], solvers[~layout.loose])
     most = np.column_stack([solvers, of_contest[layout.contest], np.append(solvers, 0)[layout.neighbours]]).max(axis=1)
-    ranks = stats.rankdata(np.log(most) - 2 * np.log(solvers))
-    return np.asarray(PROBLEM_TERMS[0].guess * special.ndtri(ranks / (len(ranks) + 1)))
+    place = ranks(np.log(most) - 2 * np.log(solvers)) / (len(solvers) + 1)
+    return np.asarray(PROBLEM_TERMS[0].guess * special.ndtri(place))
+
+
+def ranks(values: Floats) -> Floats:
+    """From 1, with ties sharing their mean. SciPy's would take a nightly refit longer to import than to fit."""
+    return pd.Series(values).rank().to_numpy()
 
 
 def problem_start(history: History, difficulty: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ojskill.model.joint.bank import Bank
+from ojskill.model.joint.bank import Bank, untied
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.model import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS
 from ojskill.model.joint.scale import Scale
@@ -18,7 +18,7 @@ from ojskill.model.tracker.model import Coefficients
 Stored = Mapping[str, Mapping[str, Any]]
 """Groups without their dimensions, and with plain numbers for scalars."""
 
-_OF_JUDGE = ("mean_skill", "label_used", "shows_failures", "shared_doubt", "seen_until")
+_OF_JUDGE = ("mean_skill", "label_used", "shows_failures", "shared_doubt", "widening", "seen_until")
 
 
 def plain(groups: Groups) -> Stored:
@@ -39,6 +39,7 @@ def bank_groups(bank: Bank) -> Groups:
     return {
         "problem_means": group({name: normal.mean for name, normal in bank.problems.items()}, "problem"),
         "problem_variances": group({name: normal.variance for name, normal in bank.problems.items()}, "problem"),
+        "problem_ties": {"root": (("problem", "term", "axis"), bank.ties.astype(np.float32))},
         "layout": group(layout, "problem") | neighbours,
         "coefficients": group(bank.coefficients),
         "population_sds": group(bank.sds),
@@ -52,12 +53,15 @@ def bank_from(stored: Stored) -> Bank:
     means, variances, judge = stored["problem_means"], stored["problem_variances"], dict(stored["judge"])
     zeros = np.zeros(len(judge["label_used"]))
     judge |= {"label_used": judge["label_used"].astype(bool), "shows_failures": bool(judge["shows_failures"])}
+    ties = stored.get("problem_ties", {}).get("root", zeros)
+    ties = ties if ties.shape[1:] == (len(PROBLEM_TERMS),) * 2 else untied(len(zeros))
     return Bank(
         Layout(**stored["layout"]),
         {
             name: Normal(means.get(name, zeros), variances.get(name, zeros + guess**2))
             for name, guess, *_ in PROBLEM_TERMS
         },
+        ties,
         {name: stored["coefficients"].get(name, 0.0) for name in SHARED_TERMS},
         {name: stored["population_sds"].get(name, guess) for name, guess, *_ in (*USER_TERMS, *PROBLEM_TERMS)},
         scale=Scale(**stored["scale"]),

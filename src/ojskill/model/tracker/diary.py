@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ojskill.data import Floats, Ints
+from ojskill.data import Floats, Ints, pair_keys
 from ojskill.model.tracker.events import Events, week_of
 
 
@@ -35,7 +35,7 @@ class Diary:
         first = np.full(users, np.nan)
         np.fmin.at(first, user, time)
         elapsed = np.nan_to_num(week_of(time) - week_of(first)[user]).astype(np.int64)
-        keys, key = np.unique(user.astype(np.int64) << 32 | elapsed, return_inverse=True)
+        keys, key = np.unique(pair_keys(user, elapsed), return_inverse=True)
         latest = np.full(len(keys), np.nan)
         np.fmax.at(latest, key, time)
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ojskill.data import ACCEPTED, FAILED, Bools, Floats, History, Ints
+from ojskill.data import ACCEPTED, FAILED, Bools, Floats, History, Ints, pair_keys
 
 _WEEK = 7 * 86_400
 _FIRST_MONDAY = 4 * 86_400  # Unix time began on a Thursday
@@ -132,11 +132,11 @@ def _missed(live: Events, scored: Events, contests: Contests) -> Events:
     set_of, faced = contests.sets
 
     def pair(events: Events) -> Ints:
-        return events.user.astype(np.int64) * len(set_of) + events.problem
+        return pair_keys(events.user, events.problem)
 
     live = live[np.argsort(live.time, kind="stable")]
     submission, problem = faced[set_of[live.problem]].nonzero()
     at = live[submission]
     trials = Events(at.user, problem, at.kind, at.time, at.minutes)
     pairs, earliest = np.unique(pair(trials), return_index=True)
-    return trials[earliest[~np.isin(pairs, pair(scored))]]
+    return trials[earliest[~np.isin(pairs, pair(scored), assume_unique=True)]]

@@ -15,7 +15,7 @@ from ojskill.model.tracker.tracker import Course, Ratings, Teacher, Tracker
 
 # Of a history, that a lesson replays. They keep the learning to some seconds on a large judge.
 _CONTEST_ENTRIES, _TEACHER_ENTRIES = 150_000, 40_000
-_STUDIED_ENTRIES = 1_500_000  # that anything is learned from, which bounds the memory; all of AOJ is less
+_STUDIED_ENTRIES = 750_000  # that anything is learned from: a budget of about 0.4 GB
 _SEASON = 91 * 86_400  # about how long a fit stays in use
 
 

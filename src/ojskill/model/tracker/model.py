@@ -29,23 +29,23 @@ BEGINNER_SD = 1.5  # logits; wide enough to reach from the first lesson to the p
 class Coefficients(NamedTuple):
     """The defaults above the blank line best forecast next contests on Codeforces: see scripts/learn_defaults.py."""
 
-    drift: float = 0.516  # sd of the walk over a year
-    contest_slope: float = 1.39
+    drift: float = 0.533  # sd of the walk over a year
+    contest_slope: float = 1.36
     contest_intercept: float = -1.0  # never learned, since it fixes where zero gap is
-    contest_slip: float = 0.0619
-    contest_pace_floor: float = 0.0785
-    contest_pace_level: float = 5.17
-    contest_pace_slope: float = 0.835
-    contest_pace_spread: float = 1.18
-    reach: float = 4.54
-    reach_weight: float = 1.75
-    pace_floor: float = 0.394
-    pace_level: float = 4.54
-    pace_slope: float = 0.713
-    pace_spread: float = 0.747
-    first_try_intercept: float = 1.8
-    first_try_weight: float = 0.054
-    give_up_weight: float = 1.24
+    contest_slip: float = 0.0633
+    contest_pace_floor: float = 0.0806
+    contest_pace_level: float = 5.04
+    contest_pace_slope: float = 0.765
+    contest_pace_spread: float = 1.11
+    reach: float = 4.32
+    reach_weight: float = 1.44
+    pace_floor: float = 0.388
+    pace_level: float = 4.52
+    pace_slope: float = 0.692
+    pace_spread: float = 0.754
+    first_try_intercept: float = 1.89
+    first_try_weight: float = 0.0562
+    give_up_weight: float = 1.19
 
     try_share: float = 0.5  # this and the rest describe one judge, and come from its own log
     count_weight: float = 0.0

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ojskill.data import Bools, Floats, History, Ints
+from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import forecasts, model
 from ojskill.model.tracker.events import Contests, Events, Kind, events_of, week_of
 from ojskill.model.tracker.forecasts import LabelLine, Minutes
@@ -16,7 +17,7 @@ from ojskill.model.tracker.replay import Normal, Replay, log_start, skill_grid
 from ojskill.model.tracker.topics import Clues, Tags
 
 BEGINNER_QUANTILE = 0.05  # of the difficulties: without a log, a beginner has even odds on the easiest but for outliers
-_BATCH_ENTRIES = 500_000  # about 0.2 GB of work
+_BATCH_ENTRIES = 250_000  # about 0.1 GB of work
 
 
 class Ratings(NamedTuple):
@@ -85,10 +86,9 @@ class Tracker:
 
     def ratings(self, history: History) -> Ratings:
         """A few users at a time, so that memory does not grow with the judge."""
-        batches = np.array_split(
-            np.arange(len(history)), max(min(len(history.problem) // _BATCH_ENTRIES, len(history)), 1)
-        )
-        parts = [self.follow(history.select(users)).ratings() for users in batches]
+        count = np.clip(len(history.problem) // _BATCH_ENTRIES, 1, max(len(history), 1))
+        batches = np.array_split(np.arange(len(history)), count)
+        parts = in_parallel(lambda users: self.follow(history.select(users)).ratings(), batches)
         return Ratings(*map(np.concatenate, zip(*parts, strict=True)))
 
     def contest_chance(self, skill: Normal, problems: Ints) -> Floats:

@@ -1,10 +1,13 @@
 """Learning the weight of each signal, by forecasting the end of a log from the rest of it."""
 
+from itertools import chain
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
 from ojskill.data import Catalogue, Floats, History
+from ojskill.model.parallel import in_parallel
 from ojskill.model.uptake.estimate import estimate_traits
 from ojskill.model.uptake.signals import Signal, Trail, signals
 
@@ -47,7 +50,8 @@ def learn_weights(catalogue: Catalogue, history: History, rng: np.random.Generat
     do the same homework, from setting the weights.
     """
     prior, low, high = np.array([_PRIOR[signal] for signal in Signal]).T
-    examples = [example for share in _HELD_OUT for example in _examples(catalogue, history, share, prior, rng)]
+    cuts = zip(_HELD_OUT, rng.spawn(len(_HELD_OUT)), strict=True)
+    examples = list(chain(*in_parallel(lambda cut: _examples(catalogue, history, prior, *cut), cuts)))
     if not examples:
         return np.asarray(prior)
     chosen, rivals, offset, worth = map(np.array, zip(*examples, strict=True))
@@ -63,7 +67,7 @@ def learn_weights(catalogue: Catalogue, history: History, rng: np.random.Generat
 
 
 def _examples(
-    catalogue: Catalogue, history: History, held_out: float, prior: Floats, rng: np.random.Generator
+    catalogue: Catalogue, history: History, prior: Floats, held_out: float, rng: np.random.Generator
 ) -> list[tuple[Floats, Floats, Floats, float]]:
     """For each sampled user: the mean signals of the next solves, the signals of sampled unsolved
     problems, the log importance weights that let those stand for all, and the user's worth."""
