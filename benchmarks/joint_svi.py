@@ -32,7 +32,7 @@ from numpyro.infer import SVI, TraceMeanField_ELBO
 from scipy.stats import spearmanr, zscore
 from threadpoolctl import threadpool_limits
 
-from ojskill.api.inputs import Reading
+from ojskill.api.inputs import FitFiles
 from ojskill.data import Dataset
 from ojskill.model import tracker
 from ojskill.model.joint import model, neighbours, start
@@ -278,9 +278,9 @@ def compare(name: str, data: Dataset):
 
 def dataset(data: Path, part: str) -> Dataset:
     if part == "aoj":
-        return Reading().dataset(data / "aoj-2017/named.csv", silent)
+        return FitFiles().dataset(data / "aoj-2017/named.csv", silent)
     source = data / "codeforces-2019"
-    whole = Reading(problems=source / "problems.csv").dataset(source / "submissions.csv.gz", silent)
+    whole = FitFiles(problems=source / "problems.csv").dataset(source / "submissions.csv.gz", silent)
     sample = np.sort(np.random.default_rng(0).choice(len(whole.history), CODEFORCES_USERS, replace=False))
     return Dataset(whole.catalogue, whole.history.select(sample))
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ojskill import banks
-from ojskill.api.inputs import Reading
+from ojskill.api.inputs import FitFiles
 from ojskill.data import Dataset, History
 from ojskill.fitted import Fitted, fit_dataset
 from ojskill.model.tracker.tracker import BEGINNER_QUANTILE
@@ -25,18 +25,19 @@ from ojskill.store import fitfile
 NO_PERCENTILES = np.zeros(0)
 
 
-def _distilled(fitted: Fitted, credit: str) -> Fitted:
+def _distilled(judge: str, fitted: Fitted, credit: str) -> Fitted:
     # A problem that nobody solved and nobody labelled may not be open.
     offered = (fitted.solvers > 0) | ~np.isnan(fitted.data.catalogue.label)
     if (titled := fitted.data.catalogue.title != "").any():
         offered &= titled  # the judge does not list it
-    return banks.distil(fitted, offered=offered, credit=credit)
+    return banks.distil(fitted, offered=offered, judge=judge, credit=credit)
 
 
 def aoj(data: Path) -> Fitted:
     logs = [data / "aoj-2020" / name for name in ("courses.csv.gz", "volumes.csv.gz")]
     return _distilled(
-        fit_dataset(Reading(problems=data / "aoj-2020/problems.csv").dataset(logs, silent)),
+        "aoj",
+        fit_dataset(FitFiles(problems=data / "aoj-2020/problems.csv").dataset(logs, silent)),
         "The aoj bank is fitted to submissions up to 2020-02-08 (crawled by YutaNakamuraDotCom/aoj_data), "
         "on the scale of the labels voted by the volunteers of AOJ-ICPC.",
     )
@@ -58,7 +59,8 @@ def codeforces(data: Path) -> Fitted:
     twins = twins[twins.problem.isin(met) | twins.same_as.isin(met)]
     tables = [then, today[today.problem.isin(met | set(twins.same_as))], twins]
     bank = _distilled(
-        fit_dataset(Reading(problems=tables).dataset(logs, silent)),
+        "codeforces",
+        fit_dataset(FitFiles(problems=tables).dataset(logs, silent)),
         "The codeforces bank is fitted to 3,300 users rated above 1500, up to October 2019 (crawled by "
         "gilneyjr/climbforces), and to the practice of 562 more, most of them beginners, up to April 2024 (from "
         "brij-desaii/Codeforces-Problem-Recommender), on the scale of Codeforces' problem ratings.",
@@ -69,8 +71,9 @@ def codeforces(data: Path) -> Fitted:
 def atcoder(data: Path) -> Fitted:
     """The log has regular and grand contests alone, so beginners and the taking up of practice come from elsewhere."""
     source = data / "atcoder-2021"
-    fitted = fit_dataset(Reading(problems=source / "problems.csv").dataset(source / "submissions.csv.gz", silent))
+    fitted = fit_dataset(FitFiles(problems=source / "problems.csv").dataset(source / "submissions.csv.gz", silent))
     bank = _distilled(
+        "atcoder",
         fitted,
         "The atcoder bank is fitted to 87 contests up to June 2021 (saved by iilj/atcoder-standings-difficulty-"
         "analyzer), on the scale of AtCoder Problems' difficulties, which also place every other problem.",

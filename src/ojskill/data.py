@@ -13,12 +13,6 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 
-ACCEPTED, FAILED, UNJUDGED = 1, 0, -1
-"""Outcomes of a submission. An unjudged one, such as a compile error, shows a try and no more."""
-
-
-DAY = 86_400  # seconds
-
 
 def pair_keys(first: Ints, second: Ints) -> Ints:
     """One number for each pair of positions, which sorts by the first and then the second. Negative if either is."""
@@ -54,12 +48,15 @@ class Catalogue:
     @cached_property
     def index(self) -> dict[str, int]:
         """The position of each problem, under its own id and its twins'."""
-        own = {problem: position for position, problem in enumerate(self.ids)}
-        return own | {twin: own[problem] for twin, problem in self.twins.items()}
+        positions = {problem: position for position, problem in enumerate(self.ids)}
+        return positions | {twin: positions[problem] for twin, problem in self.twins.items()}
 
     def contest_numbers(self) -> Ints:
         """Each problem's contest, numbered from 1 in order of name; 0 for none."""
         return np.unique(np.append(self.contest, ""), return_inverse=True)[1][:-1]
+
+
+ENTRY_FIELDS = ("problem", "solved", "first_try", "first_time", "solve_time", "last_try")
 
 
 @dataclass(frozen=True)
@@ -78,13 +75,14 @@ class History:
     first_try: Ints  # outcome of the first submission; UNJUDGED if the log cannot tell
     first_time: Floats  # of the first submission
     solve_time: Floats  # of the first accepted submission
+    last_try: Floats  # of the latest submission to an unsolved problem; NaN for a solved one, and where unknown
     aliases: Mapping[str, str] = field(default_factory=dict)  # another handle, case-folded -> entry in `users`
 
     @classmethod
     def empty(cls) -> Self:
         times, start = np.zeros(0), np.zeros(1, dtype=np.int64)
         entries = np.zeros(0, dtype=np.int32), np.zeros(0, dtype=bool), np.zeros(0, dtype=np.int8)
-        return cls(np.zeros(0, dtype=object), times, start, *entries, times, times)
+        return cls(np.zeros(0, dtype=object), times, start, *entries, times, times, times)
 
     def __len__(self) -> int:
         return len(self.users)
@@ -92,8 +90,8 @@ class History:
     @cached_property
     def index(self) -> dict[str, int]:
         """The position of each user, by case-folded handle or alias."""
-        own = {user.casefold(): position for position, user in enumerate(self.users)}
-        return own | {alias: own[user.casefold()] for alias, user in self.aliases.items()}
+        positions = {user.casefold(): position for position, user in enumerate(self.users)}
+        return positions | {alias: positions[user.casefold()] for alias, user in self.aliases.items()}
 
     @cached_property
     def user(self) -> Ints:
@@ -139,7 +137,8 @@ class History:
         past = self.keep(~(self.first_time > cut))
         pending = past.solve_time > cut
         solve_time = np.where(pending, np.nan, past.solve_time)
-        return replace(past, solved=past.solved & ~pending, solve_time=solve_time).redated()
+        last_try = np.where(past.last_try > cut, np.nan, past.last_try)
+        return replace(past, solved=past.solved & ~pending, solve_time=solve_time, last_try=last_try).redated()
 
     def redated(self) -> "History":
         """With each user's last time taken from the entries that are left, since it may have been a hidden one's."""
@@ -160,11 +159,7 @@ class History:
             users=self.users[users],
             last_time=self.last_time[users],
             start=start,
-            problem=self.problem[kept],
-            solved=self.solved[kept],
-            first_try=self.first_try[kept],
-            first_time=self.first_time[kept],
-            solve_time=self.solve_time[kept],
+            **{name: getattr(self, name)[kept] for name in ENTRY_FIELDS},
             aliases={alias: user for alias, user in self.aliases.items() if user in names},
         )
 

@@ -4,31 +4,35 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.wording import counted, some
 
 PENDING = ("WJ", "WR", "TESTING", "SUBMITTED", "PRETESTS_OK")
 """The verdicts that the judge has yet to replace with a final one."""
 
-VERDICTS: Mapping[str, frozenset[str]] = {
-    "aoj": frozenset({"AC", "WA", "TLE", "MLE", "RE", "CE", "OLE", "PE", "WJ"}),
-    "atcoder": frozenset({"AC", "WA", "TLE", "MLE", "RE", "CE", "OLE", "QLE", "IE", "NG", "WJ", "WR"}),
-    "codeforces": frozenset(
-        {"OK", "PRETESTS_OK", "TESTING", "SUBMITTED", "SKIPPED", "REJECTED", "PARTIAL", "CHALLENGED"}
-        | {"WRONG_ANSWER", "PRESENTATION_ERROR", "RUNTIME_ERROR", "COMPILATION_ERROR", "SECURITY_VIOLATED"}
-        | {"TIME_LIMIT_EXCEEDED", "MEMORY_LIMIT_EXCEEDED", "IDLENESS_LIMIT_EXCEEDED"}
-        | {"FAILED", "CRASHED", "INPUT_PREPARATION_CRASHED"}
+
+def _outcomes(accepted: str, failed: str, unjudged: str) -> dict[str, int]:
+    return {accepted: ACCEPTED} | dict.fromkeys(failed.split(), FAILED) | dict.fromkeys(unjudged.split(), UNJUDGED)
+
+
+OUTCOMES: Mapping[str, Mapping[str, int]] = {
+    "aoj": _outcomes("AC", "WA TLE MLE RE OLE PE", "CE WJ"),
+    "atcoder": _outcomes("AC", "WA TLE MLE RE OLE QLE NG", "CE IE WJ WR"),
+    "codeforces": _outcomes(
+        "OK",
+        """WRONG_ANSWER PRESENTATION_ERROR RUNTIME_ERROR TIME_LIMIT_EXCEEDED MEMORY_LIMIT_EXCEEDED
+        IDLENESS_LIMIT_EXCEEDED SECURITY_VIOLATED REJECTED PARTIAL CHALLENGED FAILED CRASHED""",
+        "COMPILATION_ERROR PRETESTS_OK TESTING SUBMITTED SKIPPED INPUT_PREPARATION_CRASHED",
     ),
 }
-"""The verdicts of each judge whose outcome is known. Any other is stored as it came, and read back as `UNKNOWN`."""
-
-UNKNOWN = "UNKNOWN"  # which the table reader counts as unjudged
+"""Of each judge's verdicts. Any other verdict is stored as it came, and counts as unjudged."""
 
 BY_A_TEAM = "by a team"
 """The one reason for leaving a submission out under which it keeps its problem: a member has still solved that."""
 
 
 def unjudged_note(counts: Mapping[str, int]) -> str:
-    """What is said of the verdicts outside `VERDICTS`, given how many submissions have each."""
+    """What is said of the verdicts outside `OUTCOMES`, given how many submissions have each."""
     submissions, verdicts = counted(sum(counts.values()), "submission"), some(sorted(counts), 20)
     return f"Counted {submissions} as unjudged, since ojskill knows no outcome for {verdicts}."
 

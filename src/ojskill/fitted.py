@@ -1,20 +1,19 @@
-"""A fit: the data, the posterior and the take-up model together."""
+"""A fit: the data, the posterior and the uptake model together."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Literal, Self
 
 import numpy as np
 
-from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
+from ojskill.data import Bools, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import Posterior
 from ojskill.model.uptake import Uptake
 from ojskill.options import MODELS, PRIORS, Model, Priors
 from ojskill.progress import Progress, silent
-from ojskill.wording import counted, quoted, some
+from ojskill.wording import quoted, some
 
 PERCENTILES = np.linspace(0, 1, 101)
 UNKNOWN_SOLVERS = -1
@@ -32,8 +31,18 @@ class Fitted:
     solvers: Ints  # of each problem, among the members
     offered: Bools  # whether each problem may be recommended
     skill_percentiles: Floats  # of the members; empty if unknown
+    bank_of: str = ""  # the judge, if this is its bank
     credit: str = ""  # of a bank: whose data it was fitted to, and up to when
     rated_history: History | None = None  # what the estimates rest on, if `data` has since gained teams' solves
+    # The next two are set for the question at hand, and are never saved.
+    remarks: tuple[str, ...] = ()  # that go before any answer
+    soft_floor: float | None = None  # see `results.shown_levels`
+
+    def joint_for(self, purpose: str) -> JointPosterior:
+        """The posterior, for what only the default model can do."""
+        if not isinstance(self.posterior, JointPosterior):
+            raise InputError(f"This is a fit of the {self.model} model. For {purpose}, fit with --model joint.")
+        return self.posterior
 
     def for_newcomers(self, newcomers: Dataset) -> Self:
         return replace(self, data=newcomers, posterior=self.posterior.score(newcomers.history), rated_history=None)
@@ -47,7 +56,7 @@ class Fitted:
 
     @property
     def remedy_for_unknown_problems(self) -> str:
-        if self.credit:
+        if self.bank_of:
             return "A problem newer than a bank needs a label, from `ojskill fetch JUDGE` or --problems FILE."
         return "Check that both are from the same judge, or fit again with those problems in --problems."
 
@@ -107,7 +116,7 @@ def fit_dataset(
     distinct = len(np.unique(catalogue.label[~np.isnan(catalogue.label)]))
     return Fitted(
         model=model,
-        data=replace(data, notes=(*data.notes, *_model_notes(model, catalogue, posterior))),
+        data=replace(data, notes=(*data.notes, *posterior.notes)),
         posterior=posterior,
         uptake=Uptake.fit(data, progress=progress),
         labels="none" if distinct == 0 else "equal" if distinct == 1 else "varied",
@@ -121,13 +130,6 @@ def percentiles_of(posterior: Posterior) -> Floats:
     """Of its users' skills; empty without users."""
     skill = posterior.skill(np.array([0.5]))
     return np.quantile(skill, PERCENTILES) if len(skill) else np.zeros(0)
-
-
-def _model_notes(model: Model, catalogue: Catalogue, posterior: Posterior) -> Iterator[str]:
-    if isinstance(posterior, JointPosterior):
-        yield from posterior.notes
-    elif unlabelled := int(np.isnan(catalogue.label).sum()):
-        yield f"Left out {counted(unlabelled, 'problem')} without a label; unlike {model}, joint rates those too."
 
 
 def _user_hint(handle: str, history: History) -> str:

@@ -1,12 +1,14 @@
 """What the input tables say, checked but not yet joined. `tables` makes these and `assemble` joins them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from ojskill.data import Floats, Ints
+from ojskill.fetched import Problem
 
 NUMBER_FIELDS = ("label", "released", "ends", "logged_from", "full_marks")
 TEXT_FIELDS = ("title", "contest", "url", "tags", "same_as")
@@ -24,12 +26,21 @@ class Problems:
 
     rows: pd.DataFrame
 
+    def __len__(self) -> int:
+        return len(self.rows)
+
     @classmethod
     def of(cls, **columns: object) -> Self:
         """A table in which every field that is not given, or is "", is missing."""
         rows = pd.DataFrame(columns, dtype=object).reindex(columns=["problem", *NUMBER_FIELDS, *TEXT_FIELDS])
         types = dict.fromkeys(NUMBER_FIELDS, float) | dict.fromkeys(TEXT_FIELDS, object)
         return cls(rows.mask(rows == "", np.nan).astype(types))
+
+    @classmethod
+    def listed(cls, problems: Iterable[Problem]) -> Self:
+        """What a judge says of its problems, but for those that are left out."""
+        rows = pd.DataFrame([problem for problem in problems if not problem.left_out], columns=Problem._fields)
+        return cls.of(problem=rows.id, **{name: rows[name] for name in Problem._fields[1:]})
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +60,8 @@ class Solves:
     listed: Problems | None = None  # what the table itself tells of its problems
     is_scoreboard: bool = False  # its problems may be lettered, as those of any other contest are
     notes: tuple[str, ...] = ()  # on how it was read
-    team_solves: pd.DataFrame | None = None  # `user, problem, time` for each member; no evidence of their skill
+    # A row for each member. They are no evidence of skill.
+    team_solves: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["user", "problem", "time"]))
 
     def __len__(self) -> int:
         return len(self.outcome)

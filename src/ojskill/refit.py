@@ -19,8 +19,7 @@ _MUCH_LARGER = 1.1  # a log with this many times the earlier one's solves has it
 def check_earlier(earlier: Fitted, model: str) -> None:
     if model != "joint":
         raise InputError(f"--from is for the joint model, and {model} takes its labels as true. Drop one or the other.")
-    if earlier.model != "joint":
-        raise InputError(f"--from needs a fit of the joint model, and this one is of {earlier.model}. Fit it again.")
+    earlier.joint_for("a fit to build on")
 
 
 def refit(data: Dataset, earlier: Fitted, *, seed: int = 0, progress: Progress = silent) -> Fitted:
@@ -29,7 +28,6 @@ def refit(data: Dataset, earlier: Fitted, *, seed: int = 0, progress: Progress =
 
     from ojskill.model.joint import anchored
 
-    assert isinstance(earlier.posterior, JointPosterior)
     check_seed(seed)
     catalogue, known = data.catalogue, earlier.data.catalogue
     positions = np.searchsorted(catalogue.ids, known.ids)
@@ -39,7 +37,7 @@ def refit(data: Dataset, earlier: Fitted, *, seed: int = 0, progress: Progress =
             f"earlier fit, whose ids look like {quoted(known.ids[0])}. Check the judge, or drop --from."
         )
     with threadpool_limits(1):  # BLAS rounds differently on more threads
-        posterior = anchored.fit(data, earlier.posterior, positions, seed=seed, progress=progress)
+        posterior = anchored.fit(data, earlier.joint_for("a fit to build on"), positions, seed=seed, progress=progress)
 
     solvers, offered = data.history.solver_counts(len(catalogue)), np.ones(len(catalogue), dtype=bool)
     offered[positions] = earlier.offered

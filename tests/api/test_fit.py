@@ -144,7 +144,7 @@ def test_unlabelled_problems_have_no_difficulty_under_irt(judge):
     assert problems.difficulty.equals(problems.label)
     assert any("Left out 105 problems without a label" in note for note in fit.notes)
     assert fit.recommend("user01", n=3).difficulty.notna().all()
-    with pytest.raises(InputError, match="takes labels as true"):
+    with pytest.raises(InputError, match="irt model. For an audit of labels, fit with --model joint"):
         fit.problems(audit=True)
 
 

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 import ojskill
 from ojskill import banks
-from ojskill.api.inputs import Reading
+from ojskill.api.inputs import FitFiles
 from ojskill.banks import copies
 from ojskill.cli import main
 from ojskill.fitted import fit_dataset
@@ -38,8 +38,8 @@ def _own_banks(tmp_path, monkeypatch):
 
 
 def bank_of(log, problems):
-    fitted = fit_dataset(Reading(problems=problems).dataset(log, silent))
-    return banks.distil(fitted, offered=np.ones(len(fitted.solvers), dtype=bool), credit="The old bank.")
+    fitted = fit_dataset(FitFiles(problems=problems).dataset(log, silent))
+    return banks.distil(fitted, offered=np.ones(len(fitted.solvers), dtype=bool), judge="aoj", credit="The old bank.")
 
 
 def difficulties(judge="aoj"):
@@ -119,7 +119,7 @@ def site(serve, small_bank):
 
     def start(judge):
         catalogue = replace(small_bank.data.catalogue, ids=np.array(IDS[judge][:6], dtype=object))
-        bank = replace(small_bank, data=replace(small_bank.data, catalogue=catalogue))
+        bank = replace(small_bank, bank_of=judge, data=replace(small_bank.data, catalogue=catalogue))
         fitfile.save(bank, copies.bundled_path(judge))
         fake = serve(judge)
         for problem in IDS[judge]:

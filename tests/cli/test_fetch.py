@@ -17,8 +17,9 @@ from click.testing import CliRunner
 
 from ojskill.cli import main
 from ojskill.store import schema
-from ojskill.store.database import connect, read
+from ojskill.store.database import connect
 from tests.judges.fake import CUT_OFF, EPOCH, FAKES, OUTAGE_PAGE, STALL, Reply, redirect
+from tests.store.stored import read
 
 PROBLEMS = {
     "aoj": ["0001", "0067", "ITP1_1_A"],
@@ -306,8 +307,7 @@ def test_no_handle_fetches_the_catalogue_alone(fake):
 def test_a_verdict_never_seen_is_kept_and_named(fake, default_db):
     fake.submit("bob", PROBLEMS[fake.name][0], 12 if fake.name == "aoj" else "STATUS_12")
     assert "1 submission as unjudged, since ojskill knows no outcome for 'STATUS_12'" in fetch(fake.name, "bob")
-    assert read(default_db)[1].verdict.iloc[-1] == "UNKNOWN"
-    assert read(default_db, explained=["status_12"])[1].verdict.iloc[-1] == "STATUS_12"
+    assert read(default_db)[1].verdict.iloc[-1] == "STATUS_12"
 
 
 def test_requests_keep_the_pace_even_from_one_command_to_the_next(serve, monkeypatch):
@@ -345,7 +345,7 @@ def test_codeforces_twins_are_joined_and_other_rows_counted(serve, default_db):
         assert f"1 submission {reason}" in notes
     _, submissions, problems = read(default_db)
     assert list(submissions.problem) == ["1642C", "1700A"]
-    assert dict(zip(problems.problem, problems.same_as, strict=True)) == {
+    assert dict(zip(problems.problem, problems.same_as.fillna(""), strict=True)) == {
         "1641A": "",
         "1642C": "1641A",
         "1700A": "",

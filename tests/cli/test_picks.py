@@ -188,9 +188,9 @@ def test_a_reason_names_the_id_that_was_solved_when_it_is_a_twins(private):
 
 def test_reasons_name_only_the_topics_that_topics_calls_weak(private, monkeypatch):
     # Wide priors, so that a small judge has findings.
-    tracker = private._source.fitted.posterior.tracker
-    for tag in tracker.topic_scales:
-        monkeypatch.setitem(tracker.topic_scales, tag, 5.0)
+    tracker = private._source.posterior.tracker
+    for tag in tracker.topic_sds:
+        monkeypatch.setitem(tracker.topic_sds, tag, 5.0)
     users = list(private.users().user)
     topics, picks = private.topics(users), private.recommend(users, each=True, level="any", n=60)
     named = picks.assign(tag=picks.reason.str.extract("practises (.*), a weak")[0]).dropna(subset="tag")

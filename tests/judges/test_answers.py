@@ -4,9 +4,8 @@ import pandas as pd
 import pytest
 
 import ojskill
-from ojskill.api.inputs import Reading
-from ojskill.api.subjects import JudgeBank
-from ojskill.data import FAILED, UNJUDGED
+from ojskill.api.inputs import FitFiles
+from ojskill.constants import FAILED, UNJUDGED
 from ojskill.progress import silent
 from tests.judges.fake import EPOCH, OUTAGE_PAGE
 
@@ -44,9 +43,9 @@ def test_a_verdict_of_unknown_outcome_is_a_try_and_is_named_every_time(serve, ju
 
 def test_status_minus_one_stops_no_fit_and_can_be_given_an_outcome(serve, default_db):
     serve("aoj").submit("ann", "0001", -1)
-    explained = JudgeBank("aoj", None).with_users(["ann"], [], None, silent, failed=["STATUS_-1"])
-    assert list(explained.fitted.data.history.first_try) == [FAILED]
-    assert list(Reading().dataset(default_db, silent).history.first_try) == [UNJUDGED]
+    ojskill.fetch("aoj", "ann")
+    assert list(FitFiles(failed=["status_-1"]).dataset(default_db, silent).history.first_try) == [FAILED]
+    assert list(FitFiles().dataset(default_db, silent).history.first_try) == [UNJUDGED]
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ import pytest
 import ojskill
 from ojskill.api.fetching import stored_problems
 from ojskill.judges import atcoder, codeforces, codeforces_rounds
-from ojskill.tables import read_problems
 from tests.judges.fake import Reply
 
 ROUTES = {
@@ -60,7 +59,7 @@ def serve_whole(serve, saved):
 
 def fetched(judge):
     ojskill.fetch(judge)
-    return read_problems(stored_problems(judge)).rows.set_index("problem")
+    return stored_problems(judge).rows.set_index("problem")
 
 
 def test_aoj_is_read_page_by_page_with_its_ids_as_text(serve, table):

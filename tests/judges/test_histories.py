@@ -9,10 +9,12 @@ from pathlib import Path
 import pytest
 
 from ojskill.api.fetching import fetch, histories, stored_problems
+from ojskill.constants import ACCEPTED
 from ojskill.errors import InputError, ServiceError
 from ojskill.judges import JUDGES
-from ojskill.tables import read_problems, read_solves
+from ojskill.tables import read_solves
 from tests.judges.fake import EPOCH, OUTAGE_PAGE, Reply
+from tests.store.stored import read
 
 
 @pytest.fixture
@@ -24,6 +26,10 @@ def fake(serve):
     return fake
 
 
+def rows_of(log):
+    return list(zip(log.user, log.problem, log.outcome, log.time, strict=True))
+
+
 def days_later(monkeypatch, days):
     now = time.time
     monkeypatch.setattr(time, "time", lambda: now() + days * 86400)
@@ -32,21 +38,23 @@ def days_later(monkeypatch, days):
 def test_only_the_users_asked_for_are_returned_even_those_with_no_submission(fake):
     assert fetch("codeforces", ["BOB", "alice"]).handles == ("bob", "Alice")
     fake.add_user("newcomer")
-    submissions, problems, notes, _ = histories("codeforces", ["newcomer", "ALICE"])
-    assert submissions.to_numpy().tolist() == [["Alice", "1900A", "OK", fake.submissions[0].time]]
-    assert list(submissions.user.cat.categories) == ["newcomer", "Alice"]
-    assert problems[["title", "label", "contest", "tags"]].to_numpy().tolist() == [["Bridges", 1200, "1900", "dp|math"]]
+    log, notes = histories("codeforces", ["newcomer", "ALICE"])
+    assert rows_of(log) == [("Alice", "1900A", ACCEPTED, fake.submissions[0].time)]
+    assert list(log.user.categories) == ["newcomer", "Alice"]
+    listed = log.listed.rows[["title", "label", "contest", "tags"]]
+    assert listed.to_numpy().tolist() == [["Bridges", 1200, "1900", "dp|math"]]
     assert notes == ("Codeforces has no submissions to use from 'newcomer'.",)
 
 
 @pytest.mark.parametrize(("judge", "problem"), [("aoj", "0001"), ("atcoder", "abc1_a"), ("codeforces", "1A")])
-def test_the_ordinary_readers_take_the_frames_with_every_known_verdict(serve, judge, problem):
+def test_every_known_verdict_means_what_it_would_in_a_file(serve, default_db, judge, problem):
     fake = serve(judge)
     for verdict in range(10) if judge == "aoj" else sorted(JUDGES[judge].verdicts):
         fake.submit("007", problem, verdict)
-    submissions, problems, *_ = histories(judge, "007")
-    assert list(read_solves(submissions).problem) == [problem] * len(fake.submissions)
-    assert list(read_problems(problems).rows.problem) == [problem]
+    log, notes = histories(judge, "007")
+    assert len(log) == len(fake.submissions)
+    assert rows_of(log) == rows_of(read_solves(read(default_db)[1]))
+    assert not notes
 
 
 def test_an_unknown_handle_is_an_error(fake):
@@ -64,7 +72,7 @@ def test_two_spellings_of_an_aoj_account_are_one_user(serve):
 def test_a_renamed_user_keeps_one_copy_of_each_submission(fake):
     histories("codeforces", "alice")
     fake.submissions[0].fields = {"author": {"members": [{"handle": "Alicia"}]}}
-    submissions, _, notes, _ = histories("codeforces", "alice")
+    submissions, notes = histories("codeforces", "alice")
     assert list(submissions.user) == ["alice"]
     assert notes == ("alice is now called Alicia.",)
 
@@ -86,9 +94,9 @@ def test_a_stored_history_stands_in_for_a_judge_that_is_down(fake, monkeypatch):
     before = histories("codeforces", "alice")
     fake.fault = lambda request: OUTAGE_PAGE
     days_later(monkeypatch, 5)
-    submissions, problems, notes, _ = histories("codeforces", "alice")
-    assert submissions.equals(before[0])
-    assert problems.equals(before[1])
+    log, notes = histories("codeforces", "alice")
+    assert rows_of(log) == rows_of(before[0])
+    assert log.listed.rows.equals(before[0].listed.rows)
     assert notes == (
         "Codeforces seems to be down: it sent a web page (HTTP 502).",
         "Using the stored history of Alice, fetched 5 days ago.",
@@ -100,7 +108,7 @@ def test_a_stored_history_stands_in_for_a_judge_that_is_down(fake, monkeypatch):
 def test_a_stored_history_stands_in_for_an_api_that_is_gone_and_the_override_is_named(fake):
     histories("codeforces", "alice")
     fake.fault = lambda request: Reply(b"", 410)
-    assert "OJSKILL_CODEFORCES_URL" in histories("codeforces", "alice")[2][0]
+    assert "OJSKILL_CODEFORCES_URL" in histories("codeforces", "alice")[1][0]
     with pytest.raises(ServiceError, match=r"OJSKILL_CODEFORCES_URL.*\nToo little is stored to go on without it.$"):
         histories("codeforces", "bob")
 
@@ -117,7 +125,7 @@ def test_a_stale_catalogue_stands_in(fake, monkeypatch):
     histories("codeforces", "alice")
     fake.fault = lambda request: OUTAGE_PAGE if request.path == "/contest.list" else None
     days_later(monkeypatch, 4)
-    assert histories("codeforces", "alice")[2][-1] == "Using the stored catalogue, fetched 4 days ago."
+    assert histories("codeforces", "alice")[1][-1] == "Using the stored catalogue, fetched 4 days ago."
 
 
 def test_stored_problems_use_no_network_and_create_nothing(fake, default_db):
@@ -126,7 +134,7 @@ def test_stored_problems_use_no_network_and_create_nothing(fake, default_db):
     assert not fake.requests
     fetch("codeforces")
     fake.requests.clear()
-    assert list(stored_problems("codeforces").title) == ["Bridges"]
+    assert list(stored_problems("codeforces").rows.title) == ["Bridges"]
     assert stored_problems("aoj") is None
     assert not fake.requests
 
@@ -136,7 +144,7 @@ def test_a_problem_comes_with_the_end_of_its_contest(serve, judge, problem):
     serve(judge).add_problem(problem, start=EPOCH)
     fetch(judge)
     duration = {"atcoder": 6000, "codeforces": 7200}[judge]
-    assert list(read_problems(stored_problems(judge)).rows.ends) == [EPOCH + duration]
+    assert list(stored_problems(judge).rows.ends) == [EPOCH + duration]
 
 
 def test_a_file_of_version_1_gets_from_the_judge_what_it_did_not_keep(serve, default_db):
@@ -156,11 +164,11 @@ def test_a_file_of_version_1_gets_from_the_judge_what_it_did_not_keep(serve, def
     fake.problems["100119D"].listed = False
 
     fake.fault = lambda request: OUTAGE_PAGE
-    assert "Using the stored history of Ann" in " ".join(histories("codeforces", "ann").notes)
+    assert "Using the stored history of Ann" in " ".join(histories("codeforces", "ann")[1])
     fake.fault = lambda request: None
-    fetched = histories("codeforces", "ann")
-    assert list(fetched.submissions.problem) == ["2C", "2C"]
-    assert fetched.problems.set_index("problem").ends["2C"] == EPOCH + 7200
+    fetched, _ = histories("codeforces", "ann")
+    assert list(fetched.problem) == ["2C", "2C"]
+    assert fetched.listed.rows.set_index("problem").ends["2C"] == EPOCH + 7200
     assert list(fetched.team_solves.problem) == ["3A"]
     fake.requests.clear()
     histories("codeforces", "ann")

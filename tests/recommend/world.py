@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ojskill.data import ACCEPTED, Catalogue, History
+from ojskill.constants import ACCEPTED
+from ojskill.data import Catalogue, History
 
 DAY = 86_400
 
@@ -34,6 +35,7 @@ def history_of(solves, *, failures=None, dated=True):
         solved=solved,
         first_try=np.where(solved, ACCEPTED, 0),
         first_time=time,
+        last_try=np.where(solved, np.nan, time),
         solve_time=np.where(solved, time, np.nan),
     )
 

@@ -9,12 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ojskill.data import ACCEPTED, UNJUDGED
+from ojskill.constants import ACCEPTED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.fetched import Cursor, Page, Problem, Submission
 from ojskill.store import database as module
-from ojskill.store.database import connect, is_database, read
+from ojskill.store.database import connect, is_database
 from ojskill.tables import read_solves
+from tests.store.stored import read
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "database-v1.sqlite"  # synthetic; never rewrite it
 
@@ -72,7 +73,7 @@ def test_a_migrated_file_has_the_layout_of_a_new_one(tmp_path, default_db):
     for path in (migrated, default_db):
         with connect(path, create=True) as database:
             database.save_catalogue("atcoder", [Problem("abc300_a", ends=99)])
-            assert list(database.problems("atcoder").ends) == [99]
+            assert [problem.ends for problem in database.catalogue("atcoder")] == [99]
     assert layout(migrated) == layout(default_db)
     assert layout(migrated)[0] == [(2,)]
 
@@ -116,7 +117,7 @@ def test_what_is_saved_is_read_across_blocks(tmp_path_factory, rows):
     save(path, *[Submission(number, *fields) for number, fields in enumerate(rows)][::-1])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, "_SUBMISSIONS_AT_ONCE", 3)
-        assert list(read(path, explained=[row[2] for row in rows])[1].itertuples(index=False, name=None)) == rows
+        assert list(read(path)[1].itertuples(index=False, name=None)) == rows
 
 
 def test_a_late_page_does_not_undo_a_final_verdict(default_db):

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED
+from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
 
 _SIGNS = {ACCEPTED: "+", FAILED: "-", UNJUDGED: "?"}
 

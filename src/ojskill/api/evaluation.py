@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from ojskill import tables
-from ojskill.api.inputs import Reading, Sources
+from ojskill.api.inputs import FitFiles, Sources
 from ojskill.evaluation import report_card
 from ojskill.progress import Progress, silent
 from ojskill.tables import Source
@@ -20,6 +20,6 @@ def evaluate(
     data cannot support is skipped, and `frame.attrs["notes"]` says what it needs. `ratings` is a table with `user`
     and `rating` columns, to hold the skills against. The other keywords are those with which `fit` reads solves.
     """
-    files = Reading(**reading)
+    files = FitFiles(**reading)
     outside = None if ratings is None else tables.read_ratings(ratings, files.encoding)
     return report_card(files.dataset(solves, progress), ratings=outside, seed=seed, progress=progress)

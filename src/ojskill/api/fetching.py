@@ -3,15 +3,16 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
+from ojskill.constants import DAY
 from ojskill.errors import InputError, ServiceError
 from ojskill.fetched import Cursor, Listing, Page, unjudged_note
 from ojskill.judges import JUDGES
@@ -24,11 +25,10 @@ from ojskill.store.files import FilePath
 from ojskill.wording import counted, some
 
 if TYPE_CHECKING:
-    import pandas as pd
-
+    from ojskill.records import Problems, Solves
     from ojskill.tables import Source
 
-CATALOGUE_SECONDS = 3 * 24 * 3600  # how long a catalogue is used before it is fetched again
+CATALOGUE_SECONDS = 3 * DAY  # how long a catalogue is used before it is fetched again
 LONGEST_HANDLE = 100
 _FEW_ATTEMPTS = 2  # where half a minute of retries would only keep someone waiting
 
@@ -38,13 +38,6 @@ class Fetched:
     db: Path
     handles: tuple[str, ...]  # as the judge spells them
     notes: tuple[str, ...]
-
-
-class Histories(NamedTuple):
-    submissions: "pd.DataFrame"
-    problems: "pd.DataFrame"
-    notes: tuple[str, ...]
-    team_solves: "pd.DataFrame"
 
 
 def default_database() -> Path:
@@ -108,14 +101,9 @@ def histories(
     handles: str | Iterable[str],
     *,
     db: FilePath | None = None,
-    explained: Collection[str] = (),
     progress: Progress = silent,
-) -> Histories:
-    """These users' `Database.submissions`, brought up to date if the judge answers, and the judge's problems.
-
-    The categories of their `user` column are the handles, in the order given. They include anyone with no
-    submission, and each equals the given handle but for case. An unknown handle is an `InputError`.
-    """
+) -> tuple["Solves", tuple[str, ...]]:
+    """Their `stored_histories`, brought up to date if the judge answers, and notes. An unknown handle is an error."""
     site, asked = _judge(judge), _handles(handles)
     with connect(db or default_database(), create=True) as database:
         feeds = {handle: database.feed(site.name, "user", handle) for handle in asked}
@@ -139,26 +127,26 @@ def histories(
                 for what in old or [f"catalogue, {_age(catalogued)}"]:
                     fetcher.notes += [str(error), f"Using the stored {what}."]
         names = {handle: fetcher.names[handle] for handle in asked}
-        submissions, team_solves = stored_histories(database, site.name, names, explained)
-        notes = (*fetcher.remarks(), *submissions.attrs["notes"])
-        return Histories(submissions, database.problems(site.name), notes, team_solves)
+        solves = stored_histories(database, site.name, names)
+        return replace(solves, notes=()), (*fetcher.remarks(), *solves.notes)
 
 
-def stored_histories(
-    database: Database, judge: str, names: Mapping[str, str], explained: Collection[str] = ()
-) -> tuple["pd.DataFrame", "pd.DataFrame"]:
-    """The submissions and the team solves of `histories`. `names` maps each handle to the judge's spelling."""
+def stored_histories(database: Database, judge: str, names: Mapping[str, str]) -> "Solves":
+    """`names` maps each handle to the judge's spelling.
+
+    Its users are the handles in the order given, even those with no submission, and each is as given but for case.
+    """
     import pandas as pd
+
+    from ojskill.store.solves import stored_solves
 
     shown = {
         name.casefold(): name if name.casefold() == handle.casefold() else handle for handle, name in names.items()
     }
-    submissions = database.submissions(judge, list(names.values()), explained=explained)
-    users = [shown[user.casefold()] for user in submissions["user"]]
-    submissions["user"] = pd.Categorical(users, categories=pd.Index(list(shown.values()), dtype="str"))
-    team_solves = database.team_solves(judge, list(names.values()))
-    team_solves["user"] = [shown[user.casefold()] for user in team_solves["user"]]
-    return submissions, team_solves
+    solves = stored_solves(database, judge, list(names.values()))
+    users: Any = pd.Categorical([shown[user.casefold()] for user in solves.user], list(shown.values()))
+    teams = solves.team_solves.assign(user=[shown[user.casefold()] for user in solves.team_solves.user])
+    return replace(solves, name=judge, user=users, team_solves=teams)
 
 
 def refresh(judge: Judge, handle: str | None, db: FilePath, progress: Progress) -> bool:
@@ -178,13 +166,15 @@ def catalogue_is_due(database: Database, judge: str) -> bool:
     return time.time() - fetched > CATALOGUE_SECONDS or database.has_new_problems(judge)
 
 
-def stored_problems(judge: str, db: FilePath | None = None) -> "pd.DataFrame | None":
+def stored_problems(judge: str, db: FilePath | None = None) -> "Problems | None":
     """The judge's catalogue, if one was ever fetched. This uses no network and creates no file."""
+    from ojskill.records import Problems
+
     name, path = _judge(judge).name, Path(db or default_database())
     if not path.exists():
         return None
     with connect(path) as database:
-        return database.problems(name) if database.catalogue_fetched(name) else None
+        return Problems.listed(database.catalogue(name)) if database.catalogue_fetched(name) else None
 
 
 class _Fetcher:
@@ -338,7 +328,7 @@ def _left_out(counts: dict[str, int], noun: str) -> str:
 
 
 def _duration(seconds: float) -> str:
-    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+    for unit, length in (("day", DAY), ("hour", 3600), ("minute", 60)):
         if seconds >= 2 * length:
             return counted(round(seconds / length), unit)
     return counted(round(max(seconds, 0)), "second")

@@ -1,27 +1,27 @@
 """Fitting, and the questions that a fit answers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
 
 from ojskill import results, tables
-from ojskill.api import hosts, inputs
-from ojskill.api.inputs import Day, Names, NewcomerFiles, NewcomerKeywords, Reading, Sources
-from ojskill.api.subjects import JudgeBank, StoredFit, Subjects, newcomers
+from ojskill.api import hosts, inputs, preparing
+from ojskill.api.inputs import Day, FitFiles, Names, NewcomerFiles, NewcomerKeywords, Sources
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import locate
 from ojskill.data import Ints
 from ojskill.errors import InputError
-from ojskill.fitted import check_choice, fit_dataset
+from ojskill.fitted import Fitted, check_choice, fit_dataset
 from ojskill.judges import JUDGES
 from ojskill.options import LEVELS, Model, Priors
 from ojskill.progress import Progress, silent
 from ojskill.recommend import Request
+from ojskill.records import Problems, Solves
 from ojskill.refit import check_earlier, refit
 from ojskill.store import fitfile
 from ojskill.store.files import FilePath, check_output, write_whole
@@ -48,26 +48,33 @@ def fit(
     `from_` is an earlier fit, or a judge's name for its bank. Its scale and its knowledge of the problems are kept.
     """
     check_choice(model, priors)
-    files = Reading(**reading)
+    files = FitFiles(**reading)
     judge = None if files.judge is None else hosts.judge_named(files.judge)
     if from_ is None:
         data, by_teams = files.dataset_and_team_solves(solves, progress)
         fitted = fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)
     else:
-        earlier = (from_ if isinstance(from_, Fit) else load(from_))._source.plain([]).fitted
+        earlier = (from_ if isinstance(from_, Fit) else load(from_))._described()
         check_earlier(earlier, model)
         data, by_teams = files.dataset_and_team_solves(solves, progress, earlier.data.catalogue)
         fitted = refit(data, earlier, seed=seed, progress=progress)
     # The links are stored, and tell every later command which judge this is.
     fitted = hosts.linked(fitted, judge) if judge else fitted
-    return Fit(StoredFit(with_team_solves(fitted, by_teams, inputs.end_of(files.until))))
+    return Fit(with_team_solves(fitted, by_teams, inputs.end_of(files.until)))
 
 
 def load(source: FilePath, *, db: FilePath | None = None) -> "Fit":
     """A saved fit, or the bank of a judge such as "aoj". A judge's handles are fetched into `db`."""
     if str(source).lower() in JUDGES and not Path(source).is_file():
-        return Fit(JudgeBank(str(source).lower(), db))
-    return Fit(StoredFit(fitfile.load(source)))
+        return Fit(_Judge(str(source).lower(), db))
+    return Fit(fitfile.load(source))
+
+
+class _Judge(NamedTuple):
+    """Stands for a bank, which is put together for each question since a fetch may have added to it."""
+
+    name: str
+    db: FilePath | None
 
 
 class Fit:
@@ -78,20 +85,19 @@ class Fit:
     `accepted`, `failed`, `unjudged`, `full_marks` and `encoding`.
     """
 
-    def __init__(self, source: StoredFit | JudgeBank) -> None:
+    def __init__(self, source: Fitted | _Judge) -> None:
         self._source = source
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What was read, joined and left out, and what the scale rests on."""
-        base = self._source.plain([])
-        return (*base.notes, *base.fitted.data.notes, *base.fitted.scale_notes)
+        fitted = self._described()
+        return (*fitted.remarks, *fitted.data.notes, *fitted.scale_notes)
 
     def save(self, path: FilePath) -> None:
         """Write one netCDF file, whole or not at all."""
         # A fit is saved as it was made, since what its judge withholds depends on each question's problems tables.
-        source = self._source
-        fitfile.save(source.fitted if isinstance(source, StoredFit) else source.plain([]).fitted, path)
+        fitfile.save(self._source if isinstance(self._source, Fitted) else self._described(), path)
 
     def users(
         self,
@@ -102,33 +108,33 @@ class Fit:
     ) -> pd.DataFrame:
         """Skills, best first: of the named users, or of all."""
         named = [name for given in users for name in inputs.names(given)]
-        subjects = self._subjects(named, NewcomerFiles(**files), until, progress)
-        chosen = subjects.fitted.user_positions(named) if named else None
-        return _noted(results.users(subjects.fitted, chosen), subjects)
+        fitted = self._about(named, NewcomerFiles(**files), until, progress)
+        chosen = fitted.user_positions(named) if named else None
+        return _noted(results.users(fitted, chosen), fitted)
 
     def progress(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
     ) -> pd.DataFrame:
         """The named users' skills after each week in which they were active."""
-        subjects, chosen = self._people(users, NewcomerFiles(**files), until, progress)
-        return _noted(results.progress(subjects.fitted, chosen), subjects)
+        fitted, chosen = self._people(users, NewcomerFiles(**files), until, progress)
+        return _noted(results.progress(fitted, chosen), fitted)
 
     def topics(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
     ) -> pd.DataFrame:
         """How many points above or below their skill the named users are on each tag."""
-        subjects, chosen = self._people(users, NewcomerFiles(**files), until, progress)
-        return _noted(results.topics(subjects.fitted, chosen), subjects)
+        fitted, chosen = self._people(users, NewcomerFiles(**files), until, progress)
+        return _noted(results.topics(fitted, chosen), fitted)
 
     def problems(self, *, audit: bool = False, problems: Sources | None = None) -> pd.DataFrame:
         """Difficulties, easiest first; with `audit`, the labels that the solves contradict."""
-        subjects = self._source.plain(inputs.read_problems(problems))
-        return _noted((results.audit if audit else results.problems)(subjects.fitted), subjects)
+        fitted = self._described(inputs.read_problems(problems))
+        return _noted((results.audit if audit else results.problems)(fitted), fitted)
 
     def summary(self, *, all: bool = False) -> pd.DataFrame:
         """The shared parameters; with `all`, each user's and each problem's too."""
-        subjects = self._source.plain([])
-        return _noted(results.summary(subjects.fitted, everything=all), subjects)
+        fitted = self._described()
+        return _noted(results.summary(fitted, everything=all), fitted)
 
     def predict(
         self,
@@ -140,8 +146,8 @@ class Fit:
         """Chance, try rate, contest chance and minutes for each row of a table with `user` and `problem` columns."""
         rows = tables.read_pairs(pairs, files.get("encoding"))
         named = list(rows.user.unique())
-        subjects = self._subjects(named, NewcomerFiles(**files), None, progress)
-        return _noted(results.predictions(subjects.fitted, rows), subjects)
+        fitted = self._about(named, NewcomerFiles(**files), None, progress)
+        return _noted(results.predictions(fitted, rows), fitted)
 
     def recommend(
         self,
@@ -173,8 +179,7 @@ class Fit:
         """
         aim, skipped = _aim(level, chance, "any" if retry else "moderate"), _skipped(skip, files.get("encoding"))
         named = [name for given in users for name in inputs.names(given)]
-        subjects = self._subjects(named, NewcomerFiles(**files), None, progress)
-        fitted = subjects.fitted
+        fitted = self._about(named, NewcomerFiles(**files), None, progress)
         if named:
             chosen = pd.unique(fitted.user_positions(named))
         elif inputs.several(files.get("solved")) or each or len(fitted.data.history) == 1:
@@ -198,16 +203,11 @@ class Fit:
             fill=fill,
         )
         frame = results.picks(
-            fitted,
-            list(chosen[:, None]) if each else [chosen],
-            request,
-            hide_difficulty=hide_difficulty,
-            last_tries=subjects.last_tries(),
-            soft_floor=subjects.soft_floor,
+            fitted, list(chosen[:, None]) if each else [chosen], request, hide_difficulty=hide_difficulty
         )
         if unknown := [name for name, place in zip(skipped, places, strict=True) if place < 0]:
             frame.attrs["notes"] += (f"There was no need to skip {some(unknown)}: the fit has no such problem.",)
-        return _noted(frame, subjects)
+        return _noted(frame, fitted)
 
     def report(
         self,
@@ -227,50 +227,71 @@ class Fit:
         check_output(path, kind="report", signature=report.SIGNATURE)
         named = inputs.names(users)
         if named:
-            subjects = self._subjects(named, NewcomerFiles(problems=problems), None, progress)
+            fitted = self._about(named, NewcomerFiles(problems=problems), None, progress)
         else:
-            subjects = self._source.plain(inputs.read_problems(problems))
-        chosen = subjects.fitted.user_positions(named) if named else None
-        page = report.render(
-            subjects.fitted, chosen, subjects.notes, progress, anonymous=anonymous, last_tries=subjects.last_tries()
-        )
-        write_whole(path, page)
+            fitted = self._described(inputs.read_problems(problems))
+        chosen = fitted.user_positions(named) if named else None
+        write_whole(path, report.render(fitted, chosen, progress, anonymous=anonymous))
 
     def _people(
         self, users: tuple[Names, ...], files: NewcomerFiles, until: Day | None, progress: Progress
-    ) -> tuple[Subjects, Ints]:
+    ) -> tuple[Fitted, Ints]:
         """The positions, in order, of the named users; or of everyone in the table of solves."""
         named = [name for given in users for name in inputs.names(given)]
         if not named and not inputs.several(files.solved):
             raise InputError("Name a user, or give a newcomer's solves with --solved FILE.")
-        subjects = self._subjects(named, files, until, progress)
-        everyone = np.arange(len(subjects.fitted.data.history))
-        return subjects, np.unique(subjects.fitted.user_positions(named)) if named else everyone
+        fitted = self._about(named, files, until, progress)
+        everyone = np.arange(len(fitted.data.history))
+        return fitted, np.unique(fitted.user_positions(named)) if named else everyone
 
-    def _subjects(self, users: list[str], files: NewcomerFiles, until: Day | None, progress: Progress) -> Subjects:
-        told, solves, last = files.problem_tables, files.solves(users), inputs.end_of(until)
-        if not solves:
-            return self._source.with_users(users, told, last, progress)
-        # A saved reply describes its problems, which may be newer than a bank.
-        replied = [table.listed for table in solves if table.listed and table.has_verdicts]
-        base = self._source.plain([*replied, *told] if isinstance(self._source, JudgeBank) else told)
-        ids = [problem for table in solves for problem in table.problem.categories]
-        catalogue = base.fitted.data.catalogue
-        if ids and catalogue.index.keys().isdisjoint(ids) and (locate(catalogue, ids) < 0).all():
-            raise InputError(
-                f"None of the problems in {solves[0].name}, such as {some(ids)}, is in the fit, whose ids look like "
-                f"{quoted(catalogue.ids[0])}. {base.fitted.remedy_for_unknown_problems}"
-            )
-        scored = newcomers(base, solves, last)
-        fitted = with_team_solves(scored.fitted, inputs.team_solves(solves), last)
-        return replace(
-            scored, fitted=fitted, notes=(*scored.notes, *fitted.data.notes[len(scored.fitted.data.notes) :])
+    def _described(self, problems: Sequence[Problems] = ()) -> Fitted:
+        """Offline, so a bank gets the catalogue of an earlier fetch if there is one."""
+        if isinstance(self._source, Fitted):
+            return preparing.described(self._source, problems)
+        from ojskill.api.fetching import stored_problems
+
+        return preparing.bank_of(self._source.name, stored_problems(*self._source), problems)
+
+    def _about(self, users: list[str], files: NewcomerFiles, until: Day | None, progress: Progress) -> Fitted:
+        """A fit whose users include these: as newcomers from a file, as handles on a judge, or as its members."""
+        problems, logs, last = files.problem_tables, files.solves(users), inputs.end_of(until)
+        if logs:
+            # A saved reply describes its problems, which may be newer than a bank.
+            replied = [log.listed for log in logs if log.listed and log.has_verdicts]
+            fitted = self._described([*replied, *problems] if isinstance(self._source, _Judge) else problems)
+            _check_same_judge(fitted, logs)
+            return preparing.with_newcomers(fitted, logs, last)
+        if isinstance(self._source, _Judge):
+            return _fetched(self._source, users, problems, last, progress)
+        if until is not None:
+            raise InputError("--until needs --solved FILE. To rate every member as of a day, fit with --until.")
+        return self._described(problems)
+
+
+def _fetched(
+    judge: _Judge, handles: list[str], problems: list[Problems], until: float | None, progress: Progress
+) -> Fitted:
+    from ojskill.api.fetching import histories
+
+    if not handles:
+        raise InputError(f"Name a handle on {judge.name}, or give solves with --solved FILE.")
+    log, notes = histories(judge.name, handles, db=judge.db, progress=progress)
+    bank = preparing.bank_of(judge.name, log.listed, problems)
+    return preparing.with_newcomers(replace(bank, remarks=(*notes, *bank.remarks)), [log], until)
+
+
+def _check_same_judge(fitted: Fitted, logs: list[Solves]) -> None:
+    ids, catalogue = [problem for log in logs for problem in log.problem.categories], fitted.data.catalogue
+    if ids and catalogue.index.keys().isdisjoint(ids) and (locate(catalogue, ids) < 0).all():
+        raise InputError(
+            f"None of the problems in {logs[0].name}, such as {some(ids)}, is in the fit, whose ids look like "
+            f"{quoted(catalogue.ids[0])}. {fitted.remedy_for_unknown_problems}"
         )
 
 
-def _noted(frame: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:
-    frame.attrs["notes"] = (*subjects.notes, *frame.attrs["notes"])
-    frame.attrs["soft_floor"] = subjects.soft_floor
+def _noted(frame: pd.DataFrame, fitted: Fitted) -> pd.DataFrame:
+    frame.attrs["notes"] = (*fitted.remarks, *frame.attrs["notes"])
+    frame.attrs["soft_floor"] = fitted.soft_floor
     return frame
 
 

@@ -22,9 +22,9 @@ def host_of(catalogue: Catalogue) -> Judge | None:
     """The judge that most problems link to, or whose marks they bear. A private judge may borrow a few of either."""
     links = catalogue.url[catalogue.url != ""]
     for judge in JUDGES.values():
-        own = sum(map(judge.hosts, links))
-        if 2 * own > len(catalogue) or (
-            2 * own >= len(links) and judge.marks(catalogue.ids, catalogue.tags, catalogue.url)
+        linking = sum(map(judge.hosts, links))
+        if 2 * linking > len(catalogue) or (
+            2 * linking >= len(links) and judge.marks(catalogue.ids, catalogue.tags, catalogue.url)
         ):
             return judge
     return None
@@ -39,14 +39,16 @@ def linked(fitted: Fitted, judge: Judge) -> Fitted:
 
 
 def as_offered_by(fitted: Fitted, judge: Judge) -> Fitted:
-    """Linked, and without the problems that are no practice there. Those are still rated."""
+    """Linked, shown as the judge would, and without the problems that are no practice there. Those are still rated."""
+    catalogue = fitted.data.catalogue
     if judge is codeforces.JUDGE:
-        catalogue = fitted.data.catalogue
         withheld = np.array(codeforces.in_special_rounds(catalogue.ids, catalogue.tags), dtype=bool)
         # A bank has no titles of its own, and already knows which ids to offer.
-        withheld |= _second_ids(catalogue) & (not fitted.credit)
+        withheld |= _second_ids(catalogue) & (not fitted.bank_of)
         fitted = replace(fitted, offered=fitted.offered & ~withheld)
-    return linked(fitted, judge)
+    # Scores, and levels as the judge's site shows them, are never negative, and must not be squeezed again.
+    on_raw_scale = fitted.bank_of or (catalogue.label < 0).any()
+    return replace(linked(fitted, judge), soft_floor=judge.soft_floor if on_raw_scale else None)
 
 
 def _second_ids(catalogue: Catalogue) -> Bools:
@@ -56,9 +58,3 @@ def _second_ids(catalogue: Catalogue) -> Bools:
     """
     untitled = catalogue.title == ""
     return np.asarray(untitled & np.isnan(catalogue.label) & (2 * untitled.sum() < len(catalogue)))
-
-
-def soft_floor_of(fitted: Fitted, judge: Judge | None) -> float | None:
-    """The judge's, if the fit is on its raw scale. Scores, and levels as its site shows them, are never negative."""
-    raw = bool(fitted.credit) or (fitted.data.catalogue.label < 0).any()
-    return judge.soft_floor if judge and raw else None

@@ -14,6 +14,7 @@ from ojskill.data import Catalogue, Dataset
 from ojskill.progress import Progress
 from ojskill.records import Problems, Solves
 from ojskill.store import database
+from ojskill.store.solves import stored_solves
 from ojskill.tables import Source
 
 Sources = Source | Sequence[Source]
@@ -36,8 +37,7 @@ def read_problems(sources: Sources | None, encoding: str | None = None) -> list[
 
 
 def team_solves(logs: list[Solves]) -> pd.DataFrame:
-    parts = [log.team_solves for log in logs if log.team_solves is not None]
-    return pd.concat(parts) if parts else pd.DataFrame(columns=["user", "problem", "time"])
+    return pd.concat([log.team_solves for log in logs])
 
 
 def end_of(day: Day | None) -> float | None:
@@ -93,15 +93,13 @@ class NewcomerFiles(_Files):
 
 def _with_team_mates(solves: Solves, named: list[str]) -> Solves:
     """Someone who is in a file only as a member of a team is one of its users if they are asked about."""
-    if solves.team_solves is None:
-        return solves
     asked = {name.strip().casefold() for name in named}
     mates = {member for member in solves.team_solves.user if member.casefold() in asked}
     return replace(solves, user=solves.user.add_categories(pd.Index(sorted(mates - set(solves.user.categories)))))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading(_Files):
+class FitFiles(_Files):
     """How to read solves. `fit` and `evaluate` take these as keywords."""
 
     aliases: Source | None = None
@@ -138,12 +136,6 @@ class Reading(_Files):
 
     def _read_fetched(self, path: str) -> Solves:
         """Only the verdicts apply here. The other keywords describe the user's own files, which may come with it."""
-        explained = [*names(self.accepted), *names(self.failed), *names(self.unjudged)]
-        _, submissions, catalogue = database.read(path, self.judge, explained=explained)
-        return replace(
-            tables.read_solves(submissions, accepted=self.accepted, failed=self.failed, unjudged=self.unjudged),
-            name=path,
-            listed=tables.read_problems(catalogue) if len(catalogue) else None,
-            notes=submissions.attrs["notes"],
-            team_solves=database.read_team_solves(path, self.judge),
-        )
+        stated = tables.stated_outcome({"accepted": self.accepted, "failed": self.failed, "unjudged": self.unjudged})
+        with database.connect(path) as opened:
+            return stored_solves(opened, database.chosen_judge(opened, self.judge), stated=stated)

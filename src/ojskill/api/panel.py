@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ojskill.assemble.accounts import RELAY_PREFIXES
+from ojskill.constants import DAY
 from ojskill.fetched import Problem
 from ojskill.judges import aoj, atcoder, codeforces
 from ojskill.judges.client import Client
@@ -21,7 +22,7 @@ from ojskill.store.database import Database
 from ojskill.store.files import write_whole
 from ojskill.wording import counted, some
 
-_RESUMABLE_SECONDS = 7 * 24 * 3600  # after a week, the users who were active then say little of now
+_RESUMABLE_SECONDS = 7 * DAY  # after a week, the users who were active then say little of now
 _REPLY_SECONDS = 1.0  # a guess at the time to download a page of a history
 
 

@@ -15,11 +15,11 @@ import pandas as pd
 from cachetools import LRUCache
 
 from ojskill import banks
-from ojskill.api import fetching, inputs, refresher
+from ojskill.api import fetching, inputs, preparing, refresher
 from ojskill.api.fit import Fit
 from ojskill.api.refresher import CATALOGUE, Outcome, Place, Refresher
-from ojskill.api.subjects import JudgeBank, StoredFit, Subjects
 from ojskill.errors import InputError, ServiceError
+from ojskill.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.records import Problems
 from ojskill.store import fitfile
@@ -29,35 +29,30 @@ from ojskill.store.files import FilePath
 _SCORED_KEPT = 256  # people or clubs of one judge; a long history takes about 200 kB
 
 
-@dataclass(frozen=True)
-class _Prepared(StoredFit):
-    subjects: Subjects
-
-    def plain(self, problems: list[Problems]) -> Subjects:
-        return super().plain(problems) if problems else self.subjects
-
-
 class Answers(Fit):
     """A `Fit` that has its users ready, so that it repeats no work and never touches the network."""
 
-    def __init__(self, subjects: Subjects) -> None:
-        super().__init__(_Prepared(subjects.fitted, subjects))
-        self.subjects = subjects
+    def __init__(self, fitted: Fitted) -> None:
+        super().__init__(fitted)
+        self.fitted = fitted
+
+    def _described(self, problems: Sequence[Problems] = ()) -> Fitted:
+        return super()._described(problems) if problems else self.fitted
 
 
 class _Members(Answers):
     """Working out one user's try rate takes a twentieth as long as everyone's, so the whole table is kept."""
 
-    def __init__(self, subjects: Subjects) -> None:
-        super().__init__(subjects)
+    def __init__(self, fitted: Fitted) -> None:
+        super().__init__(fitted)
         self._table = super().users()
-        self._row = np.argsort(subjects.fitted.user_positions(list(self._table.user)))
+        self._row = np.argsort(fitted.user_positions(list(self._table.user)))
 
     def users(self, *users: inputs.Names, **options: Any) -> pd.DataFrame:
         named = [name for given in users for name in inputs.names(given)]
         if options or not named:
             return super().users(*users, **options)
-        return self._table.iloc[np.unique(self._row[self.subjects.fitted.user_positions(named)])]
+        return self._table.iloc[np.unique(self._row[self.fitted.user_positions(named)])]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,10 +82,10 @@ class Source(Protocol):
 class ServedFit:
     def __init__(self, name: str, path: FilePath) -> None:
         self.name = name
-        self._answers = _Members(StoredFit(fitfile.load(path)).plain([]))
+        self._answers = _Members(preparing.described(fitfile.load(path), []))
 
     def check(self, handles: Sequence[str]) -> Readiness:
-        members = self._answers.subjects.fitted.data.history.index
+        members = self._answers.fitted.data.history.index
         unknown = tuple(handle for handle in handles if handle.casefold() not in members)
         return Readiness(known=tuple(handle for handle in handles if handle not in unknown), unknown=unknown)
 
@@ -103,7 +98,7 @@ class ServedFit:
 class ServedJudge:
     def __init__(self, name: str, db: Path) -> None:
         self.name, self._db = name, db
-        self._source, self._refresher = JudgeBank(name, db), Refresher(JUDGES[name], db)
+        self._refresher = Refresher(JUDGES[name], db)
         self._loading, self._lock = threading.Lock(), threading.Lock()
         self._bank: tuple[int | None, Answers] | None = None  # with when its catalogue was fetched
         self._scored: LRUCache[tuple[Any, ...], Answers] = LRUCache(_SCORED_KEPT)
@@ -152,7 +147,7 @@ class ServedJudge:
                     return self._scored[key]
             names = {handle: feed.name for handle, feed in feeds.items()}
             stored = fetching.stored_histories(database, self.name, names)
-        answers = Answers(self._source.scored(bank.subjects, *stored, inputs.end_of(until)))
+        answers = Answers(preparing.with_newcomers(bank.fitted, [stored], inputs.end_of(until)))
         with self._lock:
             self._scored[key] = answers
         return answers
@@ -163,8 +158,8 @@ class ServedJudge:
                 catalogued = database.catalogue_fetched(self.name)
                 if self._bank and self._bank[0] == catalogued:
                     return self._bank[1]
-                catalogue = database.problems(self.name) if catalogued else None
-            self._bank = catalogued, Answers(self._source.bank(catalogue, []))
+                catalogue = Problems.listed(database.catalogue(self.name) if catalogued else ())
+            self._bank = catalogued, Answers(preparing.bank_of(self.name, catalogue))
             return self._bank[1]
 
     @contextmanager

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ojskill.data import ACCEPTED, FAILED, Dataset
+from ojskill.constants import ACCEPTED, FAILED
+from ojskill.data import Dataset
 from ojskill.errors import InputError
 from ojskill.fitted import check_choice
 from ojskill.model import fixed

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
-from ojskill.data import UNJUDGED, History
+from ojskill.constants import UNJUDGED
+from ojskill.data import ENTRY_FIELDS, History
 from ojskill.fitted import Fitted
 from ojskill.wording import counted
-
-_ENTRY_FIELDS = ("problem", "solved", "first_try", "first_time", "solve_time")
 
 
 def with_team_solves(fitted: Fitted, solves: pd.DataFrame, until: float | None = None) -> Fitted:
@@ -36,14 +35,15 @@ def with_team_solves(fitted: Fitted, solves: pd.DataFrame, until: float | None =
 def _with_solves(history: History, solves: pd.DataFrame) -> History:
     """The history with each of these pairs of positions solved. A member's own tries keep their times and outcomes."""
     pair = ["user", "problem"]
-    own = pd.DataFrame({name: getattr(history, name) for name in ("user", *_ENTRY_FIELDS)})
-    entries = own.merge(solves.groupby(pair, as_index=False).time.min(), on=pair, how="outer", sort=True)
+    before = pd.DataFrame({name: getattr(history, name) for name in ("user", *ENTRY_FIELDS)})
+    entries = before.merge(solves.groupby(pair, as_index=False).time.min(), on=pair, how="outer", sort=True)
     alone = entries.solved.eq(True)
     entries = entries.assign(
         solved=alone | entries.time.notna(),
         first_try=entries.first_try.fillna(UNJUDGED),
         first_time=np.fmin(entries.first_time, entries.time.mask(alone)),
         solve_time=entries.solve_time.where(alone, entries.time),
+        last_try=entries.last_try.where(entries.time.isna()),
     )
-    fields: dict[str, Any] = {name: np.asarray(entries[name], getattr(history, name).dtype) for name in _ENTRY_FIELDS}
+    fields: dict[str, Any] = {name: np.asarray(entries[name], getattr(history, name).dtype) for name in ENTRY_FIELDS}
     return replace(history, start=np.searchsorted(entries.user, np.arange(len(history) + 1)), **fields)

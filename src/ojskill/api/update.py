@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from ojskill.api import hosts, panel
 from ojskill.api.fetching import default_database
-from ojskill.api.inputs import Reading
+from ojskill.assemble import assemble
 from ojskill.banks import copies
 from ojskill.banks.updating import updated
 from ojskill.errors import InputError, ServiceError
@@ -22,6 +22,7 @@ from ojskill.progress import Progress, silent
 from ojskill.store import fitfile
 from ojskill.store.database import connect
 from ojskill.store.files import write_whole
+from ojskill.store.solves import stored_solves
 from ojskill.wording import counted
 
 _USERS = 300  # few enough to fetch in the time of a lunch break, from any judge but AtCoder
@@ -97,14 +98,13 @@ def _fetch(site: Judge, users: int, progress: Progress, notify: Callable[[str], 
 def _fit(site: Judge, bundled: Fitted, progress: Progress) -> tuple[Fitted, tuple[str, ...]]:
     with connect(_histories_path(site.name)) as histories:
         # The missing part of a history would pass for problems that were never solved.
-        submissions = histories.submissions(site.name, histories.users_read_whole(site.name))
-        reading = Reading(problems=histories.problems(site.name))
-    if submissions.empty:
+        solves = stored_solves(histories, site.name, histories.users_read_whole(site.name))
+    if not len(solves):
         raise ServiceError(f"{site.title} gave no active user's submissions. The bank is as it was; try again later.")
-    data, _ = reading.dataset_and_team_solves(submissions, progress, bundled.data.catalogue)
+    data = assemble([solves], known=bundled.data.catalogue, growing=True)
     people, today = counted(len(data.history), "user"), datetime.now(UTC).date()
     credit = f"{bundled.credit} Your copy was updated on {today} with the histories of {people}."
-    notes = (*submissions.attrs["notes"], f"Fitted {counted(len(submissions), 'submission')} by {people}.")
+    notes = (*solves.notes, f"Fitted {counted(len(solves), 'submission')} by {people}.")
     return updated(bundled, data, credit=credit, progress=progress), notes
 
 

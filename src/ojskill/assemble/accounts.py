@@ -9,7 +9,8 @@ import pandas as pd
 
 from ojskill.assemble.groups import linked_groups
 from ojskill.assemble.log import Log
-from ojskill.data import ACCEPTED, Bools, Ints, Texts
+from ojskill.constants import ACCEPTED
+from ojskill.data import Bools, Ints, Texts
 from ojskill.errors import InputError
 from ojskill.records import Aliases
 from ojskill.wording import quoted, some
@@ -40,8 +41,8 @@ class Accounts:
         return marked
 
     def aliases(self, kept: Bools) -> dict[str, str]:
-        others = ((handle, self.names[at]) for handle, at in self.index.items() if kept[at])
-        return dict(sorted((handle, name) for handle, name in others if handle != name.casefold()))
+        handles = ((handle, self.names[at]) for handle, at in self.index.items() if kept[at])
+        return dict(sorted((handle, name) for handle, name in handles if handle != name.casefold()))
 
 
 def accounts_of(log: Log, aliases: Aliases, counting: Bools) -> Accounts:

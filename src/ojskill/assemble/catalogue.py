@@ -69,15 +69,15 @@ def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
     """
     if not problems or not len(catalogue):
         return catalogue
-    told = catalogue_of(problems)
-    own, mains = set(catalogue.ids), set(told.ids)
-    strangers = [name for name in told.index if name not in catalogue.index]
+    given = catalogue_of(problems)
+    entry_ids, mains = set(catalogue.ids), set(given.ids)
+    strangers = [name for name in given.index if name not in catalogue.index]
     matches = zip(strangers, locate(catalogue, strangers), strict=True)
     # A table that lists both 1 and 0001 means two problems.
-    same = [(name, catalogue.ids[at]) for name, at in matches if at >= 0 and catalogue.ids[at] not in told.index]
+    same = [(name, catalogue.ids[at]) for name, at in matches if at >= 0 and catalogue.ids[at] not in given.index]
     twins: dict[str, str] = {}
-    for group in linked_groups([*catalogue.twins.items(), *told.twins.items(), *same]):
-        if entries := group & own:
+    for group in linked_groups([*catalogue.twins.items(), *given.twins.items(), *same]):
+        if entries := group & entry_ids:
             main = min(entries, key=lambda problem: (problem in catalogue.twins, problem not in mains, problem))
             twins |= dict.fromkeys(group - {main}, main)
     rows = _merged(_stacked(problems), twins).reindex([twins.get(problem, problem) for problem in catalogue.ids])
@@ -94,14 +94,14 @@ def enlarged(catalogue: Catalogue, problems: Sequence[Problems], *, unlabelled: 
 
     Problems without a label are added only if `unlabelled`.
     """
-    old, told = describe(catalogue, problems), catalogue_of(problems)
-    is_new = np.array([name not in old.index for name in told.ids], dtype=bool)
-    new = narrowed(told, is_new & (unlabelled | ~np.isnan(told.label)))
-    source = np.array([told.index.get(name, -1) for name in old.ids], dtype=int)
+    old, given = describe(catalogue, problems), catalogue_of(problems)
+    is_new = np.array([name not in old.index for name in given.ids], dtype=bool)
+    new = narrowed(given, is_new & (unlabelled | ~np.isnan(given.label)))
+    source = np.array([given.index.get(name, -1) for name in old.ids], dtype=int)
     # A twin's own contest is not the one that the tables give for the pair.
-    contest = np.where(np.append(told.ids, "")[source] == old.ids, np.append(told.contest, "")[source], "")
-    given = {field: np.append(getattr(told, field), np.nan)[source] for field in _TIMES}
-    times: dict[str, Any] = {field: np.where(np.isnan(at), getattr(old, field), at) for field, at in given.items()}
+    contest = np.where(np.append(given.ids, "")[source] == old.ids, np.append(given.contest, "")[source], "")
+    filled = {field: np.append(getattr(given, field), np.nan)[source] for field in _TIMES}
+    times: dict[str, Any] = {field: np.where(np.isnan(at), getattr(old, field), at) for field, at in filled.items()}
     old = replace(old, contest=np.where(contest == "", old.contest, contest), **times)
 
     order = np.argsort(np.concatenate([old.ids, new.ids]))
@@ -116,7 +116,7 @@ def twins_apart(catalogue: Catalogue) -> Catalogue:
     return replace(catalogue, twins={twin: main for twin, main in catalogue.twins.items() if twin not in entries})
 
 
-def loosely(problem: str) -> str:
+def retyped_key(problem: str) -> str:
     """What is left of an id once a spreadsheet has taken it for a number or a person has retyped it."""
     number = re.fullmatch(r"0*([1-9][0-9]*|0)(\.0)?", problem)
     return number[1] if number else problem.casefold()
@@ -126,9 +126,9 @@ def locate(catalogue: Catalogue, ids: Iterable[str]) -> Ints:
     """The position of each id, or -1. One that is not there as written may match one entry loosely."""
     alike = defaultdict(set)
     for problem, position in catalogue.index.items():
-        alike[loosely(problem)].add(position)
-    loose = {key: positions.pop() for key, positions in alike.items() if len(positions) == 1}
-    found = [catalogue.index.get(problem, loose.get(loosely(problem), -1)) for problem in ids]
+        alike[retyped_key(problem)].add(position)
+    by_key = {key: positions.pop() for key, positions in alike.items() if len(positions) == 1}
+    found = [catalogue.index.get(problem, by_key.get(retyped_key(problem), -1)) for problem in ids]
     return np.array(found, dtype=np.int32)
 
 

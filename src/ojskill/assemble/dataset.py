@@ -7,10 +7,11 @@ from pathlib import PurePath
 import numpy as np
 
 from ojskill.assemble.accounts import Accounts, accounts_of
-from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, loosely, narrowed, twins_apart
+from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed, retyped_key, twins_apart
 from ojskill.assemble.log import Log, entries_of, join
 from ojskill.assemble.spellings import retyped_handles, retyped_ids, with_letters_apart
-from ojskill.data import ACCEPTED, UNJUDGED, Bools, Catalogue, Dataset, History, Ints, Texts
+from ojskill.constants import ACCEPTED, UNJUDGED
+from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Texts
 from ojskill.errors import InputError
 from ojskill.records import Aliases, Problems, Solves
 from ojskill.wording import counted, quoted, some
@@ -213,7 +214,7 @@ def _lookalikes(catalogue: Catalogue) -> Iterator[str]:
     pairs = [
         (other, problem)
         for problem in catalogue.ids
-        if (other := first.setdefault(loosely(_ungrouped(problem)), problem)) != problem
+        if (other := first.setdefault(retyped_key(_ungrouped(problem)), problem)) != problem
     ]
     if pairs:
         yield (
@@ -225,9 +226,9 @@ def _lookalikes(catalogue: Catalogue) -> Iterator[str]:
 
 def _what_was_matched(log: Log, known: Catalogue, problem_of: Ints, submitted: Bools, rows: Bools) -> Iterator[str]:
     found = problem_of >= 0
-    if loose := sorted(problem for problem in log.ids[submitted & found] if problem not in known.index):
-        example = f"{quoted(loose[0])} as {quoted(known.ids[locate(known, loose[:1])[0]])}"
-        count = counted(len(loose), "id")
+    if respelled := sorted(problem for problem in log.ids[submitted & found] if problem not in known.index):
+        example = f"{quoted(respelled[0])} as {quoted(known.ids[locate(known, respelled[:1])[0]])}"
+        count = counted(len(respelled), "id")
         yield f"Matched {count} despite leading zeros or letter case, such as {example}."
     if unknown := sorted(log.ids[submitted & ~found]):
         count = counted(int(np.count_nonzero(rows & ~found[log.problem])), "row")

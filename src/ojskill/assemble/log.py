@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, Ints, Texts, pair_keys
+from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.data import Bools, Floats, Ints, Texts, pair_keys
 from ojskill.model.parallel import in_parallel
 from ojskill.records import Solves
 
@@ -20,6 +21,7 @@ _ENTRY_TYPES = {
     "first_try": "int8",
     "first_time": "float64",
     "solve_time": "float64",
+    "last_try": "float64",
 }
 
 # Submissions at one instant are put in this order, since people stop once they are accepted.
@@ -97,11 +99,13 @@ def _reduced(log: Log, rows: Ints, user_of: Ints, problem_of: Ints) -> dict[str,
     is_first = time == np.repeat(first_time, np.diff(starts, append=len(rows)))
     rank = np.where(is_first & has_verdict, outcome - UNJUDGED, _BARE_SUCCESS)
     rank[has_verdict & np.isnan(time)] = 0  # it may have come first, so the log cannot tell
+    solved = np.logical_or.reduceat(outcome == ACCEPTED, starts)
     return {
         "user": pair[starts] >> 32,
         "problem": pair[starts] & 0xFFFFFFFF,
-        "solved": np.logical_or.reduceat(outcome == ACCEPTED, starts),
+        "solved": solved,
         "first_try": _FIRST_TRY_BY_RANK[np.minimum.reduceat(rank, starts)],
         "first_time": first_time,
         "solve_time": np.fmin.reduceat(np.where(outcome == ACCEPTED, time, np.nan), starts),
+        "last_try": np.where(solved, np.nan, np.fmax.reduceat(time, starts)),
     }

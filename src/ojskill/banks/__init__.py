@@ -8,10 +8,10 @@ import numpy as np
 
 from ojskill.assemble import enlarged
 from ojskill.banks.copies import path_in_use
+from ojskill.constants import DAY
 from ojskill.data import Bools, Catalogue, Dataset, History
 from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
 from ojskill.model.joint.layout import NO_CONTEST
-from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.tracker import Normal
 from ojskill.model.uptake import Uptake
 from ojskill.records import Problems
@@ -22,19 +22,13 @@ def path_of(judge: str) -> Path:
     return path_in_use(judge)
 
 
-def _joint(fitted: Fitted) -> JointPosterior:
-    assert isinstance(fitted.posterior, JointPosterior), "a bank is a fit of the joint model"
-    return fitted.posterior
-
-
-def distil(fitted: Fitted, *, offered: Bools, credit: str) -> Fitted:
+def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted:
     """Keep the ids and our own estimates. Contests become numbered groups, and no time of the data's is kept."""
-    posterior, catalogue = _joint(fitted), fitted.data.catalogue
+    posterior, catalogue = fitted.joint_for("a bank"), fitted.data.catalogue
     layout = posterior.bank.layout
-    day = 86_400
     layout = replace(
         layout,
-        available=np.floor(layout.available / day) * day,
+        available=np.floor(layout.available / DAY) * DAY,
         contest_start=np.full(len(catalogue), np.nan),
         contest_end=np.full(len(catalogue), np.nan),
     )
@@ -43,7 +37,7 @@ def distil(fitted: Fitted, *, offered: Bools, credit: str) -> Fitted:
         name: Normal(*(part.astype(np.float16).astype(float) for part in normal))
         for name, normal in posterior.bank.problems.items()
     }
-    seen_until = np.ceil(np.nan_to_num(fitted.data.history.last_time).max(initial=0) / day) * day
+    seen_until = np.ceil(np.nan_to_num(fitted.data.history.last_time).max(initial=0) / DAY) * DAY
     bank = replace(
         posterior.bank,
         layout=layout,
@@ -60,6 +54,7 @@ def distil(fitted: Fitted, *, offered: Bools, credit: str) -> Fitted:
         uptake=Uptake.fit(undated),
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
         offered=offered,
+        bank_of=judge,
         credit=credit,
     )
 
@@ -72,7 +67,7 @@ def extended(bank: Fitted, problems: Sequence[Problems]) -> Fitted:
     return replace(
         bank,
         data=replace(bank.data, catalogue=catalogue),
-        posterior=_joint(bank).extended(positions, catalogue),
+        posterior=bank.joint_for("a bank").extended(positions, catalogue),
         uptake=bank.uptake.extended(positions, catalogue),
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
         offered=offered,

@@ -8,7 +8,6 @@ from ojskill.assemble import narrowed
 from ojskill.banks import distil
 from ojskill.data import Dataset
 from ojskill.fitted import Fitted
-from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.uptake.estimate import estimate_traits
 from ojskill.model.uptake.traits import Traits
 from ojskill.progress import Progress
@@ -17,7 +16,6 @@ from ojskill.refit import refit
 
 def updated(bank: Fitted, data: Dataset, *, credit: str, progress: Progress) -> Fitted:
     """The data's catalogue must hold all of the bank's entries."""
-    assert isinstance(bank.posterior, JointPosterior)
     fitted = refit(_without_unknowns(data, bank), bank, progress=progress)
     catalogue = fitted.data.catalogue
     positions = np.searchsorted(catalogue.ids, bank.data.catalogue.ids)
@@ -25,11 +23,13 @@ def updated(bank: Fitted, data: Dataset, *, credit: str, progress: Progress) -> 
     # Only a submission tells of a problem without a title, so it may not be open to all.
     offered = (catalogue.title != "") & ~np.isin(catalogue.ids, list(catalogue.twins))
     # What the bank withholds stays withheld, unless that was only because nobody had submitted to it.
-    first_solved = ~bank.posterior.tracker.met & (fitted.solvers[positions] > 0)
+    first_solved = ~bank.joint_for("a bank").tracker.met & (fitted.solvers[positions] > 0)
     offered[positions] = bank.offered | (offered[positions] & first_solved)
 
-    # A few hundred keen users do not stand for the judge's, and teach take-up only to a bank that saw no practice.
-    copy = replace(distil(fitted, offered=offered, credit=credit), skill_percentiles=bank.skill_percentiles)
+    # A few hundred keen users do not stand for the judge's, and teach uptake only to a bank that saw no practice.
+    copy = replace(
+        distil(fitted, offered=offered, judge=bank.bank_of, credit=credit), skill_percentiles=bank.skill_percentiles
+    )
     if not bank.uptake.traits.observed.any():
         return copy
     return replace(copy, uptake=replace(fitted.uptake, traits=_with_own_popularity(fitted.uptake.traits, fitted.data)))

@@ -129,8 +129,8 @@ def picks(frame: pd.DataFrame) -> None:
         for member in members:
             console.print(Text.assemble(text_of(member, "bold"), ": ", standing[member]), soft_wrap=True)
         console.print()
-        own = frame[frame.user.isin(members)]
-        for number, (_, rows) in enumerate(own.groupby("problem", sort=False), start=1):
+        of_group = frame[frame.user.isin(members)]
+        for number, (_, rows) in enumerate(of_group.groupby("problem", sort=False), start=1):
             pick = rows.iloc[0]
             level = "" if pd.isna(pick.difficulty) else f"difficulty {pick.difficulty:z.{places}f}"
             time = "" if rows.minutes.isna().any() else f"about {_round_minutes(rows.minutes.median())} minutes"

@@ -8,7 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from ojskill.data import ACCEPTED, UNJUDGED, Dataset, Floats, History, Ints
+from ojskill.constants import ACCEPTED, UNJUDGED
+from ojskill.data import Dataset, Floats, History, Ints
 from ojskill.evaluation import rivals, splits
 from ojskill.evaluation.examiner import ACTIVE_SOLVES, FEWEST_CASES, MOST_USERS, Examiner, UnsupportedError
 from ojskill.evaluation.scores import Row, auc, by_band, compare, hits

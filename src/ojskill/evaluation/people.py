@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ojskill.constants import DAY
 from ojskill.data import Dataset, Floats, History
 from ojskill.evaluation import rivals
 from ojskill.evaluation.examiner import ACTIVE_SOLVES, FEWEST_CASES, Examiner, UnsupportedError
@@ -17,7 +18,7 @@ from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.tracker import Normal, Tags
 from ojskill.model.tracker.events import Events, Kind, events_of
 
-_HORIZON = 91 * 86_400  # a forecast is for the next few months, and skill moves on after that
+_HORIZON = 91 * DAY  # a forecast is for the next few months, and skill moves on after that
 _FEWEST_PACES = 3  # of a problem, for its median to be a fair rival
 
 

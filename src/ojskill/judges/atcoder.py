@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ojskill.constants import DAY
 from ojskill.fetched import Cursor, Feed, Listing, Page, Problem, Submission
 from ojskill.judges.judge import Judge, Service, required, rows_of, segment
 from ojskill.judges.paging import Rows, settled_before
@@ -15,7 +16,6 @@ from ojskill.wording import counted, some
 _API = "/atcoder-api/v3"
 _PAGE_SIZE = 500
 _RANKING_SPAN = 1000
-_DAY = 24 * 3600
 _PLAUSIBLE_DIFFICULTY = (-3000, 6000)  # a fit that ran away is published as -10000
 _IN_PROGRESS = re.compile(r"Judging|\d+ */ *\d+.*")  # such as "3/20 WA"
 _SERIES = re.compile(r"(abc|arc|agc|awc)\d+")
@@ -52,13 +52,13 @@ class Contest(NamedTuple):
 
     @property
     def heuristic(self) -> bool:
-        long_and_rated = self.rated and (self.duration or 0) > _DAY
+        long_and_rated = self.rated and (self.duration or 0) > DAY
         return long_and_rated or bool(_HEURISTIC_ID.fullmatch(self.id) or _HEURISTIC_TITLE.search(self.title))
 
     @property
     def practice_set(self) -> bool:
         """Whether it is a standing collection or a rerun, and not the first opening of its problems."""
-        timeless = self.start == 0 or (self.duration is not None and not 0 < self.duration <= 3 * _DAY)
+        timeless = self.start == 0 or (self.duration is not None and not 0 < self.duration <= 3 * DAY)
         return timeless or bool(_PRACTICE_SET.fullmatch(self.id))
 
 
@@ -229,7 +229,7 @@ def top_users(service: Service, wanted: int) -> list[str]:
 def recent_users(service: Service) -> list[str]:
     """The authors of a page of submissions from seven times in the last week, each at another hour."""
     now = int(time.time())
-    starts = (now - day * (_DAY - 3 * 3600) for day in range(1, 8))
+    starts = (now - day * (DAY - 3 * 3600) for day in range(1, 8))
     # A submission names its user as a row of the ranking does.
     return [user for start in starts for user in service.get_if_served(f"{_API}/from/{start}", parse_ranking) or ()]
 

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ojskill.constants import DAY
 from ojskill.fetched import BY_A_TEAM, Cursor, Feed, Listing, Page, Problem, Submission
 from ojskill.judges import codeforces_rounds
 from ojskill.judges.judge import Judge, RefusalError, Service, UnknownUserError, required, rows_of, segment
 from ojskill.judges.paging import Rows, newest_first
 
 _FIRST_GYM = 100_000
-_LONGEST_CONTEST = 3 * 24 * 3600  # anything longer is a standing collection or a marathon
+_LONGEST_CONTEST = 3 * DAY  # anything longer is a standing collection or a marathon
 _PROBLEM_ID = re.compile(r"(\d+)([A-Z][A-Z\d]*|\d\d)")  # 1234A, 1234F2, and 92101 for index 01
 _PARTICIPANTS = ("CONTESTANT", "PRACTICE", "VIRTUAL", "MANAGER", "OUT_OF_COMPETITION", None)
 _SPECIAL = "in joke, Q# and one-language rounds"
@@ -46,8 +47,8 @@ def in_special_rounds(ids: Iterable[str], tags: Iterable[str]) -> list[bool]:
     """Whether each problem is of a joke, Q# or one-language round, from no more than a problems table holds."""
     rounds = map(_round_in, ids)
     return [
-        bool(number) and codeforces_rounds.is_special(int(number), own)
-        for number, own in zip(rounds, tags, strict=True)
+        bool(number) and codeforces_rounds.is_special(int(number), of_problem)
+        for number, of_problem in zip(rounds, tags, strict=True)
     ]
 
 
@@ -55,7 +56,7 @@ def marks(ids: Collection[str], tags: Collection[str], urls: Collection[str]) ->
     """Ids such as 100A, together with a tag that only Codeforces has, or a link to its problem of the same id."""
     lettered = sum(bool(_PROBLEM_ID.fullmatch(problem)) and not problem.isdigit() for problem in ids)
     self_linked = any(url and url == problem_url(problem) for problem, url in zip(ids, urls, strict=True))
-    return 2 * lettered > len(ids) and (self_linked or any(codeforces_rounds.TAG in own for own in tags))
+    return 2 * lettered > len(ids) and (self_linked or any(codeforces_rounds.TAG in of_problem for of_problem in tags))
 
 
 def _link(contest: int, index: str) -> str:

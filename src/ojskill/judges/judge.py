@@ -1,12 +1,12 @@
 """What a judge's module provides, and what it is given."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 from urllib.parse import quote
 
 from ojskill.errors import InputError, ServiceError
-from ojskill.fetched import VERDICTS, Cursor, Feed, Listing, Page, Problem
+from ojskill.fetched import OUTCOMES, Cursor, Feed, Listing, Page, Problem
 
 Parsed = TypeVar("Parsed")
 
@@ -61,8 +61,8 @@ class Judge:
         return f".{host}".endswith(f".{self.problem_domain or self.domain}")
 
     @property
-    def verdicts(self) -> frozenset[str]:
-        return VERDICTS[self.name]
+    def verdicts(self) -> Mapping[str, int]:
+        return OUTCOMES[self.name]
 
     @property
     def url_variable(self) -> str:

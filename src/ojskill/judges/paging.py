@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ojskill.constants import DAY
 from ojskill.fetched import BY_A_TEAM, PENDING, Cursor, Page, Problem, Submission
 
-UNSETTLED_SECONDS = 2 * 24 * 3600
+UNSETTLED_SECONDS = 2 * DAY
 """Hacks, system tests and late arrivals can change a submission this recent. It is read again."""
 
 PAGE_SIZE = 10_000  # the size that public clients of AOJ and Codeforces use

@@ -42,6 +42,22 @@ def numbered(prefix: str, count: int) -> Texts:
 
 
 class Posterior(Protocol):
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """For whoever made the fit."""
+
+    def convergence_in_words(self) -> str:
+        """How the fit was judged to have settled."""
+
+    def select(self, users: Ints) -> Self:
+        """For these users alone; their positions must be in order."""
+
+    def counted(self, history: History) -> Bools:
+        """Which problems count for whom, as (user, problem)."""
+
+    def chance_above(self, skill: float, steps: Floats) -> Floats:
+        """Of a user whose skill is known exactly, on problems so many points above it."""
+
     def skill(self, probabilities: Floats) -> Floats:
         """Quantiles, as (user, probability)."""
 

@@ -12,7 +12,7 @@ from ojskill.recommend.stock import Stock
 from ojskill.wording import counted
 
 _ROUND_CHANCES = np.arange(1, 20) / 20  # that a note may suggest
-_MOST_LEAN = 2 / 3 * BAND  # leaves some of the band on either side, for take-up and variety to choose from
+_MOST_LEAN = 2 / 3 * BAND  # leaves some of the band on either side, for uptake and variety to choose from
 
 Option = tuple[str, str]
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ojskill.constants import DAY
 from ojskill.data import Bools, Catalogue, Ints
 from ojskill.errors import InputError
 from ojskill.model.joint.layout import NO_CONTEST
@@ -17,7 +18,7 @@ SOLVED = "already solved"
 
 # Of the failed problems that Codeforces users solved on a later day, 51% took under a week and 59% under two.
 # So by then nearly everyone who comes back soon has done so, and a reminder is news.
-_REST_SECONDS = 14 * 86_400
+_REST_SECONDS = 14 * DAY
 
 
 @lru_cache(maxsize=65_536)  # a list for each of many users reads the same cells again and again
@@ -69,10 +70,10 @@ def _resting(stock: Stock, users: Ints) -> Bools:
     A failure without a time may have been yesterday's, so it rests too.
     """
     history, resting = stock.data.history, np.zeros(len(stock.offered), dtype=bool)
-    times = history.first_time if stock.last_tries is None else stock.last_tries
     for user in users:
         entries = history.entries(user)
-        rested = times[entries] <= history.last_time[user] - _REST_SECONDS
+        last_try = np.fmax(history.first_time[entries], history.last_try[entries])
+        rested = last_try <= history.last_time[user] - _REST_SECONDS
         resting[history.problem[entries][~history.solved[entries] & ~rested]] = True
     return resting
 
@@ -84,11 +85,11 @@ def _entered(stock: Stock, users: Ints) -> tuple[Bools, Bools]:
         raise InputError(
             "--upsolve needs contests, and these problems are in none. Fit again with a `contest` column in --problems."
         )
-    own = history.select(np.unique(users))
+    members = history.select(np.unique(users))
     set_of, faced = contests.sets
-    live = own.problem[contests.during(own.problem, own.first_time)]
+    live = members.problem[contests.during(members.problem, members.first_time)]
     timed = np.isin(np.arange(len(set_of)), faced[set_of[live]].nonzero()[1])
-    untimed = own.problem[np.isnan(own.first_time + contests.opens[own.problem])]
+    untimed = members.problem[np.isnan(members.first_time + contests.opens[members.problem])]
     visited = np.setdiff1d(contests.number[untimed], NO_CONTEST)
     return timed, ~timed & (np.isin(contests.number, visited) | np.isin(contests.second, visited))
 

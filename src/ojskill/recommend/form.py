@@ -6,7 +6,7 @@ who sails through the problems at their level should not have to wait for it, an
 
 import numpy as np
 
-from ojskill.data import ACCEPTED, DAY, UNJUDGED
+from ojskill.constants import ACCEPTED, DAY, UNJUDGED
 from ojskill.recommend.stock import Stock
 
 _TRIES, _DAYS = 20, 28  # two lists of picks, if they are this recent

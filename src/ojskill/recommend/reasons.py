@@ -18,7 +18,7 @@ _WORDS = {
     Signal.LATER_ID: "follows {solve} in its series",
     Signal.SAME_CONTEST: "same contest as {solve}",
 }
-_LEAST_LIKENESS = 0.3  # of two styles, below which "the same solvers" would claim too much
+_LEAST_LIKENESS = 0.3  # of two problems' factors, below which "the same solvers" would claim too much
 
 
 def odds(chances: Floats) -> str:
@@ -35,13 +35,15 @@ def ties(stock: Stock, users: Ints, problems: Ints) -> list[str]:
     data = stock.data
     names = _names(data, users)
     histories = (data.history.select(np.array([user])) for user in users)
-    causes = [stock.uptake.causes(own.keep(stock.nameable[own.problem]), 0, problems) for own in histories]
+    causes = [
+        stock.uptake.causes(of_member.keep(stock.nameable[of_member.problem]), 0, problems) for of_member in histories
+    ]
 
     def tie(place: int, problem: int) -> str:
         for name, user in zip(names, users, strict=True):
             if visit := _earlier_visit(data.history, user, problem):
                 return f"{name} {visit}"
-        found = [(own[place], name) for own, name in zip(causes, names, strict=True)]
+        found = [(of_member[place], name) for of_member, name in zip(causes, names, strict=True)]
         telling = [(cause, name) for cause, name in found if cause and _is_telling(cause)]
         if not telling:
             return ""

@@ -18,7 +18,7 @@ _LADDER_ENDS = (0.05, 0.95)
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    chance: float | None = LEVELS["moderate"]  # None ranks by take-up alone
+    chance: float | None = LEVELS["moderate"]  # None ranks by uptake alone
     count: int = 10
     seed: int = 0
     tags: Sequence[str] = ()  # a pick has all of these

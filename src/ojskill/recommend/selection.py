@@ -14,11 +14,11 @@ from ojskill.recommend.request import Request
 from ojskill.recommend.stock import Stock
 from ojskill.wording import counted, some
 
-_LUCK = 0.5  # scale of the Gumbel noise that the seed adds to log take-up
+_LUCK = 0.5  # scale of the Gumbel noise that the seed adds to log uptake
 _FEW_SOLVES = 5
 _MARKED_FORM = 0.5  # of twenty tries, 17 one way: luck alone seldom gives that
 
-# The extra weight of take-up and popularity for a new account: enough to outweigh variety, so that a course is
+# The extra weight of uptake and popularity for a new account: enough to outweigh variety, so that a course is
 # followed through, and little enough that a seed still changes the list.
 # The extra fades over the first solves, and is gone by about the length of a first course (AOJ's has 44 problems).
 _NOVICE_FOCUS, _NOVICE_SOLVES = 2.0, 40
@@ -38,7 +38,7 @@ def choose(stock: Stock, users: Ints, request: Request, weak: Mapping[int, Seque
     """Problems that none of `users` has solved, aimed at their mean chance. `weak` has each user's weak tags."""
     rules = filters.exclusions(stock, users, request)
     allowed, losses = filters.apply(rules, stock.offered)
-    # A group's appeal is the mean log take-up, so a problem that suits everyone beats one member's favourite.
+    # A group's appeal is the mean log uptake, so a problem that suits everyone beats one member's favourite.
     appeal = stock.uptake.scores(stock.data.history, users).mean(axis=0, dtype=float)
     outside: Ints = np.zeros(0, dtype=int)
     notes: list[str] = []
@@ -69,12 +69,12 @@ def choose(stock: Stock, users: Ints, request: Request, weak: Mapping[int, Seque
     ties = reasons.ties(stock, users, problems)
     clauses = (
         (
-            reasons.odds(own) + ", outside the band" * (problem in outside),
+            reasons.odds(of_members) + ", outside the band" * (problem in outside),
             tie or reasons.standing(stock.solvers[problem]),
             reasons.weak_topic(stock.data, users, problem, weak or {}),
             "rough estimate" * int(stock.rough[problem]),
         )
-        for problem, own, tie in zip(problems, chances.T, ties, strict=True)
+        for problem, of_members, tie in zip(problems, chances.T, ties, strict=True)
     )
     return Picks(
         problems=problems,
@@ -99,7 +99,7 @@ def _likeliest(
 
 
 def _merit(stock: Stock, users: Ints, appeal: Floats, seed: int) -> Floats:
-    """Take-up with some luck. A novice is drawn to what most people have solved, which is where a judge begins."""
+    """Uptake with some luck. A novice is drawn to what most people have solved, which is where a judge begins."""
     history = stock.data.history
     solves = np.mean([history.solved[entries].sum() for entries in map(history.entries, users)])
     novelty = max(1 - solves / _NOVICE_SOLVES, 0)
@@ -111,9 +111,11 @@ def _merit(stock: Stock, users: Ints, appeal: Floats, seed: int) -> Floats:
 def _history_notes(stock: Stock, users: Ints, request: Request) -> list[str]:
     history, notes = stock.data.history, []
     times = [history.solve_time[entries][history.solved[entries]] for entries in map(history.entries, users)]
-    if request.solved_before is not None and (undated := sum(np.isnan(own).sum() for own in times)):
+    if request.solved_before is not None and (undated := sum(np.isnan(solve_times).sum() for solve_times in times)):
         notes.append(f"Solves without a time are not offered again; there are {undated:,}.")
-    novices = [history.users[user] for user, own in zip(users, times, strict=True) if len(own) < _FEW_SOLVES]
+    novices = [
+        history.users[user] for user, solve_times in zip(users, times, strict=True) if len(solve_times) < _FEW_SOLVES
+    ]
     if novices and request.chance is not None:
         notes.append(f"Chances are rough for {some(novices)}, with fewer than {_FEW_SOLVES} solves.")
     return notes

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from ojskill.constants import DAY
 from ojskill.data import Bools, Dataset, Floats, Ints
 from ojskill.model.joint.layout import Layout
 from ojskill.model.posterior import Posterior
 from ojskill.model.tracker import Contests
 from ojskill.model.uptake import Uptake
-from ojskill.model.uptake.traits import DAY
 
 _FEW_SOLVERS = 5
 
@@ -25,7 +25,6 @@ class Stock:
     uptake: Uptake
     solvers: Ints  # of each problem in the fit; -1 if unknown
     offered: Bools  # whether each problem may be picked
-    last_tries: Floats | None = None  # the latest submission of each entry of the history, which keeps the first alone
 
     @cached_property
     def difficulty(self) -> Floats:
@@ -58,10 +57,10 @@ class Stock:
 
     @cached_property
     def other_ids(self) -> dict[str, list[str]]:
-        others = defaultdict(list)
+        second_ids = defaultdict(list)
         for twin, main in self.data.catalogue.twins.items():
-            others[main].append(twin)
-        return dict(others)
+            second_ids[main].append(twin)
+        return dict(second_ids)
 
     def chances(self, users: Ints, problems: Ints) -> Floats:
         """As (user, problem)."""

@@ -36,8 +36,8 @@ def draw(
     tags: Counter[str] = Counter()
 
     def sameness(problem: int) -> float:
-        contest, own = catalogue.contest[problem], tags_in(catalogue.tags[problem])
-        repeats = sum(tags[tag] for tag in own) / len(own) if own else 0
+        contest, its_tags = catalogue.contest[problem], tags_in(catalogue.tags[problem])
+        repeats = sum(tags[tag] for tag in its_tags) / len(its_tags) if its_tags else 0
         return log1p(contests[contest] if contest else 0) + log1p(repeats) / 2
 
     picks: list[int] = []

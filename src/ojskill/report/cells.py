@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ojskill.data import Bools, Floats, History, Ints
+from ojskill.data import Bools, Floats, Ints
 from ojskill.fitted import Fitted
-from ojskill.model.joint.layout import counted_cells
-from ojskill.model.joint.posterior import JointPosterior
 
 
 @dataclass(frozen=True)
@@ -28,19 +26,8 @@ class Cells:
 def cells_of(fitted: Fitted, users: Ints) -> Cells:
     """The positions of `users` must be increasing."""
     history = fitted.data.history.select(users)
-    counts = _counted(fitted, history)
+    counts = fitted.posterior.counted(history)
     solved = np.zeros_like(counts)
     solved[history.user, history.problem] = history.solved
     row, problem = np.nonzero(counts)
     return Cells(row, problem, solved[counts], *fitted.posterior.predict(users[row], problem))
-
-
-def _counted(fitted: Fitted, history: History) -> Bools:
-    """Which problems count for whom, as (user, problem).
-
-    Under `joint`, a problem counts if it was there by the user's last submission, or is in a contest that they
-    opened. Under the other models, it counts if it has a label.
-    """
-    if not isinstance(fitted.posterior, JointPosterior):
-        return np.tile(~np.isnan(fitted.data.catalogue.label), (len(history), 1))
-    return counted_cells(history, fitted.posterior.bank.layout)

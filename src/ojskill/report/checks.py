@@ -7,7 +7,6 @@ from scipy.stats import gaussian_kde
 from ojskill.data import Floats
 from ojskill.fitted import Fitted
 from ojskill.model.joint.convergence import TOLERANCE
-from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from ojskill.report.cells import cells_of
 from ojskill.report.numbers import Part, evenly, significant
@@ -72,9 +71,8 @@ def calibration(fitted: Fitted) -> Part | None:
 
 
 def convergence(fitted: Fitted) -> Part | None:
-    if not isinstance(fitted.posterior, JointPosterior) or not len(fitted.posterior.convergence.movement):
+    if fitted.model != "joint" or not len(movement := fitted.joint_for("its rounds").convergence.movement):
         return None
-    movement = fitted.posterior.convergence.movement
     curve = {"iteration": list(range(1, len(movement) + 1)), "movement": significant(movement)}
     return {"curve": curve, "tolerance": TOLERANCE}
 

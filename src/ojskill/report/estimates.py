@@ -12,7 +12,6 @@ from ojskill import results
 from ojskill.data import Floats
 from ojskill.fitted import Fitted
 from ojskill.model.joint.audit import CONTRADICTED, audit
-from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from ojskill.recommend.filters import tags_in
 from ojskill.report.numbers import Part, evenly, rounded, significant
@@ -122,21 +121,21 @@ def problems(fitted: Fitted, places: int, soft_floor: float | None = None) -> Pa
         "solvers": rounded(frame.solvers.astype(float), 0),
         "label": significant(frame.label, 6) if soft_floor is None else shown(frame.label),
     }
-    own = np.flatnonzero(frame.difficulty.notna() & (catalogue.ids[position] == frame.problem))
+    main_rows = np.flatnonzero(frame.difficulty.notna() & (catalogue.ids[position] == frame.problem))
     part: Part = {
         "columns": columns,
         "estimated": fitted.model == "joint",
-        "rated": len(own),
-        "plotted": own[evenly(len(own), MOST_POINTS)].tolist() if frame.solvers.notna().any() else [],
+        "rated": len(main_rows),
+        "plotted": main_rows[evenly(len(main_rows), MOST_POINTS)].tolist() if frame.solvers.notna().any() else [],
         "audit": None,
     }
-    if isinstance(fitted.posterior, JointPosterior) and fitted.labels == "varied" and not fitted.credit:
-        found = audit(fitted.posterior, catalogue.label)
+    if fitted.model == "joint" and fitted.labels == "varied" and not fitted.bank_of:
+        found = audit(fitted.joint_for("an audit of labels"), catalogue.label)
         surprise = found.surprise[position]
         contradicted = np.abs(surprise) > CONTRADICTED
         columns["unaided"] = shown(np.where(np.isnan(surprise), np.nan, found.estimate[position, 1]))
         columns["finding"] = rounded(np.where(contradicted, np.sign(surprise), 0), 0)
-        labelled = own[~np.isnan(surprise[own])]
+        labelled = main_rows[~np.isnan(surprise[main_rows])]
         marked = labelled[contradicted[labelled]]
         low, middle, high = shown(found.estimate[position[marked]].T)
         part["audit"] = {

@@ -1,13 +1,12 @@
 """Putting the page together."""
 
 from base64 import b64encode
-from collections.abc import Sequence
 from hashlib import sha256
 
 import numpy as np
 
 from ojskill import results
-from ojskill.data import Floats, Ints
+from ojskill.data import Ints
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
 from ojskill.progress import Progress, silent
@@ -22,18 +21,9 @@ _ANONYMOUS = "This page is anonymous: it holds no handle, ranking or profile."
 
 
 def render(
-    fitted: Fitted,
-    chosen: Ints | None = None,
-    notes: Sequence[str] = (),
-    progress: Progress = silent,
-    *,
-    anonymous: bool = False,
-    last_tries: Floats | None = None,
+    fitted: Fitted, chosen: Ints | None = None, progress: Progress = silent, *, anonymous: bool = False
 ) -> bytes:
-    """The page, with a profile of each `chosen` user, or else of the top ones. An `anonymous` one has no users.
-
-    `last_tries` is as for `results.picks`.
-    """
+    """The page, with a profile of each `chosen` user, or else of the top ones. An `anonymous` one has no users."""
     if anonymous and chosen is not None:
         raise InputError("An anonymous report has no profiles. Drop --anonymous, or else --users and --roster.")
     progress("Summarising the fit", None)
@@ -43,7 +33,7 @@ def render(
     named = users[:0] if anonymous else users
     profiled = named.index[: profiles.DEFAULT_COUNT].to_numpy() if chosen is None else chosen
     data = {
-        "site": opening.site_of(fitted),
+        "site": opening.SITES.get(fitted.bank_of, ""),
         "places": places,
         "users": estimates.ranking(named, difficulty, places),
         "group": None if chosen is None else _group(fitted, np.unique(chosen), places),
@@ -52,10 +42,10 @@ def render(
         "calibration": checks.calibration(fitted),
         "parameters": checks.parameters(fitted),
         "convergence": checks.convergence(fitted),
-        "profiles": profiles.profiles(fitted, profiled, places, progress, last_tries),
+        "profiles": profiles.profiles(fitted, profiled, places, progress),
     }
     # The notes on reading name handles, such as those left out, and files, which may be named after people.
-    read = [*filter(None, [fitted.credit]), _ANONYMOUS] if anonymous else [*notes, *fitted.data.notes]
+    read = [*filter(None, [fitted.credit]), _ANONYMOUS] if anonymous else [*fitted.remarks, *fitted.data.notes]
     scripts = [_read(name) for name in _SCRIPTS]
     template = templates.environment(phrases={}).get_template("assets/page.html.j2")
     page = template.render(

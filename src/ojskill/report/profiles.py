@@ -20,7 +20,7 @@ _CURVE_POINTS = 41
 _USERS_AT_ONCE = 50
 
 
-def profiles(fitted: Fitted, users: Ints, places: int, progress: Progress, last_tries: Floats | None) -> Part | None:
+def profiles(fitted: Fitted, users: Ints, places: int, progress: Progress) -> Part | None:
     if not len(users):
         return None
     difficulty = fitted.posterior.difficulty(np.array([0.5]))[:, 0]
@@ -34,7 +34,7 @@ def profiles(fitted: Fitted, users: Ints, places: int, progress: Progress, last_
         progress("Picking problems", first / len(distinct))
         batch = distinct[first : first + _USERS_AT_ONCE]
         curves = rounded(fitted.posterior.chance_curve(batch, levels), 3)
-        parts = zip(batch, _shares(fitted, batch, band), _picks(fitted, batch, last_tries), curves, strict=True)
+        parts = zip(batch, _shares(fitted, batch, band), _picks(fitted, batch), curves, strict=True)
         made |= {user: {**picks, "bands": shares, "chance": curve} for user, shares, picks, curve in parts}
     return {
         "users": [made[user] for user in dict.fromkeys(users)],
@@ -73,14 +73,14 @@ def _shares(fitted: Fitted, users: Ints, band: Ints) -> list[Part]:
     return [{name: column[row] for name, column in columns.items()} for row in range(len(users))]
 
 
-def _picks(fitted: Fitted, users: Ints, last_tries: Floats | None) -> list[Part]:
+def _picks(fitted: Fitted, users: Ints) -> list[Part]:
     """Just what `ojskill recommend` gives each user at each level."""
     names = fitted.data.history.users[users]
     picks: dict[str, dict[str, list[tuple[str, str, int | None]]]] = {
         name: {level: [] for level in AIMS} for name in names
     }
     for level, chance in AIMS.items():
-        frame = results.picks(fitted, list(users[:, None]), Request(chance=chance, count=PICKS), last_tries=last_tries)
+        frame = results.picks(fitted, list(users[:, None]), Request(chance=chance, count=PICKS))
         rows = zip(frame.problem, frame.reason, rounded(frame.minutes, 0), strict=True)
         for name, row in zip(frame.user, rows, strict=True):
             picks[name][level].append(row)

@@ -6,7 +6,6 @@ import pandas as pd
 from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
-from ojskill.model.joint.posterior import JointPosterior
 from ojskill.results.frames import INTERVAL, interval, table
 from ojskill.wording import counted
 
@@ -33,13 +32,12 @@ def audit(fitted: Fitted) -> pd.DataFrame:
     """Contradicted labels, worst first, and then the unlabelled problems where a vote would help most."""
     from ojskill.model.joint.audit import CONTRADICTED, audit
 
-    if not isinstance(fitted.posterior, JointPosterior):
-        raise InputError(f"The {fitted.model} model takes labels as true. To audit them, fit with --model joint.")
-    if fitted.credit:
+    posterior = fitted.joint_for("an audit of labels")
+    if fitted.bank_of:
         raise InputError("A bundled bank holds no labels to audit. Fit the judge's solves with `ojskill fit`.")
     if fitted.labels != "varied":
         raise InputError("An audit needs at least two different labels. Give them to `ojskill fit` with --problems.")
-    found = audit(fitted.posterior, fitted.data.catalogue.label)
+    found = audit(posterior, fitted.data.catalogue.label)
     frame = _problem_columns(fitted, found.estimate).assign(surprise=found.surprise)
 
     contradicted = frame[frame.surprise.abs() > CONTRADICTED].sort_values("surprise", key=abs, ascending=False)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
-from ojskill.data import Floats, Ints
+from ojskill.data import Ints
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
 from ojskill.recommend import Request, Stock, choose
@@ -35,15 +35,7 @@ def predictions(fitted: Fitted, pairs: pd.DataFrame) -> pd.DataFrame:
     return table(columns | forecasts, notes)
 
 
-def picks(
-    fitted: Fitted,
-    groups: list[Ints],
-    request: Request,
-    *,
-    hide_difficulty: bool = False,
-    last_tries: Floats | None = None,
-    soft_floor: float | None = None,
-) -> pd.DataFrame:
+def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficulty: bool = False) -> pd.DataFrame:
     """One set of picks for each group of users, with a row per member and problem.
 
     `attrs["standing"]` maps each user to a sentence on their skill, and `attrs["groups"]` lists who shares a set.
@@ -52,7 +44,7 @@ def picks(
     catalogue, names, everyone = fitted.data.catalogue, fitted.data.history.users, np.concatenate(groups)
     # An entry that turned out to be a twin never shows as solved, since its solves go to the other.
     offered = fitted.offered & np.array([problem not in catalogue.twins for problem in catalogue.ids], dtype=bool)
-    stock = Stock(fitted.data, fitted.posterior, fitted.uptake, fitted.solvers, offered, last_tries)
+    stock = Stock(fitted.data, fitted.posterior, fitted.uptake, fitted.solvers, offered)
     difficulty, weak = stock.difficulty[:, 1], weak_topics(fitted, np.unique(everyone))
     parts, notes, ways_out = [], list(fitted.scale_notes), {}
     for group in groups:
@@ -70,6 +62,6 @@ def picks(
     frame = table(frame.assign(**dict.fromkeys(_TELLING, np.nan)) if hide_difficulty else frame, notes)
     frame.attrs["groups"] = tuple(tuple(names[group]) for group in groups)
     frame.attrs["places"] = level_places(difficulty)
-    frame.attrs["standing"] = standings(fitted, everyone, soft_floor)
+    frame.attrs["standing"] = standings(fitted, everyone)
     frame.attrs["ways_out"] = ways_out
     return frame

@@ -1,6 +1,6 @@
 """The tables about people."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import lru_cache
 from hashlib import blake2b
 from threading import Lock
@@ -10,12 +10,12 @@ import pandas as pd
 from cachetools import LRUCache, cached
 from scipy.special import ndtri
 
+from ojskill.constants import DAY
 from ojskill.data import Floats, History, Ints, Texts
 from ojskill.errors import InputError
 from ojskill.fitted import PERCENTILES, Fitted
 from ojskill.model.joint.posterior import JointPosterior
-from ojskill.model.posterior import Posterior
-from ojskill.model.tracker import Ratings, Tags, Tracker
+from ojskill.model.tracker import Tags, Tracker
 from ojskill.model.tracker.tracker import Course
 from ojskill.results.frames import INTERVAL, interval, table
 from ojskill.results.levels import level_places, shown_levels
@@ -28,28 +28,19 @@ _EVENTS_KEPT, _EVENTS_OF_ANY = 320_000, 5000
 
 def _days(times: Floats) -> Texts:
     """The day in UTC of each time, or None."""
-    return np.asarray((times // 86_400).astype("datetime64[D]").astype(object))
-
-
-def _narrowed(posterior: Posterior, chosen: Ints) -> tuple[Posterior, Ints]:
-    """A posterior that answers for as few others as it can, and these users' places in it. `chosen` must increase."""
-    if not isinstance(posterior, JointPosterior):
-        return posterior, chosen
-    ratings = Ratings(*(column[chosen] for column in posterior.ratings))
-    return replace(posterior, history=posterior.history.select(chosen), ratings=ratings), np.arange(len(chosen))
+    return np.asarray((times // DAY).astype("datetime64[D]").astype(object))
 
 
 def users(fitted: Fitted, chosen: Ints | None = None) -> pd.DataFrame:
     """`attrs["lower_bound_only"]` holds the users whose skill has no upper bound in the data."""
     posterior, history = fitted.posterior, fitted.data.history
-    at: Ints = np.arange(len(history))
     if chosen is not None:
-        history, (posterior, at) = history.select(np.unique(chosen)), _narrowed(posterior, np.unique(chosen))
-    columns = {"user": history.users, **interval("skill", posterior.skill(INTERVAL)[at])}
-    columns |= {"try_rate": posterior.try_rate()[at], "solved": history.solved_counts()}
-    columns |= {"contest_level": posterior.contest_level()[at], "last_active": _days(history.last_time)}
+        history, posterior = history.select(np.unique(chosen)), posterior.select(np.unique(chosen))
+    columns = {"user": history.users, **interval("skill", posterior.skill(INTERVAL))}
+    columns |= {"try_rate": posterior.try_rate(), "solved": history.solved_counts()}
+    columns |= {"contest_level": posterior.contest_level(), "last_active": _days(history.last_time)}
     frame = table(pd.DataFrame(columns).sort_values("skill", ascending=False, kind="stable"), fitted.scale_notes)
-    frame.attrs["lower_bound_only"] = frozenset(history.users[posterior.lower_bound_only()[at]])
+    frame.attrs["lower_bound_only"] = frozenset(history.users[posterior.lower_bound_only()])
     return frame
 
 
@@ -61,15 +52,15 @@ def share_below(fitted: Fitted, skill: float) -> float | None:
     return min(float(np.interp(skill, percentiles, PERCENTILES)), 0.99)
 
 
-def standings(fitted: Fitted, chosen: Ints, soft_floor: float | None = None) -> dict[str, str]:
+def standings(fitted: Fitted, chosen: Ints) -> dict[str, str]:
     """Such as "skill 430 (95%: 390 to 470), above 82% of users, from 120 solves"."""
     history = fitted.data.history.select(np.unique(chosen))
-    posterior, at = _narrowed(fitted.posterior, np.unique(chosen))
-    skill, unbounded, solved = posterior.skill(INTERVAL)[at], posterior.lower_bound_only()[at], history.solved_counts()
+    posterior = fitted.posterior.select(np.unique(chosen))
+    skill, unbounded, solved = posterior.skill(INTERVAL), posterior.lower_bound_only(), history.solved_counts()
     places = level_places(posterior.difficulty(np.array([0.5])))
 
     def sentence(user: int) -> str:
-        low, middle, high = (f"{value:z.{places}f}" for value in shown_levels(skill[user], soft_floor))
+        low, middle, high = (f"{value:z.{places}f}" for value in shown_levels(skill[user], fitted.soft_floor))
         parts = [f"skill {low}+" if unbounded[user] else f"skill {middle} (95%: {low} to {high})"]
         if (share := share_below(fitted, skill[user, 1])) is not None:
             parts.append(f"above {share:.0%} of users")
@@ -96,8 +87,7 @@ def _tags(cells: tuple[str, ...]) -> Tags:
 
 
 def _tracked(fitted: Fitted, chosen: Ints, what: str) -> tuple[JointPosterior, Course]:
-    if not isinstance(posterior := fitted.posterior, JointPosterior):
-        raise InputError(f"The {fitted.model} model has one skill for each user. For {what}, fit with --model joint.")
+    posterior = fitted.joint_for(what)
     return posterior, _course(posterior.tracker, posterior.history.select(chosen))
 
 
@@ -126,17 +116,17 @@ def topics(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
     columns = {"user": np.repeat(history.users, len(tags.names)), "tag": np.tile(tags.names, len(history))}
     frame = pd.DataFrame(columns | interval("offset", points.reshape(-1, 3)) | {"solved": solved.ravel().astype(int)})
     frame = frame.iloc[np.lexsort((-frame.solved, -frame.offset, frame.index // len(tags.names)))]
-    findings = {user: _finding(own) for user, own in frame.groupby("user", sort=False)}
+    findings = {user: _finding(of_user) for user, of_user in frame.groupby("user", sort=False)}
     frame = table(frame, fitted.scale_notes)
     frame.attrs["findings"] = findings
     frame.attrs["places"] = level_places(posterior.difficulty(np.array([0.5])))
     return frame
 
 
-def _finding(own: pd.DataFrame) -> str:
-    if own.offset.isna().all():
+def _finding(of_user: pd.DataFrame) -> str:
+    if of_user.offset.isna().all():
         return "no offsets, since those need contest results, or solves with times in one sitting"
-    sides = {"strong": own.tag[own.offset_low > 0], "weak": own.tag[own.offset_high < 0][::-1]}
+    sides = {"strong": of_user.tag[of_user.offset_low > 0], "weak": of_user.tag[of_user.offset_high < 0][::-1]}
     named = [f"{side} in {', '.join(tags)}" for side, tags in sides.items() if len(tags)]
     return "; ".join(named) or "no topic clearly differs from their skill"
 
@@ -150,11 +140,11 @@ def _offsets(posterior: JointPosterior, course: Course, tags: Tags) -> Floats:
 
 def weak_topics(fitted: Fitted, chosen: Ints) -> dict[int, list[str]]:
     """The tags that `topics` names as weak for each user, weakest first. `chosen` must be increasing."""
-    if not isinstance(fitted.posterior, JointPosterior) or not any(fitted.data.catalogue.tags):
+    if fitted.model != "joint" or not any(fitted.data.catalogue.tags):
         return {}
     tags = _tags(tuple(fitted.data.catalogue.tags))
     offsets = _offsets(*_tracked(fitted, chosen, "topics"), tags)
     return {
-        int(user): [tags.names[tag] for tag in np.argsort(own[:, 1], kind="stable") if own[tag, 2] < 0]
-        for user, own in zip(chosen, offsets, strict=True)
+        int(user): [tags.names[tag] for tag in np.argsort(of_user[:, 1], kind="stable") if of_user[tag, 2] < 0]
+        for user, of_user in zip(chosen, offsets, strict=True)
     }

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import count
 from os import PathLike
@@ -17,14 +17,11 @@ from ojskill.errors import InputError
 from ojskill.fetched import (
     BY_A_TEAM,
     PENDING,
-    UNKNOWN,
-    VERDICTS,
     Cursor,
     Feed,
     Page,
     Problem,
     Submission,
-    unjudged_note,
 )
 from ojskill.store import schema
 
@@ -46,7 +43,7 @@ _IS_CHOSEN = "IN (SELECT value FROM json_each(:users))"
 
 
 def is_database(path: str | PathLike[str]) -> bool:
-    """Whether a file begins like SQLite's, or is named like one and so should get `read`'s message."""
+    """Whether a file begins like SQLite's, or is named like one and so should get `connect`'s message."""
     path = Path(path)
     if path.suffix.lower() in (".sqlite", ".sqlite3"):
         return True
@@ -59,21 +56,8 @@ def is_database(path: str | PathLike[str]) -> bool:
         return False
 
 
-def read(
-    path: str | PathLike[str], judge: str | None = None, *, explained: Collection[str] = ()
-) -> tuple[str, "pd.DataFrame", "pd.DataFrame"]:
-    """A judge's name, `Database.submissions` and problems. The judge need not be named if the file holds one."""
-    with connect(path) as database:
-        judge = _chosen_judge(database, judge)
-        return judge, database.submissions(judge, explained=explained), database.problems(judge)
-
-
-def read_team_solves(path: str | PathLike[str], judge: str | None = None) -> "pd.DataFrame":
-    with connect(path) as database:
-        return database.team_solves(_chosen_judge(database, judge))
-
-
-def _chosen_judge(database: "Database", judge: str | None) -> str:
+def chosen_judge(database: "Database", judge: str | None) -> str:
+    """It need not be named if the file holds one."""
     path, held = database.path, database.judges()
     if not held:
         raise InputError(f"{path} holds no submissions. Fill it with `ojskill fetch JUDGE HANDLE... --db`.")
@@ -283,13 +267,6 @@ class Database:
             WHERE judge = :judge AND user {_IS_CHOSEN} AND left_out != '' GROUP BY 1"""
         return dict(self._select(query, judge, users))
 
-    def problems(self, judge: str) -> "pd.DataFrame":
-        import pandas as pd
-
-        rows = [problem for problem in self.catalogue(judge) if not problem.left_out]
-        types = dict.fromkeys(_PROBLEM_COLUMNS, "str") | dict.fromkeys(("label", "released", "ends"), "float64")
-        return pd.DataFrame(rows, columns=list(_PROBLEM_COLUMNS)).astype(types).drop(columns="left_out")
-
     def team_solves(self, judge: str, users: Sequence[str] | None = None) -> "pd.DataFrame":
         """`user, problem, time` of the accepted submissions of these users' teams, or of everyone's."""
         import pandas as pd
@@ -299,13 +276,8 @@ class Database:
         types = {"user": "str", "problem": "str", "time": "int64"}
         return pd.DataFrame(self._select(query, judge, users), columns=list(types)).astype(types)
 
-    def submissions(
-        self, judge: str, users: Sequence[str] | None = None, *, explained: Collection[str] = ()
-    ) -> "pd.DataFrame":
+    def submissions(self, judge: str, users: Sequence[str] | None = None) -> "pd.DataFrame":
         """`user, problem, verdict, time` of these users or of all, by id. The texts are categorical.
-
-        A verdict of unknown outcome becomes `UNKNOWN` and is named in `frame.attrs["notes"]`, unless it is among
-        those that the user has `explained`.
 
         A Python tuple per row would cost more than the query, so SQLite packs each column of a block
         into one JSON array.
@@ -337,22 +309,8 @@ class Database:
             name: pd.Categorical.from_codes(np.concatenate(blocks[name]), pd.Index(list(code), dtype="str"))
             for name, code in codes.items()
         }
-        frame = pd.DataFrame({**columns, "time": np.concatenate(blocks["time"])})
-        return _with_known_verdicts(frame, VERDICTS.get(judge, ()), explained)
+        return pd.DataFrame({**columns, "time": np.concatenate(blocks["time"])})
 
 
 def _solved_by_team(row: Submission) -> str | None:
     return row.problem if row.left_out == BY_A_TEAM and row.verdict == "OK" else None  # only Codeforces has teams
-
-
-def _with_known_verdicts(frame: "pd.DataFrame", known: Collection[str], explained: Collection[str]) -> "pd.DataFrame":
-    folded = {verdict.casefold() for verdict in explained}
-    verdicts = frame["verdict"]
-    strange = [name for name in verdicts.cat.categories if name not in known and name.casefold() not in folded]
-    frame.attrs["notes"] = ()
-    if strange:
-        counts = verdicts.value_counts()
-        frame.attrs["notes"] = (unjudged_note({name: int(counts[name]) for name in strange}),)
-        kept = verdicts.cat.categories.difference(strange).union([UNKNOWN])
-        frame["verdict"] = verdicts.cat.set_categories(kept).fillna(UNKNOWN)
-    return frame

@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ojskill.data import Catalogue, Dataset, History, Texts
+from ojskill.data import ENTRY_FIELDS, Catalogue, Dataset, History, Texts
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted, percentiles_of
 from ojskill.model.posterior import Groups, Posterior
@@ -21,9 +21,8 @@ from ojskill.store.files import FilePath, check_output, write_whole
 FORMAT_VERSION = 2
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
-_ATTRIBUTES = ("model", "labels", "credit")
+_ATTRIBUTES = ("model", "labels", "bank_of", "credit")
 _CATALOGUE = [field.name for field in fields(Catalogue) if field.name != "twins"]
-_ENTRIES = ("problem", "solved", "first_try", "first_time", "solve_time")
 
 
 def check_path(path: FilePath) -> None:
@@ -73,7 +72,7 @@ def _texts(values: Any) -> Texts:
 
 def _history_group(history: History) -> dict[str, tuple[tuple[str, ...], NDArray[Any]]]:
     return {
-        **{name: (("entry",), getattr(history, name)) for name in _ENTRIES},
+        **{name: (("entry",), getattr(history, name)) for name in ENTRY_FIELDS},
         "users": (("user",), history.users),
         "last_time": (("user",), history.last_time),
         "start": (("boundary",), history.start),
@@ -121,8 +120,12 @@ def load(path: FilePath) -> Fitted:
                 raise InputError(
                     f"{path} is in format {version}, and this ojskill reads up to {FORMAT_VERSION}. Upgrade ojskill."
                 )
-            attributes = {name: file.attrs[name] for name in _ATTRIBUTES}
-            return _from_groups({name: _read_group(group) for name, group in file.items()}, attributes, version)
+            groups, attributes = {name: _read_group(group) for name, group in file.items()}, dict(file.attrs)
+            if version == 1:
+                from ojskill.store.migration import as_format_2
+
+                groups, attributes = as_format_2(groups, attributes)
+            return _from_groups(groups, {name: attributes[name] for name in _ATTRIBUTES}, version)
     except (OSError, KeyError, ValueError, TypeError, RuntimeError, AttributeError):
         raise InputError(f"{path} is damaged or cut short. Copy it again, or run `ojskill fit` again.") from None
 

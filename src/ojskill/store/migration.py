@@ -1,6 +1,8 @@
-"""Reading a `joint` fit of format 1, which holds the problems and the history, but no tracker."""
+"""Reading a fit of format 1. A `joint` one holds the problems and the history, but no tracker."""
 
+import re
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -19,6 +21,15 @@ _USER_TERMS = ("skill", "care", "activity", "appetite", "taste_1", "taste_2")
 _PROBLEM_TERMS = ("difficulty", "trap", "fame", "style_1", "style_2")
 _TRIAL_TERMS = ("intercept", "slope", "per_difficulty", "growth")
 _ITERATIONS_A_ROUND = 10  # over which its movement was measured
+
+
+def as_format_2(groups: Groups, attributes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """All but a joint posterior. Format 1 kept no last tries, and only its credit named a bank's judge."""
+    history, uptake = dict(groups["history"]), dict(groups["uptake"])
+    history["last_try"] = (), np.full(len(history["problem"][1]), np.nan)
+    uptake["factors"] = uptake.pop("style")
+    judge = re.search(r"\b(aoj|atcoder|codeforces)\b", attributes["credit"])
+    return {**groups, "history": history, "uptake": uptake}, attributes | {"bank_of": judge[1] if judge else ""}
 
 
 def joint_of_format_1(groups: Groups, data: Dataset) -> JointPosterior:

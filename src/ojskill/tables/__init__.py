@@ -6,6 +6,7 @@ from ojskill.tables.notation import Notation
 from ojskill.tables.output import to_csv, to_json
 from ojskill.tables.solves import read_solves
 from ojskill.tables.times import parse_day_end, parse_day_start
+from ojskill.tables.verdicts import stated_outcome
 
 __all__ = [
     "Notation",
@@ -18,6 +19,7 @@ __all__ = [
     "read_problems",
     "read_ratings",
     "read_solves",
+    "stated_outcome",
     "to_csv",
     "to_json",
 ]

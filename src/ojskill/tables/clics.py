@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from typing import Any
 
-from ojskill.data import UNJUDGED
+from ojskill.constants import UNJUDGED
 from ojskill.fetched import Problem, Submission
 from ojskill.judges.paging import Rows
 from ojskill.tables.cells import text_of

@@ -14,7 +14,7 @@ from ojskill.errors import InputError
 from ojskill.tables.cells import text_of
 from ojskill.wording import quoted
 
-Reading = Callable[[str], float]
+Convention = Callable[[str], float]
 """One convention for turning text into a number. It raises ValueError on text that does not follow it."""
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
@@ -98,7 +98,7 @@ class Column:
     def categorical(self) -> pd.Categorical:
         return pd.Categorical.from_codes(self.codes, categories=pd.Index(self.texts, dtype=object))
 
-    def convert(self, readings: Iterable[Reading], *, unreadable: str, ambiguous: str) -> Floats:
+    def convert(self, readings: Iterable[Convention], *, unreadable: str, ambiguous: str) -> Floats:
         """The numbers under the one convention that fits every row. If several fit, they must agree."""
         tried = [np.array([_attempt(reading, text) for text in self.texts]) for reading in readings]
         fitting = [numbers for numbers in tried if not np.isinf(numbers).any()]
@@ -110,7 +110,7 @@ class Column:
         return fitting[0][self.codes]
 
 
-def _attempt(reading: Reading, text: str) -> float:
+def _attempt(reading: Convention, text: str) -> float:
     try:
         return reading(text)
     except (ValueError, OverflowError):

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, Ints
+from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.data import Bools, Floats, Ints
 from ojskill.errors import InputError
 from ojskill.records import Problems, Solves
 from ojskill.tables.cells import NO_VALUE, key_of

@@ -9,7 +9,8 @@ from typing import NoReturn, Self
 import numpy as np
 import pandas as pd
 
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, Ints
+from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.data import Bools, Floats, Ints
 from ojskill.errors import InputError
 from ojskill.records import Problems
 from ojskill.tables.cells import NO_VALUE
@@ -47,10 +48,10 @@ class Grading:
 
     def full_marks_of(self, problem: pd.Categorical) -> Floats:
         """For each row. Rows are many and seldom hold scores, so it takes no memory where all agree."""
-        own = np.array([self.listed.get(name, math.nan) for name in problem.categories], dtype=float)
-        if np.isnan(own).all():
+        by_problem = np.array([self.listed.get(name, math.nan) for name in problem.categories], dtype=float)
+        if np.isnan(by_problem).all():
             return np.broadcast_to(self.full_marks, len(problem))
-        return np.where(np.isnan(own), self.full_marks, own).take(problem.codes)
+        return np.where(np.isnan(by_problem), self.full_marks, by_problem).take(problem.codes)
 
     def outcomes(self, column: Column, full_marks: Floats, *, on_sheet: bool, of_scores: bool, hint: str) -> Ints:
         """The outcome of each row, or UNSOLVED. `hint` is another remedy, for a column that may be the wrong one.

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ojskill.data import ACCEPTED, UNJUDGED
+from ojskill.constants import ACCEPTED, UNJUDGED
 from ojskill.errors import InputError
-from ojskill.fetched import BY_A_TEAM, Problem, Submission, unjudged_note
+from ojskill.fetched import BY_A_TEAM, Submission, unjudged_note
 from ojskill.judges import aoj, atcoder, codeforces
 from ojskill.judges.paging import Rows
 from ojskill.records import Problems, Solves
@@ -114,7 +114,6 @@ def _solves(name: str, pages: list[Rows], grading: Grading) -> Solves:
     users = sorted(set(kept.user) or set(by_team.user))
     if "" in users or "" in set(kept.problem):
         raise ValueError("a submission has no user or no problem")
-    listed = pd.DataFrame([problem for problem in problems.values() if not problem.left_out], columns=Problem._fields)
     return Solves(
         name,
         pd.Categorical(kept.user, categories=users),
@@ -122,7 +121,7 @@ def _solves(name: str, pages: list[Rows], grading: Grading) -> Solves:
         kept.outcome.to_numpy(np.int8),
         np.where(kept.time > 0, kept.time.to_numpy(float), np.nan),
         has_verdicts=True,
-        listed=Problems.of(problem=listed.id, **{field: listed[field] for field in Problem._fields[1:]}),
+        listed=Problems.listed(problems.values()),
         notes=tuple(notes),
-        team_solves=by_team[["user", "problem", "time"]] if len(by_team) else None,
+        team_solves=by_team[["user", "problem", "time"]],
     )

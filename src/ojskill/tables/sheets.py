@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ojskill.data import ACCEPTED, Bools, Floats, Ints, Texts
+from ojskill.constants import ACCEPTED
+from ojskill.data import Bools, Floats, Ints, Texts
 from ojskill.errors import InputError
 from ojskill.records import Problems, Solves
 from ojskill.tables.cells import NO_VALUE

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ojskill.constants import DAY
 from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.tables.columns import Column
 from ojskill.tables.numbers import LARGEST, number
 from ojskill.wording import quoted
 
-DAY = 86_400
 EARLIEST = 365 * DAY  # before this lies only a system's zero, which stands for no time, in one zone or another
 _LATEST = 1e11  # as seconds the year 5138, and as milliseconds 1973
 _SPREADSHEET_1970 = 25_569  # spreadsheets count days from 1899-12-30

@@ -1,9 +1,9 @@
 """What verdicts and marks mean. One that is not listed here or by the user is refused, never guessed."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED
+from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.tables.cells import NO_VALUE, key_of, text_of
 from ojskill.tables.notation import Notation
@@ -77,6 +77,12 @@ def mark_of(key: str) -> int | None:
 
 def is_mark(key: str) -> bool:
     return key in CROSSES or mark_of(key) is not None
+
+
+def stated_outcome(notation: Notation) -> Callable[[str], int | None]:
+    """Of a verdict as it is spelled; None if the user has not said."""
+    stated = stated_meanings(notation)
+    return lambda verdict: stated.get(verdict_key(verdict))
 
 
 def stated_meanings(notation: Notation) -> dict[str, int]:

@@ -24,7 +24,7 @@ def status(found: Readiness, language: Language) -> Part:
 
 
 def person(fit: Answers, handle: str) -> Part:
-    fitted, difficulty = fit.subjects.fitted, _difficulty(fit)
+    fitted, difficulty = fit.fitted, _difficulty(fit)
     users, places = fit.users(handle), results.level_places(difficulty)
     history = fitted.data.history.select(fitted.user_positions([handle]))
     solved, catalogue = history.problem[history.solved], fitted.data.catalogue
@@ -69,26 +69,26 @@ def club(fit: Answers, handles: Sequence[str], language: Language, **options: An
 @lru_cache(maxsize=8)  # the three judges and a few fits
 def problems(fit: Answers) -> Part:
     about = _about(fit)
-    return {**about, "problems": estimates.problems(fit.subjects.fitted, about["places"], fit.subjects.soft_floor)}
+    return {**about, "problems": estimates.problems(fit.fitted, about["places"], fit.fitted.soft_floor)}
 
 
 def _difficulty(fit: Answers) -> Floats:
-    raw = fit.subjects.fitted.posterior.difficulty(np.array([0.5]))[:, 0]
-    return results.shown_levels(raw, fit.subjects.soft_floor)
+    raw = fit.fitted.posterior.difficulty(np.array([0.5]))[:, 0]
+    return results.shown_levels(raw, fit.fitted.soft_floor)
 
 
 def _about(fit: Answers) -> Part:
-    fitted = fit.subjects.fitted
+    fitted = fit.fitted
     credit = " ".join([fitted.credit, *fitted.scale_notes]).strip()
     return {"places": results.level_places(_difficulty(fit)), "credit": credit}
 
 
 def _progress(fit: Answers, handles: Sequence[str]) -> pd.DataFrame | None:
-    return results.as_shown(fit.progress(handles)) if fit.subjects.fitted.model == "joint" else None
+    return results.as_shown(fit.progress(handles)) if fit.fitted.model == "joint" else None
 
 
 def _topics(fit: Answers, handle: str, places: int) -> Part | None:
-    fitted = fit.subjects.fitted
+    fitted = fit.fitted
     if fitted.model != "joint" or not any(fitted.data.catalogue.tags):
         return None
     frame = fit.topics(handle)

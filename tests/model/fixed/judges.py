@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ojskill.data import UNJUDGED, Catalogue, Dataset, History
+from ojskill.constants import UNJUDGED
+from ojskill.data import Catalogue, Dataset, History
 from ojskill.model.fixed.specification import count_solves
 
 LABELS = np.repeat([100.0, 250, 400, 600, 900], 8)
@@ -20,7 +21,7 @@ def judge(solved, label=LABELS):
         problem,
         np.ones(len(problem), dtype=bool),
         np.full(len(problem), UNJUDGED),
-        *np.full((2, len(problem)), np.nan),
+        *np.full((3, len(problem)), np.nan),
     )
     return Dataset(Catalogue.of(problems, label=np.asarray(label, dtype=float)), history)
 

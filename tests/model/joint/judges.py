@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.data import UNJUDGED, Catalogue, Dataset, History
+from ojskill.constants import UNJUDGED
+from ojskill.data import Catalogue, Dataset, History
 from ojskill.model.joint import neighbours
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.likelihood import NAMES, SHARED
@@ -31,7 +32,7 @@ def bare(solved):
     users, problems = solved.shape
     count, start = solved.sum(), np.append(0, np.cumsum(solved.sum(axis=1)))
     entries = solved.nonzero()[1].astype(np.int32), np.ones(count, dtype=bool), np.full(count, UNJUDGED, np.int8)
-    history = History(numbered("u", users), np.full(users, np.nan), start, *entries, *np.full((2, count), np.nan))
+    history = History(numbered("u", users), np.full(users, np.nan), start, *entries, *np.full((3, count), np.nan))
     return Dataset(Catalogue.of(numbered("p", problems)), history)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ojskill.data import UNJUDGED
+from ojskill.constants import UNJUDGED
 from ojskill.model.joint import model, neighbours, observations
 from ojskill.model.joint.layout import NEIGHBOURS, NO_NEIGHBOUR, Layout
 from ojskill.model.joint.simulation import simulate

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble import assemble
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Catalogue, Dataset, History
+from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.data import Catalogue, Dataset, History
 from ojskill.model.joint.layout import Layout
 from ojskill.model.posterior import numbered
 from ojskill.model.tracker import Normal, Tracker

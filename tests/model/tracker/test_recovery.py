@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ojskill.data import UNJUDGED
+from ojskill.constants import UNJUDGED
 from ojskill.model.joint import fitting
 from ojskill.model.joint.simulation import simulate
 from ojskill.model.tracker import Tags

@@ -23,6 +23,7 @@ from ojskill.model.fixed.specification import (
     steepness,
 )
 from ojskill.model.posterior import SUMMARY_COLUMNS, Groups, Summary
+from ojskill.wording import counted
 
 _GRIDS = 32  # draws of the shared parameters under which a newcomer is scored
 _PREDICTION_DRAWS = 1024
@@ -42,6 +43,31 @@ class FixedPosterior:
     constants: dict[str, float]  # the shared parameters that the priors fix
     summary: dict[str, Floats]  # of each entry of `draws`
     scored: bool = False  # the users are newcomers, drawn under `_typical_shared`
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        count = int(np.isnan(self.label).sum())
+        note = f"Left out {counted(count, 'problem')} without a label; unlike {self.model}, joint rates those too."
+        return (note,) if count else ()
+
+    def convergence_in_words(self) -> str:
+        rows = np.vstack([summary.values for summary in self.summaries(everything=True)])
+        r_hat, ess = (rows[:, SUMMARY_COLUMNS.index(name)] for name in ("r_hat", "ess"))
+        return (
+            f"The fit converged: its {len(self.draws['skill'])} chains agree. Over all {len(rows):,} parameters, the "
+            f"worst R-hat is {np.nanmax(r_hat):.3f} and the least effective sample size is {np.nanmin(ess):,.0f}."
+        )
+
+    def select(self, users: Ints) -> Self:
+        draws = self.draws | {name: self.draws[name][..., users] for name in _PER_USER}
+        summary = self.summary | {name: self.summary[name][users] for name in _PER_USER}
+        return replace(self, solved=self.solved[users], draws=draws, summary=summary)
+
+    def counted(self, history: History) -> Bools:
+        return np.tile(~np.isnan(self.label), (len(history), 1))
+
+    def chance_above(self, skill: float, steps: Floats) -> Floats:
+        return chance(self.model, -steps * np.median(self._steepness()))
 
     def skill(self, probabilities: Floats) -> Floats:
         by_user = np.sort(self._pooled("skill").T)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ojskill.data import UNJUDGED, Catalogue, Dataset, History
+from ojskill.constants import UNJUDGED
+from ojskill.data import Catalogue, Dataset, History
 from ojskill.errors import InputError
 from ojskill.model.fixed.specification import Model, chance, shared_names, steepness
 from ojskill.model.posterior import Simulation, numbered
@@ -31,8 +32,8 @@ def simulate(*, model: Model, users: int, problems: int, seed: int, settings: Ma
     label = rng.choice(_LABELS, problems)
     skill, try_rate = location + scale * rng.standard_cauchy(users), rng.beta(alpha, beta, users)
     solves = [
-        np.flatnonzero(rng.random(problems) < rate * chance(model, steepness(model, slope_or_noise) * (own - label)))
-        for own, rate in zip(skill, try_rate, strict=True)
+        np.flatnonzero(rng.random(problems) < rate * chance(model, steepness(model, slope_or_noise) * (level - label)))
+        for level, rate in zip(skill, try_rate, strict=True)
     ]
     problem = np.concatenate(solves).astype(np.int32)
     history = History(
@@ -42,6 +43,7 @@ def simulate(*, model: Model, users: int, problems: int, seed: int, settings: Ma
         problem=problem,
         solved=np.ones(len(problem), dtype=bool),
         first_try=np.full(len(problem), UNJUDGED, dtype=np.int8),
+        last_try=np.full(len(problem), np.nan),
         first_time=np.full(len(problem), np.nan),
         solve_time=np.full(len(problem), np.nan),
     )

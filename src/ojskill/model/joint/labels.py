@@ -45,9 +45,9 @@ def typos(labels: Floats, difficulty: Floats) -> Bools:
     low, high = np.quantile(given, [0.1, 0.9], method="nearest")
     beyond = given - np.clip(given, low, high)
     for at in np.flatnonzero((high > low) & (np.abs(beyond) > 2 * (high - low))):
-        others = given[np.abs(beyond) <= abs(beyond[at])]
-        others = np.delete(others, np.argmax(others == given[at]))
-        alone = np.abs(others - given[at]).min() >= _EXTRA_ZERO * np.ptp(others)
-        twinned = np.any(others == given[at])
+        milder = given[np.abs(beyond) <= abs(beyond[at])]
+        milder = np.delete(milder, np.argmax(milder == given[at]))
+        alone = np.abs(milder - given[at]).min() >= _EXTRA_ZERO * np.ptp(milder)
+        twinned = np.any(milder == given[at])
         wild[labelled[at]] = alone or not (twinned or np.sign(beyond[at]) * (rank[at] - 0.5) >= 0.25)
     return wild

@@ -7,12 +7,13 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from ojskill.constants import DAY
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
 from ojskill.model.tracker import Contests
 
 NO_CONTEST = NO_NEIGHBOUR = -1
 CONTEST_SECONDS = 3 * 3600  # where no end is given: few rounds of Codeforces or AtCoder run longer
-_LONGEST_CONTEST = 14 * 86_400  # what stays open for longer is a course, and nobody solves it against the clock
+_LONGEST_CONTEST = 14 * DAY  # what stays open for longer is a course, and nobody solves it against the clock
 
 NEIGHBOURS = 8  # a little over a contest; from 6 to 20, held-out labels hardly tell them apart
 

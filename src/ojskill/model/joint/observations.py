@@ -3,11 +3,12 @@
 import numpy as np
 from scipy import sparse
 
-from ojskill.data import ACCEPTED, FAILED, UNJUDGED, Bools, Floats, History, Ints, pair_keys
+from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.data import Bools, Floats, History, Ints, pair_keys
 from ojskill.model.joint import model
 from ojskill.model.joint.layout import Layout, touch_matrix
 from ojskill.model.joint.model import Observations
-from ojskill.model.tracker.events import Kind, events_of
+from ojskill.model.tracker.events import Kind, count_before, events_of
 
 _NOVICE_PROBLEMS = 100  # people improve fastest over their first hundred problems or so
 _RESULT_SHARE = (
@@ -91,9 +92,8 @@ def _trials(
     history: History, kind: tuple[model.Probability, ...], success: Bools, user: Ints, problem: Ints, time: Floats
 ) -> Observations:
     """lag = log((100 + problems touched by now) / (100 + problems touched by then))"""
-    # Complex numbers sort by their real part first. Entries without a time count as the earliest.
-    order = np.sort(history.user + 1j * np.nan_to_num(history.first_time))
-    then = np.searchsorted(order, user + 1j * time, side="right") - history.start[user]
+    touched = np.nan_to_num(history.first_time)  # entries without a time count as the earliest
+    then = count_before(history.user, touched, user, np.nextafter(time, np.inf)) - history.start[user]
     lag = np.log((_NOVICE_PROBLEMS + np.diff(history.start)[user]) / (_NOVICE_PROBLEMS + then))
     weight = np.ones(len(user), dtype=np.float32)
     return Observations(kind, success.astype(np.int8), user, problem, weight, {"lag": lag.astype(np.float32)})

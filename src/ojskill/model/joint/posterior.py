@@ -6,12 +6,14 @@ from statistics import NormalDist
 from typing import Self
 
 import numpy as np
+from scipy.special import expit
 
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
 from ojskill.model.diagnostics import summarise
 from ojskill.model.joint import storage, try_rates
 from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.convergence import Convergence
+from ojskill.model.joint.layout import counted_cells
 from ojskill.model.joint.scale import Scale
 from ojskill.model.posterior import SUMMARY_COLUMNS, Groups, Summary
 from ojskill.model.tracker import Normal, Ratings, Teacher, Tracker
@@ -44,6 +46,20 @@ class JointPosterior:
 
     def score(self, newcomers: History) -> Self:
         return replace(self, history=newcomers, ratings=self.tracker.ratings(newcomers))
+
+    def select(self, users: Ints) -> Self:
+        ratings = Ratings(*(column[users] for column in self.ratings))
+        return replace(self, history=self.history.select(users), ratings=ratings)
+
+    def convergence_in_words(self) -> str:
+        return self.convergence.in_words()
+
+    def counted(self, history: History) -> Bools:
+        return counted_cells(history, self.bank.layout)
+
+    def chance_above(self, skill: float, steps: Floats) -> Floats:
+        logits = self.bank.scale.to_logits(np.append(skill, skill + steps))
+        return np.asarray(expit(logits[0] - logits[1:]))
 
     def with_bank(self, bank: Bank, positions: Ints) -> Self:
         """For a bank that holds this one's problems at `positions`, and without users."""

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ojskill.data import ACCEPTED, FAILED, Bools, Catalogue, Dataset, Floats, History, Ints
+from ojskill.constants import ACCEPTED, DAY, FAILED
+from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.model.joint import model
 from ojskill.model.joint.layout import NO_CONTEST
@@ -38,13 +39,13 @@ DEFAULTS = {
     "strict_share": 0.0,  # of the users, who ignore the model: they try problems easiest-first, and stop at random
 }
 
-# Every user may meet every problem, and improves by `growth` alone.
-_COEFFICIENTS = {name: mean for name, (mean, _) in model.SHARED_TERMS.items()} | {"far": 0.0, "lag": 0.0}
+# Nobody is far from any problem, and users improve by `growth` alone.
+_FIXED = {name: mean for name, (mean, _) in model.SHARED_TERMS.items()}
+_FIXED |= dict.fromkeys(("far", "roaming", "lure", "lag"), 0.0)
 _TAGS = ("dp", "geometry", "graphs", "greedy", "math", "strings")
 _CONTEST_SIZE = 6
 _CELLS_AT_ONCE = 250_000
 
-_DAY = 86_400
 _OPENING, _DAYS = 1_704_067_200, 730  # the judge runs through 2024 and 2025
 _CONTEST_HOUR, _CONTEST_SECONDS = 18, 2 * 3600  # in the evening, since practice begins at midnight
 _TRIES_A_SITTING = 4
@@ -59,7 +60,8 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
     rng, slope = np.random.default_rng(seed), values["slope"]
 
     def drawn(terms: tuple[model.Term, ...], count: int) -> dict[str, Floats]:
-        sds = {term.name: values.get(f"{term.family or term.name}_scale", term.guess) for term in terms}
+        free = [term for term in terms if term.name not in _FIXED]
+        sds = {term.name: values.get(f"{term.family or term.name}_scale", term.guess) for term in free}
         sds |= {name: slope * sds[name] for name in sds.keys() & {"skill", "difficulty"}}  # those are set in points
         return {name: sd * rng.standard_normal(count) for name, sd in sds.items()}
 
@@ -75,7 +77,7 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
     contest = np.arange(problems) // _CONTEST_SIZE
     contest[contest >= contests] = NO_CONTEST
     day, tag = (contest + 1) * _DAYS // (contests + 2), rng.integers(len(_TAGS), size=problems)
-    released = _OPENING + day * _DAY + np.where(contest == NO_CONTEST, 0.0, _CONTEST_HOUR * 3600)
+    released = _OPENING + day * DAY + np.where(contest == NO_CONTEST, 0.0, _CONTEST_HOUR * 3600)
     label = np.round(difficulty + values["label_noise"] * rng.standard_normal(problems), -1)
     catalogue = Catalogue.of(
         numbered("p", problems),
@@ -98,8 +100,9 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
         np.concatenate, zip(*parts, strict=True)
     )
     start, names = np.append(0, np.cumsum(touched)), numbered("user", users)
-    history = History(names, np.zeros(users), start, problem, solved, first_try, first_time, solve_time).redated()
-    last_day = np.nan_to_num((history.last_time - _OPENING) / _DAY, nan=_DAYS)
+    times = first_time, solve_time, np.where(solved, np.nan, first_time)
+    history = History(names, np.zeros(users), start, problem, solved, first_try, *times).redated()
+    last_day = np.nan_to_num((history.last_time - _OPENING) / DAY, nan=_DAYS)
     skill = ELO_ORIGIN + (user_terms["skill"] + _grown(growth, last_day)) / slope
     offsets = dict(zip(_TAGS, offset.T, strict=True))
     return Simulation(Dataset(catalogue, history), skill, try_rate, difficulty, values, offsets)
@@ -139,7 +142,7 @@ class _Judge:
         # The first practice is a day after the release, and at least a day remains.
         day = self.day + 1 + np.where(strict, way.clip(max=1), rng.random(shape)) * (_DAYS - 2 - self.day)
 
-        x = SimpleNamespace(**_COEFFICIENTS | {"activity_mean": self.values["activity_mean"]}, **users, **self.problems)
+        x = SimpleNamespace(**_FIXED | {"activity_mean": self.values["activity_mean"]}, **users, **self.problems)
         x.skill = x.skill + _grown(growth[:, None], np.where(live, self.day, day)) + offset
         tries, gap = model.cell_logits(x)
         tried = model.logistic(tries)
@@ -170,10 +173,10 @@ class _Judge:
 
         apart = np.maximum(_DAYS * _TRIES_A_SITTING // np.bincount(user)[user], 1)
         sitting = np.minimum(np.ceil(day / apart) * apart, _DAYS - 1)
-        practice = _OPENING + sitting * _DAY + _running(seconds * ~in_time, -gap, user, sitting)
+        practice = _OPENING + sitting * DAY + _running(seconds * ~in_time, -gap, user, sitting)
         elapsed = _running(seconds * in_time, -gap, user, self.contest[problem])
         longest = pd.Series(elapsed).groupby([user, self.contest[problem]]).transform("max").to_numpy()
-        opens = _OPENING + self.day[problem] * _DAY + _CONTEST_HOUR * 3600
+        opens = _OPENING + self.day[problem] * DAY + _CONTEST_HOUR * 3600
         contest = (
             opens + _RETRY_SECONDS + elapsed * np.minimum((_CONTEST_SECONDS - 2 * _RETRY_SECONDS) / (longest + 1), 1)
         )

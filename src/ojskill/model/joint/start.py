@@ -1,4 +1,7 @@
-"""Starting values from counts. A random start could come out upside down, or differ from run to run."""
+"""Starting values from counts. A random start could come out upside down, or differ from run to run.
+
+Its constants are round figures, set by hand. The fit corrects the start, so they need only be sensible.
+"""
 
 import numpy as np
 import pandas as pd
@@ -10,9 +13,12 @@ from ojskill.model.joint.likelihood import NAMES, PROBLEMS, USERS
 from ojskill.model.joint.model import PROBLEM_TERMS
 
 _STYLES = [column for column, name in enumerate(NAMES[PROBLEMS]) if name.startswith("style")]
-_POWER_ITERATIONS = 20  # ample for a start, which the fit then corrects
+_POWER_ITERATIONS = 20
+_FEWEST_FOR_A_STYLE = 8  # users, and problems; with fewer, an axis is noise
+_FARTHEST_STYLE = 3  # in sd of its prior
 _LONE = 5.0  # added to counts, to keep a lone solver and a lone problem from forming an axis of their own
 _ABOVE_SOLVES = 2.0  # logits by which a user starts above the mean of their solves: a chance of 88% on those
+_HALF_TRUSTED = 3  # solves, at which a user gets half of that
 
 
 def rough_difficulty(history: History, layout: Layout) -> Floats:
@@ -20,7 +26,7 @@ def rough_difficulty(history: History, layout: Layout) -> Floats:
 
     log(most solvers among the problem, its neighbours and its contest) - 2 log(solvers)
     """
-    solvers = history.solver_counts(len(layout.contest)) + 0.5
+    solvers = history.solver_counts(len(layout.contest)) + 0.5  # Jeffreys' half keeps the logarithms finite
     of_contest = np.zeros(layout.contest.max() + 2)
     np.maximum.at(of_contest, layout.contest[~layout.loose], solvers[~layout.loose])
     most = np.column_stack([solvers, of_contest[layout.contest], np.append(solvers, 0)[layout.neighbours]]).max(axis=1)
@@ -36,7 +42,7 @@ def ranks(values: Floats) -> Floats:
 def problem_start(history: History, difficulty: Floats) -> Floats:
     terms = np.zeros((len(difficulty), len(PROBLEM_TERMS)))
     terms[:, NAMES[PROBLEMS].index("difficulty")] = difficulty
-    if min(len(difficulty), len(history)) > 8 * len(_STYLES):
+    if min(len(difficulty), len(history)) > _FEWEST_FOR_A_STYLE * len(_STYLES):
         terms[:, _STYLES] = _styles(history, difficulty)
     return terms
 
@@ -44,7 +50,9 @@ def problem_start(history: History, difficulty: Floats) -> Floats:
 def user_start(history: History, difficulty: Floats) -> Floats:
     solves, terms = history.solved_counts(), np.zeros((len(history), len(NAMES[USERS])))
     total = np.bincount(history.user, difficulty[history.problem] * history.solved, len(history))
-    terms[:, NAMES[USERS].index("skill")] = total / np.maximum(solves, 1) + _ABOVE_SOLVES * solves / (solves + 3)
+    terms[:, NAMES[USERS].index("skill")] = total / np.maximum(solves, 1) + _ABOVE_SOLVES * solves / (
+        solves + _HALF_TRUSTED
+    )
     return terms
 
 
@@ -62,4 +70,4 @@ def _styles(history: History, difficulty: Floats) -> Floats:
     known = np.column_stack([np.ones(len(difficulty)), difficulty])
     axes -= known @ np.linalg.lstsq(known, axes)[0]
     styles = np.linalg.svd(axes, full_matrices=False)[0][:, : len(_STYLES)] * np.sqrt(len(difficulty))
-    return np.asarray(np.clip(styles, -3, 3))
+    return np.asarray(np.clip(styles, -_FARTHEST_STYLE, _FARTHEST_STYLE))

@@ -70,12 +70,12 @@ def bank_from(stored: Stored) -> Bank:
 
 
 def tracker_groups(tracker: Tracker) -> Groups:
-    scales = tracker.topic_scales
+    sds = tracker.topic_sds
     return {
         "tracker": {
             **group({"skills": tracker.skills, "start": tracker.start}, "grid"),
             **group({"length": tracker.length, "met": tracker.met}, "problem"),
-            **group({"tag_name": np.array(list(scales), dtype=object), "tag_scale": list(scales.values())}, "tag"),
+            **group({"tag_name": np.array(list(sds), dtype=object), "tag_sd": list(sds.values())}, "tag"),
         },
         "tracker_coefficients": group(tracker.coefficients._asdict()),
         "tracker_label_line": group(tracker.label_line._asdict() if tracker.label_line else {}),
@@ -95,5 +95,5 @@ def tracker_from(stored: Stored, bank: Bank) -> Tracker:
         arrays["met"].astype(bool),
         LabelLine(**line) if line else None,
         Minutes(**minutes) if minutes else None,
-        dict(zip(arrays["tag_name"], arrays["tag_scale"], strict=True)),
+        dict(zip(arrays["tag_name"], arrays["tag_sd"], strict=True)),
     )

@@ -6,6 +6,7 @@ from scipy.special import expit
 from ojskill.data import Floats, History
 from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.layout import touch_matrix
+from ojskill.model.tracker.replay import MARGIN
 
 _SKILLS = 400  # at which sums of chances are tabled; a tenth of a logit apart on the widest judge
 
@@ -18,7 +19,7 @@ def estimated(bank: Bank, history: History, skill: Floats) -> Floats:
     where the half and the one are Jeffreys' prior.
     """
     layout, difficulty = bank.layout, bank.difficulty.mean
-    skills = np.linspace(difficulty.min() - 5, difficulty.max() + 5, _SKILLS)
+    skills = np.linspace(difficulty.min() - MARGIN, difficulty.max() + MARGIN, _SKILLS)
     used, row = np.unique(np.rint(np.interp(skill, skills, np.arange(_SKILLS))).astype(np.int64), return_inverse=True)
     chances = expit(skills[used, None] - difficulty)
 

@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ojskill.data import ACCEPTED, FAILED, Bools, Floats, History, Ints, pair_keys
+from ojskill.constants import ACCEPTED, DAY, FAILED
+from ojskill.data import Bools, Floats, History, Ints, pair_keys
 
-_WEEK = 7 * 86_400
-_FIRST_MONDAY = 4 * 86_400  # Unix time began on a Thursday
+_WEEK = 7 * DAY
+_FIRST_MONDAY = 4 * DAY  # Unix time began on a Thursday
 
 # In minutes. Under one, the solution was ready beforehand. Over three hours, the person was away.
 SHORTEST_PACE, LONGEST_PACE = 1.0, 180.0
@@ -89,6 +90,12 @@ class Events:
 def week_of(time: Floats) -> Floats:
     """Weeks run from Monday to Sunday, in UTC."""
     return np.floor((time - _FIRST_MONDAY) / _WEEK)
+
+
+def count_before(users: Ints, times: Floats, user: Ints, time: Floats) -> Ints:
+    """For each (user, time), how many of the pairs (users, times) are of an earlier user, or of theirs and earlier."""
+    # Complex numbers sort by their real part first.
+    return np.searchsorted(np.sort(users + 1j * times), user + 1j * time)
 
 
 def events_of(history: History, contests: Contests) -> Events:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.data import FAILED, Floats, History, Ints, Texts
+from ojskill.constants import DAY, FAILED
+from ojskill.data import Floats, History, Ints, Texts
 from ojskill.model.tracker import forecasts, learning
-from ojskill.model.tracker.events import events_of
+from ojskill.model.tracker.events import count_before, events_of
 from ojskill.model.tracker.forecasts import LabelLine, Minutes
 from ojskill.model.tracker.learning import Lesson
 from ojskill.model.tracker.replay import Normal
@@ -16,7 +17,7 @@ from ojskill.model.tracker.tracker import Course, Ratings, Teacher, Tracker
 # Of a history, that a lesson replays. They keep the learning to some seconds on a large judge.
 _CONTEST_ENTRIES, _TEACHER_ENTRIES = 150_000, 40_000
 _STUDIED_ENTRIES = 750_000  # that anything is learned from: a budget of about 0.4 GB
-_SEASON = 91 * 86_400  # about how long a fit stays in use
+_SEASON = 91 * DAY  # about how long a fit stays in use
 
 
 def fit(tracker: Tracker, history: History, teacher: Teacher, label: Normal, tags: Texts) -> tuple[Tracker, Ratings]:
@@ -41,7 +42,7 @@ def fit(tracker: Tracker, history: History, teacher: Teacher, label: Normal, tag
 
     course = tracker.using(c).follow(studied)
     course = replace(course, tracker=_with_forecasts(course, label))
-    tracker = replace(course.tracker, topic_scales=course.clues().scales(Tags.of(tags), len(studied)))
+    tracker = replace(course.tracker, topic_sds=course.clues().sds(Tags.of(tags), len(studied)))
     return tracker, course.ratings() if studied is history else tracker.ratings(history)
 
 
@@ -94,8 +95,7 @@ def _with_forecasts(course: Course, label: Normal) -> Tracker:
     # A problem that nobody has met lies in the future. So each contest is forecast from the start of its season.
     weeks, end = course.weeks(), trials.time.max()
     season = end - _SEASON * (1 + (end - trials.time) // _SEASON)
-    order = np.column_stack([weeks.user, np.nan_to_num(weeks.time)]) @ [1, 1j]  # sorts by user, and then by time
-    week = np.searchsorted(order, trials.user + 1j * season) - 1
+    week = count_before(weeks.user, np.nan_to_num(weeks.time), trials.user, season) - 1
     known = (week >= 0) & (weeks.user[week] == trials.user)
     trials, skill = trials[known], weeks.skill.at(week[known])
     return replace(tracker, label_line=LabelLine.fit(tracker.coefficients, trials, skill, label.at(trials.problem)))

@@ -5,12 +5,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import expit, logit
 
+from ojskill.constants import DAY
 from ojskill.data import Floats, Ints
 from ojskill.model.tracker.events import LONGEST_PACE, SHORTEST_PACE, Events, Kind
 from ojskill.model.tracker.model import Coefficients
 from ojskill.model.tracker.replay import Normal
 
-YEAR = 365.25 * 86_400
+YEAR = 365.25 * DAY
 
 # A problem's or a user's own mean of log minutes counts fully after about this many solves: the variance of one
 # solve (0.8^2 on Codeforces) over the variance between problems or users (0.25^2).

@@ -201,11 +201,11 @@ def _climb(lessons: list[Lesson], start: Coefficients, prior_sd: dict[str, float
 def _minimum(loss: Callable[[Floats], tuple[float, Floats]], bounds: optimize.Bounds, iterations: int) -> Floats:
     """From zero. L-BFGS-B's first step is the gradient itself, so the loss is scaled to make that step short."""
     origin = np.zeros(len(bounds.ub))
-    scale = 2 * max(float(np.linalg.norm(loss(origin)[1])), 1.0)
+    size = 2 * max(float(np.linalg.norm(loss(origin)[1])), 1.0)
 
     def scaled(point: Floats) -> tuple[float, Floats]:
         value, slopes = loss(point)
-        return value / scale, slopes / scale
+        return value / size, slopes / size
 
     found = optimize.minimize(
         scaled,
@@ -213,6 +213,6 @@ def _minimum(loss: Callable[[Floats], tuple[float, Floats]], bounds: optimize.Bo
         jac=True,
         method="L-BFGS-B",
         bounds=bounds,
-        options={"maxiter": iterations, "maxcor": iterations, "gtol": 0.1 / scale},
+        options={"maxiter": iterations, "maxcor": iterations, "gtol": 0.1 / size},
     )
     return found.x

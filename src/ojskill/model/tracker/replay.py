@@ -17,11 +17,11 @@ from ojskill.model.tracker.model import SKILL_STEP, Coefficients
 LEVEL_STEP = SKILL_STEP / 2
 GAPS = np.arange(-16, 16 + LEVEL_STEP, LEVEL_STEP)
 
-_MARGIN = 5.0  # logits of grid beyond the easiest and the hardest problem
+MARGIN = 5.0  # logits of grid beyond the easiest and the hardest problem: there, chances are within 1% of 0 or 1
 
 
 def skill_grid(difficulty: Floats) -> Floats:
-    return np.arange(np.floor(difficulty.min() - _MARGIN), np.ceil(difficulty.max() + _MARGIN), SKILL_STEP)
+    return np.arange(np.floor(difficulty.min() - MARGIN), np.ceil(difficulty.max() + MARGIN), SKILL_STEP)
 
 
 def levels_of(logits: Floats) -> Ints:

@@ -4,9 +4,9 @@ An offset adds to the skill on problems with that tag. Each contest result and e
 derivative of its log likelihood with respect to skill, and an information i. With U and I the sums over a user's
 problems of one tag, after taking out what all their problems share:
 
-    offset ~ Normal(U / (I + 1 / scale^2), variance 1 / (I + 1 / scale^2))
+    offset ~ Normal(U / (I + 1 / sd^2), variance 1 / (I + 1 / sd^2))
 
-Most apparent strengths are noise, so each tag has a scale of its own, learned from how well they repeat.
+Most apparent strengths are noise, so each tag has an sd of its own, learned from how well they repeat.
 """
 
 from collections.abc import Mapping
@@ -20,9 +20,9 @@ from scipy import sparse
 from ojskill.data import Floats, Ints, Texts
 from ojskill.model.tracker.replay import Normal
 
-# The prior of a tag's scale, in logits: about the median over Codeforces' tags. Its square is uncertain by as much.
-USUAL_SCALE = 0.15
-_LEAST_SCALE = 0.05  # no data can show that a topic makes no difference at all
+# The prior of a tag's sd, in logits: about the median over Codeforces' tags. Its square is uncertain by as much.
+USUAL_SD = 0.15
+_LEAST_SD = 0.05  # no data can show that a topic makes no difference at all
 
 
 @dataclass(frozen=True)
@@ -62,20 +62,20 @@ class Clues:
         share = np.divide(information, all_information, out=np.zeros_like(information), where=all_information > 0)
         return score - share * all_score, information * (1 - share)
 
-    def scales(self, tags: Tags, users: int) -> dict[str, float]:
-        """Scores of odd and even weeks share the offset alone, so E[U_odd * U_even] = scale^2 * I_odd * I_even."""
+    def sds(self, tags: Tags, users: int) -> dict[str, float]:
+        """Scores of odd and even weeks share the offset alone, so E[U_odd * U_even] = sd^2 * I_odd * I_even."""
         (odd, odd_information), (even, even_information) = (
             self._sums(tags, users, (self.week % 2 == half).astype(float)) for half in (0, 1)
         )
         weight = odd_information * even_information
         # With no offsets, the variance of a product is its weight. That makes the total weight a precision.
-        precision = weight.sum(axis=0) + USUAL_SCALE**-4
-        square = ((odd * even).sum(axis=0) + USUAL_SCALE**-2) / precision
-        return dict(zip(tags.names, np.sqrt(np.maximum(square, _LEAST_SCALE**2)), strict=True))
+        precision = weight.sum(axis=0) + USUAL_SD**-4
+        square = ((odd * even).sum(axis=0) + USUAL_SD**-2) / precision
+        return dict(zip(tags.names, np.sqrt(np.maximum(square, _LEAST_SD**2)), strict=True))
 
-    def offsets(self, tags: Tags, users: int, scales: Mapping[str, float]) -> Normal:
+    def offsets(self, tags: Tags, users: int, sds: Mapping[str, float]) -> Normal:
         """As (user, tag), in logits; NaN for a user without any clue."""
         score, information = self._sums(tags, users, np.ones(len(self.user)))
-        variance = 1 / (information + np.array([scales.get(name, USUAL_SCALE) for name in tags.names]) ** -2)
+        variance = 1 / (information + np.array([sds.get(name, USUAL_SD) for name in tags.names]) ** -2)
         variance[np.bincount(self.user, minlength=users) == 0] = np.nan
         return Normal(score * variance, variance)

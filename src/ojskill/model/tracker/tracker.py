@@ -57,7 +57,7 @@ class Tracker:
     met: Bools  # whether anyone in the log submitted to it
     label_line: LabelLine | None = None  # None on a judge without contests
     minutes: Minutes | None = None  # None on a judge without paces
-    topic_scales: Mapping[str, float] = field(default_factory=dict)
+    topic_sds: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def untaught(cls, difficulty: Normal, contests: Contests, member_mean: float, member_sd: float) -> Self:
@@ -178,4 +178,4 @@ class Course:
         )
 
     def topics(self, tags: Tags) -> Normal:
-        return self.clues().offsets(tags, self.users, self.tracker.topic_scales)
+        return self.clues().offsets(tags, self.users, self.tracker.topic_sds)

@@ -1,4 +1,4 @@
-"""The take-up model: which problems a user will solve next. docs/recommender.md describes it."""
+"""The uptake model: which problems a user will solve next. docs/recommender.md describes it."""
 
 from ojskill.model.uptake.model import Cause, Uptake
 from ojskill.model.uptake.signals import Signal

@@ -1,14 +1,25 @@
-"""Estimating each problem's traits from a log, in time and memory that grow with the solves."""
+"""Estimating each problem's traits from a log, in time and memory that grow with the solves.
+
+The constants are round figures, set by hand on the logs of AOJ and Codeforces. Each fit learns how much every signal
+weighs, which makes up for a rough choice here.
+"""
 
 import numpy as np
 from scipy import sparse
 
+from ojskill.constants import DAY
 from ojskill.data import Catalogue, Floats, History, Ints
-from ojskill.model.uptake.traits import DAY, SHARE_UNIT, STYLE_UNIT, Traits, ages, successors
+from ojskill.model.uptake.traits import FACTOR_UNIT, SHARE_UNIT, Traits, ages, successors
 
-_FACTORS = 16
-_FOLLOWERS = 24
-_STEPS_AHEAD = 10
+_FACTORS, _FOLLOWERS = 16, 24  # a budget of about a hundred bytes a problem, in a bank
+_STEPS_AHEAD = 10  # solves, about a sitting or two
+_SPARE_FACTORS, _ITERATIONS = 8, 5  # the usual oversampling and power steps of a randomised eigensolver
+
+# Each of these keeps a problem with few solvers from seeming well known.
+_IMAGINED_SOLVERS = 0.2
+_IMAGINED_FOLLOWERS = 5
+_IMAGINED_MASS = 0.03  # of the mean problem's
+_IMAGINED_LENGTH = 0.05
 
 # Half-lives are shares of the log's solves, not days, so they suit a term's club and a decade's judge alike.
 _POPULARITY_HALF_LIVES = (np.inf, 0.1, 0.02)
@@ -25,8 +36,8 @@ def estimate_traits(catalogue: Catalogue, history: History) -> Traits:
 
     released = np.floor(history.debuts(catalogue) / DAY)
     return Traits(
-        popularity=np.log(np.column_stack(solvers) + 0.2).astype(np.float32),
-        style=np.round(STYLE_UNIT * _styles(solves, freshness, count)).astype(np.int8),
+        popularity=np.log(np.column_stack(solvers) + _IMAGINED_SOLVERS).astype(np.float32),
+        factors=np.round(FACTOR_UNIT * _factors(solves, freshness, count)).astype(np.int8),
         followers=followers.astype(np.min_scalar_type(count)),
         follower_share=np.round(SHARE_UNIT * np.sqrt(share)).astype(np.uint8),
         successor=successors(catalogue.ids),
@@ -47,7 +58,6 @@ def _followers(solves: History, freshness: Floats, count: int) -> tuple[Ints, Fl
     """Each problem's commonest followers, and their shares of all that followed it.
 
     A solve of j that comes d solves after one of i adds freshness / d to the pair (i, j).
-    Five imagined solves of other problems shrink the shares of a rarely solved problem.
     """
     order = np.lexsort((solves.solve_time, solves.user))
     problem, time, weight = solves.problem[order], solves.solve_time[order], freshness[order]
@@ -63,11 +73,11 @@ def _followers(solves: History, freshness: Floats, count: int) -> tuple[Ints, Fl
         amount = pairs.data[span]
         best = np.argsort(-amount, kind="stable")[:_FOLLOWERS]
         followers[row, : len(best)] = pairs.indices[span][best]
-        share[row, : len(best)] = amount[best] / (amount.sum() + 5)
+        share[row, : len(best)] = amount[best] / (amount.sum() + _IMAGINED_FOLLOWERS)
     return followers, share
 
 
-def _styles(solves: History, freshness: Floats, count: int) -> Floats:
+def _factors(solves: History, freshness: Floats, count: int) -> Floats:
     """Vectors whose dot products approximate how much two problems' solvers overlap.
 
     They are the leading eigenvectors of the cosine similarity between the columns of
@@ -79,10 +89,10 @@ def _styles(solves: History, freshness: Floats, count: int) -> Floats:
     """
     value = freshness / np.diff(solves.start)[solves.user] ** 0.25
     mass = np.bincount(solves.problem, value**2, count)
-    style = np.zeros((count, _FACTORS))
+    factors = np.zeros((count, _FACTORS))
     if not mass.any():
-        return style
-    norm = np.sqrt(mass + 0.03 * mass[mass > 0].mean())
+        return factors
+    norm = np.sqrt(mass + _IMAGINED_MASS * mass[mass > 0].mean())
     matrix = sparse.csr_array((value / norm[solves.problem], solves.problem, solves.start), (len(solves), count))
     common = matrix.T @ np.ones(len(solves))
     common /= np.linalg.norm(common)
@@ -91,10 +101,10 @@ def _styles(solves: History, freshness: Floats, count: int) -> Floats:
         product = matrix.T @ (matrix @ (vectors - np.outer(common, common @ vectors)))
         return np.asarray(product - np.outer(common, common @ product))
 
-    basis: Floats = np.random.default_rng(0).standard_normal((count, _FACTORS + 8))
-    for _ in range(5):
+    basis: Floats = np.random.default_rng(0).standard_normal((count, _FACTORS + _SPARE_FACTORS))
+    for _ in range(_ITERATIONS):
         basis = np.linalg.qr(similarity_times(basis)).Q
     values, rotation = np.linalg.eigh(basis.T @ similarity_times(basis))
     leading = (basis @ (rotation * np.sqrt(values.clip(0))))[:, ::-1][:, :_FACTORS]
-    style[:, : leading.shape[1]] = leading / (np.linalg.norm(leading, axis=1, keepdims=True) + 0.05)
-    return style
+    factors[:, : leading.shape[1]] = leading / (np.linalg.norm(leading, axis=1, keepdims=True) + _IMAGINED_LENGTH)
+    return factors

@@ -1,4 +1,4 @@
-"""The fitted take-up model."""
+"""The fitted uptake model."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
@@ -15,7 +15,7 @@ from ojskill.progress import Progress, silent
 _MOST_ENTRIES = 3_000_000  # a larger log is thinned to a random sample of its users
 _SECOND_AXES = {
     "popularity": ("span",),
-    "style": ("factor",),
+    "factors": ("factor",),
     "followers": ("follower",),
     "follower_share": ("follower",),
 }
@@ -73,7 +73,7 @@ class Uptake:
         """For each problem, the other solved problem that adds most to its score, if any adds to it.
 
         A linked signal's term in the score is divided among the solves by their shares of its sum.
-        Borrowed styles say nothing about who solved a problem, so they are never named.
+        Borrowed factors say nothing about who solved a problem, so they are never named.
         """
         trail, linked = Trail.of(history, user), links(self.traits)
         if not len(trail.solved):

@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from ojskill.constants import DAY
 from ojskill.data import Floats, History, Ints
 from ojskill.model.uptake.links import Link
-from ojskill.model.uptake.traits import DAY, Traits
+from ojskill.model.uptake.traits import Traits
 
 
 class Signal(IntEnum):
@@ -29,7 +30,8 @@ class Signal(IntEnum):
     SAME_CONTEST = 12
 
 
-# A linked signal is log(1 + gain * x), so that a little evidence counts and much of it levels off.
+# A linked signal is log(1 + gain * x), so that a little evidence counts and much of it levels off. The gains are
+# set by hand; followers' shares are the smallest numbers, so they get the largest.
 _GAINS = {Signal.SOLVED_AFTER: 300, Signal.LATER_ID: 30, Signal.SAME_CONTEST: 30}
 
 

@@ -1,4 +1,4 @@
-"""What the take-up model keeps about each problem, in the small types that it is stored in."""
+"""What the uptake model keeps about each problem, in the small types that it is stored in."""
 
 import re
 from collections.abc import Iterator
@@ -10,15 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ojskill.constants import DAY
 from ojskill.data import Bools, Catalogue, Floats, Ints, Texts
 from ojskill.model.uptake.links import Blocks, Factors, Neighbours
 
-DAY = 86_400
-STYLE_UNIT = 127  # styles have length at most 1, and are kept as int8
+FACTOR_UNIT = 127  # factors have length at most 1, and are kept as int8
 SHARE_UNIT = 255  # square roots of the followers' shares are kept as uint8
 
-_IDS_AHEAD = 8
-_PEERS = 15
+_IDS_AHEAD = 8  # a contest, or two lessons of a course
+_PEERS = 15  # enough that no single odd problem decides what a new one borrows
+# Problems are alike if they differ by under one of each: three places in a contest, a factor of 1.6 in age, and a third
+# of the labels' sd. Set by hand.
+_LIKENESS_STEPS = np.array([3, 1 / 2, 1 / 3])
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Traits:
     """Arrays whose first axis is the catalogue."""
 
     popularity: Floats  # (problem, span): log solves, in all, lately and very lately
-    style: Ints  # (problem, factor): close for problems that the same people solve
+    factors: Ints  # (problem, factor): close for problems that the same people solve
     followers: Ints  # (problem, follower): what its solvers most often solved next
     follower_share: Ints
     successor: Ints  # the next id in its series; itself at the end of one
@@ -40,7 +43,7 @@ class Traits:
 
     @cached_property
     def same_solvers(self) -> Factors:
-        return Factors(self.style / STYLE_UNIT)
+        return Factors(self.factors / FACTOR_UNIT)
 
     @cached_property
     def solved_after(self) -> Neighbours:
@@ -63,7 +66,7 @@ class Traits:
     def extended(self, positions: Ints, catalogue: Catalogue) -> "Traits":
         """These traits at `positions` of a larger catalogue.
 
-        A new problem has no followers. It borrows its popularity and style from the observed
+        A new problem has no followers. It borrows its popularity and factors from the observed
         problems that were most like it, when they were fitted, in age, label and place in their contest.
         """
 
@@ -76,20 +79,22 @@ class Traits:
         kept = placed(self.contest)
         contest = np.where((named == 0) & (kept > 0), kept + named.max(initial=0), named)
         released = np.where(np.isnan(catalogue.released), placed(self.released, np.nan), catalogue.released / DAY)
-        popularity, style, observed = placed(self.popularity), placed(self.style), placed(self.observed)
+        popularity, factors, observed = placed(self.popularity), placed(self.factors), placed(self.observed)
 
         new = np.setdiff1d(np.arange(len(catalogue)), positions)
         lenders = np.flatnonzero(observed)
         age = ages(released)
         age[positions] = self.age  # as it was when their popularity was measured
-        looks = np.column_stack([_places(catalogue.ids, contest) / 3, 2 * age, 3 * _standardised(catalogue.label)])
+        looks = (
+            np.column_stack([_places(catalogue.ids, contest), age, _standardised(catalogue.label)]) / _LIKENESS_STEPS
+        )
         for borrowers, peers in _lookalikes(looks[new], looks[lenders]):
             popularity[new[borrowers]] = popularity[lenders[peers]].mean(axis=0)
-            style[new[borrowers]] = style[lenders[peers]].mean(axis=0).round()
+            factors[new[borrowers]] = factors[lenders[peers]].mean(axis=0).round()
 
         return Traits(
             popularity=popularity,
-            style=style,
+            factors=factors,
             followers=placed(positions[self.followers]),
             follower_share=placed(self.follower_share),
             successor=successors(catalogue.ids),

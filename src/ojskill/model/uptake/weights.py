@@ -29,14 +29,17 @@ _PRIOR = {
     Signal.LATER_ID: (0.2, 0.05, np.inf),
     Signal.SAME_CONTEST: (0.2, 0.05, np.inf),
 }
-_PRIOR_SD = 0.3
+_PRIOR_SD = 0.3  # about the size of most weights
 
 # Shares of the solves. A single cut would learn one season, such as the weeks before a yearly contest.
 _HELD_OUT = (0.08, 0.16)
-_NEXT_SOLVES = 20
+_NEXT_SOLVES = 20  # two lists of picks
+_FULL_WORTH = 30  # solves after the cut, at which a user counts as a whole observation
+
+# Budgets, which keep the learning to a second or two.
 _MOST_USERS = 1000  # at each cut
 _MOST_CELLS = 10_000_000  # those users times problems
-_RIVALS = 200
+_RIVALS = 200  # unsolved problems that stand for all
 
 
 def learn_weights(catalogue: Catalogue, history: History, rng: np.random.Generator) -> Floats:
@@ -92,6 +95,6 @@ def _examples(
         proposal = softmax(np.where(unsolved, 0.7 * (values @ prior), -np.inf))
         # Evenly spaced quantiles leave out no problem whose share is above 1 / _RIVALS.
         rivals = np.searchsorted(np.cumsum(proposal), (np.arange(_RIVALS) + rng.uniform(0.01, 0.99)) / _RIVALS)
-        worth = min(len(time), len(trail.solved) / 2, 30) / 30
+        worth = min(len(time), len(trail.solved) / 2, _FULL_WORTH) / _FULL_WORTH
         examples.append((values[solved_next].mean(axis=0), values[rivals], -np.log(proposal[rivals]), worth))
     return examples

@@ -1,0 +1,64 @@
+"""Making a fit ready for a question: with what is known of its problems today, and with the people asked about."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ojskill.api import hosts, inputs
+from ojskill.api.teams import with_team_solves
+from ojskill.assemble import assemble, catalogue_of, describe, locate
+from ojskill.fitted import Fitted
+from ojskill.judges import JUDGES
+from ojskill.records import Problems, Solves
+from ojskill.store import fitfile
+from ojskill.wording import counted
+
+
+def described(fitted: Fitted, tables: Sequence[Problems]) -> Fitted:
+    """With the tables' titles, tags, links and twins. The labels stay as they were fitted."""
+    if tables:
+        old, given = fitted.data.catalogue, catalogue_of(tables)
+        new = replace(describe(old, tables), label=old.label)
+        fitted, known = replace(fitted, data=replace(fitted.data, catalogue=new)), locate(new, given.ids)
+        if unused := np.count_nonzero(~np.isnan(given.label) & ((known < 0) | (given.label != old.label[known]))):
+            remark = f"Ignored {counted(int(unused), 'new or changed label')}: those take effect in `ojskill fit`."
+            fitted = replace(fitted, remarks=(remark,))
+    judge, fitted = hosts.host_of(fitted.data.catalogue), _solves_under_main_ids(fitted)
+    return hosts.as_offered_by(fitted, judge) if judge else fitted
+
+
+def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = ()) -> Fitted:
+    """The judge's bank, with what its fetched catalogue and these tables add."""
+    from ojskill import banks
+
+    bank, tables = fitfile.load(banks.path_of(judge)), [*filter(None, [fetched]), *tables]
+    bank = banks.extended(bank, tables) if tables else bank
+    known, listed = bank.data.catalogue, {name for table in tables for name in table.rows.problem}
+    # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.
+    offered = bank.offered & np.array([not fetched or name in listed for name in known.ids], dtype=bool)
+    remarks = [bank.credit]
+    if outside := len(listed - known.index.keys()):
+        remarks.append(
+            f"Left out {counted(outside, 'problem')} with neither a label nor a place in the bank. To rate them, "
+            f"run `ojskill update {judge}`."
+        )
+    return hosts.as_offered_by(replace(bank, offered=offered, remarks=tuple(remarks)), JUDGES[judge])
+
+
+def with_newcomers(fitted: Fitted, logs: list[Solves], until: float | None) -> Fitted:
+    """With the logs' users in place of its own."""
+    data = assemble(logs, until=until, keep_relays=True, known=fitted.data.catalogue)
+    scored = with_team_solves(_solves_under_main_ids(fitted.for_newcomers(data)), inputs.team_solves(logs), until)
+    # The last of the data's notes counts the fit's problems, which is no news to whoever asks about a person.
+    notes = [note for note in scored.data.notes if note != data.notes[-1]]
+    return replace(scored, remarks=(*fitted.remarks, *notes))
+
+
+def _solves_under_main_ids(fitted: Fitted) -> Fitted:
+    """Move each entry of the history from a twin to the problem that it is the same as."""
+    catalogue, history = fitted.data.catalogue, fitted.data.history
+    main = np.array([catalogue.index[name] for name in catalogue.ids], dtype=np.int32)
+    if (main[history.problem] == history.problem).all():
+        return fitted
+    return replace(fitted, data=replace(fitted.data, history=history.renumbered(main)))

@@ -1,0 +1,36 @@
+"""What was fetched, as the records that `assemble` takes."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ojskill.constants import UNJUDGED
+from ojskill.fetched import OUTCOMES, unjudged_note
+from ojskill.records import Problems, Solves
+from ojskill.store.database import Database
+
+
+def stored_solves(
+    database: Database,
+    judge: str,
+    users: Sequence[str] | None = None,
+    stated: Callable[[str], int | None] = lambda verdict: None,
+) -> Solves:
+    """Of these users or of all, with the judge's catalogue. `stated` is the outcome that the user gives a verdict."""
+    rows = database.submissions(judge, users)
+    counts = rows.verdict.value_counts(sort=False)
+    known = OUTCOMES.get(judge, {})
+    meanings = {verdict: known.get(verdict) if stated(verdict) is None else stated(verdict) for verdict in counts.index}
+    outcomes = np.array([UNJUDGED if outcome is None else outcome for outcome in meanings.values()], dtype=np.int8)
+    strange = {verdict: int(counts[verdict]) for verdict, outcome in meanings.items() if outcome is None}
+    return Solves(
+        str(database.path),
+        rows.user.array,
+        rows.problem.array,
+        outcomes[rows.verdict.cat.codes],
+        np.where(rows.time > 0, rows.time, np.nan),
+        has_verdicts=True,
+        listed=Problems.listed(database.catalogue(judge)),
+        notes=(unjudged_note(strange),) if strange else (),
+        team_solves=database.team_solves(judge, users),
+    )
