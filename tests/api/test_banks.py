@@ -93,7 +93,7 @@ def new_rounds(fake, name, labels):
 @pytest.mark.parametrize(
     ("judge", "name"),
     [
-        ("codeforces", lambda contest, index: (f"{1900 + contest}{index}", str(1900 + contest))),
+        ("codeforces", lambda contest, index: (f"{3000 + contest}{index}", str(3000 + contest))),
         ("atcoder", lambda contest, index: (f"abc{300 + contest}_{index.lower()}", f"abc{300 + contest}")),
     ],
 )

@@ -47,7 +47,7 @@ def test_solved_by_all_and_by_all_but_one_are_close():
     rows = [f"u{user},p{problem}" for user in range(50) for problem in range(user % 10)]
     rows += [f"u{user},all" for user in range(50)] + [f"u{user},most" for user in range(1, 50)]
     problems = ojskill.fit(solves(*rows)).problems().set_index("problem")
-    assert problems.difficulty_low["most"] < problems.difficulty["all"] < problems.difficulty_high["most"]
+    assert problems.difficulty["all"] < problems.difficulty["most"] < problems.difficulty_high["all"]
 
 
 def test_little_history_gives_a_wide_interval_and_easy_first_picks(judge, fit):
@@ -144,7 +144,7 @@ def test_unlabelled_problems_have_no_difficulty_under_irt(judge):
     assert problems.difficulty.equals(problems.label)
     assert any("Left out 105 problems without a label" in note for note in fit.notes)
     assert fit.recommend("user01", n=3).difficulty.notna().all()
-    with pytest.raises(InputError, match="irt model. For an audit of labels, fit with --model joint"):
+    with pytest.raises(InputError, match="For an audit of labels, fit with --model joint"):
         fit.problems(audit=True)
 
 

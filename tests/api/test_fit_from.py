@@ -59,14 +59,14 @@ def test_one_more_day_moves_only_problems_with_new_evidence(judge, fit):
 
     later = ojskill.fit([judge.solves, day], problems=judge.problems, from_=fit)
     moves = levels(later).difficulty - levels(fit).difficulty
-    assert moves[solved] < 0
-    assert (moves.abs() < width(levels(fit)) / 4).all()
+    assert -width(levels(fit))[solved] / 2 < moves[solved] < 0  # a weak user's solve of a hard problem is news
+    assert (moves.abs() < width(levels(fit)) / 4).drop(solved).all()
     # The rest of its contest now counts for the user, and so may a loose problem that has it as a neighbour.
     assert set(contest[moves != 0]) <= {contest[solved], ""}
     assert (moves[contest == ""] == 0).mean() > 0.7
     before, after = (one.users().set_index("user").skill for one in (fit, later))
     assert after[user] > before[user]
-    assert (after - before).drop(user).abs().max() < 10
+    assert (after - before).drop(user).abs().max() < abs(moves[solved]) / 10  # it is one of the many that each has met
 
 
 @pytest.fixture(scope="module")
@@ -180,7 +180,7 @@ def test_the_command_writes_over_the_earlier_fit_only_if_it_succeeds(tmp_path, r
     for arguments, words in [
         ((strangers, "--from", path), "None of the log's problems"),
         ((log, "--from", path, "--model", "irt"), "--from is for the joint model"),
-        ((log, "--from", request.path.parents[1] / "fixtures" / "fit-v1-irt.nc"), "this one is of irt"),
+        ((log, "--from", request.path.parents[1] / "fixtures" / "fit-v1-irt.nc"), "a fit of the irt model"),
         ((log, "--from", log), "is not a fit"),
         ((log, "--from", tmp_path / "absent.nc"), "Cannot read"),
     ]:

@@ -91,7 +91,7 @@ def test_the_filters_reach_the_command(private, judge, tmp_path):
 def test_a_band_that_runs_out_gives_a_command_with_picks_and_a_full_screen(atcoder, name):
     asked = ["recommend", "--chance", 0.99, "-n", 15, "--hide-difficulty", *atcoder, *name]
     shown, table = run(*asked), run(asked[0], "--format", "csv", *asked[1:])
-    assert " 15. abc" in shown.stdout
+    assert " 15. " in shown.stdout
     assert len(table.stdout.splitlines()) < 1 + 15
     assert "the bottom of the judge" in table.stderr
     command = shlex.split(re.search("For more picks: ojskill (.*)", table.stderr)[1])

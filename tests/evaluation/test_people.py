@@ -15,10 +15,14 @@ from ojskill.model.tracker.events import Kind
 TESTS = (people.next_contests, people.minutes, people.topics_in_contests, people.topics_in_practice)
 
 
+def world(seed):
+    settings = {"label_share": 1, "live_share": 0.6, "topic_scale": 250, "activity_mean": 0.5}
+    return simulate(users=130, problems=180, seed=seed, settings=settings).data
+
+
 @pytest.fixture(scope="module")
 def data():
-    settings = {"label_share": 1, "live_share": 0.6, "topic_scale": 250, "activity_mean": 0.5}
-    return simulate(users=130, problems=180, seed=1, settings=settings).data
+    return world(1)
 
 
 @pytest.fixture(scope="module")
@@ -45,10 +49,12 @@ def test_where_there_is_something_to_find_joint_beats_its_rivals(outlook, test, 
     assert joint < min(found.values())
 
 
-def test_in_next_contests_joint_beats_the_labels_and_keeps_up_with_the_ten_hardest_solves(outlook):
-    found = scores(outlook, people.next_contests, "log_loss")
-    assert found["joint"] < found["labels alone"]
-    assert found["joint"] < found["ten hardest"] + 0.01  # here everyone solves so much that the rival is near the truth
+def test_in_next_contests_joint_beats_the_labels_and_the_ten_hardest_solves(outlook):
+    """Over three judges, since each has only a contest or two to forecast."""
+    outlooks = [outlook, *(people.Outlook(world(seed), Examiner("people")) for seed in (2, 3))]
+    found = [scores(each, people.next_contests, "log_loss") for each in outlooks]
+    for rival in ("labels alone", "ten hardest"):
+        assert sum(losses["joint"] - losses[rival] for losses in found) < 0
 
 
 def test_the_trials_are_every_problem_of_each_contest_entered_in_the_next_three_months(data, outlook):

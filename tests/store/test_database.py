@@ -14,7 +14,7 @@ from ojskill.errors import InputError
 from ojskill.fetched import Cursor, Page, Problem, Submission
 from ojskill.store import database as module
 from ojskill.store.database import connect, is_database
-from ojskill.tables import read_solves
+from ojskill.store.solves import stored_solves
 from tests.store.stored import read
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "database-v1.sqlite"  # synthetic; never rewrite it
@@ -90,11 +90,10 @@ def test_a_migration_that_fails_changes_nothing(tmp_path):
 
 def test_verdicts_of_unknown_outcome_are_read_as_unjudged_and_named(default_db):
     save(default_db, row(1, "STATUS_-1"), row(2), row(3, "STATUS_-1"), row(4, "OK"))
-    submissions = read(default_db)[1]
-    assert list(read_solves(submissions.drop(columns="time")).outcome) == [UNJUDGED, ACCEPTED, UNJUDGED, UNJUDGED]
-    assert submissions.attrs["notes"] == (
-        "Counted 3 submissions as unjudged, since ojskill knows no outcome for 'OK', 'STATUS_-1'.",
-    )
+    with connect(default_db) as database:
+        solves = stored_solves(database, "aoj")
+    assert list(solves.outcome) == [UNJUDGED, ACCEPTED, UNJUDGED, UNJUDGED]
+    assert solves.notes == ("Counted 3 submissions as unjudged, since ojskill knows no outcome for 'OK', 'STATUS_-1'.",)
 
 
 def test_judges_are_kept_apart(default_db):

@@ -83,7 +83,7 @@ def probabilities(kind, terms, user, problem, covariate, *, failures=True):
         failed = (try_rate - solved) * shown
         return [1 - solved - failed, solved, failed] if failures else [1 - solved, solved]
     logit = terms[f"{kind}_intercept"] + terms[f"{kind}_slope"] * skill - terms[f"{kind}_growth"] * covariate
-    logit = logit - terms[f"{kind}_per_difficulty"] * difficulty
+    logit = logit - (terms["first_try_per_difficulty"] if kind == "first_try" else 1) * difficulty
     success = _logistic(logit + terms["care"][user] - terms["trap"][problem] if kind == "first_try" else logit)
     return [1 - success, success]
 

@@ -70,7 +70,6 @@ SHARED_TERMS = {
     "first_try_growth": (0.3, 0.5),
     "in_contest_intercept": (-1.0, 2.0),
     "in_contest_slope": (1.0, 0.5),
-    "in_contest_per_difficulty": (1.0, 0.5),
     "in_contest_growth": (0.5, 0.5),
 }
 
@@ -132,8 +131,12 @@ def first_try_logit(x: Values) -> Any:
 
 
 def in_contest_logit(x: Values) -> Any:
-    """Of an entrant solving a problem before the contest ends."""
-    levels = x.in_contest_slope * x.skill - x.in_contest_per_difficulty * x.difficulty
+    """Of an entrant solving a problem before the contest ends.
+
+    Difficulty has no coefficient here. Codeforces would give it 0.95, and in a log of contests alone nothing else could
+    say how long a logit is.
+    """
+    levels = x.in_contest_slope * x.skill - x.difficulty
     return x.in_contest_intercept + levels - x.in_contest_growth * x.lag
 
 
