@@ -4,6 +4,7 @@ No fit sees a rating, and a bare log's fit sees no label. But the models were de
 was fitted to the log whose users it rates here. AtCoder's labels were fitted to the same standings as its log.
 """
 
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +13,7 @@ import ojskill
 
 PARTS = ("codeforces", "atcoder", "aoj", "bare")
 RATED_SOLVES, RATED_CONTESTS = 20, 5  # with fewer, a user is not scored
-BARE_SOLVES, BARE_SOLVERS, BARE_STRIDE = 10, 5, 3
+BARE_SOLVES, BARE_SOLVERS, BARE_STRIDES = 10, 5, (3, 10)
 CONTEST_SECONDS = 3 * 3600  # Codeforces' table gives no ends, and few of its rounds run longer
 
 
@@ -81,14 +82,20 @@ def aoj(data: Path):
 
 
 def bare(data: Path):
-    for name in ("atcoder-2021", "codeforces-2019"):
+    for name, stride in product(("atcoder-2021", "codeforces-2019"), BARE_STRIDES):
         log = solves(read(data / name / "submissions.csv.gz"))
-        log = log[(log.user.astype(int) % BARE_STRIDE == 0) & log.user.isin(frequent(log.user, BARE_SOLVES))]
+        log = log[(log.user.astype(int) % stride == 0) & log.user.isin(frequent(log.user, BARE_SOLVES))]
         label = read(data / name / "problems.csv").set_index("problem").label.dropna()
         label = label[label.index.isin(frequent(log.problem, BARE_SOLVERS))]
         difficulty = ojskill.fit(log).problems().set_index("problem").difficulty
-        yield f"{name}, bare log, Spearman of difficulty with labels", spearman(difficulty, label)
-        yield f"{name}, bare log, the same by counting solvers", spearman(-log.problem.value_counts(), label)
+        yield (
+            f"{name}, bare log of one user in {stride}, Spearman of difficulty with labels",
+            spearman(difficulty, label),
+        )
+        yield (
+            f"{name}, bare log of one user in {stride}, the same by counting solvers",
+            spearman(-log.problem.value_counts(), label),
+        )
 
 
 def run(data: Path, *parts: str):

@@ -29,14 +29,14 @@ def _damping(c: Coefficients, variance: Floats) -> Floats:
 
 
 def mean_contest_chance(c: Coefficients, gap: Normal) -> Floats:
-    odds = (c.contest_slope * gap.mean + c.contest_intercept) * _damping(c, gap.variance)
+    odds = c.contest_slope * (gap.mean - c.contest_handicap) * _damping(c, gap.variance)
     return np.asarray((1 - c.contest_slip) * expit(odds))
 
 
 def contest_level(c: Coefficients, skill: Normal) -> Floats:
     """The difficulty at which `mean_contest_chance` is one half; NaN if it never gets there."""
     odds = logit(0.5 / (1 - c.contest_slip)) / _damping(c, skill.variance)
-    return np.asarray(skill.mean - (odds - c.contest_intercept) / c.contest_slope)
+    return np.asarray(skill.mean - c.contest_handicap - odds / c.contest_slope)
 
 
 class LabelLine(NamedTuple):

@@ -21,7 +21,7 @@ from ojskill.model.tracker.model import Coefficients
 from ojskill.model.tracker.replay import GAPS, LEVEL_STEP, Normal, Replay, levels_of, log_start
 
 _COUNTING = ("try_share", "count_weight")
-_NEVER_LEARNED = ("contest_intercept", "beginner_mean", "beginner_share")
+_NEVER_LEARNED = ("contest_handicap", "beginner_mean", "beginner_share")
 _SHARES = ("contest_slip", *_COUNTING)  # learned as logits; all that are not these or `_SIGNED`, as logarithms
 _SIGNED = ("contest_pace_level", "reach", "pace_level", "first_try_intercept", "member_mean")
 

@@ -31,7 +31,7 @@ class Coefficients(NamedTuple):
 
     drift: float = 0.533  # sd of the walk over a year
     contest_slope: float = 1.36
-    contest_intercept: float = -1.0  # never learned, since it fixes where zero gap is
+    contest_handicap: float = 0.735  # never learned, since it fixes where zero gap is
     contest_slip: float = 0.0633
     contest_pace_floor: float = 0.0806
     contest_pace_level: float = 5.04
@@ -56,8 +56,8 @@ class Coefficients(NamedTuple):
 
 
 def contest_chance(c: Coefficients, gap: Floats) -> Floats:
-    """P(solved in time | entered) = (1 - slip) * logistic(slope * gap + intercept)."""
-    return np.asarray((1 - c.contest_slip) * expit(c.contest_slope * gap + c.contest_intercept))
+    """P(solved in time | entered) = (1 - slip) * logistic(slope * (gap - handicap))."""
+    return np.asarray((1 - c.contest_slip) * expit(c.contest_slope * (gap - c.contest_handicap)))
 
 
 def log_factors(c: Coefficients, gap: Floats) -> Floats:
