@@ -27,14 +27,14 @@ class Case(NamedTuple):
     view: str = "all"
     users: int = 300
     problems: int = 200
-    judges: int = 2
+    judges: int = 6
     model: str = "joint"
 
 
 CASES = {
     "default": Case({}),
     "improving": Case({"growth_mean": 400, "growth_scale": 200}),
-    "easiest_first": Case(STRICT),
+    "easiest_first": Case(STRICT, judges=2),
     "easiest_first_no_failures": Case(STRICT, "timed solves", judges=1),
     "easiest_first_solves_alone": Case(STRICT, "solves", judges=1),
     "solves_alone": Case({}, "solves"),

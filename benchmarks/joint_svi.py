@@ -47,7 +47,7 @@ from ojskill.progress import silent
 PARTS = ("aoj", "codeforces")
 CODEFORCES_USERS = 200
 SEEDS, MARGIN, STILL = 5, 0.01, 0.03
-CAP, TRIAL = 15.0, 3.0  # seconds
+CAP, TRIAL = 40.0, 3.0  # seconds
 STEP_SIZES, HALVED_AFTER, STEPS_AT_ONCE = (1.0, 0.3, 0.1), 200, 20
 DENSE_FROM = 0.2  # the share of a matrix; XLA's scatter costs several times as much as a cell's arithmetic
 

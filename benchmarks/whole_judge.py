@@ -1,7 +1,8 @@
 """The whole `fit` command on all of AOJ: beside an earlier commit, and beside a nightly refit with `--from`.
 
 The earlier commit is exported from git and runs on the same libraries. Compiling is never counted. The refit is given
-the whole log, and a fit that stops at the last midnight (UTC) that leaves at least a day of it unseen.
+the whole log, and a fit that stops at the last midnight (UTC) that leaves at least a day of it unseen. The
+commands take turns, and each figure is the median of three, since a shared machine's speed wanders.
 """
 
 import os
@@ -9,7 +10,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
+from operator import attrgetter
 from pathlib import Path
 
 import pandas as pd
@@ -19,7 +22,7 @@ from benchmarks.command import Cost, ojskill
 PARTS = ("baseline", "refit")
 BASELINE = "fbb67aa"  # the last joint model with hand-derived, compiled kernels
 DAY = 86_400
-WARM_UP_USERS = 150
+WARM_UP_USERS, TURNS = 150, 3
 
 
 def logs(data: Path) -> list[Path]:
@@ -61,7 +64,7 @@ def fresh_fit(data: Path) -> tuple[Path, Cost]:
     return scratch("fresh.nc"), fit(data, logs(data), "fresh.nc")
 
 
-def baseline_fit(data: Path) -> Cost:
+def baseline(data: Path) -> Callable[[], Cost]:
     archive, folder = scratch("baseline.zip"), scratch("baseline")
     subprocess.run(["git", "archive", "-o", archive, BASELINE, "src"], cwd=Path(__file__).parents[1], check=True)
     shutil.unpack_archive(archive, folder)
@@ -71,24 +74,34 @@ def baseline_fit(data: Path) -> Cost:
         raise RuntimeError(f"The installed package hides the export of {BASELINE}.")
     warm_up(data, **environment)
     kernels = set(folder.rglob("*.nbc"))
-    cost = fit(data, logs(data), "baseline.nc", **environment)
-    if set(folder.rglob("*.nbc")) != kernels:
-        raise RuntimeError(f"{BASELINE} compiled a kernel while it was timed.")
-    return cost
+
+    def timed() -> Cost:
+        cost = fit(data, logs(data), "baseline.nc", **environment)
+        if set(folder.rglob("*.nbc")) != kernels:
+            raise RuntimeError(f"{BASELINE} compiled a kernel while it was timed.")
+        return cost
+
+    return timed
 
 
 def run(data: Path, *parts: str):
     parts, times = parts or PARTS, submissions(data).time
-    _, fresh = fresh_fit(data)
-    yield f"joint on aoj-2020, {len(times):,} submissions, whole command", str(fresh)
+    warm_up(data)
+    commands = {"fresh": partial(fit, data, logs(data), "again.nc")}
     if "baseline" in parts:
-        baseline = baseline_fit(data)
-        yield f"the same at commit {BASELINE}", str(baseline)
-        yield f"against {BASELINE}", f"{baseline.seconds / fresh.seconds:.1f} times as fast"
+        commands["baseline"] = baseline(data)
     if "refit" in parts:
         midnight = (times.max() - DAY) // DAY * DAY
         fit(data, logs(data), "earlier.nc", "--until", pd.Timestamp(midnight - 1, unit="s").date())
-        refit = fit(data, logs(data), "refit.nc", "--from", scratch("earlier.nc"))
+        commands["refit"] = partial(fit, data, logs(data), "refit.nc", "--from", scratch("earlier.nc"))
+    turns = [{name: command() for name, command in commands.items()} for _ in range(TURNS)]
+    cost = {name: sorted((turn[name] for turn in turns), key=attrgetter("seconds"))[TURNS // 2] for name in commands}
+
+    yield f"joint on aoj-2020, {len(times):,} submissions, whole command", str(cost["fresh"])
+    if "baseline" in parts:
+        yield f"the same at commit {BASELINE}", str(cost["baseline"])
+        yield f"against {BASELINE}", f"{cost['baseline'].seconds / cost['fresh'].seconds:.1f} times as fast"
+    if "refit" in parts:
         added = f"{(times.max() - midnight) / 3600:.0f} more hours, {(times >= midnight).sum():,} submissions"
-        yield f"refit with --from and {added}", str(refit)
-        yield "refit's share of the fresh fit", f"{refit.seconds / fresh.seconds:.0%}"
+        yield f"refit with --from and {added}", str(cost["refit"])
+        yield "refit's share of the fresh fit", f"{cost['refit'].seconds / cost['fresh'].seconds:.0%}"

@@ -15,6 +15,7 @@ from scipy import optimize, sparse
 from scipy.special import expit, logit
 
 from ojskill.data import Bools, Floats, Ints
+from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import model
 from ojskill.model.tracker.events import Kind
 from ojskill.model.tracker.model import Coefficients
@@ -189,7 +190,7 @@ def _climb(lessons: list[Lesson], start: Coefficients, prior_sd: dict[str, float
 
     def loss(point: Floats) -> tuple[float, Floats]:
         nudged = [at(there) for there in point + _NUDGE * np.eye(len(point))]
-        values, changes = zip(*(lesson.gradient(at(point), nudged) for lesson in lessons), strict=True)
+        values, changes = zip(*in_parallel(lambda lesson: lesson.gradient(at(point), nudged), lessons), strict=True)
         return float(point @ point / 2 - sum(values)), point - np.sum(changes, axis=0) / _NUDGE
 
     limits = dict.fromkeys(prior_sd, (-_FARTHEST, _FARTHEST)) | {"try_share": (0.0, _FARTHEST)}
