@@ -76,7 +76,7 @@ def test_difficulties_and_their_intervals_match_exact_mcmc(monkeypatch):
     data, fits = simulate(users=60, problems=36, seed=1, settings={"label_share": 0, "open_share": 0.7}).data, []
     monkeypatch.setattr(fitting, "linear_response", lambda fitted: fits.append(fitted) or linear_response(fitted))
     posterior = fit(data)
-    draws = hamiltonian_draws(data, fits[0].sides, 300, np.random.default_rng(0))
+    draws = hamiltonian_draws(data, fits[0].sides, 900, np.random.default_rng(0))
     # Without labels, points are measured from the mean difficulty.
     exact = 1500 + 400 / np.log(10) * (draws - draws.mean(axis=1, keepdims=True))
     found, sd = posterior.difficulty(INTERVAL), exact.std(axis=0)

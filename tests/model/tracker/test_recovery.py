@@ -96,7 +96,7 @@ def offsets(judge, posterior):
 def test_a_named_topic_is_nearly_always_on_the_right_side(judge, posterior):
     mean, named, truth = offsets(judge, posterior)
     assert np.corrcoef(mean.ravel(), truth.ravel())[0, 1] > 0.5
-    assert named.mean() > 0.03
+    assert named.sum() >= 20, "too few are named to tell a rate of 95%"
     assert np.mean(np.sign(mean[named]) == np.sign(truth[named])) > 0.95
 
 

@@ -15,7 +15,7 @@ NO_CONTEST = NO_NEIGHBOUR = -1
 CONTEST_SECONDS = 3 * 3600  # where no end is given: few rounds of Codeforces or AtCoder run longer
 _LONGEST_CONTEST = 14 * DAY  # what stays open for longer is a course, and nobody solves it against the clock
 
-NEIGHBOURS = 8  # a little over a contest; from 6 to 20, held-out labels hardly tell them apart
+NEIGHBOURS = 8  # a little over a contest; held-out labels do best from 8 to 12
 
 
 @dataclass(frozen=True)

@@ -49,11 +49,11 @@ PROBLEM_TERMS = (
     Term("style_2", 1.0, learned=False),
 )
 GUESS_WEIGHT = 4.0  # a guess counts as this many users or problems: enough to steady a club, and nothing to a judge
-# No sd is learned above this many times its guess. Real judges stay below it, but users who follow a strict rule, such
-# as solving all up to some level, would drive it to infinity.
+# No sd is learned above this many times its guess. Sparse logs press against it, and users who follow a strict rule,
+# such as solving all up to some level, would drive an sd to infinity.
 CEILING = 3.0
-# Logits by which difficulty's prior mean rises for each unit of `seclusion`. Held-out labels would have 3.5 on
-# sparse logs of Codeforces, and 0 on AOJ, where it matters a tenth as much.
+# Logits by which difficulty's prior mean rises for each unit of `seclusion`. It is a compromise: held-out labels of
+# sparse Codeforces logs gain from more, and AOJ's lose a little from any.
 SECLUSION_WEIGHT = 1.5
 STEADYING_CELLS = 30  # about a class: among fewer users, who is near a problem is mostly luck
 

@@ -1,7 +1,7 @@
 """Estimating each problem's traits from a log, in time and memory that grow with the solves.
 
-The constants are round figures, set by hand on the logs of AOJ and Codeforces. Each fit learns how much every signal
-weighs, which makes up for a rough choice here.
+The constants are round figures, and are not tuned. Each fit learns how much every signal weighs, which
+makes up for a rough choice here.
 """
 
 import numpy as np
