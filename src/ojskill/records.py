@@ -12,6 +12,7 @@ from ojskill.fetched import Problem
 
 NUMBER_FIELDS = ("label", "released", "ends", "logged_from", "full_marks")
 TEXT_FIELDS = ("title", "contest", "url", "tags", "same_as")
+_TEAM_SOLVE = {"user": "str", "problem": "str", "time": "int64"}  # an empty table must join others as they are
 
 Aliases = tuple[tuple[str, str], ...]
 """Pairs of a handle and another handle of the same user, usually the newer one."""
@@ -61,7 +62,9 @@ class Solves:
     is_scoreboard: bool = False  # its problems may be lettered, as those of any other contest are
     notes: tuple[str, ...] = ()  # on how it was read
     # A row for each member. They are no evidence of skill.
-    team_solves: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["user", "problem", "time"]))
+    team_solves: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=list(_TEAM_SOLVE)).astype(_TEAM_SOLVE)
+    )
 
     def __len__(self) -> int:
         return len(self.outcome)

@@ -103,7 +103,9 @@ def histories(
     db: FilePath | None = None,
     progress: Progress = silent,
 ) -> tuple["Solves", tuple[str, ...]]:
-    """Their `stored_histories`, brought up to date if the judge answers, and notes. An unknown handle is an error."""
+    """Their `stored_histories`, up to date if the judge answers and with its catalogue; and notes."""
+    from ojskill.store.solves import with_catalogue
+
     site, asked = _judge(judge), _handles(handles)
     with connect(db or default_database(), create=True) as database:
         feeds = {handle: database.feed(site.name, "user", handle) for handle in asked}
@@ -127,7 +129,7 @@ def histories(
                 for what in old or [f"catalogue, {_age(catalogued)}"]:
                     fetcher.notes += [str(error), f"Using the stored {what}."]
         names = {handle: fetcher.names[handle] for handle in asked}
-        solves = stored_histories(database, site.name, names)
+        solves = with_catalogue(stored_histories(database, site.name, names), database, site.name)
         return replace(solves, notes=()), (*fetcher.remarks(), *solves.notes)
 
 

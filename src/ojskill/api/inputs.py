@@ -14,7 +14,7 @@ from ojskill.data import Catalogue, Dataset
 from ojskill.progress import Progress
 from ojskill.records import Problems, Solves
 from ojskill.store import database
-from ojskill.store.solves import stored_solves
+from ojskill.store.solves import stored_solves, with_catalogue
 from ojskill.tables import Source
 
 Sources = Source | Sequence[Source]
@@ -138,4 +138,5 @@ class FitFiles(_Files):
         """Only the verdicts apply here. The other keywords describe the user's own files, which may come with it."""
         stated = tables.stated_outcome({"accepted": self.accepted, "failed": self.failed, "unjudged": self.unjudged})
         with database.connect(path) as opened:
-            return stored_solves(opened, database.chosen_judge(opened, self.judge), stated=stated)
+            judge = database.chosen_judge(opened, self.judge)
+            return with_catalogue(stored_solves(opened, judge, stated=stated), opened, judge)

@@ -22,7 +22,7 @@ from ojskill.progress import Progress, silent
 from ojskill.store import fitfile
 from ojskill.store.database import connect
 from ojskill.store.files import write_whole
-from ojskill.store.solves import stored_solves
+from ojskill.store.solves import stored_solves, with_catalogue
 from ojskill.wording import counted
 
 _USERS = 300  # few enough to fetch in the time of a lunch break, from any judge but AtCoder
@@ -99,6 +99,7 @@ def _fit(site: Judge, bundled: Fitted, progress: Progress) -> tuple[Fitted, tupl
     with connect(_histories_path(site.name)) as histories:
         # The missing part of a history would pass for problems that were never solved.
         solves = stored_solves(histories, site.name, histories.users_read_whole(site.name))
+        solves = with_catalogue(solves, histories, site.name)
     if not len(solves):
         raise ServiceError(f"{site.title} gave no active user's submissions. The bank is as it was; try again later.")
     data = assemble([solves], known=bundled.data.catalogue, growing=True)

@@ -1,6 +1,7 @@
 """What was fetched, as the records that `assemble` takes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +17,7 @@ def stored_solves(
     users: Sequence[str] | None = None,
     stated: Callable[[str], int | None] = lambda verdict: None,
 ) -> Solves:
-    """Of these users or of all, with the judge's catalogue. `stated` is the outcome that the user gives a verdict."""
+    """Of these users or of all. `stated` is the outcome that the user gives a verdict."""
     rows = database.submissions(judge, users)
     counts = rows.verdict.value_counts(sort=False)
     known = OUTCOMES.get(judge, {})
@@ -30,7 +31,10 @@ def stored_solves(
         outcomes[rows.verdict.cat.codes],
         np.where(rows.time > 0, rows.time, np.nan),
         has_verdicts=True,
-        listed=Problems.listed(database.catalogue(judge)),
         notes=(unjudged_note(strange),) if strange else (),
         team_solves=database.team_solves(judge, users),
     )
+
+
+def with_catalogue(solves: Solves, database: Database, judge: str) -> Solves:
+    return replace(solves, listed=Problems.listed(database.catalogue(judge)))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
-from ojskill.data import Bools, Floats, Ints
+from ojskill.data import Bools, Floats, Ints, pair_keys
 from ojskill.errors import InputError
 from ojskill.records import Problems, Solves
 from ojskill.tables.cells import NO_VALUE, key_of
@@ -221,5 +221,5 @@ def _full_marks(solves: Solves, body: Body, grading: Grading) -> Floats:
 
 
 def _has_repeats(solves: Solves) -> bool:
-    pairs = solves.user.codes.astype(np.int64) << 32 | solves.problem.codes
+    pairs = pair_keys(solves.user.codes, solves.problem.codes)
     return len(pd.unique(pairs)) < len(pairs)
