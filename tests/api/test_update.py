@@ -5,6 +5,7 @@ import os
 import time
 from dataclasses import replace
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -250,11 +251,13 @@ def test_a_full_disk_leaves_the_earlier_copy(site, monkeypatch):
     assert not list(path.parent.glob(".*.tmp"))
 
 
-def test_a_damaged_or_outdated_copy_is_refused_and_either_remedy_works(site, small_bank):
+def test_a_damaged_copy_is_refused_and_an_older_one_stays_in_use(site, small_bank):
     site("aoj")
     path = ojskill.update("aoj").bank
     whole, middle = path.read_bytes(), path.stat().st_size // 2
-    for damaged in (b"", whole[:middle], whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :]):
+    with h5py.File(path) as file:
+        number = file["problem_means/difficulty"].id.get_chunk_info(0).byte_offset
+    for damaged in (b"", whole[:middle], whole[:number] + bytes([whole[number] ^ 1]) + whole[number + 1 :]):
         path.write_bytes(damaged)
         with pytest.raises(ojskill.InputError, match=r"is damaged.*`ojskill update aoj`.*--reset"):
             difficulties()
@@ -262,8 +265,7 @@ def test_a_damaged_or_outdated_copy_is_refused_and_either_remedy_works(site, sma
     assert len(difficulties()) == 8
 
     fitfile.save(replace(small_bank, credit="A newer bank."), copies.bundled_path("aoj"))
-    with pytest.raises(ojskill.InputError, match="another version of ojskill"):
-        difficulties()
+    assert len(difficulties()) == 8
     assert CliRunner().invoke(main, ["update", "aoj", "--reset"]).exit_code == 0
     assert len(difficulties()) == 6
 

@@ -11,7 +11,6 @@ from ojskill.assemble import assemble, catalogue_of, describe, locate
 from ojskill.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.records import Problems, Solves
-from ojskill.store import fitfile
 from ojskill.wording import counted
 
 
@@ -32,7 +31,7 @@ def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = (
     """The judge's bank, with what its fetched catalogue and these tables add."""
     from ojskill import banks
 
-    bank, tables = fitfile.load(banks.path_of(judge)), [*filter(None, [fetched]), *tables]
+    bank, tables = banks.load(judge), [*filter(None, [fetched]), *tables]
     bank = banks.extended(bank, tables) if tables else bank
     known, listed = bank.data.catalogue, {name for table in tables for name in table.rows.problem}
     # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.

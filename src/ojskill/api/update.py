@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ojskill.api import hosts, panel
 from ojskill.api.fetching import default_database
@@ -21,7 +20,6 @@ from ojskill.judges.judge import Judge, PermanentError
 from ojskill.progress import Progress, silent
 from ojskill.store import fitfile
 from ojskill.store.database import connect
-from ojskill.store.files import write_whole
 from ojskill.store.solves import stored_solves, with_catalogue
 from ojskill.wording import counted
 
@@ -61,7 +59,7 @@ def update(
     bundled = fitfile.load(copies.bundled_path(site.name))
     copy, fit_notes = _fit(site, bundled, progress)
     progress("Saving", None)
-    _save(copy, site.name)
+    fitfile.save(copy, copies.copy_path(site.name))
     _remove(panel.plan_path(_histories_path(site.name)))
 
     path, added = copies.copy_path(site.name), len(copy.data.catalogue) - len(bundled.data.catalogue)
@@ -107,17 +105,6 @@ def _fit(site: Judge, bundled: Fitted, progress: Progress) -> tuple[Fitted, tupl
     credit = f"{bundled.credit} Your copy was updated on {today} with the histories of {people}."
     notes = (*solves.notes, f"Fitted {counted(len(solves), 'submission')} by {people}.")
     return updated(bundled, data, credit=credit, progress=progress), notes
-
-
-def _save(copy: Fitted, judge: str) -> None:
-    path = copies.copy_path(judge)
-    try:
-        with TemporaryDirectory() as folder:
-            fitfile.save(copy, unsealed := Path(folder) / path.name)
-            content = unsealed.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot use a temporary folder: {error.strerror}. The bank is as it was.") from None
-    write_whole(path, copies.sealed(content, judge))
 
 
 def _reset(judge: str) -> Updated:

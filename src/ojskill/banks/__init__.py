@@ -7,19 +7,35 @@ from pathlib import Path
 import numpy as np
 
 from ojskill.assemble import enlarged
-from ojskill.banks.copies import path_in_use
+from ojskill.banks import copies
 from ojskill.constants import DAY
 from ojskill.data import Bools, Catalogue, Dataset, History
+from ojskill.errors import InputError
 from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
 from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.tracker import Normal
 from ojskill.model.uptake import Uptake
 from ojskill.records import Problems
+from ojskill.store import fitfile
 
 
 def path_of(judge: str) -> Path:
     """The user's updated copy if there is one, and else the bundled bank."""
-    return path_in_use(judge)
+    return copies.copy_path(judge) if copies.copy_path(judge).exists() else copies.bundled_path(judge)
+
+
+def load(judge: str) -> Fitted:
+    """A copy that cannot be read is an error, since going without it would change the answers."""
+    path = path_of(judge)
+    try:
+        return fitfile.load(path)
+    except InputError as error:
+        if path != copies.copy_path(judge):
+            raise
+        raise InputError(
+            f"Your copy of the {judge} bank, {path}, is damaged or cannot be read. Make it again with "
+            f"`ojskill update {judge}`, or go back to the bundled bank with `ojskill update {judge} --reset`."
+        ) from error
 
 
 def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted:
