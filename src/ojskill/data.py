@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ojskill.constants import FAILED, GAVE_UP, HELPED, STARTED
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -56,6 +58,30 @@ class Catalogue:
         return np.unique(np.append(self.contest, ""), return_inverse=True)[1][:-1]
 
 
+class Marks(NamedTuple):
+    """An entry for each mark, sorted by user, problem and time. Marks without a time come last."""
+
+    user: Ints
+    problem: Ints
+    kind: Ints  # STARTED, GAVE_UP, HELPED or SKIP
+    time: Floats
+
+    @classmethod
+    def of(cls, user: Any = (), problem: Any = (), kind: Any = (), time: Any = ()) -> Self:
+        """From columns in any order."""
+        positions = np.asarray(user, np.int32), np.asarray(problem, np.int32)
+        marks = cls(*positions, np.asarray(kind, np.int8), np.asarray(time, float))
+        return marks.only(np.lexsort((marks.kind, marks.time, marks.problem, marks.user)))
+
+    def only(self, kept: Bools | Ints) -> Self:
+        return type(self)(self.user[kept], self.problem[kept], self.kind[kept], self.time[kept])
+
+
+def holds_at(cut: float, outcome: Ints, time: Floats) -> Bools:
+    """Which rows count as of `cut`. Help was had when the solve was made, however much later it was marked."""
+    return np.asarray(~(time > cut) | (outcome == HELPED))
+
+
 ENTRY_FIELDS = ("problem", "solved", "first_try", "first_time", "solve_time", "last_try")
 
 
@@ -68,7 +94,7 @@ class History:
     """
 
     users: Texts
-    last_time: Floats  # of each user's last submission
+    last_time: Floats  # of each user's last submission, or `started` or `gave-up` mark
     start: Ints
     problem: Ints  # position in the catalogue
     solved: Bools
@@ -77,6 +103,7 @@ class History:
     solve_time: Floats  # of the first accepted submission
     last_try: Floats  # of the latest submission to an unsolved problem; NaN for a solved one, and where unknown
     aliases: Mapping[str, str] = field(default_factory=dict)  # another handle, case-folded -> entry in `users`
+    marks: Marks = field(default_factory=Marks.of)  # a mark is no submission, so it makes no entry
 
     @classmethod
     def empty(cls) -> Self:
@@ -119,12 +146,35 @@ class History:
         counts = np.diff(self.start)[users]
         start = np.concatenate([[0], np.cumsum(counts)])
         kept = np.repeat(self.start[users] - start[:-1], counts) + np.arange(start[-1])
-        return self._with(users, start, kept)
+        marks = self.marks.only(np.isin(self.marks.user, users))
+        marks = marks._replace(user=np.searchsorted(users, marks.user).astype(np.int32))
+        return replace(self._with(users, start, kept), marks=marks)
 
     def keep(self, entries: Bools) -> "History":
-        """The same users, with only the marked entries."""
+        """The same users, with their marks and only these entries."""
         counts = np.bincount(self.user[entries], minlength=len(self))
         return self._with(np.arange(len(self)), np.concatenate([[0], np.cumsum(counts)]), entries)
+
+    @cached_property
+    def helped(self) -> Bools:
+        """Whether each entry is a solve that was marked as helped, before or after it was made."""
+        marks = self.marks.only(self.marks.kind == HELPED)
+        return self.solved & np.isin(np.arange(len(self.problem)), self.find(marks.user, marks.problem))
+
+    def unaided(self) -> "History":
+        """The history as if no helped solve had been submitted. The failures that came before one remain."""
+        if not (helped := self.helped).any():
+            return self
+        failed_first = (self.first_try == FAILED) | (self.first_time < self.solve_time)
+        unsolved = replace(self, solved=self.solved & ~helped, solve_time=np.where(helped, np.nan, self.solve_time))
+        return unsolved.keep(~helped | failed_first)
+
+    def with_marks(self, more: Marks) -> "History":
+        """With these marks beside its own. Starting and giving up are activity, so they move a user's last time."""
+        active, last_time = more.only(np.isin(more.kind, [STARTED, GAVE_UP])), self.last_time.copy()
+        np.fmax.at(last_time, active.user, active.time)
+        marks = Marks.of(*map(np.concatenate, zip(self.marks, more, strict=True)))
+        return replace(self, last_time=last_time, marks=marks)
 
     def debuts(self, catalogue: Catalogue) -> Floats:
         """When each problem was released, or else first submitted to; NaN if neither is known."""
@@ -138,17 +188,19 @@ class History:
         pending = past.solve_time > cut
         solve_time = np.where(pending, np.nan, past.solve_time)
         last_try = np.where(past.last_try > cut, np.nan, past.last_try)
-        return replace(past, solved=past.solved & ~pending, solve_time=solve_time, last_try=last_try).redated()
+        past = replace(past, solved=past.solved & ~pending, solve_time=solve_time, last_try=last_try)
+        return replace(past, marks=self.marks.only(holds_at(cut, self.marks.kind, self.marks.time))).redated()
 
     def redated(self) -> "History":
         """With each user's last time taken from the entries that are left, since it may have been a hidden one's."""
         last_time = np.full(len(self), np.nan)
         np.fmax.at(last_time, self.user, np.fmax(self.first_time, self.solve_time))
-        return replace(self, last_time=last_time)
+        return replace(self, last_time=last_time, marks=Marks.of()).with_marks(self.marks)
 
     def renumbered(self, problem: Ints) -> "History":
         """With problem p renamed `problem[p]`. Of a user's entries that then coincide, the latest solve stays."""
-        renamed = replace(self, problem=problem[self.problem])
+        marks = Marks.of(*self.marks._replace(problem=problem[self.marks.problem]))
+        renamed = replace(self, problem=problem[self.problem], marks=marks)
         order = np.lexsort((self.solve_time, self.solved, renamed.problem, self.user))
         ordered = renamed._with(np.arange(len(self)), self.start, order)
         return ordered.keep(np.append((np.diff(ordered.problem) != 0) | (np.diff(self.user) != 0), True))
@@ -161,6 +213,7 @@ class History:
             start=start,
             **{name: getattr(self, name)[kept] for name in ENTRY_FIELDS},
             aliases={alias: user for alias, user in self.aliases.items() if user in names},
+            marks=self.marks,
         )
 
 

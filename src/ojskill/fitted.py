@@ -6,12 +6,13 @@ from typing import Literal, Self
 
 import numpy as np
 
+from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.posterior import Posterior
 from ojskill.model.uptake import Uptake
-from ojskill.options import MODELS, PRIORS, Model, Priors
+from ojskill.options import MODELS, MOST_MINUTES, PRIORS, Model, Priors
 from ojskill.progress import Progress, silent
 from ojskill.wording import quoted, some
 
@@ -43,6 +44,15 @@ class Fitted:
         if not isinstance(self.posterior, JointPosterior):
             raise InputError(f"This is a fit of the {self.model} model. For {purpose}, fit with --model joint.")
         return self.posterior
+
+    def time_allowed(self, minutes: float | None) -> float:
+        """The minutes that a chance allows for a solve: those asked for, or else two hours."""
+        if minutes is None:
+            return ATTEMPT_MINUTES
+        self.joint_for("--minutes")
+        if not 1 <= minutes <= MOST_MINUTES:
+            raise InputError(f"--minutes is {minutes:g}. Give a number from 1 to {MOST_MINUTES}.")
+        return minutes
 
     def for_newcomers(self, newcomers: Dataset) -> Self:
         return replace(self, data=newcomers, posterior=self.posterior.score(newcomers.history), rated_history=None)

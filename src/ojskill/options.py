@@ -11,3 +11,5 @@ PRIORS: tuple[Priors, ...] = get_args(Priors)
 
 LEVELS: Mapping[str, float | None] = {"easy": 0.8, "moderate": 0.5, "hard": 0.2, "any": None}
 """The chance that each level of recommendation aims at."""
+
+MOST_MINUTES = 600  # of `--minutes`: twice an ICPC contest, and far beyond the spells that any curve was learned from

@@ -55,7 +55,7 @@ class Solves:
     name: str  # of the file, for messages
     user: pd.Categorical
     problem: pd.Categorical
-    outcome: Ints  # ACCEPTED, FAILED or UNJUDGED
+    outcome: Ints  # ACCEPTED, FAILED or UNJUDGED; or, in a row that is a mark, one of `MARKS`
     time: Floats  # Unix seconds; NaN where there is none
     has_verdicts: bool  # whether each row is one judged submission, so that the earliest is a first try
     listed: Problems | None = None  # what the table itself tells of its problems

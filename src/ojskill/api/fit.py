@@ -140,20 +140,25 @@ class Fit:
         self,
         pairs: Source,
         *,
+        minutes: float | None = None,
         progress: Progress = silent,
         **files: Unpack[NewcomerKeywords],
     ) -> pd.DataFrame:
-        """Chance, try rate, contest chance and minutes for each row of a table with `user` and `problem` columns."""
+        """Chance, try rate, contest chance and minutes for each row of a table with `user` and `problem` columns.
+
+        The chance is that of solving the problem unaided within two hours, or within `minutes`.
+        """
         rows = tables.read_pairs(pairs, files.get("encoding"))
         named = list(rows.user.unique())
         fitted = self._about(named, NewcomerFiles(**files), None, progress)
-        return _noted(results.predictions(fitted, rows), fitted)
+        return _noted(results.predictions(fitted, rows, fitted.time_allowed(minutes)), fitted)
 
     def recommend(
         self,
         *users: Names,
         level: str | None = None,
         chance: float | None = None,
+        minutes: float | None = None,
         n: int = 10,
         each: bool = False,
         ladder: bool = False,
@@ -174,6 +179,7 @@ class Fit:
         """Problems to practise: one set that none of the users has solved or, with `each`, a list apiece.
 
         `level` is "easy", "moderate" (the default), "hard" or "any"; `chance` aims at any other chance.
+        The chance is that of solving a problem unaided within two hours, or within `minutes`.
         With `retry`, the default level is "any". `skip` is a table of problems, or a list of ids.
         `fill` completes a short list with the nearest problems outside the band, as the terminal does.
         """
@@ -189,6 +195,7 @@ class Fit:
         places = locate(fitted.data.catalogue, skipped) if skipped else np.zeros(0, dtype=int)
         request = Request(
             chance=aim,
+            minutes=fitted.time_allowed(minutes),
             count=n,
             seed=seed,
             tags=inputs.names(tags),

@@ -10,8 +10,8 @@ from ojskill.assemble.accounts import Accounts, accounts_of
 from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed, retyped_key, twins_apart
 from ojskill.assemble.log import Log, entries_of, join
 from ojskill.assemble.spellings import retyped_handles, retyped_ids, with_letters_apart
-from ojskill.constants import ACCEPTED, UNJUDGED
-from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Texts
+from ojskill.constants import ACCEPTED, STARTED, UNJUDGED
+from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Marks, Texts, holds_at
 from ojskill.errors import InputError
 from ojskill.records import Aliases, Problems, Solves
 from ojskill.wording import counted, quoted, some
@@ -48,8 +48,8 @@ def assemble(
     users = _choose_users(log, accounts, rows, until, exclude, keep_relays, notes)
     user_of = np.where(users, np.cumsum(users, dtype=np.int32) - 1, -1)[accounts.of_spelling]
     rows &= (user_of >= 0)[log.handle]
-    last_time = np.full(len(log.handles), np.nan)
-    np.fmax.at(last_time, log.handle, log.time if rows.all() else np.where(rows, log.time, np.nan))
+    last_time, submissions = np.full(len(log.handles), np.nan), rows & ~log.is_mark
+    np.fmax.at(last_time, log.handle, log.time if submissions.all() else np.where(submissions, log.time, np.nan))
     last_of_account = np.full(len(users), np.nan)
     np.fmax.at(last_of_account, accounts.of_spelling, last_time)
 
@@ -69,11 +69,15 @@ def assemble(
         notes += _what_was_matched(log, matching, problem_of, submitted, rows)
         rows &= (problem_of >= 0)[log.problem]
 
+    marks = np.flatnonzero(rows & log.is_mark)
     history = History(
         users=accounts.names[users],
         last_time=last_of_account[users],
         aliases=accounts.aliases(users),
-        **entries_of(log, user_of, problem_of, rows, int(users.sum())),
+        marks=Marks.of(),
+        **entries_of(log, user_of, problem_of, rows & submissions, int(users.sum())),
+    ).with_marks(
+        Marks.of(user_of[log.handle[marks]], problem_of[log.problem[marks]], log.outcome[marks], log.time[marks])
     )
     notes.append(
         f"Kept {counted(len(history), 'user')} with {counted(int(history.solved.sum()), 'solve')}, and "
@@ -94,9 +98,13 @@ def _day(instant: float) -> str:
 
 def _what_was_read(table: Solves) -> str:
     solved = int(np.count_nonzero(table.outcome == ACCEPTED))
-    rows = counted(len(table), "submission") if table.has_verdicts else counted(solved, "solve")
-    if not table.has_verdicts and solved < len(table):
-        rows += f" and {counted(len(table) - solved, 'other attempt')}"
+    marks = int(np.count_nonzero(table.outcome >= STARTED))
+    submissions = len(table) - marks
+    rows = counted(submissions, "submission") if table.has_verdicts else counted(solved, "solve")
+    if not table.has_verdicts and solved < submissions:
+        rows += f" and {counted(submissions - solved, 'other attempt')}"
+    if marks:
+        rows += f" and {counted(marks, 'mark')}"
     handles = counted(len(table.user.categories), "handle")
     problems = counted(len(table.problem.categories), "problem")
     # The note is kept in the fit and shown in reports, which others read, so it leaves out the folders.
@@ -119,7 +127,7 @@ def _rows_in_time(solves: Sequence[Solves], log: Log, until: float | None) -> Bo
                 f"{quoted(str(table.user[first]))} on {quoted(str(table.problem[first]))}. Fill them in"
             )
             raise InputError(f"--until needs a time for every submission, but {table.name} {fault}, or drop --until.")
-    return log.time <= until
+    return holds_at(until, log.outcome, log.time)
 
 
 def _what_was_joined(log: Log, accounts: Accounts, widened: list[tuple[str, str]]) -> Iterator[str]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.constants import ACCEPTED, FAILED, STARTED, UNJUDGED
 from ojskill.data import Bools, Floats, Ints, Texts, pair_keys
 from ojskill.model.parallel import in_parallel
 from ojskill.records import Solves
@@ -39,6 +39,10 @@ class Log:
     outcome: Ints
     time: Floats
     has_verdict: Bools  # of each row; without one, a row is a solve that may hide earlier tries
+
+    @property
+    def is_mark(self) -> Bools:
+        return np.asarray(self.outcome >= STARTED)
 
 
 def join(solves: Sequence[Solves]) -> Log:

@@ -102,7 +102,9 @@ def summary(source: str, db: Path | None, everything: bool, form: str, rows: int
 @click.command()
 @options.source
 @click.argument("pairs", type=options.FILE)
+@options.minutes
 @options.solved
+@options.problems
 @options.table_format
 @options.rows
 def predict(source: str, db: Path | None, form: str, rows: int, **asked: Any) -> None:

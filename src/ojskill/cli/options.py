@@ -8,7 +8,7 @@ import click
 
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
-from ojskill.options import MODELS
+from ojskill.options import MODELS, MOST_MINUTES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -52,6 +52,12 @@ rows = click.option(
     show_default=True,
     metavar="N",
     help="Where to cut the table.",
+)
+minutes = click.option(
+    "--minutes",
+    type=click.FloatRange(1, MOST_MINUTES),
+    metavar="N",
+    help="The time that the chance allows for a solve.  [default: 120]",
 )
 problems = file_option("--problems", multiple=True, help="Labels, titles, contests, tags, links and twins.")
 notation = _together(

@@ -29,6 +29,7 @@ from ojskill.options import LEVELS
     metavar="P",
     help="Aim at this chance.",
 )
+@options.minutes
 @click.option("-n", type=click.IntRange(min=1), default=10, show_default=True, metavar="N", help="How many picks.")
 @click.option("--each", is_flag=True, help="A list for each user, in place of one set for all.")
 @click.option("--ladder", is_flag=True, help="A practice contest, graded from easy to hard.")

@@ -6,9 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ojskill.constants import DAY
-from ojskill.data import Bools, Catalogue, Ints
+from ojskill.constants import DAY, GAVE_UP, HELPED, SKIP
+from ojskill.data import Bools, Catalogue, Floats, History, Ints
 from ojskill.errors import InputError
+from ojskill.model.attempts import attempts_of
 from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.recommend.request import Request
 from ojskill.recommend.stock import Stock
@@ -33,11 +34,13 @@ def exclusions(stock: Stock, users: Ints, request: Request) -> dict[str, Bools]:
     for entries in map(history.entries, users):
         problem, done = history.problem[entries], history.solved[entries]
         touched[problem] = True
-        tried[problem[~done]] = True
         if request.solved_before is not None:
             done = done & ~(history.solve_time[entries] < request.solved_before)  # undated ones stay solved
         solved[problem[done]] = True
-    skipped[list(request.skip)] = True
+    marks = history.marks.only(np.isin(history.marks.user, users))
+    skipped[[*request.skip, *marks.problem[marks.kind == SKIP]]] = True
+    for user in users:
+        tried[_failures(history, user)[0]] = True
 
     rules = {SOLVED: solved, "skipped": skipped}
     if request.retry:
@@ -71,11 +74,20 @@ def _resting(stock: Stock, users: Ints) -> Bools:
     """
     history, resting = stock.data.history, np.zeros(len(stock.offered), dtype=bool)
     for user in users:
-        entries = history.entries(user)
-        last_try = np.fmax(history.first_time[entries], history.last_try[entries])
-        rested = last_try <= history.last_time[user] - _REST_SECONDS
-        resting[history.problem[entries][~history.solved[entries] & ~rested]] = True
+        problem, time = _failures(history, user)
+        resting[problem[~(time <= history.last_time[user] - _REST_SECONDS)]] = True
     return resting
+
+
+def _failures(history: History, user: int) -> tuple[Ints, Floats]:
+    """The problems that a user has tried and not solved, with a time for each sign of that."""
+    own = history.select(np.array([user]))
+    stops = own.marks.only(np.isin(own.marks.kind, [GAVE_UP, HELPED]))
+    lapsed = [attempt for attempt in attempts_of(own) if attempt.ending == "lapsed"]
+    problem = np.concatenate([own.problem, stops.problem, np.array([each.problem for each in lapsed], dtype=int)])
+    time = np.concatenate([np.fmax(own.first_time, own.last_try), stops.time, [each.ended for each in lapsed]])
+    unsolved = ~np.isin(problem, own.problem[own.solved])
+    return problem[unsolved], time[unsolved]
 
 
 def _entered(stock: Stock, users: Ints) -> tuple[Bools, Bools]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.options import LEVELS
@@ -19,6 +20,7 @@ _LADDER_ENDS = (0.05, 0.95)
 @dataclass(frozen=True, kw_only=True)
 class Request:
     chance: float | None = LEVELS["moderate"]  # None ranks by uptake alone
+    minutes: float = ATTEMPT_MINUTES  # that the chance allows for a solve
     count: int = 10
     seed: int = 0
     tags: Sequence[str] = ()  # a pick has all of these

@@ -8,9 +8,9 @@ import numpy as np
 
 from ojskill.constants import DAY
 from ojskill.data import Bools, Dataset, Floats, Ints
+from ojskill.model.contests import Contests
 from ojskill.model.joint.layout import Layout
 from ojskill.model.posterior import Posterior
-from ojskill.model.tracker import Contests
 from ojskill.model.uptake import Uptake
 
 _FEW_SOLVERS = 5

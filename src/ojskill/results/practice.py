@@ -18,7 +18,7 @@ from ojskill.wording import counted, some
 _TELLING = ("difficulty", "chance", "label", "minutes")  # what gives a pick's difficulty away
 
 
-def predictions(fitted: Fitted, pairs: pd.DataFrame) -> pd.DataFrame:
+def predictions(fitted: Fitted, pairs: pd.DataFrame, minutes: float) -> pd.DataFrame:
     handle, handles = pd.factorize(pairs.user)
     problem, ids = pd.factorize(pairs.problem)
     known = locate(fitted.data.catalogue, ids)

@@ -11,14 +11,14 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ojskill.data import ENTRY_FIELDS, Catalogue, Dataset, History, Texts
+from ojskill.data import ENTRY_FIELDS, Catalogue, Dataset, History, Marks, Texts
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted, percentiles_of
 from ojskill.model.posterior import Groups, Posterior
 from ojskill.model.uptake import Uptake
 from ojskill.store.files import FilePath, check_output, write_whole
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _ATTRIBUTES = ("model", "labels", "bank_of", "credit")
@@ -78,6 +78,7 @@ def _history_group(history: History) -> dict[str, tuple[tuple[str, ...], NDArray
         "start": (("boundary",), history.start),
         "alias_name": (("alias",), _texts(history.aliases)),
         "alias_of": (("alias",), _texts(history.aliases.values())),
+        **{f"mark_{name}": (("mark",), column) for name, column in history.marks._asdict().items()},
     }
 
 
@@ -159,7 +160,8 @@ def _arrays(groups: Groups, name: str) -> dict[str, Any]:
 
 def _history(arrays: dict[str, Any]) -> History:
     aliases = dict(zip(arrays.pop("alias_name"), arrays.pop("alias_of"), strict=True))
-    return History(**arrays | {"solved": arrays["solved"].astype(bool)}, aliases=aliases)
+    marks = Marks.of(*(arrays.pop(f"mark_{name}", ()) for name in Marks._fields))  # formats 1 and 2 have none
+    return History(**arrays | {"solved": arrays["solved"].astype(bool)}, aliases=aliases, marks=marks)
 
 
 def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Fitted:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ojskill.constants import DAY
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
-from ojskill.model.tracker import Contests
+from ojskill.model.contests import Contests
 
 NO_CONTEST = NO_NEIGHBOUR = -1
 CONTEST_SECONDS = 3 * 3600  # where no end is given: few rounds of Codeforces or AtCoder run longer

@@ -1,8 +1,7 @@
 """Rating a person through time, against problems whose difficulties are known. docs/skill.md describes it."""
 
-from ojskill.model.tracker.events import Contests
 from ojskill.model.tracker.replay import Normal
 from ojskill.model.tracker.topics import Tags
 from ojskill.model.tracker.tracker import Ratings, Teacher, Tracker
 
-__all__ = ["Contests", "Normal", "Ratings", "Tags", "Teacher", "Tracker"]
+__all__ = ["Normal", "Ratings", "Tags", "Teacher", "Tracker"]

@@ -1,14 +1,13 @@
 """What the tracker reads in a history: who did what, on which problem, and when."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from ojskill.constants import ACCEPTED, DAY, FAILED
-from ojskill.data import Bools, Floats, History, Ints, pair_keys
+from ojskill.data import Bools, Floats, History, Ints
+from ojskill.model.contests import Contests, contest_results
 
 _WEEK = 7 * DAY
 _FIRST_MONDAY = 4 * DAY  # Unix time began on a Thursday
@@ -24,36 +23,6 @@ class Kind:
     UNTOUCHED, FIRST_TRY_ACCEPTED, FIRST_TRY_FAILED, GAVE_UP, MISSED, SCORED = range(6)
     SOLVED = SCORED + 1 + len(LOG_MINUTES)
     COUNT = SOLVED + 1 + len(LOG_MINUTES)
-
-
-@dataclass(frozen=True)
-class Contests:
-    """An entry for each problem. One that was in no contest, or in one without times, has NaN for both."""
-
-    number: Ints
-    second: Ints  # of another contest that ran at the same time with this problem; else the same as `number`
-    opens: Floats
-    closes: Floats
-
-    def during(self, problem: Ints, time: Floats) -> Bools:
-        return (time >= self.opens[problem]) & (time <= self.closes[problem])
-
-    @cached_property
-    def sets(self) -> tuple[Ints, sparse.csr_array]:
-        """Each problem's set, and the problems that a submission to the set shows a user to have faced.
-
-        A problem that two divisions share does not tell which of them was entered, so it vouches only for the
-        other shared ones. Any other problem vouches for its whole contest.
-        """
-        timed = np.flatnonzero(~np.isnan(self.opens))
-        pairs = np.sort(np.column_stack([self.number, self.second]), axis=1)[timed]
-        set_of = np.zeros(len(self.number), dtype=np.int64)
-        whole = np.repeat(pairs.T.reshape(-1, 1), 2, axis=1)
-        sets, member_of = np.unique(np.vstack([pairs, whole]), axis=0, return_inverse=True)
-        set_of[timed] = member_of[: len(timed)]
-        return set_of, sparse.csr_array(
-            (np.ones(len(member_of)), (member_of, np.tile(timed, 3))), (len(sets), len(set_of))
-        )
 
 
 @dataclass(frozen=True)
@@ -112,13 +81,15 @@ def events_of(history: History, contests: Contests) -> Events:
     began = np.where(np.isnan(minutes), first_time, solve_time)
     # A solve in a later week does not undo a failure, so the past never has to be revised.
     gave_up = ~history.solved | (week_of(solve_time) > week_of(began))
+    results = contest_results(history, contests)
+    faced = Events(*np.broadcast_arrays(results.user, results.problem, np.int8(Kind.MISSED), results.entered, np.nan))
     return Events.joined(
         marked(scored, Kind.SCORED, solve_time, minutes),
         marked(history.solved & ~scored, Kind.SOLVED, solve_time, minutes),
         marked(~live & (history.first_try == ACCEPTED), Kind.FIRST_TRY_ACCEPTED, began),
         marked(~live & (history.first_try == FAILED), Kind.FIRST_TRY_FAILED, began),
         marked(~live & gave_up, Kind.GAVE_UP, first_time),
-        _missed(marked(live, Kind.MISSED, first_time), marked(scored, Kind.SCORED, solve_time), contests),
+        faced[np.isnan(results.solve_time)],
     )
 
 
@@ -132,18 +103,3 @@ def _minutes(history: History, contest_opened: Floats) -> Floats:
     minutes = (history.solve_time - np.fmax(previous, contest_opened)) / 60
     in_one_sitting = history.solve_time - history.first_time <= 60 * LONGEST_PACE
     return np.where(in_one_sitting & (minutes >= SHORTEST_PACE) & (minutes <= LONGEST_PACE), minutes, np.nan)
-
-
-def _missed(live: Events, scored: Events, contests: Contests) -> Events:
-    """The problems that users faced and did not solve in time, dated by their first submission to the contest."""
-    set_of, faced = contests.sets
-
-    def pair(events: Events) -> Ints:
-        return pair_keys(events.user, events.problem)
-
-    live = live[np.argsort(live.time, kind="stable")]
-    submission, problem = faced[set_of[live.problem]].nonzero()
-    at = live[submission]
-    trials = Events(at.user, problem, at.kind, at.time, at.minutes)
-    pairs, earliest = np.unique(pair(trials), return_index=True)
-    return trials[earliest[~np.isin(pairs, pair(scored), assume_unique=True)]]

@@ -8,9 +8,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ojskill.data import Bools, Floats, History, Ints
+from ojskill.model.contests import Contests
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import forecasts, model
-from ojskill.model.tracker.events import Contests, Events, Kind, events_of, week_of
+from ojskill.model.tracker.events import Events, Kind, events_of, week_of
 from ojskill.model.tracker.forecasts import LabelLine, Minutes
 from ojskill.model.tracker.model import Coefficients
 from ojskill.model.tracker.replay import Normal, Replay, log_start, skill_grid
