@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import ojskill
 from ojskill.cli import main
-from ojskill.model.joint.simulation import DEFAULTS
+from ojskill.model.composed.simulation import DEFAULTS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -21,6 +21,12 @@ def pair_keys(first: Ints, second: Ints) -> Ints:
     return first.astype(np.int64) << 32 | second
 
 
+def count_before(users: Ints, times: Floats, user: Ints, time: Floats) -> Ints:
+    """For each (user, time), how many of the pairs (users, times) are of an earlier user, or of theirs and earlier."""
+    # Complex numbers sort by their real part first.
+    return np.searchsorted(np.sort(users + 1j * times), user + 1j * time)
+
+
 @dataclass(frozen=True)
 class Catalogue:
     """One entry per problem, sorted by id. Missing text is "" and a missing number is NaN."""

@@ -9,7 +9,7 @@ import numpy as np
 from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
-from ojskill.model.joint.posterior import JointPosterior
+from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.posterior import Posterior
 from ojskill.model.uptake import Uptake
 from ojskill.options import MODELS, MOST_MINUTES, PRIORS, Model, Priors
@@ -105,12 +105,14 @@ def fit_posterior(
     check_seed(seed)
     with threadpool_limits(1):  # the models use the cores themselves, and BLAS rounds differently on more threads
         if model == "joint":
-            from ojskill.model.joint import fitting
+            from ojskill.model.composed import fitting
 
             return fitting.fit(data, seed=seed, progress=progress)
         from ojskill.model import fixed
 
-        return fixed.fit(data, model=model, priors=priors, seed=seed, progress=progress)
+        return fixed.fit(
+            replace(data, history=data.history.unaided()), model=model, priors=priors, seed=seed, progress=progress
+        )
 
 
 def fit_dataset(

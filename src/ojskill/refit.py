@@ -7,7 +7,7 @@ import numpy as np
 from ojskill.data import Dataset, Ints
 from ojskill.errors import InputError
 from ojskill.fitted import UNKNOWN_SOLVERS, Fitted, check_seed, percentiles_of
-from ojskill.model.joint.posterior import JointPosterior
+from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.uptake import Uptake
 from ojskill.progress import Progress, silent
 from ojskill.wording import counted, quoted, some
@@ -26,7 +26,7 @@ def refit(data: Dataset, earlier: Fitted, *, seed: int = 0, progress: Progress =
     """The data's catalogue must hold all of the earlier fit's entries."""
     from threadpoolctl import threadpool_limits
 
-    from ojskill.model.joint import anchored
+    from ojskill.model.composed import fitting
 
     check_seed(seed)
     catalogue, known = data.catalogue, earlier.data.catalogue
@@ -37,7 +37,7 @@ def refit(data: Dataset, earlier: Fitted, *, seed: int = 0, progress: Progress =
             f"earlier fit, whose ids look like {quoted(known.ids[0])}. Check the judge, or drop --from."
         )
     with threadpool_limits(1):  # BLAS rounds differently on more threads
-        posterior = anchored.fit(data, earlier.joint_for("a fit to build on"), positions, seed=seed, progress=progress)
+        posterior = fitting.refit(data, earlier.joint_for("a fit to build on"), positions, seed=seed, progress=progress)
 
     solvers, offered = data.history.solver_counts(len(catalogue)), np.ones(len(catalogue), dtype=bool)
     offered[positions] = earlier.offered

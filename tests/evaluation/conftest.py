@@ -1,6 +1,6 @@
 import pytest
 
-from ojskill.model.joint.simulation import simulate
+from ojskill.model.composed.simulation import simulate
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from ojskill.data import History
 from ojskill.evaluation import people
 from ojskill.evaluation.examiner import Examiner, UnsupportedError
 from ojskill.evaluation.forward import Future
-from ojskill.model.joint.simulation import simulate
+from ojskill.model.composed.simulation import simulate
 from ojskill.model.tracker.events import Kind
 
 TESTS = (people.next_contests, people.minutes, people.topics_in_contests, people.topics_in_practice)

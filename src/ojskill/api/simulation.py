@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ojskill.constants import ACCEPTED, FAILED
+from ojskill.constants import ACCEPTED, FAILED, MARKS
 from ojskill.data import Dataset
 from ojskill.errors import InputError
 from ojskill.fitted import check_choice
 from ojskill.model import fixed
-from ojskill.model.joint import simulation as joint
+from ojskill.model.composed import simulation as joint
 from ojskill.options import Model
 from ojskill.store.files import FilePath, folder_for_output, write_together
 from ojskill.tables import to_csv
@@ -70,17 +70,18 @@ def simulate(
         listed |= {"contest": catalogue.contest, "released": catalogue.released, "ends": catalogue.ends}
         listed |= {"tags": catalogue.tags}
     people = {"user": made.data.history.users, "skill": made.skill, "try_rate": made.try_rate}
+    people |= {f"offset[{tag}]": offset for tag, offset in made.topic_offset.items()}
     return SimulatedJudge(
         solves=_log(made.data),
         problems=pd.DataFrame(listed),
-        true_users=pd.DataFrame(people | {f"offset[{tag}]": offset for tag, offset in made.topic_offset.items()}),
+        true_users=pd.DataFrame(people if made.habit is None else people | {"habit": made.habit}),
         true_problems=pd.DataFrame({"problem": catalogue.ids, "difficulty": made.difficulty}),
         true_parameters=pd.DataFrame({"parameter": list(made.shared), "value": list(made.shared.values())}),
     )
 
 
 def _log(data: Dataset) -> pd.DataFrame:
-    """The fewest submissions that give this history: each first one, and each later solve."""
+    """The fewest rows that give this history: each first submission, each later solve, and each mark."""
     history = data.history
     timed = not np.isnan(history.first_time).any()
     entry = np.repeat(np.arange(len(history.problem)), 1 + (timed & history.solved & (history.first_try != ACCEPTED)))
@@ -95,4 +96,16 @@ def _log(data: Dataset) -> pd.DataFrame:
     later, first_try = np.diff(entry, prepend=-1) == 0, history.first_try[entry]
     verdict = np.select([later | (first_try == ACCEPTED), first_try == FAILED], [0, 1], 2)
     time = np.where(later, history.solve_time[entry], history.first_time[entry]).astype(np.int64)
-    return log.assign(verdict=pd.Categorical.from_codes(verdict, pd.Index(["AC", "WA", "CE"])), time=time)
+    marks, verdicts = history.marks, pd.Index(["AC", "WA", "CE", *MARKS])
+    marked = pd.DataFrame(
+        {
+            "user": pd.Categorical.from_codes(marks.user, pd.Index(history.users)),
+            "problem": pd.Categorical.from_codes(marks.problem, pd.Index(data.catalogue.ids)),
+            "verdict": pd.Categorical(
+                pd.Series(marks.kind).map({kind: name for name, kind in MARKS.items()}), verdicts
+            ),
+            "time": marks.time.astype(np.int64),
+        }
+    )
+    log = log.assign(verdict=pd.Categorical.from_codes(verdict, verdicts), time=time)
+    return pd.concat([log, marked], ignore_index=True) if len(marked) else log

@@ -13,7 +13,7 @@ from ojskill.data import Bools, Catalogue, Dataset, History
 from ojskill.errors import InputError
 from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
 from ojskill.model.joint.layout import NO_CONTEST
-from ojskill.model.tracker import Normal
+from ojskill.model.normal import Normal
 from ojskill.model.uptake import Uptake
 from ojskill.records import Problems
 from ojskill.store import fitfile

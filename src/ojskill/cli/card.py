@@ -20,12 +20,13 @@ _TESTS = {
     "later outcomes": ("tries", "Was the problem solved in the end?"),
     "next contests": ("results", "Which problems of the next three months' contests did each entrant solve in time?"),
     "contest calibration": ("results", "The contest chances that we had given, against what happened."),
+    "time to solve": ("spells", "In those contests, was the next problem in line solved within so many minutes?"),
     "minutes": ("solves", "How long did later solves take? An error of 0.69 is a factor of two."),
     "topics in contests": ("results", "Do topic offsets help to forecast those contests?"),
     "topics in practice": ("solves", "Do they help to forecast those minutes?"),
     "ratings": ("users", "Skill against the ratings that you gave."),
 }
-_BANDED = ("calibration", "contest calibration", "later submissions")
+_BANDED = ("calibration", "contest calibration", "time to solve", "later submissions")
 _LOSSES = ("mean_error", "log_loss", "log_error")
 
 

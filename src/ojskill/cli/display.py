@@ -116,7 +116,7 @@ def table(frame: pd.DataFrame, rows: int | None = None, *, title: str = "") -> N
 
 
 def _round_minutes(minutes: float) -> int:
-    return max(5 * round(minutes / 5), 5)
+    return 5 * round(minutes / 5) if minutes > 10 else max(round(minutes), 2)
 
 
 def picks(frame: pd.DataFrame) -> None:

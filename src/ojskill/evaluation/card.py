@@ -25,7 +25,7 @@ def report_card(
         raise InputError("Nobody solved anything in these data, so there is nothing to evaluate.")
     rows: list[Row] = []
     notes = list(data.notes)
-    # Its one fit serves the four tests that begin halfway down the list.
+    # Its one fit serves the five tests that begin halfway down the list.
     outlook = people.Outlook(data, Examiner("next months", seed, partial(_at, progress, 0.5), notes))
     tests: dict[str, Callable[[Examiner], Iterator[Row]]] = {
         "hidden labels": partial(levels.hidden_labels, data, choose=splits.labels_at_random),
@@ -34,6 +34,7 @@ def report_card(
         "later solves": partial(forward.later_solves, data),
         "later submissions": partial(forward.later_submissions, data),
         "next contests": partial(people.next_contests, outlook),
+        "time to solve": partial(people.time_to_solve, outlook),
         "minutes": partial(people.minutes, outlook),
         "topics in contests": partial(people.topics_in_contests, outlook),
         "topics in practice": partial(people.topics_in_practice, outlook),

@@ -8,17 +8,20 @@ import numpy as np
 import pandas as pd
 
 from ojskill.constants import DAY
-from ojskill.data import Dataset, Floats, History
+from ojskill.data import Bools, Dataset, Floats, History, Ints
 from ojskill.evaluation import rivals
 from ojskill.evaluation.examiner import ACTIVE_SOLVES, FEWEST_CASES, Examiner, UnsupportedError
 from ojskill.evaluation.forward import Future
 from ojskill.evaluation.scores import Row, auc, by_band, compare, log_error, log_loss
+from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.joint.layout import Layout
-from ojskill.model.joint.posterior import JointPosterior
-from ojskill.model.tracker import Normal, Tags
-from ojskill.model.tracker.events import Events, Kind, events_of
+from ojskill.model.normal import Normal
+from ojskill.model.tracker import Tags
+from ojskill.model.tracker.events import LONGEST_PACE, Events, Kind, events_of, unaided_results
+from ojskill.model.tracker.spells import Spells, spells_of
 
 _HORIZON = 91 * DAY  # a forecast is for the next few months, and skill moves on after that
+_BUDGETS = (20, 45, 90)  # minutes; few contests leave two hours for one problem
 _FEWEST_PACES = 3  # of a problem, for its median to be a fair rival
 
 
@@ -51,10 +54,22 @@ class Outlook:
         """Of users who were active before the cut. A contest that was under way then counts for neither side."""
         contests, cut = Layout.of(self.data).contests, self._future.cut
         events = events_of(self._whole, contests)
-        began = np.where(events.in_contest, contests.opens[events.problem], events.time)
-        return events[
-            (began > cut) & (began <= cut + _HORIZON) & (self.past.solved_counts() >= ACTIVE_SOLVES)[events.user]
-        ]
+        under_way = (
+            events.in_contest & (contests.opens[events.problem] <= cut) & (contests.closes[events.problem] > cut)
+        )
+        return events[self._is_forecast(events.user, events.time) & ~under_way]
+
+    def _is_forecast(self, user: Ints, time: Floats) -> Bools:
+        cut = self._future.cut
+        return (time > cut) & (time <= cut + _HORIZON) & (self.past.solved_counts() >= ACTIVE_SOLVES)[user]
+
+    def spells(self) -> Spells:
+        """Of those users' later contests, whose problems are put in line by their labels."""
+        self.trials()
+        results = unaided_results(self._whole, Layout.of(self.data).contests)
+        label = self.data.catalogue.label
+        kept = self._is_forecast(results.user, results.opens) & ~np.isnan(label[results.problem])
+        return spells_of(results.only(kept), label)
 
     @cached_property
     def posterior(self) -> JointPosterior:
@@ -81,7 +96,7 @@ class Outlook:
         before, after = (events[events.paced & (events.kind == Kind.SOLVED)] for events in (self.earlier, self.later))
         by_problem = pd.Series(before.minutes).groupby(before.problem)
         median = by_problem.median()[by_problem.size() >= _FEWEST_PACES].reindex(after.problem).to_numpy(float)
-        if np.isfinite(median).sum() < FEWEST_CASES or self.posterior.tracker.minutes is None:
+        if np.isfinite(median).sum() < FEWEST_CASES:
             raise self._need("some dozens of solves that came within three hours of the user's last")
         return after[np.isfinite(median)], median[np.isfinite(median)]
 
@@ -113,9 +128,26 @@ def next_contests(outlook: Outlook, examiner: Examiner) -> Iterator[Row]:
     yield from by_band("contest calibration", "joint", joint, {"forecast": joint, "solved": scored})
 
 
+def time_to_solve(outlook: Outlook, examiner: Examiner) -> Iterator[Row]:
+    """A spell counts for each budget of minutes that its contest still had left, so that none of those is censored."""
+    spells = outlook.spells()
+    cases = [(budget, np.flatnonzero(spells.allowed >= budget)) for budget in _BUDGETS]
+    if not (cases := [(budget, at) for budget, at in cases if len(at) >= FEWEST_CASES]):
+        raise UnsupportedError("contests of up to three hours, in which people solve problems from the easiest up")
+    for budget, at in cases:
+        chance = outlook.posterior.chance(spells.user[at], spells.problem[at], budget)
+        for row in by_band(
+            examiner.test, "joint", chance, {"forecast": chance, "solved": spells.minutes[at] <= budget}
+        ):
+            yield row._replace(group=f"{budget} minutes, {row.group}")
+
+
 def minutes(outlook: Outlook, examiner: Examiner) -> Iterator[Row]:
     solves, median = outlook.paces()
-    estimates = {"joint": outlook.posterior.minutes(solves.user, solves.problem), "problem's median": median}
+    estimates = {
+        "joint": outlook.posterior.minutes(solves.user, solves.problem, LONGEST_PACE),
+        "problem's median": median,
+    }
     yield from compare(examiner.test, estimates, solves.minutes, {"log_error": log_error})
 
 
@@ -130,7 +162,6 @@ def topics_in_contests(outlook: Outlook, examiner: Examiner) -> Iterator[Row]:
 
 def topics_in_practice(outlook: Outlook, examiner: Examiner) -> Iterator[Row]:
     tags, solves = outlook.tags(), outlook.paces()[0]
-    tracker, slowness = outlook.posterior.tracker, outlook.posterior.ratings.slowness[solves.user]
-    skills = outlook.skills(solves, tags)
-    estimates = {name: tracker.median_minutes(skill.mean, slowness, solves.problem) for name, skill in skills.items()}
+    tracker, skills = outlook.posterior.tracker, outlook.skills(solves, tags)
+    estimates = {name: tracker.median_minutes(skill, solves.problem, LONGEST_PACE) for name, skill in skills.items()}
     yield from compare(examiner.test, estimates, solves.minutes, {"log_error": log_error})

@@ -50,6 +50,9 @@ class ContestResults(NamedTuple):
     entered: Floats  # the time of the first submission that shows the user to have faced this problem
     solve_time: Floats  # NaN unless it was solved in time
 
+    def only(self, kept: Bools | Ints) -> "ContestResults":
+        return self._make(column[kept] for column in self)
+
 
 def contest_results(history: History, contests: Contests) -> ContestResults:
     """Any submission during a contest enters it, and then the user has faced all of its problems."""

@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Dataset, Floats, History, Ints, Texts
-
-Groups = Mapping[str, Mapping[str, tuple[tuple[str, ...], NDArray[Any]]]]
-"""Numeric arrays as a netCDF file holds them: group -> variable -> (dimension names, values)."""
+from ojskill.model.groups import Groups
 
 SUMMARY_COLUMNS = ("mean", "sd", "q2.5", "q25", "q50", "q75", "q97.5", "mode", "ess", "r_hat")
 
@@ -34,6 +32,7 @@ class Simulation:
     difficulty: Floats
     shared: Mapping[str, float]
     topic_offset: Mapping[str, Floats] = field(default_factory=dict)  # of each user, by tag
+    habit: Texts | None = None  # of each user in practice: "plain", "editorials" or "marks"
 
 
 def numbered(prefix: str, count: int) -> Texts:
@@ -70,7 +69,7 @@ class Posterior(Protocol):
     def difficulty(self, probabilities: Floats) -> Floats:
         """Quantiles, as (problem, probability); NaN for a problem that the model cannot rate."""
 
-    def chance(self, users: Ints, problems: Ints) -> Floats:
+    def chance(self, users: Ints, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:
         """Posterior mean chance for each pair; NaN for a problem without a difficulty."""
 
     def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
@@ -82,8 +81,8 @@ class Posterior(Protocol):
     def contest_level(self) -> Floats:
         """The difficulty at which each user's contest chance is one half."""
 
-    def minutes(self, users: Ints, problems: Ints) -> Floats:
-        """The median time to a solve."""
+    def minutes(self, users: Ints, problems: Ints, within: float = ATTEMPT_MINUTES) -> Floats:
+        """The median time of the unaided solves that come within so many minutes."""
 
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         """Posterior mean chance on a problem of each difficulty, as (user, level)."""

@@ -12,7 +12,6 @@ from ojskill.recommend.stock import Stock
 from ojskill.wording import counted
 
 _ROUND_CHANCES = np.arange(1, 20) / 20  # that a note may suggest
-_MOST_LEAN = 2 / 3 * BAND  # leaves some of the band on either side, for uptake and variety to choose from
 
 Option = tuple[str, str]
 
@@ -27,7 +26,6 @@ class Bands:
     merit: Floats
     rules: dict[str, Bools]
     allowed: Bools  # offered, and left by the rules
-    form: float  # the members' mean
 
     def _aims(self, target: float) -> Floats:
         return targets(target, min(self.request.count, max(len(self.chance), 1)), ladder=self.request.ladder)
@@ -55,7 +53,6 @@ class Bands:
             self.merit,
             self.chance,
             self._aims(target),
-            lean=-self.form * _MOST_LEAN,
             allowed=self.allowed & self.within(target),
             rough=self.stock.rough,
             most_rough=self._most_rough,

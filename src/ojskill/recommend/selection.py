@@ -9,14 +9,12 @@ from ojskill.data import Bools, Floats, Ints
 from ojskill.model.uptake import Signal
 from ojskill.recommend import filters, reasons
 from ojskill.recommend.band import Bands, Option
-from ojskill.recommend.form import form_of
 from ojskill.recommend.request import Request
 from ojskill.recommend.stock import Stock
 from ojskill.wording import counted, some
 
 _LUCK = 0.5  # scale of the Gumbel noise that the seed adds to log uptake
 _FEW_SOLVES = 5
-_MARKED_FORM = 0.5  # of twenty tries, 17 one way: luck alone seldom gives that
 
 # The extra weight of uptake and popularity for a new account: enough to outweigh variety, so that a course is
 # followed through, and little enough that a seed still changes the list.
@@ -47,9 +45,8 @@ def choose(stock: Stock, users: Ints, request: Request, weak: Mapping[int, Seque
         problems, notes = _likeliest(stock, request, appeal, allowed, losses)
     else:
         chance = np.full(len(allowed), np.nan)
-        chance[stock.offered] = stock.chances(users, np.flatnonzero(stock.offered)).mean(axis=0)
-        form = 0.0 if request.ladder else float(np.mean([form_of(stock, user) for user in users]))
-        bands = Bands(stock, request, chance, _merit(stock, users, appeal, request.seed), rules, allowed, form)
+        chance[stock.offered] = stock.chances(users, np.flatnonzero(stock.offered), request.minutes).mean(axis=0)
+        bands = Bands(stock, request, chance, _merit(stock, users, appeal, request.seed), rules, allowed)
         problems = bands.draw(target)
         if missing := request.count - len(problems):
             way_out, advice = bands.way_out(target, len(problems))
@@ -57,11 +54,8 @@ def choose(stock: Stock, users: Ints, request: Request, weak: Mapping[int, Seque
             if request.fill and len(outside := bands.nearest_outside(target, missing)):
                 notes.append(f"Added the nearest {counted(len(outside), 'problem')} from outside the band.")
                 problems = np.append(problems, outside)
-        if abs(form) > _MARKED_FORM and not missing:
-            went, side = ("well", "hard") if form > 0 else ("badly", "easy")
-            notes.append(f"The latest tries at this level went {went}, so the picks lean to the {side} side.")
 
-    chances = stock.chances(users, problems)
+    chances = stock.chances(users, problems, request.minutes)
     if request.ladder:
         order = np.argsort(-chances.mean(axis=0), kind="stable")
         problems, chances = problems[order], chances[:, order]

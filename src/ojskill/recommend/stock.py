@@ -62,9 +62,9 @@ class Stock:
             second_ids[main].append(twin)
         return dict(second_ids)
 
-    def chances(self, users: Ints, problems: Ints) -> Floats:
+    def chances(self, users: Ints, problems: Ints, minutes: float) -> Floats:
         """As (user, problem)."""
         if not len(problems):
             return np.empty((len(users), 0))
-        chance = self.posterior.chance(np.repeat(users, len(problems)), np.tile(problems, len(users)))
+        chance = self.posterior.chance(np.repeat(users, len(problems)), np.tile(problems, len(users)), minutes)
         return chance.reshape(len(users), len(problems))

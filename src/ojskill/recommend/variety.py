@@ -19,7 +19,6 @@ def draw(
     chance: Floats,
     targets: Floats,
     *,
-    lean: float,
     allowed: Bools,
     rough: Bools,
     most_rough: int,
@@ -28,7 +27,7 @@ def draw(
 
         merit - (distance / BAND)^2 / 2 - log(1 + picks from its contest) - log(1 + picks per tag of it) / 2
 
-    Off a ladder, the distance is from the chance that would bring the list's mean back to the target plus `lean`.
+    Off a ladder, the distance is from the chance that would bring the list's mean back to the target.
     Rough problems are taken only when no other is in the band, and `most_rough` times at most.
     """
     left, graded = np.flatnonzero(allowed), targets[0] != targets[-1]
@@ -47,7 +46,7 @@ def draw(
             options = options[~rough[options]]
         if not len(options):
             continue
-        drift = 0 if graded else np.clip((chance[picks] - target - lean).sum() - lean, -BAND, BAND)
+        drift = 0 if graded else np.clip((chance[picks] - target).sum(), -BAND, BAND)
         distance = np.abs(chance[options] - target + drift)
         if graded:
             near = distance <= max(_RUNG, distance.min())

@@ -130,7 +130,7 @@ def problems(fitted: Fitted, places: int, soft_floor: float | None = None) -> Pa
         "audit": None,
     }
     if fitted.model == "joint" and fitted.labels == "varied" and not fitted.bank_of:
-        found = audit(fitted.joint_for("an audit of labels"), catalogue.label)
+        found = audit(fitted.joint_for("an audit of labels").bank, catalogue.label)
         surprise = found.surprise[position]
         contradicted = np.abs(surprise) > CONTRADICTED
         columns["unaided"] = shown(np.where(np.isnan(surprise), np.nan, found.estimate[position, 1]))

@@ -1,5 +1,6 @@
 """The tables of a fit, as the commands print them. Sentences for the reader are in `frame.attrs["notes"]`."""
 
+from ojskill.results.attempts import attempts, footings, record
 from ojskill.results.difficulties import audit, problems
 from ojskill.results.frames import INTERVAL
 from ojskill.results.levels import as_shown, level_places, shown_levels
@@ -10,12 +11,15 @@ from ojskill.results.skills import progress, share_below, standings, topics, use
 __all__ = [
     "INTERVAL",
     "as_shown",
+    "attempts",
     "audit",
+    "footings",
     "level_places",
     "picks",
     "predictions",
     "problems",
     "progress",
+    "record",
     "share_below",
     "shown_levels",
     "standings",

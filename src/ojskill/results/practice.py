@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
+from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.data import Ints
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
 from ojskill.recommend import Request, Stock, choose
+from ojskill.results.attempts import footing_notes
 from ojskill.results.frames import table
 from ojskill.results.levels import level_places
 from ojskill.results.skills import standings, weak_topics
@@ -26,12 +28,14 @@ def predictions(fitted: Fitted, pairs: pd.DataFrame, minutes: float) -> pd.DataF
         raise InputError(f"The fit has no problem {some(ids[known < 0])}. {fitted.remedy_for_unknown_problems}")
     posterior, cells = fitted.posterior, (fitted.user_positions(list(handles))[handle], known[problem])
     chance, try_rate = posterior.predict(*cells)
+    if minutes != ATTEMPT_MINUTES:
+        chance = posterior.chance(*cells, minutes)
     unrated = int(np.isnan(chance).sum())
     notes = [f"{counted(unrated, 'row')} without a chance: {fitted.model} rates labelled problems only."] * (
         unrated > 0
     )
     columns = {"user": pairs.user, "problem": pairs.problem, "chance": chance, "try_rate": try_rate}
-    forecasts = {"contest_chance": posterior.contest_chance(*cells), "minutes": posterior.minutes(*cells)}
+    forecasts = {"contest_chance": posterior.contest_chance(*cells), "minutes": posterior.minutes(*cells, minutes)}
     return table(columns | forecasts, notes)
 
 
@@ -57,7 +61,8 @@ def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficul
         columns: dict[str, Any] = {"user": names[user], "problem": catalogue.ids[at], "title": catalogue.title[at]}
         columns |= {"url": catalogue.url[at], "difficulty": difficulty[at], "chance": chosen.chances.T.ravel()}
         columns |= {"reason": np.repeat(np.array(reasons, dtype=object), len(group)), "label": catalogue.label[at]}
-        parts.append(columns | {"minutes": fitted.posterior.minutes(user, at)})
+        parts.append(columns | {"minutes": fitted.posterior.minutes(user, at, request.minutes)})
+    notes += footing_notes(fitted, everyone)
     frame = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
     frame = table(frame.assign(**dict.fromkeys(_TELLING, np.nan)) if hide_difficulty else frame, notes)
     frame.attrs["groups"] = tuple(tuple(names[group]) for group in groups)

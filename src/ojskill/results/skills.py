@@ -11,18 +11,19 @@ from cachetools import LRUCache, cached
 from scipy.special import ndtri
 
 from ojskill.constants import DAY
-from ojskill.data import Floats, History, Ints, Texts
+from ojskill.data import Floats, History, Ints, Texts, count_before
 from ojskill.errors import InputError
 from ojskill.fitted import PERCENTILES, Fitted
-from ojskill.model.joint.posterior import JointPosterior
-from ojskill.model.tracker import Tags, Tracker
-from ojskill.model.tracker.tracker import Course
+from ojskill.model.composed.posterior import JointPosterior
+from ojskill.model.tracker import Tags, Tracker, Trajectories
+from ojskill.model.tracker.events import week_of
+from ojskill.results.attempts import footing_notes
 from ojskill.results.frames import INTERVAL, interval, table
 from ojskill.results.levels import level_places, shown_levels
 from ojskill.wording import counted, some
 
-# A course takes about as much memory as its events, and a few thousand more for its tables. So these keep the last
-# 64 at most, and never a whole judge's.
+# Trajectories take about as much memory as their events, and a few thousand more for their tables. So the cache keeps
+# the last 64 at most, and never a whole judge's.
 _EVENTS_KEPT, _EVENTS_OF_ANY = 320_000, 5000
 
 
@@ -39,7 +40,8 @@ def users(fitted: Fitted, chosen: Ints | None = None) -> pd.DataFrame:
     columns = {"user": history.users, **interval("skill", posterior.skill(INTERVAL))}
     columns |= {"try_rate": posterior.try_rate(), "solved": history.solved_counts()}
     columns |= {"contest_level": posterior.contest_level(), "last_active": _days(history.last_time)}
-    frame = table(pd.DataFrame(columns).sort_values("skill", ascending=False, kind="stable"), fitted.scale_notes)
+    notes = [*fitted.scale_notes, *([] if chosen is None else footing_notes(fitted, chosen))]
+    frame = table(pd.DataFrame(columns).sort_values("skill", ascending=False, kind="stable"), notes)
     frame.attrs["lower_bound_only"] = frozenset(history.users[posterior.lower_bound_only()])
     return frame
 
@@ -69,15 +71,16 @@ def standings(fitted: Fitted, chosen: Ints) -> dict[str, str]:
     return {name: sentence(user) for user, name in enumerate(history.users)}
 
 
-def _course_key(tracker: Tracker, history: History) -> tuple[int, bytes]:
-    """A course holds its tracker, so no other tracker can have that id while the course is kept."""
+def _cache_key(tracker: Tracker, history: History) -> tuple[int, bytes]:
+    """Trajectories hold their tracker, so no other tracker can have that id while they are kept."""
     arrays = [array for part in fields(history) if isinstance(array := getattr(history, part.name), np.ndarray)]
+    arrays += history.marks
     return id(tracker), blake2b(b"".join(array.tobytes() for array in arrays if array.dtype != object)).digest()
 
 
 # Progress, topics and each list of picks follow the same history, and one person's page asks for them all.
-@cached(LRUCache(_EVENTS_KEPT, lambda course: len(course.replay.events) + _EVENTS_OF_ANY), _course_key, Lock())
-def _course(tracker: Tracker, history: History) -> Course:
+@cached(LRUCache(_EVENTS_KEPT, lambda paths: len(paths.run.events) + _EVENTS_OF_ANY), _cache_key, Lock())
+def _followed(tracker: Tracker, history: History) -> Trajectories:
     return tracker.follow(history)
 
 
@@ -86,20 +89,25 @@ def _tags(cells: tuple[str, ...]) -> Tags:
     return Tags.of(np.array(cells, dtype=object))
 
 
-def _tracked(fitted: Fitted, chosen: Ints, what: str) -> tuple[JointPosterior, Course]:
+def _tracked(fitted: Fitted, chosen: Ints, what: str) -> tuple[JointPosterior, Trajectories]:
     posterior = fitted.joint_for(what)
-    return posterior, _course(posterior.tracker, posterior.history.select(chosen))
+    return posterior, _followed(posterior.tracker, posterior.history.select(chosen))
 
 
 def progress(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
     """A row for each active week, dated by its last submission that counted. `chosen` must be increasing."""
-    posterior, course = _tracked(fitted, chosen, "progress")
-    weeks = course.weeks()
+    posterior, paths = _tracked(fitted, chosen, "progress")
+    weeks = paths.weeks()
     columns = {"user": fitted.data.history.users[chosen][weeks.user], "date": _days(weeks.time)}
     skill = interval("skill", posterior.bank.quantiles(posterior.against_problems(weeks.skill), INTERVAL))
+    own = posterior.history.select(chosen)
+    solves = own.keep(own.solved)
+    # A solve without a time counts as the earliest.
+    solve_week, next_week = np.nan_to_num(week_of(solves.solve_time)), np.nan_to_num(week_of(weeks.time)) + 1
+    solved = count_before(solves.user, solve_week, weeks.user, next_week) - solves.start[weeks.user]
     undated = np.unique(columns["user"][np.isnan(weeks.time)])
     notes = [f"Progress needs submissions with times, so there is one row for {some(undated)}."] * (len(undated) > 0)
-    return table(columns | skill | {"solved": weeks.solved}, [*fitted.scale_notes, *notes])
+    return table(columns | skill | {"solved": solved}, [*fitted.scale_notes, *notes, *footing_notes(fitted, chosen)])
 
 
 def topics(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
@@ -107,11 +115,11 @@ def topics(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
 
     `attrs["findings"]` maps each user to a sentence that names the tags whose interval is clear of zero.
     """
-    posterior, course = _tracked(fitted, chosen, "topics")
+    posterior, paths = _tracked(fitted, chosen, "topics")
     tags, history = _tags(tuple(fitted.data.catalogue.tags)), fitted.data.history.select(chosen)
     if not len(tags.names):
         raise InputError("No problem here has tags. Give a table with `problem` and `tags` columns as --problems FILE.")
-    points = _offsets(posterior, course, tags)
+    points = _offsets(posterior, paths, tags)
     solved = tags.totals(history.user, history.problem, history.solved.astype(float), len(history))
     columns = {"user": np.repeat(history.users, len(tags.names)), "tag": np.tile(tags.names, len(history))}
     frame = pd.DataFrame(columns | interval("offset", points.reshape(-1, 3)) | {"solved": solved.ravel().astype(int)})
@@ -131,9 +139,9 @@ def _finding(of_user: pd.DataFrame) -> str:
     return "; ".join(named) or "no topic clearly differs from their skill"
 
 
-def _offsets(posterior: JointPosterior, course: Course, tags: Tags) -> Floats:
+def _offsets(posterior: JointPosterior, paths: Trajectories, tags: Tags) -> Floats:
     """In points, as (user, tag, quantile of `INTERVAL`)."""
-    offset, skill = course.topics(tags), course.ratings().mean[:, None, None]
+    offset, skill = paths.topics(tags), paths.ratings().mean[:, None, None]
     logits = offset.mean[..., None] + np.sqrt(offset.variance)[..., None] * ndtri(INTERVAL)
     return posterior.bank.scale.to_points(skill + logits) - posterior.bank.scale.to_points(skill)
 

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from ojskill.data import ENTRY_FIELDS, Catalogue, Dataset, History, Marks, Texts
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted, percentiles_of
-from ojskill.model.posterior import Groups, Posterior
+from ojskill.model.groups import Groups
+from ojskill.model.posterior import Posterior
 from ojskill.model.uptake import Uptake
 from ojskill.store.files import FilePath, check_output, write_whole
 
@@ -146,7 +147,7 @@ def _read_variable(variable: Any) -> NDArray[Any]:
 def _posterior_class(model: str) -> type[Posterior]:
     # Each model's kernels take time to load, so only the one that is needed is imported.
     if model == "joint":
-        from ojskill.model.joint.posterior import JointPosterior
+        from ojskill.model.composed.posterior import JointPosterior
 
         return JointPosterior
     from ojskill.model.fixed import FixedPosterior
@@ -171,11 +172,12 @@ def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Fi
     data = Dataset(catalogue, _history(_arrays(groups, "history")), tuple(about["notes"]))
     rated = _history(_arrays(groups, "rated_history")) if "rated_history" in groups else None
     percentiles = about["skill_percentiles"]
-    if version == 1 and attributes["model"] == "joint":
-        from ojskill.store.migration import joint_of_format_1
+    if version < FORMAT_VERSION and attributes["model"] == "joint":
+        from ojskill.store.migration import joint_of_format_1, joint_of_format_2
 
-        posterior: Posterior = joint_of_format_1(groups, data)
-        percentiles = percentiles_of(posterior)
+        history = rated or data.history
+        posterior: Posterior = joint_of_format_1(groups, data) if version == 1 else joint_of_format_2(groups, history)
+        percentiles = percentiles_of(posterior) if len(history) else percentiles
     else:
         posterior = _posterior_class(attributes["model"]).from_groups(groups, rated or data.history)
     return Fitted(

@@ -1,4 +1,8 @@
-"""Reading a fit of format 1. A `joint` one holds the problems and the history, but no tracker."""
+"""Reading fits of earlier formats.
+
+A `joint` fit of format 1 holds the problems and the history, but no tracker. One of format 2 holds a tracker that took
+practice at its word.
+"""
 
 import re
 from dataclasses import asdict, replace
@@ -7,19 +11,22 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ojskill.data import Dataset, Floats
+from ojskill.data import Dataset, Floats, History
+from ojskill.model.composed.fitting import with_tracker
+from ojskill.model.composed.posterior import JointPosterior
+from ojskill.model.groups import Groups, Stored, group, plain
 from ojskill.model.joint import labels, storage
 from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.layout import Layout
-from ojskill.model.joint.posterior import JointPosterior
-from ojskill.model.posterior import Groups
-from ojskill.model.tracker import Normal, Teacher
+from ojskill.model.normal import Normal
+from ojskill.model.tracker import Ratings
 
 # Format 1 knew its terms by position. It had four tastes, of which the two widest are kept.
 _USER_TERMS = ("skill", "care", "activity", "appetite", "taste_1", "taste_2")
 _PROBLEM_TERMS = ("difficulty", "trap", "fame", "style_1", "style_2")
 _TRIAL_TERMS = ("intercept", "slope", "per_difficulty", "growth")
+_REDEFINED = ("reach", "reach_weight", "pace_floor", "pace_level", "pace_slope", "pace_spread", "beginner_share")
 _ITERATIONS_A_ROUND = 10  # over which its movement was measured
 
 
@@ -34,15 +41,30 @@ def as_format_2(groups: Groups, attributes: dict[str, Any]) -> tuple[dict[str, A
 
 def joint_of_format_1(groups: Groups, data: Dataset) -> JointPosterior:
     """The tracker is learned from the stored history, as it would have been at the end of the fit."""
-    stored = storage.plain(groups)
+    stored = plain(groups)
     skill = Normal(*(part[:, 0] for part in _marginals(stored, "user", stored["widening"]["skill"])))
     with threadpool_limits(1):  # BLAS rounds differently on more threads
-        posterior = JointPosterior.taught(_bank(stored, data), data, Teacher(np.arange(len(data.history)), skill))
+        posterior = with_tracker(_bank(stored, data), data, np.arange(len(data.history)), skill)
     movement = stored["convergence"]["movement"][::-_ITERATIONS_A_ROUND][::-1]
     return replace(posterior, shared=dict(stored["posterior"]), convergence=Convergence(movement, movement * np.nan))
 
 
-def _marginals(stored: storage.Stored, side: str, widening: float) -> tuple[Floats, Floats]:
+def joint_of_format_2(groups: Groups, history: History) -> JointPosterior:
+    """The tracker keeps those of its coefficients that still mean the same, and rates the stored history again."""
+    stored = plain(groups)
+    kept = {name: value for name, value in stored["tracker_coefficients"].items() if name not in _REDEFINED}
+    current = {
+        "tracker": {**groups["tracker"], "untouched": groups["tracker"]["start"]},
+        "tracker_coefficients": group(kept),
+        "ratings": group(dict.fromkeys(Ratings._fields, np.zeros(0)), "user"),
+    }
+    posterior = JointPosterior.from_groups({**groups, **current}, History.empty())
+    posterior = replace(posterior, tracker=posterior.tracker.using(posterior.tracker.coefficients))
+    with threadpool_limits(1):  # BLAS rounds differently on more threads
+        return posterior.score(history)
+
+
+def _marginals(stored: Stored, side: str, widening: float) -> tuple[Floats, Floats]:
     """Means and variances, as (block, term). The first term's variances were widened, up to the population's."""
     blocks, sds = stored[f"{side}_blocks"], stored[f"{side}_population"]["scale"]
     variance = (blocks["factor"].astype(float) ** 2).sum(axis=2)
@@ -50,7 +72,7 @@ def _marginals(stored: storage.Stored, side: str, widening: float) -> tuple[Floa
     return blocks["mean"].astype(float), variance
 
 
-def _bank(stored: storage.Stored, data: Dataset) -> Bank:
+def _bank(stored: Stored, data: Dataset) -> Bank:
     users, (first_try, in_contest, shown) = stored["user_population"], stored["equations"]["coefficients"]
     tastes = np.argsort(-users["scale"][4:])[:2]
     of_user, of_problem = [0, 1, 2, 3, *(4 + tastes)], [0, 1, 2, *(3 + tastes)]

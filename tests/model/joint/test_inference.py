@@ -14,11 +14,11 @@ from scipy.stats import spearmanr
 import ojskill
 from ojskill.errors import ConvergenceError
 from ojskill.fitted import fit_posterior
+from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import anchored, fitting, inference, model
 from ojskill.model.joint.convergence import TOLERANCE
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, USERS
 from ojskill.model.joint.response import linear_response
-from ojskill.model.joint.simulation import simulate
 from tests.model.joint import oracle
 from tests.model.joint.judges import INTERVAL, bare, covered, described, named, observed_in, solve_table, widths
 

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal, norm, sem
 
+from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import likelihood, model
 from ojskill.model.joint.inference import Approximation, Side
 from ojskill.model.joint.likelihood import DRAWS, NAMES, PROBLEMS, SHARED, USERS, Likelihood, standard_draws
 from ojskill.model.joint.priors import SHARED_MEANS, SHARED_PRIOR, Belief, Given, Learned
-from ojskill.model.joint.simulation import simulate
-from ojskill.model.tracker import Normal
+from ojskill.model.normal import Normal
 from tests.model.joint import oracle
 from tests.model.joint.judges import bare, named, observed_in, solve_table
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from ojskill.constants import UNJUDGED
+from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import model, neighbours, observations
 from ojskill.model.joint.layout import NEIGHBOURS, NO_NEIGHBOUR, Layout
-from ojskill.model.joint.simulation import simulate
 from tests.model.joint import oracle
 from tests.model.joint.judges import bare, described, observed_in, solve_table
 

@@ -9,10 +9,10 @@ from scipy.special import expit
 
 from ojskill.data import Catalogue
 from ojskill.errors import InputError
+from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import fitting, labels
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.joint.scale import LabelModel
-from ojskill.model.joint.simulation import simulate
 from ojskill.model.posterior import numbered
 from tests.model.joint import oracle
 from tests.model.joint.judges import INTERVAL, bare, described, widths

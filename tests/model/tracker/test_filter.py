@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from ojskill.assemble import catalogue_of
-from ojskill.model.tracker import Normal
+from ojskill.model.normal import Normal
 from ojskill.model.tracker.events import Kind, events_of
 from ojskill.model.tracker.learning import Lesson
 from ojskill.records import Problems

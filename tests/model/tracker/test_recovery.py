@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from ojskill.constants import UNJUDGED
+from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import fitting
-from ojskill.model.joint.simulation import simulate
 from ojskill.model.tracker import Tags
 from ojskill.model.tracker.events import Kind, events_of
 

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import betaincinv
 
+from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Floats, History, Ints
 from ojskill.model.diagnostics import summarise
 from ojskill.model.fixed.newcomers import DRAWS_PER_GRID, draw_newcomers, even_shares, skill_distribution
@@ -22,7 +23,8 @@ from ojskill.model.fixed.specification import (
     shared_names,
     steepness,
 )
-from ojskill.model.posterior import SUMMARY_COLUMNS, Groups, Summary
+from ojskill.model.groups import Groups
+from ojskill.model.posterior import SUMMARY_COLUMNS, Summary
 from ojskill.wording import counted
 
 _GRIDS = 32  # draws of the shared parameters under which a newcomer is scored
@@ -84,7 +86,8 @@ class FixedPosterior:
     def difficulty(self, probabilities: Floats) -> Floats:
         return np.repeat(self.label[:, None], len(probabilities), axis=1)
 
-    def chance(self, users: Ints, problems: Ints) -> Floats:
+    def chance(self, users: Ints, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:
+        """These models have no clock, so the minutes make no difference."""
         rated = ~np.isnan(self.label[problems])
         labels, level = np.unique(self.label[problems[rated]], return_inverse=True)
         pairs, original = np.unique(users[rated].astype(np.int64) * len(labels) + level, return_inverse=True)
@@ -103,7 +106,7 @@ class FixedPosterior:
     def contest_level(self) -> Floats:
         return np.full(len(self.solved), np.nan)
 
-    def minutes(self, users: Ints, problems: Ints) -> Floats:
+    def minutes(self, users: Ints, problems: Ints, within: float = ATTEMPT_MINUTES) -> Floats:
         return np.full(len(users), np.nan)
 
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
@@ -126,7 +129,7 @@ class FixedPosterior:
         return shared + [Summary(name, "user", self.summary[name]) for name in _PER_USER if everything]
 
     def score(self, newcomers: History) -> Self:
-        counts, shared = count_solves(self.label, newcomers), self._typical_shared()
+        counts, shared = count_solves(self.label, newcomers.unaided()), self._typical_shared()
         draws = draw_newcomers(self.model, self.normal_skills, counts, shared)
         theirs = {name: values[None] for name, values in zip(_PER_USER, draws, strict=True)}
         return replace(

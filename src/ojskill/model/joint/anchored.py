@@ -20,22 +20,20 @@ from ojskill.model.joint.inference import Approximation, Side
 from ojskill.model.joint.layout import touch_matrix
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood
 from ojskill.model.joint.observations import observe
-from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, Belief, Given
-from ojskill.model.tracker import Normal
-from ojskill.model.tracker import fitting as tracking
-from ojskill.progress import Progress, silent
+from ojskill.model.normal import Normal
+from ojskill.progress import Progress
 
 
 def fit(
-    data: Dataset, earlier: JointPosterior, positions: Ints, *, seed: int = 0, progress: Progress = silent
-) -> JointPosterior:
-    """The data's catalogue holds the earlier fit's problems at `positions`."""
+    data: Dataset, earlier: Bank, before: History, positions: Ints, seed: int, progress: Progress
+) -> tuple[Bank, Convergence]:
+    """The data's catalogue holds the earlier problems at `positions`. `before` is the earlier fit's history."""
     progress(STAGE, None)
-    bank, history, label = earlier.bank.extended(positions, data), data.history, data.catalogue.label
+    bank, history, label = earlier.extended(positions, data), data.history, data.catalogue.label
     is_new = np.ones(len(label), dtype=bool)
     is_new[positions] = False
-    seen, seen_until = _seen(history, earlier, positions)
+    seen, seen_until = _seen(history, before, positions, earlier.seen_until)
     seen &= ~is_new[history.problem]
 
     active = np.unique(history.user[~seen])
@@ -50,27 +48,21 @@ def fit(
     if len(users):
         some = replace(data, history=history.select(users))
         bank, convergence = _updated(bank, some, history.keep(seen).select(users), is_new, seed, progress)
-    bank = replace(bank, seen_until=seen_until)
-
-    progress("Rating the users", None)
-    tracker = earlier.tracker.extended(positions, bank.difficulty, bank.layout.contests)
-    tracker, ratings = tracking.carry_on(tracker, history, bank.readings(label))
-    return JointPosterior(bank, tracker, history, ratings, earlier.shared, convergence)
+    return replace(bank, seen_until=seen_until), convergence
 
 
-def _seen(history: History, earlier: JointPosterior, positions: Ints) -> tuple[Bools, float]:
+def _seen(history: History, before: History, positions: Ints, seen_until: float) -> tuple[Bools, float]:
     """The entries that the earlier fit has, or may have, seen as they now stand; and the new fit's `seen_until`."""
 
     def latest(log: History) -> Floats:
         """Of a log that a fit no longer holds, an entry without a time may be as old as any."""
         return np.nan_to_num(np.fmax(log.first_time, log.solve_time), nan=0.0)
 
-    before = earlier.history
     user = np.array([history.index.get(name.casefold(), -1) for name in before.users], dtype=np.int64)
     entry = history.find(user[before.user], positions[before.problem])
-    kept, seen = entry >= 0, latest(history) <= earlier.bank.seen_until
+    kept, seen = entry >= 0, latest(history) <= seen_until
     seen[entry[kept][history.solved[entry[kept]] == before.solved[kept]]] = True
-    return seen, float(latest(before)[~kept].max(initial=earlier.bank.seen_until))
+    return seen, float(latest(before)[~kept].max(initial=seen_until))
 
 
 def _updated(

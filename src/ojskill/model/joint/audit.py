@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ojskill.data import Floats
-from ojskill.model.joint.posterior import JointPosterior
+from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.scale import unaided
-from ojskill.model.tracker import Normal
+from ojskill.model.normal import Normal
 
 CONTRADICTED = 2.5  # the surprise, in sd, beyond which a label is reported; about 1 sound label in 80 exceeds it
 
@@ -21,9 +21,8 @@ class Audit:
     vote_value: Floats  # variance in logits that one label would remove; NaN with a label
 
 
-def audit(posterior: JointPosterior, labels: Floats) -> Audit:
+def audit(bank: Bank, labels: Floats) -> Audit:
     """`labels` must be those of the fit, and must have set its scale."""
-    bank = posterior.bank
     labelled, reading, noise = ~np.isnan(labels), bank.scale.to_logits(labels), bank.scale.label_noise**2
     used = bank.label_used & labelled
     factor = Normal(np.where(used, reading, 0), np.where(used, noise, np.inf))

@@ -12,7 +12,7 @@ from ojskill.data import Bools, Dataset, Floats, Ints
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.model import PROBLEM_TERMS, Values
 from ojskill.model.joint.scale import Scale
-from ojskill.model.tracker import Normal, Tracker
+from ojskill.model.normal import Normal
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,6 @@ class Bank:
         """For `model`'s functions, with each problem at its mean. `users` has each term for each pair."""
         terms = {name: normal.mean[problems] for name, normal in self.problems.items()}
         return SimpleNamespace(**self.coefficients, **users, **terms, far=far)
-
-    def untaught_tracker(self) -> Tracker:
-        return Tracker.untaught(self.difficulty, self.layout.contests, self.mean_skill, self.sds["skill"])
 
     def quantiles(self, level: Normal, probabilities: Floats) -> Floats:
         """In points, including the doubt about which logit belongs to which points."""

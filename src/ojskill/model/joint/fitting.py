@@ -1,7 +1,5 @@
-"""Fitting the joint model to a data set, and then teaching the tracker on it."""
+"""Fitting the joint model to a data set."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +8,6 @@ from scipy import optimize, sparse
 from scipy.sparse.csgraph import connected_components
 
 from ojskill.data import Catalogue, Dataset, Floats, History, Ints
-from ojskill.errors import InputError
 from ojskill.model.joint import labels, model, neighbours, start
 from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.convergence import Convergence
@@ -18,12 +15,11 @@ from ojskill.model.joint.inference import Approximation, Side
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood, terms_used
 from ojskill.model.joint.observations import observe, shows_failures
-from ojskill.model.joint.posterior import JointPosterior
 from ojskill.model.joint.priors import SHARED_MEANS, SHARED_PRIOR, Learned
 from ojskill.model.joint.response import linear_response
 from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, LabelModel, Scale
 from ojskill.model.joint.shared import shared_draws
-from ojskill.model.tracker import Normal, Teacher
+from ojskill.model.normal import Normal
 from ojskill.progress import Progress, silent
 
 # A large judge is fitted on a sample of users with so many entries, or so many for each problem if that is more.
@@ -33,29 +29,20 @@ _FEWEST_ENTRIES, _ENTRIES_PER_PROBLEM = 300_000, 80
 STAGE = "Fitting the problems"
 
 
-class _Problems(NamedTuple):
-    """All that is kept of the fit of the problems, so that its observations need no room while users are rated."""
+class JointFit(NamedTuple):
+    """All that is kept of the fit, so that its observations need no room while users are rated."""
 
     bank: Bank
-    teacher: Teacher
+    users: Ints  # the positions, in order, of those who were fitted
+    skill: Normal  # of each of those, as one level for their whole history
     shared: dict[str, Floats]
     convergence: Convergence
     notes: list[str]
 
 
-def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPosterior:
-    if not data.history.solved.any():
-        raise InputError("Nobody solved anything in these data, so there is nothing to fit.")
-    bank, teacher, shared, convergence, notes = _fit_problems(data, np.random.default_rng(seed), progress)
-    progress("Rating the users", None)
-    posterior = JointPosterior.taught(bank, data, teacher)
-    all_notes = (*notes, *_vagueness(posterior), convergence.in_words())
-    return replace(posterior, shared=shared, convergence=convergence, notes=all_notes)
-
-
-def _fit_problems(data: Dataset, rng: np.random.Generator, progress: Progress) -> _Problems:
+def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFit:
     progress(STAGE, None)
-    catalogue = data.catalogue
+    catalogue, rng = data.catalogue, np.random.default_rng(seed)
     sample, share = sample_of(data.history, len(catalogue))
     history = data.history.select(sample)
     layout, near = neighbours.find(Layout.of(data), history)
@@ -96,7 +83,7 @@ def _fit_problems(data: Dataset, rng: np.random.Generator, progress: Progress) -
     )
     in_use = {NAMES[side][column] for kind in observed for side, column in terms_used(kind.outcomes)}
     shared = shared_draws(fitted, bank, in_use, rng)
-    return _Problems(bank, Teacher(sample, users["skill"]), shared, convergence, notes)
+    return JointFit(bank, sample, users["skill"], shared, convergence, notes)
 
 
 def starting_sides(history: History, rough: Floats, prior_difficulty: Floats) -> list[Side]:
@@ -151,16 +138,3 @@ def _unlearned_scale(difficulty: Floats, catalogue: Catalogue) -> Scale:
     if labelled.any():
         return Scale.linear(difficulty[labelled].mean(), float(np.median(catalogue.label[labelled])), ELO_SLOPE)
     return Scale.linear(difficulty.mean(), ELO_ORIGIN, ELO_SLOPE)
-
-
-def _vagueness(posterior: JointPosterior) -> Iterator[str]:
-    """Vague: the typical error is over half the spread of the difficulties."""
-    one_sd = np.array([0.16, 0.5, 0.84])
-    skill, difficulty = posterior.skill(one_sd), posterior.difficulty(one_sd)
-    spread = np.sqrt(difficulty[:, 1].var() + np.mean((difficulty[:, 2] - difficulty[:, 0]) ** 2) / 4)
-    levels = {"skills": skill, "difficulties": difficulty}
-    if vague := [name for name, level in levels.items() if np.median(level[:, 2] - level[:, 0]) > spread]:
-        yield (
-            f"These data can hardly tell not-tried from too-hard, so most {' and '.join(vague)} have wide intervals. "
-            "More users, problems or labels would narrow them."
-        )

@@ -17,7 +17,7 @@ from ojskill.model.joint.convergence import TOLERANCE, Convergence
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood, standard_draws
 from ojskill.model.joint.priors import Belief, Learned, Prior
 from ojskill.model.joint.scale import LabelModel, unaided
-from ojskill.model.tracker import Normal
+from ojskill.model.normal import Normal
 
 MOST_ROUNDS = 200
 SKILL, DIFFICULTY = NAMES[USERS].index("skill"), NAMES[PROBLEMS].index("difficulty")

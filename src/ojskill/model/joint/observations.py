@@ -4,11 +4,11 @@ import numpy as np
 from scipy import sparse
 
 from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
-from ojskill.data import Bools, Floats, History, Ints, pair_keys
+from ojskill.data import Bools, Floats, History, Ints, count_before, pair_keys
+from ojskill.model.contests import contest_results
 from ojskill.model.joint import model
 from ojskill.model.joint.layout import Layout, touch_matrix
 from ojskill.model.joint.model import Observations
-from ojskill.model.tracker.events import Kind, count_before, events_of
 
 _NOVICE_PROBLEMS = 100  # people improve fastest over their first hundred problems or so
 _RESULT_SHARE = (
@@ -82,10 +82,9 @@ def _first_tries(history: History) -> Observations:
 
 
 def _contest_results(history: History, layout: Layout) -> Observations:
-    events = events_of(history, layout.contests)
-    results = events[events.in_contest]
-    closed = layout.contests.closes[results.problem]
-    return _trials(history, model.IN_CONTEST, results.kind == Kind.SCORED, results.user, results.problem, closed)
+    results = contest_results(history, layout.contests)
+    scored = ~np.isnan(results.solve_time)
+    return _trials(history, model.IN_CONTEST, scored, results.user, results.problem, results.closes)
 
 
 def _trials(

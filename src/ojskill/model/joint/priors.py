@@ -8,7 +8,7 @@ import numpy as np
 
 from ojskill.data import Floats
 from ojskill.model.joint.model import CEILING, GUESS_WEIGHT, SHARED_TERMS, Term
-from ojskill.model.tracker import Normal
+from ojskill.model.normal import Normal
 
 PINNED = 1e-8  # the prior variance of a term that must not move
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ojskill.data import Bools, Floats, Ints
-from ojskill.model.tracker import Normal
+from ojskill.model.normal import Normal
 
 ELO_ORIGIN = 1500.0
 ELO_SLOPE = math.log(10) / 400  # logits per point

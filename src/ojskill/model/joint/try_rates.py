@@ -6,8 +6,8 @@ from scipy.special import expit
 from ojskill.data import Floats, History
 from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.layout import touch_matrix
-from ojskill.model.tracker.replay import MARGIN
 
+MARGIN = 5.0  # logits beyond the easiest and the hardest problem, where chances are within 1% of 0 or 1
 _SKILLS = 400  # at which sums of chances are tabled; a tenth of a logit apart on the widest judge
 
 

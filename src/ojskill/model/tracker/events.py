@@ -1,28 +1,43 @@
-"""What the tracker reads in a history: who did what, on which problem, and when."""
+"""What the tracker reads in a history: who did what, on which problem, and when.
 
-from dataclasses import dataclass, fields
+To add a kind of event, name it in `Kind`, find it in `events_of`, and give its factor in `model.log_factors`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from enum import IntEnum, auto
 from typing import Self
 
 import numpy as np
 
-from ojskill.constants import ACCEPTED, DAY, FAILED
-from ojskill.data import Bools, Floats, History, Ints
-from ojskill.model.contests import Contests, contest_results
+from ojskill.constants import ACCEPTED, ATTEMPT_MINUTES, DAY, FAILED, GAVE_UP, STARTED
+from ojskill.data import Bools, Floats, History, Ints, Marks, pair_keys
+from ojskill.model.attempts import attempts_of
+from ojskill.model.contests import ContestResults, Contests, contest_results
 
 _WEEK = 7 * DAY
 _FIRST_MONDAY = 4 * DAY  # Unix time began on a Thursday
 
 # In minutes. Under one, the solution was ready beforehand. Over three hours, the person was away.
 SHORTEST_PACE, LONGEST_PACE = 1.0, 180.0
-LOG_MINUTES = np.linspace(np.log(SHORTEST_PACE), np.log(LONGEST_PACE), 22)  # about a quarter apart
+# People stop early because they see no way, so an early stop says more than its few minutes would. Set by hand.
+SHORTEST_FAILURE = 30.0
 
 
-class Kind:
-    """Rows of the table of factors. A solve has one for no pace, followed by one for each of `LOG_MINUTES`."""
+class Kind(IntEnum):
+    """The kinds from `ENTERED` on are tests, and the others are practice."""
 
-    UNTOUCHED, FIRST_TRY_ACCEPTED, FIRST_TRY_FAILED, GAVE_UP, MISSED, SCORED = range(6)
-    SOLVED = SCORED + 1 + len(LOG_MINUTES)
-    COUNT = SOLVED + 1 + len(LOG_MINUTES)
+    COUNTED = 0  # every unaided solve, since its problem is no longer untouched
+    SOLVED = auto()
+    FIRST_TRY_ACCEPTED = auto()
+    FIRST_TRY_FAILED = auto()
+    LEFT_UNSOLVED = auto()
+    HELPED = auto()  # a solve that says nothing, but makes its week an active one
+    ENTERED = auto()  # one for each contest
+    MISSED = auto()
+    SCORED = auto()
+    ATTEMPT_FAILED = auto()
+    ATTEMPT_SOLVED = auto()
 
 
 @dataclass(frozen=True)
@@ -31,7 +46,8 @@ class Events:
     problem: Ints
     kind: Ints
     time: Floats
-    minutes: Floats  # that a solve took; NaN if unknown
+    minutes: Floats  # that a solve or a failed attempt took; NaN if unknown
+    from_test: Bools  # whether it would remain if all practice were taken out of the history
 
     def __len__(self) -> int:
         return len(self.user)
@@ -40,20 +56,29 @@ class Events:
         return type(self)(*(getattr(self, field.name)[kept] for field in fields(self)))
 
     @classmethod
+    def of(cls, kind: Kind, user: Ints, problem: Ints, time: Floats, minutes: Floats | float = np.nan) -> Self:
+        return cls(*np.broadcast_arrays(user, problem, np.int8(kind), time, minutes, kind >= Kind.ENTERED))
+
+    @classmethod
     def joined(cls, *parts: Self) -> Self:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     @property
+    def is_test(self) -> Bools:
+        return np.asarray(self.kind >= Kind.ENTERED)
+
+    @property
     def in_contest(self) -> Bools:
-        return np.asarray((self.kind == Kind.MISSED) | (self.kind == Kind.SCORED))
+        return np.isin(self.kind, [Kind.MISSED, Kind.SCORED])
 
     @property
     def is_solve(self) -> Bools:
-        return np.asarray(self.kind >= Kind.SCORED)
+        return np.isin(self.kind, [Kind.SOLVED, Kind.SCORED, Kind.ATTEMPT_SOLVED])
 
     @property
     def paced(self) -> Bools:
-        return ~np.isnan(self.minutes)
+        """The solves whose minutes are known."""
+        return self.is_solve & ~np.isnan(self.minutes)
 
 
 def week_of(time: Floats) -> Floats:
@@ -61,45 +86,118 @@ def week_of(time: Floats) -> Floats:
     return np.floor((time - _FIRST_MONDAY) / _WEEK)
 
 
-def count_before(users: Ints, times: Floats, user: Ints, time: Floats) -> Ints:
-    """For each (user, time), how many of the pairs (users, times) are of an earlier user, or of theirs and earlier."""
-    # Complex numbers sort by their real part first.
-    return np.searchsorted(np.sort(users + 1j * times), user + 1j * time)
+def unaided_results(history: History, contests: Contests) -> ContestResults:
+    """A helped solve enters its contest as any submission does, and its problem counts as missed."""
+    results = contest_results(history, contests)
+    helped = np.append(history.helped, False)[history.find(results.user, results.problem)]
+    return results._replace(solve_time=np.where(helped, np.nan, results.solve_time))
 
 
 def events_of(history: History, contests: Contests) -> Events:
     """No event depends on another user."""
-    user, problem, first_time, solve_time = history.user, history.problem, history.first_time, history.solve_time
-    live = contests.during(problem, first_time)
-    scored = live & contests.during(problem, solve_time)
-    minutes = _minutes(history, np.where(scored, contests.opens[problem], np.nan))
-
-    def marked(entries: Bools, kind: int, time: Floats, minutes: Floats | float = np.nan) -> Events:
-        return Events(*np.broadcast_arrays(user, problem, np.int8(kind), time, minutes))[entries]
-
-    # A paced solve was begun hours ago at most, so its first try goes with it, even across a Sunday's midnight.
-    began = np.where(np.isnan(minutes), first_time, solve_time)
-    # A solve in a later week does not undo a failure, so the past never has to be revised.
-    gave_up = ~history.solved | (week_of(solve_time) > week_of(began))
-    results = contest_results(history, contests)
-    faced = Events(*np.broadcast_arrays(results.user, results.problem, np.int8(Kind.MISSED), results.entered, np.nan))
-    return Events.joined(
-        marked(scored, Kind.SCORED, solve_time, minutes),
-        marked(history.solved & ~scored, Kind.SOLVED, solve_time, minutes),
-        marked(~live & (history.first_try == ACCEPTED), Kind.FIRST_TRY_ACCEPTED, began),
-        marked(~live & (history.first_try == FAILED), Kind.FIRST_TRY_FAILED, began),
-        marked(~live & gave_up, Kind.GAVE_UP, first_time),
-        faced[np.isnan(results.solve_time)],
-    )
+    results, unaided = unaided_results(history, contests), history.unaided()
+    previous_solve = _previous_solves(unaided)
+    tests = Events.joined(*_in_contests(unaided, results, previous_solve), *_in_attempts(history, results))
+    practice = Events.joined(*_in_practice(unaided, results, tests, previous_solve))
+    solves = Events.joined(tests[tests.is_solve], practice[practice.is_solve])
+    counted = replace(Events.of(Kind.COUNTED, solves.user, solves.problem, solves.time), from_test=solves.from_test)
+    helped = Events.of(Kind.HELPED, history.user, history.problem, history.solve_time)[history.helped]
+    return Events.joined(tests, practice, counted, helped)
 
 
-def _minutes(history: History, contest_opened: Floats) -> Floats:
-    """For each entry, the minutes to its solve from the user's previous one, or from its contest's start if later."""
+def _previous_solves(history: History) -> Floats:
+    """For each entry, the time of the user's last solve before its own; NaN where there is none."""
     solves = np.flatnonzero(~np.isnan(history.solve_time))
     solves = solves[np.lexsort((history.solve_time[solves], history.user[solves]))]
     previous = np.full(len(history.problem), np.nan)
     same_user = np.diff(history.user[solves]) == 0
     previous[solves[1:][same_user]] = history.solve_time[solves[:-1][same_user]]
-    minutes = (history.solve_time - np.fmax(previous, contest_opened)) / 60
-    in_one_sitting = history.solve_time - history.first_time <= 60 * LONGEST_PACE
-    return np.where(in_one_sitting & (minutes >= SHORTEST_PACE) & (minutes <= LONGEST_PACE), minutes, np.nan)
+    return previous
+
+
+def _pace(seconds: Floats) -> Floats:
+    minutes = seconds / 60
+    return np.where((minutes >= SHORTEST_PACE) & (minutes <= LONGEST_PACE), minutes, np.nan)
+
+
+def _in_contests(history: History, results: ContestResults, previous_solve: Floats) -> Iterator[Events]:
+    """A solve's pace runs from the user's previous one, or from the contest's start if that is later."""
+    user, problem, opens, _, entered, solve_time = results
+    scored = ~np.isnan(solve_time)
+    began = np.fmax(np.append(previous_solve, np.nan)[history.find(user, problem)], opens)
+    yield Events.of(Kind.SCORED, user, problem, solve_time, _pace(solve_time - began))[scored]
+    yield Events.of(Kind.MISSED, user, problem, entered)[~scored]
+    earliest = np.argsort(entered, kind="stable")
+    each_contest = earliest[np.unique((user + 1j * opens)[earliest], return_index=True)[1]]
+    yield Events.of(Kind.ENTERED, user, problem, entered)[each_contest]
+
+
+def _in_attempts(history: History, results: ContestResults) -> Iterator[Events]:
+    """An attempt that is still open is no event, and nor is one on a problem of a contest that was under way."""
+    closed = [attempt for attempt in attempts_of(history) if attempt.ending != "open"]
+    user, problem = np.array([attempt[:2] for attempt in closed], dtype=np.int32).reshape(-1, 2).T
+    started, ended = np.array([attempt[2:4] for attempt in closed], dtype=float).reshape(-1, 2).T
+    solved = np.array([attempt.ending == "solved" for attempt in closed], dtype=bool)
+    own_test = ~_during(results, user, problem, ended)
+
+    # Someone who comes back to a problem has a head start, so only the solve counts, and not its minutes.
+    pair, entry = pair_keys(user, problem), history.find(user, problem)
+    gave_up = _gave_up(history)
+    first_gave_up = np.append(gave_up.time, np.nan)[_find(gave_up, user, problem)]
+    returned = (np.diff(pair, prepend=-1) == 0) | (first_gave_up < started)
+    returned |= np.append(history.first_time, np.nan)[entry] < started
+    minutes = np.where(returned, np.nan, _pace(ended - started))
+    yield Events.of(Kind.ATTEMPT_SOLVED, user, problem, ended, minutes)[own_test & solved]
+    minutes = np.maximum(np.nan_to_num((ended - started) / 60, nan=ATTEMPT_MINUTES), SHORTEST_FAILURE)
+    yield Events.of(Kind.ATTEMPT_FAILED, user, problem, ended, minutes)[own_test & ~solved]
+
+
+def _in_practice(history: History, results: ContestResults, tests: Events, previous_solve: Floats) -> Iterator[Events]:
+    """A solve in a later week does not undo a failure, so the past never has to be revised."""
+    user, problem, first_time, solve_time = history.user, history.problem, history.first_time, history.solve_time
+    outside = ~_during(results, user, problem, first_time)
+    yield Events.of(Kind.FIRST_TRY_ACCEPTED, user, problem, first_time)[outside & (history.first_try == ACCEPTED)]
+    yield Events.of(Kind.FIRST_TRY_FAILED, user, problem, first_time)[outside & (history.first_try == FAILED)]
+
+    solved_later = week_of(solve_time) > week_of(first_time)
+    yield Events.of(Kind.LEFT_UNSOLVED, user, problem, first_time)[outside & (~history.solved | solved_later)]
+    # A `gave-up` mark shows the same, unless it ends an attempt or follows a submission, which already do.
+    gave_up, failed_tests = _gave_up(history), tests[tests.kind == Kind.ATTEMPT_FAILED]
+    entry = history.find(gave_up.user, gave_up.problem)
+    follows_submission = (entry >= 0) & ~(np.append(first_time, np.nan)[entry] > gave_up.time)
+    starts = history.marks.only(history.marks.kind == STARTED)
+    start = _find(starts, gave_up.user, gave_up.problem)
+    follows_start = (start >= 0) & ~(np.append(starts.time, np.nan)[start] > gave_up.time)
+    yield gave_up[~follows_submission & ~follows_start]
+
+    failures = Events.joined(gave_up, failed_tests)
+    in_one_sitting = (solve_time - first_time <= 60 * LONGEST_PACE) & ~solved_later
+    fresh = in_one_sitting & ~np.isin(pair_keys(user, problem), _pairs(failures))
+    solves = Events.of(
+        Kind.SOLVED, user, problem, solve_time, np.where(fresh, _pace(solve_time - previous_solve), np.nan)
+    )
+    yield solves[history.solved & ~np.isin(pair_keys(user, problem), _pairs(tests[tests.is_solve]))]
+
+
+def _gave_up(history: History) -> Events:
+    """Each user's first `gave-up` mark on each problem, sorted by user and problem."""
+    marks = history.marks.only(history.marks.kind == GAVE_UP)
+    events = Events.of(Kind.LEFT_UNSOLVED, marks.user, marks.problem, marks.time)
+    return events[np.unique(_pairs(events), return_index=True)[1]]
+
+
+def _pairs(rows: Events | ContestResults | Marks) -> Ints:
+    return pair_keys(rows.user, rows.problem)
+
+
+def _find(rows: Events | ContestResults | Marks, user: Ints, problem: Ints) -> Ints:
+    """The first of the sorted rows with each pair, or -1."""
+    pairs, wanted = np.append(_pairs(rows), np.iinfo(np.int64).max), pair_keys(user, problem)
+    place = np.searchsorted(pairs, wanted)
+    return np.where(pairs[place] == wanted, place, -1)
+
+
+def _during(results: ContestResults, user: Ints, problem: Ints, time: Floats) -> Bools:
+    """Whether the user was facing the problem in a contest at that time."""
+    result = _find(results, user, problem)
+    return (np.append(results.opens, np.nan)[result] <= time) & (time <= np.append(results.closes, np.nan)[result])

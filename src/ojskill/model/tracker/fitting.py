@@ -1,49 +1,57 @@
-"""Teaching a tracker all that a log can teach it."""
+"""Fitting a tracker to a log whose difficulties are known."""
 
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit
 
 from ojskill.constants import DAY, FAILED
-from ojskill.data import Floats, History, Ints, Texts
+from ojskill.data import Floats, History, Ints, Texts, count_before
+from ojskill.model.normal import Normal
 from ojskill.model.tracker import forecasts, learning
-from ojskill.model.tracker.events import count_before, events_of
-from ojskill.model.tracker.forecasts import LabelLine, Minutes
-from ojskill.model.tracker.learning import Lesson
-from ojskill.model.tracker.replay import Normal
+from ojskill.model.tracker.events import Kind, events_of, unaided_results
+from ojskill.model.tracker.forecasts import LabelLine
+from ojskill.model.tracker.learning import learn, learned_from
+from ojskill.model.tracker.model import Coefficients
+from ojskill.model.tracker.spells import spells_of
 from ojskill.model.tracker.topics import Tags
-from ojskill.model.tracker.tracker import Course, Ratings, Teacher, Tracker
+from ojskill.model.tracker.tracker import Ratings, Tracker, Trajectories
 
-# Of a history, that a lesson replays. They keep the learning to some seconds on a large judge.
-_CONTEST_ENTRIES, _TEACHER_ENTRIES = 150_000, 40_000
+# How many entries of a history each objective is given. They keep the learning to some seconds on a large judge.
+_CONTEST_ENTRIES, _PRACTICE_ENTRIES, _COUNT_ENTRIES = 150_000, 100_000, 40_000
 _STUDIED_ENTRIES = 750_000  # that anything is learned from: a budget of about 0.4 GB
 _SEASON = 91 * DAY  # about how long a fit stays in use
 
 
-def fit(tracker: Tracker, history: History, teacher: Teacher, label: Normal, tags: Texts) -> tuple[Tracker, Ratings]:
-    """From an untaught tracker. `label` is each problem's reading in logits, or NaN. Also rates the log's users."""
-    studied = _studied(history)
+def fit(
+    tracker: Tracker, history: History, known: Ints, skill: Normal, label: Normal, tags: Texts
+) -> tuple[Tracker, Ratings]:
+    """From a tracker with default coefficients. It also rates the log's users.
+
+    `skill` is what the joint model found for the `known` users. `label` is each problem's label in logits, or NaN.
+    """
+    studied = _sample(history, np.arange(len(history)), _STUDIED_ENTRIES)
     difficulty, events = tracker.difficulty.mean, events_of(studied, tracker.contests)
     met = np.bincount(history.problem, minlength=len(difficulty)) > 0
     tracker = replace(tracker, length=forecasts.lengths(events[events.paced], difficulty), met=met)
 
     c = tracker.coefficients
     if history.solved.any():
-        c = c._replace(beginner_mean=min(_usual_easiest_solve(history, difficulty), c.member_mean))
+        c = replace(c, beginner_mean=min(_usual_easiest_solve(history, difficulty), c.member_mean))
     if len(history) and not (history.first_try == FAILED).any():
-        c = c._replace(first_try_weight=0.0)  # a log that lists successes alone makes every first try look good
-    if len(teacher.users):
-        sample = _thinned(history, teacher.users, _TEACHER_ENTRIES)
-        pupils = history.select(teacher.users[sample])
-        c = learning.counting_from(Lesson(tracker.replay(pupils), difficulty, teacher.skill.at(sample)), c)
+        c = replace(c, first_try_weight=0.0)  # a log that lists successes alone makes every first try look good
     if len(contestants := np.unique(events.user[events.in_contest])):
-        sample = contestants[_thinned(studied, contestants, _CONTEST_ENTRIES)]
-        c = learning.from_contests(Lesson(tracker.replay(studied.select(sample)), difficulty), c)
+        c = _from_contests(tracker, c, _sample(studied, contestants, _CONTEST_ENTRIES))
+    if len(known):
+        chosen = _thinned(history, known, _COUNT_ENTRIES)
+        c = _from_counts(tracker, c, history.select(known[chosen]), skill.at(chosen))
+    if len(contestants):
+        c = _from_practice(tracker, c, _sample(studied, contestants, _PRACTICE_ENTRIES))
 
-    course = tracker.using(c).follow(studied)
-    course = replace(course, tracker=_with_forecasts(course, label))
-    tracker = replace(course.tracker, topic_sds=course.clues().sds(Tags.of(tags), len(studied)))
-    return tracker, course.ratings() if studied is history else tracker.ratings(history)
+    paths = tracker.using(c).follow(studied)
+    topic_sds = paths.residuals().sds(Tags.of(tags), len(studied))
+    tracker = replace(paths.tracker, label_line=_label_line(paths, label), topic_sds=topic_sds)
+    return tracker, paths.ratings() if studied is history else tracker.ratings(history)
 
 
 def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker, Ratings]:
@@ -54,13 +62,44 @@ def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker
         events = events_of(meeting, tracker.contests)
         length = np.where(first_met, forecasts.lengths(events[events.paced], tracker.difficulty.mean), tracker.length)
         tracker = replace(tracker, length=length, met=tracker.met | first_met)
-    has_contests = tracker.contests.during(history.problem, history.first_time).any()
-    if not tracker.minutes or (not tracker.label_line and has_contests):
-        found = _with_forecasts(tracker.follow(_studied(history)), label)
-        tracker = replace(
-            tracker, minutes=tracker.minutes or found.minutes, label_line=tracker.label_line or found.label_line
-        )
+    if not tracker.label_line and len(unaided_results(history, tracker.contests).user):
+        paths = tracker.follow(_sample(history, np.arange(len(history)), _STUDIED_ENTRIES))
+        tracker = replace(tracker, label_line=_label_line(paths, label))
     return tracker, tracker.ratings(history)
+
+
+def _from_contests(tracker: Tracker, c: Coefficients, history: History) -> Coefficients:
+    difficulty, events = tracker.difficulty.mean, events_of(history, tracker.contests)
+    spells = spells_of(unaided_results(history, tracker.contests), difficulty)
+    run = tracker.filter(events[events.is_test], np.full(len(history), np.nan))
+    objective = learning.contest_objective(
+        run, difficulty, run.events.in_contest, spells, tracker.length, tests=True, practice=False
+    )
+    return learn(objective, c, learned_from("contests"))
+
+
+def _from_practice(tracker: Tracker, c: Coefficients, history: History) -> Coefficients:
+    """Only the contests that came after some solve in practice are forecast."""
+    run = tracker.filter(events := events_of(history, tracker.contests), history.last_time)
+    began, solves = np.full(len(history), len(run.weeks)), events.kind == Kind.SOLVED
+    np.minimum.at(began, events.user[solves], run.weeks.row[solves])
+    if not (asked := events.in_contest & (run.weeks.row > began[events.user])).any():
+        return c
+    difficulty = tracker.difficulty.mean
+    objective = learning.contest_objective(run, difficulty, asked, None, tracker.length, tests=False, practice=True)
+    return learn(objective, c, learned_from("practice"))
+
+
+def _from_counts(tracker: Tracker, c: Coefficients, history: History, skill: Normal) -> Coefficients:
+    """The share tried is at least solves / sum of chances. Below that, volume alone would raise a skill."""
+    difficulty, events = tracker.difficulty.mean, events_of(history, tracker.contests)
+    least = float(np.clip(events.is_solve.sum() / np.sum(expit(skill.mean[:, None] - difficulty)), 1e-4, 0.99))
+    objective = learning.counts_objective(tracker.filter(events, history.last_time), difficulty, skill)
+    guess = replace(c, try_share=least, count_weight=0.05)  # between a class's weight and a large judge's
+    found = learn(
+        lambda c: objective(replace(c, try_share=max(c.try_share, least))), guess, learned_from("counts"), iterations=8
+    )
+    return replace(found, try_share=max(found.try_share, least))
 
 
 def _usual_easiest_solve(history: History, difficulty: Floats) -> float:
@@ -71,10 +110,9 @@ def _usual_easiest_solve(history: History, difficulty: Floats) -> float:
     )
 
 
-def _studied(history: History) -> History:
-    if len(history.problem) <= _STUDIED_ENTRIES:
-        return history
-    return history.select(_thinned(history, np.arange(len(history)), _STUDIED_ENTRIES))
+def _sample(history: History, users: Ints, entries: int) -> History:
+    chosen = users[_thinned(history, users, entries)]
+    return history if len(chosen) == len(history) else history.select(chosen)
 
 
 def _thinned(history: History, users: Ints, entries: int) -> Ints:
@@ -83,19 +121,17 @@ def _thinned(history: History, users: Ints, entries: int) -> Ints:
     return np.unique(np.linspace(0, len(users) - 1, int(np.ceil(share * len(users)))).round().astype(np.int64))
 
 
-def _with_forecasts(course: Course, label: Normal) -> Tracker:
-    tracker, events = course.tracker, course.replay.events
-    paced, skill = course.at(events.paced, course.after)
-    tracker = replace(tracker, minutes=Minutes.fit(paced, skill.mean, tracker.difficulty.mean, tracker.length))
+def _label_line(paths: Trajectories, label: Normal) -> LabelLine | None:
+    events = paths.run.events
     if not events.in_contest.any():
-        return tracker
+        return None
     trials = events[events.in_contest & ~np.isnan(label.mean[events.problem])]
     if not len(trials):
-        return replace(tracker, label_line=LabelLine())
+        return LabelLine()
     # A problem that nobody has met lies in the future. So each contest is forecast from the start of its season.
-    weeks, end = course.weeks(), trials.time.max()
+    weeks, end = paths.weeks(), trials.time.max()
     season = end - _SEASON * (1 + (end - trials.time) // _SEASON)
     week = count_before(weeks.user, np.nan_to_num(weeks.time), trials.user, season) - 1
     known = (week >= 0) & (weeks.user[week] == trials.user)
     trials, skill = trials[known], weeks.skill.at(week[known])
-    return replace(tracker, label_line=LabelLine.fit(tracker.coefficients, trials, skill, label.at(trials.problem)))
+    return LabelLine.fit(paths.tracker.coefficients, trials, skill, label.at(trials.problem))

@@ -1,4 +1,4 @@
-"""What follows from a skill: the chance of a solve during a contest, and the minutes that a solve takes."""
+"""What follows from a skill: the chance of a solve, at home or in a contest, and the minutes that it takes."""
 
 from typing import NamedTuple, Self
 
@@ -7,9 +7,9 @@ from scipy.special import expit, logit
 
 from ojskill.constants import DAY
 from ojskill.data import Floats, Ints
-from ojskill.model.tracker.events import LONGEST_PACE, SHORTEST_PACE, Events, Kind
-from ojskill.model.tracker.model import Coefficients
-from ojskill.model.tracker.replay import Normal
+from ojskill.model.normal import Normal
+from ojskill.model.tracker.events import Events, Kind
+from ojskill.model.tracker.model import Coefficients, solved_within
 
 YEAR = 365.25 * DAY
 
@@ -17,10 +17,25 @@ YEAR = 365.25 * DAY
 # solve (0.8^2 on Codeforces) over the variance between problems or users (0.25^2).
 _PACE_SHRINKAGE = 10
 _BACKFITS = 5  # rounds of fitting users and problems in turn; a length is shrunk, so it need not be exact
-_FEWEST_PACES = 30  # for the five coefficients of `Minutes`
+_FEWEST_PACES = 30  # for the four coefficients of `lengths`
+_HALVINGS = 12  # of the range in which a median is sought, which leaves it within a tenth of a percent
+_LONGEST_RANGE = 7.0  # of log minutes: from the longest time that can be asked for down to half a minute
 _LABEL_HALF_LIFE = 0.25  # years; of 1, 1/2 and 1/4, the best forecast of ten seasons of Codeforces, each held out
 # Of the offset, the slope's excess over 1, and the yearly trend: each about the size that Codeforces shows.
 _LABEL_PRIOR_SD = np.array([0.3, 0.1, 0.2])
+
+
+def mean_chance(c: Coefficients, gap: Normal, log_minutes: Floats) -> Floats:
+    """Of an unaided solve within those minutes, averaged over what is unknown of the gap."""
+    return gap.expectation(lambda gaps: solved_within(c, gaps, log_minutes[..., None]))
+
+
+def median_log_minutes(c: Coefficients, gap: Normal, log_within: Floats) -> Floats:
+    """Of the solves that come within the time allowed: by then, `mean_chance` is half of what it will be."""
+    half, found = mean_chance(c, gap, log_within) / 2, log_within - _LONGEST_RANGE / 2
+    for step in _LONGEST_RANGE / 2 ** np.arange(2, 2 + _HALVINGS):
+        found = found + np.where(mean_chance(c, gap, found) < half, step, -step)
+    return found
 
 
 def _damping(c: Coefficients, variance: Floats) -> Floats:
@@ -93,43 +108,3 @@ def lengths(paced: Events, difficulty: Floats) -> Floats:
         personal = (np.bincount(season, rest - length[paced.problem], len(seasons)) / np.bincount(season))[season]
         length = _shrunk_means(paced.problem, rest - personal, len(difficulty))
     return length
-
-
-class Minutes(NamedTuple):
-    """A regression of the minutes that a solve takes within one sitting, with normal errors of sd `spread`:
-
-    log minutes = level + per_skill * skill + per_difficulty * difficulty + in_contest + length + the user's slowness
-    """
-
-    level: float
-    per_skill: float
-    per_difficulty: float
-    in_contest: float
-    spread: float
-
-    @classmethod
-    def fit(cls, paced: Events, skill: Floats, difficulty: Floats, length: Floats) -> Self | None:
-        """`skill` is the user's at each solve. None if the log has too few paces."""
-        if len(paced) < _FEWEST_PACES:
-            return None
-        design = np.column_stack([np.ones_like(skill), skill, difficulty[paced.problem], paced.in_contest])
-        outcome = np.log(paced.minutes) - length[paced.problem]
-        # The small ridge gives a log of contests alone, or of one difficulty, an answer too.
-        fitted = np.linalg.solve(design.T @ design + np.diag([0, 1, 1, 1]), design.T @ outcome)
-        level, per_skill, per_difficulty, in_contest = map(float, fitted)
-        return cls(level, per_skill, per_difficulty, in_contest, float(np.std(outcome - design @ fitted)))
-
-    def log_median(self, skill: Floats, difficulty: Floats, length: Floats) -> Floats:
-        return np.asarray(self.level + self.per_skill * skill + self.per_difficulty * difficulty + length)
-
-    def residuals(self, paced: Events, skill: Floats, difficulty: Floats, length: Floats) -> Floats:
-        expected = self.log_median(skill, difficulty[paced.problem], length[paced.problem])
-        return np.asarray(np.log(paced.minutes) - expected - self.in_contest * paced.in_contest)
-
-    @staticmethod
-    def slowness(paced: Events, residuals: Floats, users: int) -> Floats:
-        return _shrunk_means(paced.user, residuals, users)
-
-    @staticmethod
-    def in_range(log_minutes: Floats) -> Floats:
-        return np.clip(np.exp(log_minutes), SHORTEST_PACE, LONGEST_PACE)

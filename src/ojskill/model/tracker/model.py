@@ -1,58 +1,116 @@
-"""The tracker: a forward filter over a grid of skills, with one factor for each thing that a person did.
+"""The tracker's model: its coefficients, and what each thing that a person did says of their skill.
 
-Skill follows a random walk. Each event multiplies the belief by a function of gap = skill - difficulty, in logits.
-A factor that rises with the gap can only raise the mean of this belief and of every later one, and a factor that
-falls can only lower it. Waiting leaves the mean where it is. docs/skill.md lists the laws that follow.
+Skill follows a random walk. Each event has a factor, which is a function of gap = skill - difficulty, in logits.
+The factors of tests bear on skill itself. Those of practice bear on a practice level, which differs from skill by an
+error that belongs to the person, so that no amount of practice averages it out. `filter` puts the two together.
+
+To add a coefficient, list it in `Coefficients` and use it. Learning and storage follow from that list.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
-from scipy.special import expit, log_expit
+from scipy.special import expit, log_expit, logit
 
-from ojskill.data import Floats, Ints
-from ojskill.model.tracker.diary import Diary
-from ojskill.model.tracker.events import LOG_MINUTES, Kind
+from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.data import Floats
+from ojskill.model.tracker.events import Kind
 
 SKILL_STEP = 0.25  # logits between grid points: less than the sd of the best-known skills
 WEEKS_A_YEAR = 365.25 / 7
 
-# Practice can show a chance of 95% on a problem and no more, since a pasted solution looks like a champion's. Held-out
-# likelihood prefers no cap; this one leaves a paster of Codeforces' easiest problems below its median.
+LOG_MINUTES = np.log(ATTEMPT_MINUTES) + 0.25 * np.arange(-19, 3)
+"""To which an event's minutes are rounded. They run from 1 to about 200."""
+
+# Outside contests, a history can show a chance of 95% on a problem and no more, since a pasted solution looks like a
+# champion's. Held-out likelihood prefers no cap; this one leaves a paster of Codeforces' easiest problems a beginner.
 EASIEST_GAP = 3.0
-# How often a solve says nothing of skill, as when it comes from an editorial. The likelihood is flat around this.
-FLUKE = 0.003
 BEGINNER_SD = 1.5  # logits; wide enough to reach from the first lesson to the problems of a first contest
 
+Link = Literal["identity", "log", "logit"]
+Evidence = Literal["contests", "practice", "counts"]
 
-class Coefficients(NamedTuple):
-    """The defaults above the blank line best forecast next contests on Codeforces: see scripts/learn_defaults.py."""
 
-    drift: float = 0.533  # sd of the walk over a year
-    contest_slope: float = 1.36
-    contest_handicap: float = 0.735  # never learned, since it fixes where zero gap is
-    contest_slip: float = 0.0633
-    contest_pace_floor: float = 0.0806
-    contest_pace_level: float = 5.04
-    contest_pace_slope: float = 0.765
-    contest_pace_spread: float = 1.11
-    reach: float = 4.32
-    reach_weight: float = 1.44
-    pace_floor: float = 0.388
-    pace_level: float = 4.52
-    pace_slope: float = 0.692
-    pace_spread: float = 0.754
-    first_try_intercept: float = 1.89
-    first_try_weight: float = 0.0562
-    give_up_weight: float = 1.19
+def _learned(default: float, link: Link, *evidence: Evidence, prior_sd: float = 0.4) -> Any:
+    """A coefficient whose prior is normal around its default, on the scale of its link.
 
-    try_share: float = 0.5  # this and the rest describe one judge, and come from its own log
-    count_weight: float = 0.0
-    member_mean: float = 0.0
-    member_sd: float = 2.0
+    A judge may well differ from Codeforces by a half in a coefficient, which is the usual `prior_sd`. A fit learns it
+    from the kinds of `evidence` named: see `learning`. With none, only scripts/learn_defaults.py does.
+    """
+    return field(default=default, metadata={"link": link, "evidence": evidence, "prior_sd": prior_sd})
+
+
+@dataclass(frozen=True)
+class Coefficients:
+    """The defaults of those that can be learned best forecast next contests on Codeforces."""
+
+    drift: float = _learned(0.533, "log", "contests")  # sd of the walk over a year
+
+    contest_slope: float = _learned(1.36, "log", "contests")
+    contest_handicap: float = _learned(0.735, "identity", "contests")
+    contest_slip: float = _learned(0.0633, "logit", "contests")
+    contest_pace_floor: float = _learned(0.0806, "log")
+    contest_pace_level: float = _learned(5.04, "identity", "contests")
+    contest_pace_slope: float = _learned(0.765, "log", "contests")
+    contest_pace_spread: float = _learned(1.11, "log", "contests")
+
+    insight_slope: float = _learned(0.84, "log", "contests")  # these four are the curve of `solved_within`
+    speed_at_par: float = _learned(1.5, "log", "contests")
+    speed_slope: float = _learned(0.88, "log", "contests")
+    time_slope: float = _learned(2.16, "log", "contests")
+
+    overstatement: float = _learned(0.5, "log", "practice")  # the two scales of `practice_error`
+    understatement: float = _learned(0.5, "log", "practice")
+    reach: float = _learned(4.32, "identity", "practice")
+    reach_weight: float = _learned(1.44, "log")
+    fluke: float = 0.1
+    pace_floor: float = _learned(0.388, "log")
+    pace_level: float = _learned(4.1, "identity", "practice")
+    pace_knee: float = _learned(0.5, "identity")
+    pace_slope: float = _learned(0.692, "log", "practice")
+    pace_spread: float = _learned(0.754, "log")
+    first_try_intercept: float = _learned(1.89, "identity")
+    first_try_weight: float = _learned(0.0562, "log", "practice")
+    give_up_weight: float = _learned(1.19, "log", "practice")
+
+    # The rest describe one judge, and come from its own log. Judges differ by orders of magnitude in how much is tried.
+    try_share: float = _learned(0.5, "logit", "counts", prior_sd=2.0)
+    count_weight: float = _learned(0.0, "logit", "counts", "practice", prior_sd=2.0)
+    member_mean: float = _learned(0.0, "identity", "contests")
+    member_sd: float = _learned(2.0, "log", "contests")
     beginner_mean: float = -4.0
     beginner_share: float = 0.8  # never learned: a log of experts must still start a stranger as a beginner
+
+
+def solved_within(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> Floats:
+    """The chance of an unaided solve within t minutes. With s = logistic, it is that of finding a way, and in time:
+
+        s(insight + insight_slope * gap) * s(speed_at_par + speed_slope * gap + time_slope * log(t / 120))
+
+    `insight` is whatever makes this one half at zero gap and two hours, which is what skill means.
+    """
+    return np.asarray(_finds_a_way(c, gap) * expit(_in_time(c, gap, log_minutes)))
+
+
+def _finds_a_way(c: Coefficients, gap: Floats) -> Floats:
+    return np.asarray(expit(logit(0.5 / expit(c.speed_at_par)) + c.insight_slope * gap))
+
+
+def _in_time(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> Floats:
+    return np.asarray(c.speed_at_par + c.speed_slope * gap + c.time_slope * (log_minutes - np.log(ATTEMPT_MINUTES)))
+
+
+def solve_density(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> Floats:
+    """The derivative of `solved_within` with respect to log minutes."""
+    in_time = expit(_in_time(c, gap, log_minutes))
+    return np.asarray(_finds_a_way(c, gap) * c.time_slope * in_time * (1 - in_time))
+
+
+def minutes_to_solve(c: Coefficients, gap: Floats, chance: Floats) -> Floats:
+    """The inverse of `solved_within`: when the chance is reached. Infinite if it never is."""
+    odds = logit(np.minimum(chance / _finds_a_way(c, gap), 1)) - _in_time(c, gap, np.log(ATTEMPT_MINUTES))
+    return np.asarray(ATTEMPT_MINUTES * np.exp(odds / c.time_slope))
 
 
 def contest_chance(c: Coefficients, gap: Floats) -> Floats:
@@ -60,50 +118,60 @@ def contest_chance(c: Coefficients, gap: Floats) -> Floats:
     return np.asarray((1 - c.contest_slip) * expit(c.contest_slope * (gap - c.contest_handicap)))
 
 
+def log_untouched(c: Coefficients, gap: Floats) -> Floats:
+    """A problem may be untouched because it is too hard: (1 - try_share * logistic(gap)) ^ count_weight."""
+    return np.asarray(c.count_weight * np.log1p(-c.try_share * expit(np.minimum(gap, EASIEST_GAP))))
+
+
 def log_factors(c: Coefficients, gap: Floats) -> Floats:
-    """The log factor of each kind of event, as (kind, gap). With s = logistic, and increasing gaps:
+    """As (kind, minutes, gap), for increasing gaps. Minutes are unknown in the first row, then `LOG_MINUTES`.
 
-    untouched    (1 - try_share * s(gap)) ^ count_weight          for every problem, at the start
-    any solve    s(gap) ^ count_weight / untouched
-    missed       1 - contest_chance
-    scored       contest_chance * pace * any solve
-    first try    s(gap + intercept) ^ weight if accepted, and (1 - s(...)) ^ weight if not
-    gave up      (1 - s(gap - EASIEST_GAP)) ^ weight                  it tells most where the problem looked easy
-    solved       (FLUKE + s(gap + reach)) ^ weight * pace * any solve
+    With s = logistic, the factors are:
 
-    The gap is capped at EASIEST_GAP, but in a contest's chance and pace.
+    counted         s(gap) ^ count_weight / untouched
+    solved          (fluke + s(gap + reach)) ^ weight * pace
+    first try       s(gap + intercept) ^ weight if accepted, and (1 - s(...)) ^ weight if not
+    left unsolved   (1 - s(gap - EASIEST_GAP)) ^ weight, which tells most where the problem looked easy
+    missed          1 - contest_chance
+    scored          contest_chance * pace
+    attempt failed  1 - solved_within(its minutes)
+    attempt solved  solve_density(its minutes), or solved_within(two hours) if they are unknown
+
+    The gap is capped at EASIEST_GAP, but in contests.
     """
-    factors = np.empty((Kind.COUNT, len(gap)))
-    capped = np.minimum(gap, EASIEST_GAP)
+    factors = np.zeros((len(Kind), 1 + len(LOG_MINUTES), len(gap)))
+    capped, log_minutes = np.minimum(gap, EASIEST_GAP), LOG_MINUTES[:, None]
 
-    factors[Kind.UNTOUCHED] = untouched = c.count_weight * np.log1p(-c.try_share * expit(capped))
-    any_solve = c.count_weight * log_expit(capped) - untouched
+    factors[Kind.COUNTED] = c.count_weight * log_expit(capped) - log_untouched(c, gap)
+    factors[Kind.FIRST_TRY_ACCEPTED] = c.first_try_weight * log_expit(capped + c.first_try_intercept)
+    factors[Kind.FIRST_TRY_FAILED] = c.first_try_weight * log_expit(-capped - c.first_try_intercept)
+    factors[Kind.LEFT_UNSOLVED] = left = c.give_up_weight * log_expit(EASIEST_GAP - capped)
+    # People who are stuck turn to the editorial, so below some gap a solve in practice takes no longer than above it.
+    usual = c.pace_level - c.pace_slope * np.logaddexp(0, 2 * (capped - c.pace_knee)) / 2
+    within_reach = c.reach_weight * np.log(c.fluke + expit(capped + c.reach))
+    factors[Kind.SOLVED] = _no_worse_than(left, within_reach + _log_pace(usual, c.pace_floor, c.pace_spread))
 
-    chance = contest_chance(c, gap)
-    pace = _log_pace(gap, c.contest_pace_floor, c.contest_pace_level, c.contest_pace_slope, c.contest_pace_spread)
+    chance, usual = contest_chance(c, gap), c.contest_pace_level - c.contest_pace_slope * gap
+    pace = _log_pace(usual, c.contest_pace_floor, c.contest_pace_spread)
     factors[Kind.MISSED] = missed = np.log1p(-chance)
-    factors[Kind.SCORED : Kind.SOLVED] = _no_worse_than(missed, np.log(chance) + pace + any_solve)
+    factors[Kind.SCORED] = _no_worse_than(missed, np.log(chance) + pace)
 
-    first_try = capped + c.first_try_intercept
-    factors[Kind.FIRST_TRY_ACCEPTED] = c.first_try_weight * log_expit(first_try)
-    factors[Kind.FIRST_TRY_FAILED] = c.first_try_weight * log_expit(-first_try)
-
-    factors[Kind.GAVE_UP] = gave_up = c.give_up_weight * log_expit(EASIEST_GAP - capped)
-    within_reach = c.reach_weight * np.log(FLUKE + expit(capped + c.reach))
-    pace = _log_pace(capped, c.pace_floor, c.pace_level, c.pace_slope, c.pace_spread)
-    factors[Kind.SOLVED :] = _no_worse_than(gave_up, within_reach + pace + any_solve)
+    chance = solved_within(c, capped, np.log(ATTEMPT_MINUTES))
+    factors[Kind.ATTEMPT_FAILED] = np.log1p(-np.vstack([chance, solved_within(c, capped, log_minutes)]))
+    solves = np.log(np.vstack([chance, solve_density(c, capped, log_minutes)]))
+    factors[Kind.ATTEMPT_SOLVED] = _no_worse_than(np.log1p(-chance), solves)
     return factors
 
 
-def _log_pace(gap: Floats, floor: float, level: float, slope: float, spread: float) -> Floats:
+def _log_pace(usual: Floats, floor: float, spread: float) -> Floats:
     """A row of zeros for a solve without a pace, then one for each y of `LOG_MINUTES`. Student's t, with a floor.
 
-    Its three degrees of freedom are the fewest that leave a variance:
+    The floor allows for breaks and pasted code. Three degrees of freedom are the fewest that leave a variance:
 
-    pace = floor + (1 + z^2 / 3)^-2,  where z = (y - level + slope * gap) / spread
+    pace = floor + (1 + z^2 / 3)^-2,  where z = (y - usual log minutes) / spread
     """
-    z = (LOG_MINUTES[:, None] - level + slope * gap) / spread
-    return np.vstack([np.zeros_like(gap), np.log(floor + (1 + z**2 / 3) ** -2)])
+    z = (LOG_MINUTES[:, None] - usual) / spread
+    return np.vstack([np.zeros_like(usual), np.log(floor + (1 + z**2 / 3) ** -2)])
 
 
 def _no_worse_than(failure: Floats, solves: Floats) -> Floats:
@@ -112,50 +180,29 @@ def _no_worse_than(failure: Floats, solves: Floats) -> Floats:
     return np.asarray(np.cumsum(slopes, axis=1))
 
 
-def log_new_account(c: Coefficients, skills: Floats) -> Floats:
+def practice_error(c: Coefficients, skills: Floats) -> Floats:
+    """The density of practice level - skill, up to a factor, as (practice level, skill). It is an uneven Laplace:
+
+        exp(-error / overstatement) above zero, and exp(error / understatement) below
+
+    It is log-concave, so whatever raises the practice level raises skill too. And however sure practice is, it tilts
+    the log belief about skill by at most 1 / overstatement for each logit.
+    """
+    error = skills[:, None] - skills
+    density = np.exp(np.maximum(-np.where(error > 0, error / c.overstatement, -error / c.understatement), -300))
+    return np.asarray(density / density.sum(axis=0))
+
+
+def new_account(c: Coefficients, skills: Floats) -> Floats:
     """A mixture of two normals: most new accounts are beginners, and the rest are like the log's members."""
     mean, sd = np.array([[c.beginner_mean], [c.member_mean]]), np.array([[BEGINNER_SD], [c.member_sd]])
     densities = np.exp(np.maximum(-(((skills - mean) / sd) ** 2) / 2, -300)) / sd
-    return np.asarray(np.log(np.array([c.beginner_share, 1 - c.beginner_share]) @ densities))
+    return np.asarray(np.array([c.beginner_share, 1 - c.beginner_share]) @ densities)
 
 
 def weekly_walk(c: Coefficients, size: int) -> Floats:
     """A week's transition: one step up or down, with equal chances. The ends of the grid absorb, to keep the mean."""
     moves = np.eye(size, k=1) - 2 * np.eye(size) + np.eye(size, k=-1)
     moves[[0, -1]] = 0
-    return np.asarray(np.eye(size) + c.drift**2 / WEEKS_A_YEAR / (2 * SKILL_STEP**2) * moves)
-
-
-def doublings(walk: Floats, longest: int) -> list[Floats]:
-    """The transitions of 1, 2, 4, ... weeks, as far as a wait of `longest` needs them."""
-    walks = [walk]
-    while 2 ** len(walks) <= longest:
-        walks.append(walks[-1] @ walks[-1])
-    return walks
-
-
-def wait(beliefs: Floats, weeks: Ints, walks: list[Floats]) -> Floats:
-    """Each row, carried through its number of weeks by that number's binary digits."""
-    beliefs = beliefs.copy()
-    for digit, walk in enumerate(walks[: int(weeks.max()).bit_length()]):
-        waiting = np.flatnonzero(weeks >> digit & 1)
-        beliefs[waiting] = beliefs[waiting] @ walk
-    return beliefs
-
-
-def normalised(log_beliefs: Floats) -> Floats:
-    # The floor keeps every skill possible, and the arithmetic clear of slow subnormal numbers.
-    beliefs = np.exp(np.maximum(log_beliefs - log_beliefs.max(axis=-1, keepdims=True), -300))
-    return np.asarray(beliefs / beliefs.sum(axis=-1, keepdims=True))
-
-
-def follow(diary: Diary, start: Floats, walks: list[Floats], factors: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
-    """Everyone's first active week, then everyone's second, and so on: its rows, and the beliefs before and after.
-
-    `factors` has the log factor of each column of the diary, over the grid of skills.
-    """
-    after = np.broadcast_to(start, (len(diary.last), len(start)))
-    for rows, counts in diary.steps:
-        before = wait(after[: counts.shape[0]], diary.waited[rows], walks)
-        after = normalised(np.log(before) + counts @ factors)
-        yield rows, before, after
+    # With a chance above one third for each step, a week would no longer keep beliefs in their order.
+    return np.asarray(np.eye(size) + min(c.drift**2 / WEEKS_A_YEAR / (2 * SKILL_STEP**2), 1 / 3) * moves)

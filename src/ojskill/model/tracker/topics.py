@@ -18,7 +18,10 @@ import pandas as pd
 from scipy import sparse
 
 from ojskill.data import Floats, Ints, Texts
-from ojskill.model.tracker.replay import Normal
+from ojskill.model.normal import Normal
+from ojskill.model.tracker import forecasts
+from ojskill.model.tracker.events import Events, Kind, week_of
+from ojskill.model.tracker.model import Coefficients
 
 # The prior of a tag's sd, in logits: about the median over Codeforces' tags. Its square is uncertain by as much.
 USUAL_SD = 0.15
@@ -45,7 +48,7 @@ class Tags:
 
 
 @dataclass(frozen=True)
-class Clues:
+class Residuals:
     """An entry for each contest result and each pace."""
 
     user: Ints
@@ -74,8 +77,45 @@ class Clues:
         return dict(zip(tags.names, np.sqrt(np.maximum(square, _LEAST_SD**2)), strict=True))
 
     def offsets(self, tags: Tags, users: int, sds: Mapping[str, float]) -> Normal:
-        """As (user, tag), in logits; NaN for a user without any clue."""
+        """As (user, tag), in logits; NaN for a user without any residual."""
         score, information = self._sums(tags, users, np.ones(len(self.user)))
         variance = 1 / (information + np.array([sds.get(name, USUAL_SD) for name in tags.names]) ** -2)
         variance[np.bincount(self.user, minlength=users) == 0] = np.nan
         return Normal(score * variance, variance)
+
+
+def residuals_of(c: Coefficients, events: Events, gap: Normal, length: Floats, users: int) -> Residuals:
+    """`gap` is that of each event, in its week.
+
+    With p a contest result's probability and p' its slope in skill, the score is (scored - p) p' / (p (1 - p)).
+    For a pace, it is -b * residual / variance, where b is the fall in log minutes for each logit of gap.
+    """
+    trials, at, nudge = events[events.in_contest], gap.at(events.in_contest), 1e-4
+    chance = forecasts.mean_contest_chance(c, at)
+    slope = (forecasts.mean_contest_chance(c, at._replace(mean=at.mean + nudge)) - chance) / nudge
+    weight = slope / (chance * (1 - chance))
+
+    # Log minutes follow a logistic distribution on the curve of `solved_within`, and this is its variance.
+    fall, variance = c.speed_slope / c.time_slope, np.pi**2 / 3 / c.time_slope**2
+    paced = events[events.paced]
+    slower = _beyond_own_line(paced, np.log(paced.minutes) - length[paced.problem], gap.mean[events.paced], users)
+    both = Events.joined(trials, paced)
+    return Residuals(
+        both.user,
+        both.problem,
+        week_of(both.time).astype(np.int64),
+        score=np.append(weight * ((trials.kind == Kind.SCORED) - chance), -fall * slower / variance),
+        information=np.append(weight * slope, np.full(len(paced), fall**2 / variance)),
+    )
+
+
+def _beyond_own_line(paced: Events, log_minutes: Floats, gap: Floats, users: int) -> Floats:
+    """What is left of log minutes after a line in the gap. A user has one line for contests, and one for practice."""
+    line = 2 * paced.user + paced.in_contest
+
+    def totals(values: Floats) -> Floats:
+        return np.bincount(line, values, 2 * users).astype(float)[line]
+
+    count = totals(np.ones(len(line)))
+    gap, log_minutes = gap - totals(gap) / count, log_minutes - totals(log_minutes) / count
+    return np.asarray(log_minutes - gap * totals(gap * log_minutes) / np.maximum(totals(gap**2), 1e-12))

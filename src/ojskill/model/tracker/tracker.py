@@ -2,38 +2,33 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Floats, History, Ints
 from ojskill.model.contests import Contests
+from ojskill.model.normal import Normal
 from ojskill.model.parallel import in_parallel
-from ojskill.model.tracker import forecasts, model
-from ojskill.model.tracker.events import Events, Kind, events_of, week_of
-from ojskill.model.tracker.forecasts import LabelLine, Minutes
+from ojskill.model.tracker import forecasts, topics
+from ojskill.model.tracker.events import Events, Kind, events_of
+from ojskill.model.tracker.filter import RECENT_WEEKS, Filter, log_untouched, moments, skill_grid
+from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.model import Coefficients
-from ojskill.model.tracker.replay import Normal, Replay, log_start, skill_grid
-from ojskill.model.tracker.topics import Clues, Tags
+from ojskill.model.tracker.topics import Residuals, Tags
 
 BEGINNER_QUANTILE = 0.05  # of the difficulties: without a log, a beginner has even odds on the easiest but for outliers
-_BATCH_ENTRIES = 250_000  # about 0.1 GB of work
+_BATCH_ENTRIES = 150_000  # about 0.1 GB of work
 
 
 class Ratings(NamedTuple):
-    """An entry per user, as of their last submission, in logits."""
+    """An entry per user, as of their last activity, in logits."""
 
     mean: Floats
     variance: Floats
-    slowness: Floats  # in log minutes, beyond what skill explains
-
-
-class Teacher(NamedTuple):
-    """The joint model's skills of some users, which stand in for the truth about untouched problems."""
-
-    users: Ints  # positions, in order
-    skill: Normal
+    lead: Floats  # of practice, taken at its word, over what their tests show
+    recent_tests: Floats  # how many contest results and attempts their last six months hold
 
 
 class Weeks(NamedTuple):
@@ -42,7 +37,6 @@ class Weeks(NamedTuple):
     user: Ints
     time: Floats  # of the week's last event
     skill: Normal
-    solved: Ints  # so far
 
 
 @dataclass(frozen=True)
@@ -50,26 +44,25 @@ class Tracker:
     """Arrays hold an entry per problem, but for the first two."""
 
     skills: Floats  # the grid
-    start: Floats  # the belief about a new account
+    untouched: Floats  # over the grid: the log likelihood of having touched no problem
     coefficients: Coefficients
     difficulty: Normal
     contests: Contests
-    length: Floats
+    length: Floats  # how much longer it takes than others as hard, in log minutes
     met: Bools  # whether anyone in the log submitted to it
     label_line: LabelLine | None = None  # None on a judge without contests
-    minutes: Minutes | None = None  # None on a judge without paces
     topic_sds: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
-    def untaught(cls, difficulty: Normal, contests: Contests, member_mean: float, member_sd: float) -> Self:
-        """With the default coefficients, for a judge whose members' skills are about normal with this mean and sd."""
+    def with_defaults(cls, difficulty: Normal, contests: Contests, member_mean: float, member_sd: float) -> Self:
+        """For a judge whose members' skills are about normal with this mean and sd."""
         beginner = min(float(np.quantile(difficulty.mean, BEGINNER_QUANTILE)), member_mean)
         c = Coefficients(member_mean=member_mean, member_sd=member_sd, beginner_mean=beginner)
         skills, problems = skill_grid(difficulty.mean), len(difficulty.mean)
         return cls(skills, skills, c, difficulty, contests, np.zeros(problems), np.zeros(problems, dtype=bool)).using(c)
 
     def using(self, c: Coefficients) -> Self:
-        return replace(self, coefficients=c, start=model.normalised(log_start(c, self.skills, self.difficulty.mean)))
+        return replace(self, coefficients=c, untouched=log_untouched(c, self.skills, self.difficulty.mean))
 
     def extended(self, positions: Ints, difficulty: Normal, contests: Contests) -> Self:
         """For a larger catalogue that holds these problems at `positions`. A new account starts where it did."""
@@ -77,13 +70,17 @@ class Tracker:
         length[positions], met[positions] = self.length, self.met
         return replace(self, difficulty=difficulty, contests=contests, length=length, met=met)
 
-    def replay(self, history: History) -> Replay:
-        events = events_of(history, self.contests)
-        return Replay.of(events, history.last_time, self.skills, self.difficulty.mean, self.length)
+    def filter(self, events: Events, last_time: Floats) -> Filter:
+        return Filter.of(events, last_time, self.skills, self.difficulty.mean, self.length)
 
-    def follow(self, history: History) -> "Course":
-        replay = self.replay(history)
-        return Course(self, replay, *replay.weeks(self.coefficients, self.start))
+    def follow(self, history: History) -> "Trajectories":
+        return self._followed(self.filter(events_of(history, self.contests), history.last_time))
+
+    def _followed(self, run: Filter) -> "Trajectories":
+        found = np.empty((3, len(run.weeks)))
+        for step, lead in run.follow(self.coefficients, self.untouched):
+            found[:, step.rows] = *moments(step.after, self.skills), lead
+        return Trajectories(self, run, Normal(found[0], found[1]), found[2])
 
     def ratings(self, history: History) -> Ratings:
         """A few users at a time, so that memory does not grow with the judge."""
@@ -92,91 +89,57 @@ class Tracker:
         parts = in_parallel(lambda users: self.follow(history.select(users)).ratings(), batches)
         return Ratings(*map(np.concatenate, zip(*parts, strict=True)))
 
+    def skill_before(self, history: History, times: Floats) -> Normal:
+        """Of a history's only user, just before each time. Each moment is followed as if it were another user."""
+        events = events_of(history, self.contests)
+        moment, event = np.nonzero(~(events.time >= times[:, None]))
+        ratings = self._followed(self.filter(replace(events[event], user=moment), times)).ratings()
+        return Normal(ratings.mean, ratings.variance)
+
+    def chance(self, skill: Normal, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:
+        gap = skill.minus(self.difficulty.at(problems))
+        return forecasts.mean_chance(self.coefficients, gap, np.log(minutes) - self.length[problems])
+
+    def median_minutes(self, skill: Normal, problems: Ints, within: float = ATTEMPT_MINUTES) -> Floats:
+        gap, length = skill.minus(self.difficulty.at(problems)), self.length[problems]
+        return np.exp(forecasts.median_log_minutes(self.coefficients, gap, np.log(within) - length) + length)
+
     def contest_chance(self, skill: Normal, problems: Ints) -> Floats:
         if self.label_line is None:
             return np.full(len(problems), np.nan)
         mean, variance = self.difficulty.at(problems)
         mean = np.where(self.met[problems], mean, self.label_line.offset + self.label_line.slope * mean)
-        return forecasts.mean_contest_chance(self.coefficients, Normal(skill.mean - mean, skill.variance + variance))
+        return forecasts.mean_contest_chance(self.coefficients, skill.minus(Normal(mean, variance)))
 
     def contest_level(self, skill: Normal) -> Floats:
         if self.label_line is None:
             return np.full(len(skill.mean), np.nan)
         return forecasts.contest_level(self.coefficients, skill)
 
-    def median_minutes(self, skill: Floats, slowness: Floats, problems: Ints) -> Floats:
-        if self.minutes is None:
-            return np.full(len(problems), np.nan)
-        usual = self.minutes.log_median(skill, self.difficulty.mean[problems], self.length[problems])
-        return Minutes.in_range(usual + slowness)
-
 
 @dataclass(frozen=True)
-class Course:
-    """The skills of some users before and after each of their active weeks."""
+class Trajectories:
+    """The skills of some users after each of their active weeks."""
 
     tracker: Tracker
-    replay: Replay
-    before: Normal
-    after: Normal
-
-    @property
-    def users(self) -> int:
-        return len(self.replay.diary.last)
-
-    def at(self, chosen: Bools, skill: Normal) -> tuple[Events, Normal]:
-        """Some of the events, and the skill in the week of each."""
-        return self.replay.events[chosen], skill.at(self.replay.diary.row[chosen])
-
-    @cached_property
-    def _paces(self) -> tuple[Events, Floats]:
-        """The paced solves, and how much longer each took than its user's skill explains, in log minutes."""
-        tracker = self.tracker
-        paced, skill = self.at(self.replay.events.paced & (tracker.minutes is not None), self.after)
-        if tracker.minutes is None:
-            return paced, np.zeros(0)
-        return paced, tracker.minutes.residuals(paced, skill.mean, tracker.difficulty.mean, tracker.length)
+    run: Filter
+    skill: Normal  # for each row of `run.weeks`
+    lead: Floats
 
     def ratings(self) -> Ratings:
-        return Ratings(*self.after.at(self.replay.diary.last), Minutes.slowness(*self._paces, self.users))
+        weeks, events = self.run.weeks, self.run.events
+        tests = weeks.recent(weeks.row[events.is_test & (events.kind != Kind.ENTERED)], RECENT_WEEKS)
+        return Ratings(*self.skill.at(weeks.last), self.lead[weeks.last], tests[weeks.last].astype(float))
 
     def weeks(self) -> Weeks:
-        diary = self.replay.diary
-        order = np.argsort(diary.user, kind="stable")
-        user, solves = (
-            diary.user[order],
-            np.bincount(diary.row[self.replay.events.is_solve], minlength=len(order))[order],
-        )
-        running = np.cumsum(solves)
-        earlier_users = (running - solves)[np.searchsorted(user, user)]
-        return Weeks(user, diary.time[order], self.after.at(order), running - earlier_users)
+        weeks = self.run.weeks
+        order = np.argsort(weeks.user, kind="stable")
+        return Weeks(weeks.user[order], weeks.time[order], self.skill.at(order))
 
-    def clues(self) -> Clues:
-        """With p a result's probability and p' its slope in skill, the score is (scored - p) p' / (p (1 - p)).
-
-        For a pace it is per_skill * residual / spread^2, with the user's own slowness taken out.
-        """
-        c, minutes, nudge = self.tracker.coefficients, self.tracker.minutes, 1e-4
-        trials, skill = self.at(self.replay.events.in_contest, self.after)
-        difficulty = self.tracker.difficulty.at(trials.problem)
-        chance, nudged = (
-            forecasts.mean_contest_chance(c, Normal(gap, skill.variance + difficulty.variance))
-            for gap in (skill.mean - difficulty.mean, skill.mean - difficulty.mean + nudge)
-        )
-        slope = (nudged - chance) / nudge
-        weight = slope / (chance * (1 - chance))
-
-        paced, residuals = self._paces
-        residuals = residuals - Minutes.slowness(paced, residuals, self.users)[paced.user]
-        per_skill, spread = (minutes.per_skill, minutes.spread) if minutes else (0.0, 1.0)
-        both = Events.joined(trials, paced)
-        return Clues(
-            both.user,
-            both.problem,
-            week_of(both.time).astype(np.int64),
-            score=np.append(weight * ((trials.kind == Kind.SCORED) - chance), per_skill * residuals / spread**2),
-            information=np.append(weight * slope, np.full(len(paced), (per_skill / spread) ** 2)),
-        )
+    def residuals(self) -> Residuals:
+        tracker, events = self.tracker, self.run.events
+        gap = self.skill.at(self.run.weeks.row).minus(tracker.difficulty.at(events.problem))
+        return topics.residuals_of(tracker.coefficients, events, gap, tracker.length, len(self.run.weeks.last))
 
     def topics(self, tags: Tags) -> Normal:
-        return self.clues().offsets(tags, self.users, self.tracker.topic_sds)
+        return self.residuals().offsets(tags, len(self.run.weeks.last), self.tracker.topic_sds)

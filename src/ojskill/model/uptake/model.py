@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ojskill.data import Catalogue, Dataset, Floats, History, Ints
-from ojskill.model.posterior import Groups
+from ojskill.model.groups import Groups
 from ojskill.model.uptake.signals import Signal, Trail, links, signals
 from ojskill.model.uptake.traits import Traits
 from ojskill.progress import Progress, silent

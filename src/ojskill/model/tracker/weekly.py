@@ -1,19 +1,17 @@
-"""Events counted by user and week, in the order that lets the filter move all users at once."""
+"""Events sorted into each user's active weeks, in the order that lets the filter move all users at once."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from ojskill.data import Floats, Ints, pair_keys
 from ojskill.model.tracker.events import Events, week_of
 
 
 @dataclass(frozen=True)
-class Diary:
+class ActiveWeeks:
     """A row for everyone's first active week, then for everyone's second, and so on. Each such run is a step.
 
     Users with more weeks come first, so a step holds the leading users of the step before.
@@ -21,40 +19,43 @@ class Diary:
 
     user: Ints  # of each row
     time: Floats  # of the row's last event; NaN for a user without times
+    age: Ints  # weeks since the user's first row
     waited: Ints  # weeks since the user's previous row
-    bounds: Ints  # of the steps, in rows
+    steps: list[slice]
     last: Ints  # the last row of each user
     row: Ints  # of each event
-    counts: sparse.csr_array  # (row, column)
 
     @classmethod
-    def of(cls, events: Events, column: Ints, columns: int, last_time: Floats) -> Self:
-        """Every user has a row for the week of their last submission. Events without a time fall in the first."""
+    def of(cls, events: Events, last_time: Floats) -> Self:
+        """Every user has a row for the week of their last activity. Events without a time fall in the first."""
         users = len(last_time)
         user, time = np.append(events.user, np.arange(users)), np.append(events.time, last_time)
         first = np.full(users, np.nan)
         np.fmin.at(first, user, time)
-        elapsed = np.nan_to_num(week_of(time) - week_of(first)[user]).astype(np.int64)
-        keys, key = np.unique(pair_keys(user, elapsed), return_inverse=True)
+        age = np.nan_to_num(week_of(time) - week_of(first)[user]).astype(np.int64)
+        keys, key = np.unique(pair_keys(user, age), return_inverse=True)
         latest = np.full(len(keys), np.nan)
         np.fmax.at(latest, key, time)
 
-        user, elapsed = keys >> 32, keys & 0xFFFFFFFF
+        user, age = keys >> 32, keys & 0xFFFFFFFF
         weeks = np.bincount(user, minlength=users)
         step = np.arange(len(keys)) - (np.cumsum(weeks) - weeks)[user]
         order = np.lexsort((-weeks[user], step))
         row_of_key = np.argsort(order)
-        row = row_of_key[key[: len(events)]]
         return cls(
             user=user[order],
             time=latest[order],
-            waited=np.where(step > 0, np.diff(elapsed, prepend=0), 0)[order],
-            bounds=np.append(0, np.cumsum(np.bincount(step))),
+            age=age[order],
+            waited=np.where(step > 0, np.diff(age, prepend=0), 0)[order],
+            steps=[slice(*ends) for ends in pairwise(np.append(0, np.cumsum(np.bincount(step))))],
             last=row_of_key[np.cumsum(weeks) - 1],
-            row=row,
-            counts=sparse.csr_array((np.ones(len(row)), (row, column)), (len(keys), columns)),
+            row=row_of_key[key[: len(events)]],
         )
 
-    @cached_property
-    def steps(self) -> list[tuple[slice, sparse.csr_array]]:
-        return [(slice(low, high), self.counts[low:high]) for low, high in pairwise(self.bounds)]
+    def __len__(self) -> int:
+        return len(self.user)
+
+    def recent(self, rows: Ints, weeks: int) -> Ints:
+        """For each row, how many of these `rows` are its user's, and lie in its week or in so many weeks before."""
+        keys, own = np.sort(pair_keys(self.user[rows], self.age[rows])), pair_keys(self.user, self.age)
+        return np.searchsorted(keys, own, side="right") - np.searchsorted(keys, own - np.minimum(self.age, weeks))

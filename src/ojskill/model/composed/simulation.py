@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ojskill.constants import ACCEPTED, DAY, FAILED
-from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
+from ojskill.constants import ACCEPTED, ATTEMPT_MINUTES, DAY, FAILED, GAVE_UP, HELPED, STARTED
+from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Marks, Texts
 from ojskill.errors import InputError
 from ojskill.model.joint import model
 from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE
 from ojskill.model.posterior import Simulation, numbered
-from ojskill.model.tracker.model import Coefficients, contest_chance
+from ojskill.model.tracker.model import Coefficients, minutes_to_solve
 
 DEFAULTS = {
     "skill_location": 1450.0,
@@ -37,6 +37,8 @@ DEFAULTS = {
     "open_share": 0.4,  # of the contests that a user opens
     "live_share": 0.25,  # of the visits, made while the contest ran
     "strict_share": 0.0,  # of the users, who ignore the model: they try problems easiest-first, and stop at random
+    "editorial_share": 0.0,  # of the users, who read the editorial when they are stuck in practice, and never say so
+    "marking_share": 0.0,  # of the users, who mark every try in practice as started, and how it ended
 }
 
 # Nobody is far from any problem, and users improve by `growth` alone.
@@ -50,6 +52,10 @@ _OPENING, _DAYS = 1_704_067_200, 730  # the judge runs through 2024 and 2025
 _CONTEST_HOUR, _CONTEST_SECONDS = 18, 2 * 3600  # in the evening, since practice begins at midnight
 _TRIES_A_SITTING = 4
 _RETRY_SECONDS = 60
+_STUCK_MINUTES = 40  # that an entrant spends on a problem which they will never solve, before trying the next
+_COPYING_MINUTES = 20  # from opening the editorial to the solve
+_PATIENCE = (30, 90)  # the range of minutes after which a reader opens it
+_BEYOND_FOLLOWING = 3.0  # logits above their skill, where a reader can follow half of the editorials
 
 # Log minutes of a solve: at zero gap, its fall for each logit of gap, and its sd. About what Codeforces shows.
 _PACE_LEVEL, _PACE_SLOPE, _PACE_SPREAD = 4.2, 0.5, 0.7
@@ -88,24 +94,41 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
         tags=np.array(_TAGS, dtype=object)[tag],
     )
 
+    shares = np.cumsum([values["editorial_share"], values["marking_share"]])
+    habit = np.array(["editorials", "marks", "plain"], dtype=object)[
+        np.searchsorted(shares, rng.random(users), "right")
+    ]
     judge = _Judge(problem_terms, contest, day, values, rng)
     batches = np.array_split(np.arange(users), min(-(-users * problems // _CELLS_AT_ONCE), users))
     parts = [
         judge.behave(
-            {name: term[some, None] for name, term in user_terms.items()}, growth[some], slope * offset[some][:, tag]
+            {name: term[some, None] for name, term in user_terms.items()},
+            growth[some],
+            slope * offset[some][:, tag],
+            habit[some, None],
         )
         for some in batches
     ]
-    touched, try_rate, problem, solved, first_try, first_time, solve_time = map(
+    touched, try_rate, problem, solved, first_try, first_time, solve_time, started, stopped = map(
         np.concatenate, zip(*parts, strict=True)
     )
     start, names = np.append(0, np.cumsum(touched)), numbered("user", users)
     times = first_time, solve_time, np.where(solved, np.nan, first_time)
-    history = History(names, np.zeros(users), start, problem, solved, first_try, *times).redated()
+    history = History(names, np.zeros(users), start, problem, solved, first_try, *times)
+    history = _with_marks(history, started, stopped)
     last_day = np.nan_to_num((history.last_time - _OPENING) / DAY, nan=_DAYS)
     skill = ELO_ORIGIN + (user_terms["skill"] + _grown(growth, last_day)) / slope
     offsets = dict(zip(_TAGS, offset.T, strict=True))
-    return Simulation(Dataset(catalogue, history), skill, try_rate, difficulty, values, offsets)
+    return Simulation(Dataset(catalogue, history), skill, try_rate, difficulty, values, offsets, habit)
+
+
+def _with_marks(history: History, started: Floats, stopped: Floats) -> History:
+    """Given when each entry's attempt began, and when it was stopped unsolved. Whoever then solved it had help."""
+    user, problem = np.tile(history.user, 2), np.tile(history.problem, 2)
+    kind = np.append(np.full(len(started), STARTED), np.where(history.solved, HELPED, GAVE_UP))
+    marks = Marks.of(user, problem, kind, np.append(started, stopped))
+    submitted = history.keep(history.solved | np.isnan(stopped))
+    return submitted.with_marks(marks.only(~np.isnan(marks.time))).redated()
 
 
 def _grown(growth: Floats, day: Floats) -> Floats:
@@ -119,8 +142,11 @@ class _Entries(NamedTuple):
     gap: Floats
     day: Floats  # of practice
     live: Bools  # whether the user entered the problem's contest
-    in_time: Bools
+    elapsed: Floats  # minutes from the start of that contest to the solve; infinite if there was none in time
     solved: Bools
+    minutes: Floats  # spent on it in practice
+    marked: Bools
+    helped: Bools
 
 
 @dataclass(frozen=True)
@@ -131,8 +157,10 @@ class _Judge:
     values: Mapping[str, float]
     rng: np.random.Generator
 
-    def behave(self, users: Mapping[str, Floats], growth: Floats, offset: Floats) -> tuple[NDArray[Any], ...]:
-        """What some users do: their counts of touched problems and try rates, then the columns of their `History`."""
+    def behave(
+        self, users: Mapping[str, Floats], growth: Floats, offset: Floats, habit: Texts
+    ) -> tuple[NDArray[Any], ...]:
+        """What some users do: their counts of entries and their try rates, then the columns of those entries."""
         rng, shape, difficulty = self.rng, offset.shape, self.problems["difficulty"]
         strict = rng.random((len(growth), 1)) < self.values["strict_share"]
         way = np.argsort(np.argsort(difficulty)) / rng.uniform(1, len(difficulty), strict.shape)
@@ -146,18 +174,30 @@ class _Judge:
         x.skill = x.skill + _grown(growth[:, None], np.where(live, self.day, day)) + offset
         tries, gap = model.cell_logits(x)
         tried = model.logistic(tries)
-        solves, fails = (outcome(x) * np.where(strict, (way < 1) / tried, opened) for outcome in model.CELL[1:])
-        # One draw of luck, since a solve in time is also a solve.
+        taken_up = np.where(strict, way < 1, tried * opened)
+        solves, fails = (outcome(x) * taken_up / tried for outcome in model.CELL[1:])
+        # One draw of luck decides all, since a solve in time is also a solve, and a solve is also a try.
         luck = rng.random(shape)
-        in_time = live & (luck < contest_chance(Coefficients(), gap))
-        solved = in_time | (luck < solves)
+        elapsed = np.where(live, self._in_contests(minutes_to_solve(Coefficients(), gap, luck), gap), np.inf)
+        in_practice = (luck < taken_up) & ~live
+        marked = in_practice & (habit == "marks")
+        needed = minutes_to_solve(Coefficients(), gap, luck / np.maximum(taken_up, luck))
+        unaided = np.where(marked, needed <= ATTEMPT_MINUTES, np.isfinite(elapsed) | (luck < solves))
+        follows = rng.random(shape) < model.logistic(gap + _BEYOND_FOLLOWING)
+        helped = in_practice & ~unaided & follows & (habit != "plain")
+        solved = unaided | helped
+
+        usual = np.exp(rng.normal(_PACE_LEVEL - _PACE_SLOPE * gap, _PACE_SPREAD)).clip(2, 300)
+        patience = np.where(marked, ATTEMPT_MINUTES, rng.uniform(*_PATIENCE, shape))
+        minutes = np.where(unaided, np.where(marked, needed, usual), patience * (helped | marked))
         # Every entrant has a go at the contest's easiest problem.
         easiest = difficulty == pd.Series(difficulty).groupby(self.contest).transform("min").to_numpy()
-        touched = solved | (luck < solves + fails) | (live & easiest)
+        touched = solved | marked | (luck < solves + fails) | (live & easiest)
 
         user, problem = cells = np.nonzero(touched)
         first = model.logistic(model.first_try_logit(x)[cells])
-        entries = _Entries(user, problem, gap[cells], day[cells], live[cells], in_time[cells], solved[cells])
+        columns = gap, day, live, elapsed, solved, minutes + _COPYING_MINUTES * helped, marked, helped
+        entries = _Entries._make([user, problem, *(column[cells] for column in columns)])
         counts = np.zeros((len(growth), self.contest.max() + 2), dtype=bool)
         counts[user, self.contest[problem]] = counts[:, NO_CONTEST] = True
         weight = counts[:, self.contest] * model.logistic(gap)
@@ -165,26 +205,36 @@ class _Judge:
         timed = self._timed(entries, rng.random(len(user)) < first)
         return touched.sum(axis=1), try_rate, problem.astype(np.int32), solved[cells], *timed
 
-    def _timed(self, entries: _Entries, at_first_try: Bools) -> tuple[Ints, Floats, Floats]:
-        """First tries, first times and solve times. In a sitting or a contest, each solve follows the one before."""
-        user, problem, gap, day, live, in_time, solved = entries
-        log_minutes = self.rng.normal(_PACE_LEVEL - _PACE_SLOPE * gap, _PACE_SPREAD)
-        seconds = np.where(solved, 60 * np.exp(log_minutes).clip(2, 300), 0)
+    def _in_contests(self, needed: Floats, gap: Floats) -> Floats:
+        """The minute of each solve, or infinity. An entrant takes the problems in turn, from their own easiest up."""
+        held, elapsed = self.contest != NO_CONTEST, np.full(needed.shape, np.inf)
+        needed, gap = (cells[:, held].reshape(len(cells), -1, _CONTEST_SIZE) for cells in (needed, gap))
+        turn = np.argsort(-gap)
+        spent = np.take_along_axis(np.where(np.isinf(needed), _STUCK_MINUTES, np.maximum(needed, 2)), turn, -1)
+        done = np.take_along_axis(spent.cumsum(axis=-1), np.argsort(turn), -1)
+        in_time = np.isfinite(needed) & (60 * done < _CONTEST_SECONDS)
+        elapsed[:, held] = np.where(in_time, done, np.inf).reshape(len(done), -1)
+        return elapsed
 
+    def _timed(self, entries: _Entries, at_first_try: Bools) -> tuple[Ints, Floats, Floats, Floats, Floats]:
+        """First tries, first times, solve times, and when attempts began and were stopped unsolved.
+
+        In a sitting, each solve follows the one before.
+        """
+        user, problem, gap, day, live, elapsed, solved, minutes, marked, helped = entries
+        in_time = np.isfinite(elapsed)
         apart = np.maximum(_DAYS * _TRIES_A_SITTING // np.bincount(user)[user], 1)
         sitting = np.minimum(np.ceil(day / apart) * apart, _DAYS - 1)
-        practice = _OPENING + sitting * DAY + _running(seconds * ~in_time, -gap, user, sitting)
-        elapsed = _running(seconds * in_time, -gap, user, self.contest[problem])
-        longest = pd.Series(elapsed).groupby([user, self.contest[problem]]).transform("max").to_numpy()
+        practice = _OPENING + sitting * DAY + _running(60 * minutes * ~in_time, -gap, user, sitting)
         opens = _OPENING + self.day[problem] * DAY + _CONTEST_HOUR * 3600
-        contest = (
-            opens + _RETRY_SECONDS + elapsed * np.minimum((_CONTEST_SECONDS - 2 * _RETRY_SECONDS) / (longest + 1), 1)
-        )
+        contest = opens + np.where(in_time, 60 * elapsed, _CONTEST_SECONDS / 2)
 
         first_try = np.where(solved & at_first_try & (in_time | ~live), ACCEPTED, FAILED).astype(np.int8)
         solve_time = np.where(solved, np.where(in_time, contest, practice), np.nan).round()
         first_time = np.where(live, contest, practice).round() - _RETRY_SECONDS * (first_try == FAILED)
-        return first_try, first_time, solve_time
+        started = np.where(marked, np.minimum(np.ceil(practice - 60 * minutes), first_time), np.nan)
+        stopped = np.where(helped | ~solved, started + 60 * ATTEMPT_MINUTES, np.nan)
+        return first_try, first_time, solve_time, started, stopped
 
 
 def _running(seconds: Floats, order: Floats, *groups: NDArray[Any]) -> Floats:
@@ -204,4 +254,7 @@ def _checked(settings: Mapping[str, float]) -> dict[str, float]:
             raise InputError(f"{name} is {value:g}. Give a share from 0 to 1.")
         if (name.endswith(("_scale", "_noise")) and value < 0) or (name == "slope" and value <= 0):
             raise InputError(f"{name} is {value:g}. Give a positive number.")
-    return DEFAULTS | dict(settings)
+    values = DEFAULTS | dict(settings)
+    if values["editorial_share"] + values["marking_share"] > 1:
+        raise InputError("editorial_share and marking_share add up to over 1. Lower one of them.")
+    return values

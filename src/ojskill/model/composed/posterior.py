@@ -1,27 +1,32 @@
 """The default model's answers, in label points: difficulties from the joint model, and skills from the tracker."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 from scipy.special import expit
 
-from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
+from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Marks
 from ojskill.model.diagnostics import summarise
-from ojskill.model.joint import storage, try_rates
+from ojskill.model.groups import Groups, group, plain
+from ojskill.model.joint import try_rates
 from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.layout import counted_cells
 from ojskill.model.joint.scale import Scale
-from ojskill.model.posterior import SUMMARY_COLUMNS, Groups, Summary
-from ojskill.model.tracker import Normal, Ratings, Teacher, Tracker
+from ojskill.model.joint.storage import bank_from, bank_groups
+from ojskill.model.normal import NODES, WEIGHTS, Normal
+from ojskill.model.posterior import SUMMARY_COLUMNS, Summary
+from ojskill.model.tracker import Ratings, Tracker
+from ojskill.model.tracker.forecasts import mean_chance
+from ojskill.model.tracker.storage import tracker_from, tracker_groups
 
-_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
-_WEIGHTS /= _WEIGHTS.sum()
 _SUMMARY_QUANTILES = np.array([0.025, 0.25, 0.5, 0.75, 0.975])
-_PAIRS_AT_ONCE = 200_000
+_PAIRS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -29,23 +34,20 @@ class JointPosterior:
     bank: Bank
     tracker: Tracker
     history: History = field(default_factory=History.empty)  # that its users were rated on
-    ratings: Ratings = Ratings(*np.zeros((3, 0)))  # noqa: RUF009
+    ratings: Ratings = Ratings(*np.zeros((len(Ratings._fields), 0)))  # noqa: RUF009
     shared: dict[str, Floats] = field(default_factory=dict)  # approximate draws, as (1, draw)
     convergence: Convergence = Convergence()  # noqa: RUF009
     notes: tuple[str, ...] = ()  # for whoever made the fit
 
-    @classmethod
-    def taught(cls, bank: Bank, data: Dataset, teacher: Teacher) -> Self:
-        """With a tracker learned from these data, and their users rated by it."""
-        from ojskill.model.tracker import fitting  # its optimiser is slow to load
-
-        catalogue, history = data.catalogue, data.history
-        labels = bank.readings(catalogue.label)
-        tracker, ratings = fitting.fit(bank.untaught_tracker(), history, teacher, labels, catalogue.tags)
-        return cls(bank, tracker, history, ratings)
-
     def score(self, newcomers: History) -> Self:
         return replace(self, history=newcomers, ratings=self.tracker.ratings(newcomers))
+
+    def with_marks(self, marks: Marks) -> Self:
+        """Only the users who have some of these marks are rated again."""
+        history, marked = self.history.with_marks(marks), np.unique(marks.user)
+        ratings = np.array(self.ratings)
+        ratings[:, marked] = self.tracker.ratings(history.select(marked))
+        return replace(self, history=history, ratings=Ratings(*ratings))
 
     def select(self, users: Ints) -> Self:
         ratings = Ratings(*(column[users] for column in self.ratings))
@@ -59,7 +61,7 @@ class JointPosterior:
 
     def chance_above(self, skill: float, steps: Floats) -> Floats:
         logits = self.bank.scale.to_logits(np.append(skill, skill + steps))
-        return np.asarray(expit(logits[0] - logits[1:]))
+        return self._usual_chance(Normal(logits[0] - logits[1:], np.zeros(len(steps))))
 
     def with_bank(self, bank: Bank, positions: Ints) -> Self:
         """For a bank that holds this one's problems at `positions`, and without users."""
@@ -91,25 +93,30 @@ class JointPosterior:
 
     @cached_property
     def _try_rate(self) -> Floats:
-        return try_rates.estimated(self.bank, self.history, self.ratings.mean)
+        return try_rates.estimated(self.bank, self.history.unaided(), self.ratings.mean)
 
     def try_rate(self) -> Floats:
         return self._try_rate
 
-    def chance(self, users: Ints, problems: Ints) -> Floats:
-        chances = np.empty(len(users))
-        for first in range(0, len(users), _PAIRS_AT_ONCE):
-            pairs = slice(first, first + _PAIRS_AT_ONCE)
-            skill, difficulty = self._skill.at(users[pairs]), self.bank.difficulty.at(problems[pairs])
-            chances[pairs] = _mean_logistic(skill.mean - difficulty.mean, skill.variance + difficulty.variance)
-        return chances
+    def _for_pairs(self, forecast: Callable[[Normal, Ints], Floats], users: Ints, problems: Ints) -> Floats:
+        """Some pairs at a time, since each needs a row of quadrature nodes."""
+        batches = np.array_split(np.arange(len(users)), len(users) // _PAIRS_AT_ONCE + 1)
+        return np.concatenate([forecast(self._skill.at(users[pairs]), problems[pairs]) for pairs in batches])
+
+    def chance(self, users: Ints, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:
+        return self._for_pairs(partial(self.tracker.chance, minutes=minutes), users, problems)
 
     def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
+        """The joint model's tries have no clock. Here a try is worth two hours, so a longer one counts for more."""
         from ojskill.model.joint import habits  # the only answer that needs the likelihood
 
-        return self.chance(users, problems), habits.try_rates(
-            self.bank, self.history, self.ratings.mean, users, problems
-        )
+        def without_clock(skill: Normal, problems: Ints) -> Floats:
+            return skill.minus(self.bank.difficulty.at(problems)).expectation(expit)
+
+        solved = habits.try_rates(self.bank, self.history.unaided(), self.ratings.mean, users, problems)
+        solved *= self._for_pairs(without_clock, users, problems)
+        chance = self.chance(users, problems)
+        return chance, np.minimum(solved / chance, 1)
 
     def contest_chance(self, users: Ints, problems: Ints) -> Floats:
         return self.tracker.contest_chance(self._skill.at(users), problems)
@@ -117,12 +124,16 @@ class JointPosterior:
     def contest_level(self) -> Floats:
         return self.bank.scale.to_points(self.tracker.contest_level(self._skill))
 
-    def minutes(self, users: Ints, problems: Ints) -> Floats:
-        return self.tracker.median_minutes(self.ratings.mean[users], self.ratings.slowness[users], problems)
+    def minutes(self, users: Ints, problems: Ints, within: float = ATTEMPT_MINUTES) -> Floats:
+        return self._for_pairs(partial(self.tracker.median_minutes, within=within), users, problems)
 
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         mean, variance = self._skill
-        return _mean_logistic(mean[users, None] - self.bank.scale.to_logits(levels), variance[users, None])
+        return self._usual_chance(Normal(mean[users, None] - self.bank.scale.to_logits(levels), variance[users, None]))
+
+    def _usual_chance(self, gap: Normal) -> Floats:
+        """Within two hours, on a problem that takes no longer than others as hard."""
+        return mean_chance(self.tracker.coefficients, gap, np.log(np.array(ATTEMPT_MINUTES)))
 
     def population(self, count: int) -> tuple[Floats, Floats]:
         """Try rates have no population of their own here, so they are those of the users, over and over."""
@@ -150,32 +161,27 @@ class JointPosterior:
     def groups(self) -> Groups:
         return {
             "posterior": {name: (("chain", "draw"), draws) for name, draws in self.shared.items()},
-            "ratings": storage.group(self.ratings._asdict(), "user"),
-            **storage.bank_groups(self.bank),
-            **storage.tracker_groups(self.tracker),
-            "convergence": storage.group(self.convergence._asdict(), "round"),
+            "ratings": group(self.ratings._asdict(), "user"),
+            **bank_groups(self.bank),
+            **tracker_groups(self.tracker),
+            "convergence": group(self.convergence._asdict(), "round"),
         }
 
     @classmethod
     def from_groups(cls, groups: Groups, history: History) -> Self:
-        stored = storage.plain(groups)
-        bank, ratings = storage.bank_from(stored), Ratings(**stored["ratings"])
+        stored = plain(groups)
+        bank, ratings = bank_from(stored), Ratings(**stored["ratings"])
         shared, convergence = dict(stored["posterior"]), Convergence(**stored["convergence"])
-        return cls(bank, storage.tracker_from(stored, bank), history, ratings, shared, convergence)
-
-
-def _mean_logistic(mean: Floats, variance: Floats) -> Floats:
-    """E[logistic(x)] for x ~ Normal(mean, variance), by Gauss-Hermite quadrature."""
-    x = mean[..., None] + np.sqrt(variance)[..., None] * _NODES
-    return np.asarray(0.5 + 0.5 * np.tanh(x / 2) @ _WEIGHTS)
+        tracker = tracker_from(stored, bank.difficulty, bank.layout.contests)
+        return cls(bank, tracker, history, ratings, shared, convergence)
 
 
 def _normal_summary(mean: Floats, variance: Floats, scale: Scale) -> Floats:
     """Rows of `SUMMARY_COLUMNS` for g(x), with x normal. The density of g(x) is that of x over g'(x)."""
     sd = np.sqrt(variance + scale.variance_at(mean))[:, None]
-    values = scale.to_points(mean[:, None] + sd * _NODES)
-    average = values @ _WEIGHTS
-    spread = np.sqrt((values - average[:, None]) ** 2 @ _WEIGHTS)
+    values = scale.to_points(mean[:, None] + sd * NODES)
+    average = values @ WEIGHTS
+    spread = np.sqrt((values - average[:, None]) ** 2 @ WEIGHTS)
     quantiles = scale.to_points(mean[:, None] + sd * [NormalDist().inv_cdf(p) for p in _SUMMARY_QUANTILES])
     z = np.linspace(-1.96, 1.96, 99)
     grid = scale.to_points(mean[:, None] + sd * z)

@@ -1,0 +1,62 @@
+"""Fitting the two stages in turn: afresh, or from an earlier fit."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ojskill.data import Dataset, Ints
+from ojskill.errors import InputError
+from ojskill.model.composed.posterior import JointPosterior
+from ojskill.model.joint import anchored, fitting
+from ojskill.model.joint.bank import Bank
+from ojskill.model.normal import Normal
+from ojskill.model.tracker import Tracker
+from ojskill.model.tracker import fitting as tracking
+from ojskill.progress import Progress, silent
+
+_RATING = "Rating the users"
+
+
+def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPosterior:
+    unaided = replace(data, history=data.history.unaided())
+    if not unaided.history.solved.any():
+        raise InputError("Nobody solved anything unaided in these data, so there is nothing to fit.")
+    found = fitting.fit(unaided, seed=seed, progress=progress)
+    progress(_RATING, None)
+    posterior = with_tracker(found.bank, data, found.users, found.skill)
+    notes = (*found.notes, *_vagueness(posterior), found.convergence.in_words())
+    return replace(posterior, shared=found.shared, convergence=found.convergence, notes=notes)
+
+
+def with_tracker(bank: Bank, data: Dataset, known: Ints, skill: Normal) -> JointPosterior:
+    """Fit a tracker to the data, given the joint model's `skill` of the `known` users, and rate all users by it."""
+    catalogue, history = data.catalogue, data.history
+    tracker = Tracker.with_defaults(bank.difficulty, bank.layout.contests, bank.mean_skill, bank.sds["skill"])
+    tracker, ratings = tracking.fit(tracker, history, known, skill, bank.readings(catalogue.label), catalogue.tags)
+    return JointPosterior(bank, tracker, history, ratings)
+
+
+def refit(
+    data: Dataset, earlier: JointPosterior, positions: Ints, *, seed: int = 0, progress: Progress = silent
+) -> JointPosterior:
+    """The data's catalogue holds the earlier fit's problems at `positions`."""
+    unaided = replace(data, history=data.history.unaided())
+    bank, convergence = anchored.fit(unaided, earlier.bank, earlier.history.unaided(), positions, seed, progress)
+    progress(_RATING, None)
+    tracker = earlier.tracker.extended(positions, bank.difficulty, bank.layout.contests)
+    tracker, ratings = tracking.carry_on(tracker, data.history, bank.readings(data.catalogue.label))
+    return JointPosterior(bank, tracker, data.history, ratings, earlier.shared, convergence)
+
+
+def _vagueness(posterior: JointPosterior) -> Iterator[str]:
+    """Vague: the typical error is over half the spread of the difficulties."""
+    one_sd = np.array([0.16, 0.5, 0.84])
+    skill, difficulty = posterior.skill(one_sd), posterior.difficulty(one_sd)
+    spread = np.sqrt(difficulty[:, 1].var() + np.mean((difficulty[:, 2] - difficulty[:, 0]) ** 2) / 4)
+    levels = {"skills": skill, "difficulties": difficulty}
+    if vague := [name for name, level in levels.items() if np.median(level[:, 2] - level[:, 0]) > spread]:
+        yield (
+            f"These data can hardly tell not-tried from too-hard, so most {' and '.join(vague)} have wide intervals. "
+            "More users, problems or labels would narrow them."
+        )

@@ -1,0 +1,187 @@
+"""The forward filter, which carries each user's belief about their skill through their active weeks.
+
+A belief is a row of probabilities over a grid of skills. Beside it runs P, the likelihood of each practice level given
+all practice so far. Both spread by the walk between weeks. With K the density of practice's error, a week then gives
+
+    P      <- P * the week's practice factors
+    belief <- belief * the week's test factors * (P K after the week) / (P K before it)
+
+Without the walk these ratios would cancel, to leave prior * tests * P K. Taking them week by week is what keeps the
+laws: waiting leaves the mean where it is, a factor that rises with the gap can only raise it, and one that falls can
+only lower it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from ojskill.data import Bools, Floats, Ints
+from ojskill.model.normal import Normal
+from ojskill.model.tracker import model
+from ojskill.model.tracker.events import Events, Kind
+from ojskill.model.tracker.model import LOG_MINUTES, SKILL_STEP, Coefficients
+from ojskill.model.tracker.weekly import ActiveWeeks
+
+# Difficulties are rounded to half a step of the grid, so every factor is read from one small table of gaps.
+# Past 16 logits each way, odds are millions to one, and the table's last entry serves.
+LEVEL_STEP = SKILL_STEP / 2
+GAPS = np.arange(-16, 16 + LEVEL_STEP, LEVEL_STEP)
+
+MARGIN = 5.0  # logits of grid beyond the easiest and the hardest problem: there, chances are within 1% of 0 or 1
+
+# The seventh law: with so many contests in so many weeks, practice adds at most so many logits.
+REGULAR_CONTESTS, RECENT_WEEKS, MOST_LIFT = 5, 27, 1.0
+
+_LEAST = 1e-130  # keeps every skill possible, and products clear of slow subnormal numbers
+
+
+def skill_grid(difficulty: Floats) -> Floats:
+    return np.arange(np.floor(difficulty.min() - MARGIN), np.ceil(difficulty.max() + MARGIN), SKILL_STEP)
+
+
+def levels_of(logits: Floats) -> Ints:
+    return np.asarray(np.rint(logits / LEVEL_STEP), dtype=np.int64)
+
+
+def gap_places(skills: Floats, levels: Ints) -> Ints:
+    """The place in `GAPS` of each skill's gap to each level, as (level, skill)."""
+    return np.clip(levels_of(skills) - levels[:, None] + len(GAPS) // 2, 0, len(GAPS) - 1)
+
+
+def log_untouched(c: Coefficients, skills: Floats, difficulty: Floats) -> Floats:
+    """The log likelihood of each practice level, for an account that has touched none of these problems."""
+    levels, problems = np.unique(levels_of(difficulty), return_counts=True)
+    return np.asarray(problems @ model.log_untouched(c, GAPS)[gap_places(skills, levels)])
+
+
+def moments(beliefs: Floats, skills: Floats) -> Normal:
+    """A grid point stands for its whole step, whose variance is step^2 / 12."""
+    mean = beliefs @ skills
+    return Normal(mean, beliefs @ skills**2 - mean**2 + SKILL_STEP**2 / 12)
+
+
+class Step(NamedTuple):
+    """Some rows of `ActiveWeeks`, with a belief over the grid of skills for each."""
+
+    rows: slice
+    before: Floats  # the week
+    after: Floats
+    practice: Floats  # the likelihood of each practice level, after the week
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Some users' events, laid out so that the filter can run over them with any coefficients."""
+
+    events: Events
+    weeks: ActiveWeeks
+    skills: Floats
+    column: Ints  # of each event; there is one for each distinct kind, minutes and level of difficulty
+    cells: Ints  # the flat place in the table of factors, as (column, skill)
+
+    @classmethod
+    def of(cls, events: Events, last_time: Floats, skills: Floats, difficulty: Floats, length: Floats) -> Self:
+        """`length` is how much longer each problem takes than its difficulty explains, in log minutes."""
+        pace = np.rint((np.log(events.minutes) - length[events.problem] - LOG_MINUTES[0]) / np.diff(LOG_MINUTES)[0])
+        pace = np.nan_to_num(1 + np.clip(pace, 0, len(LOG_MINUTES) - 1)).astype(np.int64)
+        levels, level = np.unique(levels_of(difficulty), return_inverse=True)
+        key = (events.kind.astype(np.int64) * (1 + len(LOG_MINUTES)) + pace) * len(levels) + level[events.problem]
+        present = np.bincount(key) > 0
+        factor, level = np.divmod(np.flatnonzero(present), len(levels))
+        cells = factor[:, None] * len(GAPS) + gap_places(skills, levels[level])
+        return cls(events, ActiveWeeks.of(events, last_time), skills, (np.cumsum(present) - 1)[key], cells)
+
+    def _counts(self, chosen: Bools) -> list[sparse.csr_array]:
+        """For each step, how many of the chosen events each of its rows has in each column."""
+        places, shape = (self.weeks.row[chosen], self.column[chosen]), (len(self.weeks), len(self.cells))
+        counts = sparse.csr_array((np.ones(len(places[0])), places), shape)
+        return [counts[rows] for rows in self.weeks.steps]
+
+    @cached_property
+    def tests(self) -> list[sparse.csr_array]:
+        return self._counts(self.events.is_test)
+
+    @cached_property
+    def practice(self) -> list[sparse.csr_array]:
+        return self._counts(~self.events.is_test)
+
+    @cached_property
+    def _counted_in_tests(self) -> list[sparse.csr_array]:
+        return self._counts(self.events.from_test & ~self.events.is_test)
+
+    def run(
+        self,
+        c: Coefficients,
+        untouched: Floats,
+        *,
+        tests: list[sparse.csr_array] | None,
+        practice: list[sparse.csr_array] | None,
+    ) -> Iterator[Step]:
+        """Each step in turn, from the given evidence. A caller may change `after` in place before the next."""
+        factors, error = model.log_factors(c, GAPS).ravel()[self.cells], model.practice_error(c, self.skills)
+        walks = _doublings(model.weekly_walk(c, len(self.skills)), self.weeks.waited.max(initial=0))
+        backwards = [walk.T for walk in walks]  # a likelihood spreads by the transpose, which keeps a flat one flat
+        level = _weighed(np.ones((1, len(self.skills))), untouched)
+        after = _normalised(model.new_account(c, self.skills) * (level @ error))
+        level, after = (np.repeat(start, len(self.weeks.last), axis=0) for start in (level, after))
+        for step, rows in enumerate(self.weeks.steps):
+            waited = self.weeks.waited[rows]
+            before = _wait(after[: len(waited)], waited, walks)
+            after = before.copy()
+            if practice is not None:
+                level = _wait(level[: len(waited)], waited, backwards)
+                after /= level @ error
+                level = _weighed(level, practice[step] @ factors)
+                after = _normalised(after * (level @ error))
+            if tests is not None and len(tested := np.flatnonzero(np.diff(tests[step].indptr))):
+                after[tested] = _weighed(after[tested], (tests[step] @ factors)[tested])
+            yield Step(rows, before, after, level)
+
+    def follow(self, c: Coefficients, untouched: Floats) -> Iterator[tuple[Step, Floats]]:
+        """Each step from all the evidence, and how far practice, taken at its word, runs ahead of the tests.
+
+        Where a regular contestant's belief would be over MOST_LIFT above that of their tests alone, just enough of the
+        latter is mixed in.
+        """
+        steps = self.run(c, untouched, tests=self.tests, practice=self.practice)
+        if not self.events.is_test.any():
+            yield from ((step, np.zeros(len(step.after))) for step in steps)
+            return
+        regular = self.weeks.recent(self.weeks.row[self.events.kind == Kind.ENTERED], RECENT_WEEKS) >= REGULAR_CONTESTS
+        counted = self._counted_in_tests if c.count_weight else None
+        for step, alone in zip(steps, self.run(c, untouched, tests=self.tests, practice=counted), strict=True):
+            shown = alone.after @ self.skills
+            lift = np.where(regular[step.rows], step.after @ self.skills - shown, 0)
+            if len(over := np.flatnonzero(lift > MOST_LIFT)):
+                step.after[over] += (1 - MOST_LIFT / lift[over, None]) * (alone.after[over] - step.after[over])
+            yield step, _normalised(alone.after * step.practice) @ self.skills - shown
+
+
+def _doublings(walk: Floats, longest: int) -> list[Floats]:
+    """The transitions of 1, 2, 4, ... weeks, as far as a wait of `longest` needs them."""
+    walks = [walk]
+    while 2 ** len(walks) <= longest:
+        walks.append(walks[-1] @ walks[-1])
+    return walks
+
+
+def _wait(beliefs: Floats, weeks: Ints, walks: list[Floats]) -> Floats:
+    """Each row, carried through its number of weeks by that number's binary digits."""
+    beliefs = beliefs.copy()
+    for digit, walk in enumerate(walks[: int(weeks.max()).bit_length()]):
+        waiting = np.flatnonzero(weeks >> digit & 1)
+        beliefs[waiting] = beliefs[waiting] @ walk
+    return beliefs
+
+
+def _weighed(beliefs: Floats, log_factors: Floats) -> Floats:
+    weights = np.log(beliefs) + log_factors
+    return _normalised(np.exp(np.maximum(weights - weights.max(axis=-1, keepdims=True), np.log(_LEAST))))
+
+
+def _normalised(weights: Floats) -> Floats:
+    return np.asarray(np.maximum(weights / weights.sum(axis=-1, keepdims=True), _LEAST))

@@ -1,0 +1,82 @@
+"""What a person's tests say: their marked attempts beside our forecasts, and how far their skill rests on tests."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ojskill.data import Ints
+from ojskill.fitted import Fitted
+from ojskill.model.attempts import Attempt, attempts_of
+from ojskill.wording import some
+
+Footing = Literal["tested", "untested", "ahead"]
+
+RECORD_LENGTH = 20  # attempts: about a week of picks, and enough for a gap of five to mean something
+_FEWEST_TESTS = 5  # results in six months, which is about one contest
+_WELL_AHEAD = 1.0  # logits; on Codeforces, next contests bear out little of a lead beyond this
+
+_HOW_TO_SETTLE = "enter a contest, or mark a few picks as `started` with `ojskill mark` before you read them"
+
+
+class Record(NamedTuple):
+    attempts: int
+    expected: float  # the sum of their chances
+    solved: int
+
+
+def attempts(fitted: Fitted, user: int) -> pd.DataFrame:
+    """A row for each attempt, oldest first, with times in Unix seconds.
+
+    `chance` is what we forecast just before it. It is given for the attempts that `record` counts, and for open ones.
+    """
+    history, catalogue = fitted.data.history.select(np.array([user])), fitted.data.catalogue
+    found = pd.DataFrame(attempts_of(history), columns=Attempt._fields).sort_values("started", na_position="first")
+    problem, started = found.problem.to_numpy(int), found.started.to_numpy(float)
+    ended, chance = (found.ending != "open").to_numpy(), np.full(len(found), np.nan)
+    recent = ~np.isnan(started) & (~ended | (np.cumsum(ended[::-1])[::-1] <= RECORD_LENGTH))
+    if fitted.model == "joint" and recent.any():
+        posterior = fitted.joint_for("a forecast")
+        skill = posterior.tracker.skill_before(posterior.history.select(np.array([user])), started[recent])
+        chance[recent] = posterior.tracker.chance(posterior.against_problems(skill), problem[recent])
+    about = {"problem": catalogue.ids[problem], "title": catalogue.title[problem], "url": catalogue.url[problem]}
+    course = {"started": started, "ended": found.ended.to_numpy(float), "ending": found.ending.to_numpy(object)}
+    return pd.DataFrame(about | course | {"chance": chance})
+
+
+def record(attempts: pd.DataFrame) -> Record:
+    """Of the latest attempts that have ended."""
+    ended = attempts[(attempts.ending != "open") & attempts.chance.notna()]
+    return Record(len(ended), float(ended.chance.sum()), int((ended.ending == "solved").sum()))
+
+
+def footings(fitted: Fitted, users: Ints) -> list[Footing]:
+    """Whether each user's skill rests on recent tests, has none behind it, or has practice well ahead of them.
+
+    `irt` and `normal` know nothing of tests, so under them there is nothing to settle.
+    """
+    if fitted.model != "joint":
+        return ["tested"] * len(users)
+    ratings = fitted.joint_for("tests").ratings
+    return [
+        "untested" if tests < _FEWEST_TESTS else "ahead" if lead > _WELL_AHEAD else "tested"
+        for tests, lead in zip(ratings.recent_tests[users], ratings.lead[users], strict=True)
+    ]
+
+
+def footing_notes(fitted: Fitted, users: Ints) -> list[str]:
+    """A sentence for each footing that needs settling. Someone with no solve yet has nothing to doubt."""
+    history = fitted.data.history
+    users = np.unique(users[history.solved_counts()[users] > 0])
+    footing, notes = np.array(footings(fitted, users), dtype=object), []
+    if len(names := history.users[users[footing == "ahead"]]):
+        notes.append(
+            f"The practice of {some(names)} runs well ahead of their tests. A log cannot show help, so the skill stays "
+            f"near the tests. To raise it, {_HOW_TO_SETTLE}."
+        )
+    if len(names := history.users[users[footing == "untested"]]):
+        notes.append(
+            f"The skill of {some(names)} has no recent test behind it, and a log cannot show help or giving up. "
+            f"To narrow its interval, {_HOW_TO_SETTLE}."
+        )
+    return notes
