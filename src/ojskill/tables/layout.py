@@ -9,7 +9,7 @@ from ojskill.errors import InputError
 from ojskill.tables.grids import Grid
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, is_tally, keys_of, own_keys_of
 from ojskill.tables.table import NO_COLUMN, Table, option_for
-from ojskill.tables.verdicts import ANSWERS, VERDICTS, is_mark, verdict_key
+from ojskill.tables.verdicts import ANSWERS, VERDICTS, is_known_cell, verdict_key
 from ojskill.wording import quoted, some
 
 _NUMBERED_PROBLEM = re.compile(r"(p|q|ex|problem|task|abc|arc|agc)?\d+([a-z]\d?)?|(problem|task)[a-z]")
@@ -42,9 +42,9 @@ def _margin(grid: Grid) -> int:
     return min(next(at for at, cell in enumerate(row) if cell) for row in grid.head if any(row))
 
 
-def holds_marks(table: Table, at: int) -> bool:
+def holds_outcomes(table: Table, at: int) -> bool:
     cells = table.sample(at)
-    return bool(cells) and all(is_mark(verdict_key(cell)) for cell in cells)
+    return bool(cells) and all(is_known_cell(verdict_key(cell)) for cell in cells)
 
 
 def is_wide_despite_its_names(table: Table) -> bool:
@@ -52,7 +52,7 @@ def is_wide_despite_its_names(table: Table) -> bool:
     user, problem = table.position("user") or 0, table.position("problem") or 0
     if table.stated or user < problem or table.keys[user] in own_keys_of("user") or table.positions("verdict"):
         return False
-    return holds_marks(table, user) and any(holds_marks(table, at) for at in range(len(table.keys)) if at != user)
+    return holds_outcomes(table, user) and any(holds_outcomes(table, at) for at in range(len(table.keys)) if at != user)
 
 
 def has_columns_of_users(table: Table) -> bool:
@@ -61,9 +61,9 @@ def has_columns_of_users(table: Table) -> bool:
     if "verdict" in table.stated or table.positions("verdict"):
         return False
     others = [at for at, key in enumerate(table.keys) if key and not (is_detail(key) or is_tally(key))]
-    marked = [at for at in others if at not in outcomes and holds_marks(table, at)]
+    marked = [at for at in others if at not in outcomes and holds_outcomes(table, at)]
     if len(marked) > 1:
-        return not any(holds_marks(table, at) for at in table.positions("done"))
+        return not any(holds_outcomes(table, at) for at in table.positions("done"))
     plain = any(verdict_key(cell) in ANSWERS for at in marked for cell in table.sample(at))
     return plain and not outcomes and not table.positions("time")
 
@@ -97,15 +97,15 @@ def layout_of(table: Table) -> Layout:
 
 def _is_no_handle(table: Table, at: int) -> bool:
     """In a wide table any name but this one may be a handle, so its cells decide."""
-    return table.keys[at] == "problem" or not holds_marks(table, at)
+    return table.keys[at] == "problem" or not holds_outcomes(table, at)
 
 
 def _check_is_header(table: Table, first: int) -> None:
     cells = [verdict_key(cell) for cell in table.header[first + 1 :] if cell]
     is_logged = len(cells) < 10 and any(cell in VERDICTS or _UNIX_TIME.fullmatch(cell) for cell in cells)
-    all_marks = all(holds_marks(table, at) for at in range(first + 1, len(table.header)) if table.sample(at))
+    all_marks = all(holds_outcomes(table, at) for at in range(first + 1, len(table.header)) if table.sample(at))
     is_named = not table.header[first] or is_detail(table.keys[first])
-    if not is_named and (all(map(is_mark, cells)) or (is_logged and not all_marks)):
+    if not is_named and (all(map(is_known_cell, cells)) or (is_logged and not all_marks)):
         raise InputError(
             f"{table.name} has no header: its first row is {some(table.header, 6)}. Add a row above it that names "
             "the columns, such as user, problem, verdict and time."
@@ -131,4 +131,4 @@ def _possible_users(table: Table, first: int) -> int | None:
 
 
 def _holds_words(table: Table, at: int) -> bool:
-    return any(any(map(str.isalpha, cell)) and not is_mark(verdict_key(cell)) for cell in table.sample(at))
+    return any(any(map(str.isalpha, cell)) and not is_known_cell(verdict_key(cell)) for cell in table.sample(at))

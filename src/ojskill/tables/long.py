@@ -18,7 +18,7 @@ from ojskill.tables.numbers import is_number, numbers_of
 from ojskill.tables.outcomes import Grading
 from ojskill.tables.table import Body, Table, option_for
 from ojskill.tables.times import could_be_times
-from ojskill.tables.verdicts import ANSWERS, MARKS, UNSOLVED, VERDICTS, is_mark, mark_of, verdict_key
+from ojskill.tables.verdicts import ANSWERS, STATUSES, UNSOLVED, VERDICTS, is_known_cell, meaning_of_cell, verdict_key
 from ojskill.wording import counted, quoted, some
 
 _SUBMITTING_EVENTS = ("submit", "run.program")  # of ProgSnap2; a system without the first grades each run
@@ -34,7 +34,7 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
     verdicts = _outcome_column(table, columns, grading)
     if verdicts is not None and "" in columns["problem"].texts:
         # A sheet's unticked boxes may run on below its last problem.
-        unticked = np.array([mark_of(verdict_key(text)) == UNSOLVED for text in verdicts.texts])
+        unticked = np.array([meaning_of_cell(verdict_key(text)) == UNSOLVED for text in verdicts.texts])
         kept = ~((columns["problem"].texts == "")[columns["problem"].codes] & unticked[verdicts.codes])
         body, verdicts = body.select(kept), verdicts.select(kept)
     solves = every_row_solved(table.name, body, default_user)
@@ -94,7 +94,7 @@ def _positions(table: Table) -> dict[str, int]:
 def _is_aside(table: Table, at: int) -> bool:
     """Whether its name says that a column holds something else, and its first cells are not all verdicts."""
     words = {verdict_key(cell) for cell in table.sample(at)}
-    all_verdicts = bool(words) and all(word.isalpha() and (word in VERDICTS or word in MARKS) for word in words)
+    all_verdicts = bool(words) and all(word.isalpha() and (word in VERDICTS or word in STATUSES) for word in words)
     return is_detail(table.keys[at]) and not all_verdicts
 
 
@@ -134,7 +134,7 @@ def _outcome_column(table: Table, columns: dict[str, Column], grading: Grading) 
         return None
     first, keys = candidates[0], _keys(candidates[0])
     # Verdicts and ticks speak for themselves. A yes or a number could answer any question.
-    if len(candidates) == 1 and (keys <= VERDICTS.keys() | MARKS.keys() or keys & grading.stated.keys()):
+    if len(candidates) == 1 and (keys <= VERDICTS.keys() | STATUSES.keys() or keys & grading.stated.keys()):
         return first
     raise InputError(
         f"{table.name} has no verdict column, but {' or '.join(quoted(column.name) for column in candidates)} could "
@@ -148,10 +148,10 @@ def _rivals(candidates: list[Column], grading: Grading) -> Iterator[str]:
     if len(candidates) < 2:
         return
     keys = _keys(candidates[0])
-    meanings = {grading.stated.get(key, mark_of(key)) for key in keys}
+    meanings = {grading.stated.get(key, meaning_of_cell(key)) for key in keys}
     is_status = name_key(candidates[0].name) in keys_of("verdict")
     for other in candidates[1:]:
-        denies = any(mark_of(key) in (FAILED, UNSOLVED) for key in _keys(other))
+        denies = any(meaning_of_cell(key) in (FAILED, UNSOLVED) for key in _keys(other))
         scored = name_key(other.name) in keys_of("score") and _keys(other)
         if (
             (meanings <= {ACCEPTED, UNJUDGED} and denies and not keys & {"ac", "accepted"})
@@ -163,9 +163,9 @@ def _rivals(candidates: list[Column], grading: Grading) -> Iterator[str]:
 
 def _could_be_outcome(column: Column) -> bool:
     keys = _keys(column)
-    if not keys or (len(column.texts) == 1 and mark_of(min(keys)) in (ACCEPTED, None)):
+    if not keys or (len(column.texts) == 1 and meaning_of_cell(min(keys)) in (ACCEPTED, None)):
         return False  # every row says the same, and not that it failed
-    if 2 * sum(map(is_mark, keys)) >= len(keys) or any(key.endswith("%") for key in keys):
+    if 2 * sum(map(is_known_cell, keys)) >= len(keys) or any(key.endswith("%") for key in keys):
         return True
     if all(map(is_number, keys)):
         return any(int(re.split(r"\D", key)[0] or 0) <= _PERCENT for key in keys)
@@ -178,7 +178,7 @@ def _could_be_outcome(column: Column) -> bool:
 def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading: Grading) -> Solves:
     name, keys = name_key(verdicts.name), _keys(verdicts)
     of_scores = name in keys_of("score")
-    is_checklist = bool(keys & MARKS.keys()) or (name in keys_of("done") and "verdict" not in table.stated)
+    is_checklist = bool(keys & STATUSES.keys()) or (name in keys_of("done") and "verdict" not in table.stated)
     others = [column.name for column in _candidates(body.columns) if column.name != verdicts.name]
     hint = f" If another column holds the outcome, name it: {option_for('verdict', others[0])}." if others else ""
     if name in keys_of("done"):

@@ -17,10 +17,20 @@ from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.columns import Column
 from ojskill.tables.notation import Notation
 from ojskill.tables.numbers import is_number, numbers_of
-from ojskill.tables.verdicts import ANSWERS, CROSSES, MARKS, UNSOLVED, VERDICTS, mark_of, stated_meanings, verdict_key
+from ojskill.tables.verdicts import (
+    ANSWERS,
+    CROSSES,
+    MARK_WORDS,
+    STATUSES,
+    UNSOLVED,
+    VERDICTS,
+    meaning_of_cell,
+    stated_meanings,
+    verdict_key,
+)
 from ojskill.wording import some
 
-_LOGGED = dict.fromkeys(NO_VALUE, UNJUDGED) | VERDICTS | ANSWERS | MARKS
+_LOGGED = dict.fromkeys(NO_VALUE, UNJUDGED) | VERDICTS | ANSWERS | STATUSES | MARK_WORDS
 _IN_PROGRESS = re.compile(r"\d+/\d+[a-z]{0,3}")  # AtCoder's "3/20" and "3/20 WA"
 _SHARE = re.compile(r"(\d+(?:\.\d+)?)(?:%|/([1-9]\d*(?:\.\d+)?))")  # "70%" or "7/10"
 _MOST_LISTED = 40  # unknown verdicts in a message; no judge has as many
@@ -64,7 +74,7 @@ class Grading:
         answers = np.isin(keys, ["0", "1"])
         numbers = answers | np.array([is_number(text) for text in column.texts], dtype=bool)
         if on_sheet:
-            numbers &= np.array([key in ANSWERS or mark_of(key) is None for key in keys], dtype=bool)
+            numbers &= np.array([key in ANSWERS or meaning_of_cell(key) is None for key in keys], dtype=bool)
         has_full_marks = not np.isnan(full_marks).all()
         # Among other numbers, 0 and 1 are no answers: on AOJ 1 is a wrong answer, and on QDUOJ 0 is accepted.
         is_scale = bool((numbers & ~answers).any()) or (of_scores and has_full_marks)
@@ -86,7 +96,7 @@ class Grading:
 
     def _meanings(self, keys: list[str], on_sheet: bool, of_scores: bool) -> list[int | None]:
         """What each text means beside the others; None for a score, a status code or anything unknown."""
-        meanings = [self.stated.get(key, mark_of(key) if on_sheet else _LOGGED.get(key)) for key in keys]
+        meanings = [self.stated.get(key, meaning_of_cell(key) if on_sheet else _LOGGED.get(key)) for key in keys]
         has_success, is_log = ACCEPTED in meanings, not on_sheet and any(key in VERDICTS for key in keys)
 
         def in_context(key: str) -> int | None:

@@ -19,7 +19,7 @@ from ojskill.tables.names import OUTCOME_ROLES, is_detail, is_tally, is_total, k
 from ojskill.tables.numbers import is_number
 from ojskill.tables.outcomes import Grading
 from ojskill.tables.table import Table, option_for
-from ojskill.tables.verdicts import ANSWERS, UNSOLVED, is_mark, mark_of, verdict_key
+from ojskill.tables.verdicts import ANSWERS, UNSOLVED, is_known_cell, meaning_of_cell, verdict_key
 from ojskill.wording import quoted, some
 
 _LABEL_KEYS = ("difficulty", "label")
@@ -56,7 +56,7 @@ class _Cells:
     def worth(self) -> Floats:
         """What each cell adds to a total."""
         scores = pd.to_numeric(pd.Series([key.replace(",", ".") for key in self.keys]), errors="coerce")
-        marks = np.array([mark_of(key) for key in self.keys], dtype=float)
+        marks = np.array([meaning_of_cell(key) for key in self.keys], dtype=float)
         return np.where(np.isnan(marks), scores.fillna(0), marks == ACCEPTED)[self.codes]
 
 
@@ -129,7 +129,7 @@ def _read_cells(table: Table, positions: list[int], grading: Grading) -> _Cells:
 def _totals_and_headers(ids: Column, cells: _Cells, heading: str) -> Bools:
     """The rows that are no user and no problem. "Sum" may be a problem, unless its row holds counts."""
     keys = np.array([name_key(text) for text in ids.texts], dtype=object)[ids.codes]
-    unmarked = np.array([not is_mark(key) for key in cells.keys])[cells.codes]
+    unmarked = np.array([not is_known_cell(key) for key in cells.keys])[cells.codes]
     doubtful = np.isin(keys, ["sum", "count", "solved", *keys_of("full_marks"), name_key(heading)])
     totals = np.array([is_total(name_key(text)) for text in ids.texts], dtype=bool)[ids.codes]
     return np.where(doubtful, np.isin(ids.rows, cells.rows[unmarked]), totals)
@@ -138,7 +138,7 @@ def _totals_and_headers(ids: Column, cells: _Cells, heading: str) -> Bools:
 def _under_ids(cells: _Cells, ids: Column, every_id: Column, kind: str) -> _Cells:
     if len(ids.codes) > 2 and set(ids.texts) <= {"0", "1"}:
         raise InputError(f"{ids.file} has only 0 and 1 in its first column. Put the {kind}s there.")
-    solved = np.array([mark_of(key) == ACCEPTED or is_number(key) for key in cells.keys])[cells.codes]
+    solved = np.array([meaning_of_cell(key) == ACCEPTED or is_number(key) for key in cells.keys])[cells.codes]
     if len(nameless := cells.rows[solved & ~np.isin(cells.rows, every_id.rows)]):
         raise InputError(f"{ids.file}, row {nameless[0]}: solves have no {kind}. Add it, or delete the row.")
     return cells.where(np.isin(cells.rows, ids.rows))
@@ -148,11 +148,11 @@ def _set_aside(layout: Layout, positions: list[int], cells: _Cells, height: int,
     """The columns that are no problem of a scoreboard, or no user of a wide table."""
     table, keys = layout.table, cells.keys
     filled = np.bincount(cells.columns, minlength=len(table.header))
-    known = [is_mark(key) or key in grading.stated for key in keys]
+    known = [is_known_cell(key) or key in grading.stated for key in keys]
     marks = cells.count(known)
     words = cells.count([len(key) > 1 and not (mark or is_number(key)) for key, mark in zip(keys, known, strict=True)])
     ones = cells.count([key == "1" for key in keys])
-    ticks = cells.count([is_mark(key) and key not in ANSWERS and ":" not in key for key in keys])
+    ticks = cells.count([is_known_cell(key) and key not in ANSWERS and ":" not in key for key in keys])
     outcome_keys = set(keys_of(*OUTCOME_ROLES)) - {"mark"}
 
     def by_name(at: int) -> bool:

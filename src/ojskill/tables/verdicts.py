@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 
-from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.constants import ACCEPTED, FAILED, MARKS, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.tables.cells import NO_VALUE, key_of, text_of
 from ojskill.tables.notation import Notation
@@ -29,7 +29,7 @@ _VERDICTS = {
 }
 _ANSWERS = {ACCEPTED: "yes, y, true, 1, 是", UNSOLVED: "no, n, false, 0, 否"}
 # What people write on a sheet to say how things stand, however many submissions it took.
-_MARKS = {
+_STATUSES = {
     ACCEPTED: "✔, ✓, ✅, ☑, 🗸, √, ○, ◯, \u3007, ⭕, ◎, o, solved, upsolved, done, completed, complete, 済",
     FAILED: "△, tried, attempted, in progress",
     UNSOLVED: """
@@ -63,20 +63,21 @@ def _by_key(spellings: Mapping[int, str]) -> dict[str, int]:
     return {key_of(text): outcome for outcome, texts in spellings.items() for text in texts.split(",")}
 
 
-VERDICTS, ANSWERS, MARKS = map(_by_key, (_VERDICTS, _ANSWERS, _MARKS))
+VERDICTS, ANSWERS, STATUSES = map(_by_key, (_VERDICTS, _ANSWERS, _STATUSES))
+MARK_WORDS = {key_of(word): mark for word, mark in MARKS.items()}
 
 
-def mark_of(key: str) -> int | None:
+def meaning_of_cell(key: str) -> int | None:
     """What a cell of a sheet or scoreboard means, if it is neither a score nor one of the `CROSSES`."""
     if key in NO_VALUE:
         return UNSOLVED
-    listed = (table[key] for table in (ANSWERS, MARKS, VERDICTS) if key in table)
+    listed = (table[key] for table in (ANSWERS, STATUSES, VERDICTS) if key in table)
     matched = (outcome for outcome, pattern in _STANDINGS.items() if pattern.fullmatch(key))
     return next(listed, next(matched, None))
 
 
-def is_mark(key: str) -> bool:
-    return key in CROSSES or mark_of(key) is not None
+def is_known_cell(key: str) -> bool:
+    return key in CROSSES or meaning_of_cell(key) is not None
 
 
 def stated_outcome(notation: Notation) -> Callable[[str], int | None]:
