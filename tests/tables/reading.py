@@ -3,13 +3,13 @@
 import re
 import shlex
 
-from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.constants import ACCEPTED, FAILED, MARKS, UNJUDGED
 
-_SIGNS = {ACCEPTED: "+", FAILED: "-", UNJUDGED: "?"}
+_SIGNS = {ACCEPTED: "+", FAILED: "-", UNJUDGED: "?"} | {mark: f"[{word}]" for word, mark in MARKS.items()}
 
 
 def summary(solves):
-    """Each row as a user, a sign for the outcome and a problem, as in "ann+A bob-A"."""
+    """Each row as a user, a sign for the outcome and a problem, as in "ann+A bob-A bob[gave-up]A"."""
     rows = zip(solves.user, solves.outcome, solves.problem, strict=True)
     return " ".join(f"{user}{_SIGNS[outcome]}{problem}" for user, outcome, problem in rows)
 

@@ -120,7 +120,7 @@ def test_the_advice_on_an_unclear_checklist_works(write, text):
 
 def test_a_lone_x_may_mean_either(write):
     path = write("problem,done\np,x\nq,\n")
-    with pytest.raises(InputError, match=r"'x' is not a known mark.*--accepted"):
+    with pytest.raises(InputError, match=r"'x' is not a known status.*--accepted"):
         read_solves(path, default_user="you")
     assert summary(read_solves(path, default_user="you", accepted="x")) == "you+p"
 

@@ -40,7 +40,7 @@ SOLVED = "ann+A ann+B bob+A"
     ],
 )
 @pytest.mark.parametrize("default_user", [None, "you"])
-def test_marks_are_read_and_the_rest_is_set_aside(write, text, expected, default_user):
+def test_results_are_read_and_the_rest_is_set_aside(write, text, expected, default_user):
     assert summary(read_solves(write(text), default_user=default_user)) == expected
 
 
@@ -89,13 +89,13 @@ def test_numbered_rows_may_be_users_too(write, header):
     assert summary(read_solves(path, column=advice(error)[0])) == "ann+hills ann+lakes bob+hills"
 
 
-@pytest.mark.parametrize("mark", ["👍", "fertig", "2/35", "0:00:00"])
+@pytest.mark.parametrize("status", ["👍", "fertig", "2/35", "0:00:00"])
 @pytest.mark.parametrize("text", ["problem,ann,bob,cy\nA,{0},1,1\nB,{0},1,0\n", "problem,bob,ann\nA,1,{0}\nB,1,{0}\n"])
-def test_an_unknown_mark_is_refused_and_not_set_aside(write, text, mark):
-    path = write(text.format(mark))
-    with pytest.raises(InputError, match=r"column 'ann'.*is not a known mark"):
+def test_an_unknown_status_is_refused_and_not_set_aside(write, text, status):
+    path = write(text.format(status))
+    with pytest.raises(InputError, match=r"column 'ann'.*is not a known status"):
         read_solves(path)
-    assert "ann+B" in summary(read_solves(path, accepted=mark))
+    assert "ann+B" in summary(read_solves(path, accepted=status))
 
 
 def test_the_letters_of_two_scoreboards_are_different_problems(write):
@@ -117,7 +117,7 @@ STYLES = [("1", "0"), ("✔", "❌"), ("AC", "WA"), ("+2", "-1"), ("0:12:00 (-1)
     st.booleans(),
     st.randoms(),
 )
-def test_any_sheet_gives_the_solves_that_it_marks(write, solved, style, row_per_user, delimiter, titled, random):
+def test_any_sheet_gives_the_solves_that_it_shows(write, solved, style, row_per_user, delimiter, titled, random):
     ids, heads = [f"row{number}" for number in range(len(solved))], ["one", "two", "three"]
     columns = {"Team" if row_per_user else "Problem": ids, "Total": [sum(row) for row in solved]}
     columns |= {"Rank": range(1, len(ids) + 1)} if row_per_user else {"Title": [f"On {name}" for name in ids]}

@@ -197,7 +197,7 @@ def test_the_user_says_what_other_verdicts_mean(write):
         ('user,problem\n"u,p\nv",q\n', "row 2.*stray quotation mark"),
         ("user,problem,User\nu,p,v\n", "more than one column 'user'"),
         ("name,problem\nann,p\n", "names no user column.*--column user=NAME"),
-        ("problem,ann\np,2\n", "row 2, column 'ann': '2' is not a known mark"),
+        ("problem,ann\np,2\n", "row 2, column 'ann': '2' is not a known status"),
         ("problem,ann\np,1\n,1\n", "row 3: solves have no problem id"),
         ("problem,ann,,bob\np,1,1,0\n", "row 2, column 3: a solve has no handle"),
         ("ann,bob\n1,0\n0,1\n1,1\n", "only 0 and 1 in its first column"),

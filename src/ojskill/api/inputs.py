@@ -88,7 +88,9 @@ class NewcomerFiles(_Files):
     def solves(self, named: list[str]) -> list[Solves]:
         """A table without a `user` column is the named user's, if there is one."""
         owner = named[0] if len(named) == 1 else "you"
-        return [_with_team_mates(self._read(source, owner), named) for source in several(self.solved)]
+        read = [_with_team_mates(self._read(source, owner), named) for source in several(self.solved)]
+        # Beside other files, one with only a header, such as an export of no marks, brings in no "you".
+        return [log for log in read if len(log.problem.categories) or list(log.user.categories) != ["you"]] or read
 
 
 def _with_team_mates(solves: Solves, named: list[str]) -> Solves:

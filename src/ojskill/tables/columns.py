@@ -77,7 +77,7 @@ class Column:
         return self.texts[self.codes]
 
     def refuse(self, wrong: Bools, complaint: str) -> NoReturn:
-        """Stop at the first row that holds one of the marked texts."""
+        """Stop at the first row that holds one of the wrong texts."""
         self.refuse_row(int(wrong[self.codes].argmax()), complaint)
 
     def refuse_row(self, at: int, complaint: str) -> NoReturn:

@@ -1,4 +1,4 @@
-"""Which way a sheet of marks lies: a row per problem, as a wide table, or a row per user, as a scoreboard."""
+"""Which way a sheet lies: a row per problem, as a wide table, or a row per user, as a scoreboard."""
 
 import re
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ from string import ascii_uppercase
 
 from ojskill.errors import InputError
 from ojskill.tables.grids import Grid
+from ojskill.tables.marks import LINK_TEXTS, is_mark
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, is_tally, keys_of, own_keys_of
 from ojskill.tables.table import NO_COLUMN, Table, option_for
 from ojskill.tables.verdicts import ANSWERS, VERDICTS, is_known_cell, verdict_key
@@ -48,7 +49,7 @@ def holds_outcomes(table: Table, at: int) -> bool:
 
 
 def is_wide_despite_its_names(table: Table) -> bool:
-    """Whether what looks like a long table's user column holds the marks of someone called "student" or "team"."""
+    """Whether what looks like a long table's user column holds the results of someone called "student" or "team"."""
     user, problem = table.position("user") or 0, table.position("problem") or 0
     if table.stated or user < problem or table.keys[user] in own_keys_of("user") or table.positions("verdict"):
         return False
@@ -61,10 +62,12 @@ def has_columns_of_users(table: Table) -> bool:
     if "verdict" in table.stated or table.positions("verdict"):
         return False
     others = [at for at, key in enumerate(table.keys) if key and not (is_detail(key) or is_tally(key))]
-    marked = [at for at in others if at not in outcomes and holds_outcomes(table, at)]
-    if len(marked) > 1:
+    ticked = [at for at in others if at not in outcomes and holds_outcomes(table, at)]
+    # A column of nothing but marks may be someone's notes.
+    ticked = [at for at in ticked if not all(is_mark(verdict_key(cell)) for cell in table.sample(at))]
+    if len(ticked) > 1:
         return not any(holds_outcomes(table, at) for at in table.positions("done"))
-    plain = any(verdict_key(cell) in ANSWERS for at in marked for cell in table.sample(at))
+    plain = any(verdict_key(cell) in ANSWERS for at in ticked for cell in table.sample(at))
     return plain and not outcomes and not table.positions("time")
 
 
@@ -102,14 +105,18 @@ def _is_no_handle(table: Table, at: int) -> bool:
 
 def _check_is_header(table: Table, first: int) -> None:
     cells = [verdict_key(cell) for cell in table.header[first + 1 :] if cell]
-    is_logged = len(cells) < 10 and any(cell in VERDICTS or _UNIX_TIME.fullmatch(cell) for cell in cells)
-    all_marks = all(holds_outcomes(table, at) for at in range(first + 1, len(table.header)) if table.sample(at))
+    is_logged = len(cells) < 10 and any(map(_is_cell_of_a_log, cells))
+    all_outcomes = all(holds_outcomes(table, at) for at in range(first + 1, len(table.header)) if table.sample(at))
     is_named = not table.header[first] or is_detail(table.keys[first])
-    if not is_named and (all(map(is_known_cell, cells)) or (is_logged and not all_marks)):
+    if not is_named and (all(map(is_known_cell, cells)) or (is_logged and not all_outcomes)):
         raise InputError(
             f"{table.name} has no header: its first row is {some(table.header, 6)}. Add a row above it that names "
             "the columns, such as user, problem, verdict and time."
         )
+
+
+def _is_cell_of_a_log(key: str) -> bool:
+    return key in VERDICTS or bool(_UNIX_TIME.fullmatch(key)) or (is_mark(key) and key not in LINK_TEXTS)
 
 
 def _possible_users(table: Table, first: int) -> int | None:

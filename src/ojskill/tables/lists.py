@@ -30,10 +30,10 @@ def read_problems(source: Source, encoding: str | None = None) -> Problems:
     fields: dict[str, object] = {role: column.values() for role, column in body.columns.items()}
     if "label" in body.columns:
         fields["label"] = labels_of(ids, body.columns["label"])
-    if marks := body.columns.get("full_marks"):
-        fields["full_marks"] = full_marks = numbers_of(marks)
+    if given := body.columns.get("full_marks"):
+        fields["full_marks"] = full_marks = numbers_of(given)
         if (full_marks <= 0).any():
-            marks.refuse_row(int((full_marks <= 0).argmax()), "is not above 0. Correct it, or leave it empty.")
+            given.refuse_row(int((full_marks <= 0).argmax()), "is not above 0. Correct it, or leave it empty.")
     if tags := body.columns.get("tags"):
         tidy = ["|".join(filter(None, map(str.strip, text.split("|")))) for text in tags.texts]
         fields["tags"] = np.array(tidy, dtype=object)[tags.codes]

@@ -13,6 +13,7 @@ from ojskill.errors import InputError
 from ojskill.records import Problems, Solves
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
+from ojskill.tables.marks import LINK_TEXTS, is_mark
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, keys_of, name_key, own_keys_of
 from ojskill.tables.numbers import is_number, numbers_of
 from ojskill.tables.outcomes import Grading
@@ -44,6 +45,7 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
         used["verdict"] = verdicts.name
     elif name_key(used.get("time", "")) in keys_of("solve_time", "done") and "verdict" not in table.stated:
         solves = _only(solves, ~np.isnan(solves.time))  # a checklist with a date in place of each tick
+    notes += _unread_marks(body, verdicts, grading)
     if foreign := [f"the {role} from {quoted(name)}" for role, name in used.items() if _is_foreign(name, role)]:
         notes.append(f"Took {', '.join(foreign)}.")
     return replace(solves, notes=tuple(notes))
@@ -94,7 +96,11 @@ def _positions(table: Table) -> dict[str, int]:
 def _is_aside(table: Table, at: int) -> bool:
     """Whether its name says that a column holds something else, and its first cells are not all verdicts."""
     words = {verdict_key(cell) for cell in table.sample(at)}
-    all_verdicts = bool(words) and all(word.isalpha() and (word in VERDICTS or word in STATUSES) for word in words)
+    if others := {word for word in words if not is_mark(word)}:
+        all_verdicts = all(word.isalpha() and (word in VERDICTS or word in STATUSES) for word in others)
+    else:  # a note may read like a mark, but few tables have one in every row
+        rows = sum(map(any, table.grid.head[table.start :]))
+        all_verdicts = bool(words - LINK_TEXTS) and len(table.sample(at)) == rows
     return is_detail(table.keys[at]) and not all_verdicts
 
 
@@ -118,10 +124,25 @@ def _keys(column: Column) -> set[str]:
     return {verdict_key(text) for text in column.texts} - NO_VALUE
 
 
+def _keys_but_marks(column: Column, grading: Grading) -> set[str]:
+    """Marks have no say in how the other rows are read."""
+    return {key for key in _keys(column) if not grading.is_mark(key)}
+
+
+def _unread_marks(body: Body, verdicts: Column | None, grading: Grading) -> Iterator[str]:
+    for column in _candidates(body.columns):
+        if verdicts and column.name != verdicts.name and any(map(grading.is_mark, _keys(column) - LINK_TEXTS)):
+            yield f"Left out the marks in {quoted(column.name)}; a mark belongs in {quoted(verdicts.name)}."
+
+
+def _names_its_outcome(table: Table) -> bool:
+    return "verdict" in table.stated or bool(table.positions(*OUTCOME_ROLES))
+
+
 def _outcome_column(table: Table, columns: dict[str, Column], grading: Grading) -> Column | None:
     """None only if nothing in the table could be the outcome, or the user says so."""
     candidates = _candidates(columns)
-    if "verdict" in table.stated or table.positions(*OUTCOME_ROLES):
+    if _names_its_outcome(table):
         if rivals := list(_rivals(candidates, grading)):
             chosen = candidates[0].name
             raise InputError(
@@ -129,12 +150,15 @@ def _outcome_column(table: Table, columns: dict[str, Column], grading: Grading) 
                 f"outcome. Choose with {option_for('verdict', chosen)} or {option_for('verdict', rivals[0])}."
             )
         return candidates[0] if candidates else None
-    candidates = [column for column in candidates if _could_be_outcome(column)]
+    candidates = [column for column in candidates if _could_be_outcome(column, grading)]
     if not candidates:
         return None
-    first, keys = candidates[0], _keys(candidates[0])
+    first, keys = candidates[0], _keys_but_marks(candidates[0], grading)
     # Verdicts and ticks speak for themselves. A yes or a number could answer any question.
-    if len(candidates) == 1 and (keys <= VERDICTS.keys() | STATUSES.keys() or keys & grading.stated.keys()):
+    is_plain = keys <= VERDICTS.keys() | STATUSES.keys() or keys & grading.stated.keys()
+    # Where all else is marks, an empty cell could be a solve or no try at all.
+    is_sparse = not keys and any(verdict_key(text) in NO_VALUE for text in first.texts)
+    if len(candidates) == 1 and is_plain and not is_sparse:
         return first
     raise InputError(
         f"{table.name} has no verdict column, but {' or '.join(quoted(column.name) for column in candidates)} could "
@@ -147,7 +171,9 @@ def _rivals(candidates: list[Column], grading: Grading) -> Iterator[str]:
     """A status such as "Completed" or "Submitted" may tell only of the judging, and leave the rest to a score."""
     if len(candidates) < 2:
         return
-    keys = _keys(candidates[0])
+    if (submissions := grading.rows_without_marks(candidates[0])).any() and not submissions.all():
+        candidates = [column.select(submissions) for column in candidates]
+    keys = _keys_but_marks(candidates[0], grading)
     meanings = {grading.stated.get(key, meaning_of_cell(key)) for key in keys}
     is_status = name_key(candidates[0].name) in keys_of("verdict")
     for other in candidates[1:]:
@@ -161,10 +187,12 @@ def _rivals(candidates: list[Column], grading: Grading) -> Iterator[str]:
             yield other.name
 
 
-def _could_be_outcome(column: Column) -> bool:
-    keys = _keys(column)
-    if not keys or (len(column.texts) == 1 and meaning_of_cell(min(keys)) in (ACCEPTED, None)):
+def _could_be_outcome(column: Column, grading: Grading) -> bool:
+    if not (every_key := _keys(column)):
+        return False
+    if len(column.texts) == 1 and (meaning_of_cell(min(every_key)) in (ACCEPTED, None) or every_key <= LINK_TEXTS):
         return False  # every row says the same, and not that it failed
+    keys = _keys_but_marks(column, grading)
     if 2 * sum(map(is_known_cell, keys)) >= len(keys) or any(key.endswith("%") for key in keys):
         return True
     if all(map(is_number, keys)):
@@ -192,9 +220,12 @@ def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading:
     )
     # One score for each user and problem may be the best or the last of many submissions.
     only_scores = of_scores or (any(map(is_number, keys - ANSWERS.keys() - grading.stated.keys())))
-    if not is_checklist and (not only_scores or _has_repeats(solves)):
+    submissions = grading.rows_without_marks(verdicts)
+    if not is_checklist and (not only_scores or _has_repeats(solves, submissions)):
         outcome[outcome == UNSOLVED] = FAILED
-        return replace(solves, outcome=outcome, has_verdicts=True)
+        # A column that would be passed over but for its marks leaves the other rows a plain list of solves.
+        has_verdicts = _names_its_outcome(table) or _could_be_outcome(verdicts.select(submissions), grading)
+        return replace(solves, outcome=outcome, has_verdicts=has_verdicts)
     if not is_checklist:
         outcome[(outcome == UNSOLVED) & ~np.isnan(solves.time)] = FAILED
     return _only(replace(solves, outcome=outcome), outcome != UNSOLVED)
@@ -220,6 +251,6 @@ def _full_marks(solves: Solves, body: Body, grading: Grading) -> Floats:
     return np.where(own > 0, own, given)
 
 
-def _has_repeats(solves: Solves) -> bool:
-    pairs = pair_keys(solves.user.codes, solves.problem.codes)
+def _has_repeats(solves: Solves, rows: Bools) -> bool:
+    pairs = pair_keys(solves.user.codes[rows], solves.problem.codes[rows])
     return len(pd.unique(pairs)) < len(pairs)

@@ -1,4 +1,4 @@
-"""From a column of verdicts, marks or scores to the outcome of each row."""
+"""From a column of verdicts, statuses or scores to the outcome of each row."""
 
 import math
 import re
@@ -15,12 +15,12 @@ from ojskill.errors import InputError
 from ojskill.records import Problems
 from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.columns import Column
+from ojskill.tables.marks import is_mark, mark_of
 from ojskill.tables.notation import Notation
 from ojskill.tables.numbers import is_number, numbers_of
 from ojskill.tables.verdicts import (
     ANSWERS,
     CROSSES,
-    MARK_WORDS,
     STATUSES,
     UNSOLVED,
     VERDICTS,
@@ -30,7 +30,7 @@ from ojskill.tables.verdicts import (
 )
 from ojskill.wording import some
 
-_LOGGED = dict.fromkeys(NO_VALUE, UNJUDGED) | VERDICTS | ANSWERS | STATUSES | MARK_WORDS
+_LOGGED = dict.fromkeys(NO_VALUE, UNJUDGED) | VERDICTS | ANSWERS | STATUSES
 _IN_PROGRESS = re.compile(r"\d+/\d+[a-z]{0,3}")  # AtCoder's "3/20" and "3/20 WA"
 _SHARE = re.compile(r"(\d+(?:\.\d+)?)(?:%|/([1-9]\d*(?:\.\d+)?))")  # "70%" or "7/10"
 _MOST_LISTED = 40  # unknown verdicts in a message; no judge has as many
@@ -52,8 +52,8 @@ class Grading:
             raise InputError(f"--full-marks must be a number above 0, not {full_marks}.")
         listed: dict[str, float] = {}
         for table in problems:
-            for problem, marks in zip(table.rows.problem, table.rows.full_marks, strict=True):
-                listed[problem] = listed.get(problem, marks) if math.isnan(marks) else marks
+            for problem, full in zip(table.rows.problem, table.rows.full_marks, strict=True):
+                listed[problem] = listed.get(problem, full) if math.isnan(full) else full
         return cls(stated_meanings(notation), full_marks or math.nan, listed)
 
     def full_marks_of(self, problem: pd.Categorical) -> Floats:
@@ -63,10 +63,17 @@ class Grading:
             return np.broadcast_to(self.full_marks, len(problem))
         return np.where(np.isnan(by_problem), self.full_marks, by_problem).take(problem.codes)
 
-    def outcomes(self, column: Column, full_marks: Floats, *, on_sheet: bool, of_scores: bool, hint: str) -> Ints:
-        """The outcome of each row, or UNSOLVED. `hint` is another remedy, for a column that may be the wrong one.
+    def is_mark(self, key: str) -> bool:
+        return key not in self.stated and is_mark(key)
 
-        A sheet has marks such as "+2" and "-1", which in a log are status codes.
+    def rows_without_marks(self, column: Column) -> Bools:
+        return np.array([not self.is_mark(verdict_key(text)) for text in column.texts], dtype=bool)[column.codes]
+
+    def outcomes(self, column: Column, full_marks: Floats, *, on_sheet: bool, of_scores: bool, hint: str) -> Ints:
+        """The outcome of each row, or else UNSOLVED or SOLVED_WITH_HELP.
+
+        A sheet has cells such as "+2" and "-1", which in a log are status codes. `hint` is another remedy, for a
+        column that may be the wrong one.
         """
         keys = [verdict_key(text) for text in column.texts]
         meanings = self._meanings(keys, on_sheet, of_scores)
@@ -96,7 +103,9 @@ class Grading:
 
     def _meanings(self, keys: list[str], on_sheet: bool, of_scores: bool) -> list[int | None]:
         """What each text means beside the others; None for a score, a status code or anything unknown."""
-        meanings = [self.stated.get(key, meaning_of_cell(key) if on_sheet else _LOGGED.get(key)) for key in keys]
+        meanings = [
+            self.stated.get(key, meaning_of_cell(key) if on_sheet else _LOGGED.get(key, mark_of(key))) for key in keys
+        ]
         has_success, is_log = ACCEPTED in meanings, not on_sheet and any(key in VERDICTS for key in keys)
 
         def in_context(key: str) -> int | None:
@@ -125,7 +134,7 @@ def _refuse_unknown(column: Column, unknown: Bools, has_numbers: bool, on_sheet:
         " If the numbers are scores, give the one that is a solve with --full-marks N, or give --problems a table "
         "with a full_marks column."
     )
-    kind = "mark" if on_sheet else "verdict"
+    kind = "status" if on_sheet else "verdict"
     column.refuse(unknown, f"is not a known {kind}{rest}.{scores if has_numbers else ''} {_SAY_WHICH}{hint}")
 
 

@@ -1,4 +1,4 @@
-"""Sheets with a mark for each user and problem: wide tables, club sheets and scoreboards."""
+"""Sheets with a cell for each user and problem: wide tables, club sheets and scoreboards."""
 
 import re
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.columns import Column, Vocabulary
 from ojskill.tables.layout import Layout
 from ojskill.tables.lists import labels_of
+from ojskill.tables.marks import SOLVED_WITH_HELP, is_mark
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, is_tally, is_total, keys_of, name_key, own_keys_of
 from ojskill.tables.numbers import is_number
 from ojskill.tables.outcomes import Grading
@@ -24,7 +25,7 @@ from ojskill.wording import quoted, some
 
 _LABEL_KEYS = ("difficulty", "label")
 _IF_A_LOG = (
-    " If the column holds no marks, delete it. If the table has a row per submission, its header must name the user "
+    " If the column holds no results, delete it. If the table has a row per submission, its header must name the user "
     "and the problem: give --column user=NAME or --column problem=NAME."
 )
 _SOLVERS_IN_HEADING = re.compile(r"\s+\(?\d+ ?/ ?\d+\)?$|\s*\n.*", re.DOTALL)  # VJudge's "A 12 / 30"
@@ -47,17 +48,17 @@ class _Cells:
         return [verdict_key(text) for text in self.texts]
 
     def count(self, texts: list[bool]) -> Ints:
-        """How many cells of each column hold one of the marked texts."""
+        """How many cells of each column hold one of the chosen texts."""
         return np.bincount(self.columns[np.array(texts, dtype=bool)[self.codes]], minlength=len(self.noes))
 
     def where(self, kept: Bools) -> "_Cells":
         return replace(self, rows=self.rows[kept], columns=self.columns[kept], codes=self.codes[kept])
 
-    def worth(self) -> Floats:
-        """What each cell adds to a total."""
+    def worth(self, solved: list[int]) -> Floats:
+        """What each cell adds to a total that counts these meanings as solved."""
         scores = pd.to_numeric(pd.Series([key.replace(",", ".") for key in self.keys]), errors="coerce")
-        marks = np.array([meaning_of_cell(key) for key in self.keys], dtype=float)
-        return np.where(np.isnan(marks), scores.fillna(0), marks == ACCEPTED)[self.codes]
+        meanings = np.array([meaning_of_cell(key) for key in self.keys], dtype=float)
+        return np.where(np.isnan(meanings), scores.fillna(0), np.isin(meanings, solved))[self.codes]
 
 
 def read_sheet(layout: Layout, grading: Grading) -> Solves:
@@ -75,12 +76,12 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
         raise InputError(f"{table.name} has no rows under its header. Add them or, in a list, put one id to a line.")
     cells = _under_ids(cells, ids, described["id"], "user" if layout.row_per_user else "problem id")
     aside = _set_aside(layout, unread, cells, len(ids.rows), grading)
-    marked = sorted(set(unread) - set(aside))
-    _check_is_no_log(layout, ids, marked, aside)
-    cells = cells.where(np.isin(cells.columns, marked))
+    kept = sorted(set(unread) - set(aside))
+    _check_is_no_log(layout, ids, kept, aside)
+    cells = cells.where(np.isin(cells.columns, kept))
 
     headings = [_SOLVERS_IN_HEADING.sub("", name) if layout.row_per_user else name for name in table.header]
-    across = pd.Categorical([headings[at] or None for at in marked]).take(np.searchsorted(marked, cells.columns))
+    across = pd.Categorical([headings[at] or None for at in kept]).take(np.searchsorted(kept, cells.columns))
     if (unnamed := across.codes < 0).any():
         where = f"{table.name}, row {cells.rows[unnamed][0]}, column {cells.columns[unnamed][0] + 1}"
         lacking = "problem id" if layout.row_per_user else "handle"
@@ -89,8 +90,8 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
     down = down.take(np.searchsorted(ids.rows, cells.rows))
     user, problem = (down, across) if layout.row_per_user else (across, down)
 
-    marks = Column(table.name, "", cells.rows, cells.codes, cells.texts, table.grid.delimiter, across).compact()
-    outcome = grading.outcomes(marks, grading.full_marks_of(problem), on_sheet=True, of_scores=False, hint=_IF_A_LOG)
+    results = Column(table.name, "", cells.rows, cells.codes, cells.texts, table.grid.delimiter, across).compact()
+    outcome = grading.outcomes(results, grading.full_marks_of(problem), on_sheet=True, of_scores=False, hint=_IF_A_LOG)
     tried = outcome != UNSOLVED
     if "label" in described:
         listed = Problems.of(problem=ids.values(), label=labels_of(ids, described["label"].select(is_body)))
@@ -129,16 +130,18 @@ def _read_cells(table: Table, positions: list[int], grading: Grading) -> _Cells:
 def _totals_and_headers(ids: Column, cells: _Cells, heading: str) -> Bools:
     """The rows that are no user and no problem. "Sum" may be a problem, unless its row holds counts."""
     keys = np.array([name_key(text) for text in ids.texts], dtype=object)[ids.codes]
-    unmarked = np.array([not is_known_cell(key) for key in cells.keys])[cells.codes]
+    unknown = np.array([not is_known_cell(key) for key in cells.keys])[cells.codes]
     doubtful = np.isin(keys, ["sum", "count", "solved", *keys_of("full_marks"), name_key(heading)])
     totals = np.array([is_total(name_key(text)) for text in ids.texts], dtype=bool)[ids.codes]
-    return np.where(doubtful, np.isin(ids.rows, cells.rows[unmarked]), totals)
+    return np.where(doubtful, np.isin(ids.rows, cells.rows[unknown]), totals)
 
 
 def _under_ids(cells: _Cells, ids: Column, every_id: Column, kind: str) -> _Cells:
     if len(ids.codes) > 2 and set(ids.texts) <= {"0", "1"}:
         raise InputError(f"{ids.file} has only 0 and 1 in its first column. Put the {kind}s there.")
-    solved = np.array([meaning_of_cell(key) == ACCEPTED or is_number(key) for key in cells.keys])[cells.codes]
+    solved = np.array([meaning_of_cell(key) in (ACCEPTED, SOLVED_WITH_HELP) or is_number(key) for key in cells.keys])[
+        cells.codes
+    ]
     if len(nameless := cells.rows[solved & ~np.isin(cells.rows, every_id.rows)]):
         raise InputError(f"{ids.file}, row {nameless[0]}: solves have no {kind}. Add it, or delete the row.")
     return cells.where(np.isin(cells.rows, ids.rows))
@@ -149,8 +152,11 @@ def _set_aside(layout: Layout, positions: list[int], cells: _Cells, height: int,
     table, keys = layout.table, cells.keys
     filled = np.bincount(cells.columns, minlength=len(table.header))
     known = [is_known_cell(key) or key in grading.stated for key in keys]
-    marks = cells.count(known)
-    words = cells.count([len(key) > 1 and not (mark or is_number(key)) for key, mark in zip(keys, known, strict=True)])
+    results = cells.count(known)
+    marks = cells.count([is_mark(key) for key in keys])
+    words = cells.count(
+        [len(key) > 1 and not (is_known or is_number(key)) for key, is_known in zip(keys, known, strict=True)]
+    )
     ones = cells.count([key == "1" for key in keys])
     ticks = cells.count([is_known_cell(key) and key not in ANSWERS and ":" not in key for key in keys])
     outcome_keys = set(keys_of(*OUTCOME_ROLES)) - {"mark"}
@@ -159,16 +165,19 @@ def _set_aside(layout: Layout, positions: list[int], cells: _Cells, height: int,
         key = table.keys[at]
         if is_total(key) or key in outcome_keys:
             return not (layout.row_per_user and table.header[at] in grading.listed)
+        only_marks = 0 < marks[at] == filled[at] and not cells.noes[at]
+        if only_marks and (is_detail(key) or is_mark(key)) and table.header[at] not in grading.listed:
+            return True  # notes, and the texts of links, may read like marks
         if not layout.row_per_user:  # a handle may be any word, so its cells decide
-            is_user = marks[at] == filled[at] and marks[at] + cells.noes[at] > 0 and ones[at] < height
-            return not is_user and (is_detail(key) or (is_tally(key) and marks[at] < filled[at]))
+            is_user = results[at] == filled[at] and results[at] + cells.noes[at] > 0 and ones[at] < height
+            return not is_user and (is_detail(key) or (is_tally(key) and results[at] < filled[at]))
         if table.header[at] in grading.listed or ticks[at] == filled[at] > 0:
             return False
         about = _ABOUT_A_PROBLEM.fullmatch(key)
         is_flag = key == "p" and table.keys.count("p") > 1  # CMS stars a score that is not final
         return is_flag or is_detail(key) or is_tally(key) or bool(about and about[1] in table.keys)
 
-    aside = [at for at in positions if by_name(at) or not (table.header[at] or filled[at] > words[at])]
+    aside = [at for at in positions if by_name(at) or not (table.header[at] or filled[at] > words[at] + marks[at])]
     rest = sorted(set(positions) - set(aside))
 
     def describes(at: int) -> bool:
@@ -176,36 +185,41 @@ def _set_aside(layout: Layout, positions: list[int], cells: _Cells, height: int,
         is_prose = sum(any(map(str.isalpha, text)) for text in texts) > 1
         return bool(is_prose and 2 * words[at] > filled[at] + cells.noes[at])
 
-    # Under any name, words in front of the marks describe the rows.
+    # Under any name, words in front of the results describe the rows.
     leading = next((count for count, at in enumerate(rest) if not describes(at)), 0)
     if len(rest) - leading > 1:
         aside, rest = aside + rest[:leading], rest[leading:]
     if len(rest) > 2:
-        aside += [at for at in (rest[0], rest[-1]) if marks[at] < filled[at] and _sums_up(at, rest, cells)]
+        aside += [at for at in (rest[0], rest[-1]) if results[at] < filled[at] and _sums_up(at, rest, cells)]
     return sorted(aside)
 
 
 def _sums_up(total: int, positions: list[int], cells: _Cells) -> bool:
     """Whether a column is the sum of the others in every row, and in some row of more than one."""
     cells = cells.where(np.isin(cells.columns, positions))
-    worth, is_total = cells.worth(), cells.columns == total
-    balance = np.bincount(cells.rows, np.where(is_total, -worth, worth))
-    return np.allclose(balance, 0) and np.bincount(cells.rows, ~is_total & (worth > 0)).max() > 1
+    is_total = cells.columns == total
+
+    def balances(worth: Floats) -> bool:
+        balance = np.bincount(cells.rows, np.where(is_total, -worth, worth))
+        return np.allclose(balance, 0) and np.bincount(cells.rows, ~is_total & (worth > 0)).max() > 1
+
+    # Some clubs count a solve with help, and some do not.
+    return balances(cells.worth([ACCEPTED])) or balances(cells.worth([ACCEPTED, SOLVED_WITH_HELP]))
 
 
-def _check_is_no_log(layout: Layout, ids: Column, marked: list[int], aside: list[int]) -> None:
+def _check_is_no_log(layout: Layout, ids: Column, kept: list[int], aside: list[int]) -> None:
     """A log whose user or problem column has an unknown name must not pass for a sheet."""
     table = layout.table
     ranked = layout.row_per_user and (bool(table.positions("rank")) or any(map(is_total, table.keys)))
     has_outcome = any(table.keys[at] in keys_of(*OUTCOME_ROLES) for at in aside)
     has_verdict = layout.row_per_user and any(table.keys[at] in own_keys_of("verdict") for at in aside)
     repeats = len(ids.texts) < len(ids.codes) and (layout.row_per_user or any(table.header[at] for at in aside))
-    if not marked or (not ranked and (repeats or has_verdict or (has_outcome and len(marked) < 2))):
+    if not kept or (not ranked and (repeats or has_verdict or (has_outcome and len(kept) < 2))):
         has, lacks = ("user", "problem") if layout.row_per_user else ("problem", "user")
         alone = f" If it is one person's list, give it to --solved with {option_for('problem', ids.name)}."
         raise InputError(
             f"{table.name} has its {has}s in {quoted(ids.name)}, but its header names no {lacks} column, and it is not "
-            f"a sheet of marks with one row for each {has}. Its columns are {some(filter(None, table.header), 12)}. "
+            f"a sheet with one row for each {has}. Its columns are {some(filter(None, table.header), 12)}. "
             f"Say which holds the {lacks} with --column {lacks}=NAME.{'' if layout.row_per_user else alone}"
         )
 

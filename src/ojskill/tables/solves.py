@@ -10,6 +10,7 @@ from ojskill.records import Problems, Solves
 from ojskill.tables.grids import Grid, Json, Source, name_of, open_source
 from ojskill.tables.layout import find_sheet, has_columns_of_users, is_wide_despite_its_names, layout_of
 from ojskill.tables.long import every_row_solved, read_long
+from ojskill.tables.marks import with_help_apart
 from ojskill.tables.names import naming
 from ojskill.tables.notation import Notation
 from ojskill.tables.outcomes import Grading
@@ -37,7 +38,7 @@ def read_solves(
             raise InputError(f"{name} is not a table of solves: it is empty. Check that it was saved whole.")
         stated = stated_columns(name, content, notation.get("column") or {})
         may_be_bare = not isinstance(source, pd.DataFrame)
-        return _read_grids(name, content, stated, grading, default_user, may_be_bare)
+        return with_help_apart(_read_grids(name, content, stated, grading, default_user, may_be_bare))
 
 
 def _read_grids(

@@ -1,11 +1,12 @@
-"""What verdicts and marks mean. One that is not listed here or by the user is refused, never guessed."""
+"""What verdicts and statuses mean. One that is not listed here or by the user is refused, never guessed."""
 
 import re
 from collections.abc import Callable, Collection, Mapping
 
-from ojskill.constants import ACCEPTED, FAILED, MARKS, UNJUDGED
+from ojskill.constants import ACCEPTED, FAILED, HELPED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.tables.cells import NO_VALUE, key_of, text_of
+from ojskill.tables.marks import SOLVED_WITH_HELP, mark_of
 from ojskill.tables.notation import Notation
 from ojskill.wording import some
 
@@ -30,13 +31,16 @@ _VERDICTS = {
 _ANSWERS = {ACCEPTED: "yes, y, true, 1, 是", UNSOLVED: "no, n, false, 0, 否"}
 # What people write on a sheet to say how things stand, however many submissions it took.
 _STATUSES = {
-    ACCEPTED: "✔, ✓, ✅, ☑, 🗸, √, ○, ◯, \u3007, ⭕, ◎, o, solved, upsolved, done, completed, complete, 済",
+    ACCEPTED: """
+        ✔, ✓, ✅, ☑, 🗸, √, ○, ◯, \u3007, ⭕, ◎, o, solved, upsolved, done, completed, complete, 済,
+        unaided, solved unaided, solved alone, 自力, 自力AC, 独立完成, 獨立完成, 独立AC, 獨立AC""",
     FAILED: "△, tried, attempted, in progress",
     UNSOLVED: """
-        ❌, ✗, ✘, ✖, ✕, ❎, ☐, unsolved, not solved, not done, to do, not started, not attempted, incomplete, 未""",
+        ❌, ✗, ✘, ✖, ✕, ❎, ☐, unsolved, not solved, not done, to do, not started, not attempted, incomplete, 未,
+        未着手, 未开始, 未開始""",
 }
 CROSSES = frozenset("x\u00d7")
-"""These cross a problem off as done on some sheets, and mean not done on those that have another mark for that."""
+"""These cross a problem off as done on some sheets, and mean not done on those that have another sign for that."""
 
 _CLOCK = r"(?![0:]+(?![\d:.]))(\d+days?,)?\d+(:\d\d){1,2}(\.\d+)?"  # any but 0:00, which may stand for none
 _TRIES = r"\([-+]?\d+\)"
@@ -64,13 +68,15 @@ def _by_key(spellings: Mapping[int, str]) -> dict[str, int]:
 
 
 VERDICTS, ANSWERS, STATUSES = map(_by_key, (_VERDICTS, _ANSWERS, _STATUSES))
-MARK_WORDS = {key_of(word): mark for word, mark in MARKS.items()}
 
 
 def meaning_of_cell(key: str) -> int | None:
     """What a cell of a sheet or scoreboard means, if it is neither a score nor one of the `CROSSES`."""
     if key in NO_VALUE:
         return UNSOLVED
+    if (mark := mark_of(key)) is not None:
+        # The cell holds the whole status, so help is how the problem was solved.
+        return SOLVED_WITH_HELP if mark == HELPED else mark
     listed = (table[key] for table in (ANSWERS, STATUSES, VERDICTS) if key in table)
     matched = (outcome for outcome, pattern in _STANDINGS.items() if pattern.fullmatch(key))
     return next(listed, next(matched, None))
