@@ -1,9 +1,15 @@
 """Print the tracker's default coefficients: `python scripts/learn_defaults.py FIT`.
 
-FIT is a fit of the Codeforces log of 2019. Unlike a fit, this replays every user, and has a weak prior.
+FIT is a fit of the Codeforces log of 2019. Unlike a fit, this learns all that can be learned at once, from a fifth of
+the users, under a weak prior. Each contest is forecast twice, once from practice alone, or contests would drown what
+practice teaches. It ends with the log losses on another fifth.
 """
 
 import sys
+from dataclasses import fields
+
+import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ojskill.model.tracker import learning
 from ojskill.model.tracker.model import Coefficients
@@ -11,13 +17,23 @@ from ojskill.store import fitfile
 
 
 def main(path: str) -> None:
-    fitted = fitfile.load(path)
-    tracker, own = fitted.posterior.tracker, fitted.posterior.tracker.coefficients
-    lesson = learning.Lesson(tracker.replay(fitted.data.history), tracker.difficulty.mean)
+    posterior = fitfile.load(path).posterior
+    tracker, own, history = posterior.tracker, posterior.tracker.coefficients, posterior.history
+    taught, held_out = (
+        [
+            learning.contest_objective(tracker, history.select(np.arange(fifth, len(history), 5)), tests, True)
+            for tests in (True, False)
+        ]
+        for fifth in (0, 1)
+    )
+    names = [field.name for field in fields(Coefficients) if field.metadata and field.name != "try_share"]
     start = Coefficients(member_mean=own.member_mean, member_sd=own.member_sd)
-    for name, value in learning.from_contests(lesson, start, prior_sd=1.0, iterations=30)._asdict().items():
-        print(f"{name}: float = {value:.3g}")
+    found = learning.learn(lambda c: np.concatenate([each(c) for each in taught]), start, names, 2.5, iterations=8)
+    for name in names:
+        print(f"{name} = {getattr(found, name):.3g}")
+    print("Held out, from everything and from practice alone:", *(f"{-each(found).mean():.4f}" for each in held_out))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    with threadpool_limits(1):
+        main(sys.argv[1])

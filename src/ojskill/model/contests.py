@@ -51,7 +51,7 @@ class ContestResults(NamedTuple):
     solve_time: Floats  # NaN unless it was solved in time
 
     def only(self, kept: Bools | Ints) -> "ContestResults":
-        return self._make(column[kept] for column in self)
+        return ContestResults._make(column[kept] for column in self)
 
 
 def contest_results(history: History, contests: Contests) -> ContestResults:

@@ -26,7 +26,7 @@ from ojskill.model.tracker import Ratings
 _USER_TERMS = ("skill", "care", "activity", "appetite", "taste_1", "taste_2")
 _PROBLEM_TERMS = ("difficulty", "trap", "fame", "style_1", "style_2")
 _TRIAL_TERMS = ("intercept", "slope", "per_difficulty", "growth")
-_REDEFINED = ("reach", "reach_weight", "pace_floor", "pace_level", "pace_slope", "pace_spread", "beginner_share")
+_REDEFINED = re.compile(r"(reach|pace|first_try|give_up).*")  # the coefficients of practice
 _ITERATIONS_A_ROUND = 10  # over which its movement was measured
 
 
@@ -52,7 +52,7 @@ def joint_of_format_1(groups: Groups, data: Dataset) -> JointPosterior:
 def joint_of_format_2(groups: Groups, history: History) -> JointPosterior:
     """The tracker keeps those of its coefficients that still mean the same, and rates the stored history again."""
     stored = plain(groups)
-    kept = {name: value for name, value in stored["tracker_coefficients"].items() if name not in _REDEFINED}
+    kept = {name: value for name, value in stored["tracker_coefficients"].items() if not _REDEFINED.match(name)}
     current = {
         "tracker": {**groups["tracker"], "untouched": groups["tracker"]["start"]},
         "tracker_coefficients": group(kept),

@@ -117,12 +117,16 @@ class Filter:
         self,
         c: Coefficients,
         untouched: Floats,
-        *,
         tests: list[sparse.csr_array] | None,
         practice: list[sparse.csr_array] | None,
+        error: Floats | None = None,
     ) -> Iterator[Step]:
-        """Each step in turn, from the given evidence. A caller may change `after` in place before the next."""
-        factors, error = model.log_factors(c, GAPS).ravel()[self.cells], model.practice_error(c, self.skills)
+        """Each step in turn, from the given evidence. A caller may change `after` in place before the next.
+
+        `error` stands in for `model.practice_error`.
+        """
+        factors = model.log_factors(c, GAPS).ravel()[self.cells]
+        error = model.practice_error(c, self.skills) if error is None else error
         walks = _doublings(model.weekly_walk(c, len(self.skills)), self.weeks.waited.max(initial=0))
         backwards = [walk.T for walk in walks]  # a likelihood spreads by the transpose, which keeps a flat one flat
         level = _weighed(np.ones((1, len(self.skills))), untouched)

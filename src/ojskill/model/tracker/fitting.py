@@ -8,18 +8,18 @@ from scipy.special import expit
 from ojskill.constants import DAY, FAILED
 from ojskill.data import Floats, History, Ints, Texts, count_before
 from ojskill.model.normal import Normal
-from ojskill.model.tracker import forecasts, learning
+from ojskill.model.tracker import forecasts
 from ojskill.model.tracker.events import Kind, events_of, unaided_results
 from ojskill.model.tracker.forecasts import LabelLine
-from ojskill.model.tracker.learning import learn, learned_from
+from ojskill.model.tracker.learning import contest_objective, counts_objective, learn, learned_from
 from ojskill.model.tracker.model import Coefficients
-from ojskill.model.tracker.spells import spells_of
 from ojskill.model.tracker.topics import Tags
 from ojskill.model.tracker.tracker import Ratings, Tracker, Trajectories
 
 # How many entries of a history each objective is given. They keep the learning to some seconds on a large judge.
 _CONTEST_ENTRIES, _PRACTICE_ENTRIES, _COUNT_ENTRIES = 150_000, 100_000, 40_000
 _STUDIED_ENTRIES = 750_000  # that anything is learned from: a budget of about 0.4 GB
+_COUNT_ITERATIONS = 8  # more than usual, since these coefficients start from a guess
 _SEASON = 91 * DAY  # about how long a fit stays in use
 
 
@@ -40,13 +40,15 @@ def fit(
         c = replace(c, beginner_mean=min(_usual_easiest_solve(history, difficulty), c.member_mean))
     if len(history) and not (history.first_try == FAILED).any():
         c = replace(c, first_try_weight=0.0)  # a log that lists successes alone makes every first try look good
-    if len(contestants := np.unique(events.user[events.in_contest])):
-        c = _from_contests(tracker, c, _sample(studied, contestants, _CONTEST_ENTRIES))
     if len(known):
         chosen = _thinned(history, known, _COUNT_ENTRIES)
         c = _from_counts(tracker, c, history.select(known[chosen]), skill.at(chosen))
-    if len(contestants):
-        c = _from_practice(tracker, c, _sample(studied, contestants, _PRACTICE_ENTRIES))
+    if len(contestants := np.unique(events.user[events.in_contest])):
+        sample = _sample(studied, contestants, _CONTEST_ENTRIES)
+        c = learn(contest_objective(tracker, sample, tests=True, practice=False), c, learned_from("contests"))
+    if len(both := np.intersect1d(contestants, events.user[events.kind == Kind.SOLVED])):
+        sample = _sample(studied, both, _PRACTICE_ENTRIES)
+        c = learn(contest_objective(tracker, sample, tests=False, practice=True), c, learned_from("practice"))
 
     paths = tracker.using(c).follow(studied)
     topic_sds = paths.residuals().sds(Tags.of(tags), len(studied))
@@ -68,38 +70,17 @@ def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker
     return tracker, tracker.ratings(history)
 
 
-def _from_contests(tracker: Tracker, c: Coefficients, history: History) -> Coefficients:
-    difficulty, events = tracker.difficulty.mean, events_of(history, tracker.contests)
-    spells = spells_of(unaided_results(history, tracker.contests), difficulty)
-    run = tracker.filter(events[events.is_test], np.full(len(history), np.nan))
-    objective = learning.contest_objective(
-        run, difficulty, run.events.in_contest, spells, tracker.length, tests=True, practice=False
-    )
-    return learn(objective, c, learned_from("contests"))
-
-
-def _from_practice(tracker: Tracker, c: Coefficients, history: History) -> Coefficients:
-    """Only the contests that came after some solve in practice are forecast."""
-    run = tracker.filter(events := events_of(history, tracker.contests), history.last_time)
-    began, solves = np.full(len(history), len(run.weeks)), events.kind == Kind.SOLVED
-    np.minimum.at(began, events.user[solves], run.weeks.row[solves])
-    if not (asked := events.in_contest & (run.weeks.row > began[events.user])).any():
-        return c
-    difficulty = tracker.difficulty.mean
-    objective = learning.contest_objective(run, difficulty, asked, None, tracker.length, tests=False, practice=True)
-    return learn(objective, c, learned_from("practice"))
-
-
 def _from_counts(tracker: Tracker, c: Coefficients, history: History, skill: Normal) -> Coefficients:
     """The share tried is at least solves / sum of chances. Below that, volume alone would raise a skill."""
-    difficulty, events = tracker.difficulty.mean, events_of(history, tracker.contests)
-    least = float(np.clip(events.is_solve.sum() / np.sum(expit(skill.mean[:, None] - difficulty)), 1e-4, 0.99))
-    objective = learning.counts_objective(tracker.filter(events, history.last_time), difficulty, skill)
+    chances = np.sum(expit(skill.mean[:, None] - tracker.difficulty.mean))
+    least = float(np.clip(history.unaided().solved.sum() / chances, 1e-4, 0.99))
+
+    def bounded(c: Coefficients) -> Coefficients:
+        return replace(c, try_share=max(c.try_share, least))
+
+    objective = counts_objective(tracker, history, skill)
     guess = replace(c, try_share=least, count_weight=0.05)  # between a class's weight and a large judge's
-    found = learn(
-        lambda c: objective(replace(c, try_share=max(c.try_share, least))), guess, learned_from("counts"), iterations=8
-    )
-    return replace(found, try_share=max(found.try_share, least))
+    return bounded(learn(lambda c: objective(bounded(c)), guess, learned_from("counts"), iterations=_COUNT_ITERATIONS))
 
 
 def _usual_easiest_solve(history: History, difficulty: Floats) -> float:

@@ -14,14 +14,15 @@ from dataclasses import fields, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from ojskill.data import Bools, Floats, Ints, count_before
+from ojskill.data import Floats, History, Ints, count_before
 from ojskill.model.normal import Normal
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import model
-from ojskill.model.tracker.events import Kind, week_of
+from ojskill.model.tracker.events import Kind, events_of, unaided_results, week_of
 from ojskill.model.tracker.filter import LEVEL_STEP, Filter, levels_of, log_untouched, moments
 from ojskill.model.tracker.model import Coefficients, Evidence
-from ojskill.model.tracker.spells import Spells
+from ojskill.model.tracker.spells import spells_of
+from ojskill.model.tracker.tracker import Tracker
 
 Objective = Callable[[Coefficients], Floats]
 
@@ -43,7 +44,7 @@ def learned_from(evidence: Evidence) -> list[str]:
 
 
 def learn(
-    objective: Objective, start: Coefficients, names: list[str], *, looseness: float = 1, iterations: int = ITERATIONS
+    objective: Objective, start: Coefficients, names: list[str], looseness: float = 1, iterations: int = ITERATIONS
 ) -> Coefficients:
     """The posterior mode of the named coefficients, with their priors centred on `start` and `looseness` times as wide.
 
@@ -92,23 +93,28 @@ class _Forecasts:
 
     def of(self, c: Coefficients, untouched: Floats, table: Floats, *, tests: bool, practice: bool) -> Floats:
         run, probability = self._run, np.empty(len(self._row))
-        evidence = {"tests": run.tests if tests else None, "practice": run.practice if practice else None}
-        for rows, before, *_ in run.run(c, untouched, **evidence):
+        for rows, before, *_ in run.run(c, untouched, run.tests if tests else None, run.practice if practice else None):
             own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
             probability[own] = np.einsum("ik,ik->i", before[self._row[own] - rows.start], table[self._function[own]])
         return probability[self._place]
 
 
-def contest_objective(
-    run: Filter, difficulty: Floats, asked: Bools, spells: Spells | None, length: Floats, *, tests: bool, practice: bool
-) -> Objective:
-    """The `asked` contest results and the spells, forecast from tests, practice or both.
+def contest_objective(tracker: Tracker, history: History, tests: bool, practice: bool) -> Objective:
+    """Contest results and spells, forecast from tests, from practice or from both.
 
-    Contestants start as members here. Started as beginners, they would seem to improve very fast.
+    From practice alone, only the results that came after some practice are forecast. Contestants start as members
+    here. Started as beginners, they would seem to improve very fast.
     """
-    events, weeks = run.events, run.weeks
-    trials = np.flatnonzero(asked)
-    spells = spells or Spells(*np.zeros((2, 0), dtype=int), *np.zeros((3, 0)))
+    difficulty, length, events = tracker.difficulty.mean, tracker.length, events_of(history, tracker.contests)
+    events, last_time = (
+        (events, history.last_time) if practice else (events[events.is_test], history.last_time * np.nan)
+    )
+    run = tracker.filter(events, last_time)
+    weeks, began, solves = run.weeks, np.full(len(history), len(run.weeks)), events.kind == Kind.SOLVED
+    np.minimum.at(began, events.user[solves], weeks.row[solves])
+    trials = np.flatnonzero(events.in_contest & (tests | (weeks.row > began[events.user])))
+    results = unaided_results(history, tracker.contests)
+    spells = spells_of(results.only(np.full(len(results.user), tests)), difficulty)
     by_time = np.lexsort((weeks.age, weeks.user))
     spell_row = by_time[count_before(weeks.user, week_of(weeks.time), spells.user, week_of(spells.began))]
     log_minutes = np.log(np.minimum(spells.minutes, spells.allowed)) - length[spells.problem]
@@ -130,21 +136,22 @@ def contest_objective(
         table[~is_spell] = np.where(solved[~is_spell, None], chance, 1 - chance)
         table[finished] = model.solve_density(c, gap[finished], log_minutes[finished])
         table[censored] = 1 - model.solved_within(c, gap[censored], log_minutes[censored])
-        untouched = log_untouched(c, run.skills, difficulty) * practice
+        untouched = log_untouched(c, run.skills, difficulty)
         return np.log(forecasts.of(replace(c, beginner_share=0), untouched, table, tests=tests, practice=practice))
 
     return objective
 
 
-def counts_objective(run: Filter, difficulty: Floats, skill: Normal) -> Objective:
+def counts_objective(tracker: Tracker, history: History, skill: Normal) -> Objective:
     """For each user, E[log Normal(skill; the tracker's mean and variance)], with `skill` as the joint model has it.
 
-    The joint model takes practice at its word too, so here practice has no error.
+    The joint model takes practice at its word, so here practice has no error.
     """
+    run = tracker.filter(events_of(history, tracker.contests), history.last_time)
 
     def objective(c: Coefficients) -> Floats:
-        c, found = replace(c, overstatement=1e-3, understatement=1e-3), np.empty((2, len(run.weeks)))
-        for step in run.run(c, log_untouched(c, run.skills, difficulty), tests=run.tests, practice=run.practice):
+        untouched, found = log_untouched(c, run.skills, tracker.difficulty.mean), np.empty((2, len(run.weeks)))
+        for step in run.run(c, untouched, run.tests, run.practice, error=np.eye(len(run.skills))):
             found[:, step.rows] = moments(step.after, run.skills)
         mean, variance = found[:, run.weeks.last]
         return np.asarray(-(np.log(variance) + ((skill.mean - mean) ** 2 + skill.variance) / variance) / 2)

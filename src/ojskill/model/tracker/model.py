@@ -23,9 +23,14 @@ WEEKS_A_YEAR = 365.25 / 7
 LOG_MINUTES = np.log(ATTEMPT_MINUTES) + 0.25 * np.arange(-19, 3)
 """To which an event's minutes are rounded. They run from 1 to about 200."""
 
-# Outside contests, a history can show a chance of 95% on a problem and no more, since a pasted solution looks like a
-# champion's. Held-out likelihood prefers no cap; this one leaves a paster of Codeforces' easiest problems a beginner.
-EASIEST_GAP = 3.0
+# These five bound what practice can claim, and are never learned. In a recorded history nobody is following our picks,
+# so held-out likelihood would loosen them all. docs/skill.md gives what each one costs and what it prevents.
+OVERSTATEMENT = 0.5  # logits: the scale of practice's error above skill, which is about 100 points on Codeforces
+FLUKE = 0.25  # how well help explains a solve far above a person, beside skill explaining an easy one
+STUCK_MINUTES = 65.0  # usual for a solve in practice at any gap below zero, since people who are stuck get help
+QUICKEST_GAP = 2.0  # beyond which practice is no quicker, since a pasted solution looks like a champion's
+EASIEST_GAP = 3.0  # outside contests, a history can show a chance of about 95% on a problem and no more
+
 BEGINNER_SD = 1.5  # logits; wide enough to reach from the first lesson to the problems of a first contest
 
 Link = Literal["identity", "log", "logit"]
@@ -48,31 +53,27 @@ class Coefficients:
     drift: float = _learned(0.533, "log", "contests")  # sd of the walk over a year
 
     contest_slope: float = _learned(1.36, "log", "contests")
-    contest_handicap: float = _learned(0.735, "identity", "contests")
+    contest_handicap: float = _learned(0.35, "identity", "contests")
     contest_slip: float = _learned(0.0633, "logit", "contests")
-    contest_pace_floor: float = _learned(0.0806, "log")
-    contest_pace_level: float = _learned(5.04, "identity", "contests")
-    contest_pace_slope: float = _learned(0.765, "log", "contests")
-    contest_pace_spread: float = _learned(1.11, "log", "contests")
+    contest_pace_floor: float = _learned(0.02, "log")
+    contest_pace_level: float = _learned(4.25, "identity", "contests")
+    contest_pace_slope: float = _learned(0.55, "log", "contests")
+    contest_pace_spread: float = _learned(0.75, "log", "contests")
 
     insight_slope: float = _learned(0.84, "log", "contests")  # these four are the curve of `solved_within`
-    speed_at_par: float = _learned(1.5, "log", "contests")
+    speed_at_par: float = _learned(2.2, "log", "contests")
     speed_slope: float = _learned(0.88, "log", "contests")
-    time_slope: float = _learned(2.16, "log", "contests")
+    time_slope: float = _learned(2.6, "log", "contests")
 
-    overstatement: float = _learned(0.5, "log", "practice")  # the two scales of `practice_error`
-    understatement: float = _learned(0.5, "log", "practice")
-    reach: float = _learned(4.32, "identity", "practice")
-    reach_weight: float = _learned(1.44, "log")
-    fluke: float = 0.1
-    pace_floor: float = _learned(0.388, "log")
-    pace_level: float = _learned(4.1, "identity", "practice")
-    pace_knee: float = _learned(0.5, "identity")
-    pace_slope: float = _learned(0.692, "log", "practice")
-    pace_spread: float = _learned(0.754, "log")
-    first_try_intercept: float = _learned(1.89, "identity")
-    first_try_weight: float = _learned(0.0562, "log", "practice")
-    give_up_weight: float = _learned(1.19, "log", "practice")
+    understatement: float = _learned(0.6, "log", "practice")  # the scale of practice's error below skill
+    reach: float = _learned(3.1, "identity", "practice")
+    reach_weight: float = _learned(1.5, "log")
+    pace_floor: float = _learned(0.1, "log")
+    pace_slope: float = _learned(0.55, "log", "practice")
+    pace_spread: float = _learned(0.55, "log")
+    first_try_intercept: float = _learned(3.0, "identity")
+    first_try_weight: float = _learned(0.3, "log", "practice")
+    give_up_weight: float = _learned(2.0, "log", "practice")
 
     # The rest describe one judge, and come from its own log. Judges differ by orders of magnitude in how much is tried.
     try_share: float = _learned(0.5, "logit", "counts", prior_sd=2.0)
@@ -129,7 +130,7 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     With s = logistic, the factors are:
 
     counted         s(gap) ^ count_weight / untouched
-    solved          (fluke + s(gap + reach)) ^ weight * pace
+    solved          (FLUKE + s(gap + reach)) ^ weight * pace
     first try       s(gap + intercept) ^ weight if accepted, and (1 - s(...)) ^ weight if not
     left unsolved   (1 - s(gap - EASIEST_GAP)) ^ weight, which tells most where the problem looked easy
     missed          1 - contest_chance
@@ -146,9 +147,9 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     factors[Kind.FIRST_TRY_ACCEPTED] = c.first_try_weight * log_expit(capped + c.first_try_intercept)
     factors[Kind.FIRST_TRY_FAILED] = c.first_try_weight * log_expit(-capped - c.first_try_intercept)
     factors[Kind.LEFT_UNSOLVED] = left = c.give_up_weight * log_expit(EASIEST_GAP - capped)
-    # People who are stuck turn to the editorial, so below some gap a solve in practice takes no longer than above it.
-    usual = c.pace_level - c.pace_slope * np.logaddexp(0, 2 * (capped - c.pace_knee)) / 2
-    within_reach = c.reach_weight * np.log(c.fluke + expit(capped + c.reach))
+    ease = np.logaddexp(0, 2 * np.minimum(gap, QUICKEST_GAP)) / 2  # a smooth max(gap, 0)
+    usual = np.log(STUCK_MINUTES) - c.pace_slope * ease
+    within_reach = c.reach_weight * np.log(FLUKE + expit(capped + c.reach))
     factors[Kind.SOLVED] = _no_worse_than(left, within_reach + _log_pace(usual, c.pace_floor, c.pace_spread))
 
     chance, usual = contest_chance(c, gap), c.contest_pace_level - c.contest_pace_slope * gap
@@ -183,13 +184,13 @@ def _no_worse_than(failure: Floats, solves: Floats) -> Floats:
 def practice_error(c: Coefficients, skills: Floats) -> Floats:
     """The density of practice level - skill, up to a factor, as (practice level, skill). It is an uneven Laplace:
 
-        exp(-error / overstatement) above zero, and exp(error / understatement) below
+        exp(-error / OVERSTATEMENT) above zero, and exp(error / understatement) below
 
     It is log-concave, so whatever raises the practice level raises skill too. And however sure practice is, it tilts
-    the log belief about skill by at most 1 / overstatement for each logit.
+    the log belief about skill by at most 1 / OVERSTATEMENT for each logit.
     """
     error = skills[:, None] - skills
-    density = np.exp(np.maximum(-np.where(error > 0, error / c.overstatement, -error / c.understatement), -300))
+    density = np.exp(np.maximum(-np.where(error > 0, error / OVERSTATEMENT, -error / c.understatement), -300))
     return np.asarray(density / density.sum(axis=0))
 
 
