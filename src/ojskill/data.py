@@ -35,18 +35,19 @@ class Catalogue:
     title: Texts
     label: Floats
     contest: Texts
-    also_in: Texts  # a contest that ran at the same time and held its twin
     released: Floats  # Unix seconds
     ends: Floats  # when its contest closed
     logged_from: Floats  # the log lacks its submissions before this
     url: Texts
     tags: Texts  # separated by "|"
     twins: Mapping[str, str] = field(default_factory=dict)  # a second id -> its entry in `ids`
+    # An id, main or second -> the contests that held it, where the tables say more than `contest` does.
+    held_by: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, ids: Texts, **known: Any) -> Self:
         """A catalogue in which every field that is not given is missing."""
-        texts = {name: np.full(len(ids), "", dtype=object) for name in ("title", "contest", "also_in", "url", "tags")}
+        texts = {name: np.full(len(ids), "", dtype=object) for name in ("title", "contest", "url", "tags")}
         numbers = {name: np.full(len(ids), np.nan) for name in ("label", "released", "ends", "logged_from")}
         return cls(ids=ids, **{**texts, **numbers, **known})
 
@@ -83,6 +84,35 @@ class Marks(NamedTuple):
         return type(self)(self.user[kept], self.problem[kept], self.kind[kept], self.time[kept])
 
 
+class RoundSubmissions(NamedTuple):
+    """The submissions that tell more of a contest than their time does, sorted by user, problem and time.
+
+    Each is a user's first to a problem in one virtual contest, or in one of the rounds that share the problem.
+    """
+
+    user: Ints
+    problem: Ints
+    round: Texts  # "" if the log does not say
+    virtual_start: Floats  # NaN outside a virtual contest
+    time: Floats
+
+    @classmethod
+    def of(cls, user: Any = (), problem: Any = (), round: Any = (), virtual_start: Any = (), time: Any = ()) -> Self:
+        """From columns in any order, which may hold later submissions too."""
+        positions = np.asarray(user, np.int32), np.asarray(problem, np.int32)
+        rows = cls(*positions, np.asarray(round, object), np.asarray(virtual_start, float), np.asarray(time, float))
+        keys = np.nan_to_num(rows.virtual_start), np.unique(rows.round, return_inverse=True)[1], *positions[::-1]
+        order = np.lexsort((rows.time, *keys))
+        rows = rows.only(order[np.any([np.diff(key[order], prepend=-1) != 0 for key in keys], axis=0)])
+        return rows.only(np.lexsort((rows.time, rows.problem, rows.user)))
+
+    def only(self, kept: Bools | Ints) -> Self:
+        return self._make(column[kept] for column in self)
+
+    def joined(self, more: "RoundSubmissions") -> Self:
+        return self.of(*map(np.concatenate, zip(self, more, strict=True)))
+
+
 def holds_at(cut: float, outcome: Ints, time: Floats) -> Bools:
     """Which rows count as of `cut`. Help was had when the solve was made, however much later it was marked."""
     return np.asarray(~(time > cut) | (outcome == HELPED))
@@ -110,6 +140,7 @@ class History:
     last_try: Floats  # of the latest submission to an unsolved problem; NaN for a solved one, and where unknown
     aliases: Mapping[str, str] = field(default_factory=dict)  # another handle, case-folded -> entry in `users`
     marks: Marks = field(default_factory=Marks.of)  # a mark is no submission, so it makes no entry
+    round_submissions: RoundSubmissions = field(default_factory=RoundSubmissions.of)  # each belongs to an entry
 
     @classmethod
     def empty(cls) -> Self:
@@ -154,12 +185,17 @@ class History:
         kept = np.repeat(self.start[users] - start[:-1], counts) + np.arange(start[-1])
         marks = self.marks.only(np.isin(self.marks.user, users))
         marks = marks._replace(user=np.searchsorted(users, marks.user).astype(np.int32))
-        return replace(self._with(users, start, kept), marks=marks)
+        told = self.round_submissions.only(np.isin(self.round_submissions.user, users))
+        told = told._replace(user=np.searchsorted(users, told.user).astype(np.int32))
+        return replace(self._with(users, start, kept), marks=marks, round_submissions=told)
 
     def keep(self, entries: Bools) -> "History":
         """The same users, with their marks and only these entries."""
         counts = np.bincount(self.user[entries], minlength=len(self))
-        return self._with(np.arange(len(self)), np.concatenate([[0], np.cumsum(counts)]), entries)
+        kept = self._with(np.arange(len(self)), np.concatenate([[0], np.cumsum(counts)]), entries)
+        if not len((told := self.round_submissions).user):
+            return kept
+        return replace(kept, round_submissions=told.only(kept.find(told.user, told.problem) >= 0))
 
     @cached_property
     def helped(self) -> Bools:
@@ -173,7 +209,9 @@ class History:
             return self
         failed_first = (self.first_try == FAILED) | (self.first_time < self.solve_time)
         unsolved = replace(self, solved=self.solved & ~helped, solve_time=np.where(helped, np.nan, self.solve_time))
-        return unsolved.keep(~helped | failed_first)
+        told = self.round_submissions
+        helped_at = np.where(helped, self.solve_time, np.nan)[self.find(told.user, told.problem)]
+        return replace(unsolved, round_submissions=told.only(told.time != helped_at)).keep(~helped | failed_first)
 
     def with_marks(self, more: Marks) -> "History":
         """With these marks beside its own. Starting and giving up are activity, so they move a user's last time."""
@@ -195,21 +233,25 @@ class History:
         solve_time = np.where(pending, np.nan, past.solve_time)
         last_try = np.where(past.last_try > cut, np.nan, past.last_try)
         past = replace(past, solved=past.solved & ~pending, solve_time=solve_time, last_try=last_try)
-        return replace(past, marks=self.marks.only(holds_at(cut, self.marks.kind, self.marks.time))).redated()
+        marks = self.marks.only(holds_at(cut, self.marks.kind, self.marks.time))
+        told = past.round_submissions.only(~(past.round_submissions.time > cut))
+        return replace(past, marks=marks, round_submissions=told).redated()
 
     def redated(self) -> "History":
         """With each user's last time taken from the entries that are left, since it may have been a hidden one's."""
         last_time = np.full(len(self), np.nan)
         np.fmax.at(last_time, self.user, np.fmax(self.first_time, self.solve_time))
+        np.fmax.at(last_time, self.round_submissions.user, self.round_submissions.time)
         return replace(self, last_time=last_time, marks=Marks.of()).with_marks(self.marks)
 
     def renumbered(self, problem: Ints) -> "History":
         """With problem p renamed `problem[p]`. Of a user's entries that then coincide, the latest solve stays."""
         marks = Marks.of(*self.marks._replace(problem=problem[self.marks.problem]))
-        renamed = replace(self, problem=problem[self.problem], marks=marks)
+        told = RoundSubmissions.of(*self.round_submissions._replace(problem=problem[self.round_submissions.problem]))
+        renamed = replace(self, problem=problem[self.problem], marks=marks, round_submissions=told)
         order = np.lexsort((self.solve_time, self.solved, renamed.problem, self.user))
         ordered = renamed._with(np.arange(len(self)), self.start, order)
-        return ordered.keep(np.append((np.diff(ordered.problem) != 0) | (np.diff(self.user) != 0), True))
+        return ordered.keep(np.diff(pair_keys(self.user, ordered.problem), append=-1) != 0)
 
     def _with(self, users: Ints, start: Ints, kept: Ints | Bools) -> "History":
         names = set(self.users[users])
@@ -220,6 +262,7 @@ class History:
             **{name: getattr(self, name)[kept] for name in ENTRY_FIELDS},
             aliases={alias: user for alias, user in self.aliases.items() if user in names},
             marks=self.marks,
+            round_submissions=self.round_submissions,
         )
 
 

@@ -44,6 +44,8 @@ class Submission(NamedTuple):
     verdict: str
     time: int
     left_out: str = ""  # why it says nothing of this user's skill, as in "3 submissions by a team"
+    contest: str = ""  # in which it was made, where the problem's id does not tell
+    virtual_start: int | None = None  # when the user's virtual contest began, if it was made in one
 
 
 class Problem(NamedTuple):
@@ -57,6 +59,7 @@ class Problem(NamedTuple):
     same_as: str = ""
     left_out: str = ""  # why it has no difficulty, as in "3 problems in heuristic contests"
     ends: int | None = None  # when `contest` closed
+    also_in: str = ""  # the contests that held it under this id while `contest` ran, separated by "|"
 
 
 class Cursor(NamedTuple):

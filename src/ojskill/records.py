@@ -23,6 +23,7 @@ class Problems:
     """The rows of one problems table, in which an id may repeat.
 
     `rows` has a `problem` column and all the number and text fields. Whatever is missing is NaN.
+    A judge's own list also has `also_in`, as in `Problem`.
     """
 
     rows: pd.DataFrame
@@ -41,7 +42,8 @@ class Problems:
     def listed(cls, problems: Iterable[Problem]) -> Self:
         """What a judge says of its problems, but for those that are left out."""
         rows = pd.DataFrame([problem for problem in problems if not problem.left_out], columns=Problem._fields)
-        return cls.of(problem=rows.id, **{name: rows[name] for name in Problem._fields[1:]})
+        table = cls.of(problem=rows.id, **{name: rows[name] for name in Problem._fields[1:]})
+        return cls(table.rows.assign(also_in=rows.also_in.mask(rows.also_in == "").astype(object)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,8 @@ class Solves:
     listed: Problems | None = None  # what the table itself tells of its problems
     is_scoreboard: bool = False  # its problems may be lettered, as those of any other contest are
     notes: tuple[str, ...] = ()  # on how it was read
+    contest: pd.Categorical | None = None  # in which each row was submitted, or ""; None if the table never says
+    virtual_start: Floats | None = None  # of the virtual contest in which each row was submitted, or NaN
     # A row for each member. They are no evidence of skill.
     team_solves: pd.DataFrame = field(
         default_factory=lambda: pd.DataFrame(columns=list(_TEAM_SOLVE)).astype(_TEAM_SOLVE)

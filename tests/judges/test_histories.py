@@ -12,6 +12,7 @@ from ojskill.api.fetching import fetch, histories, stored_problems
 from ojskill.constants import ACCEPTED
 from ojskill.errors import InputError, ServiceError
 from ojskill.judges import JUDGES
+from ojskill.store.database import connect
 from ojskill.tables import read_solves
 from tests.judges.fake import EPOCH, OUTAGE_PAGE, Reply
 from tests.store.stored import read
@@ -173,3 +174,22 @@ def test_a_file_of_version_1_gets_from_the_judge_what_it_did_not_keep(serve, def
     fake.requests.clear()
     histories("codeforces", "ann")
     assert {request.path for request in fake.requests} == {"/user.status"}
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_older_file_gains_its_virtual_contests(serve, default_db, version):
+    default_db.parent.mkdir(exist_ok=True)
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / f"database-v{version}.sqlite", default_db)
+    before = default_db.read_bytes()
+    with connect(default_db) as old:
+        assert old.submissions("codeforces", ["ann"]).virtual_start.isna().all()
+    assert default_db.read_bytes() == before
+
+    fake = serve("codeforces")
+    fake.cap = 2
+    author = {"members": [{"handle": "Ann"}], "participantType": "VIRTUAL", "startTimeSeconds": EPOCH + 30}
+    fake.submit("Ann", "2C", "WA", author=author)
+    for _ in range(4):  # older than the stored cursor, so only a walk from the start passes them
+        fake.submit("Ann", "2C", time=EPOCH + 120)
+    fetched, _ = histories("codeforces", "ann")
+    assert fetched.virtual_start[fetched.time == EPOCH + 60].tolist() == [EPOCH + 30]

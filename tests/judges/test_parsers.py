@@ -70,3 +70,10 @@ def test_codeforces_twins_need_a_name_and_a_known_start_in_common():
 )
 def test_links_from_ids(judge, problem, url):
     assert JUDGES[judge].problem_url(problem) == url
+
+
+def test_an_atcoder_problem_names_the_rounds_that_ran_beside_its_own():
+    starts = {"abc087": 1000, "arc090": 1000, "rerun": 90_000, "adt_easy": 1000}
+    contests = {name: atcoder.Contest(name, start, 6000) for name, start in starts.items()}
+    listing = atcoder.join_catalogue([Problem("arc090_a")], contests, {"arc090_a": list(starts)}, {})
+    assert [(problem.contest, problem.also_in) for problem in listing.problems] == [("abc087", "arc090")]

@@ -45,7 +45,7 @@ def test_atcoder_submissions(recorded, name, distinct):
     rows = atcoder.parse_submissions(body).submissions
     assert len(set(rows)) == distinct
     keys = ("id", "user_id", "problem_id", "result", "epoch_second")
-    assert rows == [Submission(*(row[key] for key in keys)) for row in body]
+    assert rows == [Submission(*(row[key] for key in keys), contest=row["contest_id"]) for row in body]
 
 
 def test_atcoder_catalogue(recorded):

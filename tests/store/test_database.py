@@ -18,6 +18,7 @@ from ojskill.store.solves import stored_solves
 from tests.store.stored import read
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "database-v1.sqlite"  # synthetic; never rewrite it
+COLUMNS = ["user", "problem", "verdict", "time"]
 
 
 def save(path, *submissions, judge="aoj", cursor=Cursor()):  # noqa: B008
@@ -42,11 +43,11 @@ def test_version_1_opens_whole(tmp_path, migrated):
     path = shutil.copy(VERSION_1, tmp_path)
     with connect(path, create=migrated):
         pass
-    assert read(path, "codeforces")[1].to_numpy().tolist() == [
+    assert read(path, "codeforces")[1][COLUMNS].to_numpy().tolist() == [
         ["Ann", "2C", "WRONG_ANSWER", 1600000060],
         ["Ann", "2C", "OK", 1600000120],
     ]
-    assert read(path, "aoj")[1].to_numpy().tolist() == [["007", "0001", "AC", 1500000000]]
+    assert read(path, "aoj")[1][COLUMNS].to_numpy().tolist() == [["007", "0001", "AC", 1500000000]]
     assert list(read(path, "aoj")[2].title) == ["山の高さ"]
     with connect(path) as database:
         assert database.catalogue("codeforces") == [
@@ -75,7 +76,7 @@ def test_a_migrated_file_has_the_layout_of_a_new_one(tmp_path, default_db):
             database.save_catalogue("atcoder", [Problem("abc300_a", ends=99)])
             assert [problem.ends for problem in database.catalogue("atcoder")] == [99]
     assert layout(migrated) == layout(default_db)
-    assert layout(migrated)[0] == [(2,)]
+    assert layout(migrated)[0] == [(3,)]
 
 
 def test_a_migration_that_fails_changes_nothing(tmp_path):
@@ -116,7 +117,7 @@ def test_what_is_saved_is_read_across_blocks(tmp_path_factory, rows):
     save(path, *[Submission(number, *fields) for number, fields in enumerate(rows)][::-1])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, "_SUBMISSIONS_AT_ONCE", 3)
-        assert list(read(path)[1].itertuples(index=False, name=None)) == rows
+        assert list(read(path)[1][COLUMNS].itertuples(index=False, name=None)) == rows
 
 
 def test_a_late_page_does_not_undo_a_final_verdict(default_db):

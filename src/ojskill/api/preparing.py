@@ -8,6 +8,7 @@ import numpy as np
 from ojskill.api import hosts, inputs
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import assemble, catalogue_of, describe, locate
+from ojskill.data import RoundSubmissions
 from ojskill.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.records import Problems, Solves
@@ -60,4 +61,9 @@ def _solves_under_main_ids(fitted: Fitted) -> Fitted:
     main = np.array([catalogue.index[name] for name in catalogue.ids], dtype=np.int32)
     if (main[history.problem] == history.problem).all():
         return fitted
+    # Once moved, an entry no longer shows by its problem which round it was in.
+    twinned = history.keep(np.bincount(main)[main[history.problem]] > 1)
+    live = np.full(len(twinned.problem), np.nan)
+    told = RoundSubmissions(twinned.user, twinned.problem, catalogue.contest[twinned.problem], live, twinned.first_time)
+    history = replace(history, round_submissions=history.round_submissions.joined(told))
     return replace(fitted, data=replace(fitted.data, history=history.renumbered(main)))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble.groups import linked_groups
+from ojskill.assemble.rounds import held_by
 from ojskill.data import Bools, Catalogue, Ints
 from ojskill.records import Problems
 
@@ -34,13 +35,15 @@ def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
         label=entries.label.to_numpy(float, copy=True),
         **{field: entries[field].to_numpy(float, copy=True) for field in _TIMES},
         twins=dict(sorted(twins.items())),
-        **{field: entries[field].to_numpy(object, na_value="") for field in (*_TEXTS, "also_in")},
+        held_by=held_by(rows, entries, twins),
+        **{field: entries[field].to_numpy(object, na_value="") for field in _TEXTS},
     )
 
 
 def _stacked(problems: Sequence[Problems]) -> pd.DataFrame:
     tables = problems or [Problems.of(problem=[])]
-    return pd.concat([table.rows.assign(age=-at) for at, table in enumerate(tables)], ignore_index=True)
+    rows = pd.concat([table.rows.assign(age=-at) for at, table in enumerate(tables)], ignore_index=True)
+    return rows if "also_in" in rows else rows.assign(also_in=None)
 
 
 def _links(rows: pd.DataFrame) -> list[tuple[str, str]]:
@@ -57,13 +60,11 @@ def _merged(rows: pd.DataFrame, twins: Mapping[str, str]) -> pd.DataFrame:
         # A problem came out with the first of its twins.
         debut = ["released", "ends", "contest"]
         entries[debut] = rows.sort_values(["age", "released", "is_twin", "contest"]).groupby("entry")[debut].first()
-    first = entries.reindex(rows.entry)
-    beside = (rows.released == first.released.to_numpy()) & (rows.contest != first.contest.to_numpy())
-    return entries.assign(also_in=rows[beside & rows.entry.isin(twins.values())].groupby("entry").contest.min())
+    return entries
 
 
 def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
-    """The same entries, with the tables' titles, tags, urls and twins, and their labels where it has none.
+    """The same entries, with the tables' titles, tags, urls, twins and rounds, and their labels where it has none.
 
     Two entries that turn out to be twins both stay, and `index` leads to the main one under either id.
     """
@@ -80,13 +81,20 @@ def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
         if entries := group & entry_ids:
             main = min(entries, key=lambda problem: (problem in catalogue.twins, problem not in mains, problem))
             twins |= dict.fromkeys(group - {main}, main)
-    rows = _merged(_stacked(problems), twins).reindex([twins.get(problem, problem) for problem in catalogue.ids])
+    stacked = _stacked(problems)
+    merged = _merged(stacked, twins)
+    rows = merged.reindex([twins.get(problem, problem) for problem in catalogue.ids])
+    held = {
+        name: rounds for name, rounds in held_by(stacked, merged, twins).items() if name in entry_ids or name in twins
+    }
     texts = {
         field: np.where(rows[field].isna(), getattr(catalogue, field), rows[field].to_numpy(object))
         for field in ("title", "url", "tags")
     }
     label = np.where(np.isnan(catalogue.label), rows.label.to_numpy(float), catalogue.label)
-    return replace(catalogue, label=label, twins=dict(sorted(twins.items())), **texts)
+    return replace(
+        catalogue, label=label, twins=dict(sorted(twins.items())), held_by={**catalogue.held_by, **held}, **texts
+    )
 
 
 def enlarged(catalogue: Catalogue, problems: Sequence[Problems], *, unlabelled: bool) -> tuple[Catalogue, Ints]:
@@ -105,9 +113,10 @@ def enlarged(catalogue: Catalogue, problems: Sequence[Problems], *, unlabelled: 
     old = replace(old, contest=np.where(contest == "", old.contest, contest), **times)
 
     order = np.argsort(np.concatenate([old.ids, new.ids]))
-    names = ("ids", "also_in", *_FIELDS)
+    names = ("ids", *_FIELDS)
     columns = {name: np.concatenate([getattr(old, name), getattr(new, name)])[order] for name in names}
-    return Catalogue(**columns, twins={**old.twins, **new.twins}), np.argsort(order)[: len(old)]
+    joined = Catalogue(**columns, twins={**old.twins, **new.twins}, held_by={**old.held_by, **new.held_by})
+    return joined, np.argsort(order)[: len(old)]
 
 
 def twins_apart(catalogue: Catalogue) -> Catalogue:
@@ -137,5 +146,6 @@ def narrowed(catalogue: Catalogue, kept: Bools) -> Catalogue:
     return Catalogue(
         ids=catalogue.ids[kept],
         twins={twin: main for twin, main in catalogue.twins.items() if main in ids},
-        **{field: getattr(catalogue, field)[kept] for field in (*_FIELDS, "also_in")},
+        held_by={name: held for name, held in catalogue.held_by.items() if catalogue.twins.get(name, name) in ids},
+        **{field: getattr(catalogue, field)[kept] for field in _FIELDS},
     )

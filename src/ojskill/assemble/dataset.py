@@ -9,6 +9,7 @@ import numpy as np
 from ojskill.assemble.accounts import Accounts, accounts_of
 from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed, retyped_key, twins_apart
 from ojskill.assemble.log import Log, entries_of, join
+from ojskill.assemble.rounds import round_submissions
 from ojskill.assemble.spellings import retyped_handles, retyped_ids, with_letters_apart
 from ojskill.constants import ACCEPTED, STARTED, UNJUDGED
 from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Marks, Texts, holds_at
@@ -75,6 +76,7 @@ def assemble(
         last_time=last_of_account[users],
         aliases=accounts.aliases(users),
         marks=Marks.of(),
+        round_submissions=round_submissions(solves, log, catalogue, user_of, problem_of, rows & submissions),
         **entries_of(log, user_of, problem_of, rows & submissions, int(users.sum())),
     ).with_marks(
         Marks.of(user_of[log.handle[marks]], problem_of[log.problem[marks]], log.outcome[marks], log.time[marks])

@@ -14,6 +14,7 @@ from ojskill.errors import InputError
 from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
 from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.normal import Normal
+from ojskill.model.rounds import round_in_id
 from ojskill.model.uptake import Uptake
 from ojskill.records import Problems
 from ojskill.store import fitfile
@@ -28,7 +29,7 @@ def load(judge: str) -> Fitted:
     """A copy that cannot be read is an error, since going without it would change the answers."""
     path = path_of(judge)
     try:
-        return fitfile.load(path)
+        return _with_rounds_named(fitfile.load(path))
     except InputError as error:
         if path != copies.copy_path(judge):
             raise
@@ -38,12 +39,22 @@ def load(judge: str) -> Fitted:
         ) from error
 
 
+def _with_rounds_named(bank: Fitted) -> Fitted:
+    """A numbered group takes the name that its ids give it, by which tables and twins know the same round."""
+    catalogue = bank.data.catalogue
+    names = [
+        group and (round_in_id(name) or group) for name, group in zip(catalogue.ids, catalogue.contest, strict=True)
+    ]
+    return replace(bank, data=replace(bank.data, catalogue=replace(catalogue, contest=np.array(names, dtype=object))))
+
+
 def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted:
     """Keep the ids and our own estimates. Contests become numbered groups, and no time of the data's is kept."""
     posterior, catalogue = fitted.joint_for("a bank"), fitted.data.catalogue
     layout = posterior.bank.layout
     layout = replace(
         layout,
+        rounds=np.full(len(catalogue), "", dtype=object),
         available=np.floor(layout.available / DAY) * DAY,
         contest_start=np.full(len(catalogue), np.nan),
         contest_end=np.full(len(catalogue), np.nan),
@@ -65,7 +76,10 @@ def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted
     groups = np.array(["" if group == NO_CONTEST else f"group {group}" for group in layout.contest], dtype=object)
     return replace(
         fitted,
-        data=Dataset(Catalogue.of(catalogue.ids, contest=groups, twins=catalogue.twins), History.empty()),
+        data=Dataset(
+            Catalogue.of(catalogue.ids, contest=groups, twins=catalogue.twins, held_by=catalogue.held_by),
+            History.empty(),
+        ),
         posterior=posterior.with_bank(bank, np.arange(len(catalogue))),
         uptake=Uptake.fit(undated),
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),

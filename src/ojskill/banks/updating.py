@@ -57,4 +57,4 @@ def _without_unknowns(data: Dataset, bank: Fitted) -> Dataset:
     kept |= ~np.isnan(catalogue.label) | (data.history.solver_counts(len(catalogue)) > 0)
     history = data.history.keep(kept[data.history.problem])
     position = np.cumsum(kept, dtype=history.problem.dtype) - 1
-    return Dataset(narrowed(catalogue, kept), replace(history, problem=position[history.problem]))
+    return Dataset(narrowed(catalogue, kept), history.renumbered(position))

@@ -61,6 +61,11 @@ class Contest(NamedTuple):
         timeless = self.start == 0 or (self.duration is not None and not 0 < self.duration <= 3 * DAY)
         return timeless or bool(_PRACTICE_SET.fullmatch(self.id))
 
+    def ran_beside(self, other: "Contest") -> bool:
+        if self.id == other.id or self.practice_set or other.practice_set:
+            return False
+        return (self.start or 0) < (other.end or 0) and (other.start or 0) < (self.end or 0)
+
 
 def problem_url(problem: str, contest: str = "") -> str:
     """A link needs a contest that held the problem. Only in the numbered series does an id name one."""
@@ -87,9 +92,8 @@ def parse_submissions(body: Any) -> Rows:
         problem, contest = required(row, "problem_id"), row.get("contest_id") or ""
         result = row.get("result") or "WJ"
         verdict = "WJ" if _IN_PROGRESS.fullmatch(result) else result
-        submissions.append(
-            Submission(int(row["id"]), required(row, "user_id"), problem, verdict, int(row["epoch_second"]))
-        )
+        user, second = required(row, "user_id"), int(row["epoch_second"])
+        submissions.append(Submission(int(row["id"]), user, problem, verdict, second, contest=contest))
         left_out = _HEURISTIC if Contest(contest).heuristic else ""
         problems[problem] = Problem(problem, url=_link(contest, problem), left_out=left_out)
     return Rows(submissions, submissions[-1].user if submissions else "", list(problems.values()))
@@ -169,6 +173,7 @@ def join_catalogue(
                 url=_link(home.id, problem.id),
                 tags=home.series or (home.id if home.practice_set else ""),
                 left_out=_HEURISTIC if home.heuristic else "",
+                also_in="|".join(sorted({contest.id for contest in held if contest.ran_beside(home)})),
             )
         )
     note = f"Ignored {counted(len(implausible), 'label')} outside {low} to {high}: {some(implausible)}."

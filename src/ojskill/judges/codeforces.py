@@ -100,6 +100,15 @@ def _verdict(row: dict[str, Any]) -> str:
     return "PRETESTS_OK" if verdict == "OK" and row.get("testset") == "PRETESTS" else verdict
 
 
+def _virtual_start(row: dict[str, Any], author: dict[str, Any]) -> int | None:
+    if author.get("participantType") != "VIRTUAL":
+        return None
+    if author.get("startTimeSeconds") is not None:
+        return int(author["startTimeSeconds"])
+    elapsed = row.get("relativeTimeSeconds")
+    return None if elapsed is None else int(row["creationTimeSeconds"]) - int(elapsed)
+
+
 def parse_submissions(body: Any, handle: str) -> Rows:
     rows = rows_of(_result(body))
     authors = [row.get("author") or {} for row in rows]
@@ -113,7 +122,8 @@ def parse_submissions(body: Any, handle: str) -> Rows:
         if problem.id:
             problems[problem.id] = problem
         time = int(row["creationTimeSeconds"])
-        submissions.append(Submission(int(row["id"]), spelling or handle, problem.id, _verdict(row), time, left_out))
+        submission = Submission(int(row["id"]), spelling or handle, problem.id, _verdict(row), time, left_out)
+        submissions.append(submission._replace(virtual_start=_virtual_start(row, author)))
     kinds = sorted({author.get("participantType") for author in authors}.difference(_PARTICIPANTS), key=str)
     notes = [f"Kept submissions with a participant type that is new to ojskill: {kind}." for kind in kinds]
     return Rows(submissions, spelling, list(problems.values()), notes)

@@ -1,43 +1,55 @@
-"""Which contests a user entered, and which of their problems the user solved in time."""
+"""Which contests a user entered, live or virtual, and which of their problems the user solved in time."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from ojskill.data import Bools, Floats, History, Ints, pair_keys
+from ojskill.data import Bools, Floats, History, Ints, Texts, pair_keys
+from ojskill.model.rounds import SEPARATOR
+
+_UNTOLD = -1  # in place of a round that the log does not name
+
+
+class _Places(NamedTuple):
+    """An entry for each problem of each round, sorted by problem."""
+
+    problem: Ints
+    round: Ints
+    opens: Floats
+    closes: Floats
 
 
 @dataclass(frozen=True)
 class Contests:
     """An entry for each problem. One that was in no contest, or in one without times, has NaN for both."""
 
-    number: Ints
-    second: Ints  # of another contest that ran at the same time with this problem; else the same as `number`
-    opens: Floats
+    rounds: Texts  # as `rounds_of` gives them
+    opens: Floats  # of the first of its rounds
     closes: Floats
 
     def during(self, problem: Ints, time: Floats) -> Bools:
         return (time >= self.opens[problem]) & (time <= self.closes[problem])
 
     @cached_property
-    def sets(self) -> tuple[Ints, sparse.csr_array]:
-        """Each problem's set, and the problems that a submission to the set shows a user to have faced.
+    def numbers(self) -> dict[str, int]:
+        """Of each round, by name."""
+        names = {name for cell in self.rounds if cell for name in cell.split(SEPARATOR)}
+        return {name: number for number, name in enumerate(sorted(names))}
 
-        A problem that two divisions share does not tell which of them was entered, so it vouches only for the
-        other shared ones. Any other problem vouches for its whole contest.
-        """
-        timed = np.flatnonzero(~np.isnan(self.opens))
-        pairs = np.sort(np.column_stack([self.number, self.second]), axis=1)[timed]
-        set_of = np.zeros(len(self.number), dtype=np.int64)
-        whole = np.repeat(pairs.T.reshape(-1, 1), 2, axis=1)
-        sets, member_of = np.unique(np.vstack([pairs, whole]), axis=0, return_inverse=True)
-        set_of[timed] = member_of[: len(timed)]
-        return set_of, sparse.csr_array(
-            (np.ones(len(member_of)), (member_of, np.tile(timed, 3))), (len(sets), len(set_of))
-        )
+    @cached_property
+    def places(self) -> _Places:
+        """A round has the times of its own problems. One that only borrows problems has the times of those."""
+        held = [
+            (at, self.numbers[name]) for at, cell in enumerate(self.rounds) if cell for name in cell.split(SEPARATOR)
+        ]
+        problem, number = np.array(held, dtype=np.int64).reshape(-1, 2).T
+        own = (np.diff(problem, prepend=-1) != 0) & ~np.isnan(self.opens[problem])
+        timekeeper = np.full(len(self.numbers), -1)
+        np.maximum.at(timekeeper, number[own], problem[own])
+        source = np.where(own | (timekeeper[number] < 0), problem, timekeeper[number])
+        return _Places(problem, number, self.opens[source], self.closes[source])
 
 
 class ContestResults(NamedTuple):
@@ -54,21 +66,116 @@ class ContestResults(NamedTuple):
         return ContestResults._make(column[kept] for column in self)
 
 
+class _Candidates(NamedTuple):
+    """An entry for each round in which a submission may have been made, sorted by submission."""
+
+    submission: Ints
+    user: Ints
+    time: Floats
+    round: Ints
+    start: Floats  # of a virtual contest; NaN for a live one
+    sitting: Ints  # one number for each user, round and start
+
+    def only(self, kept: Bools | Ints) -> "_Candidates":
+        return self._make(column[kept] for column in self)
+
+    @property
+    def rivals(self) -> Ints:
+        """How many candidates each one's submission has, itself included."""
+        return np.bincount(self.submission)[self.submission]
+
+
 def contest_results(history: History, contests: Contests) -> ContestResults:
-    """Any submission during a contest enters it, and then the user has faced all of its problems."""
-    set_of, faced = contests.sets
-    live = np.flatnonzero(contests.during(history.problem, history.first_time))
-    live = live[np.argsort(history.first_time[live], kind="stable")]
-    submission, problem = faced[set_of[history.problem[live]]].nonzero()
-    earliest = np.unique(pair_keys(history.user[live[submission]], problem), return_index=True)[1]
-    entry, problem = live[submission[earliest]], problem[earliest]
-    user = history.user[entry]
-    solve_time = np.append(history.solve_time, np.nan)[history.find(user, problem)]
+    """Any submission during a round enters it, and then the user has faced all of its problems.
+
+    A submission that may have been made in any of several rounds vouches only for the problems that they all share.
+    A problem counts in the first contest in which it was faced, and not at all if it was solved before that began.
+    """
+    places, found = contests.places, _candidates(history, contests, timed=True)
+    found = found.only(np.argsort(found.time, kind="stable"))
+    rivals = found.rivals
+    # Once a user is known to be in a round, their later submissions to it show nothing new.
+    sure = np.flatnonzero(rivals == 1)
+    telling = np.union1d(sure[np.unique(found.sitting[sure], return_index=True)[1]], np.flatnonzero(rivals > 1))
+    at, place = _matches(found.round[telling], places.round)
+    at, problem = telling[at], places.problem[place]
+    found = found.only(at)
+    opens, closes = _window(places, place, found.start)
+    _, pair, votes = np.unique(pair_keys(found.submission, problem), return_inverse=True, return_counts=True)
+    solve_time = np.append(history.solve_time, np.nan)[history.find(found.user, problem)]
+    faced = np.flatnonzero((votes[pair] == rivals[at]) & ~np.isnan(opens) & ~(solve_time < opens))
+    # Of two rounds that the user may have been in, the longer one is assumed.
+    faced = faced[np.lexsort((-closes[faced], found.time[faced]))]
+    first = faced[np.unique(pair_keys(found.user[faced], problem[faced]), return_index=True)[1]]
+    in_time = np.where(solve_time <= closes, solve_time, np.nan)
     return ContestResults(
-        user,
-        problem,
-        contests.opens[problem],
-        contests.closes[problem],
-        history.first_time[entry],
-        np.where(contests.during(problem, solve_time), solve_time, np.nan),
+        found.user[first], problem[first], opens[first], closes[first], found.time[first], in_time[first]
     )
+
+
+def problems_entered(history: History, contests: Contests, difficulty: Floats, *, timed: bool) -> Bools:
+    """Whether each problem is of a round that any of these users entered.
+
+    Unless `timed`, these are the rounds where no time can tell, and any submission enters them. Someone who touched
+    only shared problems is taken to be in the hardest round, since in an easier one they would have begun elsewhere.
+    """
+    places, found = contests.places, _candidates(history, contests, timed=timed)
+    total = np.bincount(places.round, np.nan_to_num(difficulty[places.problem]))
+    mean = total / np.bincount(places.round, np.isfinite(difficulty[places.problem])).clip(min=1)
+    known = np.isin(found.sitting, found.sitting[found.rivals == 1])
+    found = found.only(np.lexsort((-mean[found.round], ~known)))
+    entered = found.round[np.unique(found.submission, return_index=True)[1]]
+    return np.isin(np.arange(len(contests.rounds)), places.problem[np.isin(places.round, entered)])
+
+
+def _candidates(history: History, contests: Contests, *, timed: bool) -> _Candidates:
+    """The rounds that were running at each submission; or, unless `timed`, those where a time is missing."""
+    places, told = contests.places, history.round_submissions
+    plain = len(history.problem)
+    user, problem = np.append(history.user, told.user), np.append(history.problem, told.problem)
+    time, start = np.append(history.first_time, told.time), np.append(np.full(plain, np.nan), told.virtual_start)
+    numbers = np.array([contests.numbers.get(name, _UNTOLD) for name in told.round], dtype=np.int64)
+    named = np.append(np.full(plain, _UNTOLD), numbers)
+
+    at, place = _matches(problem, places.problem)
+    opens, closes = _window(places, place, start[at])
+    kept = (time[at] >= opens) & (time[at] <= closes) if timed else np.isnan(time[at] + opens)
+    # An entry's first submission may be listed with its round too, and must not count again without it.
+    entry = history.find(told.user, told.problem)
+    first_time = history.first_time[entry]
+    kept &= ~np.isin(at, entry[(told.time == first_time) | np.isnan(first_time)])
+    at, number = at[kept], places.round[place[kept]]
+    starts = np.unique(np.nan_to_num(start[at]), return_inverse=True)[1]
+    visits = np.unique(pair_keys(user[at], number), return_inverse=True)[1]
+    sitting = np.unique(pair_keys(visits, starts), return_inverse=True)[1]
+    found = _Candidates(at, user[at], time[at], number, start[at], sitting)
+    return _in_named_rounds(found, named[at])
+
+
+def _in_named_rounds(found: _Candidates, named: Ints) -> _Candidates:
+    """Without the candidates that the log rules out by naming another round.
+
+    Some logs name one round for a shared problem wherever it was solved, so the name is ignored if the user was
+    already in another round that holds the problem.
+    """
+    allowed = (named == _UNTOLD) | (named == found.round)
+    sure = found.only(allowed)
+    sure = sure.only(sure.rivals == 1)
+    since = np.full(len(allowed), np.inf)
+    np.fmin.at(since, sure.sitting, sure.time)
+    elsewhere = found.submission[~allowed & (since[found.sitting] < found.time)]
+    return found.only(allowed | np.isin(found.submission, elsewhere))
+
+
+def _window(places: _Places, place: Ints, virtual_start: Floats) -> tuple[Floats, Floats]:
+    """A virtual contest lasts as long as the live one did."""
+    delay = np.nan_to_num(virtual_start - places.opens[place])
+    return places.opens[place] + delay, places.closes[place] + delay
+
+
+def _matches(left: Ints, right: Ints) -> tuple[Ints, Ints]:
+    """The positions of every pair of equal values, in the order of `left`."""
+    order = np.argsort(right, kind="stable")
+    first, last = (np.searchsorted(right[order], left, side) for side in ("left", "right"))
+    at = np.repeat(np.arange(len(left)), last - first)
+    return at, order[np.arange(len(at)) + (last - np.cumsum(last - first))[at]]

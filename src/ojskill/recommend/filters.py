@@ -10,7 +10,7 @@ from ojskill.constants import DAY, GAVE_UP, HELPED, SKIP
 from ojskill.data import Bools, Catalogue, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.model.attempts import attempts_of
-from ojskill.model.joint.layout import NO_CONTEST
+from ojskill.model.contests import problems_entered
 from ojskill.recommend.request import Request
 from ojskill.recommend.stock import Stock
 from ojskill.wording import counted, quoted, some
@@ -91,19 +91,15 @@ def _failures(history: History, user: int) -> tuple[Ints, Floats]:
 
 
 def _entered(stock: Stock, users: Ints) -> tuple[Bools, Bools]:
-    """The problems of the contests that a member submitted to while they ran, and of those where no time can tell."""
+    """The problems of the contests that a member entered, live or virtual, and of those where no time can tell."""
     history, contests = stock.data.history, stock.contests
-    if (contests.number == NO_CONTEST).all():
+    if not contests.numbers:
         raise InputError(
             "--upsolve needs contests, and these problems are in none. Fit again with a `contest` column in --problems."
         )
-    members = history.select(np.unique(users))
-    set_of, faced = contests.sets
-    live = members.problem[contests.during(members.problem, members.first_time)]
-    timed = np.isin(np.arange(len(set_of)), faced[set_of[live]].nonzero()[1])
-    untimed = members.problem[np.isnan(members.first_time + contests.opens[members.problem])]
-    visited = np.setdiff1d(contests.number[untimed], NO_CONTEST)
-    return timed, ~timed & (np.isin(contests.number, visited) | np.isin(contests.second, visited))
+    members, difficulty = history.select(np.unique(users)), stock.difficulty[:, 1]
+    timed, untimed = (problems_entered(members, contests, difficulty, timed=timed) for timed in (True, False))
+    return timed, untimed & ~timed
 
 
 def caveats(stock: Stock, users: Ints, request: Request, picked: Ints) -> list[str]:

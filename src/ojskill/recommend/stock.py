@@ -1,7 +1,7 @@
 """What picks are drawn from."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from ojskill.data import Bools, Dataset, Floats, Ints
 from ojskill.model.contests import Contests
 from ojskill.model.joint.layout import Layout
 from ojskill.model.posterior import Posterior
+from ojskill.model.rounds import rounds_of
 from ojskill.model.uptake import Uptake
 
 _FEW_SOLVERS = 5
@@ -42,7 +43,8 @@ class Stock:
     @cached_property
     def contests(self) -> Contests:
         catalogue = self.data.catalogue
-        return Layout.timed(catalogue.contest_numbers() - 1, catalogue.released, catalogue).contests
+        layout = Layout.timed(catalogue.contest_numbers() - 1, catalogue.released, catalogue)
+        return replace(layout.contests, rounds=rounds_of(catalogue, twins_joined=True))
 
     @cached_property
     def debuts(self) -> Floats:

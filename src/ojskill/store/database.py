@@ -127,6 +127,7 @@ class Database:
                 self.blank = False
             else:
                 schema.show_as_current(connection, version)
+            self._submission_columns = schema.submission_columns(schema.VERSION if create else version)
 
     @contextmanager
     def _transaction(self, *, write: bool = False) -> Iterator[None]:
@@ -165,9 +166,13 @@ class Database:
 
     def save_page(self, judge: str, kind: Kind, asked: str, page: Page) -> int:
         """Store a page together with its cursor, and return how many of its submissions are new."""
-        kept = [(judge, *row[:-1]) for row in page.submissions if not row.left_out]
+        kept = [{"judge": judge, **row._asdict()} for row in page.submissions if not row.left_out]
         with self._transaction(write=True):
-            new = self._sql.executemany("INSERT OR IGNORE INTO submissions VALUES (?, ?, ?, ?, ?, ?)", kept).rowcount
+            new = self._sql.executemany(
+                """INSERT OR IGNORE INTO submissions
+                VALUES (:judge, :id, :user, :problem, :verdict, :time, :contest, :virtual_start)""",
+                kept,
+            ).rowcount
             if new < len(kept):
                 # A fetch that runs beside this one may already have stored the final verdict.
                 self._sql.executemany(
@@ -175,7 +180,13 @@ class Database:
                     WHERE judge = :judge AND id = :id
                     AND (user != :user COLLATE BINARY OR verdict != :verdict)
                     AND (verdict {_IS_PENDING} OR :verdict NOT {_IS_PENDING})""",
-                    ({"judge": judge, **row._asdict()} for row in page.submissions if not row.left_out),
+                    kept,
+                )
+                # Rows that were stored under schema 1 or 2 lack these.
+                self._sql.executemany(
+                    """UPDATE submissions SET contest = :contest, virtual_start = :virtual_start
+                    WHERE judge = :judge AND id = :id""",
+                    (row for row in kept if row["contest"] or row["virtual_start"] is not None),
                 )
             self._sql.executemany(
                 "INSERT OR REPLACE INTO left_out VALUES (?, ?, ?, ?, ?, ?)",
@@ -277,10 +288,10 @@ class Database:
         return pd.DataFrame(self._select(query, judge, users), columns=list(types)).astype(types)
 
     def submissions(self, judge: str, users: Sequence[str] | None = None) -> "pd.DataFrame":
-        """`user, problem, verdict, time` of these users or of all, by id. The texts are categorical.
+        """`user, problem, verdict, contest, time, virtual_start` of these users or of all, by id.
 
-        A Python tuple per row would cost more than the query, so SQLite packs each column of a block
-        into one JSON array.
+        The texts are categorical. A Python tuple per row would cost more than the query, so SQLite packs each column
+        of a block into one JSON array.
         """
         import numpy as np
         import pandas as pd
@@ -288,28 +299,29 @@ class Database:
         chosen = "" if users is None else "INDEXED BY submissions_by_user"
         query = f"""
             SELECT max(id), json_group_array(user), json_group_array(problem), json_group_array(verdict),
-                json_group_array(time)
+                json_group_array(contest), json_group_array(time), json_group_array(virtual_start)
             FROM (
-                SELECT * FROM submissions {chosen} WHERE judge = :judge AND id > :after
+                SELECT {self._submission_columns} FROM submissions {chosen} WHERE judge = :judge AND id > :after
                 {"" if users is None else f"AND user {_IS_CHOSEN}"}
                 AND problem NOT IN (SELECT problem FROM problems WHERE judge = :judge AND left_out != '')
                 ORDER BY id LIMIT {_SUBMISSIONS_AT_ONCE}
             )"""
-        codes = {name: defaultdict[str, int](count().__next__) for name in ("user", "problem", "verdict")}
-        blocks: dict[str, list[Any]] = {name: [] for name in (*codes, "time")}
+        codes = {name: defaultdict[str, int](count().__next__) for name in ("user", "problem", "verdict", "contest")}
+        blocks: dict[str, list[Any]] = {name: [] for name in (*codes, "time", "virtual_start")}
         after = -(2**63)
         with self._transaction():
             while after is not None:
                 values = {"judge": judge, "users": json.dumps(users), "after": after}
-                after, *texts, times = self._sql.execute(query, values).fetchone()
+                after, *texts, times, starts = self._sql.execute(query, values).fetchone()
                 for (name, code), column in zip(codes.items(), texts, strict=True):
                     blocks[name].append(np.fromiter(map(code.__getitem__, json.loads(column)), np.int32))
                 blocks["time"].append(np.array(json.loads(times), np.int64))
+                blocks["virtual_start"].append(np.array(json.loads(starts), float))
         columns = {
             name: pd.Categorical.from_codes(np.concatenate(blocks[name]), pd.Index(list(code), dtype="str"))
             for name, code in codes.items()
         }
-        return pd.DataFrame({**columns, "time": np.concatenate(blocks["time"])})
+        return pd.DataFrame({**columns, **{name: np.concatenate(blocks[name]) for name in ("time", "virtual_start")}})
 
 
 def _solved_by_team(row: Submission) -> str | None:

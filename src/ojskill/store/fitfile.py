@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,12 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ojskill.data import ENTRY_FIELDS, Catalogue, Dataset, History, Marks, Texts
+from ojskill.data import ENTRY_FIELDS, Catalogue, Dataset, History, Marks, RoundSubmissions, Texts
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted, percentiles_of
 from ojskill.model.groups import Groups
 from ojskill.model.posterior import Posterior
+from ojskill.model.rounds import round_in_id, rounds_of
 from ojskill.model.uptake import Uptake
 from ojskill.store.files import FilePath, check_output, write_whole
 
@@ -23,7 +24,7 @@ FORMAT_VERSION = 3
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _ATTRIBUTES = ("model", "labels", "bank_of", "credit")
-_CATALOGUE = [field.name for field in fields(Catalogue) if field.name != "twins"]
+_CATALOGUE = [field.name for field in fields(Catalogue) if field.name not in ("twins", "held_by")]
 
 
 def check_path(path: FilePath) -> None:
@@ -80,12 +81,14 @@ def _history_group(history: History) -> dict[str, tuple[tuple[str, ...], NDArray
         "alias_name": (("alias",), _texts(history.aliases)),
         "alias_of": (("alias",), _texts(history.aliases.values())),
         **{f"mark_{name}": (("mark",), column) for name, column in history.marks._asdict().items()},
+        **{f"told_{name}": (("told",), column) for name, column in history.round_submissions._asdict().items()},
     }
 
 
 def _data_groups(fitted: Fitted) -> Groups:
     catalogue, history = fitted.data.catalogue, fitted.data.history
     columns = {name: getattr(catalogue, name) for name in _CATALOGUE}
+    held = [(name, contest) for name, contests in catalogue.held_by.items() for contest in contests]
     return {
         "problems": {
             **{name: (("problem",), values) for name, values in columns.items() if np.any(values != "")},
@@ -93,6 +96,8 @@ def _data_groups(fitted: Fitted) -> Groups:
             "offered": (("problem",), fitted.offered),
             "twin_id": (("twin",), _texts(catalogue.twins)),
             "twin_of": (("twin",), _texts(catalogue.twins.values())),
+            "held_id": (("held",), _texts(name for name, _ in held)),
+            "held_by": (("held",), _texts(contest for _, contest in held)),
         },
         "history": _history_group(history),
         # A team's solves stand in the history, and are no evidence of skill.
@@ -162,13 +167,35 @@ def _arrays(groups: Groups, name: str) -> dict[str, Any]:
 def _history(arrays: dict[str, Any]) -> History:
     aliases = dict(zip(arrays.pop("alias_name"), arrays.pop("alias_of"), strict=True))
     marks = Marks.of(*(arrays.pop(f"mark_{name}", ()) for name in Marks._fields))  # formats 1 and 2 have none
-    return History(**arrays | {"solved": arrays["solved"].astype(bool)}, aliases=aliases, marks=marks)
+    told = RoundSubmissions.of(*(arrays.pop(f"told_{name}", ()) for name in RoundSubmissions._fields))  # nor these
+    arrays["solved"] = arrays["solved"].astype(bool)
+    return History(**arrays, aliases=aliases, marks=marks, round_submissions=told)
+
+
+def _catalogue(problems: dict[str, Any]) -> Catalogue:
+    twins = dict(zip(problems["twin_id"], problems["twin_of"], strict=True))
+    catalogue = Catalogue.of(**{name: problems[name] for name in _CATALOGUE if name in problems}, twins=twins)
+    held_by: dict[str, tuple[str, ...]] = {}
+    for name, contest in zip(problems.get("held_id", ()), problems.get("held_by", ()), strict=True):
+        held_by[name] = (*held_by.get(name, ()), contest)
+    if "also_in" in problems:  # format 2 kept one contest for all of a problem's twins, so their ids tell more
+        second = {twin: problems["also_in"][catalogue.index[twin]] for twin in twins if not round_in_id(twin)}
+        held_by = {twin: (contest,) for twin, contest in second.items() if contest}
+    return replace(catalogue, held_by=held_by)
+
+
+def _with_rounds(groups: Groups, catalogue: Catalogue) -> Groups:
+    """Format 2 numbered a second contest for each problem, where the layout now names all of its rounds."""
+    layout = {name: variable for name, variable in groups["layout"].items() if name != "second_contest"}
+    layout["rounds"] = (), np.where(layout["contest"][1] < 0, "", rounds_of(catalogue))
+    return {**groups, "layout": layout}
 
 
 def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Fitted:
     problems, about = _arrays(groups, "problems"), _arrays(groups, "about")
-    twins = dict(zip(problems["twin_id"], problems["twin_of"], strict=True))
-    catalogue = Catalogue.of(**{name: problems[name] for name in _CATALOGUE if name in problems}, twins=twins)
+    catalogue = _catalogue(problems)
+    if version == 2 and "layout" in groups:
+        groups = _with_rounds(groups, catalogue)
     data = Dataset(catalogue, _history(_arrays(groups, "history")), tuple(about["notes"]))
     rated = _history(_arrays(groups, "rated_history")) if "rated_history" in groups else None
     percentiles = about["skill_percentiles"]

@@ -48,14 +48,25 @@ _SCHEMA_2 = f"""
         SELECT 1 FROM left_out WHERE judge = feeds.judge AND user IN (name, asked) AND reason = '{BY_A_TEAM}'
     )
 """
-_MIGRATIONS = (_SCHEMA_1, _SCHEMA_2)  # a file of version n has had the first n
+# Version 2 did not keep virtual contests, nor which of AtCoder's parallel rounds held a problem or got a submission.
+# So Codeforces' histories start again, and AtCoder's catalogue falls due. A history that had no gap still has none.
+_SCHEMA_3 = """
+    ALTER TABLE submissions ADD COLUMN contest TEXT NOT NULL DEFAULT '';
+    ALTER TABLE submissions ADD COLUMN virtual_start INTEGER;
+    ALTER TABLE problems ADD COLUMN also_in TEXT NOT NULL DEFAULT '';
+    UPDATE problems SET looked_up = 0 WHERE judge = 'atcoder';
+    UPDATE feeds SET cursor = CASE json_extract(cursor, '$.pages') WHEN 0 THEN '{"pages": 0}' ELSE '{}' END
+    WHERE judge = 'codeforces' AND kind = 'user'
+"""
+_MIGRATIONS = (_SCHEMA_1, _SCHEMA_2, _SCHEMA_3)  # a file of version n has had the first n
 VERSION = len(_MIGRATIONS)
 
-# A reader changes nothing in a file, which may be read-only, so it sees version 1 through views in its own memory.
-_VIEWS_OF_SCHEMA_1 = """
-    CREATE TEMP VIEW problems AS SELECT *, NULL AS ends FROM main.problems;
-    CREATE TEMP VIEW left_out AS SELECT *, NULL AS solved_problem, NULL AS time FROM main.left_out
-"""
+# A reader changes nothing in a file, which may be read-only, so it sees an older one through views in its own memory.
+# These are the columns that each version lacks, but for those of `submissions`: a view has no index to be read by.
+_MISSING_COLUMNS = {
+    1: {"problems": "NULL AS ends, '' AS also_in", "left_out": "NULL AS solved_problem, NULL AS time"},
+    2: {"problems": "'' AS also_in"},
+}
 
 
 def migrate(connection: sqlite3.Connection, version: int) -> None:
@@ -66,8 +77,13 @@ def migrate(connection: sqlite3.Connection, version: int) -> None:
 
 def show_as_current(connection: sqlite3.Connection, version: int) -> None:
     """Let this connection read a file of this version as if it had been migrated."""
-    if version == 1:
-        _run(connection, _VIEWS_OF_SCHEMA_1)
+    for table, columns in _MISSING_COLUMNS.get(version, {}).items():
+        connection.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {columns} FROM main.{table}")
+
+
+def submission_columns(version: int) -> str:
+    """What to select from `submissions` in a file of this version, so as to get the current columns."""
+    return "*" if version >= 3 else "*, '' AS contest, NULL AS virtual_start"
 
 
 def _run(connection: sqlite3.Connection, *scripts: str) -> None:

@@ -32,6 +32,8 @@ def stored_solves(
         np.where(rows.time > 0, rows.time, np.nan),
         has_verdicts=True,
         notes=(unjudged_note(strange),) if strange else (),
+        contest=rows.contest.array,
+        virtual_start=rows.virtual_start.to_numpy(),
         team_solves=database.team_solves(judge, users),
     )
 

@@ -123,5 +123,7 @@ def _solves(name: str, pages: list[Rows], grading: Grading) -> Solves:
         has_verdicts=True,
         listed=Problems.listed(problems.values()),
         notes=tuple(notes),
+        contest=pd.Categorical(kept.contest),
+        virtual_start=kept.virtual_start.to_numpy(float, na_value=np.nan),
         team_solves=by_team[["user", "problem", "time"]],
     )

@@ -8,8 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from ojskill.constants import DAY
-from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
+from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Texts
 from ojskill.model.contests import Contests
+from ojskill.model.rounds import rounds_of
 
 NO_CONTEST = NO_NEIGHBOUR = -1
 CONTEST_SECONDS = 3 * 3600  # where no end is given: few rounds of Codeforces or AtCoder run longer
@@ -23,7 +24,7 @@ class Layout:
     """An entry for each problem. A loose problem is one outside any contest."""
 
     contest: Ints  # a number, or NO_CONTEST
-    second_contest: Ints  # that held its twin at the same time; else the same as `contest`
+    rounds: Texts  # that held it, as `rounds_of` gives them
     contest_start: Floats  # NaN where unknown
     contest_end: Floats
     available: Floats  # since when a loose problem counts; -inf for always
@@ -36,14 +37,12 @@ class Layout:
 
     @classmethod
     def timed(cls, contest: Ints, available: Floats, catalogue: Catalogue) -> Self:
-        """With the contests' times, and the second contests, that the catalogue gives."""
+        """With the contests' times, and the rounds, that the catalogue gives."""
         start = np.where(contest == NO_CONTEST, np.nan, catalogue.released)
         end = np.where(catalogue.ends > start, catalogue.ends, start + CONTEST_SECONDS)
-        number = dict(zip(catalogue.contest, contest, strict=True)) | {"": NO_CONTEST}
-        second = np.array([number.get(name, NO_CONTEST) for name in catalogue.also_in], dtype=contest.dtype)
         return cls(
             contest,
-            np.where(second == NO_CONTEST, contest, second),
+            np.where(contest == NO_CONTEST, "", rounds_of(catalogue)),
             start,
             end,
             np.where(contest == NO_CONTEST, available, -np.inf),
@@ -74,7 +73,7 @@ class Layout:
     def contests(self) -> Contests:
         against_clock = self.contest_end - self.contest_start <= _LONGEST_CONTEST
         opens, closes = (np.where(against_clock, time, np.nan) for time in (self.contest_start, self.contest_end))
-        return Contests(self.contest, self.second_contest, opens, closes)
+        return Contests(self.rounds, opens, closes)
 
     @cached_property
     def members(self) -> sparse.csr_array:
