@@ -107,7 +107,7 @@ class RoundSubmissions(NamedTuple):
         return rows.only(np.lexsort((rows.time, rows.problem, rows.user)))
 
     def only(self, kept: Bools | Ints) -> Self:
-        return self._make(column[kept] for column in self)
+        return type(self)._make(column[kept] for column in self)
 
     def joined(self, more: "RoundSubmissions") -> Self:
         return self.of(*map(np.concatenate, zip(self, more, strict=True)))

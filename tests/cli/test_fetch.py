@@ -59,7 +59,7 @@ def assert_stored(db, fake, *users):
     spelling = {"AC": "OK", "WA": "WRONG_ANSWER", "WJ": "TESTING"} if fake.name == "codeforces" else {}
     rows = sorted((row for user in users for row in fake.by(user)), key=lambda row: row.id)
     expected = [[row.user, row.problem, spelling.get(row.verdict, row.verdict), row.time] for row in rows]
-    assert read(db, fake.name)[1].to_numpy().tolist() == expected
+    assert read(db, fake.name)[1][["user", "problem", "verdict", "time"]].to_numpy().tolist() == expected
 
 
 def is_page(request):

@@ -100,7 +100,7 @@ def test_a_contest_runs_until_it_ends_or_else_for_three_hours():
 
 
 @pytest.mark.parametrize(
-    ("solved", "missed"), [(["2A"], {"2B", "1A", "1B"}), (["1A"], {"1B"}), (["1A", "1C"], {"1B", "1D"})]
+    ("solved", "missed"), [(["2A"], {"2B", "1A", "1B"}), (["1A"], {"1B", "1C", "1D"}), (["1A", "1C"], {"1B", "1D"})]
 )
 def test_a_problem_that_two_divisions_share_enters_nobody_in_the_wrong_one(solved, missed):
     ids = ["1A", "1B", "1C", "1D", "2A", "2B", "2C", "2D"]
