@@ -1,6 +1,6 @@
 """Rebuild the bundled banks: `python scripts/build_banks.py DATA [JUDGE...]`.
 
-DATA holds the folders aoj-2020, atcoder-2021, codeforces-2019, codeforces-2024 and catalogues-2026.
+DATA holds the folders aoj-2020, atcoder-2018, atcoder-2021, codeforces-2019, codeforces-2024 and catalogues-2026.
 """
 
 import gzip
@@ -23,6 +23,9 @@ from ojskill.store import fitfile
 
 # Only AOJ's log holds all of a judge's users. Being above a share of the others' would mean nothing.
 NO_PERCENTILES = np.zeros(0)
+# Of 34 users of codeforces-2024 who began with thirty easy problems, 31 stayed newbies. With a smaller share than this,
+# such a start is rated as if it were a contestant's warm-up.
+BEGINNER_SHARE = 0.98
 
 
 def _distilled(judge: str, fitted: Fitted, credit: str) -> Fitted:
@@ -31,6 +34,13 @@ def _distilled(judge: str, fitted: Fitted, credit: str) -> Fitted:
     if (titled := fitted.data.catalogue.title != "").any():
         offered &= titled  # the judge does not list it
     return banks.distil(fitted, offered=offered, judge=judge, credit=credit)
+
+
+def _for_strangers(bank: Fitted, **start: float) -> Fitted:
+    """For a log that holds a judge's keen contestants, who are few among its new accounts."""
+    tracker = bank.posterior.tracker
+    tracker = tracker.using(replace(tracker.coefficients, beginner_share=BEGINNER_SHARE, **start))
+    return replace(bank, posterior=replace(bank.posterior, tracker=tracker), skill_percentiles=NO_PERCENTILES)
 
 
 def aoj(data: Path) -> Fitted:
@@ -44,7 +54,7 @@ def aoj(data: Path) -> Fitted:
 
 
 def codeforces(data: Path) -> Fitted:
-    """Of today's catalogue, it takes only the problems that the logs have, and the twins."""
+    """Of today's catalogue, it takes only the problems that the logs have, and those with twins."""
     logs = [data / "codeforces-2019/submissions.csv.gz", pd.read_csv(data / "codeforces-2024/solves.csv.gz", dtype=str)]
     logs[1]["user"] = "2024 " + logs[1].user  # both logs number their users from 0
     then, today, twins = (
@@ -56,7 +66,6 @@ def codeforces(data: Path) -> Fitted:
         )
     )
     met = {*then.problem, *logs[1].problem}
-    twins = twins[twins.problem.isin(met) | twins.same_as.isin(met)]
     tables = [then, today[today.problem.isin(met | set(twins.same_as))], twins]
     bank = _distilled(
         "codeforces",
@@ -65,30 +74,27 @@ def codeforces(data: Path) -> Fitted:
         "gilneyjr/climbforces), and to the practice of 562 more, most of them beginners, up to April 2024 (from "
         "brij-desaii/Codeforces-Problem-Recommender), on the scale of Codeforces' problem ratings.",
     )
-    return replace(bank, skill_percentiles=NO_PERCENTILES)
+    return _for_strangers(bank)
 
 
 def atcoder(data: Path) -> Fitted:
-    """The log has regular and grand contests alone, so beginners and the taking up of practice come from elsewhere."""
-    source = data / "atcoder-2021"
-    fitted = fit_dataset(FitFiles(problems=source / "problems.csv").dataset(source / "submissions.csv.gz", silent))
+    """The logs hold contests alone, so where a new account starts and what people take up come from elsewhere."""
+    folders = [data / "atcoder-2021", data / "atcoder-2018"]
+    logs = [pd.read_csv(folder / "submissions.csv.gz", dtype=str) for folder in folders]
+    logs[1]["user"] = "2018 " + logs[1].user  # both logs number their users from 0
+    problems = pd.concat([pd.read_csv(folder / "problems.csv", dtype=str) for folder in folders])
     bank = _distilled(
         "atcoder",
-        fitted,
+        fit_dataset(FitFiles(problems=problems).dataset(logs, silent)),
         "The atcoder bank is fitted to 87 contests up to June 2021 (saved by iilj/atcoder-standings-difficulty-"
-        "analyzer), on the scale of AtCoder Problems' difficulties, which also place every other problem.",
+        "analyzer) and 66 beginner contests up to August 2018 (saved by tndd/AtCoder_analyzer), on the scale of "
+        "AtCoder Problems' difficulties, which also place every other problem.",
     )
     models = json.loads(gzip.decompress((data / "catalogues-2026/atcoder-problem-models.json.gz").read_bytes()))
     labels = np.array([model["difficulty"] for model in models.values() if model.get("difficulty") is not None])
-    tracker = bank.posterior.tracker
     beginner = float(bank.posterior.bank.scale.to_logits(np.quantile(labels, BEGINNER_QUANTILE)))
-    tracker = tracker.using(tracker.coefficients._replace(beginner_mean=beginner))
-    return replace(
-        bank,
-        posterior=replace(bank.posterior, tracker=tracker),
-        uptake=Uptake.fit(Dataset(bank.data.catalogue, History.empty())),
-        skill_percentiles=NO_PERCENTILES,
-    )
+    bank = replace(bank, uptake=Uptake.fit(Dataset(bank.data.catalogue, History.empty())))
+    return _for_strangers(bank, beginner_mean=beginner)
 
 
 def main(data: Path, judges: list[str]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ojskill.constants import DAY
-from ojskill.data import Bools, Dataset, Floats, History, Ints
+from ojskill.data import Bools, Dataset, Floats, History, Ints, pair_keys
 from ojskill.evaluation import rivals
 from ojskill.evaluation.examiner import ACTIVE_SOLVES, FEWEST_CASES, Examiner, UnsupportedError
 from ojskill.evaluation.forward import Future
@@ -54,9 +54,9 @@ class Outlook:
         """Of users who were active before the cut. A contest that was under way then counts for neither side."""
         contests, cut = Layout.of(self.data).contests, self._future.cut
         events = events_of(self._whole, contests)
-        under_way = (
-            events.in_contest & (contests.opens[events.problem] <= cut) & (contests.closes[events.problem] > cut)
-        )
+        results = unaided_results(self._whole, contests)
+        begun = results.only(results.opens <= cut)
+        under_way = events.in_contest & np.isin(pair_keys(events.user, events.problem), pair_keys(*begun[:2]))
         return events[self._is_forecast(events.user, events.time) & ~under_way]
 
     def _is_forecast(self, user: Ints, time: Floats) -> Bools:

@@ -26,7 +26,7 @@ LOG_MINUTES = np.log(ATTEMPT_MINUTES) + 0.25 * np.arange(-19, 3)
 # These five bound what practice can claim, and are never learned. In a recorded history nobody is following our picks,
 # so held-out likelihood would loosen them all. docs/skill.md gives what each one costs and what it prevents.
 OVERSTATEMENT = 0.5  # logits: the scale of practice's error above skill, which is about 100 points on Codeforces
-FLUKE = 0.25  # how well help explains a solve far above a person, beside skill explaining an easy one
+FLUKE = 0.1  # how well help explains a solve far above a person, so that no one solve is more than tenfold evidence
 STUCK_MINUTES = 65.0  # usual for a solve in practice at any gap below zero, since people who are stuck get help
 QUICKEST_GAP = 2.0  # beyond which practice is no quicker, since a pasted solution looks like a champion's
 EASIEST_GAP = 3.0  # outside contests, a history can show a chance of about 95% on a problem and no more
@@ -50,30 +50,30 @@ def _learned(default: float, link: Link, *evidence: Evidence, prior_sd: float = 
 class Coefficients:
     """The defaults of those that can be learned best forecast next contests on Codeforces."""
 
-    drift: float = _learned(0.533, "log", "contests")  # sd of the walk over a year
+    drift: float = _learned(0.517, "log", "contests")  # sd of the walk over a year
 
     contest_slope: float = _learned(1.36, "log", "contests")
-    contest_handicap: float = _learned(0.35, "identity", "contests")
-    contest_slip: float = _learned(0.0633, "logit", "contests")
-    contest_pace_floor: float = _learned(0.02, "log")
+    contest_handicap: float = _learned(0.322, "identity", "contests")
+    contest_slip: float = _learned(0.0504, "logit", "contests")
+    contest_pace_floor: float = _learned(0.0334, "log")
     contest_pace_level: float = _learned(4.25, "identity", "contests")
-    contest_pace_slope: float = _learned(0.55, "log", "contests")
-    contest_pace_spread: float = _learned(0.75, "log", "contests")
+    contest_pace_slope: float = _learned(0.571, "log", "contests")
+    contest_pace_spread: float = _learned(0.781, "log", "contests")
 
-    insight_slope: float = _learned(0.84, "log", "contests")  # these four are the curve of `solved_within`
-    speed_at_par: float = _learned(2.2, "log", "contests")
-    speed_slope: float = _learned(0.88, "log", "contests")
-    time_slope: float = _learned(2.6, "log", "contests")
+    insight_slope: float = _learned(0.758, "log", "contests")  # these four are the curve of `solved_within`
+    speed_at_par: float = _learned(2.5, "log", "contests")
+    speed_slope: float = _learned(0.955, "log", "contests")
+    time_slope: float = _learned(2.62, "log", "contests")
 
-    understatement: float = _learned(0.6, "log", "practice")  # the scale of practice's error below skill
-    reach: float = _learned(3.1, "identity", "practice")
-    reach_weight: float = _learned(1.5, "log")
-    pace_floor: float = _learned(0.1, "log")
-    pace_slope: float = _learned(0.55, "log", "practice")
-    pace_spread: float = _learned(0.55, "log")
-    first_try_intercept: float = _learned(3.0, "identity")
+    understatement: float = _learned(0.582, "log")  # the scale of practice's error below skill
+    reach: float = _learned(4.08, "identity", "practice")
+    reach_weight: float = _learned(6.25, "log")
+    pace_floor: float = _learned(0.0371, "log")
+    pace_slope: float = _learned(0.57, "log", "practice")
+    pace_spread: float = _learned(0.493, "log")
+    first_try_intercept: float = _learned(2.0, "identity")
     first_try_weight: float = _learned(0.3, "log", "practice")
-    give_up_weight: float = _learned(2.0, "log", "practice")
+    give_up_weight: float = _learned(1.4, "log", "practice")
 
     # The rest describe one judge, and come from its own log. Judges differ by orders of magnitude in how much is tried.
     try_share: float = _learned(0.5, "logit", "counts", prior_sd=2.0)
@@ -130,7 +130,7 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     With s = logistic, the factors are:
 
     counted         s(gap) ^ count_weight / untouched
-    solved          (FLUKE + s(gap + reach)) ^ weight * pace
+    solved          (FLUKE + s(gap + reach) ^ weight) * pace
     first try       s(gap + intercept) ^ weight if accepted, and (1 - s(...)) ^ weight if not
     left unsolved   (1 - s(gap - EASIEST_GAP)) ^ weight, which tells most where the problem looked easy
     missed          1 - contest_chance
@@ -149,7 +149,7 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     factors[Kind.LEFT_UNSOLVED] = left = c.give_up_weight * log_expit(EASIEST_GAP - capped)
     ease = np.logaddexp(0, 2 * np.minimum(gap, QUICKEST_GAP)) / 2  # a smooth max(gap, 0)
     usual = np.log(STUCK_MINUTES) - c.pace_slope * ease
-    within_reach = c.reach_weight * np.log(FLUKE + expit(capped + c.reach))
+    within_reach = np.log(FLUKE + expit(capped + c.reach) ** c.reach_weight)
     factors[Kind.SOLVED] = _no_worse_than(left, within_reach + _log_pace(usual, c.pace_floor, c.pace_spread))
 
     chance, usual = contest_chance(c, gap), c.contest_pace_level - c.contest_pace_slope * gap

@@ -10,30 +10,35 @@ import numpy as np
 
 from ojskill.data import Bools, Floats, Ints
 from ojskill.model.contests import ContestResults
-from ojskill.model.tracker.events import LONGEST_PACE, SHORTEST_PACE
+from ojskill.model.tracker.events import SHORTEST_PACE
+
+# In seconds. A contest whose end is unknown is taken to last three hours, and in a longer one people take breaks. So
+# such a contest is watched only for as long as AtCoder's, the shortest that are common.
+_UNSURE_LENGTH, _SURE_LENGTH = 3 * 3600, 100 * 60
 
 
 class Spells(NamedTuple):
     user: Ints
     problem: Ints
     began: Floats
-    allowed: Floats  # minutes, to the end of the contest
+    allowed: Floats  # minutes, to the end of the watch
     minutes: Floats  # to the solve; infinite if there was none
 
 
 def spells_of(results: ContestResults, difficulty: Floats) -> Spells:
     """A contest's spells end at the first problem that was left, or solved out of turn.
 
-    Its first problem has none: people start late, and whoever makes no submission is never seen. Nor has a contest
-    of over three hours any, since people take breaks in it.
+    Its first problem has none: people start late, and whoever makes no submission is never seen.
     """
     order = np.lexsort((results.problem, difficulty[results.problem], results.opens, results.user))
     user, problem, opens, closes, _, solve_time = results.only(order)
+    closes = np.where(closes - opens < _UNSURE_LENGTH, closes, opens + _SURE_LENGTH)
     opening: Bools = (np.diff(user, prepend=-1) != 0) | (np.diff(opens, prepend=np.nan) != 0)
     began = np.where(opening, opens, np.roll(solve_time, 1))
     out_of_turn = ~(solve_time > began)
     breaks: Ints = np.cumsum(out_of_turn) - out_of_turn  # among the problems before each
     in_line = breaks == breaks[opening][np.cumsum(opening) - 1]
     allowed, minutes = (closes - began) / 60, np.nan_to_num((solve_time - began) / 60, nan=np.inf)
-    kept = in_line & ~opening & (minutes > 0) & (allowed >= SHORTEST_PACE) & (closes - opens <= 60 * LONGEST_PACE)
+    kept = in_line & ~opening & (minutes > 0) & (allowed >= SHORTEST_PACE)
+    minutes[minutes > allowed] = np.inf
     return Spells(user[kept], problem[kept], began[kept], allowed[kept], np.maximum(minutes[kept], SHORTEST_PACE))
