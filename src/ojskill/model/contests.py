@@ -77,7 +77,7 @@ class _Candidates(NamedTuple):
     sitting: Ints  # one number for each user, round and start
 
     def only(self, kept: Bools | Ints) -> "_Candidates":
-        return self._make(column[kept] for column in self)
+        return _Candidates._make(column[kept] for column in self)
 
     @property
     def rivals(self) -> Ints:

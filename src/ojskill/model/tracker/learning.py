@@ -8,10 +8,11 @@ practice   each contest result, forecast from the user's earlier practice alone
 counts     the joint model's skills, which know who tries what, and so what an untouched problem says
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit, logit
 
 from ojskill.data import Floats, History, Ints, count_before
@@ -19,7 +20,7 @@ from ojskill.model.normal import Normal
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import model
 from ojskill.model.tracker.events import Kind, events_of, unaided_results, week_of
-from ojskill.model.tracker.filter import LEVEL_STEP, Filter, levels_of, log_untouched, moments
+from ojskill.model.tracker.filter import LEVEL_STEP, Filter, Step, levels_of, log_untouched, moments
 from ojskill.model.tracker.model import Coefficients, Evidence
 from ojskill.model.tracker.spells import spells_of
 from ojskill.model.tracker.tracker import Tracker
@@ -31,6 +32,8 @@ _LONGEST_STEP = 1.5  # in prior sd; beyond that, the curvature at the start is n
 _SLIGHT_GAIN = 2.0  # in log likelihood: less than sampling alone would give half a dozen coefficients
 ITERATIONS = 4  # a budget of some seconds; the search starts from the defaults, so it has little way to go
 _MINUTES_STEP = 0.125  # to which a spell's log minutes are rounded
+_MISSED, _SCORED, _UNFINISHED, _FINISHED = range(4)  # how a contest's problem, or a spell, ended
+_LEAST = 1e-12  # probability of any outcome, so that a whole contest's cannot round to zero
 
 _LINKS: Mapping[str, tuple[Callable[[float], float], Callable[[float], float]]] = {
     "identity": (float, float),
@@ -82,64 +85,86 @@ def learn(
 
 
 class _Forecasts:
-    """The probabilities of some observations, each from its user's belief before its week.
+    """Some observations, each of one or more outcomes that are forecast from a user's belief before their week.
 
-    Many observations share a function of skill, so each names its row in a table of such functions.
+    Many outcomes have the same probability at every skill, so each is one `case`: a row in a table of those.
     """
 
-    def __init__(self, run: Filter, row: Ints, function: Ints) -> None:
-        self._run, order = run, np.argsort(row, kind="stable")
-        self._row, self._function, self._place = row[order], function[order], np.argsort(order)
+    def __init__(self, run: Filter, row: Ints, observation: Ints, case: Ints, cases: int) -> None:
+        rows = np.zeros(observation.max(initial=-1) + 1, dtype=np.int64)
+        rows[observation] = row
+        order = np.argsort(rows, kind="stable")
+        self._row, self._place = rows[order], np.argsort(order)
+        outcomes = sparse.csr_array((np.ones(len(case)), (self._place[observation], case)), (len(rows), cases))
+        spans = [slice(*np.searchsorted(self._row, [step.start, step.stop])) for step in run.weeks.steps]
+        self._steps = [(span, outcomes[span]) for span in spans]
 
-    def of(self, c: Coefficients, untouched: Floats, table: Floats, *, tests: bool, practice: bool) -> Floats:
-        run, probability = self._run, np.empty(len(self._row))
-        for rows, before, *_ in run.run(c, untouched, run.tests if tests else None, run.practice if practice else None):
-            own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
-            probability[own] = np.einsum("ik,ik->i", before[self._row[own] - rows.start], table[self._function[own]])
-        return probability[self._place]
+    def log_likelihoods(self, steps: Iterable[Step], log_table: Floats) -> Floats:
+        found = np.empty(len(self._row))
+        for (rows, before, *_), (span, outcomes) in zip(steps, self._steps, strict=True):
+            found[span] = np.einsum("ik,ik->i", before[self._row[span] - rows.start], np.exp(outcomes @ log_table))
+        return np.log(found[self._place])
 
 
 def contest_objective(tracker: Tracker, history: History, tests: bool, practice: bool) -> Objective:
-    """Contest results and spells, forecast from tests, from practice or from both.
+    """Contest results, forecast from tests, from practice or from both. Tests also forecast each contest's spells.
 
-    From practice alone, only the results that came after some practice are forecast. Contestants start as members
-    here. Started as beginners, they would seem to improve very fast.
+    From practice alone, only the results that came after some practice are forecast. Where tests are evidence,
+    contestants start as members. Started as beginners, they would seem to improve very fast.
+
+    Only someone who has solved the earlier problems of a contest has a later spell, and that says that they are
+    strong. So a contest's spells are one observation, whose likelihood is P(opener and spells) / P(opener).
     """
-    difficulty, length, events = tracker.difficulty.mean, tracker.length, events_of(history, tracker.contests)
-    events, last_time = (
-        (events, history.last_time) if practice else (events[events.is_test], history.last_time * np.nan)
-    )
-    run = tracker.filter(events, last_time)
+    difficulty, events = tracker.difficulty.mean, events_of(history, tracker.contests)
+    events = events if practice else events[events.is_test]
+    run = tracker.filter(events, history.last_time if practice else np.full(len(history), np.nan))
     weeks, began, solves = run.weeks, np.full(len(history), len(run.weeks)), events.kind == Kind.SOLVED
     np.minimum.at(began, events.user[solves], weeks.row[solves])
-    trials = np.flatnonzero(events.in_contest & (tests | (weeks.row > began[events.user])))
-    results = unaided_results(history, tracker.contests)
-    spells = spells_of(results.only(np.full(len(results.user), tests)), difficulty)
-    by_time = np.lexsort((weeks.age, weeks.user))
-    spell_row = by_time[count_before(weeks.user, week_of(weeks.time), spells.user, week_of(spells.began))]
-    log_minutes = np.log(np.minimum(spells.minutes, spells.allowed)) - length[spells.problem]
+    asked = events.in_contest & (tests | (weeks.row > began[events.user]))
+    trials, results = events[asked], unaided_results(history, tracker.contests)
 
-    # The columns are: whether it is a spell, whether it was solved, the level of difficulty, and a spell's minutes.
-    level = levels_of(difficulty)
-    of_trials = np.broadcast_arrays(0, events.kind[trials] == Kind.SCORED, level[events.problem[trials]], 0)
-    of_spells = np.broadcast_arrays(
-        1, spells.minutes <= spells.allowed, level[spells.problem], np.rint(log_minutes / _MINUTES_STEP)
-    )
-    cases, case = np.unique(np.hstack([of_trials, of_spells]).astype(int), axis=1, return_inverse=True)
-    forecasts = _Forecasts(run, np.append(weeks.row[trials], spell_row), case)
-    is_spell, solved = cases[:2] == 1
-    gap, log_minutes = run.skills - LEVEL_STEP * cases[2, :, None], _MINUTES_STEP * cases[3, :, None]
-    finished, censored = is_spell & solved, is_spell & ~solved
+    spells = spells_of(results.only(np.full(len(results.user), tests)), difficulty)
+    _, first, line = np.unique(spells.user + 1j * spells.opens, return_index=True, return_inverse=True)
+    week = count_before(weeks.user, week_of(weeks.time), spells.user, week_of(spells.opens))
+    spell_row = np.lexsort((weeks.age, weeks.user))[week]
+    minutes = np.log(np.minimum(spells.minutes, spells.allowed)) - tracker.length[spells.problem]
+    how = np.where(np.isinf(spells.minutes), _UNFINISHED, _FINISHED)
+
+    # An outcome has its row, its observation, how it ended, its problem, and a spell's rounded log minutes.
+    lines, openers = slice(len(trials), len(trials) + len(first)), slice(len(trials) + len(first), None)
+    row, observation, how, problem, minutes = np.hstack(
+        [
+            np.broadcast_arrays(*outcomes)
+            for outcomes in (
+                (weeks.row[asked], np.arange(len(trials)), trials.kind == Kind.SCORED, trials.problem, 0),
+                (spell_row, lines.start + line, how, spells.problem, np.rint(minutes / _MINUTES_STEP)),
+                (spell_row[first], lines.start + np.arange(len(first)), _SCORED, spells.opener[first], 0),
+                (spell_row[first], openers.start + np.arange(len(first)), _SCORED, spells.opener[first], 0),
+            )
+        ]
+    ).astype(np.int64)
+    cases, case = np.unique([how, levels_of(difficulty)[problem], minutes], axis=1, return_inverse=True)
+    forecasts = _Forecasts(run, row, observation, case, cases.shape[1])
+    how, gap, log_minutes = cases[0], run.skills - LEVEL_STEP * cases[1, :, None], _MINUTES_STEP * cases[2, :, None]
 
     def objective(c: Coefficients) -> Floats:
-        table, chance = np.empty_like(gap), model.contest_chance(c, gap[~is_spell])
-        table[~is_spell] = np.where(solved[~is_spell, None], chance, 1 - chance)
-        table[finished] = model.solve_density(c, gap[finished], log_minutes[finished])
-        table[censored] = 1 - model.solved_within(c, gap[censored], log_minutes[censored])
-        untouched = log_untouched(c, run.skills, difficulty)
-        return np.log(forecasts.of(replace(c, beginner_share=0), untouched, table, tests=tests, practice=practice))
+        c = replace(c, beginner_share=0) if tests else c
+        untouched = log_untouched(c, run.skills, difficulty) * practice
+        steps = run.run(c, untouched, run.tests if tests else None, run.practice if practice else None)
+        found = forecasts.log_likelihoods(steps, np.log(_probabilities(c, how, gap, log_minutes)))
+        return np.append(found[: len(trials)], found[lines] - found[openers])
 
     return objective
+
+
+def _probabilities(c: Coefficients, how: Ints, gap: Floats, log_minutes: Floats) -> Floats:
+    """As (case, skill). For a finished spell it is a density."""
+    table = np.empty_like(gap)
+    missed, scored, unfinished, finished = (how == each for each in (_MISSED, _SCORED, _UNFINISHED, _FINISHED))
+    table[missed], table[scored] = 1 - model.contest_chance(c, gap[missed]), model.contest_chance(c, gap[scored])
+    table[unfinished] = 1 - model.solved_within(c, gap[unfinished], log_minutes[unfinished])
+    table[finished] = model.solve_density(c, gap[finished], log_minutes[finished])
+    return np.maximum(table, _LEAST)
 
 
 def counts_objective(tracker: Tracker, history: History, skill: Normal) -> Objective:

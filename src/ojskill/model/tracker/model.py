@@ -50,7 +50,7 @@ def _learned(default: float, link: Link, *evidence: Evidence, prior_sd: float = 
 class Coefficients:
     """The defaults of those that can be learned best forecast next contests on Codeforces."""
 
-    drift: float = _learned(0.517, "log", "contests")  # sd of the walk over a year
+    drift: float = _learned(0.517, "log", "contests", prior_sd=0.7)  # sd of the walk over a year
 
     contest_slope: float = _learned(1.36, "log", "contests")
     contest_handicap: float = _learned(0.322, "identity", "contests")

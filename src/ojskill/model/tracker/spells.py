@@ -20,7 +20,8 @@ _UNSURE_LENGTH, _SURE_LENGTH = 3 * 3600, 100 * 60
 class Spells(NamedTuple):
     user: Ints
     problem: Ints
-    began: Floats
+    opener: Ints  # the first problem of its contest, which the user solved
+    opens: Floats  # when that contest began for them
     allowed: Floats  # minutes, to the end of the watch
     minutes: Floats  # to the solve; infinite if there was none
 
@@ -37,8 +38,16 @@ def spells_of(results: ContestResults, difficulty: Floats) -> Spells:
     began = np.where(opening, opens, np.roll(solve_time, 1))
     out_of_turn = ~(solve_time > began)
     breaks: Ints = np.cumsum(out_of_turn) - out_of_turn  # among the problems before each
-    in_line = breaks == breaks[opening][np.cumsum(opening) - 1]
+    first = np.flatnonzero(opening)[np.cumsum(opening) - 1]
+    in_line = breaks == breaks[first]
     allowed, minutes = (closes - began) / 60, np.nan_to_num((solve_time - began) / 60, nan=np.inf)
     kept = in_line & ~opening & (minutes > 0) & (allowed >= SHORTEST_PACE)
     minutes[minutes > allowed] = np.inf
-    return Spells(user[kept], problem[kept], began[kept], allowed[kept], np.maximum(minutes[kept], SHORTEST_PACE))
+    return Spells(
+        user[kept],
+        problem[kept],
+        problem[first][kept],
+        opens[kept],
+        allowed[kept],
+        np.maximum(minutes[kept], SHORTEST_PACE),
+    )
