@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from ojskill.judges import JUDGES
+from ojskill.store.marks import location
 from tests.judges.fake import FAKES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -54,6 +55,13 @@ def default_db(_nothing_real, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OJSKILL_DB", str(path))
         yield path
+
+
+@pytest.fixture(autouse=True)
+def marks_file(_nothing_real):
+    """The file of stored marks, which no test leaves to the next."""
+    yield location()
+    location().unlink(missing_ok=True)
 
 
 @pytest.fixture

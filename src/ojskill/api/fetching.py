@@ -63,11 +63,11 @@ def fetch(
     what should be said before the end: how long a walk will take, and why a request is being repeated.
     """
     site = _judge(judge)
-    asked = _handles(handles)
+    asked = checked_handles(handles)
     if roster is not None:
         from ojskill.tables import read_names
 
-        asked = _handles([*asked, *read_names(roster, "user")])
+        asked = checked_handles([*asked, *read_names(roster, "user")])
         if not asked:
             raise InputError("The roster names no user. List one handle a row, under the heading `user`.")
     if top is not None and top < 1:
@@ -79,7 +79,7 @@ def fetch(
         with _fetcher(site, database, progress, notify) as fetcher:
             try:
                 ranked = site.top_users(fetcher.client, top) if top else []
-                gone = fetcher.users(_handles([*asked, *ranked]))
+                gone = fetcher.users(checked_handles([*asked, *ranked]))
                 if everything:
                     fetcher.everything()
                 if not (asked or top or everything) or catalogue_is_due(database, site.name):
@@ -106,7 +106,7 @@ def histories(
     """Their `stored_histories`, up to date if the judge answers and with its catalogue; and notes."""
     from ojskill.store.solves import with_catalogue
 
-    site, asked = _judge(judge), _handles(handles)
+    site, asked = _judge(judge), checked_handles(handles)
     with connect(db or default_database(), create=True) as database:
         feeds = {handle: database.feed(site.name, "user", handle) for handle in asked}
         whole = {handle: feed for handle, feed in feeds.items() if feed and feed.fetched}
@@ -311,7 +311,7 @@ def _judge(name: str) -> Judge:
     return JUDGES[name.lower()]
 
 
-def _handles(given: str | Iterable[str]) -> list[str]:
+def checked_handles(given: str | Iterable[str]) -> list[str]:
     """Each handle once, whatever its case."""
     handles: dict[str, str] = {}
     for handle in map(str.strip, [given] if isinstance(given, str) else given):

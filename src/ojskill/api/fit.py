@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ojskill import results, tables
-from ojskill.api import hosts, inputs, preparing
+from ojskill.api import hosts, inputs, marking, preparing
 from ojskill.api.inputs import Day, FitFiles, Names, NewcomerFiles, NewcomerKeywords, Sources
+from ojskill.api.marks import MarkBook, marks_in, marks_table, with_marks
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import locate
 from ojskill.data import Ints
@@ -26,7 +27,7 @@ from ojskill.refit import check_earlier, refit
 from ojskill.store import fitfile
 from ojskill.store.files import FilePath, check_output, write_whole
 from ojskill.tables import Source
-from ojskill.wording import quoted, some
+from ojskill.wording import counted, quoted, some
 
 
 def fit(
@@ -67,7 +68,7 @@ def load(source: FilePath, *, db: FilePath | None = None) -> "Fit":
     """A saved fit, or the bank of a judge such as "aoj". A judge's handles are fetched into `db`."""
     if str(source).lower() in JUDGES and not Path(source).is_file():
         return Fit(_Judge(str(source).lower(), db))
-    return Fit(fitfile.load(source))
+    return Fit(fitfile.load(source), Path(source).resolve())
 
 
 class _Judge(NamedTuple):
@@ -83,10 +84,12 @@ class Fit:
     `problems=` adds titles, tags, links and twins from a problems table. `solved=` scores the people in a
     table of solves as newcomers, without refitting. It is read as `fit` reads one, with the keywords `column`,
     `accepted`, `failed`, `unjudged`, `full_marks` and `encoding`.
+
+    Stored marks apply to a judge's handles and to the members of a saved fit, but not to the people in `solved=`.
     """
 
-    def __init__(self, source: Fitted | _Judge) -> None:
-        self._source = source
+    def __init__(self, source: Fitted | _Judge, path: Path | None = None) -> None:
+        self._source, self._path = source, path
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -95,9 +98,10 @@ class Fit:
         return (*fitted.remarks, *fitted.data.notes, *fitted.scale_notes)
 
     def save(self, path: FilePath) -> None:
-        """Write one netCDF file, whole or not at all."""
+        """Write one netCDF file, whole or not at all. It holds no stored marks."""
         # A fit is saved as it was made, since what its judge withholds depends on each question's problems tables.
         fitfile.save(self._source if isinstance(self._source, Fitted) else self._described(), path)
+        self._path = self._path or Path(path).resolve()
 
     def users(
         self,
@@ -133,7 +137,7 @@ class Fit:
 
     def summary(self, *, all: bool = False) -> pd.DataFrame:
         """The shared parameters; with `all`, each user's and each problem's too."""
-        fitted = self._described()
+        fitted = self._marked(self._described()) if all else self._described()
         return _noted(results.summary(fitted, everything=all), fitted)
 
     def predict(
@@ -216,6 +220,29 @@ class Fit:
             frame.attrs["notes"] += (f"There was no need to skip {some(unknown)}: the fit has no such problem.",)
         return _noted(frame, fitted)
 
+    def mark(self, user: str, problem: str, mark: str, *, progress: Progress = silent) -> pd.DataFrame:
+        """Store "started", "gave-up", "helped" or "skip" as of now; "clear" takes back the marks on that problem.
+
+        Returns the user's marks on it. A judge is asked only about a problem that is not known yet.
+        """
+        marking.check_mark(mark)
+        book, catalogue, problem = self._book_for([user]), self._described().data.catalogue, problem.strip()
+        if isinstance(self._source, _Judge) and mark != marking.CLEAR and locate(catalogue, [problem])[0] < 0:
+            catalogue = marking.judges_catalogue(*self._source, problem, progress)
+        return marking.record(book, catalogue, user, problem, mark)
+
+    def marks(self, *users: Names, load: Source | None = None) -> pd.DataFrame:
+        """The stored marks of the named users or of all, oldest first. `load` first adds one user's from a table."""
+        named = [name for given in users for name in inputs.names(given)]
+        book, notes = self._book_for(named), []
+        if load is not None:
+            if len(named) != 1:
+                raise InputError("`load` takes the marks of one user. Name that user.")
+            table = tables.read_solves(load, default_user=named[0])
+            new = book.change(named[0], add=marks_in(table, named[0], book, self._described().data.catalogue))
+            notes.append(f"Stored {counted(new, 'new mark')}.")
+        return marks_table(book.of(list(book.current_names(named).values())), *notes)
+
     def report(
         self,
         path: FilePath,
@@ -236,7 +263,7 @@ class Fit:
         if named:
             fitted = self._about(named, NewcomerFiles(problems=problems), None, progress)
         else:
-            fitted = self._described(inputs.read_problems(problems))
+            fitted = self._marked(self._described(inputs.read_problems(problems)))
         chosen = fitted.user_positions(named) if named else None
         write_whole(path, report.render(fitted, chosen, progress, anonymous=anonymous))
 
@@ -269,10 +296,31 @@ class Fit:
             _check_same_judge(fitted, logs)
             return preparing.with_newcomers(fitted, logs, last)
         if isinstance(self._source, _Judge):
-            return _fetched(self._source, users, problems, last, progress)
+            return self._marked(_fetched(self._source, users, problems, last, progress), users, last)
         if until is not None:
             raise InputError("--until needs --solved FILE. To rate every member as of a day, fit with --until.")
-        return self._described(problems)
+        return self._marked(self._described(problems), users)
+
+    def _book(self) -> MarkBook | None:
+        if isinstance(self._source, _Judge):
+            return MarkBook.of_judge(*self._source)
+        return MarkBook.of_fit(self._path, self._source.data.history) if self._path else None
+
+    def _book_for(self, users: list[str]) -> MarkBook:
+        """Once it is clear that these users can have marks here."""
+        if not (book := self._book()):
+            raise InputError("Marks belong to a fit's file, and this fit has none yet. Call `save` first.")
+        if isinstance(self._source, Fitted):
+            self._source.user_positions(users)
+        else:
+            from ojskill.api.fetching import checked_handles
+
+            checked_handles(users)  # whether the judge has them is not asked, since marking works offline
+        return book
+
+    def _marked(self, fitted: Fitted, users: Sequence[str] = (), until: float | None = None) -> Fitted:
+        """With the stored marks of these users, or of all."""
+        return with_marks(fitted, book.of(users), until) if (book := self._book()) else fitted
 
 
 def _fetched(

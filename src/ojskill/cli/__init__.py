@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ojskill.cli import demo, estimates, evaluate, fetch, fit, recommend, report, serve, update
+from ojskill.cli import demo, estimates, evaluate, fetch, fit, marks, recommend, report, serve, update
 from ojskill.cli.stdout import checked_stdout
 from ojskill.cli.terminal import note, printable
 from ojskill.errors import OjskillError
@@ -44,6 +44,8 @@ for command in (
     estimates.topics,
     estimates.problems,
     recommend.recommend,
+    marks.mark,
+    marks.marks,
     report.report,
     serve.serve,
     estimates.summary,

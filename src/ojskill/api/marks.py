@@ -1,0 +1,145 @@
+"""People's marks: whose they are, and what a fit says once it has them."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ojskill.assemble import locate
+from ojskill.constants import MARKS
+from ojskill.data import Catalogue, History, Marks, holds_at
+from ojskill.errors import InputError
+from ojskill.fitted import Fitted
+from ojskill.judges import JUDGES
+from ojskill.model.composed.posterior import JointPosterior
+from ojskill.records import Solves
+from ojskill.store import marks as stored
+from ojskill.store.database import connect
+from ojskill.store.files import FilePath
+from ojskill.store.marks import Mark
+from ojskill.wording import counted, quoted, some
+
+
+@dataclass(frozen=True)
+class MarkBook:
+    """The stored marks of one judge or one fit. A person's marks are theirs under any of their handles."""
+
+    owner: stored.Owner
+    current_names: Callable[[Collection[str]], dict[str, str]]  # what each of some handles is called today
+
+    @classmethod
+    def of_judge(cls, judge: str, db: FilePath | None) -> Self:
+        return cls(judge, partial(_names_on_judge, judge, db))
+
+    @classmethod
+    def of_fit(cls, path: Path, members: History) -> Self:
+        return cls(path, partial(_names_in_fit, members))
+
+    def of(self, handles: Sequence[str] = ()) -> list[Mark]:
+        """These people's marks under the handles as given, or everyone's under their current names. Oldest first."""
+        return list(dict.fromkeys(mark._replace(user=user) for mark, user in self._stored(handles)))
+
+    def change(self, handle: str, *, add: Sequence[Mark] = (), remove: Sequence[Mark] = ()) -> int:
+        """Add and remove marks of this person, whatever user they name. Returns how many of them are new."""
+        name, own = self.current_names([handle])[handle], [mark for mark, _ in self._stored([handle])]
+        unwanted, held = {mark[1:] for mark in remove}, {mark[1:] for mark in own}
+        new = {mark._replace(user=name) for mark in add if mark[1:] not in held}
+        gone = [mark for mark in own if mark[1:] in unwanted]
+        if new or gone:
+            stored.change(self.owner, add=new, remove=gone)
+        return len(new)
+
+    def _stored(self, handles: Sequence[str]) -> list[tuple[Mark, str]]:
+        if not (marks := stored.read(self.owner)):
+            return []
+        names = self.current_names({*handles, *(mark.user for mark in marks)})
+        asked = {names[handle].casefold(): handle for handle in handles or sorted(names.values())}
+        return [(mark, asked[name]) for mark in marks if (name := names[mark.user].casefold()) in asked]
+
+
+def _names_in_fit(members: History, handles: Collection[str]) -> dict[str, str]:
+    places = {handle: members.index.get(handle.strip().casefold()) for handle in handles}
+    return {handle: handle if place is None else members.users[place] for handle, place in places.items()}
+
+
+def _names_on_judge(judge: str, db: FilePath | None, handles: Collection[str]) -> dict[str, str]:
+    """As the judge spelled each when it was last fetched. This uses no network and creates no file."""
+    from ojskill.api.fetching import default_database
+
+    names, path = {handle: handle.strip() for handle in handles}, Path(db or default_database())
+    if not path.exists():
+        return names
+    with connect(path) as database:
+        feeds = {} if database.blank else {handle: database.feed(judge, "user", names[handle]) for handle in names}
+    return names | {handle: feed.name for handle, feed in feeds.items() if feed}
+
+
+def with_marks(fitted: Fitted, marks: Sequence[Mark], until: float | None = None) -> Fitted:
+    """As if its history had held these marks too. Those of users or problems that it lacks are passed over."""
+    if not marks:
+        return fitted
+    history, (handles, ids, times, verdicts) = fitted.data.history, zip(*marks, strict=True)
+    users = [history.index.get(handle.strip().casefold(), -1) for handle in handles]
+    given = Marks.of(users, locate(fitted.data.catalogue, ids), [MARKS[verdict] for verdict in verdicts], times)
+    given = given.only((given.user >= 0) & holds_at(np.inf if until is None else until, given.kind, given.time))
+    if not len(given.user):
+        return fitted
+    known = given.only(given.problem >= 0)
+    remark = f"Used {counted(len(known.user), 'stored mark')}, which `ojskill marks` lists."
+    if unknown := len(given.user) - len(known.user):
+        remark += f" Left out {unknown:,} on problems that the fit does not know."
+    marked, posterior, rated = history.with_marks(known), fitted.posterior, fitted.rated_history
+    if isinstance(posterior, JointPosterior):
+        posterior = posterior.with_marks(_beside_submissions(known, posterior.history, fitted.data.catalogue))
+        rated = rated and rated.with_marks(known)
+    else:
+        marked = replace(marked, last_time=history.last_time)  # under these models, marks change picks alone
+    data, remarks = replace(fitted.data, history=marked), (*fitted.remarks, remark)
+    return replace(fitted, data=data, posterior=posterior, rated_history=rated, remarks=remarks)
+
+
+def _beside_submissions(marks: Marks, rated: History, catalogue: Catalogue) -> Marks:
+    """Twins that were fitted apart are rated apart, so a mark must go to the one that its user submitted to."""
+    main = np.array([catalogue.index[problem] for problem in catalogue.ids])
+    entries = np.flatnonzero(main[rated.problem] != rated.problem)
+    twin = {(rated.user[entry], main[rated.problem[entry]]): rated.problem[entry] for entry in entries}
+    problems = [twin.get(pair, pair[1]) for pair in zip(marks.user, marks.problem, strict=True)]
+    return Marks.of(marks.user, problems, marks.kind, marks.time)
+
+
+def marks_table(marks: Iterable[Mark], *notes: str) -> pd.DataFrame:
+    frame = pd.DataFrame(marks, columns=list(Mark._fields))
+    frame = frame.assign(time=pd.to_datetime(frame.time.astype("int64"), unit="s", utc=True))
+    frame.attrs["notes"] = notes
+    return frame
+
+
+def marks_left_at(path: FilePath, handles: Sequence[str]) -> pd.DataFrame | None:
+    """The marks of a fit whose file was renamed or deleted. None if the file is there, or if it left none."""
+    if str(path).lower() in JUDGES or Path(path).exists():
+        return None
+    marks = MarkBook.of_fit(Path(os.path.realpath(path)), History.empty()).of(handles)
+    return marks_table(marks, f"{path} is gone. Give its marks to another fit with --load.") if marks else None
+
+
+def marks_in(table: Solves, handle: str, book: MarkBook, catalogue: Catalogue) -> list[Mark]:
+    """This person's marks in a table of solves, such as one that `marks_table` wrote."""
+    verdicts = {kind: verdict for verdict, kind in MARKS.items()}
+    rows = pd.DataFrame({"user": table.user, "problem": table.problem, "time": table.time, "kind": table.outcome})
+    rows = rows[rows.kind.isin(verdicts)]
+    names = book.current_names({handle, *rows.user})
+    own = rows[rows.user.isin([user for user in names if names[user].casefold() == names[handle].casefold()])]
+    if own.empty:
+        others = f" It has those of {some(rows.user.unique())}." if len(rows) else ""
+        raise InputError(f"{table.name} has no marks of {quoted(handle)}.{others}")
+    if (undated := own.problem[own.time.isna()]).size:
+        raise InputError(f"{table.name} has marks without a time, on {some(undated.unique())}. Fill those in.")
+    if (locate(catalogue, own.problem) < 0).all():
+        raise InputError(f"{table.name} marks only unknown problems, such as {some(own.problem)}. Check its judge.")
+    columns = zip(own.problem, own.time, own.kind, strict=True)
+    return [Mark(handle, problem, int(time), verdicts[kind]) for problem, time, kind in columns]

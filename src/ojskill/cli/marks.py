@@ -1,0 +1,64 @@
+"""The `mark` and `marks` commands."""
+
+from pathlib import Path
+
+import click
+
+import ojskill
+from ojskill.cli import options
+from ojskill.cli.terminal import note, progress_bar
+from ojskill.constants import MARKS
+
+
+@click.command()
+@options.source
+@click.argument("user")
+@click.argument("problem")
+@click.argument("verdict", metavar="MARK", type=click.Choice([*MARKS, "clear"], case_sensitive=False))
+def mark(source: str, db: Path | None, user: str, problem: str, verdict: str) -> None:
+    """Say what a judge's log cannot: that you started, gave up or had help.
+
+    FIT is a fit's file, or a judge's name. MARK is one of:
+
+    \b
+        started   An attempt begins. It is a test of skill, and lasts two hours
+        gave-up   Unsolved for now. The problem rests
+        helped    An editorial, a person or an AI helped with it
+        skip      Never offer it
+        clear     Take back the marks on it
+
+    \b
+        ojskill mark codeforces HANDLE 1198D started
+    """
+    with progress_bar() as progress:
+        marked = ojskill.load(source, db=db).mark(user, problem, verdict, progress=progress)
+    for text in marked.attrs["notes"]:
+        note(text)
+
+
+@click.command()
+@options.source
+@click.argument("names", metavar="[USER]...", nargs=-1)
+@options.file_option("--load", help="First store the user's marks that are in this table.")
+@options.table_format
+@options.rows
+def marks(source: str, db: Path | None, names: tuple[str, ...], load: Path | None, form: str, rows: int) -> None:
+    """List stored marks, as a table that --solved and `fit` read.
+
+    FIT is a fit's file, or a judge's name.
+
+    \b
+        ojskill marks codeforces HANDLE --format csv > marks.csv
+        ojskill marks codeforces HANDLE --load marks.csv
+    """
+    from ojskill.api.marks import marks_left_at
+    from ojskill.cli import display
+
+    if load and len(names) != 1:
+        raise click.UsageError("--load takes the marks of one user. Name that user.")
+    frame = None if load else marks_left_at(source, names)
+    if frame is None:
+        frame = ojskill.load(source, db=db).marks(names, load=load)
+    display.show(frame, form, lambda frame: display.table(frame.tail(rows)))
+    if form == "table" and len(frame) > rows:
+        note(f"Those are the latest {rows:,} of {len(frame):,} marks: see all with --rows N or --format csv.")

@@ -1,0 +1,136 @@
+"""The SQLite file of stored marks. They cannot be fetched again, so they are kept apart from all that can."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from ojskill.errors import InputError
+
+VERSION = 1
+
+_APPLICATION_ID = int.from_bytes(b"ojmk")
+_LOCK_SECONDS = 20  # a writer holds the lock for some milliseconds
+_SCHEMA = (
+    """CREATE TABLE marks (
+        source BLOB NOT NULL,  -- a judge's name, or a fit's resolved path, which need not be valid text
+        user TEXT NOT NULL, problem TEXT NOT NULL, time INTEGER NOT NULL, verdict TEXT NOT NULL,
+        PRIMARY KEY (source, user, problem, time, verdict)
+    ) WITHOUT ROWID""",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {VERSION}",
+)
+
+Owner = str | Path
+"""What marks belong to: a judge's name, or the resolved path of a fit."""
+
+
+class Mark(NamedTuple):
+    user: str
+    problem: str
+    time: int  # Unix seconds
+    verdict: str  # a name in `constants.MARKS`
+
+
+def location() -> Path:
+    return platformdirs.user_data_path("ojskill", appauthor=False) / "marks.sqlite"
+
+
+def read(owner: Owner) -> list[Mark]:
+    """Oldest first. This creates no file."""
+    if not os.path.lexists(location()):
+        return []
+    with _transaction(write=False) as sql:
+        if not _has_schema(sql):
+            return []
+        query = "SELECT user, problem, time, verdict FROM marks WHERE source = ?"
+        marks = {Mark(*row) for source in _sources(sql, owner) for row in sql.execute(query, [source])}
+    return sorted(marks, key=lambda mark: (mark.time, mark))
+
+
+def change(owner: Owner, *, add: Iterable[Mark] = (), remove: Iterable[Mark] = ()) -> None:
+    """Do all of it or none of it. A mark that is already there is not added again."""
+    with _transaction(write=True) as sql:
+        if not _has_schema(sql):
+            for statement in _SCHEMA:
+                sql.execute(statement)
+        # A write could succeed beside a damaged page, and leave the new mark where it cannot be read.
+        if sql.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("it fails SQLite's check")
+        sources = _sources(sql, owner)
+        sql.executemany(
+            "DELETE FROM marks WHERE (source, user, problem, time, verdict) = (?, ?, ?, ?, ?)",
+            [(source, *mark) for mark in remove for source in sources],
+        )
+        sql.executemany(
+            "INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?)", [(os.fsencode(owner), *mark) for mark in add]
+        )
+
+
+def _sources(sql: sqlite3.Connection, owner: Owner) -> list[bytes]:
+    """A fit also has the marks of any fit of its name that is gone from its folder, since it may be that one, moved.
+
+    Those rows stay under the old path, so a fit that is only away for a while loses nothing.
+    """
+    if isinstance(owner, str):
+        return [os.fsencode(owner)]
+    paths = [Path(os.fsdecode(source)) for (source,) in sql.execute("SELECT DISTINCT source FROM marks")]
+    namesakes = [path for path in paths if path.is_absolute() and path.name == owner.name and path != owner]
+    moved = [path for path in namesakes if _is_gone_or_leads_to(path, owner)]
+    return [os.fsencode(path) for path in (owner, *moved)]
+
+
+def _is_gone_or_leads_to(path: Path, owner: Path) -> bool:
+    try:
+        return path.resolve(strict=True) == owner
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+
+
+def _has_schema(sql: sqlite3.Connection) -> bool:
+    """False for an empty file, which is what a first writer leaves if it is killed."""
+    (application,) = sql.execute("PRAGMA application_id").fetchone()
+    (version,) = sql.execute("PRAGMA user_version").fetchone()
+    (tables,) = sql.execute("SELECT count(*) FROM sqlite_master").fetchone()
+    if not (application or version or tables):
+        return False
+    if application != _APPLICATION_ID:
+        raise InputError(f"{location()} is not a file of marks, so it was left alone. Move it away.")
+    if version > VERSION:
+        raise InputError(
+            f"{location()} has schema version {version}, and this ojskill reads up to {VERSION}. Upgrade ojskill."
+        )
+    return True
+
+
+@contextmanager
+def _transaction(*, write: bool) -> Iterator[sqlite3.Connection]:
+    path = location()
+    try:
+        if write:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        # A reader too opens it for writing where it may, to roll back what a killed writer left.
+        uri = f"{path.resolve().as_uri()}?mode={'rwc' if write else 'rw'}"
+        with closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=_LOCK_SECONDS)) as sql, sql:
+            sql.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield sql
+    except OSError as error:
+        raise InputError(f"Cannot keep marks in {path}: {error.strerror}. No mark was changed.") from None
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"Cannot use the marks in {path}: {error}. No mark was changed. {_remedy(error)}") from error
+
+
+def _remedy(error: sqlite3.DatabaseError) -> str:
+    match getattr(error, "sqlite_errorcode", 0) & 0xFF:  # without the extended part
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            return "Free some disk space and try again."
+        case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
+            return "Check the permissions of the file and its folder."
+        case sqlite3.SQLITE_BUSY:
+            return "Close the program that holds it, and try again."
+        case _:
+            return "The file is damaged: put back a copy, or move it away to go on without its marks."
