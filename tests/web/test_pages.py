@@ -81,6 +81,7 @@ def test_skips_and_hidden_difficulty_are_remembered(judges, visit):
     page, before = tab.page, picks(tab)
     assert "min" in tab.texts(".odds")[0]
     page.press("[data-list=easy] .skip", "Enter")
+    tab.loaded()
     expect(page.locator("[data-list=easy] .skip").first).to_be_focused()
     page.press("#hide", "Space")
     page.reload()
@@ -88,7 +89,8 @@ def test_skips_and_hidden_difficulty_are_remembered(judges, visit):
     assert page.is_checked("#hide")
     assert set(tab.texts(".pick .difficulty, .pick .odds")) == {""}
     assert "%" not in "".join(tab.texts(".reason"))
-    page.click("text=Bring back 1 skipped")
+    page.click("text=1 skipped")
+    page.click("text=Bring back")
     assert picks(tab) == before
 
 
@@ -224,5 +226,8 @@ def test_a_fit_without_times_or_tags_still_has_its_pages(start, visit, tmp_path)
     tab = visit(f"/plain/users/{users[0]}", server=server)
     assert any(picks(tab).values())
     assert [tab.page.is_visible(part) for part in ("#standing", "#progress", "#topics")] == [True, False, False]
+    skipped = tab.texts(".pick .id")[0]
+    tab.page.click(".skip")
+    assert (skipped in tab.texts(".pick .id"), tab.page.is_visible("#minutes")) == (False, False)
     tab.page.goto(f"/plain/club?users={'+'.join(users)}")
     assert [row["User"] for row in tab.rows("#members")] == users

@@ -30,6 +30,7 @@ def test_a_fit_answers_as_the_commands_do(client, fit_file):
         "users/ann/picks?chance=0.7&without_tag=dp&hide_difficulty=1": (
             "recommend ann --chance 0.7 --without-tag dp --hide-difficulty"
         ),
+        "users/ann/picks?minutes=30": "recommend ann --minutes 30",
         "users/ann/picks?retry=true&since=2001-01-01": "recommend ann --retry --since 2001-01-01",
         f"users/{quote(HOSTILE, safe='')}/picks": f"recommend '{HOSTILE}'",
         "users?user=ann&user=Bo Li&user=Ann": "users ann 'Bo Li'",
@@ -98,6 +99,7 @@ def test_a_mistake_is_refused_by_name(judges, client):
         "school/users/ann?until=2020-01-01": (400, "judge's handles"),
         "school/users/ann/picks?levle=hard": (422, "levle"),
         "school/users/ann/picks?chance=nan": (422, "chance"),
+        "school/users/ann/picks?minutes=0": (422, "minutes"),
         "school/users/ann/picks?n=101": (422, "100"),
         "school/users/ann/picks?" + "&skip=p" * 201: (422, "200"),
         "school/problems?limit=20001": (422, "20000"),

@@ -63,6 +63,17 @@ def test_it_says_what_becomes_public(run, fit_file, monkeypatch):
     assert "every handle, solve and estimate in school.nc" in run(fit_file, "--host", "0.0.0.0").stderr
 
 
+def test_whatever_opens_it_up_makes_it_shared(run, monkeypatch):
+    made = []
+    monkeypatch.setattr(web, "create_app", lambda fits, **options: made.append(options["exposed"]))
+    for arguments in ([], ["--allow-host", "localhost"], ["--allow-origin", "https://judge.invalid"]):
+        run(*arguments)
+    unopened = nullcontext(SimpleNamespace(getsockname=lambda: ("0.0.0.0", 8000)))
+    monkeypatch.setattr(web, "listen", lambda host, port: unopened)
+    run("--host", "0.0.0.0")
+    assert made == [False, True, True, True]
+
+
 def test_a_mistake_is_named(run, fit_file):
     for name in ("aoj.nc", "api.nc", "school.nc"):
         shutil.copy(fit_file, name)
@@ -93,6 +104,7 @@ def test_a_large_request_is_refused(start):
     assert client.get("/api/aoj/problems?" + "x" * 8000).status_code == 414
     assert client.post("/api/aoj/problems", content=b"x").status_code == 413
     assert client.post("/api/aoj/problems", content=iter([b"x"])).status_code == 413
+    assert client.post("/data/aoj/person", content=iter([b"x"])).status_code == 413
 
 
 def test_only_the_allowed_sites_scripts_may_read_it(start):

@@ -1,6 +1,7 @@
 """Fetching for a server's visitors: one queue for each judge, so that no crowd can hurry it or wait on another."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Sequence
@@ -16,12 +17,14 @@ from ojskill.judges.client import PassingError
 from ojskill.judges.judge import Judge
 
 FRESH_SECONDS = 300  # about the least time in which someone solves a problem and comes back for another
+WATCHED_SECONDS = 20  # in place of that while an attempt runs; ten times the slowest judge's pace
 REST_SECONDS = 60  # after a failure, unless the judge asks for longer
 LONGEST_QUEUE = 100  # two of the largest clubs, which is several minutes at a judge's pace
 
 CATALOGUE = None
 """Stands for the judge's list of problems, where a handle is expected."""
 
+_SHORT_QUEUE = 5  # beyond it, those who wait for a verdict give way to those who have nothing to look at
 _OUTCOMES_KEPT = 10_000  # more than a judge's pace allows within FRESH_SECONDS
 
 _log = logging.getLogger(__name__)
@@ -56,14 +59,18 @@ class Refresher:
         self._judge, self._db = judge, db
         self._lock = threading.Lock()
         self._jobs: dict[str | None, _Job] = {}  # in order; the first is under way
-        self._outcomes: LRUCache[str | None, tuple[Outcome, float]] = LRUCache(_OUTCOMES_KEPT)  # and until when
+        self._outcomes: LRUCache[str | None, tuple[Outcome, float]] = LRUCache(_OUTCOMES_KEPT)  # and when
         self._resting_until = 0.0
 
-    def ask(self, handles: Sequence[str | None]) -> tuple[dict[str | None, Outcome], Place | None]:
+    def fresh_seconds(self, watched: bool) -> float:
+        """How long a fetched history stands. It is `watched` by someone who waits for a verdict."""
+        return WATCHED_SECONDS if watched and len(self._jobs) < _SHORT_QUEUE else FRESH_SECONDS
+
+    def ask(self, handles: Sequence[str | None], fresh: float) -> tuple[dict[str | None, Outcome], Place | None]:
         """Queue whichever of these was not tried lately. This never waits for the judge."""
         with self._lock:
             idle = not self._jobs
-            outcomes = {handle: self._outcome(handle) for handle in handles}
+            outcomes = {handle: self._outcome(handle, fresh) for handle in handles}
             if idle and self._jobs:
                 threading.Thread(target=self._work, name=f"fetch {self._judge.name}", daemon=True).start()
             keys, now = set(map(_key, handles)), time.monotonic()
@@ -75,10 +82,11 @@ class Refresher:
         """The seconds until the judge is asked anything again."""
         return max(self._resting_until - time.monotonic(), 0)
 
-    def _outcome(self, handle: str | None) -> Outcome:
+    def _outcome(self, handle: str | None, fresh: float) -> Outcome:
         key = _key(handle)
-        outcome, until = self._outcomes.get(key, (Outcome.FAILED, 0.0))
-        if time.monotonic() < until:
+        outcome, when = self._outcomes.get(key, (Outcome.FAILED, -math.inf))
+        lasts = {Outcome.FAILED: REST_SECONDS, Outcome.FETCHED: fresh if handle else FRESH_SECONDS}
+        if time.monotonic() < when + lasts.get(outcome, FRESH_SECONDS):
             return outcome
         if key not in self._jobs:
             if self.rest_left():
@@ -95,8 +103,7 @@ class Refresher:
         while True:
             outcome = self._run(job)
             with self._lock:
-                lasts = REST_SECONDS if outcome is Outcome.FAILED else FRESH_SECONDS
-                self._outcomes[key] = outcome, time.monotonic() + lasts
+                self._outcomes[key] = outcome, time.monotonic()
                 del self._jobs[key]
                 if self.rest_left():
                     self._jobs.clear()

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, Protocol
@@ -17,6 +17,7 @@ from cachetools import LRUCache
 from ojskill import banks
 from ojskill.api import fetching, inputs, preparing, refresher
 from ojskill.api.fit import Fit
+from ojskill.api.marks import MarkBook, with_marks
 from ojskill.api.refresher import CATALOGUE, Outcome, Place, Refresher
 from ojskill.errors import InputError, ServiceError
 from ojskill.fitted import Fitted
@@ -25,6 +26,7 @@ from ojskill.records import Problems
 from ojskill.store import fitfile
 from ojskill.store.database import Database, connect
 from ojskill.store.files import FilePath
+from ojskill.store.marks import Mark
 
 _SCORED_KEPT = 256  # people or clubs of one judge; a long history takes about 200 kB
 
@@ -38,6 +40,19 @@ class Answers(Fit):
 
     def _described(self, problems: Sequence[Problems] = ()) -> Fitted:
         return super()._described(problems) if problems else self.fitted
+
+    def marked(self, handles: Sequence[str], marks: Sequence[Mark], until: date | None = None) -> "Answers":
+        """For these users, with their marks. Nothing is kept of it, since the marks may be one visitor's own."""
+        if not marks:
+            return self
+        fitted, users = self.fitted, np.unique(self.fitted.user_positions(list(handles)))
+        alone = replace(
+            fitted,
+            data=replace(fitted.data, history=fitted.data.history.select(users)),
+            posterior=fitted.posterior.select(users),
+            rated_history=fitted.rated_history and fitted.rated_history.select(users),
+        )
+        return Answers(with_marks(alone, marks, inputs.end_of(until)))
 
 
 class _Members(Answers):
@@ -71,20 +86,22 @@ class Readiness:
 
 class Source(Protocol):
     name: str
+    book: MarkBook
 
-    def check(self, handles: Sequence[str]) -> Readiness:
-        """Quickly, and with a fetch started in the background if one is due."""
+    def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
+        """Quickly, and with a fetch started in the background if one is due, as it is sooner for a `watched` handle."""
 
     def answers(self, known: Sequence[str], until: date | None = None) -> Answers:
-        """For handles that `check` found ready."""
+        """For handles that `check` found ready, and without stored marks."""
 
 
 class ServedFit:
     def __init__(self, name: str, path: FilePath) -> None:
         self.name = name
         self._answers = _Members(preparing.described(fitfile.load(path), []))
+        self.book = MarkBook.of_fit(Path(path).resolve(), self._answers.fitted.data.history)
 
-    def check(self, handles: Sequence[str]) -> Readiness:
+    def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
         members = self._answers.fitted.data.history.index
         unknown = tuple(handle for handle in handles if handle.casefold() not in members)
         return Readiness(known=tuple(handle for handle in handles if handle not in unknown), unknown=unknown)
@@ -102,15 +119,17 @@ class ServedJudge:
         self._loading, self._lock = threading.Lock(), threading.Lock()
         self._bank: tuple[int | None, Answers] | None = None  # with when its catalogue was fetched
         self._scored: LRUCache[tuple[Any, ...], Answers] = LRUCache(_SCORED_KEPT)
+        self.book = MarkBook.of_judge(name, db)
 
-    def check(self, handles: Sequence[str]) -> Readiness:
+    def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
         with self._database() as database:
             feeds = {handle: database.feed(self.name, "user", handle) for handle in handles}
             catalogued = database.catalogue_fetched(self.name) is not None
             catalogue_due = fetching.catalogue_is_due(database, self.name)
         ages = {handle: time.time() - feed.fetched for handle, feed in feeds.items() if feed and feed.fetched}
-        due = [handle for handle in handles if ages.get(handle, math.inf) >= refresher.FRESH_SECONDS]
-        outcomes, place = self._refresher.ask([*due, CATALOGUE] if catalogue_due else due)
+        fresh = self._refresher.fresh_seconds(watched)
+        due = [handle for handle in handles if ages.get(handle, math.inf) >= fresh]
+        outcomes, place = self._refresher.ask([*due, CATALOGUE] if catalogue_due else due, fresh)
         unknown = tuple(handle for handle in due if outcomes[handle] is Outcome.UNKNOWN)
         known = tuple(handle for handle in ages if handle not in unknown)
         if handles and len(unknown) == len(handles):

@@ -14,7 +14,8 @@ def exposure(host: str, fits: tuple[Path, ...]) -> str:
     shown = f" They can see every handle, solve and estimate in {', '.join(fit.name for fit in fits)}." * bool(fits)
     return (
         f"Anyone who can reach {host} can use this server: it has no login and no encryption.{shown} They can have "
-        "it fetch any handle from a judge, in this machine's name and at the judge's pace, and read what it has stored."
+        "it fetch any handle from a judge, in this machine's name and at the judge's pace, and read what it has "
+        "fetched. Stored marks are not used: each visitor's stay in their browser."
     )
 
 
@@ -52,8 +53,10 @@ def serve(
     with web.listen(host, port) as listener:
         bound, port = listener.getsockname()[:2]
         name = "localhost" if ip_address(bound).is_unspecified else f"[{host}]" if ":" in host else host
-        app = web.create_app(fits, db=db, hosts=[name, *hosts], origins=[site.rstrip("/") for site in origins])
-        if public := [*hosts, *origins] if ip_address(bound).is_loopback else [f"this machine's port {port}"]:
+        public = [*hosts, *origins] if ip_address(bound).is_loopback else [f"this machine's port {port}"]
+        sites = [site.rstrip("/") for site in origins]
+        app = web.create_app(fits, db=db, name=name, hosts=hosts, origins=sites, exposed=bool(public))
+        if public:
             note(exposure(" or ".join(public), fits))
         note(f"Serving at http://{name}:{port}/ until Ctrl-C.")
         if show:

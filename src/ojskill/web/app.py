@@ -18,7 +18,7 @@ from ojskill.api import served
 from ojskill.errors import InputError, ServiceError
 from ojskill.report import templates
 from ojskill.store.files import FilePath
-from ojskill.web import asking, pages, routes
+from ojskill.web import asking, marks, pages, routes
 from ojskill.web.guard import Guard
 from ojskill.web.language import language_of
 
@@ -36,10 +36,15 @@ def create_app(
     fits: Sequence[FilePath] = (),
     *,
     db: FilePath | None = None,
+    name: str = "localhost",
     hosts: Collection[str] = (),
     origins: Sequence[str] = (),
+    exposed: bool = False,
 ) -> ASGIApp:
-    """`hosts` are further names of this server, and `origins` the sites whose scripts may read its answers."""
+    """`hosts` are further names of this server, and `origins` the sites whose scripts may read its answers.
+
+    With either of those, or if it is `exposed` beyond loopback, the server is shared and uses no stored marks.
+    """
     app = FastAPI(
         title="ojskill",
         version=version("ojskill"),
@@ -49,17 +54,19 @@ def create_app(
         redirect_slashes=False,
     )
     app.state.desks = asking.desks(served.sources(fits, db, reserved=_FOR_PROGRAMS))
-    for name, folder in _FOLDERS.items():
-        app.mount(f"/static/{name}", StaticFiles(directory=folder))
+    app.state.shared = bool(exposed or hosts or origins)
+    for part, folder in _FOLDERS.items():
+        app.mount(f"/static/{part}", StaticFiles(directory=folder))
     app.include_router(routes.router)
+    app.include_router(marks.router)
     app.include_router(pages.router)
     for kind in (HTTPException, RequestValidationError, InputError, ServiceError, Exception):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(GZipMiddleware, compresslevel=4)  # within a tenth of the best size, in a third of the time
     if origins:
-        exposed = ["Retry-After", "X-History-Age", "X-Total-Count"]
-        app.add_middleware(CORSMiddleware, allow_origins=origins, expose_headers=exposed)
-    return Guard(app, hosts)
+        headers = ["Retry-After", "X-History-Age", "X-Total-Count"]
+        app.add_middleware(CORSMiddleware, allow_origins=origins, expose_headers=headers)
+    return Guard(app, [name, *hosts])
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
@@ -77,7 +84,7 @@ def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
         case HTTPException():
             return error.status_code, error.detail, error.headers
         case RequestValidationError():
-            return 422, " ".join(f"{fault['loc'][1]}: {fault['msg']}." for fault in error.errors()[:5]), None
+            return 422, " ".join(f"{fault['loc'][:2][-1]}: {fault['msg']}." for fault in error.errors()[:5]), None
         case InputError():
             return 400, str(error), None
         case ServiceError():

@@ -70,8 +70,8 @@ class Desk:
     def __init__(self, source: Source, lanes: Lanes) -> None:
         self.source, self.lanes, self._watching = source, lanes, 0
 
-    async def check(self, handles: Sequence[str]) -> Readiness:
-        return await run_in_threadpool(self.source.check, handles)
+    async def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
+        return await run_in_threadpool(self.source.check, handles, watched)
 
     async def settled(self, handles: Sequence[str]) -> Readiness:
         """Wait a while for a fetch. If some handle cannot be answered for, that is a 404 or a 503."""
@@ -87,6 +87,13 @@ class Desk:
         if found.unknown:
             raise HTTPException(404, f"{self.source.name} has no user {some(found.unknown, 20)}.")
         return self.required(found)
+
+    async def about(self, handles: Sequence[str], task: Callable[[Sequence[str]], Result]) -> Result:
+        """Work for a page, on the handles that the source knows. Its script has already told of the others."""
+        found = self.required(await self.check(distinct(handles)))
+        if handles and not found.known:
+            raise HTTPException(404, "There is no such user.")
+        return await self.lanes.work(lambda: task(found.known))
 
     def required(self, found: Readiness) -> Readiness:
         if found.ready:

@@ -1,5 +1,6 @@
 """What every request must pass, and the headers that every answer gets."""
 
+import math
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
@@ -8,6 +9,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LONGEST_ADDRESS = 8000  # bytes of path and query; RFC 9110 asks every server and proxy to take this many
+LONGEST_BODY = 2_000_000  # bytes: the most marks that a visitor may bring, at 100 bytes each
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; "
@@ -46,12 +48,15 @@ class Guard:
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
         host = host_name(headers.get("host", ""))
+        length = math.inf if "transfer-encoding" in headers else int(headers.get("content-length", 0))
         if host not in self._hosts and host != scope["server"][0]:
             status, detail = 400, "This server does not answer to that host name. Its operator can add --allow-host."
         elif len(scope["raw_path"]) + len(scope["query_string"]) > LONGEST_ADDRESS:
             status, detail = 414, f"The address is over {LONGEST_ADDRESS:,} bytes long. Ask for less at once."
-        elif headers.get("content-length", "0") != "0" or "transfer-encoding" in headers:
-            status, detail = 413, "No route takes a body. Send a GET, with the options in its query."
+        elif length and not (scope["method"] == "POST" and scope["path"].startswith("/data/")):
+            status, detail = 413, "This route takes no body. Send a GET, with the options in its query."
+        elif length > LONGEST_BODY:
+            status, detail = 413, f"A body must state its length, and be at most {LONGEST_BODY:,} bytes."
         else:
             return None
         return JSONResponse({"detail": detail}, status, {"Connection": "close"})

@@ -9,15 +9,18 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
 from ojskill.api.served import Answers
+from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.report import templates
 from ojskill.report.numbers import Part
 from ojskill.report.opening import SITES
 from ojskill.report.people import MOST_MEMBERS
 from ojskill.report.profiles import AIMS
 from ojskill.web import views
-from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, AtDesk, Desk, Handle, distinct
+from ojskill.web.asking import MOST_PICKS, AtDesk, Handle, distinct
+from ojskill.web.guard import LONGEST_BODY
 from ojskill.web.language import COOKIE, LANGUAGES, Language, Spoken
-from ojskill.web.schemas import Count, Level, Members, Seed, Skips
+from ojskill.web.schemas import Count, Level, Members, Minutes, Seed
+from ojskill.web.visits import MOST_MARKS, Visit, Visiting, WithOwnMarks
 
 _ENVIRONMENTS = {
     code: templates.environment(Path(__file__).with_name("templates"), phrases=language.phrases)
@@ -36,56 +39,57 @@ def render(name: str, language: Language, source: str = "", *, status: int = 200
         "handle": values.get("handle"),
         "cookie": COOKIE,
         "mostMembers": MOST_MEMBERS,
-        "mostSkips": MOST_SKIPS,
+        "mostMarks": MOST_MARKS,
+        "longestFile": LONGEST_BODY * 3 // 4,  # it grows a little as JSON
+        "attemptMinutes": ATTEMPT_MINUTES,
     }
     template = _ENVIRONMENTS[language.code].get_template(f"{name}.html.j2")
     page = template.render(data=data, language=language.code, shared=templates.SHARED_SCRIPTS, page=name, **values)
     return HTMLResponse(page, status, {"Vary": "Accept-Language, Cookie"})
 
 
-async def _part(desk: Desk, handles: list[str], view: Callable[[Answers, Sequence[str]], Part]) -> JSONResponse:
-    """Of those that the source knows. The script has already told the reader of the others."""
-    found = desk.required(await desk.check(distinct(handles)))
-    if handles and not found.known:
-        raise HTTPException(404, "There is no such user.")
-    return await desk.lanes.work(lambda: JSONResponse(view(desk.source.answers(found.known), found.known)))
-
-
 @router.get("/data/{source}/status")
 async def status(
-    desk: AtDesk, language: Spoken, user: Annotated[tuple[Handle, ...], Query(max_length=MOST_MEMBERS)] = ()
-) -> JSONResponse:
-    return JSONResponse(views.status(await desk.check(distinct(user)), language))
-
-
-@router.get("/data/{source}/person")
-async def person_data(desk: AtDesk, user: Handle) -> JSONResponse:
-    return await _part(desk, [user], lambda fit, known: views.person(fit, user))
-
-
-@router.get("/data/{source}/picks")
-async def picks_data(
     desk: AtDesk,
     language: Spoken,
-    user: Handle,
-    seed: Seed,
-    skip: Annotated[Skips, Query(default_factory=list)],
-    hide: bool = False,
+    user: Annotated[tuple[Handle, ...], Query(max_length=MOST_MEMBERS)] = (),
+    watched: bool = False,
+) -> JSONResponse:
+    return JSONResponse(views.status(await desk.check(distinct(user), watched and len(user) == 1), language))
+
+
+@router.api_route("/data/{source}/person", methods=["GET", "POST"])
+async def person_data(visit: WithOwnMarks, user: Handle) -> JSONResponse:
+    def view(known: Sequence[str]) -> JSONResponse:
+        marks = visit.marks(known)
+        fit = visit.desk.source.answers(known).marked(known, marks)
+        return JSONResponse(views.person(fit, user) | views.attempts(fit, user, marks))
+
+    return await visit.desk.about([user], view)
+
+
+@router.api_route("/data/{source}/picks", methods=["GET", "POST"])
+async def picks_data(
+    visit: WithOwnMarks, language: Spoken, user: Handle, seed: Seed, hide: bool = False, minutes: Minutes | None = None
 ) -> JSONResponse:
     options = {"seed": seed, "hide_difficulty": hide}
-    return await _part(desk, [user], lambda fit, known: views.picks(fit, user, language, skip, **options))
+    return await _part(visit, [user], lambda fit, known: views.picks(fit, user, language, minutes, **options))
 
 
 @router.get("/data/{source}/club")
 async def club_data(
-    desk: AtDesk, language: Spoken, user: Annotated[Members, Query()], seed: Seed, n: Count, level: Level
+    visit: Visiting, language: Spoken, user: Annotated[Members, Query()], seed: Seed, n: Count, level: Level
 ) -> JSONResponse:
-    return await _part(desk, user, lambda fit, known: views.club(fit, known, language, seed=seed, n=n, level=level))
+    return await _part(visit, user, lambda fit, known: views.club(fit, known, language, seed=seed, n=n, level=level))
 
 
 @router.get("/data/{source}/problems")
-async def problems_data(desk: AtDesk) -> JSONResponse:
-    return await _part(desk, [], lambda fit, known: views.problems(fit))
+async def problems_data(visit: Visiting) -> JSONResponse:
+    return await _part(visit, [], lambda fit, known: views.problems(fit))
+
+
+async def _part(visit: Visit, handles: list[str], view: Callable[[Answers, Sequence[str]], Part]) -> JSONResponse:
+    return await visit.desk.about(handles, lambda known: JSONResponse(view(visit.answers(known), known)))
 
 
 @router.get("/")

@@ -10,7 +10,8 @@ from fastapi import APIRouter, Query, Response
 from ojskill.api.served import Answers
 from ojskill.tables import to_csv, to_json
 from ojskill.web import schemas
-from ojskill.web.asking import AtDesk, Desk, Handle, distinct
+from ojskill.web.asking import Handle, distinct
+from ojskill.web.visits import Visit, Visiting
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": schemas.Refusal, "description": description}
@@ -28,12 +29,12 @@ Question = Callable[[Answers, Sequence[str]], pd.DataFrame]
 
 
 async def _table(
-    desk: Desk, handles: list[str], ask: Question, form: str, until: date | None = None, *, one: bool = False
+    visit: Visit, handles: list[str], ask: Question, form: str, until: date | None = None, *, one: bool = False
 ) -> Response:
-    found = await desk.settled(distinct(handles))
+    found = await visit.desk.settled(distinct(handles))
 
     def answer() -> Response:
-        frame = ask(desk.source.answers(found.known, until), found.known)
+        frame = ask(visit.answers(found.known, until), found.known)
         headers = {} if found.age is None else {"X-History-Age": str(max(round(found.age), 0))}
         if "total" in frame.attrs:
             headers["X-Total-Count"] = str(frame.attrs["total"])
@@ -42,7 +43,7 @@ async def _table(
         text = to_json(frame)
         return Response(text.strip("[]\n") if one else text, headers=headers, media_type="application/json")
 
-    return await desk.lanes.work(answer)
+    return await visit.desk.lanes.work(answer)
 
 
 def _users(fit: Answers, handles: Sequence[str]) -> pd.DataFrame:
@@ -56,43 +57,43 @@ def _picks(query: schemas.PicksQuery) -> Question:
 
 # A handle in a fit may hold a slash, so the routes with a longer path come first.
 @router.get("/users/{handle:path}/picks", response_model=list[schemas.Pick])
-async def picks(desk: AtDesk, handle: Handle, query: Annotated[schemas.PicksQuery, Query()]) -> Response:
+async def picks(visit: Visiting, handle: Handle, query: Annotated[schemas.PicksQuery, Query()]) -> Response:
     """Problems to practise, as `ojskill recommend` gives them."""
-    return await _table(desk, [handle], _picks(query), query.format)
+    return await _table(visit, [handle], _picks(query), query.format)
 
 
 @router.get("/users/{handle:path}/progress", response_model=list[schemas.Week])
-async def progress(desk: AtDesk, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
+async def progress(visit: Visiting, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """The skill after each active week, as `ojskill progress` gives it."""
-    return await _table(desk, [handle], Answers.progress, query.format, query.until)
+    return await _table(visit, [handle], Answers.progress, query.format, query.until)
 
 
 @router.get("/users/{handle:path}/topics", response_model=list[schemas.Topic])
-async def topics(desk: AtDesk, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
+async def topics(visit: Visiting, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """Points above or below the skill on each tag, as `ojskill topics` gives them."""
-    return await _table(desk, [handle], Answers.topics, query.format, query.until)
+    return await _table(visit, [handle], Answers.topics, query.format, query.until)
 
 
 @router.get("/users/{handle:path}", response_model=schemas.User)
-async def user(desk: AtDesk, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
+async def user(visit: Visiting, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """One row of `ojskill users`."""
-    return await _table(desk, [handle], _users, query.format, query.until, one=True)
+    return await _table(visit, [handle], _users, query.format, query.until, one=True)
 
 
 @router.get("/users", response_model=list[schemas.User])
-async def group(desk: AtDesk, query: Annotated[schemas.GroupQuery, Query()]) -> Response:
+async def group(visit: Visiting, query: Annotated[schemas.GroupQuery, Query()]) -> Response:
     """The rows of `ojskill users` for several users, best first."""
-    return await _table(desk, query.user, _users, query.format, query.until)
+    return await _table(visit, query.user, _users, query.format, query.until)
 
 
 @router.get("/picks", response_model=list[schemas.Pick])
-async def group_picks(desk: AtDesk, query: Annotated[schemas.GroupPicksQuery, Query()]) -> Response:
+async def group_picks(visit: Visiting, query: Annotated[schemas.GroupPicksQuery, Query()]) -> Response:
     """One set that none of the users has solved, with a row for each member and problem."""
-    return await _table(desk, query.user, _picks(query), query.format)
+    return await _table(visit, query.user, _picks(query), query.format)
 
 
 @router.get("/problems", response_model=list[schemas.Problem])
-async def problems(desk: AtDesk, query: Annotated[schemas.ProblemsQuery, Query()]) -> Response:
+async def problems(visit: Visiting, query: Annotated[schemas.ProblemsQuery, Query()]) -> Response:
     """Some rows of `ojskill problems`, easiest first. The header `X-Total-Count` says how many there are in all."""
 
     def page(fit: Answers, users: Sequence[str]) -> pd.DataFrame:
@@ -100,4 +101,4 @@ async def problems(desk: AtDesk, query: Annotated[schemas.ProblemsQuery, Query()
         frame.attrs = {"total": len(frame)}
         return frame.iloc[query.offset : query.offset + query.limit]
 
-    return await _table(desk, [], page, query.format)
+    return await _table(visit, [], page, query.format)

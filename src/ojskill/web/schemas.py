@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from ojskill.options import MOST_MINUTES
 from ojskill.report.people import MOST_MEMBERS
 from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, Handle
 
@@ -14,6 +15,7 @@ _MOST_TAGS = 20
 Members = Annotated[list[Handle], Field(min_length=1, max_length=MOST_MEMBERS, description="Repeat it for each user.")]
 Level = Literal["easy", "moderate", "hard", "any"]
 Count = Annotated[int, Field(ge=1, le=MOST_PICKS)]
+Minutes = Annotated[float, Field(ge=1, le=MOST_MINUTES, description="That the chance allows for a solve.")]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Skips = Annotated[list[str], Field(max_length=MOST_SKIPS, description="Ids never to offer.")]
 Tags = Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=_MOST_TAGS)]
@@ -38,6 +40,7 @@ class PicksQuery(TableQuery):
 
     level: Level | None = None
     chance: float | None = Field(None, gt=0, lt=1)
+    minutes: Minutes | None = None
     n: Count = 10
     seed: Seed = 0
     ladder: bool = False

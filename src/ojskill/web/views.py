@@ -10,11 +10,13 @@ import pandas as pd
 
 from ojskill import results
 from ojskill.api.served import Answers, Readiness
+from ojskill.assemble import locate
 from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.report import estimates, people
 from ojskill.report.numbers import Part, rounded
 from ojskill.report.profiles import AIMS, PICKS
+from ojskill.store.marks import Mark
 from ojskill.web.language import Language
 
 
@@ -44,11 +46,40 @@ def person(fit: Answers, handle: str) -> Part:
     }
 
 
-def picks(fit: Answers, handle: str, language: Language, skip: Sequence[str], **options: Any) -> Part:
+def attempts(fit: Answers, handle: str, marks: Sequence[Mark]) -> Part:
+    """A person's attempts and record, and the marks that they can take back. `id` is a mark's problem as shown."""
+    fitted, catalogue = fit.fitted, fit.fitted.data.catalogue
+    user = fitted.user_positions([handle])
+    frame = results.attempts(fitted, int(user[0]))
+    places = locate(catalogue, [mark.problem for mark in marks])
+    record = results.record(frame)
+    return {
+        "attempts": {
+            "id": frame.problem.tolist(),
+            "title": frame.title.tolist(),
+            "url": people.links(frame.url),
+            "started": rounded(frame.started, 0),
+            "ended": rounded(frame.ended, 0),
+            "ending": frame.ending.tolist(),
+            "chance": rounded(frame.chance, 2),
+        },
+        "record": {**record._asdict(), "expected": round(record.expected, 1)},
+        "footing": results.footings(fitted, user)[0],
+        "marks": [
+            {"id": catalogue.ids[at] if at >= 0 else mark.problem, "title": catalogue.title[at] if at >= 0 else ""}
+            | {"problem": mark.problem, "time": mark.time, "verdict": mark.verdict}
+            for mark, at in zip(marks, places, strict=True)
+        ],
+    }
+
+
+def picks(fit: Answers, handle: str, language: Language, minutes: float | None, **options: Any) -> Part:
     """A list for each level, and one to upsolve: from contests if any is left there, or else from failed tries."""
-    lists = {level: fit.recommend(handle, n=PICKS, level=level, fill=True, skip=skip, **options) for level in AIMS}
+    # The browser remembers one choice of minutes for every source, and only one model can use it.
+    options["minutes"] = minutes if fit.fitted.model == "joint" else None
+    lists = {level: fit.recommend(handle, n=PICKS, level=level, fill=True, **options) for level in AIMS}
     listed = {level: _listed(frame, language) for level, frame in lists.items()}
-    shown = {*skip, *(pick["id"] for own in listed.values() for pick in own)}
+    shown = {pick["id"] for own in listed.values() for pick in own}
 
     def others(**aim: Any) -> list[Part]:
         return _listed(fit.recommend(handle, n=PICKS, skip=shown, **aim, **options), language)
@@ -80,7 +111,7 @@ def _difficulty(fit: Answers) -> Floats:
 def _about(fit: Answers) -> Part:
     fitted = fit.fitted
     credit = " ".join([fitted.credit, *fitted.scale_notes]).strip()
-    return {"places": results.level_places(_difficulty(fit)), "credit": credit}
+    return {"places": results.level_places(_difficulty(fit)), "credit": credit, "timed": fitted.model == "joint"}
 
 
 def _progress(fit: Answers, handles: Sequence[str]) -> pd.DataFrame | None:

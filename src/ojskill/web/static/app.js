@@ -9,18 +9,22 @@ const Memory = {
   held: new Map(),
   get(name, otherwise) {
     try {
-      return JSON.parse(localStorage.getItem(`ojskill:${name}`)) ?? Memory.held.get(name) ?? otherwise;
+      return Memory.held.get(name) ?? JSON.parse(localStorage.getItem(`ojskill:${name}`)) ?? otherwise;
     } catch {
-      return Memory.held.get(name) ?? otherwise;
+      return otherwise;
     }
   },
+  // Gives whether the value will outlast the page.
   set(name, value) {
     try {
       localStorage.setItem(`ojskill:${name}`, JSON.stringify(value));
+      Memory.held.delete(name);
     } catch {
       Memory.held.set(name, value);
     }
+    return !Memory.held.has(name);
   },
+  forget: (name) => localStorage.removeItem(`ojskill:${name}`),
 };
 
 const personAddress = (source, handle) => `/${encodeURIComponent(source)}/users/${encodeURIComponent(handle)}`;
@@ -37,11 +41,14 @@ function todaysSeed() {
   return now.getFullYear() * 10000 + (now.getMonth() + 1) * 100 + now.getDate();
 }
 
-async function ask(name, query) {
-  const reply = await fetch(routeTo("data", name, query)).catch(() => null);
+// With something to send, this is a POST. Under the page's own referrer policy, it might not name its origin.
+async function ask(name, query, sent) {
+  const headers = { "Content-Type": "application/json" };
+  const post = sent && { method: "POST", headers, body: JSON.stringify(sent), referrerPolicy: "strict-origin" };
+  const reply = await fetch(routeTo("data", name, query), post).catch(() => null);
   if (!reply) throw new Error(t("The server does not answer."));
-  if (reply.status === 503) throw new Error(t("The server is busy."));
   const body = await reply.json().catch(() => ({ detail: t("The server does not answer.") }));
+  if (reply.status === 503) throw new Error(t("The server is busy, or cannot use its files. Its log says which."));
   if (!reply.ok) throw new Error(body.detail);
   if ("places" in body) [DATA.places, byId("credit").textContent] = [body.places, body.credit];
   return body;

@@ -3,15 +3,15 @@
 
 const FEW_SOLVES = 5; // below which `recommend` too calls its chances rough
 const RECENT_DAYS = 90;
-const SKIP_BYTES = 7000; // of the longest address that the server takes, which leaves room for any handle
-const SKIPS = `skipped:${DATA.source}:${DATA.handle.toLowerCase()}`;
 
-function inWords(user, above) {
+function inWords(user, above, timed) {
   const values = { skill: points(user.median), low: points(user.low), high: points(user.high) };
   const sentences = user.unbounded
     ? [t("At least {low}. No problem here is hard enough to show where it ends.", values)]
     : [
-        t("An even chance on a problem of difficulty {skill}.", values),
+        timed
+          ? t("An even chance of solving a problem of difficulty {skill} unaided within two hours.", values)
+          : t("An even chance on a problem of difficulty {skill}.", values),
         t("The skill is between {low} and {high}, with 95% probability.", values),
       ];
   if (user.solved < FEW_SOLVES) sentences.push(t("With so few solves, this is little more than a guess."));
@@ -31,17 +31,30 @@ function recentChange(weeks) {
   return before && signed(points(weeks.at(-1).median - before.median));
 }
 
-function showStanding(user, weeks, above) {
+function showFooting(footing) {
+  const doubt = {
+    untested: t("Too few recent contests or attempts have tested this skill."),
+    ahead: t("Your practice runs well ahead of your tests, and a judge's log cannot show help."),
+  }[footing];
+  byId("footing").hidden = !doubt;
+  byId("footing").replaceChildren(
+    element("b", {}, doubt),
+    " ",
+    t("To settle it, Start a few picks, or enter a contest."),
+  );
+}
+
+function showStanding(user, weeks, above, timed) {
   byId("name").textContent = user.name;
   const skill = Object.assign(difficultyMark(user.unbounded ? user.low : user.median), {
     textContent: skillText(user),
   });
   byId("skill").replaceChildren(skill, " ", element("small", {}, skillInterval(user)));
-  byId("in-words").textContent = inWords(user, above);
+  byId("in-words").textContent = inWords(user, above, timed);
   const facts = [
     [t("Contest level"), points(user.contestLevel), t("an even chance during a contest")],
     [t("Solved"), count(user.solved)],
-    [t("Last {days} days", { days: RECENT_DAYS }), recentChange(weeks), t("up to the last submission")],
+    [t("Last {days} days", { days: RECENT_DAYS }), recentChange(weeks), t("up to when last active")],
     [t("Last active"), user.lastActive],
   ];
   const fact = ([name, value, hint = ""]) =>
@@ -96,62 +109,86 @@ function showTopics(part) {
   listing(byId("topics"), { columns, rows: () => topics, order: () => "-solved", size: 8, prefix: "topic-" });
 }
 
-function skipButton(pick, card, place) {
-  const skip = async () => {
-    const skips = [...new Set([...Memory.get(SKIPS, []), pick.id])].slice(-DATA.mostSkips);
-    while (routeTo("data", "picks", { skip: skips }).length > SKIP_BYTES) skips.shift();
-    Memory.set(SKIPS, skips);
-    await showPicks();
+function pickButtons(pick, card, place) {
+  const skipped = async () => {
+    await skip(pick);
     const buttons = card.querySelectorAll(".skip");
-    (buttons[Math.min(place, buttons.length - 1)] ?? byId("unskip")).focus();
+    buttons[Math.min(place, buttons.length - 1)]?.focus({ preventScroll: true });
   };
-  const ariaLabel = t("Skip {id}", pick);
-  return element("button", { type: "button", className: "skip", ariaLabel, onclick: skip }, t("Skip"));
+  return element(
+    "span",
+    { className: "actions" },
+    button(t("Start"), () => start(pick), {
+      className: "small start",
+      value: pick.id,
+      ariaLabel: t("Start {id}", pick),
+    }),
+    button(t("Skip"), skipped, { className: "small skip", ariaLabel: t("Skip {id}", pick) }),
+  );
 }
 
 let latestPicks; // answers can overtake each other, and only the last question counts
 
 function showPicks() {
-  const [skip, hide, seed] = [Memory.get(SKIPS, []), Memory.get("hide-difficulty", false), todaysSeed()];
-  byId("hide").checked = hide;
-  const asked = (latestPicks = ask("picks", { user: DATA.handle, seed, skip, hide }));
+  const [hide, minutes] = [Memory.get("hide-difficulty", false), Memory.get("minutes", DATA.attemptMinutes)];
+  [byId("hide").checked, byId("minutes").value] = [hide, minutes];
+  const query = { user: DATA.handle, seed: todaysSeed(), hide, minutes };
+  const asked = (latestPicks = ask("picks", query, Marks.brought()));
   return busy(document.querySelector(".picks"), async () => {
-    const { lists, contests } = await asked;
+    const { lists, contests, timed } = await asked;
     if (asked !== latestPicks) return latestPicks;
     for (const card of document.querySelectorAll("[data-list]")) {
       const picks = lists[card.dataset.list];
-      card.querySelector("ol").replaceChildren(...picks.map((pick, at) => pickItem(pick, skipButton(pick, card, at))));
+      card.querySelector("ol").replaceChildren(...picks.map((pick, at) => pickItem(pick, pickButtons(pick, card, at))));
       card.querySelector(".empty").hidden = picks.length > 0;
     }
+    showRunningPicks();
     byId("upsolve-from").textContent = contests
       ? t("Unsolved problems of contests that you entered or began.")
       : t("Problems that you tried and have not solved yet.");
     byId("today").textContent = new Date().toLocaleDateString(document.documentElement.lang, { dateStyle: "long" });
-    byId("unskip").textContent = t("Bring back {count} skipped", { count: skip.length });
-    byId("unskip").hidden = !skip.length;
+    byId("minutes").parentElement.hidden = byId("meaning").hidden = !timed;
+    const time = byId("minutes").selectedOptions[0]?.text;
+    byId("meaning").textContent = t("A chance is that of solving the problem unaided within {time}.", { time });
   });
 }
 
 byId("hide").onchange = ({ target }) => {
   Memory.set("hide-difficulty", target.checked);
+  drawAttempts();
   showPicks();
 };
-byId("unskip").onclick = () => {
-  Memory.set(SKIPS, []);
-  byId("hide").focus();
+byId("minutes").onchange = ({ target }) => {
+  Memory.set("minutes", Number(target.value));
   showPicks();
 };
 
-load([DATA.handle], async () => {
-  const [{ members, curves, above, solves, topics }] = await Promise.all([
-    ask("person", { user: DATA.handle }),
-    showPicks(),
-  ]);
+let latestPerson;
+let lastAnswer; // that was drawn, as text
+
+// Draws the page again if anything about the person has changed.
+async function refresh() {
+  const asked = (latestPerson = ask("person", { user: DATA.handle }, Marks.brought()));
+  const picking = lastAnswer ? null : showPicks();
+  const answer = await asked;
+  if (asked !== latestPerson) return latestPerson;
+  if (JSON.stringify(answer) === lastAnswer) return;
+  lastAnswer = JSON.stringify(answer);
+  const { members, curves, above, solves, topics, footing, timed } = answer;
   const [[user], [curve]] = [rowsOf(members), curves];
   const weeks = curve ? rowsOf(curve.weeks) : [];
+  await picking;
   byId("content").hidden = false;
-  showStanding(user, weeks, above);
+  showAttempts(answer);
+  showStanding(user, weeks, above, timed);
+  showFooting(footing);
   showTopics(topics);
   showProgress(curve, weeks, rowsOf(solves));
   rememberVisit(user.name);
+  if (!picking) await showPicks();
+}
+
+load([DATA.handle], async () => {
+  await Marks.open();
+  await refresh();
 });

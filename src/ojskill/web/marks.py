@@ -1,0 +1,104 @@
+"""The routes by which a person's page stores marks, and saves and loads them as CSV."""
+
+import io
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+import pandas as pd
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+
+from ojskill import tables
+from ojskill.api.marks import marks_in, marks_table
+from ojskill.errors import InputError
+from ojskill.web.asking import Handle
+from ojskill.web.visits import MOST_MARKS, SentMarks, Visiting, WithOwnMarks
+
+_MOST_COLUMNS = 20  # of a loaded file, which needs four
+
+router = APIRouter(prefix="/data/{source}/marks", include_in_schema=False)
+
+
+class Changes(BaseModel):
+    add: SentMarks = []
+    remove: SentMarks = []
+
+
+class Upload(BaseModel):
+    text: str
+
+
+@router.get("")
+async def keeping(visit: Visiting, user: Handle) -> JSONResponse:
+    """Where the page is to keep this person's marks, and the time, since a browser's clock may be wrong."""
+
+    def view(known: Sequence[str]) -> JSONResponse:
+        aliases = visit.desk.source.answers(known).fitted.data.history.aliases
+        with visit.book() as book:
+            name = book.current_names([user])[user]
+        handles = [name, user, *(alias for alias, member in aliases.items() if member == name)]
+        return JSONResponse({"shared": visit.shared, "handles": handles, "now": time.time()})
+
+    return await visit.desk.about([user], view)
+
+
+@router.post("")
+async def change(request: Request, visit: Visiting, user: Handle, changes: Changes) -> JSONResponse:
+    if visit.shared:
+        raise HTTPException(403, "This server is shared, so it stores no marks. Load the page again.")
+    if not _is_from_own_page(request):
+        raise HTTPException(403, "Only this server's own pages may store a mark.")
+
+    def store(known: Sequence[str]) -> JSONResponse:
+        add, remove = ([mark.of(user) for mark in marks] for marks in (changes.add, changes.remove))
+        with visit.book() as book:
+            return JSONResponse({"added": book.change(user, add=add, remove=remove)})
+
+    return await visit.desk.about([user], store)
+
+
+def _is_from_own_page(request: Request) -> bool:
+    """A browser names the origin of every POST that a script sends. Another port of this machine is another site."""
+    origin = urlsplit(request.headers.get("origin", ""))
+    return (origin.scheme, origin.netloc) == ("http", request.headers["host"])
+
+
+@router.post("/saved")
+async def saved(visit: WithOwnMarks, user: Handle) -> JSONResponse:
+    """What `ojskill marks --format csv` writes."""
+
+    def view(known: Sequence[str]) -> JSONResponse:
+        with visit.book() as book:
+            name = book.current_names([user])[user]
+        marks = sorted(visit.marks([name]), key=lambda mark: mark.time)
+        return JSONResponse({"text": tables.to_csv(marks_table(marks))})
+
+    return await visit.desk.about([user], view)
+
+
+@router.post("/loaded")
+async def loaded(visit: Visiting, user: Handle, upload: Upload) -> Response:
+    """The person's marks in the text of a CSV file. This stores nothing."""
+
+    def view(known: Sequence[str]) -> JSONResponse:
+        table = replace(tables.read_solves(_cells(upload.text), default_user=user), name="The file")
+        source = visit.desk.source
+        marks = marks_in(table, user, source.book, source.answers(known).fitted.data.catalogue)
+        return JSONResponse({"marks": [mark._asdict() for mark in marks]})
+
+    return await visit.desk.about([user], view)
+
+
+def _cells(text: str) -> pd.DataFrame:
+    """A spreadsheet may have saved the file again with semicolons or tabs."""
+    header = text.partition("\n")[0]
+    separator = max(",;\t", key=header.count)
+    if header.count(separator) > _MOST_COLUMNS or text.count("\n") > MOST_MARKS + 1:
+        raise InputError(f"The file has over {MOST_MARKS:,} rows or {_MOST_COLUMNS} columns. Load it in parts.")
+    try:
+        return pd.read_csv(io.StringIO(text), sep=separator, dtype=str, keep_default_na=False)
+    except ValueError:
+        raise InputError("The file is not CSV. Load one that this page or `ojskill marks` saved.") from None

@@ -1,0 +1,81 @@
+"""Whose marks a request is answered with: the stored ones on one's own machine, and the visitor's own anywhere else."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import date
+from ipaddress import ip_address
+from typing import Annotated, Literal
+
+from fastapi import Depends, Request
+from pydantic import BaseModel, Field
+
+from ojskill.api.marks import MarkBook
+from ojskill.api.served import Answers
+from ojskill.errors import InputError, ServiceError
+from ojskill.store.marks import Mark
+from ojskill.web.asking import AtDesk, Desk
+
+MOST_MARKS = 20_000  # that a visitor brings: nine years of three attempts a day, with two marks to each
+
+_LATEST = 2**32  # Unix seconds, in the year 2106
+# Proxies name these headers in many ways, such as X-Forwarded-For, X-Real-IP and CF-Connecting-IP.
+_FORWARDING = ("forwarded", "real-ip", "client-ip", "connecting-ip")
+
+
+class SentMark(BaseModel):
+    problem: str = Field(min_length=1, max_length=1000)
+    time: int = Field(gt=0, lt=_LATEST)
+    verdict: Literal["started", "gave-up", "helped", "skip"]
+
+    def of(self, user: str) -> Mark:
+        return Mark(user, self.problem, self.time, self.verdict)
+
+
+SentMarks = Annotated[list[SentMark], Field(max_length=MOST_MARKS)]
+
+
+class OwnMarks(BaseModel):
+    marks: SentMarks = []
+
+
+@dataclass(frozen=True)
+class Visit:
+    desk: Desk
+    shared: bool
+    brought: Sequence[SentMark] = ()  # of the one person whom the request is about
+
+    def marks(self, handles: Sequence[str]) -> list[Mark]:
+        if not handles:
+            return []
+        if self.shared:
+            return [mark.of(handles[0]) for mark in self.brought]
+        with self.book() as book:
+            return book.of(handles)
+
+    def answers(self, known: Sequence[str], until: date | None = None) -> Answers:
+        return self.desk.source.answers(known, until).marked(known, self.marks(known), until)
+
+    @contextmanager
+    def book(self) -> Iterator[MarkBook]:
+        """Its faults are the server's and not the visitor's, and their messages name the file."""
+        try:
+            yield self.desk.source.book
+        except InputError as error:
+            raise ServiceError(str(error)) from error
+
+
+async def _visit(request: Request, desk: AtDesk) -> Visit:
+    forwarded = any(name == "via" or any(part in name for part in _FORWARDING) for name in request.headers)
+    on_loopback = ip_address(request.scope["server"][0]).is_loopback
+    return Visit(desk, shared=request.app.state.shared or forwarded or not on_loopback)
+
+
+Visiting = Annotated[Visit, Depends(_visit)]
+
+
+async def _with_own_marks(visit: Visiting, own: OwnMarks | None = None) -> Visit:
+    return replace(visit, brought=own.marks) if own else visit
+
+
+WithOwnMarks = Annotated[Visit, Depends(_with_own_marks)]

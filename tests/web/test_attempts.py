@@ -1,0 +1,129 @@
+"""Making marks on the person's page, in headless Chromium."""
+
+import json
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+import ojskill
+from ojskill.api import refresher
+from ojskill.store import marks
+from ojskill.store.marks import Mark
+from tests.report.browser import PHONE
+
+ANN, HOUR = "/school/users/ann", 3600
+
+expect.set_options(timeout=30_000)
+
+
+def press(tab, part, text):
+    tab.page.locator(part).get_by_role("button", name=text).first.click()
+    tab.loaded()
+
+
+def verdicts(fit, user="ann"):
+    return list(fit.marks(user).verdict)
+
+
+def test_start_opens_the_problem_and_the_judges_verdict_stops_the_clock(judges, visit, monkeypatch):
+    tab, judge = visit("/codeforces/users/alice", settled=False), ojskill.load("codeforces")
+    page, problem = tab.page, tab.texts(".pick .id")[0]
+    page.evaluate("() => { window.open = (url) => (window.opened = url) }")
+    press(tab, ".picks", f"Start {problem}")
+    assert page.evaluate("window.opened").startswith("https://codeforces.com/")
+    expect(page.locator(".clock")).not_to_have_text("00:00")
+    press(tab, "[data-list=hard]", "Start")
+    assert page.inner_text("#news span") == f"End the attempt on {problem} first."
+
+    judges["codeforces"].submit("Alice", problem, time=time.time() + 600)
+    monkeypatch.setattr(refresher, "WATCHED_SECONDS", 1)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#news")).to_contain_text(f"You solved {problem} in 10 min.")
+    assert page.locator(".clock").count() == 0
+    assert page.inner_text("#record") == "We expected 1 of your last 1, and you solved 1."
+    press(tab, "#solves", f"I had help: {problem}")
+    assert (tab.texts("#attempts .outcome"), verdicts(judge, "alice")) == (["Had help"], ["started", "helped"])
+
+
+def test_each_step_is_undone_singly(visit, school):
+    tab = visit(ANN, settled=False, **PHONE)
+    skill = tab.texts("#skill")
+    press(tab, ".picks", "Start")
+    assert tab.cut_off() == []
+    press(tab, "#running", "I gave up")
+    assert (verdicts(school), tab.texts(".clock")) == (["started", "gave-up"], [])
+    assert tab.texts("#skill") != skill
+    press(tab, "#news", "Undo")
+    press(tab, "#running", "I had help")
+    assert verdicts(school) == ["started", "helped"]
+    press(tab, "#attempts", "Undo")
+    press(tab, "#running", "I solved it")
+    assert (verdicts(school), tab.texts("#attempts .outcome")) == (["started"], ["Awaiting the verdict"])
+    press(tab, "#attempts", "Undo start")
+    assert (verdicts(school), tab.texts("#skill")) == ([], skill)
+
+
+def test_attempts_left_without_an_end_are_asked_about(visit, school, fit_file):
+    lapsed, left_open = school.recommend("ann", n=2, fill=True).problem
+    now = int(time.time())
+    starts = [Mark("ann", lapsed, now - 50 * HOUR, "started"), Mark("ann", left_open, now - 3 * HOUR, "started")]
+    marks.change(fit_file.resolve(), add=starts)
+    tab = visit(ANN, settled=False)
+    assert tab.texts("#questions .id") == [left_open, lapsed]
+    assert tab.texts("#questions .note")[0] == "You started this 3 hours ago. How did it go?"
+    press(tab, "#questions", "I never really tried")
+    press(tab, "#questions", "I gave up")
+    assert tab.texts("#questions .id") == []
+    stored = marks.read(fit_file.resolve())
+    assert stored == [starts[0], Mark("ann", lapsed, now - 48 * HOUR - 1, "gave-up")]
+
+
+def test_the_time_that_one_has_chooses_the_picks(judges, visit):
+    tab = visit("/codeforces/users/alice", settled=False)
+    tab.page.select_option("#minutes", "30")
+    tab.page.reload()
+    seed = tab.page.evaluate("todaysSeed()")
+    expected = ojskill.load("codeforces").recommend("alice", n=5, seed=seed, minutes=30, fill=True)
+    assert tab.texts("[data-list=moderate] .id") == list(expected.problem)
+    assert "within 30 minutes" in tab.page.inner_text("#meaning")
+
+
+@pytest.mark.parametrize("shared", [False, True], ids=["own", "shared"])
+def test_skips_that_the_browser_held_become_marks(visit, start, fit_file, school, shared):
+    tab = visit(ANN, settled=False, server=start(fit_file, exposed=shared))
+    problem = tab.texts(".pick .id")[0]
+    tab.page.evaluate("ids => localStorage.setItem('ojskill:skipped:school:ann', ids)", json.dumps([problem, "gone"]))
+    for _ in range(2):
+        tab.page.reload()
+        assert problem not in tab.texts(".pick .id")
+        assert sorted(tab.texts("#skips .id")) == sorted([problem, "gone"])
+    assert verdicts(school) == ([] if shared else ["skip", "skip"])
+
+
+def test_on_a_shared_server_marks_stay_in_the_browser_and_travel_as_csv(visit, start, fit_file, school, marks_file):
+    server = start(fit_file, exposed=True)
+    mine = visit(ANN, settled=False, server=server)
+    plain = mine.texts("#skill")
+    press(mine, ".picks", "Start")
+    mine.page.reload()
+    press(mine, "#running", "I gave up")
+    other = visit(ANN, settled=False, server=server)
+    assert other.texts("#skill") == plain != mine.texts("#skill")
+    assert not marks_file.exists()
+
+    with mine.page.expect_download() as download:
+        press(mine, "#keeping", "Save as CSV")
+    for new in (2, 0):
+        other.page.set_input_files("#marks-file", download.value.path())
+        expect(other.page.locator("#news span")).to_have_text(f"New marks loaded: {new}.")
+        other.loaded()
+    assert other.texts("#skill") == mine.texts("#skill")
+    assert list(school.marks("ann", load=download.value.path()).verdict) == ["started", "gave-up"]
+
+
+def test_a_browser_that_keeps_nothing_says_so(visit, start, fit_file):
+    tab = visit(ANN, settled=False, server=start(fit_file, exposed=True))
+    tab.page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full') } }")
+    press(tab, ".picks", "Skip")
+    assert (tab.page.is_visible("#unkept"), len(tab.texts("#skips .id"))) == (True, 1)

@@ -1,0 +1,115 @@
+"""Whose marks a request gets, and who may write one."""
+
+import time
+
+import pytest
+
+from ojskill.api import refresher
+from ojskill.web.visits import MOST_MARKS
+from tests.web.people import settled_status
+
+PERSON, MARKS = "/data/school/person?user=ann", "/data/school/marks?user=ann"
+SHARED = {
+    "exposed": ({"exposed": True}, {}),
+    "host": ({"hosts": ["judge.invalid"]}, {}),
+    "origin": ({"origins": ["https://judge.invalid"]}, {}),
+    "forwarded": ({}, {"X-Forwarded-Proto": "https"}),
+}
+
+
+def own_origin(client):
+    return {"Origin": str(client.base_url).rstrip("/")}
+
+
+@pytest.fixture(scope="module")
+def failures(school):
+    now = int(time.time())
+    return [
+        {"problem": problem, "time": now + late, "verdict": verdict}
+        for problem in school.recommend("ann", level="easy", n=3, fill=True).problem
+        for late, verdict in ((-900, "started"), (0, "gave-up"))
+    ]
+
+
+def test_on_ones_own_machine_page_routes_and_python_share_the_marks(client, school, failures):
+    before = client.get("/api/school/users/ann").json()["skill"]
+    assert client.post(MARKS, json={"add": failures}, headers=own_origin(client)).json() == {"added": 6}
+    assert len(school.marks("ann")) == 6
+    assert client.get("/api/school/users/ANN").json()["skill"] == pytest.approx(school.users("ann").skill[0], abs=0.01)
+    assert school.users("ann").skill[0] < before
+    for users in (["ann"], ["ann", "Bo Li"]):
+        picks = client.get("/api/school/picks", params={"user": users}).json()
+        assert [row["problem"] for row in picks] == list(school.recommend(users).problem)
+    school.mark("ann", failures[0]["problem"], "clear")
+    assert len(client.get(PERSON).json()["marks"]) == 4
+
+
+def test_no_other_site_can_write_a_mark(client, failures, marks_file):
+    for headers in ({}, {"Origin": "null"}, {"Origin": "https://other.invalid"}, {"Origin": "http://127.0.0.1"}):
+        assert client.post(MARKS, json={"add": failures}, headers=headers).status_code == 403
+    assert not marks_file.exists()
+
+
+@pytest.mark.parametrize(("options", "headers"), SHARED.values(), ids=SHARED)
+def test_a_shared_server_neither_reads_nor_writes_stored_marks(start, fit_file, marks_file, failures, options, headers):
+    marks_file.parent.mkdir(exist_ok=True)
+    marks_file.write_bytes(b"Any use of this file would fail.")
+    client = start(fit_file, **options)
+    client.headers.update(headers | own_origin(client))
+    assert client.get(MARKS).json()["shared"]
+    assert client.post(MARKS, json={"add": failures}).status_code == 403
+    assert client.post("/data/school/marks/saved?user=ann", json={}).json() == {"text": "user,problem,time,verdict\n"}
+    club = "/data/school/club?user=ann&seed=1&n=3&level=easy"
+    for path in (PERSON, club, "/api/school/users/ann", "/api/school/users/ann/picks"):
+        assert client.get(path).status_code == 200
+
+
+def test_a_visitors_marks_change_nothing_for_anyone_else(start, fit_file, failures):
+    client = start(fit_file, exposed=True)
+    paths = [PERSON, "/data/school/picks?user=ann&seed=1"]
+    plain = [client.get(path).json() for path in paths]
+    helped = [{"problem": id, "time": 1, "verdict": "helped"} for id in plain[0]["solves"]["id"]]
+    for marks in (failures, helped):
+        own = [client.post(path, json={"marks": marks}).json() for path in paths]
+        assert own[0]["members"]["median"] < plain[0]["members"]["median"]
+        assert own[0]["curves"][0]["weeks"]["median"][-1] == own[0]["members"]["median"][0]
+        assert own[1] != plain[1]
+        assert [client.get(path).json() for path in paths] == plain
+
+
+def test_years_of_marks_fit_and_more_are_refused(start, fit_file, failures):
+    client = start(fit_file, exposed=True)
+    marks = [{**failures[at % 6], "time": failures[0]["time"] - 14_400 * at} for at in range(MOST_MARKS + 1)]
+    assert client.post(PERSON, json={"marks": marks[1:]}).json()["record"]["attempts"] == 20
+    for body in ({"marks": marks}, {"marks": [{**failures[0], "verdict": "solved"}]}, []):
+        assert client.post(PERSON, json=body).status_code == 422
+
+
+def test_a_file_that_cannot_be_loaded_is_explained(client, failures):
+    problem = failures[0]["problem"]
+    for text, words in {
+        "": "not CSV",
+        f"user,problem,time,verdict\nbob,{problem},2024-01-01,skip": "It has those of 'bob'",
+        f"user;problem;time;verdict\nann;{problem};;skip": "without a time",
+        "user,problem,time,verdict\nann,1198D,2024-01-01,skip": "only unknown problems",
+        "\n" * (MOST_MARKS + 2): "Load it in parts",
+    }.items():
+        reply = client.post("/data/school/marks/loaded?user=ann", json={"text": text})
+        assert (reply.status_code, words in reply.json()["detail"]) == (400, True), reply.text
+
+
+def test_a_damaged_file_of_marks_is_not_named_to_a_visitor(client, marks_file):
+    marks_file.parent.mkdir(exist_ok=True)
+    marks_file.write_bytes(b"no database" * 500)
+    reply = client.get("/api/school/users/ann")
+    assert (reply.status_code, "/" in reply.json()["detail"]) == (503, False)
+
+
+def test_a_watched_history_is_fetched_sooner_but_not_at_every_look(judges, client, monkeypatch):
+    def is_fetched(watched):
+        return bool(client.get("/data/aoj/status", params={"user": "bob", "watched": watched}).json()["pending"])
+
+    settled_status(client, "aoj", "bob")
+    assert not is_fetched(True)
+    monkeypatch.setattr(refresher, "WATCHED_SECONDS", 0)
+    assert (is_fetched(False), is_fetched(True)) == (False, True)
