@@ -58,8 +58,9 @@ def test_a_judge_answers_as_the_commands_do(judges, client, judge):
 
 
 def test_a_skipped_problem_is_not_offered(client):
-    first, *_ = before = [row["problem"] for row in client.get("/api/school/users/ann/picks?n=3").json()]
-    after = [row["problem"] for row in client.get("/api/school/users/ann/picks", params={"n": 3, "skip": first}).json()]
+    first, *_ = before = [row["problem"] for row in client.get("/api/school/users/ann/picks?n=3&level=any").json()]
+    query = {"n": 3, "level": "any", "skip": first}
+    after = [row["problem"] for row in client.get("/api/school/users/ann/picks", params=query).json()]
     assert (first in after, len(after)) == (False, len(before))
 
 
