@@ -78,8 +78,11 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
     offset -= offset.mean(axis=1, keepdims=True)
 
     problem_terms["difficulty"] -= problem_terms["difficulty"].mean()
-    difficulty = ELO_ORIGIN + problem_terms["difficulty"] / slope
     contests = int(values["contest_share"] * problems) // _CONTEST_SIZE
+    # As in a real round, each contest has one problem from each grade of difficulty, easiest first.
+    in_contests = problem_terms["difficulty"][: contests * _CONTEST_SIZE]
+    in_contests[:] = rng.permuted(np.sort(in_contests).reshape(_CONTEST_SIZE, contests), axis=1).T.ravel()
+    difficulty = ELO_ORIGIN + problem_terms["difficulty"] / slope
     contest = np.arange(problems) // _CONTEST_SIZE
     contest[contest >= contests] = NO_CONTEST
     day, tag = (contest + 1) * _DAYS // (contests + 2), rng.integers(len(_TAGS), size=problems)

@@ -130,7 +130,7 @@ class Filter:
         walks = _doublings(model.weekly_walk(c, len(self.skills)), self.weeks.waited.max(initial=0))
         backwards = [walk.T for walk in walks]  # a likelihood spreads by the transpose, which keeps a flat one flat
         level = _weighed(np.ones((1, len(self.skills))), untouched)
-        after = _normalised(model.new_account(c, self.skills) * (level @ error))
+        after = _normalised(model.new_account(c, self.skills, level @ error)[None])
         level, after = (np.repeat(start, len(self.weeks.last), axis=0) for start in (level, after))
         for step, rows in enumerate(self.weeks.steps):
             waited = self.weeks.waited[rows]

@@ -48,7 +48,7 @@ def fit(
         c = learn(contest_objective(tracker, sample, tests=True, practice=False), c, learned_from("contests"))
     if len(both := np.intersect1d(contestants, events.user[events.kind == Kind.SOLVED])):
         sample = _sample(studied, both, _PRACTICE_ENTRIES)
-        c = learn(contest_objective(tracker, sample, tests=False, practice=True), c, learned_from("practice"))
+        c = learn(contest_objective(tracker, sample, tests=True, practice=True), c, learned_from("everything"))
 
     paths = tracker.using(c).follow(studied)
     topic_sds = paths.residuals().sds(Tags.of(tags), len(studied))

@@ -3,9 +3,9 @@
 An objective gives the log likelihood of each of its observations under any coefficients. `learn` differentiates it
 numerically, so a new coefficient or kind of event needs nothing here. There are three kinds of evidence:
 
-contests   each contest result and each spell, forecast from the user's tests in earlier weeks
-practice   each contest result, forecast from the user's earlier practice alone
-counts     the joint model's skills, which know who tries what, and so what an untouched problem says
+counts      the joint model's skills, which know who tries what, and so what an untouched problem says
+contests    each contest result and each spell, forecast from the user's tests in earlier weeks
+everything  the same, forecast from their tests and their practice
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -109,8 +109,8 @@ class _Forecasts:
 def contest_objective(tracker: Tracker, history: History, tests: bool, practice: bool) -> Objective:
     """Contest results, forecast from tests, from practice or from both. Tests also forecast each contest's spells.
 
-    From practice alone, only the results that came after some practice are forecast. Where tests are evidence,
-    contestants start as members. Started as beginners, they would seem to improve very fast.
+    From practice alone, only the results that came after some practice are forecast. Contestants start as
+    members here. Started as beginners, they would seem to improve very fast.
 
     Only someone who has solved the earlier problems of a contest has a later spell, and that says that they are
     strong. So a contest's spells are one observation, whose likelihood is P(opener and spells) / P(opener).
@@ -125,7 +125,7 @@ def contest_objective(tracker: Tracker, history: History, tests: bool, practice:
 
     spells = spells_of(results.only(np.full(len(results.user), tests)), difficulty)
     _, first, line = np.unique(spells.user + 1j * spells.opens, return_index=True, return_inverse=True)
-    week = count_before(weeks.user, week_of(weeks.time), spells.user, week_of(spells.opens))
+    week = count_before(weeks.user, np.nan_to_num(week_of(weeks.time)), spells.user, week_of(spells.opens))
     spell_row = np.lexsort((weeks.age, weeks.user))[week]
     minutes = np.log(np.minimum(spells.minutes, spells.allowed)) - tracker.length[spells.problem]
     how = np.where(np.isinf(spells.minutes), _UNFINISHED, _FINISHED)
@@ -148,7 +148,7 @@ def contest_objective(tracker: Tracker, history: History, tests: bool, practice:
     how, gap, log_minutes = cases[0], run.skills - LEVEL_STEP * cases[1, :, None], _MINUTES_STEP * cases[2, :, None]
 
     def objective(c: Coefficients) -> Floats:
-        c = replace(c, beginner_share=0) if tests else c
+        c = replace(c, beginner_share=0)
         untouched = log_untouched(c, run.skills, difficulty) * practice
         steps = run.run(c, untouched, run.tests if tests else None, run.practice if practice else None)
         found = forecasts.log_likelihoods(steps, np.log(_probabilities(c, how, gap, log_minutes)))

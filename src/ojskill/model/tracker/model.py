@@ -34,7 +34,7 @@ EASIEST_GAP = 3.0  # outside contests, a history can show a chance of about 95% 
 BEGINNER_SD = 1.5  # logits; wide enough to reach from the first lesson to the problems of a first contest
 
 Link = Literal["identity", "log", "logit"]
-Evidence = Literal["contests", "practice", "counts"]
+Evidence = Literal["counts", "contests", "everything"]
 
 
 def _learned(default: float, link: Link, *evidence: Evidence, prior_sd: float = 0.4) -> Any:
@@ -50,7 +50,7 @@ def _learned(default: float, link: Link, *evidence: Evidence, prior_sd: float = 
 class Coefficients:
     """The defaults of those that can be learned best forecast next contests on Codeforces."""
 
-    drift: float = _learned(0.517, "log", "contests", prior_sd=0.7)  # sd of the walk over a year
+    drift: float = _learned(0.517, "log", "contests", "everything", prior_sd=0.7)  # sd of the walk over a year
 
     contest_slope: float = _learned(1.36, "log", "contests")
     contest_handicap: float = _learned(0.322, "identity", "contests")
@@ -66,18 +66,18 @@ class Coefficients:
     time_slope: float = _learned(2.62, "log", "contests")
 
     understatement: float = _learned(0.582, "log")  # the scale of practice's error below skill
-    reach: float = _learned(4.08, "identity", "practice")
+    reach: float = _learned(4.08, "identity")
     reach_weight: float = _learned(6.25, "log")
     pace_floor: float = _learned(0.0371, "log")
-    pace_slope: float = _learned(0.57, "log", "practice")
+    pace_slope: float = _learned(0.57, "log")
     pace_spread: float = _learned(0.493, "log")
     first_try_intercept: float = _learned(2.0, "identity")
-    first_try_weight: float = _learned(0.3, "log", "practice")
-    give_up_weight: float = _learned(1.4, "log", "practice")
+    first_try_weight: float = _learned(0.3, "log")
+    give_up_weight: float = _learned(1.4, "log")
 
     # The rest describe one judge, and come from its own log. Judges differ by orders of magnitude in how much is tried.
     try_share: float = _learned(0.5, "logit", "counts", prior_sd=2.0)
-    count_weight: float = _learned(0.0, "logit", "counts", "practice", prior_sd=2.0)
+    count_weight: float = _learned(0.0, "logit", "counts", prior_sd=2.0)
     member_mean: float = _learned(0.0, "identity", "contests")
     member_sd: float = _learned(2.0, "log", "contests")
     beginner_mean: float = -4.0
@@ -194,11 +194,15 @@ def practice_error(c: Coefficients, skills: Floats) -> Floats:
     return np.asarray(density / density.sum(axis=0))
 
 
-def new_account(c: Coefficients, skills: Floats) -> Floats:
-    """A mixture of two normals: most new accounts are beginners, and the rest are like the log's members."""
+def new_account(c: Coefficients, skills: Floats, untouched: Floats) -> Floats:
+    """A mixture of two normals: most new accounts are beginners, and the rest are like the log's members.
+
+    `untouched` is the likelihood of each skill, given that no problem has been touched. It shapes each part, but
+    not their shares, or being new would count twice as a sign of a beginner.
+    """
     mean, sd = np.array([[c.beginner_mean], [c.member_mean]]), np.array([[BEGINNER_SD], [c.member_sd]])
-    densities = np.exp(np.maximum(-(((skills - mean) / sd) ** 2) / 2, -300)) / sd
-    return np.asarray(np.array([c.beginner_share, 1 - c.beginner_share]) @ densities)
+    parts = np.exp(np.maximum(-(((skills - mean) / sd) ** 2) / 2, -300)) * untouched
+    return np.asarray(np.array([c.beginner_share, 1 - c.beginner_share]) / parts.sum(axis=1) @ parts)
 
 
 def weekly_walk(c: Coefficients, size: int) -> Floats:
