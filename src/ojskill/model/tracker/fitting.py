@@ -76,10 +76,10 @@ def _from_counts(tracker: Tracker, c: Coefficients, history: History, skill: Nor
     least = float(np.clip(history.unaided().solved.sum() / chances, 1e-4, 0.99))
 
     def bounded(c: Coefficients) -> Coefficients:
-        return replace(c, try_share=max(c.try_share, least))
+        return replace(c, try_share=least + (1 - least) * c.try_share)
 
     objective = counts_objective(tracker, history, skill)
-    guess = replace(c, try_share=least, count_weight=0.05)  # between a class's weight and a large judge's
+    guess = replace(c, try_share=least / 4, count_weight=0.05)  # between a class's weight and a large judge's
     return bounded(learn(lambda c: objective(bounded(c)), guess, learned_from("counts"), iterations=_COUNT_ITERATIONS))
 
 
