@@ -74,7 +74,8 @@ def codeforces(data: Path) -> Fitted:
         "gilneyjr/climbforces), and to the practice of 562 more, most of them beginners, up to April 2024 (from "
         "brij-desaii/Codeforces-Problem-Recommender), on the scale of Codeforces' problem ratings.",
     )
-    return _for_strangers(bank)
+    # The log's members are alike at their first contest, but a stranger's history may begin at any level.
+    return _for_strangers(bank, member_sd=bank.posterior.bank.sds["skill"])
 
 
 def atcoder(data: Path) -> Fitted:

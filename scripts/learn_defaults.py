@@ -15,19 +15,24 @@ from ojskill.model.tracker import learning
 from ojskill.model.tracker.model import Coefficients
 from ojskill.store import fitfile
 
+# Recorded histories overstate less than we allow for. Learned under our allowance, the factors of practice would grow
+# sharper so as to undo it.
+RECORDED_OVERSTATEMENT = 0.5
+
 
 def main(path: str) -> None:
-    posterior = fitfile.load(path).posterior
+    fitted = fitfile.load(path)
+    posterior, label = fitted.posterior, fitted.posterior.bank.readings(fitted.data.catalogue.label).mean
     tracker, own, history = posterior.tracker, posterior.tracker.coefficients, posterior.history
     taught, held_out = (
         [
-            learning.contest_objective(tracker, history.select(np.arange(fifth, len(history), 5)), tests, True)
+            learning.contest_objective(tracker, history.select(np.arange(fifth, len(history), 5)), label, tests, True)
             for tests in (True, False)
         ]
         for fifth in (0, 1)
     )
-    names = [field.name for field in fields(Coefficients) if field.metadata and field.name != "try_share"]
-    start = Coefficients(member_mean=own.member_mean, member_sd=own.member_sd)
+    names = [field.name for field in fields(Coefficients) if field.metadata]
+    start = Coefficients(member_mean=own.member_mean, member_sd=own.member_sd, overstatement=RECORDED_OVERSTATEMENT)
     found = learning.learn(lambda c: np.concatenate([each(c) for each in taught]), start, names, 2.5, iterations=8)
     for name in names:
         print(f"{name} = {getattr(found, name):.3g}")

@@ -84,9 +84,9 @@ class Filter:
     cells: Ints  # the flat place in the table of factors, as (column, skill)
 
     @classmethod
-    def of(cls, events: Events, last_time: Floats, skills: Floats, difficulty: Floats, length: Floats) -> Self:
-        """`length` is how much longer each problem takes than its difficulty explains, in log minutes."""
-        pace = np.rint((np.log(events.minutes) - length[events.problem] - LOG_MINUTES[0]) / np.diff(LOG_MINUTES)[0])
+    def of(cls, events: Events, last_time: Floats, skills: Floats, difficulty: Floats, log_duration: Floats) -> Self:
+        log_minutes = np.log(events.minutes) - log_duration[events.problem]
+        pace = np.rint((log_minutes - LOG_MINUTES[0]) / np.diff(LOG_MINUTES)[0])
         pace = np.nan_to_num(1 + np.clip(pace, 0, len(LOG_MINUTES) - 1)).astype(np.int64)
         levels, level = np.unique(levels_of(difficulty), return_inverse=True)
         key = (events.kind.astype(np.int64) * (1 + len(LOG_MINUTES)) + pace) * len(levels) + level[events.problem]

@@ -10,8 +10,9 @@ from ojskill.data import Floats, History, Ints, Texts, count_before
 from ojskill.model.normal import Normal
 from ojskill.model.tracker import forecasts
 from ojskill.model.tracker.events import Kind, events_of, unaided_results
+from ojskill.model.tracker.filter import log_untouched, moments
 from ojskill.model.tracker.forecasts import LabelLine
-from ojskill.model.tracker.learning import contest_objective, counts_objective, learn, learned_from
+from ojskill.model.tracker.learning import contest_objective, learn, learned_from
 from ojskill.model.tracker.model import Coefficients
 from ojskill.model.tracker.topics import Tags
 from ojskill.model.tracker.tracker import Ratings, Tracker, Trajectories
@@ -19,7 +20,8 @@ from ojskill.model.tracker.tracker import Ratings, Tracker, Trajectories
 # How many entries of a history each objective is given. They keep the learning to some seconds on a large judge.
 _CONTEST_ENTRIES, _PRACTICE_ENTRIES, _COUNT_ENTRIES = 150_000, 100_000, 40_000
 _STUDIED_ENTRIES = 750_000  # that anything is learned from: a budget of about 0.4 GB
-_COUNT_ITERATIONS = 8  # more than usual, since these coefficients start from a guess
+# Of the weight of untouched problems, on the logit scale. It spans the weights of a class and of a large judge.
+_COUNT_PRIOR_MEAN, _COUNT_PRIOR_SD = -3.0, 2.0
 _SEASON = 91 * DAY  # about how long a fit stays in use
 
 
@@ -45,10 +47,14 @@ def fit(
         c = _from_counts(tracker, c, history.select(known[chosen]), skill.at(chosen))
     if len(contestants := np.unique(events.user[events.in_contest])):
         sample = _sample(studied, contestants, _CONTEST_ENTRIES)
-        c = learn(contest_objective(tracker, sample, tests=True, practice=False), c, learned_from("contests"))
+        c = learn(
+            contest_objective(tracker, sample, label.mean, tests=True, practice=False), c, learned_from("contests")
+        )
     if len(both := np.intersect1d(contestants, events.user[events.kind == Kind.SOLVED])):
         sample = _sample(studied, both, _PRACTICE_ENTRIES)
-        c = learn(contest_objective(tracker, sample, tests=True, practice=True), c, learned_from("everything"))
+        c = learn(
+            contest_objective(tracker, sample, label.mean, tests=True, practice=True), c, learned_from("everything")
+        )
 
     paths = tracker.using(c).follow(studied)
     topic_sds = paths.residuals().sds(Tags.of(tags), len(studied))
@@ -71,16 +77,29 @@ def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker
 
 
 def _from_counts(tracker: Tracker, c: Coefficients, history: History, skill: Normal) -> Coefficients:
-    """The share tried is at least solves / sum of chances. Below that, volume alone would raise a skill."""
+    """What an untouched problem says, learned from the joint model's skills, which know who tries what.
+
+    The share tried is solves / sum of chances. The weight maximises the sum over users of
+    E[log Normal(skill; the tracker's mean and variance)]. The joint model takes practice at its word, so here
+    practice has no error.
+    """
+    from scipy.optimize import minimize_scalar
+
     chances = np.sum(expit(skill.mean[:, None] - tracker.difficulty.mean))
-    least = float(np.clip(history.unaided().solved.sum() / chances, 1e-4, 0.99))
+    c = replace(c, try_share=float(np.clip(history.unaided().solved.sum() / chances, 1e-4, 0.99)))
+    run = tracker.filter(events_of(history, tracker.contests), history.last_time)
 
-    def bounded(c: Coefficients) -> Coefficients:
-        return replace(c, try_share=least + (1 - least) * c.try_share)
+    def at(z: float) -> Coefficients:
+        return replace(c, count_weight=float(expit(_COUNT_PRIOR_MEAN + _COUNT_PRIOR_SD * z)))
 
-    objective = counts_objective(tracker, history, skill)
-    guess = replace(c, try_share=least / 4, count_weight=0.05)  # between a class's weight and a large judge's
-    return bounded(learn(lambda c: objective(bounded(c)), guess, learned_from("counts"), iterations=_COUNT_ITERATIONS))
+    def loss(z: float) -> float:
+        untouched, found = log_untouched(at(z), run.skills, tracker.difficulty.mean), np.empty((2, len(run.weeks)))
+        for step in run.run(at(z), untouched, run.tests, run.practice, error=np.eye(len(run.skills))):
+            found[:, step.rows] = moments(step.after, run.skills)
+        mean, variance = found[:, run.weeks.last]
+        return float(z**2 + np.sum(np.log(variance) + ((skill.mean - mean) ** 2 + skill.variance) / variance))
+
+    return at(minimize_scalar(loss, bounds=(-3, 4), options={"xatol": 0.05}).x)
 
 
 def _usual_easiest_solve(history: History, difficulty: Floats) -> float:

@@ -23,18 +23,22 @@ WEEKS_A_YEAR = 365.25 / 7
 LOG_MINUTES = np.log(ATTEMPT_MINUTES) + 0.25 * np.arange(-19, 3)
 """To which an event's minutes are rounded. They run from 1 to about 200."""
 
-# These five bound what practice can claim, and are never learned. In a recorded history nobody is following our picks,
-# so held-out likelihood would loosen them all. docs/skill.md gives what each one costs and what it prevents.
-OVERSTATEMENT = 0.5  # logits: the scale of practice's error above skill, which is about 100 points on Codeforces
+# These four, and `Coefficients.overstatement`, bound what practice can claim, and are never learned. In a recorded history
+# nobody is following our picks, so held-out likelihood would loosen them all. docs/skill.md gives what they cost.
 FLUKE = 0.1  # how well help explains a solve far above a person, so that no one solve is more than tenfold evidence
 STUCK_MINUTES = 65.0  # usual for a solve in practice at any gap below zero, since people who are stuck get help
 QUICKEST_GAP = 2.0  # beyond which practice is no quicker, since a pasted solution looks like a champion's
 EASIEST_GAP = 3.0  # outside contests, a history can show a chance of about 95% on a problem and no more
 
+# At the same gap, harder problems take longer: by so many log minutes a logit. Held-out spells of both
+# Codeforces and AtCoder choose about this.
+LENGTH_SLOPE = 0.045
+_LEAST_IN_TIME = 0.55  # with under a half, no insight could make the chance at zero gap a half
+
 BEGINNER_SD = 1.5  # logits; wide enough to reach from the first lesson to the problems of a first contest
 
 Link = Literal["identity", "log", "logit"]
-Evidence = Literal["counts", "contests", "everything"]
+Evidence = Literal["contests", "everything"]
 
 
 def _learned(default: float, link: Link, *evidence: Evidence, prior_sd: float = 0.4) -> Any:
@@ -50,34 +54,36 @@ def _learned(default: float, link: Link, *evidence: Evidence, prior_sd: float = 
 class Coefficients:
     """The defaults of those that can be learned best forecast next contests on Codeforces."""
 
-    drift: float = _learned(0.517, "log", "contests", "everything", prior_sd=0.7)  # sd of the walk over a year
+    drift: float = _learned(0.496, "log", "contests", "everything", prior_sd=0.7)  # sd of the walk over a year
 
-    contest_slope: float = _learned(1.36, "log", "contests")
-    contest_handicap: float = _learned(0.322, "identity", "contests")
-    contest_slip: float = _learned(0.0504, "logit", "contests")
-    contest_pace_floor: float = _learned(0.0334, "log")
-    contest_pace_level: float = _learned(4.25, "identity", "contests")
-    contest_pace_slope: float = _learned(0.571, "log", "contests")
-    contest_pace_spread: float = _learned(0.781, "log", "contests")
+    contest_slope: float = _learned(1.32, "log", "contests")
+    contest_handicap: float = _learned(0.254, "identity", "contests")
+    contest_slip: float = _learned(0.05, "logit", "contests")
+    contest_pace_floor: float = _learned(0.123, "log")
+    contest_pace_level: float = _learned(4.42, "identity", "contests")
+    contest_pace_slope: float = _learned(0.596, "log", "contests")
+    contest_pace_spread: float = _learned(0.815, "log", "contests")
 
-    insight_slope: float = _learned(0.758, "log", "contests")  # these four are the curve of `solved_within`
-    speed_at_par: float = _learned(2.5, "log", "contests")
-    speed_slope: float = _learned(0.955, "log", "contests")
-    time_slope: float = _learned(2.62, "log", "contests")
+    insight_slope: float = _learned(0.793, "log", "contests")  # these five are the curve of `solved_within`
+    coding_minutes: float = _learned(3.67, "log", "contests")
+    thinking_minutes: float = _learned(45.6, "log", "contests")
+    speed_slope: float = _learned(0.448, "log", "contests")
+    time_slope: float = _learned(2.73, "log", "contests")
 
-    understatement: float = _learned(0.582, "log")  # the scale of practice's error below skill
-    reach: float = _learned(4.08, "identity")
-    reach_weight: float = _learned(6.25, "log")
-    pace_floor: float = _learned(0.0371, "log")
-    pace_slope: float = _learned(0.57, "log")
-    pace_spread: float = _learned(0.493, "log")
-    first_try_intercept: float = _learned(2.0, "identity")
-    first_try_weight: float = _learned(0.3, "log")
-    give_up_weight: float = _learned(1.4, "log")
+    overstatement: float = 1.0  # the scale of practice's error above skill: about 200 points on Codeforces
+    understatement: float = _learned(0.709, "log")  # and below it
+    reach: float = _learned(4.83, "identity")
+    reach_weight: float = _learned(12.5, "log")
+    pace_floor: float = _learned(0.0914, "log")
+    pace_slope: float = _learned(0.708, "log")
+    pace_spread: float = _learned(0.392, "log")
+    first_try_intercept: float = _learned(2.56, "identity")
+    first_try_weight: float = _learned(0.293, "log")
+    give_up_weight: float = _learned(1.78, "log")
 
     # The rest describe one judge, and come from its own log. Judges differ by orders of magnitude in how much is tried.
-    try_share: float = _learned(0.5, "logit", "counts", prior_sd=2.0)
-    count_weight: float = _learned(0.0, "logit", "counts", prior_sd=2.0)
+    try_share: float = 0.5
+    count_weight: float = 0.0
     member_mean: float = _learned(0.0, "identity", "contests")
     member_sd: float = _learned(2.0, "log", "contests")
     beginner_mean: float = -4.0
@@ -87,7 +93,8 @@ class Coefficients:
 def solved_within(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> Floats:
     """The chance of an unaided solve within t minutes. With s = logistic, it is that of finding a way, and in time:
 
-        s(insight + insight_slope * gap) * s(speed_at_par + speed_slope * gap + time_slope * log(t / 120))
+        s(insight + insight_slope * gap) * s(time_slope * log(t / median))
+        median = coding_minutes + thinking_minutes * exp(-speed_slope * gap)
 
     `insight` is whatever makes this one half at zero gap and two hours, which is what skill means.
     """
@@ -95,11 +102,13 @@ def solved_within(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> 
 
 
 def _finds_a_way(c: Coefficients, gap: Floats) -> Floats:
-    return np.asarray(expit(logit(0.5 / expit(c.speed_at_par)) + c.insight_slope * gap))
+    in_time_at_par = max(float(expit(_in_time(c, np.array(0.0), np.log(ATTEMPT_MINUTES)))), _LEAST_IN_TIME)
+    return np.asarray(expit(logit(0.5 / in_time_at_par) + c.insight_slope * gap))
 
 
 def _in_time(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> Floats:
-    return np.asarray(c.speed_at_par + c.speed_slope * gap + c.time_slope * (log_minutes - np.log(ATTEMPT_MINUTES)))
+    median = c.coding_minutes + c.thinking_minutes * np.exp(-c.speed_slope * gap)
+    return np.asarray(c.time_slope * (log_minutes - np.log(median)))
 
 
 def solve_density(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> Floats:
@@ -184,13 +193,13 @@ def _no_worse_than(failure: Floats, solves: Floats) -> Floats:
 def practice_error(c: Coefficients, skills: Floats) -> Floats:
     """The density of practice level - skill, up to a factor, as (practice level, skill). It is an uneven Laplace:
 
-        exp(-error / OVERSTATEMENT) above zero, and exp(error / understatement) below
+        exp(-error / overstatement) above zero, and exp(error / understatement) below
 
     It is log-concave, so whatever raises the practice level raises skill too. And however sure practice is, it tilts
-    the log belief about skill by at most 1 / OVERSTATEMENT for each logit.
+    the log belief about skill by at most 1 / overstatement for each logit.
     """
     error = skills[:, None] - skills
-    density = np.exp(np.maximum(-np.where(error > 0, error / OVERSTATEMENT, -error / c.understatement), -300))
+    density = np.exp(np.maximum(-np.where(error > 0, error / c.overstatement, -error / c.understatement), -300))
     return np.asarray(density / density.sum(axis=0))
 
 

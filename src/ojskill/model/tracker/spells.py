@@ -4,7 +4,7 @@ Most people work through a contest from its easiest problem up. So once they hav
 good as assigned, and the clock shows how long it took them, or that they had not finished when the contest ended.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,10 +20,12 @@ _UNSURE_LENGTH, _SURE_LENGTH = 3 * 3600, 100 * 60
 class Spells(NamedTuple):
     user: Ints
     problem: Ints
-    opener: Ints  # the first problem of its contest, which the user solved
-    opens: Floats  # when that contest began for them
+    opens: Floats  # when the contest began for them
     allowed: Floats  # minutes, to the end of the watch
     minutes: Floats  # to the solve; infinite if there was none
+
+    def only(self, kept: Bools) -> Self:
+        return self._make(column[kept] for column in self)
 
 
 def spells_of(results: ContestResults, difficulty: Floats) -> Spells:
@@ -43,11 +45,4 @@ def spells_of(results: ContestResults, difficulty: Floats) -> Spells:
     allowed, minutes = (closes - began) / 60, np.nan_to_num((solve_time - began) / 60, nan=np.inf)
     kept = in_line & ~opening & (minutes > 0) & (allowed >= SHORTEST_PACE)
     minutes[minutes > allowed] = np.inf
-    return Spells(
-        user[kept],
-        problem[kept],
-        problem[first][kept],
-        opens[kept],
-        allowed[kept],
-        np.maximum(minutes[kept], SHORTEST_PACE),
-    )
+    return Spells(user, problem, opens, allowed, np.maximum(minutes, SHORTEST_PACE)).only(kept)

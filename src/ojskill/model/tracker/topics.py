@@ -96,7 +96,7 @@ def residuals_of(c: Coefficients, events: Events, gap: Normal, length: Floats, u
     weight = slope / (chance * (1 - chance))
 
     # Log minutes follow a logistic distribution on the curve of `solved_within`, and this is its variance.
-    fall, variance = c.speed_slope / c.time_slope, np.pi**2 / 3 / c.time_slope**2
+    fall, variance = c.speed_slope, np.pi**2 / 3 / c.time_slope**2
     paced = events[events.paced]
     slower = _beyond_own_line(paced, np.log(paced.minutes) - length[paced.problem], gap.mean[events.paced], users)
     both = Events.joined(trials, paced)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from ojskill.model.tracker import forecasts, topics
 from ojskill.model.tracker.events import Events, Kind, events_of
 from ojskill.model.tracker.filter import RECENT_WEEKS, Filter, log_untouched, moments, skill_grid
 from ojskill.model.tracker.forecasts import LabelLine
-from ojskill.model.tracker.model import Coefficients
+from ojskill.model.tracker.model import LENGTH_SLOPE, Coefficients
 from ojskill.model.tracker.topics import Residuals, Tags
 
 BEGINNER_QUANTILE = 0.05  # of the difficulties: without a log, a beginner has even odds on the easiest but for outliers
@@ -70,8 +71,13 @@ class Tracker:
         length[positions], met[positions] = self.length, self.met
         return replace(self, difficulty=difficulty, contests=contests, length=length, met=met)
 
+    @cached_property
+    def log_duration(self) -> Floats:
+        """How much longer each problem takes than one in the middle of the judge's range, at the same gap."""
+        return np.asarray(self.length + LENGTH_SLOPE * (self.difficulty.mean - self.skills.mean()))
+
     def filter(self, events: Events, last_time: Floats) -> Filter:
-        return Filter.of(events, last_time, self.skills, self.difficulty.mean, self.length)
+        return Filter.of(events, last_time, self.skills, self.difficulty.mean, self.log_duration)
 
     def follow(self, history: History) -> "Trajectories":
         return self._followed(self.filter(events_of(history, self.contests), history.last_time))
@@ -98,11 +104,11 @@ class Tracker:
 
     def chance(self, skill: Normal, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:
         gap = skill.minus(self.difficulty.at(problems))
-        return forecasts.mean_chance(self.coefficients, gap, np.log(minutes) - self.length[problems])
+        return forecasts.mean_chance(self.coefficients, gap, np.log(minutes) - self.log_duration[problems])
 
     def median_minutes(self, skill: Normal, problems: Ints, within: float = ATTEMPT_MINUTES) -> Floats:
-        gap, length = skill.minus(self.difficulty.at(problems)), self.length[problems]
-        return np.exp(forecasts.median_log_minutes(self.coefficients, gap, np.log(within) - length) + length)
+        gap, longer = skill.minus(self.difficulty.at(problems)), self.log_duration[problems]
+        return np.exp(forecasts.median_log_minutes(self.coefficients, gap, np.log(within) - longer) + longer)
 
     def contest_chance(self, skill: Normal, problems: Ints) -> Floats:
         if self.label_line is None:
@@ -139,7 +145,7 @@ class Trajectories:
     def residuals(self) -> Residuals:
         tracker, events = self.tracker, self.run.events
         gap = self.skill.at(self.run.weeks.row).minus(tracker.difficulty.at(events.problem))
-        return topics.residuals_of(tracker.coefficients, events, gap, tracker.length, len(self.run.weeks.last))
+        return topics.residuals_of(tracker.coefficients, events, gap, tracker.log_duration, len(self.run.weeks.last))
 
     def topics(self, tags: Tags) -> Normal:
         return self.residuals().offsets(tags, len(self.run.weeks.last), self.tracker.topic_sds)
