@@ -96,22 +96,21 @@ def unaided_results(history: History, contests: Contests) -> ContestResults:
 def events_of(history: History, contests: Contests) -> Events:
     """No event depends on another user."""
     results, unaided = unaided_results(history, contests), history.unaided()
-    previous_solve = _previous_solves(unaided)
-    tests = Events.joined(*_in_contests(unaided, results, previous_solve), *_in_attempts(history, results))
-    practice = Events.joined(*_in_practice(unaided, results, tests, previous_solve))
+    tests = Events.joined(*_in_contests(results), *_in_attempts(history, results))
+    practice = Events.joined(*_in_practice(unaided, results, tests))
     solves = Events.joined(tests[tests.is_solve], practice[practice.is_solve])
     counted = replace(Events.of(Kind.COUNTED, solves.user, solves.problem, solves.time), from_test=solves.from_test)
     helped = Events.of(Kind.HELPED, history.user, history.problem, history.solve_time)[history.helped]
     return Events.joined(tests, practice, counted, helped)
 
 
-def _previous_solves(history: History) -> Floats:
-    """For each entry, the time of the user's last solve before its own; NaN where there is none."""
-    solves = np.flatnonzero(~np.isnan(history.solve_time))
-    solves = solves[np.lexsort((history.solve_time[solves], history.user[solves]))]
-    previous = np.full(len(history.problem), np.nan)
-    same_user = np.diff(history.user[solves]) == 0
-    previous[solves[1:][same_user]] = history.solve_time[solves[:-1][same_user]]
+def _previous_solves(rows: History | ContestResults) -> Floats:
+    """For each row, the time of the user's last solve among these before its own; NaN where there is none."""
+    solves = np.flatnonzero(~np.isnan(rows.solve_time))
+    solves = solves[np.lexsort((rows.solve_time[solves], rows.user[solves]))]
+    previous = np.full(len(rows.problem), np.nan)
+    same_user = np.diff(rows.user[solves]) == 0
+    previous[solves[1:][same_user]] = rows.solve_time[solves[:-1][same_user]]
     return previous
 
 
@@ -120,11 +119,11 @@ def _pace(seconds: Floats) -> Floats:
     return np.where((minutes >= SHORTEST_PACE) & (minutes <= LONGEST_PACE), minutes, np.nan)
 
 
-def _in_contests(history: History, results: ContestResults, previous_solve: Floats) -> Iterator[Events]:
-    """A solve's pace runs from the user's previous one, or from the contest's start if that is later."""
+def _in_contests(results: ContestResults) -> Iterator[Events]:
+    """A solve's pace runs from the user's previous one in the contest, or else from its start. Practice has no say."""
     user, problem, opens, _, entered, solve_time = results
     scored = ~np.isnan(solve_time)
-    began = np.fmax(np.append(previous_solve, np.nan)[history.find(user, problem)], opens)
+    began = np.fmax(_previous_solves(results), opens)
     yield Events.of(Kind.SCORED, user, problem, solve_time, _pace(solve_time - began))[scored]
     yield Events.of(Kind.MISSED, user, problem, entered)[~scored]
     earliest = np.argsort(entered, kind="stable")
@@ -152,7 +151,7 @@ def _in_attempts(history: History, results: ContestResults) -> Iterator[Events]:
     yield Events.of(Kind.ATTEMPT_FAILED, user, problem, ended, minutes)[own_test & ~solved]
 
 
-def _in_practice(history: History, results: ContestResults, tests: Events, previous_solve: Floats) -> Iterator[Events]:
+def _in_practice(history: History, results: ContestResults, tests: Events) -> Iterator[Events]:
     """A solve in a later week does not undo a failure, so the past never has to be revised."""
     user, problem, first_time, solve_time = history.user, history.problem, history.first_time, history.solve_time
     outside = ~_during(results, user, problem, first_time)
@@ -170,12 +169,13 @@ def _in_practice(history: History, results: ContestResults, tests: Events, previ
     follows_start = (start >= 0) & ~(np.append(starts.time, np.nan)[start] > gave_up.time)
     yield gave_up[~follows_submission & ~follows_start]
 
+    # Giving up after the solve must leave its pace alone, or taking a slow one away would raise the skill.
     failures = Events.joined(gave_up, failed_tests)
+    failures = failures[~(failures.time > np.append(solve_time, np.nan)[history.find(failures.user, failures.problem)])]
     in_one_sitting = (solve_time - first_time <= 60 * LONGEST_PACE) & ~solved_later
     fresh = in_one_sitting & ~np.isin(pair_keys(user, problem), _pairs(failures))
-    solves = Events.of(
-        Kind.SOLVED, user, problem, solve_time, np.where(fresh, _pace(solve_time - previous_solve), np.nan)
-    )
+    minutes = np.where(fresh, _pace(solve_time - _previous_solves(history)), np.nan)
+    solves = Events.of(Kind.SOLVED, user, problem, solve_time, minutes)
     yield solves[history.solved & ~np.isin(pair_keys(user, problem), _pairs(tests[tests.is_solve]))]
 
 

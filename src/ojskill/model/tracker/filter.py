@@ -12,7 +12,7 @@ only lower it.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -149,20 +149,26 @@ class Filter:
         """Each step from all the evidence, and how far practice, taken at its word, runs ahead of the tests.
 
         Where a regular contestant's belief would be over MOST_LIFT above that of their tests alone, just enough of the
-        latter is mixed in.
+        latter is mixed in. Before a person's first test, they have no lead.
         """
         steps = self.run(c, untouched, tests=self.tests, practice=self.practice)
         if not self.events.is_test.any():
             yield from ((step, np.zeros(len(step.after))) for step in steps)
             return
         regular = self.weeks.recent(self.weeks.row[self.events.kind == Kind.ENTERED], RECENT_WEEKS) >= REGULAR_CONTESTS
+        first_test, test_rows = np.full(len(self.weeks.last), np.inf), self.weeks.row[self.events.is_test]
+        np.minimum.at(first_test, self.weeks.user[test_rows], self.weeks.age[test_rows])
+        since_test = self.weeks.age - first_test[self.weeks.user]
+        # Without their practice, an account would be new at its first test, so its walk begins there.
+        unpractised = replace(self, weeks=replace(self.weeks, waited=self.weeks.waited * (since_test > 0)))
         counted = self._counted_in_tests if c.count_weight else None
-        for step, alone in zip(steps, self.run(c, untouched, tests=self.tests, practice=counted), strict=True):
+        for step, alone in zip(steps, unpractised.run(c, untouched, tests=self.tests, practice=counted), strict=True):
             shown = alone.after @ self.skills
             lift = np.where(regular[step.rows], step.after @ self.skills - shown, 0)
             if len(over := np.flatnonzero(lift > MOST_LIFT)):
                 step.after[over] += (1 - MOST_LIFT / lift[over, None]) * (alone.after[over] - step.after[over])
-            yield step, _normalised(alone.after * step.practice) @ self.skills - shown
+            lead = _normalised(alone.after * step.practice) @ self.skills - shown
+            yield step, np.where(since_test[step.rows] >= 0, lead, 0)
 
 
 def _doublings(walk: Floats, longest: int) -> list[Floats]:
