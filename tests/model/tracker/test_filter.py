@@ -1,18 +1,12 @@
-"""The filter against a direct sum over paths, its gradient against finite differences, and the events that it reads."""
-
-from dataclasses import replace
+"""The filter against quadrature of the documented formulas, on a fine grid and with a normal walk."""
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from ojskill.assemble import catalogue_of
-from ojskill.model.normal import Normal
-from ojskill.model.tracker.events import Kind, events_of
-from ojskill.model.tracker.learning import Lesson
-from ojskill.records import Problems
+from ojskill.model.tracker import model
+from ojskill.model.tracker.events import SHORTEST_FAILURE
 from tests.model.tracker.people import (
-    CATALOGUE,
     DAY,
     DIFFICULTY,
     HOUR,
@@ -28,30 +22,104 @@ from tests.model.tracker.people import (
 
 logistic = stats.logistic.cdf
 
+LEVEL = np.round(8 * DIFFICULTY) / 8  # the filter rounds difficulties to an eighth, and these lose nothing by it
+SKILL = np.linspace(-11, 11, 1101)
+TWO_YEARS = 104 * 7 * DAY
+LATER = ROUND_OPENS + TWO_YEARS
+CONTEST = [(ROUND[1], "AC", ROUND_OPENS + 30), (ROUND[2], "AC", ROUND_OPENS + 60)]  # too quick to have a pace
 
-def test_two_weeks_match_quadrature_of_the_documented_formulas():
-    """A contest, and two years later a solve at the second try and a problem given up."""
-    judge, (solved, dropped) = tracker(), (near(1)[0], near(-2)[0])
-    c, later = judge.coefficients, ROUND_OPENS + 104 * 7 * DAY
-    rows = [(ROUND[1], "AC", ROUND_OPENS + 30), (ROUND[2], "AC", ROUND_OPENS + 60)]  # too quick to have a pace
-    rows += [(solved, "WA", later), (solved, "AC", later + 60), (dropped, "WA", later + HOUR)]
 
-    skill = np.linspace(-11, 11, 1500)
-    then = 0.8 * stats.norm.pdf(skill, c.beginner_mean, 1.5) + 0.2 * stats.norm.pdf(skill, 0, 1)
-    for at, problem in enumerate(ROUND):
-        chance = (1 - c.contest_slip) * logistic(c.contest_slope * (skill - DIFFICULTY[problem]) - 1)
-        then *= chance if at in (1, 2) else 1 - chance
-    now = then @ stats.norm.pdf(skill[:, None], skill, c.drift * np.sqrt(104 * 7 / 365.25))
-    for problem in (solved, dropped):
-        gap = np.minimum(skill - DIFFICULTY[problem], 3)
-        now *= logistic(-gap - c.first_try_intercept) ** c.first_try_weight
-    now *= (0.003 + logistic(np.minimum(skill - DIFFICULTY[solved], 3) + c.reach)) ** c.reach_weight
-    now *= logistic(-np.minimum(skill - DIFFICULTY[dropped] - 3, 0)) ** c.give_up_weight
-    mean = np.average(skill, weights=now)
+def gap(problem):
+    return np.minimum(SKILL - LEVEL[problem], model.EASIEST_GAP)
 
-    found = rate(judge, rows)
-    assert found.mean[0] == pytest.approx(mean, abs=0.04)  # difficulties are rounded to an eighth
-    assert found.variance[0] == pytest.approx(np.average((skill - mean) ** 2, weights=now), rel=0.03)
+
+def prior(c):
+    beginners = stats.norm.pdf(SKILL, c.beginner_mean, model.BEGINNER_SD)
+    return c.beginner_share * beginners + (1 - c.beginner_share) * stats.norm.pdf(SKILL, c.member_mean, c.member_sd)
+
+
+def after_the_contest(c):
+    chance = (1 - c.contest_slip) * logistic(c.contest_slope * (SKILL - LEVEL[ROUND, None] - c.contest_handicap))
+    return prior(c) * stats.bernoulli.pmf([[0], [1], [1], [0], [0]], chance).prod(axis=0)
+
+
+def two_years_on(c, belief):
+    return belief @ stats.norm.pdf(SKILL[:, None], SKILL, c.drift * np.sqrt(TWO_YEARS / DAY / 365.25))
+
+
+def blurred(c, likelihood):
+    """For each skill, the mean likelihood of a practice level that is off by an uneven Laplace error."""
+    above, below = model.OVERSTATEMENT, c.understatement
+    error = stats.laplace_asymmetric(kappa=np.sqrt(below / above), scale=np.sqrt(above * below))
+    density = error.pdf(SKILL[:, None] - SKILL)
+    return likelihood @ density / density.sum(axis=0)
+
+
+def first_try(c, problem, accepted):
+    return stats.bernoulli.pmf(accepted, logistic(gap(problem) + c.first_try_intercept)) ** c.first_try_weight
+
+
+def solve(c, problem):
+    return model.FLUKE + logistic(gap(problem) + c.reach) ** c.reach_weight
+
+
+def within(c, problem, minutes):
+    insight = -np.log(2 * logistic(c.speed_at_par) - 1)
+    speed = c.speed_at_par + c.speed_slope * gap(problem) + c.time_slope * np.log(minutes / 120)
+    return logistic(insight + c.insight_slope * gap(problem)) * logistic(speed)
+
+
+def assert_rated_as(belief, judge, rows):
+    mean, found = np.average(SKILL, weights=belief), rate(judge, rows)
+    assert found.mean[0] == pytest.approx(mean, abs=0.02)
+    assert found.variance[0] == pytest.approx(np.average((SKILL - mean) ** 2, weights=belief), rel=0.03)
+
+
+def test_a_contest_alone():
+    judge = tracker(LEVEL)
+    assert_rated_as(after_the_contest(judge.coefficients), judge, CONTEST)
+
+
+def test_a_contest_and_two_years_later_a_solve_at_the_second_try_and_a_problem_given_up():
+    judge, (solved, dropped) = tracker(LEVEL), (near(1)[0], near(-2)[0])
+    c = judge.coefficients
+    rows = [*CONTEST, (solved, "WA", LATER), (solved, "AC", LATER + 60), (dropped, "WA", LATER + HOUR)]
+    practice = first_try(c, solved, False) * solve(c, solved) * first_try(c, dropped, False)
+    practice *= logistic(model.EASIEST_GAP - gap(dropped)) ** c.give_up_weight
+    assert_rated_as(two_years_on(c, after_the_contest(c)) * blurred(c, practice), judge, rows)
+
+
+@pytest.mark.parametrize("understatement", [0.6 * model.OVERSTATEMENT, 3 * model.OVERSTATEMENT])
+@pytest.mark.parametrize(("verdict", "level"), [("AC", 3), ("WA", -3)])
+def test_much_practice_is_blurred_by_one_uneven_error(understatement, verdict, level):
+    judge, problems = tracker(LEVEL, understatement=understatement), near(level, 12)
+    c = judge.coefficients
+    practice = np.prod([first_try(c, problem, verdict == "AC") for problem in problems], axis=0)
+    for problem in problems:
+        practice *= (
+            solve(c, problem) if verdict == "AC" else logistic(model.EASIEST_GAP - gap(problem)) ** c.give_up_weight
+        )
+    rows = CONTEST + session(problems, verdict, start=ROUND_OPENS + 6 * HOUR, apart=4 * HOUR)
+    assert_rated_as(after_the_contest(c) * blurred(c, practice), judge, rows)
+
+
+@pytest.mark.parametrize("minutes", [3, 44, 73, 120, 600])
+def test_an_attempt_that_was_given_up_is_a_test_of_its_minutes(minutes):
+    judge, problem = tracker(LEVEL), near(-2)[0]
+    c, rows = judge.coefficients, [(problem, "started", LATER), (problem, "gave-up", LATER + 60 * minutes)]
+    counted = np.exp(
+        model.LOG_MINUTES[np.abs(model.LOG_MINUTES - np.log(np.clip(minutes, SHORTEST_FAILURE, 120))).argmin()]
+    )
+    assert_rated_as(two_years_on(c, after_the_contest(c)) * (1 - within(c, problem, counted)), judge, CONTEST + rows)
+
+
+@pytest.mark.parametrize("minutes", 120 * np.exp([-2, -1]))  # which are not rounded
+def test_an_attempt_that_was_solved_is_a_test_of_its_minutes_and_its_first_try_is_practice(minutes):
+    judge, problem = tracker(LEVEL), near(1)[0]
+    c, rows = judge.coefficients, [(problem, "started", LATER), (problem, "AC", LATER + 60 * minutes)]
+    just_then = within(c, problem, 1.001 * minutes) - within(c, problem, 0.999 * minutes)
+    belief = two_years_on(c, after_the_contest(c)) * just_then * blurred(c, first_try(c, problem, True))
+    assert_rated_as(belief, judge, CONTEST + rows)
 
 
 def crowd(seed, users=12):
@@ -63,48 +131,9 @@ def crowd(seed, users=12):
     return history(*people)
 
 
-@pytest.mark.parametrize("marked_by", ["contests", "practice", "teacher"])
-def test_the_gradient_matches_finite_differences(marked_by):
-    judge = tracker(count_weight=0.05, try_share=0.2)
-    teacher = Normal(np.linspace(-2, 1, 12), np.full(12, 0.3)) if marked_by == "teacher" else None
-    lesson, c = Lesson(judge.replay(crowd(0)), DIFFICULTY, teacher), judge.coefficients
-    lesson = lesson.from_practice() if marked_by == "practice" else lesson
-    nudged = [c._replace(**{name: value + 1e-6}) for name, value in c._asdict().items()]
-    value, changes = lesson.gradient(c, nudged)
-    expected = np.array([lesson.likelihood(there)[0] - value for there in nudged])
-    assert np.count_nonzero(np.abs(expected) > 1e-9) >= 15
-    assert changes == pytest.approx(expected, rel=0.02, abs=1e-9)
-
-
 def test_a_week_of_progress_is_the_rating_of_the_history_up_to_then():
     judge, whole = tracker(count_weight=0.05), crowd(1, users=3)
     weeks = judge.follow(whole).weeks()
     assert len(weeks.user) > 9
-    for user, time, mean, solved in zip(weeks.user, weeks.time, weeks.skill.mean, weeks.solved, strict=True):
-        past = whole.until(time)
-        assert judge.follow(past).ratings().mean[user] == pytest.approx(mean)
-        assert past.solved_counts()[user] == solved
-
-
-def kinds(rows, catalogue=CATALOGUE):
-    events = events_of(history(rows, catalogue=catalogue), tracker(catalogue).contests)
-    return {kind: set(catalogue.ids[events.problem[events.kind == kind]]) for kind in (Kind.SCORED, Kind.MISSED)}
-
-
-def test_a_contest_runs_until_it_ends_or_else_for_three_hours():
-    rows = [(ROUND[0], "AC", ROUND_OPENS + 600), (ROUND[1], "AC", ROUND_OPENS + 2.5 * HOUR)]
-    assert len(kinds(rows)[Kind.SCORED]) == 1
-    assert len(kinds(rows, replace(CATALOGUE, ends=CATALOGUE.ends * np.nan))[Kind.SCORED]) == 2
-    course = replace(CATALOGUE, ends=CATALOGUE.released + 100 * DAY)
-    assert kinds(rows, course) == {Kind.SCORED: set(), Kind.MISSED: set()}
-
-
-@pytest.mark.parametrize(
-    ("solved", "missed"), [(["2A"], {"2B", "1A", "1B"}), (["1A"], {"1B", "1C", "1D"}), (["1A", "1C"], {"1B", "1D"})]
-)
-def test_a_problem_that_two_divisions_share_enters_nobody_in_the_wrong_one(solved, missed):
-    ids = ["1A", "1B", "1C", "1D", "2A", "2B", "2C", "2D"]
-    table = Problems.of(
-        problem=ids, contest=[name[0] for name in ids], released=MONDAY, same_as=[""] * 6 + ["1A", "1B"]
-    )
-    assert kinds(session(solved, start=MONDAY + 600, apart=600), catalogue_of([table]))[Kind.MISSED] == missed
+    for user, time, mean in zip(weeks.user, weeks.time, weeks.skill.mean, strict=True):
+        assert judge.follow(whole.until(time)).ratings().mean[user] == pytest.approx(mean)

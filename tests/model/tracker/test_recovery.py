@@ -1,17 +1,23 @@
 """Skills, minutes, contest chances and topics against simulated truth."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
 
 from ojskill.constants import UNJUDGED
+from ojskill.fitted import fit_posterior
 from ojskill.model.composed.simulation import simulate
-from ojskill.model.joint import fitting
 from ojskill.model.tracker import Tags
 from ojskill.model.tracker.events import Kind, events_of
 
 INTERVAL = np.array([0.025, 0.5, 0.975])
+
+
+def fit(data):
+    """As the product fits, which is with one thread for BLAS."""
+    return fit_posterior(data, model="joint")
 
 
 def solves_alone(data):
@@ -30,16 +36,42 @@ WORLDS = {
 }
 
 
+def errors_of(judge, data):
+    """Of each user's interval and estimate, as (low, middle, high)."""
+    return fit(data).skill(INTERVAL).T - judge.skill
+
+
 @pytest.mark.parametrize("world", WORLDS)
 def test_intervals_hold_the_truth_with_a_small_bias(world):
     users, problems, settings, bare, judges = WORLDS[world]
     errors = []
     for seed in range(judges):
         judge = simulate(users=users, problems=problems, seed=seed, settings=settings)
-        errors.append(fitting.fit(solves_alone(judge.data) if bare else judge.data).skill(INTERVAL).T - judge.skill)
+        errors.append(errors_of(judge, solves_alone(judge.data) if bare else judge.data))
     low, middle, high = np.hstack(errors)
     assert 0.90 <= np.mean((low < 0) & (high > 0)) <= 0.98
     assert abs(middle.mean()) < 0.6 * np.mean(high - low) / 3.92  # in reported sd
+
+
+@cache
+def habits_and_errors(**settings):
+    judges = [simulate(users=300, problems=200, seed=seed, settings=settings) for seed in range(4)]
+    return np.hstack([judge.habit for judge in judges]), np.hstack([errors_of(judge, judge.data) for judge in judges])
+
+
+MIXED = {"editorial_share": 0.3, "marking_share": 0.3}
+
+
+@pytest.mark.parametrize(
+    ("habit", "settings"),
+    [("editorials", MIXED), ("marks", MIXED), ("plain", {"growth_mean": 400})],
+    ids=["who read editorials", "who mark", "who gain 400 points"],
+)
+def test_intervals_hold_the_truth_for_users(habit, settings):
+    habits, errors = habits_and_errors(**settings)
+    low, _, high = errors[:, habits == habit]
+    assert len(low) > 300, "too few to tell 88% from 95%"
+    assert np.mean((low < 0) & (high > 0)) >= 0.88
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +81,7 @@ def judge():
 
 @pytest.fixture(scope="module")
 def posterior(judge):
-    return fitting.fit(judge.data)
+    return fit(judge.data)
 
 
 def test_times_and_failures_narrow_what_solves_alone_leave_wide(judge, posterior):
@@ -61,9 +93,10 @@ def test_times_and_failures_narrow_what_solves_alone_leave_wide(judge, posterior
 
 
 def test_contest_chances_and_minutes_are_calibrated_for_strangers():
-    whole = simulate(users=500, problems=200, seed=8, settings={"live_share": 0.6, "growth_mean": 0}).data
+    settings = {"live_share": 0.6, "growth_mean": 0, "marking_share": 0.3}
+    whole = simulate(users=500, problems=200, seed=8, settings=settings).data
     strangers = whole.history.select(np.arange(250, 500))
-    scored = fitting.fit(replace(whole, history=whole.history.select(np.arange(250)))).score(strangers)
+    scored = fit(replace(whole, history=whole.history.select(np.arange(250)))).score(strangers)
     events = events_of(strangers, scored.tracker.contests)
 
     trials = events[events.in_contest]
@@ -71,7 +104,7 @@ def test_contest_chances_and_minutes_are_calibrated_for_strangers():
     for fifth in np.array_split(np.argsort(chance), 5):
         assert chance[fifth].mean() == pytest.approx(np.mean(trials.kind[fifth] == Kind.SCORED), abs=0.06)
 
-    solves = events[events.paced & (events.kind == Kind.SOLVED)]
+    solves = events[events.paced & (events.kind == Kind.ATTEMPT_SOLVED)]
     minutes = scored.minutes(solves.user, solves.problem)
     for third in np.array_split(np.argsort(minutes), 3):
         assert np.mean(solves.minutes[third] < minutes[third]) == pytest.approx(0.5, abs=0.07)
@@ -102,7 +135,7 @@ def test_a_named_topic_is_nearly_always_on_the_right_side(judge, posterior):
 
 def test_hardly_any_topic_is_named_where_there_are_none():
     judge = simulate(users=200, problems=200, seed=9, settings={"topic_scale": 0, "live_share": 0.6})
-    assert offsets(judge, fitting.fit(judge.data))[1].mean() < 0.005
+    assert offsets(judge, fit(judge.data))[1].mean() < 0.005
 
 
 def test_a_large_judge_is_studied_in_part_and_rated_in_batches(judge, posterior, monkeypatch):
@@ -111,4 +144,4 @@ def test_a_large_judge_is_studied_in_part_and_rated_in_batches(judge, posterior,
     assert len(judge.data.history.problem) > 8000
     whole = posterior.skill(INTERVAL)
     assert posterior.score(judge.data.history).skill(INTERVAL) == pytest.approx(whole)
-    assert np.corrcoef(fitting.fit(judge.data).skill(INTERVAL)[:, 1], whole[:, 1])[0, 1] > 0.99
+    assert np.corrcoef(fit(judge.data).skill(INTERVAL)[:, 1], whole[:, 1])[0, 1] > 0.99
