@@ -14,6 +14,9 @@ import ojskill
 # Every label is exact, so that irt's assumption about labels holds.
 STRICT = {"strict_share": 1, "contest_share": 0, "label_share": 1, "label_noise": 0}
 
+# Three users in ten read editorials without saying so, and three in ten mark every try.
+MIXED = {"editorial_share": 0.3, "marking_share": 0.3}
+
 # What the fit sees of a log.
 VIEWS = {
     "all": lambda log: log,
@@ -29,11 +32,15 @@ class Case(NamedTuple):
     problems: int = 200
     judges: int = 6
     model: str = "joint"
+    habit: str | None = None  # of the users whose skills are counted; None for all
 
 
 CASES = {
     "default": Case({}),
     "improving": Case({"growth_mean": 400, "growth_scale": 200}),
+    "gaining_400": Case({"growth_mean": 400}),
+    "editorials": Case(MIXED, habit="editorials"),
+    "marks": Case(MIXED, habit="marks"),
     "easiest_first": Case(STRICT, judges=2),
     "easiest_first_no_failures": Case(STRICT, "timed solves", judges=1),
     "easiest_first_solves_alone": Case(STRICT, "solves", judges=1),
@@ -59,7 +66,8 @@ def measure(case: Case) -> str:
             fit = ojskill.fit(VIEWS[case.view](judge.solves), problems=judge.problems, model=case.model)
         except ojskill.ConvergenceError:
             continue
-        skills.append(errors(fit.users(), judge.true_users, "skill"))
+        counted = judge.true_users[judge.true_users.habit == case.habit] if case.habit else judge.true_users
+        skills.append(errors(fit.users(), counted, "skill"))
         difficulties.append(errors(fit.problems(), judge.true_problems, "difficulty"))
     if not skills:
         return "NO fit converged"
