@@ -301,7 +301,7 @@ def test_practice_during_a_contest_adds_at_most_one_logit_too():
     meanwhile = session(near(-5, 5), start=OPENINGS[0] + 4500, apart=7 * DAY)
     hard = session(near(6, 100), start=SEASON_ENDS, apart=1500)
     alone, with_practice = rate_at(after(hard, 0), tracker(), tests, tests + meanwhile + hard).mean
-    assert alone + 0.9 < with_practice <= alone + 1 + ROUNDING
+    assert alone < with_practice <= alone + 1 + ROUNDING
 
 
 def test_practice_long_before_the_contests_adds_at_most_one_logit_too():

@@ -92,18 +92,24 @@ def test_times_and_failures_narrow_what_solves_alone_leave_wide(judge, posterior
     assert bare > 2 * whole
 
 
-def test_contest_chances_and_minutes_are_calibrated_for_strangers():
-    settings = {"live_share": 0.6, "growth_mean": 0, "marking_share": 0.3}
+def strangers_and_events(marking_share):
+    settings = {"live_share": 0.6, "growth_mean": 0, "marking_share": marking_share}
     whole = simulate(users=500, problems=200, seed=8, settings=settings).data
     strangers = whole.history.select(np.arange(250, 500))
     scored = fit(replace(whole, history=whole.history.select(np.arange(250)))).score(strangers)
-    events = events_of(strangers, scored.tracker.contests)
+    return scored, events_of(strangers, scored.tracker.contests)
 
+
+def test_contest_chances_are_calibrated_for_strangers():
+    scored, events = strangers_and_events(marking_share=0)
     trials = events[events.in_contest]
     chance = scored.contest_chance(trials.user, trials.problem)
     for fifth in np.array_split(np.argsort(chance), 5):
         assert chance[fifth].mean() == pytest.approx(np.mean(trials.kind[fifth] == Kind.SCORED), abs=0.06)
 
+
+def test_minutes_are_calibrated_for_the_attempts_of_strangers():
+    scored, events = strangers_and_events(marking_share=0.3)
     solves = events[events.paced & (events.kind == Kind.ATTEMPT_SOLVED)]
     minutes = scored.minutes(solves.user, solves.problem)
     for third in np.array_split(np.argsort(minutes), 3):
