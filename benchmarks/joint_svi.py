@@ -34,7 +34,7 @@ from threadpoolctl import threadpool_limits
 
 from ojskill.api.inputs import FitFiles
 from ojskill.data import Dataset
-from ojskill.model import tracker
+from ojskill.model import normal
 from ojskill.model.joint import model, neighbours, start
 from ojskill.model.joint.fitting import starting_sides
 from ojskill.model.joint.inference import DIFFICULTY, SKILL, Approximation
@@ -78,7 +78,7 @@ class Task(NamedTuple):
 
 def our_fit(task: Task, seed: int) -> Approximation:
     rng, size = np.random.default_rng(seed), len(task.problems)
-    no_readings = tracker.Normal(np.zeros(size), np.full(size, np.inf))
+    no_readings = normal.Normal(np.zeros(size), np.full(size, np.inf))
     return Approximation(Likelihood.of(task.observed, rng), deepcopy(task.sides), rng, no_readings)
 
 

@@ -8,8 +8,8 @@ import ojskill
 from ojskill.errors import ConvergenceError, InputError
 from ojskill.evaluation import report_card
 from ojskill.model import fixed
+from ojskill.model.composed import fitting
 from ojskill.model.composed.simulation import simulate
-from ojskill.model.joint import fitting
 
 
 def refuse(*args, **kwargs):
@@ -36,7 +36,7 @@ def test_every_method_finds_the_truth_of_a_simulated_judge(card):
     assert min(labels.min(), skills.min()) > 0.3
     assert figures(card, "hidden visits", "auc", "sample").min() > 0.6
     skipped = {note.partition(":")[0] for note in card.attrs["notes"] if "skipped" in note}
-    assert skipped == {"Next contests", "Topics in contests"}  # this judge holds no contest after the cut
+    assert skipped == {"Next contests", "Time to solve", "Topics in contests"}  # no contest comes after the cut
     assert card.value.notna().all()
 
 
@@ -59,7 +59,7 @@ def test_a_failed_sampler_is_a_note_and_the_rest_is_repeatable(judge, card, monk
     assert "Ratings: irt did not converge, and is left out. R-hat is 2." in again.attrs["notes"]
     assert again[again.group != "sample"].to_numpy().tolist() == card[card.group != "sample"].to_numpy().tolist()
     assert shares == sorted(shares)
-    assert len(set(shares)) == 7  # the four tests of people share one fit
+    assert len(set(shares)) == 7  # the five tests of people share one fit
 
 
 def test_a_failed_joint_fit_skips_only_the_tests_that_need_it(judge, monkeypatch):
@@ -82,7 +82,7 @@ def test_tiny_data_get_figures_or_a_note_for_each_test(users, problems, monkeypa
     card = report_card(judge.data, ratings=ratings_of(judge))
     skipped = {note.partition(":")[0].lower() for note in card.attrs["notes"] if "skipped. It needs" in note}
     tests = {"hidden labels", "hidden series", "hidden visits", "later solves", "later submissions", "ratings"}
-    tests |= {"next contests", "minutes", "topics in contests", "topics in practice"}
+    tests |= {"next contests", "time to solve", "minutes", "topics in contests", "topics in practice"}
     assert tests - set(card.test) == skipped
 
 

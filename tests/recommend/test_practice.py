@@ -51,28 +51,6 @@ def test_a_rest_runs_from_the_latest_try():
     assert missing(ask(tried_again, **EVERYTHING)) == {0, *range(6, 20)}
 
 
-def lean_after(history, **request):
-    """Twenty problems at the user's level, and forty more across the band."""
-    picks = ask(history, levels=np.append(np.zeros(20), np.linspace(-0.7, 0.7, 40)), **request)
-    assert np.abs(picks.chances - 0.5).max() <= 0.15
-    return picks.chances.mean() - 0.5, " ".join(picks.notes)
-
-
-@pytest.mark.parametrize(("solved", "lean", "side"), [(20, -0.08, "hard side"), (0, 0.08, "easy side"), (10, 0, "")])
-def test_a_run_at_the_users_level_tilts_the_picks_inside_the_band(solved, lean, side):
-    found, notes = lean_after(history_of([range(solved)], failures={0: range(solved, 20)}), skip=range(20))
-    assert found == pytest.approx(lean, abs=0.015)
-    assert side in notes if side else "lean" not in notes
-
-
-def test_easy_old_or_undated_solves_tilt_nothing():
-    run = history_of([range(20)])
-    for history in (replace(run, last_time=run.last_time + 60 * DAY), history_of([range(20)], dated=False)):
-        assert lean_after(history)[0] == pytest.approx(0, abs=0.015)
-    picks = ask(run, levels=np.append(np.full(20, -3), np.linspace(-0.7, 0.7, 40)))
-    assert picks.chances.mean() == pytest.approx(0.5, abs=0.015)
-
-
 def test_each_members_rest_runs_on_their_own_clock():
     assert missing(ask(history_of([[], range(30, 50)], failures={0: [7]}), **EVERYTHING)) == {7, *range(30, 50)}
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ojskill.constants import ACCEPTED
+from ojskill.constants import ACCEPTED, ATTEMPT_MINUTES
 from ojskill.data import Catalogue, History
 
 DAY = 86_400
@@ -42,14 +42,14 @@ def history_of(solves, *, failures=None, dated=True):
 
 @dataclass
 class Rasch:
-    """chance = logistic(skill - level); a level's 95% interval is `width` wide."""
+    """chance = logistic(skill - level + log(minutes / 120)); a level's 95% interval is `width` wide."""
 
     skills: np.ndarray
     levels: np.ndarray
     width: np.ndarray | float = 0.1
 
-    def chance(self, users, problems):
-        return 1 / (1 + np.exp(self.levels[problems] - self.skills[users]))
+    def chance(self, users, problems, minutes):
+        return 1 / (1 + np.exp(self.levels[problems] - self.skills[users]) * ATTEMPT_MINUTES / minutes)
 
     def difficulty(self, probabilities):
         return self.levels[:, None] + np.outer(self.width, (probabilities - 0.5) / 0.95)

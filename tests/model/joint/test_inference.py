@@ -14,8 +14,9 @@ from scipy.stats import spearmanr
 import ojskill
 from ojskill.errors import ConvergenceError
 from ojskill.fitted import fit_posterior
+from ojskill.model.composed.fitting import refit
 from ojskill.model.composed.simulation import simulate
-from ojskill.model.joint import anchored, fitting, inference, model
+from ojskill.model.joint import fitting, inference, model
 from ojskill.model.joint.convergence import TOLERANCE
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, USERS
 from ojskill.model.joint.response import linear_response
@@ -225,7 +226,7 @@ def test_a_log_in_which_no_cell_counts_can_be_fitted_and_built_on():
     data = described(bare(np.tri(4, dtype=bool)), contest=np.array(list("abcd"), dtype=object))
     assert not len(observed_in(data)[0][0].user)
     earlier = fit(replace(data, history=data.history.select(np.arange(3))))
-    assert np.isfinite(anchored.fit(data, earlier, np.arange(4)).difficulty(INTERVAL)).all()
+    assert np.isfinite(refit(data, earlier, np.arange(4)).difficulty(INTERVAL)).all()
 
 
 def test_a_fit_that_reaches_its_cap_says_why(monkeypatch):

@@ -9,8 +9,9 @@ from scipy.special import expit
 
 from ojskill.data import Catalogue
 from ojskill.errors import InputError
+from ojskill.model.composed import fitting
 from ojskill.model.composed.simulation import simulate
-from ojskill.model.joint import fitting, labels
+from ojskill.model.joint import labels
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.joint.scale import LabelModel
 from ojskill.model.posterior import numbered
@@ -100,12 +101,12 @@ def test_chance_is_one_half_at_a_users_skill(posterior):
 
 def test_the_audit_finds_a_planted_label_and_judges_it_without_itself(judge, posterior):
     label = judge.data.catalogue.label.copy()
-    planted, sound = np.nanargmin(np.abs(label - 1300)), audit(posterior, label)
+    planted, sound = np.nanargmin(np.abs(label - 1300)), audit(posterior.bank, label)
     assert abs(sound.surprise[planted]) < CONTRADICTED
     assert 0.75 < np.nanstd(sound.surprise) < 1.25
     assert np.array_equal(np.isnan(sound.vote_value), ~np.isnan(label))
     label[planted] += 900
-    found = audit(fitting.fit(described(judge.data, label=label)), label)
+    found = audit(fitting.fit(described(judge.data, label=label)).bank, label)
     assert np.nanargmin(found.surprise) == planted
     assert found.surprise[planted] < -CONTRADICTED
 
