@@ -1,8 +1,9 @@
-"""Next contests, minutes and topics on the report card."""
+"""Next contests, time to solve, minutes and topics on the report card."""
 
 from dataclasses import asdict, replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from ojskill.data import History
@@ -30,6 +31,12 @@ def outlook(data):
     return people.Outlook(data, Examiner("people"))
 
 
+@pytest.fixture(scope="module")
+def outlooks(outlook):
+    """Of three judges, since each has only a contest or two to forecast."""
+    return [outlook, *(people.Outlook(world(seed), Examiner("people")) for seed in (2, 3))]
+
+
 def scores(outlook, test, measure):
     return {row.method: row.value for row in test(outlook, outlook.examiner) if row.measure == measure}
 
@@ -49,9 +56,7 @@ def test_where_there_is_something_to_find_joint_beats_its_rivals(outlook, test, 
     assert joint < min(found.values())
 
 
-def test_in_next_contests_joint_beats_the_labels_and_the_ten_hardest_solves(outlook):
-    """Over three judges, since each has only a contest or two to forecast."""
-    outlooks = [outlook, *(people.Outlook(world(seed), Examiner("people")) for seed in (2, 3))]
+def test_in_next_contests_joint_beats_the_labels_and_the_ten_hardest_solves(outlooks):
     found = [scores(each, people.next_contests, "log_loss") for each in outlooks]
     for rival in ("labels alone", "ten hardest"):
         assert sum(losses["joint"] - losses[rival] for losses in found) < 0
@@ -72,6 +77,46 @@ def test_the_trials_are_every_problem_of_each_contest_entered_in_the_next_three_
     assert sorted(found) == expected
 
 
+def time_to_solve(outlook):
+    """A row for each budget and band of chance."""
+    rows = pd.DataFrame(people.time_to_solve(outlook, outlook.examiner))
+    bands = rows.pivot(index=["group", "cases"], columns="measure", values="value").reset_index()
+    return bands.assign(budget=bands.group.str.split().str[0].astype(int))
+
+
+def totals(bands):
+    """For each budget: the cases, the solves that were forecast, and the solves."""
+    counts = bands.assign(forecast=bands.forecast * bands.cases, solved=bands.solved * bands.cases)
+    return counts.groupby("budget")[["cases", "forecast", "solved"]].sum()
+
+
+def test_time_to_solve_counts_each_next_problem_in_line_for_the_budgets_that_its_contest_had_left(data, outlook):
+    history, catalogue, cut = data.history, data.catalogue, Future.of(data).cut
+    coming, spells = (cut < catalogue.released) & (catalogue.released <= cut + 91 * 86_400), []
+    for entries in map(history.entries, range(len(history))):
+        solves = dict(zip(history.problem[entries], history.solve_time[entries], strict=True))
+        for contest in set(catalogue.contest[coming]) if sum(time <= cut for time in solves.values()) >= 10 else ():
+            line = sorted(np.flatnonzero(catalogue.contest == contest), key=lambda problem: catalogue.label[problem])
+            began, ends = catalogue.released[line[0]], catalogue.ends[line[0]]
+            for problem in line:
+                done = solves[problem] if solves.get(problem, np.nan) <= ends else np.inf
+                if problem != line[0] and done > began:
+                    spells.append((ends - began, done - began))
+                if not began < done <= ends:
+                    break
+                began = done
+    left, taken = np.transpose(spells) / 60
+    expected = [[np.sum(left >= budget), np.sum((left >= budget) & (taken <= budget))] for budget in (20, 45, 90)]
+    np.testing.assert_allclose(totals(time_to_solve(outlook))[["cases", "solved"]], expected)
+
+
+def test_time_to_solve_is_calibrated_at_each_budget(outlooks):
+    found = totals(pd.concat(map(time_to_solve, outlooks)))
+    assert list(found.index) == [20, 45, 90]
+    error = np.sqrt(found.forecast * (1 - found.forecast / found.cases))
+    assert ((found.solved - found.forecast).abs() < 4 * error).all()
+
+
 def test_the_rival_of_minutes_is_each_problems_median_before_the_cut(data, outlook):
     (solves, median), earlier, cut = outlook.paces(), outlook.earlier, Future.of(data).cut
     assert earlier.time.max() <= cut < solves.time.min()
@@ -81,14 +126,16 @@ def test_the_rival_of_minutes_is_each_problems_median_before_the_cut(data, outlo
 
 def forecasts(outlook, asked):
     """Every method's estimates for the cases of `asked`, from what `outlook` knows."""
-    found = []
+    found, spells = [], asked.spells()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(people, "compare", lambda test, estimates, *_: found.append(estimates) or [])
         patch.setitem(vars(outlook), "later", asked.later)
+        patch.setitem(vars(outlook), "spells", lambda: spells)
         for test in TESTS:
             list(test(outlook, outlook.examiner))
+        bands = time_to_solve(outlook)
     assert len(found) == len(TESTS)
-    return found
+    return [*found, bands.to_dict("list")]
 
 
 def test_nothing_after_the_cut_moves_a_forecast_unless_a_leak_is_planted(data, outlook, monkeypatch):
@@ -105,6 +152,7 @@ def test_nothing_after_the_cut_moves_a_forecast_unless_a_leak_is_planted(data, o
     monkeypatch.setattr(History, "until", lambda history, cut: history)
     leaky = people.Outlook(data, outlook.examiner)
     assert scores(leaky, people.next_contests, "log_loss") != scores(outlook, people.next_contests, "log_loss")
+    assert forecasts(leaky, outlook)[-1] != forecasts(outlook, outlook)[-1]
 
 
 @pytest.mark.parametrize(
@@ -112,6 +160,8 @@ def test_nothing_after_the_cut_moves_a_forecast_unless_a_leak_is_planted(data, o
     [
         (people.next_contests, "label", np.nan),
         (people.next_contests, "contest", ""),
+        (people.time_to_solve, "label", np.nan),
+        (people.time_to_solve, "contest", ""),
         (people.topics_in_contests, "tags", ""),
         (people.topics_in_practice, "tags", ""),
     ],

@@ -1,0 +1,96 @@
+"""The notes that tell a person that their practice runs ahead of their tests, or that they have no tests."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ojskill
+from ojskill.constants import DAY
+
+START = 1_700_000_000
+AHEAD, UNTESTED = "runs well ahead of their tests", "has no recent test"
+
+
+@pytest.fixture(scope="module")
+def bank():
+    return ojskill.load("codeforces")
+
+
+@pytest.fixture(scope="module")
+def near(bank):
+    """`near(1200, 10)` gives the ten problems whose difficulties are nearest to 1200."""
+    difficulty = bank.problems().set_index("problem").difficulty
+    return lambda level, count: (difficulty - level).abs().nsmallest(count).index
+
+
+def practice(problems, first_day):
+    """Four solves a day, half an hour apart."""
+    day, turn = np.divmod(np.arange(len(problems)), 4)
+    return pd.DataFrame({"problem": problems, "verdict": "AC", "time": START + (first_day + day) * DAY + 1800 * turn})
+
+
+def attempts(problems):
+    """One a day from the start, for an hour and a half. Every second one is given up."""
+    started = pd.DataFrame({"problem": problems, "verdict": "started", "time": START + DAY * np.arange(len(problems))})
+    ended = started.assign(verdict=np.resize(["AC", "gave-up"], len(problems)), time=started.time + 5400)
+    return pd.concat([started, ended])
+
+
+@pytest.fixture(scope="module")
+def log(near):
+    tests = attempts(near(1200, 20))
+    people = {
+        "steady": [tests, practice(near(1000, 8), 21)],
+        "leaping": [tests, practice(near(2400, 100), 21)],
+        "unmarked": [practice(near(1200, 20), 0)],
+        "barely": [attempts(near(1200, 2))],
+        "lapsed": [tests, practice(near(1000, 8), 365)],
+        "new": [practice(near(1200, 1), 0).assign(verdict="WA")],
+    }
+    return pd.concat([part.assign(user=user) for user, parts in people.items() for part in parts], ignore_index=True)
+
+
+def footing_notes(table):
+    return [note for note in table.attrs["notes"] if AHEAD in note or UNTESTED in note]
+
+
+@pytest.mark.parametrize("question", ["users", "progress", "recommend"])
+@pytest.mark.parametrize(
+    ("user", "words"), [("leaping", AHEAD), ("unmarked", UNTESTED), ("barely", UNTESTED), ("lapsed", UNTESTED)]
+)
+def test_a_skill_that_tests_do_not_bear_out_is_named_with_the_way_to_settle_it(bank, log, question, user, words):
+    (note,) = footing_notes(getattr(bank, question)(user, solved=log))
+    assert words in note
+    assert f"'{user}'" in note
+    assert "enter a contest" in note
+    assert "`ojskill mark`" in note
+
+
+@pytest.mark.parametrize("question", ["users", "progress", "recommend"])
+def test_nothing_is_said_to_someone_who_is_tested_or_has_solved_nothing(bank, log, question):
+    assert footing_notes(getattr(bank, question)("steady", "new", solved=log)) == []
+
+
+def test_a_group_gets_one_note_of_each_kind(bank, log):
+    users = list(log.user.unique())
+    notes = footing_notes(bank.recommend(users, each=True, solved=log))
+    named = [{user for user in users if f"'{user}'" in note} for note in notes]
+    assert named == [{"leaping"}, {"unmarked", "barely", "lapsed"}]
+
+
+def test_a_contest_is_a_test(bank):
+    problems = pd.DataFrame({"problem": [f"9999{letter}" for letter in "ABCDEF"], "label": np.arange(800, 2000, 200)})
+    problems = problems.assign(contest="9999", released=START, ends=START + 7200)
+    live = practice(problems.problem[:2], 0.01).assign(user="ann")
+    late = live.assign(time=live.time + DAY)
+    assert footing_notes(bank.users("ann", solved=live, problems=problems)) == []
+    assert UNTESTED in footing_notes(bank.users("ann", solved=late, problems=problems))[0]
+
+
+def test_a_table_of_everyone_and_a_model_without_tests_have_no_such_note(fit):
+    assert footing_notes(fit.users(list(fit.users().user)))
+    assert footing_notes(fit.users()) == []
+    irt = ojskill.load(Path(__file__).parents[1] / "fixtures" / "fit-v1-irt.nc")
+    assert footing_notes(irt.users(list(irt.users().user))) == []
