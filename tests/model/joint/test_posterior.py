@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import optimize
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from ojskill.data import Catalogue
 from ojskill.errors import InputError
@@ -18,6 +18,9 @@ from ojskill.model.posterior import numbered
 from tests.model.joint import oracle
 from tests.model.joint.judges import INTERVAL, bare, described, widths
 
+NODES = np.linspace(-8, 8, 401)  # of a standard normal
+WEIGHTS = softmax(-(NODES**2) / 2)
+
 
 @pytest.fixture(scope="module")
 def judge():
@@ -27,6 +30,13 @@ def judge():
 @pytest.fixture(scope="module")
 def posterior(judge):
     return fitting.fit(judge.data)
+
+
+def gaps(posterior, user):
+    """Skill - difficulty, as (problem, node), over the doubt in both."""
+    difficulty, variance = posterior.bank.difficulty
+    doubt = posterior.ratings.variance[user] + posterior.bank.shared_doubt + variance
+    return (posterior.ratings.mean[user] - difficulty)[:, None] + np.sqrt(doubt)[:, None] * NODES
 
 
 def test_the_fit_reports_an_objective_that_it_raised(posterior):
@@ -77,7 +87,10 @@ def test_try_rates_are_those_of_the_users_most_probable_habits(judge, posterior,
     rate = oracle.try_rate_and_chance(best, me, np.arange(90), far)[0]
     blank = oracle.probabilities("cell", best, me, np.arange(90), far)[oracle.UNTOUCHED]
     opened = np.array([1 - blank[contest == name].prod() if name else 1 for name in contest])
-    assert posterior.predict(me + user, np.arange(90))[1] == pytest.approx(np.minimum(rate / opened, 1), abs=0.005)
+    chance, try_rate = posterior.predict(me + user, np.arange(90))
+    # The oracle's tries have no clock, and a try in `predict` is worth two hours. Both must give as many solves.
+    solved = np.minimum(rate / opened, 1) * (expit(gaps(posterior, user)) @ WEIGHTS)
+    assert try_rate == pytest.approx(np.minimum(solved / chance, 1), abs=0.005)
 
 
 def test_mean_try_rates_follow_the_truth_and_skill_does_not_reward_them(judge, posterior):
@@ -87,11 +100,14 @@ def test_mean_try_rates_follow_the_truth_and_skill_does_not_reward_them(judge, p
     assert abs(np.corrcoef(error, judge.try_rate)[0, 1]) < 0.35
 
 
-def test_chance_is_the_mean_over_the_doubt_in_skill_and_difficulty(posterior):
-    rng, (difficulty, variance) = np.random.default_rng(0), posterior.bank.difficulty
-    doubt = posterior.ratings.variance[4] + posterior.bank.shared_doubt + variance
-    gaps = rng.normal(posterior.ratings.mean[4] - difficulty, np.sqrt(doubt), (20_000, 90))
-    assert posterior.chance(np.full(90, 4), np.arange(90)) == pytest.approx(expit(gaps).mean(axis=0), abs=0.007)
+@pytest.mark.parametrize("minutes", [30, 120])
+def test_chance_is_the_mean_over_the_doubt_in_skill_and_difficulty(posterior, minutes):
+    c, gap = posterior.tracker.coefficients, gaps(posterior, 4)
+    at_par, time = 0.5 / expit(c.speed_at_par), np.log(minutes / 120) - posterior.tracker.length[:, None]
+    finds_a_way = expit(np.log(at_par / (1 - at_par)) + c.insight_slope * gap)
+    in_time = expit(c.speed_at_par + c.speed_slope * gap + c.time_slope * time)
+    found = posterior.chance(np.full(90, 4), np.arange(90), minutes)
+    assert found == pytest.approx(finds_a_way * in_time @ WEIGHTS, abs=0.007)
 
 
 def test_chance_is_one_half_at_a_users_skill(posterior):
