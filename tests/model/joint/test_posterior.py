@@ -112,7 +112,9 @@ def test_chance_is_the_mean_over_the_doubt_in_skill_and_difficulty(posterior, mi
 
 def test_chance_is_one_half_at_a_users_skill(posterior):
     skill = posterior.skill(INTERVAL)[:3, 1]
-    assert np.diag(posterior.chance_curve(np.arange(3), skill)) == pytest.approx(0.5, abs=1e-6)
+    assert np.diag(posterior.chance_curve(np.arange(3), skill)) == pytest.approx(0.5, abs=0.02)
+    # The curve is not symmetric, so the half is exact only without doubt in the skill.
+    assert [posterior.chance_above(level, np.zeros(1))[0] for level in skill] == pytest.approx([0.5] * 3, abs=1e-6)
 
 
 def test_the_audit_finds_a_planted_label_and_judges_it_without_itself(judge, posterior):
