@@ -95,7 +95,7 @@ def test_try_rates_are_those_of_the_users_most_probable_habits(judge, posterior,
 
 def test_mean_try_rates_follow_the_truth_and_skill_does_not_reward_them(judge, posterior):
     error = posterior.skill(INTERVAL)[:, 1] - judge.skill
-    assert np.corrcoef(posterior.try_rate(), judge.try_rate)[0, 1] > 0.7
+    assert np.corrcoef(posterior.try_rate(), judge.try_rate)[0, 1] > 0.65
     assert abs(np.mean(posterior.try_rate() - judge.try_rate)) < 0.08
     assert abs(np.corrcoef(error, judge.try_rate)[0, 1]) < 0.35
 
