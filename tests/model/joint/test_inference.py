@@ -110,7 +110,8 @@ def test_a_large_judge_is_fitted_on_a_sample_and_all_its_users_are_rated(monkeyp
     assert np.sum(1 / share) == pytest.approx(np.count_nonzero(entries), rel=0.05)
     posterior = fit(judge.data)
     assert np.corrcoef(posterior.difficulty(INTERVAL)[:, 1], judge.difficulty)[0, 1] > 0.95
-    assert 0.9 < covered(posterior.skill(INTERVAL), judge.skill).mean() < 0.98
+    # Intervals allow for help that a log hides. Nobody here has any, so they hold the truth more often than 95%.
+    assert 0.9 < covered(posterior.skill(INTERVAL), judge.skill).mean() < 0.998
 
 
 def a_class(rng, users=30, problems=25):
