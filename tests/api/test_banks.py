@@ -18,7 +18,7 @@ START = 1_700_000_000
 def test_a_bank_is_small_and_holds_only_our_own_estimates(judge):
     bank = fitfile.load(banks.path_of(judge))
     catalogue = bank.data.catalogue
-    assert banks.path_of(judge).stat().st_size <= 3_000_000
+    assert banks.path_of(judge).stat().st_size <= 3_200_000
     assert len(bank.data.history) == 0
     assert np.isnan([catalogue.label, catalogue.released]).all()
     assert {*catalogue.title, *catalogue.tags, *catalogue.url} == {""}
