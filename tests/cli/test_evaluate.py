@@ -44,7 +44,7 @@ def test_the_table_depends_on_the_seed_but_not_on_row_order(folder, tmp_path):
 def test_one_solve_gets_a_note_for_every_test(tmp_path):
     (path := tmp_path / "one.csv").write_text("user,problem\nalice,p1\n")
     done = evaluate(path, "--format", "json")
-    assert (done.exit_code, json.loads(done.stdout), done.stderr.count("skipped. It needs")) == (0, [], 10)
+    assert (done.exit_code, json.loads(done.stdout), done.stderr.count("skipped. It needs")) == (0, [], 11)
     assert "none of the tests" in evaluate(path).stdout
 
 
