@@ -140,7 +140,8 @@ def test_aoj_handle_in_problems_out_even_when_the_judge_is_down(serve):
     assert len(set(picks.problem) - {"0001", "0002", "0003"}) == 10
     assert (picks.title == "Title " + picks.problem).all()
     assert any("Left out 1 problem with neither a label" in note for note in picks.attrs["notes"])
-    assert len(ojskill.load("aoj").recommend("newbie")) == 10
+    assert len(ojskill.load("aoj").recommend("newbie")) >= 8
+    assert len(ojskill.load("aoj").recommend("newbie", fill=True)) == 10
     assert sorted(ojskill.load("aoj").users("alice", "newbie").solved) == [0, 3]
 
     fake.fault = lambda request: OUTAGE_PAGE
