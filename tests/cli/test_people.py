@@ -30,7 +30,7 @@ def run(*arguments, status=0):
 
 @pytest.fixture(scope="module")
 def judge():
-    return ojskill.simulate(users=60, problems=240, seed=1, settings={"topic_scale": 300, "activity_mean": 1})
+    return ojskill.simulate(users=90, problems=420, seed=1, settings={"topic_scale": 300, "activity_mean": 1})
 
 
 @pytest.fixture(scope="module")
