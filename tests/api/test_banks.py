@@ -68,16 +68,24 @@ def test_introductory_problems_lie_at_the_bottom_of_aoj():
     assert (problems.index[problems.problem.str.startswith("ITP1_")] < len(problems) / 10).all()
 
 
-def test_a_newcomer_gets_linked_picks_offline_and_a_few_hard_solves_count(default_db):
-    bank = ojskill.load("aoj")
-    problems = bank.problems().set_index("problem").difficulty[offered("aoj")].sort_values()
-    easy, hard = (pd.DataFrame({"problem": problems.index[first : first + 5]}) for first in (0, 1800))
-    picks = bank.recommend(solved=easy)
+def five_solves(first):
+    """Of AOJ's problems in order of difficulty, from that place on."""
+    problems = ojskill.load("aoj").problems().set_index("problem").difficulty[offered("aoj")].sort_values()
+    return pd.DataFrame({"problem": problems.index[first : first + 5]})
+
+
+def test_a_newcomer_gets_linked_picks_offline(default_db):
+    picks = ojskill.load("aoj").recommend(solved=five_solves(0))
     assert len(picks) == 10
     assert (picks.url == "https://onlinejudge.u-aizu.ac.jp/problems/" + picks.problem).all()
     assert "of users" in picks.attrs["standing"]["you"]
-    assert bank.users(solved=hard).skill[0] > problems.median() > bank.users(solved=easy).skill_high[0]
     assert not default_db.exists()
+
+
+def test_five_hard_solves_leave_the_beginners_behind():
+    bank = ojskill.load("aoj")
+    median = bank.problems().set_index("problem").difficulty[offered("aoj")].median()
+    assert bank.users(solved=five_solves(1800)).skill[0] > median > bank.users(solved=five_solves(0)).skill_high[0]
 
 
 def new_rounds(fake, name, labels):
