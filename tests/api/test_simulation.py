@@ -67,7 +67,7 @@ def test_each_try_in_practice_is_started_and_ends_in_one_way_within_two_hours(se
     assert endings.any().all()
     assert (endings.sum(axis=1) == 1).all()
     assert (tries.started == tries.min(axis=1)).all()
-    assert (tries.AC > tries.helped).equals(tries.helped.notna())
+    assert (tries.helped < tries.AC).equals(tries.helped.notna())
     assert tries.AC[tries["gave-up"].notna()].isna().all()
 
 
