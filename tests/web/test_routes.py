@@ -26,7 +26,7 @@ def test_a_fit_answers_as_the_commands_do(client, fit_file):
         "users/ann/progress": "progress ann",
         "users/ann/topics": "topics ann",
         "users/ann/picks": "recommend ann",
-        "users/ann/picks?level=hard&n=3&seed=7&tag=dp": "recommend ann --level hard -n 3 --seed 7 --tag dp",
+        "users/ann/picks?level=easy&n=3&seed=7&tag=dp": "recommend ann --level easy -n 3 --seed 7 --tag dp",
         "users/ann/picks?chance=0.7&without_tag=dp&hide_difficulty=1": (
             "recommend ann --chance 0.7 --without-tag dp --hide-difficulty"
         ),
