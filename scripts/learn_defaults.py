@@ -1,12 +1,12 @@
 """Print the tracker's default coefficients: `python scripts/learn_defaults.py FIT`.
 
-FIT is a fit of the Codeforces log of 2019. Unlike a fit, this learns all that can be learned at once, from a fifth of
-the users, under a weak prior. Each contest is forecast twice, once from practice alone, or contests would drown what
-practice teaches. It ends with the log losses on another fifth.
+FIT is a fit of the Codeforces log of 2019. The coefficients that a fit learns are its own. The others are learned here,
+from a fifth of the users, under a weak prior around today's defaults. Each contest is forecast twice, once from
+practice alone, or contests would drown what practice teaches. It ends with the log losses on another fifth.
 """
 
 import sys
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -31,10 +31,10 @@ def main(path: str) -> None:
         ]
         for fifth in (0, 1)
     )
-    names = [field.name for field in fields(Coefficients) if field.metadata]
-    start = Coefficients(member_mean=own.member_mean, member_sd=own.member_sd, overstatement=RECORDED_OVERSTATEMENT)
+    evidence = {field.name: field.metadata["evidence"] for field in fields(Coefficients) if field.metadata}
+    names, start = [name for name in evidence if not evidence[name]], replace(own, overstatement=RECORDED_OVERSTATEMENT)
     found = learning.learn(lambda c: np.concatenate([each(c) for each in taught]), start, names, 2.5, iterations=8)
-    for name in names:
+    for name in evidence:
         print(f"{name} = {getattr(found, name):.3g}")
     print("Held out, from everything and from practice alone:", *(f"{-each(found).mean():.4f}" for each in held_out))
 

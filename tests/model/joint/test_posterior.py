@@ -103,9 +103,12 @@ def test_mean_try_rates_follow_the_truth_and_skill_does_not_reward_them(judge, p
 @pytest.mark.parametrize("minutes", [30, 120])
 def test_chance_is_the_mean_over_the_doubt_in_skill_and_difficulty(posterior, minutes):
     c, gap = posterior.tracker.coefficients, gaps(posterior, 4)
-    at_par, time = 0.5 / expit(c.speed_at_par), np.log(minutes / 120) - posterior.tracker.length[:, None]
+    at_par = 0.5 * (1 + ((c.coding_minutes + c.thinking_minutes) / 120) ** c.time_slope)
+    median = (c.coding_minutes + c.thinking_minutes * np.exp(-c.speed_slope * gap)) * np.exp(
+        posterior.tracker.log_duration[:, None]
+    )
     finds_a_way = expit(np.log(at_par / (1 - at_par)) + c.insight_slope * gap)
-    in_time = expit(c.speed_at_par + c.speed_slope * gap + c.time_slope * time)
+    in_time = 1 / (1 + (median / minutes) ** c.time_slope)
     found = posterior.chance(np.full(90, 4), np.arange(90), minutes)
     assert found == pytest.approx(finds_a_way * in_time @ WEIGHTS, abs=0.007)
 

@@ -91,8 +91,8 @@ def test_the_line_follows_difficulty():
 def test_each_user_and_contest_has_its_own_line():
     found = spells(in_round({1: 5}) + in_round({0: 20}, number=1), in_round({0: 30}, number=1))
     assert list(zip(*found, strict=True)) == [
-        (0, ROUNDS[1, 1], ROUNDS[1, 0], OPENINGS[1], 100, NEVER),
-        (1, ROUNDS[1, 1], ROUNDS[1, 0], OPENINGS[1], 90, NEVER),
+        (0, ROUNDS[1, 1], OPENINGS[1], 100, NEVER),
+        (1, ROUNDS[1, 1], OPENINGS[1], 90, NEVER),
     ]
 
 

@@ -49,7 +49,7 @@ def two_years_on(c, belief):
 
 def blurred(c, likelihood):
     """For each skill, the mean likelihood of a practice level that is off by an uneven Laplace error."""
-    above, below = model.OVERSTATEMENT, c.understatement
+    above, below = c.overstatement, c.understatement
     error = stats.laplace_asymmetric(kappa=np.sqrt(below / above), scale=np.sqrt(above * below))
     density = error.pdf(SKILL[:, None] - SKILL)
     return likelihood @ density / density.sum(axis=0)
@@ -60,19 +60,21 @@ def first_try(c, problem, accepted):
 
 
 def solve(c, problem):
-    return model.FLUKE + logistic(gap(problem) + c.reach) ** c.reach_weight
+    with_help = model.HELP / (1 + (gap(problem).clip(max=0) / model.HELP_REACH) ** 2)
+    return with_help + logistic(gap(problem) + c.reach) ** c.reach_weight
 
 
 def within(c, problem, minutes):
-    insight = -np.log(2 * logistic(c.speed_at_par) - 1)
-    speed = c.speed_at_par + c.speed_slope * gap(problem) + c.time_slope * np.log(minutes / 120)
-    return logistic(insight + c.insight_slope * gap(problem)) * logistic(speed)
+    insight = -np.log(2 * stats.fisk.cdf(120, c.time_slope, scale=c.coding_minutes + c.thinking_minutes) - 1)
+    median = c.coding_minutes + c.thinking_minutes * np.exp(-c.speed_slope * gap(problem))
+    return logistic(insight + c.insight_slope * gap(problem)) * stats.fisk.cdf(minutes, c.time_slope, scale=median)
 
 
 def assert_rated_as(belief, judge, rows):
     mean, found = np.average(SKILL, weights=belief), rate(judge, rows)
     assert found.mean[0] == pytest.approx(mean, abs=0.02)
-    assert found.variance[0] == pytest.approx(np.average((SKILL - mean) ** 2, weights=belief), rel=0.03)
+    variance = np.average((SKILL - mean) ** 2, weights=belief) + found.lead[0].clip(0, 1) ** 2
+    assert found.variance[0] == pytest.approx(variance, rel=0.03)
 
 
 def test_a_contest_alone():
@@ -89,7 +91,7 @@ def test_a_contest_and_two_years_later_a_solve_at_the_second_try_and_a_problem_g
     assert_rated_as(two_years_on(c, after_the_contest(c)) * blurred(c, practice), judge, rows)
 
 
-@pytest.mark.parametrize("understatement", [0.6 * model.OVERSTATEMENT, 3 * model.OVERSTATEMENT])
+@pytest.mark.parametrize("understatement", [0.4, 1.5])
 @pytest.mark.parametrize(("verdict", "level"), [("AC", 3), ("WA", -3)])
 def test_much_practice_is_blurred_by_one_uneven_error(understatement, verdict, level):
     judge, problems = tracker(LEVEL, understatement=understatement), near(level, 12)
@@ -100,16 +102,18 @@ def test_much_practice_is_blurred_by_one_uneven_error(understatement, verdict, l
             solve(c, problem) if verdict == "AC" else logistic(model.EASIEST_GAP - gap(problem)) ** c.give_up_weight
         )
     rows = CONTEST + session(problems, verdict, start=ROUND_OPENS + 6 * HOUR, apart=4 * HOUR)
-    assert_rated_as(after_the_contest(c) * blurred(c, practice), judge, rows)
+    belief = after_the_contest(c) * blurred(c, practice)
+    assert_rated_as(belief, judge, rows)
+    lead = np.average(SKILL, weights=after_the_contest(c) * practice) - np.average(SKILL, weights=belief)
+    assert rate(judge, rows).lead[0] == pytest.approx(lead, abs=0.1)
 
 
 @pytest.mark.parametrize("minutes", [3, 44, 73, 120, 600])
 def test_an_attempt_that_was_given_up_is_a_test_of_its_minutes(minutes):
     judge, problem = tracker(LEVEL), near(-2)[0]
     c, rows = judge.coefficients, [(problem, "started", LATER), (problem, "gave-up", LATER + 60 * minutes)]
-    counted = np.exp(
-        model.LOG_MINUTES[np.abs(model.LOG_MINUTES - np.log(np.clip(minutes, SHORTEST_FAILURE, 120))).argmin()]
-    )
+    log_minutes = np.log(np.clip(minutes, SHORTEST_FAILURE, 120)) - model.LENGTH_SLOPE * LEVEL[problem]
+    counted = np.exp(model.LOG_MINUTES[np.abs(model.LOG_MINUTES - log_minutes).argmin()])
     assert_rated_as(two_years_on(c, after_the_contest(c)) * (1 - within(c, problem, counted)), judge, CONTEST + rows)
 
 

@@ -48,15 +48,19 @@ short_waits = st.sampled_from([10, 120, 600, 1500])
 
 @st.composite
 def coefficients(draw, learned_by_a_fit=False):
-    """Each coefficient is within two sd of its prior. The judge may be a class, where untouched problems say much."""
+    """Each coefficient is within two usual sd of its default. The judge may be a class, where untouched problems say much."""
     usual, values = tracker().coefficients, {}
     for field in fields(Coefficients):
         if about := field.metadata:
             if learned_by_a_fit and not about["evidence"]:
                 continue
-            by = about["prior_sd"] * draw(st.sampled_from([0, -2, 2]))
+            by = min(about["prior_sd"], 0.4) * draw(st.sampled_from([0, -2, 2]))
             values[field.name] = float(_MOVED[about["link"]](getattr(usual, field.name), by))
-    return values | {"count_weight": draw(st.sampled_from([0, 0.05, 1]))}
+    counting = {
+        "count_weight": draw(st.sampled_from([0, 0.05, 1])),
+        "try_share": draw(st.sampled_from([0.02, 0.5, 0.98])),
+    }
+    return values | counting
 
 
 def in_turn(steps, start, *virtual_start):

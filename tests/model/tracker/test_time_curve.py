@@ -11,7 +11,7 @@ from scipy import stats
 from ojskill.model.tracker.learning import learn
 from ojskill.model.tracker.model import Coefficients, minutes_to_solve, solve_density, solved_within
 
-CURVE = ["insight_slope", "speed_at_par", "speed_slope", "time_slope"]
+CURVE = ["insight_slope", "thinking_minutes", "speed_slope", "time_slope"]
 GAPS, MINUTES = np.meshgrid(np.linspace(-4, 4, 9), [5.0, 30, 120, 200])
 
 
@@ -51,9 +51,12 @@ def test_minutes_to_solve_inverts_the_chance_and_is_infinite_beyond_its_limit(c)
 def censored_spells(truth, count, rng):
     """Some people never find a way, and the others take a log-logistic time. The clock stops both."""
     gap, allowed = rng.normal(0, 1.5, count), np.log(rng.uniform(10, 120, count))
-    insight = -np.log(2 * stats.logistic.cdf(truth.speed_at_par) - 1)
+    insight = -np.log(
+        2 * stats.fisk.cdf(120, truth.time_slope, scale=truth.coding_minutes + truth.thinking_minutes) - 1
+    )
     finds_a_way = rng.logistic(size=count) < insight + truth.insight_slope * gap
-    needed = np.log(120) + (rng.logistic(size=count) - truth.speed_at_par - truth.speed_slope * gap) / truth.time_slope
+    median = truth.coding_minutes + truth.thinking_minutes * np.exp(-truth.speed_slope * gap)
+    needed = np.log(median) + rng.logistic(size=count) / truth.time_slope
     finished = finds_a_way & (needed < allowed)
     assert 0.2 < finished.mean() < 0.5
     return lambda c: np.log(np.where(finished, solve_density(c, gap, needed), 1 - solved_within(c, gap, allowed)))

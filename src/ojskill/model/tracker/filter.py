@@ -146,10 +146,10 @@ class Filter:
             yield Step(rows, before, after, level)
 
     def follow(self, c: Coefficients, untouched: Floats) -> Iterator[tuple[Step, Floats]]:
-        """Each step from all the evidence, and how far practice, taken at its word, runs ahead of the tests.
+        """Each step from all the evidence, and its lead: how much higher it would be if practice had no error.
 
         Where a regular contestant's belief would be over MOST_LIFT above that of their tests alone, just enough of the
-        latter is mixed in. Before a person's first test, they have no lead.
+        latter is mixed in. A lead is zero until the first test, and time alone leaves it as it is.
         """
         steps = self.run(c, untouched, tests=self.tests, practice=self.practice)
         if not self.events.is_test.any():
@@ -161,14 +161,19 @@ class Filter:
         since_test = self.weeks.age - first_test[self.weeks.user]
         # Without their practice, an account would be new at its first test, so its walk begins there.
         unpractised = replace(self, weeks=replace(self.weeks, waited=self.weeks.waited * (since_test > 0)))
+        unbiased = model.practice_error(replace(c, overstatement=LEVEL_STEP, understatement=LEVEL_STEP), self.skills)
+        rows_with_evidence = self.weeks.row[self.events.kind != Kind.HELPED]
+        has_news = (np.bincount(rows_with_evidence, minlength=len(self.weeks)) > 0) & (since_test >= 0)
+        lead: Floats = np.zeros(len(self.weeks.last))
         counted = self._counted_in_tests if c.count_weight else None
         for step, alone in zip(steps, unpractised.run(c, untouched, tests=self.tests, practice=counted), strict=True):
             shown = alone.after @ self.skills
             lift = np.where(regular[step.rows], step.after @ self.skills - shown, 0)
             if len(over := np.flatnonzero(lift > MOST_LIFT)):
                 step.after[over] += (1 - MOST_LIFT / lift[over, None]) * (alone.after[over] - step.after[over])
-            lead = _normalised(alone.after * step.practice) @ self.skills - shown
-            yield step, np.where(since_test[step.rows] >= 0, lead, 0)
+            now = (_normalised(alone.after * (step.practice @ unbiased)) - step.after) @ self.skills
+            lead = np.where(has_news[step.rows], now, lead[: len(now)])
+            yield step, lead
 
 
 def _doublings(walk: Floats, longest: int) -> list[Floats]:

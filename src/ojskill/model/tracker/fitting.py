@@ -45,12 +45,12 @@ def fit(
     if len(known):
         chosen = _thinned(history, known, _COUNT_ENTRIES)
         c = _from_counts(tracker, c, history.select(known[chosen]), skill.at(chosen))
-    if len(contestants := np.unique(events.user[events.in_contest])):
-        sample = _sample(studied, contestants, _CONTEST_ENTRIES)
+    if len(tested := np.unique(events.user[events.is_test])):
+        sample = _sample(studied, tested, _CONTEST_ENTRIES)
         c = learn(
             contest_objective(tracker, sample, label.mean, tests=True, practice=False), c, learned_from("contests")
         )
-    if len(both := np.intersect1d(contestants, events.user[events.kind == Kind.SOLVED])):
+    if len(both := np.intersect1d(tested, events.user[events.kind == Kind.SOLVED])):
         sample = _sample(studied, both, _PRACTICE_ENTRIES)
         c = learn(
             contest_objective(tracker, sample, label.mean, tests=True, practice=True), c, learned_from("everything")

@@ -18,8 +18,9 @@ from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import model
 from ojskill.model.tracker.events import Kind, events_of, unaided_results, week_of
 from ojskill.model.tracker.filter import LEVEL_STEP, levels_of, log_untouched
+from ojskill.model.tracker.forecasts import YEAR
 from ojskill.model.tracker.model import Coefficients, Evidence
-from ojskill.model.tracker.spells import spells_of
+from ojskill.model.tracker.spells import spells_in_attempts, spells_of
 from ojskill.model.tracker.tracker import Tracker
 
 Objective = Callable[[Coefficients], Floats]
@@ -33,6 +34,9 @@ _MISSED, _SCORED, _UNFINISHED, _FINISHED = range(4)  # how a contest's problem, 
 _LEAST = 1e-12  # probability of any outcome, so that its logarithm is finite
 # Having a spell at all says that an entrant is strong, which misleads unless so many earlier contests show their skill.
 _KNOWN_AFTER = 5
+# Rounds change over the years, and the curve is for today's. On Codeforces, half-lives of a year or more forecast the
+# next year's spells equally well.
+_SPELL_HALF_LIFE = 2 * YEAR
 
 _LINKS: Mapping[str, tuple[Callable[[float], float], Callable[[float], float]]] = {
     "identity": (float, float),
@@ -84,7 +88,7 @@ def learn(
 
 
 def contest_objective(tracker: Tracker, history: History, label: Floats, tests: bool, practice: bool) -> Objective:
-    """Contest results, forecast from tests, from practice or from both. Tests also forecast each contest's spells.
+    """Contest results, forecast from tests, from practice or from both. Tests also forecast the spells.
 
     From practice alone, only the results that came after some practice are forecast. Contestants start as
     members here. Started as beginners, they would seem to improve very fast.
@@ -103,7 +107,8 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
     spells = spells_of(unaided_results(history, tracker.contests), np.where(np.isnan(label), difficulty, label))
     earlier = count_before(entered.user, entered.time, spells.user, spells.opens)
     earlier -= np.searchsorted(np.sort(entered.user), spells.user)
-    spells = spells.only(tests & (earlier >= _KNOWN_AFTER))
+    spells = spells.only(earlier >= _KNOWN_AFTER).joined(spells_in_attempts(events))
+    spells = spells.only(np.full(len(spells.user), tests))
     week = count_before(weeks.user, np.nan_to_num(week_of(weeks.time)), spells.user, week_of(spells.opens))
     minutes = np.log(np.minimum(spells.minutes, spells.allowed)) - tracker.log_duration[spells.problem]
 
@@ -114,7 +119,9 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
     cases, case = np.unique([how, level, minutes], axis=1, return_inverse=True)
     how, gap, log_minutes = cases[0], run.skills - LEVEL_STEP * cases[1, :, None], _MINUTES_STEP * cases[2, :, None]
     row = np.append(weeks.row[asked], np.lexsort((weeks.age, weeks.user))[week])
-    row, case = np.sort(row), case[np.argsort(row)]
+    recency = 2 ** ((spells.opens - spells.opens.max(initial=0)) / _SPELL_HALF_LIFE)
+    weight, order = np.append(np.ones(len(trials)), recency), np.argsort(row)
+    row, case, weight = row[order], case[order], weight[order]
 
     def objective(c: Coefficients) -> Floats:
         c = replace(c, beginner_share=0)
@@ -123,7 +130,7 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
         for step in run.run(c, untouched, run.tests if tests else None, run.practice if practice else None):
             span = slice(*np.searchsorted(row, [step.rows.start, step.rows.stop]))
             found[span] = np.einsum("ik,ik->i", step.before[row[span] - step.rows.start], table[case[span]])
-        return np.log(found)
+        return np.asarray(weight * np.log(found))
 
     return objective
 

@@ -23,11 +23,10 @@ WEEKS_A_YEAR = 365.25 / 7
 LOG_MINUTES = np.log(ATTEMPT_MINUTES) + 0.25 * np.arange(-19, 3)
 """To which an event's minutes are rounded. They run from 1 to about 200."""
 
-# These four, and `Coefficients.overstatement`, bound what practice can claim, and are never learned. In a recorded history
-# nobody is following our picks, so held-out likelihood would loosen them all. docs/skill.md gives what they cost.
-FLUKE = 0.1  # how well help explains a solve far above a person, so that no one solve is more than tenfold evidence
+# These and `Coefficients.overstatement` bound what practice can claim, and are never learned. Nobody in a recorded
+# history is following our picks, so held-out likelihood would loosen them all. docs/skill.md gives what they cost.
+HELP, HELP_REACH = 0.15, 4.0  # how well help explains a solve above a person, and the gap at which that has halved
 STUCK_MINUTES = 65.0  # usual for a solve in practice at any gap below zero, since people who are stuck get help
-QUICKEST_GAP = 2.0  # beyond which practice is no quicker, since a pasted solution looks like a champion's
 EASIEST_GAP = 3.0  # outside contests, a history can show a chance of about 95% on a problem and no more
 
 # At the same gap, harder problems take longer: by so many log minutes a logit. Held-out spells of both
@@ -52,25 +51,28 @@ def _learned(default: float, link: Link, *evidence: Evidence, prior_sd: float = 
 
 @dataclass(frozen=True)
 class Coefficients:
-    """The defaults of those that can be learned best forecast next contests on Codeforces."""
+    """The defaults of those that can be learned best forecast next contests on Codeforces, but for the drift."""
 
-    drift: float = _learned(0.496, "log", "contests", "everything", prior_sd=0.7)  # sd of the walk over a year
+    # The sd of the walk over a year. A few contests say little of it, and most logs are of learners. So the default is
+    # what AtCoder's log shows, where the experts of Codeforces show half as much.
+    drift: float = _learned(0.8, "log", "contests", "everything", prior_sd=0.15)
 
-    contest_slope: float = _learned(1.32, "log", "contests")
-    contest_handicap: float = _learned(0.254, "identity", "contests")
-    contest_slip: float = _learned(0.05, "logit", "contests")
+    contest_slope: float = _learned(1.3, "log", "contests")
+    contest_handicap: float = _learned(0.423, "identity", "contests")
+    contest_slip: float = _learned(0.0468, "logit", "contests")
     contest_pace_floor: float = _learned(0.123, "log")
-    contest_pace_level: float = _learned(4.42, "identity", "contests")
-    contest_pace_slope: float = _learned(0.596, "log", "contests")
-    contest_pace_spread: float = _learned(0.815, "log", "contests")
+    contest_pace_level: float = _learned(4.78, "identity", "contests")
+    contest_pace_slope: float = _learned(0.71, "log", "contests")
+    contest_pace_spread: float = _learned(0.961, "log", "contests")
 
-    insight_slope: float = _learned(0.793, "log", "contests")  # these five are the curve of `solved_within`
-    coding_minutes: float = _learned(3.67, "log", "contests")
-    thinking_minutes: float = _learned(45.6, "log", "contests")
-    speed_slope: float = _learned(0.448, "log", "contests")
-    time_slope: float = _learned(2.73, "log", "contests")
+    insight_slope: float = _learned(0.781, "log", "contests")  # these five are the curve of `solved_within`
+    coding_minutes: float = _learned(3.33, "log", "contests")
+    thinking_minutes: float = _learned(50.3, "log", "contests")
+    speed_slope: float = _learned(0.456, "log", "contests")
+    time_slope: float = _learned(2.69, "log", "contests")
 
-    overstatement: float = 1.0  # the scale of practice's error above skill: about 200 points on Codeforces
+    practice_bias: float = _learned(0.0, "identity", "everything")  # a judge's usual practice level, less skill
+    overstatement: float = 0.75  # the scale of practice's error above skill: about 150 points on Codeforces
     understatement: float = _learned(0.709, "log")  # and below it
     reach: float = _learned(4.83, "identity")
     reach_weight: float = _learned(12.5, "log")
@@ -83,8 +85,8 @@ class Coefficients:
 
     # The rest describe one judge, and come from its own log. Judges differ by orders of magnitude in how much is tried.
     try_share: float = 0.5
-    count_weight: float = 0.0
-    member_mean: float = _learned(0.0, "identity", "contests")
+    count_weight: float = _learned(0.0, "logit", "everything", prior_sd=2.0)
+    member_mean: float = _learned(0.0, "identity", "contests", prior_sd=2.0)  # loose, since help inflates its start
     member_sd: float = _learned(2.0, "log", "contests")
     beginner_mean: float = -4.0
     beginner_share: float = 0.8  # never learned: a log of experts must still start a stranger as a beginner
@@ -139,7 +141,7 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     With s = logistic, the factors are:
 
     counted         s(gap) ^ count_weight / untouched
-    solved          (FLUKE + s(gap + reach) ^ weight) * pace
+    solved          (HELP / (1 + (min(gap, 0) / HELP_REACH)^2) + s(gap + reach) ^ weight) * pace
     first try       s(gap + intercept) ^ weight if accepted, and (1 - s(...)) ^ weight if not
     left unsolved   (1 - s(gap - EASIEST_GAP)) ^ weight, which tells most where the problem looked easy
     missed          1 - contest_chance
@@ -156,9 +158,10 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     factors[Kind.FIRST_TRY_ACCEPTED] = c.first_try_weight * log_expit(capped + c.first_try_intercept)
     factors[Kind.FIRST_TRY_FAILED] = c.first_try_weight * log_expit(-capped - c.first_try_intercept)
     factors[Kind.LEFT_UNSOLVED] = left = c.give_up_weight * log_expit(EASIEST_GAP - capped)
-    ease = np.logaddexp(0, 2 * np.minimum(gap, QUICKEST_GAP)) / 2  # a smooth max(gap, 0)
+    ease = np.logaddexp(0, 2 * capped) / 2  # a smooth max(gap, 0)
     usual = np.log(STUCK_MINUTES) - c.pace_slope * ease
-    within_reach = np.log(FLUKE + expit(capped + c.reach) ** c.reach_weight)
+    with_help = HELP / (1 + (np.minimum(gap, 0) / HELP_REACH) ** 2)
+    within_reach = np.log(with_help + expit(capped + c.reach) ** c.reach_weight)
     factors[Kind.SOLVED] = _no_worse_than(left, within_reach + _log_pace(usual, c.pace_floor, c.pace_spread))
 
     chance, usual = contest_chance(c, gap), c.contest_pace_level - c.contest_pace_slope * gap
@@ -191,14 +194,14 @@ def _no_worse_than(failure: Floats, solves: Floats) -> Floats:
 
 
 def practice_error(c: Coefficients, skills: Floats) -> Floats:
-    """The density of practice level - skill, up to a factor, as (practice level, skill). It is an uneven Laplace:
+    """The density of practice level - skill - bias, up to a factor, as (practice level, skill). It is an uneven Laplace:
 
         exp(-error / overstatement) above zero, and exp(error / understatement) below
 
     It is log-concave, so whatever raises the practice level raises skill too. And however sure practice is, it tilts
     the log belief about skill by at most 1 / overstatement for each logit.
     """
-    error = skills[:, None] - skills
+    error = skills[:, None] - skills - c.practice_bias
     density = np.exp(np.maximum(-np.where(error > 0, error / c.overstatement, -error / c.understatement), -300))
     return np.asarray(density / density.sum(axis=0))
 

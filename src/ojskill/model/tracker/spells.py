@@ -10,7 +10,7 @@ import numpy as np
 
 from ojskill.data import Bools, Floats, Ints
 from ojskill.model.contests import ContestResults
-from ojskill.model.tracker.events import SHORTEST_PACE
+from ojskill.model.tracker.events import SHORTEST_PACE, Events, Kind
 
 # In seconds. A contest whose end is unknown is taken to last three hours, and in a longer one people take breaks. So
 # such a contest is watched only for as long as AtCoder's, the shortest that are common.
@@ -20,12 +20,23 @@ _UNSURE_LENGTH, _SURE_LENGTH = 3 * 3600, 100 * 60
 class Spells(NamedTuple):
     user: Ints
     problem: Ints
-    opens: Floats  # when the contest began for them
+    opens: Floats  # when the contest began for them, or the attempt ended
     allowed: Floats  # minutes, to the end of the watch
     minutes: Floats  # to the solve; infinite if there was none
 
     def only(self, kept: Bools) -> Self:
         return self._make(column[kept] for column in self)
+
+    def joined(self, others: Self) -> Self:
+        return self._make(map(np.append, self, others))
+
+
+def spells_in_attempts(events: Events) -> Spells:
+    """A marked attempt is a spell too, if its minutes are known."""
+    attempts = events[np.isin(events.kind, [Kind.ATTEMPT_FAILED, Kind.ATTEMPT_SOLVED])]
+    attempts = attempts[~np.isnan(attempts.time + attempts.minutes)]
+    minutes = np.where(attempts.kind == Kind.ATTEMPT_SOLVED, attempts.minutes, np.inf)
+    return Spells(attempts.user, attempts.problem, attempts.time, attempts.minutes, minutes)
 
 
 def spells_of(results: ContestResults, difficulty: Floats) -> Spells:

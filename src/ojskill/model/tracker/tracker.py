@@ -14,7 +14,7 @@ from ojskill.model.normal import Normal
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import forecasts, topics
 from ojskill.model.tracker.events import Events, Kind, events_of
-from ojskill.model.tracker.filter import RECENT_WEEKS, Filter, log_untouched, moments, skill_grid
+from ojskill.model.tracker.filter import MOST_LIFT, RECENT_WEEKS, Filter, log_untouched, moments, skill_grid
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.model import LENGTH_SLOPE, Coefficients
 from ojskill.model.tracker.topics import Residuals, Tags
@@ -28,7 +28,7 @@ class Ratings(NamedTuple):
 
     mean: Floats
     variance: Floats
-    lead: Floats  # of practice, taken at its word, over what their tests show
+    lead: Floats  # of practice, taken at its word, over the mean
     recent_tests: Floats  # how many contest results and attempts their last six months hold
 
 
@@ -85,7 +85,9 @@ class Tracker:
     def _followed(self, run: Filter) -> "Trajectories":
         found = np.empty((3, len(run.weeks)))
         for step, lead in run.follow(self.coefficients, self.untouched):
-            found[:, step.rows] = *moments(step.after, self.skills), lead
+            mean, variance = moments(step.after, self.skills)
+            # A lead is help, or else a gain that no test has shown yet. So it widens the interval.
+            found[:, step.rows] = mean, variance + np.clip(lead, 0, MOST_LIFT) ** 2, lead
         return Trajectories(self, run, Normal(found[0], found[1]), found[2])
 
     def ratings(self, history: History) -> Ratings:
