@@ -48,7 +48,7 @@ short_waits = st.sampled_from([10, 120, 600, 1500])
 
 @st.composite
 def coefficients(draw, learned_by_a_fit=False):
-    """Each coefficient is within two usual sd of its default. The judge may be a class, where untouched problems say much."""
+    """Each is within two usual sd of its default. The judge may be a class, where untouched problems say much."""
     usual, values = tracker().coefficients, {}
     for field in fields(Coefficients):
         if about := field.metadata:

@@ -194,7 +194,7 @@ def _no_worse_than(failure: Floats, solves: Floats) -> Floats:
 
 
 def practice_error(c: Coefficients, skills: Floats) -> Floats:
-    """The density of practice level - skill - bias, up to a factor, as (practice level, skill). It is an uneven Laplace:
+    """The density of practice level - skill - bias, as (practice level, skill). It is an uneven Laplace:
 
         exp(-error / overstatement) above zero, and exp(error / understatement) below
 

@@ -4,7 +4,7 @@ Most people work through a contest from its easiest problem up. So once they hav
 good as assigned, and the clock shows how long it took them, or that they had not finished when the contest ended.
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,11 +24,11 @@ class Spells(NamedTuple):
     allowed: Floats  # minutes, to the end of the watch
     minutes: Floats  # to the solve; infinite if there was none
 
-    def only(self, kept: Bools) -> Self:
-        return self._make(column[kept] for column in self)
+    def only(self, kept: Bools) -> "Spells":
+        return Spells._make(column[kept] for column in self)
 
-    def joined(self, others: Self) -> Self:
-        return self._make(map(np.append, self, others))
+    def joined(self, others: "Spells") -> "Spells":
+        return Spells._make(np.append(*columns) for columns in zip(self, others, strict=True))
 
 
 def spells_in_attempts(events: Events) -> Spells:
