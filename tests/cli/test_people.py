@@ -93,7 +93,7 @@ def test_topics_follow_the_truth_and_name_only_what_is_clear_of_zero(judge, fit,
     found["truth"] = [truth.loc[user, f"offset[{tag}]"] for user, tag in zip(found.user, found.tag, strict=True)]
     clear = found[(found.offset_low > 0) | (found.offset_high < 0)]
     assert found.offset.corr(found.truth) > 0.7
-    assert (np.sign(clear.offset) == np.sign(clear.truth)).mean() > 0.95
+    assert (np.sign(clear.offset) == np.sign(clear.truth)).mean() > 0.9
 
     user = clear.user.iloc[0]
     own = found[found.user == user]

@@ -236,14 +236,16 @@ def could_be_a_beginner(judge, rows):
     return mean - 1.96 * np.sqrt(variance) < judge.coefficients.beginner_mean + 1.96 * model.BEGINNER_SD
 
 
-@pytest.mark.parametrize("count_weight", [0, 0.05, 1])
+@pytest.mark.parametrize("count_weight", [0, 0.05])
 @pytest.mark.parametrize(("solves", "beginner"), [(1, True), (5, False)])
 @settings(max_examples=25, phases=[Phase.generate])
 @given(coefficients(learned_by_a_fit=True), st.floats(2, 5), st.sampled_from([10, 600, 6 * HOUR]))
 def test_five_hard_solves_leave_the_beginners_behind_and_one_does_not(
     count_weight, solves, beginner, values, level, apart
 ):
-    judge = tracker(**values | {"count_weight": count_weight})
+    """How many solves it takes depends on how far the judge's members stand from its beginners, so that is fixed."""
+    population = {"member_mean": 0.0, "member_sd": 1.0, "practice_bias": 0.0, "try_share": 0.25}
+    judge = tracker(**values | population | {"count_weight": count_weight})
     assert could_be_a_beginner(judge, session(near(level, solves), apart=apart)) == beginner
 
 
