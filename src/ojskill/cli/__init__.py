@@ -1,6 +1,9 @@
 """The `ojskill` command. Its modules import the library inside each command, to keep `--help` quick."""
 
+import _thread
 import os
+import sys
+import threading
 from typing import Any
 
 import click
@@ -16,6 +19,7 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        sys.unraisablehook = _on_unraisable
         try:
             with checked_stdout():
                 return super().invoke(ctx)
@@ -28,6 +32,14 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             note("Stopped.")
             os._exit(130)  # an ordinary exit would wait for any thread that is still compiling a kernel
+
+
+def _on_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops an exception that is raised in a finalizer, and the compiler runs many. Ctrl-C must not be lost."""
+    if isinstance(unraisable.exc_value, KeyboardInterrupt):
+        threading.Timer(0.01, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(unraisable)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
