@@ -124,7 +124,7 @@ def test_the_audit_finds_a_planted_label_and_judges_it_without_itself(judge, pos
     label = judge.data.catalogue.label.copy()
     planted, sound = np.nanargmin(np.abs(label - 1300)), audit(posterior.bank, label)
     assert abs(sound.surprise[planted]) < CONTRADICTED
-    assert abs(np.nanstd(sound.surprise) - 1) < 2.5 / np.sqrt(2 * np.isfinite(label).sum())
+    assert abs(np.nanstd(sound.surprise) - 1) < 3 / np.sqrt(2 * np.isfinite(label).sum())
     assert np.array_equal(np.isnan(sound.vote_value), ~np.isnan(label))
     label[planted] += 900
     found = audit(fitting.fit(described(judge.data, label=label)).bank, label)

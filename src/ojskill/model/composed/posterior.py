@@ -7,7 +7,6 @@ from statistics import NormalDist
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
 
 from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Marks
@@ -107,16 +106,12 @@ class JointPosterior:
         return self._for_pairs(partial(self.tracker.chance, minutes=minutes), users, problems)
 
     def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
-        """The joint model's tries have no clock. Here a try is worth two hours, so a longer one counts for more."""
+        """A try is worth two unaided hours. So a try rate is above 1 where people tend to take longer, or get help."""
         from ojskill.model.joint import habits  # the only answer that needs the likelihood
 
-        def without_clock(skill: Normal, problems: Ints) -> Floats:
-            return skill.minus(self.bank.difficulty.at(problems)).expectation(expit)
-
-        solved = habits.try_rates(self.bank, self.history.unaided(), self.ratings.mean, users, problems)
-        solved *= self._for_pairs(without_clock, users, problems)
+        solved = habits.solve_probabilities(self.bank, self.history.unaided(), self.ratings.mean, users, problems)
         chance = self.chance(users, problems)
-        return chance, np.minimum(solved / chance, 1)
+        return chance, solved / chance
 
     def contest_chance(self, users: Ints, problems: Ints) -> Floats:
         return self.tracker.contest_chance(self._skill.at(users), problems)

@@ -1,4 +1,4 @@
-"""Which problems users try, given their skills from the tracker. Only a try rate for one problem needs this."""
+"""Which problems a user will end up solving, in any time and by any means. Only `predict` needs this."""
 
 import numpy as np
 from scipy import sparse
@@ -12,13 +12,14 @@ from ojskill.model.joint.observations import cells, only
 
 _FAR_CELLS = 300  # sampled for each user, which keeps the cost from growing with the catalogue
 _LEAST_VISIBLE = 0.05  # or one solve in a contest far above a user would stand for endless unseen visits
+_LEVEL_SD = 1.0  # logits between this model's level, which takes practice at its word, and the skill
 _STEPS, _LONGEST_STEP = 6, 1.0  # of Fisher scoring, by when held-out log loss has settled; and in logits
 
 
-def try_rates(bank: Bank, history: History, skill: Floats, users: Ints, problems: Ints) -> Floats:
-    """For each pair, such that times the chance it gives the probability of a solve. `skill` is by user.
+def solve_probabilities(bank: Bank, history: History, skill: Floats, users: Ints, problems: Ints) -> Floats:
+    """For each pair. `skill` is each user's by the tracker, around which their level in this model is sought.
 
-    A contest is taken to be opened, so there the rate is divided by the probability of a submission to any of its
+    A contest is taken to be opened, so there the probability is divided by that of a submission to any of its
     problems.
     """
     layout, (present, row) = bank.layout, np.unique(users, return_inverse=True)
@@ -31,7 +32,7 @@ def try_rates(bank: Bank, history: History, skill: Floats, users: Ints, problems
         far = layout.loose[problem] & (near[user, problem] == 0 if len(user) else False)
         return bank.values(dict(zip(NAMES[USERS], terms[user].T, strict=True)), problem, far)
 
-    rates, held = model.logistic(model.cell_logits(values(row, problems))[0]), ~layout.loose[problems]
+    rates, held = model.solved(values(row, problems)), ~layout.loose[problems]
     visits, visit = np.unique(row[held] * len(layout.contest) + layout.contest[problems[held]], return_inverse=True)
     visitor, contest = np.divmod(visits, len(layout.contest))
     of_visit, member = layout.members[contest].nonzero()
@@ -62,17 +63,17 @@ def _terms(bank: Bank, history: History, near: sparse.csr_array, skill: Floats) 
         np.repeat(problems[..., None], DRAWS, 2),
         np.array([[[bank.coefficients[name]] for name in NAMES[SHARED]]]),
     ]
-    free = np.array(NAMES[USERS]) != "skill"
-    precision = np.array([bank.sds[name] for name in NAMES[USERS]])[free] ** -2
-    terms = np.outer(skill, ~free)
+    precision = np.array([_LEVEL_SD if name == "skill" else bank.sds[name] for name in NAMES[USERS]]) ** -2
+    centre = np.outer(skill, np.array(NAMES[USERS]) == "skill")
+    terms = centre.copy()
     for _ in range(_STEPS):
         values = bank.values(dict(zip(NAMES[USERS], terms[held.user].T, strict=True)), held.problem, np.False_)
         shows = _LEAST_VISIBLE + (1 - _LEAST_VISIBLE) * _visibility(bank, values, visit)[visit]
         unseen = held._replace(outcome=0 * held.outcome, weight=((1 - shows) / shows).astype(np.float32))
         likelihood = Likelihood.of([seen, unseen], None)
         draws = [np.repeat(terms[..., None], DRAWS, 2), *fixed]
-        slope = likelihood.gradient(draws)[1][USERS][:, free] - precision * terms[:, free]
-        curvature = likelihood.information(draws, (USERS,))[USERS][:, free][:, :, free] + np.diag(precision)
+        slope = likelihood.gradient(draws)[1][USERS] - precision * (terms - centre)
+        curvature = likelihood.information(draws, (USERS,))[USERS] + np.diag(precision)
         step = np.linalg.solve(curvature, slope[..., None])[..., 0]
-        terms[:, free] += step / np.maximum(np.abs(step).max(axis=1, keepdims=True) / _LONGEST_STEP, 1)
+        terms += step / np.maximum(np.abs(step).max(axis=1, keepdims=True) / _LONGEST_STEP, 1)
     return terms
