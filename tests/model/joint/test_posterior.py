@@ -71,12 +71,12 @@ def test_try_rates_are_those_of_the_users_most_probable_habits(judge, posterior,
     far = (contest == "") & ~np.isin(bank.layout.neighbours, touched).any(axis=1)
     visited = set(contest[touched]) - {""}
     counts = np.isin(contest, ["", *visited])
-    free = [name for name in oracle.USER_GUESSES if name != "skill"]
+    free, sds = list(oracle.USER_GUESSES), bank.sds | {"skill": 1.0}
     known = {**bank.coefficients, **{name: term.mean for name, term in bank.problems.items()}}
 
     def terms(z):
-        habits = {name: bank.sds[name] * z[[at]] for at, name in enumerate(free)}
-        return known | habits | {"skill": posterior.ratings.mean[[user]]}
+        habits = {name: sds[name] * z[[at]] for at, name in enumerate(free)}
+        return known | habits | {"skill": habits["skill"] + posterior.ratings.mean[user]}
 
     def loss(z):
         cells = np.array(oracle.probabilities("cell", terms(z), me, everything, far))
@@ -84,13 +84,10 @@ def test_try_rates_are_those_of_the_users_most_probable_habits(judge, posterior,
         return z @ z / 2 - np.log(cells[outcome, everything][counts]).sum() + np.log(shows).sum()
 
     best = terms(optimize.minimize(loss, np.zeros(len(free))).x)
-    rate = oracle.try_rate_and_chance(best, me, np.arange(90), far)[0]
-    blank = oracle.probabilities("cell", best, me, np.arange(90), far)[oracle.UNTOUCHED]
+    blank, solved, _ = oracle.probabilities("cell", best, me, np.arange(90), far)
     opened = np.array([1 - blank[contest == name].prod() if name else 1 for name in contest])
     chance, try_rate = posterior.predict(me + user, np.arange(90))
-    # The oracle's tries have no clock, and a try in `predict` is worth two hours. Both must give as many solves.
-    solved = np.minimum(rate / opened, 1) * (expit(gaps(posterior, user)) @ WEIGHTS)
-    assert try_rate == pytest.approx(np.minimum(solved / chance, 1), abs=0.005)
+    assert chance * try_rate == pytest.approx(np.minimum(solved / opened, 1), abs=0.005)
 
 
 def test_mean_try_rates_follow_the_truth_and_skill_does_not_reward_them(judge, posterior):
