@@ -57,6 +57,15 @@ class Fitted:
     def for_newcomers(self, newcomers: Dataset) -> Self:
         return replace(self, data=newcomers, posterior=self.posterior.score(newcomers.history), rated_history=None)
 
+    def select(self, users: Ints) -> Self:
+        """The fit of these users alone. Their positions must be in order."""
+        return replace(
+            self,
+            data=replace(self.data, history=self.data.history.select(users)),
+            posterior=self.posterior.select(users),
+            rated_history=self.rated_history and self.rated_history.select(users),
+        )
+
     def user_positions(self, handles: list[str]) -> Ints:
         history = self.data.history
         for handle in handles:

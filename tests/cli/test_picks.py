@@ -188,7 +188,7 @@ def test_a_reason_names_the_id_that_was_solved_when_it_is_a_twins(private):
 
 def test_reasons_name_only_the_topics_that_topics_calls_weak(private, monkeypatch):
     # Wide priors, so that a small judge has findings.
-    tracker = private._source.posterior.tracker
+    tracker = private.fitted.posterior.tracker
     for tag in tracker.topic_sds:
         monkeypatch.setitem(tracker.topic_sds, tag, 5.0)
     users = list(private.users().user)

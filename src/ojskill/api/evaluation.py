@@ -1,24 +1,35 @@
 """A report card on the user's own data."""
 
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
 from ojskill import tables
-from ojskill.api.inputs import FitFiles, Sources
+from ojskill.api.inputs import FitFiles, LogKeywords, Sources
 from ojskill.evaluation import report_card
 from ojskill.progress import Progress, silent
 from ojskill.tables import Source
 
 
 def evaluate(
-    solves: Sources, *, ratings: Source | None = None, seed: int = 0, progress: Progress = silent, **reading: Any
+    solves: Sources,
+    *,
+    ratings: Source | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+    **reading: Unpack[LogKeywords],
 ) -> pd.DataFrame:
     """Hide parts of the data, and score the models and simple rivals on recovering them.
 
     The result has a row for each figure: `test`, `group`, `method`, `measure`, `value` and `cases`. A test that the
-    data cannot support is skipped, and `frame.attrs["notes"]` says what it needs. `ratings` is a table with `user`
-    and `rating` columns, to hold the skills against. The other keywords are those with which `fit` reads solves.
+    data cannot support is skipped, and `frame.attrs["notes"]` says what it needs.
+
+    Args:
+        solves: As for `fit`.
+        ratings: A table with `user` and `rating` columns, to compare the skills with.
+        seed: Another seed hides other parts.
+        progress: As for `fit`.
+        reading: As for `fit`.
     """
     files = FitFiles(**reading)
     outside = None if ratings is None else tables.read_ratings(ratings, files.encoding)

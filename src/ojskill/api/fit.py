@@ -1,18 +1,18 @@
 """Fitting, and the questions that a fit answers."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from ojskill import results, tables
 from ojskill.api import hosts, inputs, marking, preparing
-from ojskill.api.inputs import Day, FitFiles, Names, NewcomerFiles, NewcomerKeywords, Sources
-from ojskill.api.marks import MarkBook, marks_in, marks_table, with_marks
+from ojskill.api.inputs import Day, FitFiles, LogKeywords, Names, NewcomerFiles, NewcomerKeywords, Sources
+from ojskill.api.marks import marks_in, marks_table
+from ojskill.api.sources import FitSource, FittedLog, JudgeBank
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import locate
 from ojskill.data import Ints
@@ -22,7 +22,7 @@ from ojskill.judges import JUDGES
 from ojskill.options import LEVELS, Model, Priors
 from ojskill.progress import Progress, silent
 from ojskill.recommend import Request
-from ojskill.records import Problems, Solves
+from ojskill.records import Solves
 from ojskill.refit import check_earlier, refit
 from ojskill.store import fitfile
 from ojskill.store.files import FilePath, check_output, write_whole
@@ -38,15 +38,18 @@ def fit(
     seed: int = 0,
     from_: "FilePath | Fit | None" = None,
     progress: Progress = silent,
-    **reading: Any,
+    **reading: Unpack[LogKeywords],
 ) -> "Fit":
-    """Estimate difficulties and skills from one or more tables of solves, or a fetched SQLite file.
+    """Estimate difficulties and skills.
 
-    The other keywords mirror the command's options: `problems`, `aliases`, `until`, `exclude`,
-    `keep_relays`, `judge`, `column` (a dict, such as `{"user": "name"}`), `accepted`, `failed`, `unjudged`,
-    `full_marks` and `encoding`. `judge` says whose problems these are, so that picks get links.
-
-    `from_` is an earlier fit, or a judge's name for its bank. Its scale and its knowledge of the problems are kept.
+    Args:
+        solves: One or more tables of solves, as paths or data frames, or a fetched SQLite file.
+        model: "joint", or one of the fixed-label models "irt" and "normal".
+        priors: "published" gives a fixed-label model its author's priors.
+        seed: The same data and seed give the same fit.
+        from_: An earlier fit, or a judge's name for its bank. Its scale and what it knows of the problems are kept.
+        progress: Called with each stage's name, and the share of it that is done or None.
+        reading: How to read the tables. `LogKeywords` describes each keyword.
     """
     check_choice(model, priors)
     files = FitFiles(**reading)
@@ -55,53 +58,55 @@ def fit(
         data, by_teams = files.dataset_and_team_solves(solves, progress)
         fitted = fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)
     else:
-        earlier = (from_ if isinstance(from_, Fit) else load(from_))._described()
+        earlier = (from_ if isinstance(from_, Fit) else load(from_)).fitted
         check_earlier(earlier, model)
         data, by_teams = files.dataset_and_team_solves(solves, progress, earlier.data.catalogue)
         fitted = refit(data, earlier, seed=seed, progress=progress)
     # The links are stored, and tell every later command which judge this is.
     fitted = hosts.linked(fitted, judge) if judge else fitted
-    return Fit(with_team_solves(fitted, by_teams, inputs.end_of(files.until)))
+    return Fit(FittedLog(with_team_solves(fitted, by_teams, inputs.end_of(files.until))))
 
 
 def load(source: FilePath, *, db: FilePath | None = None) -> "Fit":
-    """A saved fit, or the bank of a judge such as "aoj". A judge's handles are fetched into `db`."""
+    """Open a fit.
+
+    Args:
+        source: The file of a saved fit, or a judge's name such as "aoj" for its bank.
+        db: The SQLite file that a judge's handles are fetched into. The default is in your data folder.
+    """
     if str(source).lower() in JUDGES and not Path(source).is_file():
-        return Fit(_Judge(str(source).lower(), db))
-    return Fit(fitfile.load(source), Path(source).resolve())
-
-
-class _Judge(NamedTuple):
-    """Stands for a bank, which is put together for each question since a fetch may have added to it."""
-
-    name: str
-    db: FilePath | None
+        return Fit(JudgeBank(str(source).lower(), db))
+    return Fit(FittedLog(fitfile.load(source), Path(source).resolve()))
 
 
 class Fit:
-    """Each table is a data frame, with sentences for the reader in `frame.attrs["notes"]`.
+    """The questions that a fit answers. Each answer is a data frame, with sentences in `frame.attrs["notes"]`.
 
-    `problems=` adds titles, tags, links and twins from a problems table. `solved=` scores the people in a
-    table of solves as newcomers, without refitting. It is read as `fit` reads one, with the keywords `column`,
-    `accepted`, `failed`, `unjudged`, `full_marks` and `encoding`.
-
-    Stored marks apply to a judge's handles and to the members of a saved fit, but not to the people in `solved=`.
+    Several methods share these arguments:
+        users: Handles on the judge, or members of the fit. Their stored marks apply.
+        until: A day. The users are rated as of its end.
+        progress: Called with each stage's name, and the share of it that is done or None.
+        files: `solved=` rates the people in a table of solves without refitting, and without stored marks.
+            `NewcomerKeywords` describes each keyword.
     """
 
-    def __init__(self, source: Fitted | _Judge, path: Path | None = None) -> None:
-        self._source, self._path = source, path
+    def __init__(self, source: FitSource) -> None:
+        self._source = source
+
+    @property
+    def fitted(self) -> Fitted:
+        """The model and its data, for the package's own use."""
+        return self._source.described()
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What was read, joined and left out, and what the scale rests on."""
-        fitted = self._described()
+        fitted = self.fitted
         return (*fitted.remarks, *fitted.data.notes, *fitted.scale_notes)
 
     def save(self, path: FilePath) -> None:
         """Write one netCDF file, whole or not at all. It holds no stored marks."""
-        # A fit is saved as it was made, since what its judge withholds depends on each question's problems tables.
-        fitfile.save(self._source if isinstance(self._source, Fitted) else self._described(), path)
-        self._path = self._path or Path(path).resolve()
+        self._source.save(path)
 
     def users(
         self,
@@ -111,7 +116,7 @@ class Fit:
         **files: Unpack[NewcomerKeywords],
     ) -> pd.DataFrame:
         """Skills, best first: of the named users, or of all."""
-        named = [name for given in users for name in inputs.names(given)]
+        named = inputs.names(*users)
         fitted = self._about(named, NewcomerFiles(**files), until, progress)
         chosen = fitted.user_positions(named) if named else None
         return _noted(results.users(fitted, chosen), fitted)
@@ -132,12 +137,12 @@ class Fit:
 
     def problems(self, *, audit: bool = False, problems: Sources | None = None) -> pd.DataFrame:
         """Difficulties, easiest first; with `audit`, the labels that the solves contradict."""
-        fitted = self._described(inputs.read_problems(problems))
+        fitted = self._source.described(inputs.read_problems(problems))
         return _noted((results.audit if audit else results.problems)(fitted), fitted)
 
     def summary(self, *, all: bool = False) -> pd.DataFrame:
         """The shared parameters; with `all`, each user's and each problem's too."""
-        fitted = self._marked(self._described()) if all else self._described()
+        fitted = self._everyone() if all else self.fitted
         return _noted(results.summary(fitted, everything=all), fitted)
 
     def predict(
@@ -182,13 +187,27 @@ class Fit:
     ) -> pd.DataFrame:
         """Problems to practise: one set that none of the users has solved or, with `each`, a list apiece.
 
-        `level` is "easy", "moderate" (the default), "hard" or "any"; `chance` aims at any other chance.
-        The chance is that of solving a problem unaided within two hours, or within `minutes`.
-        With `retry`, the default level is "any". `skip` is a table of problems, or a list of ids.
-        `fill` completes a short list with the nearest problems outside the band, as the terminal does.
+        Args:
+            level: "easy", "moderate", "hard" or "any". The default is "moderate", or "any" with `retry`.
+            chance: Any other chance to aim at, in place of a level.
+            minutes: The time that the chance allows for an unaided solve. The default is two hours.
+            n: How many problems to pick.
+            each: Give every user a list of their own.
+            ladder: Grade the set from easy to hard.
+            tags: Keep the problems that have all of these tags.
+            without_tags: Keep the problems that have none of these.
+            skip: A table of problems, or a list of ids, to leave out.
+            retry: Keep the problems that were tried and not solved.
+            upsolve: Keep the problems of the rounds that were entered.
+            untouched: Keep the problems that nobody has submitted to.
+            since: Keep the problems released on this day or later.
+            solved_before: Also offer the problems that were first solved before this day.
+            fill: Complete a short list with the nearest problems outside the band, as the terminal does.
+            hide_difficulty: Leave out all that would tell how hard a pick is.
+            seed: Another seed gives another list.
         """
         aim, skipped = _aim(level, chance, "any" if retry else "moderate"), _skipped(skip, files.get("encoding"))
-        named = [name for given in users for name in inputs.names(given)]
+        named = inputs.names(*users)
         fitted = self._about(named, NewcomerFiles(**files), None, progress)
         if named:
             chosen = pd.unique(fitted.user_positions(named))
@@ -226,20 +245,21 @@ class Fit:
         Returns the user's marks on it. A judge is asked only about a problem that is not known yet.
         """
         marking.check_mark(mark)
-        book, catalogue, problem = self._book_for([user]), self._described().data.catalogue, problem.strip()
-        if isinstance(self._source, _Judge) and mark != marking.CLEAR and locate(catalogue, [problem])[0] < 0:
-            catalogue = marking.judges_catalogue(*self._source, problem, progress)
+        book, problem = self._source.book([user]), problem.strip()
+        catalogue = (
+            self.fitted.data.catalogue if mark == marking.CLEAR else self._source.catalogue_with(problem, progress)
+        )
         return marking.record(book, catalogue, user, problem, mark)
 
     def marks(self, *users: Names, load: Source | None = None) -> pd.DataFrame:
         """The stored marks of the named users or of all, oldest first. `load` first adds one user's from a table."""
-        named = [name for given in users for name in inputs.names(given)]
-        book, notes = self._book_for(named), []
+        named = inputs.names(*users)
+        book, notes = self._source.book(named), []
         if load is not None:
             if len(named) != 1:
                 raise InputError("`load` takes the marks of one user. Name that user.")
             table = tables.read_solves(load, default_user=named[0])
-            new = book.change(named[0], add=marks_in(table, named[0], book, self._described().data.catalogue))
+            new = book.change(named[0], add=marks_in(table, named[0], book, self.fitted.data.catalogue))
             notes.append(f"Stored {counted(new, 'new mark')}.")
         return marks_table(book.of(list(book.current_names(named).values())), *notes)
 
@@ -260,10 +280,9 @@ class Fit:
 
         check_output(path, kind="report", signature=report.SIGNATURE)
         named = inputs.names(users)
-        if named:
-            fitted = self._about(named, NewcomerFiles(problems=problems), None, progress)
-        else:
-            fitted = self._marked(self._described(inputs.read_problems(problems)))
+        fitted = (
+            self._about(named, NewcomerFiles(problems=problems), None, progress) if named else self._everyone(problems)
+        )
         chosen = fitted.user_positions(named) if named else None
         write_whole(path, report.render(fitted, chosen, progress, anonymous=anonymous))
 
@@ -271,68 +290,27 @@ class Fit:
         self, users: tuple[Names, ...], files: NewcomerFiles, until: Day | None, progress: Progress
     ) -> tuple[Fitted, Ints]:
         """The positions, in order, of the named users; or of everyone in the table of solves."""
-        named = [name for given in users for name in inputs.names(given)]
+        named = inputs.names(*users)
         if not named and not inputs.several(files.solved):
             raise InputError("Name a user, or give a newcomer's solves with --solved FILE.")
         fitted = self._about(named, files, until, progress)
         everyone = np.arange(len(fitted.data.history))
         return fitted, np.unique(fitted.user_positions(named)) if named else everyone
 
-    def _described(self, problems: Sequence[Problems] = ()) -> Fitted:
-        """Offline, so a bank gets the catalogue of an earlier fetch if there is one."""
-        if isinstance(self._source, Fitted):
-            return preparing.described(self._source, problems)
-        from ojskill.api.fetching import stored_problems
-
-        return preparing.bank_of(self._source.name, stored_problems(*self._source), problems)
-
     def _about(self, users: list[str], files: NewcomerFiles, until: Day | None, progress: Progress) -> Fitted:
-        """A fit whose users include these: as newcomers from a file, as handles on a judge, or as its members."""
+        """A fit whose users include these, from the files if any holds solves."""
         problems, logs, last = files.problem_tables, files.solves(users), inputs.end_of(until)
-        if logs:
-            # A saved reply describes its problems, which may be newer than a bank.
-            replied = [log.listed for log in logs if log.listed and log.has_verdicts]
-            fitted = self._described([*replied, *problems] if isinstance(self._source, _Judge) else problems)
-            _check_same_judge(fitted, logs)
-            return preparing.with_newcomers(fitted, logs, last)
-        if isinstance(self._source, _Judge):
-            return self._marked(_fetched(self._source, users, problems, last, progress), users, last)
-        if until is not None:
-            raise InputError("--until needs --solved FILE. To rate every member as of a day, fit with --until.")
-        return self._marked(self._described(problems), users)
+        if not logs:
+            return self._source.with_users(users, problems, last, progress)
+        fitted = self._source.described(problems, logs)
+        _check_same_judge(fitted, logs)
+        return preparing.with_newcomers(fitted, logs, last)
 
-    def _book(self) -> MarkBook | None:
-        if isinstance(self._source, _Judge):
-            return MarkBook.of_judge(*self._source)
-        return MarkBook.of_fit(self._path, self._source.data.history) if self._path else None
-
-    def _book_for(self, users: list[str]) -> MarkBook:
-        """Once it is clear that these users can have marks here."""
-        if not (book := self._book()):
-            raise InputError("Marks belong to a fit's file, and this fit has none yet. Call `save` first.")
-        if isinstance(self._source, Fitted):
-            self._source.user_positions(users)
-        else:
-            from ojskill.api.fetching import checked_handles
-
-            checked_handles(users)  # whether the judge has them is not asked, since marking works offline
-        return book
-
-    def _marked(self, fitted: Fitted, users: Sequence[str] = (), until: float | None = None) -> Fitted:
-        """With the stored marks of these users, or of all."""
-        return with_marks(fitted, book.of(users), until) if (book := self._book()) else fitted
-
-
-def _fetched(
-    judge: _Judge, handles: list[str], problems: list[Problems], until: float | None, progress: Progress
-) -> Fitted:
-    from ojskill.api.fetching import histories
-
-    if not handles:
-        raise InputError(f"Name a handle on {judge.name}, or give solves with --solved FILE.")
-    log, notes = histories(judge.name, handles, db=judge.db, progress=progress)
-    bank = preparing.bank_of(judge.name, log.listed, problems)
-    return preparing.with_newcomers(replace(bank, remarks=(*notes, *bank.remarks)), [log], until)
+    def _everyone(self, problems: Sources | None = None) -> Fitted:
+        """With the stored marks of all its users. A bank has no users."""
+        tables = inputs.read_problems(problems)
+        fitted = self._source.described(tables)
+        return self._source.with_users([], tables, None, silent) if len(fitted.data.history) else fitted
 
 
 def _check_same_judge(fitted: Fitted, logs: list[Solves]) -> None:

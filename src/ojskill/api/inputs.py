@@ -28,8 +28,8 @@ def several(sources: Sources | None) -> list[Source]:
     return list(sources or ())
 
 
-def names(given: Names) -> list[str]:
-    return [given] if isinstance(given, str) else [str(name) for name in given]
+def names(*given: Names) -> list[str]:
+    return [str(name) for some in given for name in ([some] if isinstance(some, str) else some)]
 
 
 def read_problems(sources: Sources | None, encoding: str | None = None) -> list[Problems]:
@@ -75,8 +75,21 @@ class _Files:
 
 
 class NewcomerKeywords(tables.Notation, total=False):
-    solved: Sources | None
-    problems: Sources | None
+    """The files that come with a question. `tables.Notation` adds the keywords that say how to read them."""
+
+    solved: Sources | None  # tables of solves, whose people are rated without refitting
+    problems: Sources | None  # tables that add titles, tags, links and twins
+
+
+class LogKeywords(tables.Notation, total=False):
+    """The files that come with a log, and what to keep of it. `tables.Notation` adds how to read them."""
+
+    problems: Sources | None  # tables of labels, titles, contests and tags
+    aliases: Source | None  # a table that joins several handles into one user
+    until: Day | None  # the last day whose submissions count
+    exclude: Names  # handles to leave out
+    keep_relays: bool  # keep the accounts through which virtual judges submit
+    judge: str | None  # whose problems these are, so that picks get links
 
 
 @dataclass(frozen=True, kw_only=True)

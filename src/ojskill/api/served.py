@@ -5,13 +5,12 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-import pandas as pd
 from cachetools import LRUCache
 
 from ojskill import banks
@@ -19,8 +18,8 @@ from ojskill.api import fetching, inputs, preparing, refresher
 from ojskill.api.fit import Fit
 from ojskill.api.marks import MarkBook, with_marks
 from ojskill.api.refresher import CATALOGUE, Outcome, Place, Refresher
+from ojskill.api.sources import Prepared
 from ojskill.errors import InputError, ServiceError
-from ojskill.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.records import Problems
 from ojskill.store import fitfile
@@ -31,43 +30,12 @@ from ojskill.store.marks import Mark
 _SCORED_KEPT = 256  # people or clubs of one judge; a long history takes about 200 kB
 
 
-class Answers(Fit):
-    """A `Fit` that has its users ready, so that it repeats no work and never touches the network."""
-
-    def __init__(self, fitted: Fitted) -> None:
-        super().__init__(fitted)
-        self.fitted = fitted
-
-    def _described(self, problems: Sequence[Problems] = ()) -> Fitted:
-        return super()._described(problems) if problems else self.fitted
-
-    def marked(self, handles: Sequence[str], marks: Sequence[Mark], until: date | None = None) -> "Answers":
-        """For these users, with their marks. Nothing is kept of it, since the marks may be one visitor's own."""
-        if not marks:
-            return self
-        fitted, users = self.fitted, np.unique(self.fitted.user_positions(list(handles)))
-        alone = replace(
-            fitted,
-            data=replace(fitted.data, history=fitted.data.history.select(users)),
-            posterior=fitted.posterior.select(users),
-            rated_history=fitted.rated_history and fitted.rated_history.select(users),
-        )
-        return Answers(with_marks(alone, marks, inputs.end_of(until)))
-
-
-class _Members(Answers):
-    """Working out one user's try rate takes a twentieth as long as everyone's, so the whole table is kept."""
-
-    def __init__(self, fitted: Fitted) -> None:
-        super().__init__(fitted)
-        self._table = super().users()
-        self._row = np.argsort(fitted.user_positions(list(self._table.user)))
-
-    def users(self, *users: inputs.Names, **options: Any) -> pd.DataFrame:
-        named = [name for given in users for name in inputs.names(given)]
-        if options or not named:
-            return super().users(*users, **options)
-        return self._table.iloc[np.unique(self._row[self.fitted.user_positions(named)])]
+def marked(fit: Fit, handles: Sequence[str], marks: Sequence[Mark], until: date | None = None) -> Fit:
+    """The fit of these users alone, with their marks. Nothing is kept of it, as the marks may be one visitor's own."""
+    if not marks:
+        return fit
+    alone = fit.fitted.select(np.unique(fit.fitted.user_positions(list(handles))))
+    return Fit(Prepared(with_marks(alone, marks, inputs.end_of(until))))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,14 +59,14 @@ class Source(Protocol):
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
         """Quickly, and with a fetch started in the background if one is due, as it is sooner for a `watched` handle."""
 
-    def answers(self, known: Sequence[str], until: date | None = None) -> Answers:
+    def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
         """For handles that `check` found ready, and without stored marks."""
 
 
 class ServedFit:
     def __init__(self, name: str, path: FilePath) -> None:
         self.name = name
-        self._answers = _Members(preparing.described(fitfile.load(path), []))
+        self._answers = Fit(Prepared(preparing.described(fitfile.load(path), [])))
         self.book = MarkBook.of_fit(Path(path).resolve(), self._answers.fitted.data.history)
 
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
@@ -106,7 +74,7 @@ class ServedFit:
         unknown = tuple(handle for handle in handles if handle.casefold() not in members)
         return Readiness(known=tuple(handle for handle in handles if handle not in unknown), unknown=unknown)
 
-    def answers(self, known: Sequence[str], until: date | None = None) -> Answers:
+    def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
         if until is not None:
             raise InputError("Only a judge's handles can be rated as of a day. A fit's users have `progress`.")
         return self._answers
@@ -117,8 +85,8 @@ class ServedJudge:
         self.name, self._db = name, db
         self._refresher = Refresher(JUDGES[name], db)
         self._loading, self._lock = threading.Lock(), threading.Lock()
-        self._bank: tuple[int | None, Answers] | None = None  # with when its catalogue was fetched
-        self._scored: LRUCache[tuple[Any, ...], Answers] = LRUCache(_SCORED_KEPT)
+        self._bank: tuple[int | None, Fit] | None = None  # with when its catalogue was fetched
+        self._scored: LRUCache[tuple[Any, ...], Fit] = LRUCache(_SCORED_KEPT)
         self.book = MarkBook.of_judge(name, db)
 
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
@@ -154,7 +122,7 @@ class ServedJudge:
             retry_after=0 if ready else math.ceil(wait),
         )
 
-    def answers(self, known: Sequence[str], until: date | None = None) -> Answers:
+    def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
         bank = self._current_bank()
         if not known:
             return bank
@@ -166,19 +134,19 @@ class ServedJudge:
                     return self._scored[key]
             names = {handle: feed.name for handle, feed in feeds.items()}
             stored = fetching.stored_histories(database, self.name, names)
-        answers = Answers(preparing.with_newcomers(bank.fitted, [stored], inputs.end_of(until)))
+        answers = Fit(Prepared(preparing.with_newcomers(bank.fitted, [stored], inputs.end_of(until))))
         with self._lock:
             self._scored[key] = answers
         return answers
 
-    def _current_bank(self) -> Answers:
+    def _current_bank(self) -> Fit:
         with self._loading:
             with self._database() as database:
                 catalogued = database.catalogue_fetched(self.name)
                 if self._bank and self._bank[0] == catalogued:
                     return self._bank[1]
                 catalogue = Problems.listed(database.catalogue(self.name) if catalogued else ())
-            self._bank = catalogued, Answers(preparing.bank_of(self.name, catalogue))
+            self._bank = catalogued, Fit(Prepared(preparing.bank_of(self.name, catalogue)))
             return self._bank[1]
 
     @contextmanager

@@ -52,7 +52,15 @@ def simulate(
     seed: int = 0,
     settings: Mapping[str, float] | None = None,
 ) -> SimulatedJudge:
-    """Draw a judge from a model. `settings` replaces its shared parameters by name."""
+    """Draw a made-up judge.
+
+    Args:
+        model: The model to draw from: "joint", "irt" or "normal".
+        users: How many users it has.
+        problems: How many problems it has.
+        seed: Another seed gives another judge.
+        settings: Values to replace the model's shared parameters, by name.
+    """
     check_choice(model, "default")
     if min(users, problems) < 1 or seed < 0:
         raise InputError("A judge needs at least one user and one problem, and a seed from 0 up.")

@@ -8,7 +8,8 @@ from urllib.parse import quote
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
-from ojskill.api.served import Answers
+from ojskill.api.fit import Fit
+from ojskill.api.served import marked
 from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.report import templates
 from ojskill.report.numbers import Part
@@ -62,7 +63,7 @@ async def status(
 async def person_data(visit: WithOwnMarks, user: Handle) -> JSONResponse:
     def view(known: Sequence[str]) -> JSONResponse:
         marks = visit.marks(known)
-        fit = visit.desk.source.answers(known).marked(known, marks)
+        fit = marked(visit.desk.source.answers(known), known, marks)
         return JSONResponse(views.person(fit, user) | views.attempts(fit, user, marks))
 
     return await visit.desk.about([user], view)
@@ -88,7 +89,7 @@ async def problems_data(visit: Visiting) -> JSONResponse:
     return await _part(visit, [], lambda fit, known: views.problems(fit))
 
 
-async def _part(visit: Visit, handles: list[str], view: Callable[[Answers, Sequence[str]], Part]) -> JSONResponse:
+async def _part(visit: Visit, handles: list[str], view: Callable[[Fit, Sequence[str]], Part]) -> JSONResponse:
     return await visit.desk.about(handles, lambda known: JSONResponse(view(visit.answers(known), known)))
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import pandas as pd
 from fastapi import APIRouter, Query, Response
 
-from ojskill.api.served import Answers
+from ojskill.api.fit import Fit
 from ojskill.tables import to_csv, to_json
 from ojskill.web import schemas
 from ojskill.web.asking import Handle, distinct
@@ -25,7 +25,7 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 
 router = APIRouter(prefix="/api/{source}", responses=_REFUSALS)
 
-Question = Callable[[Answers, Sequence[str]], pd.DataFrame]
+Question = Callable[[Fit, Sequence[str]], pd.DataFrame]
 
 
 async def _table(
@@ -46,7 +46,7 @@ async def _table(
     return await visit.desk.lanes.work(answer)
 
 
-def _users(fit: Answers, handles: Sequence[str]) -> pd.DataFrame:
+def _users(fit: Fit, handles: Sequence[str]) -> pd.DataFrame:
     return fit.users(handles)
 
 
@@ -65,13 +65,13 @@ async def picks(visit: Visiting, handle: Handle, query: Annotated[schemas.PicksQ
 @router.get("/users/{handle:path}/progress", response_model=list[schemas.Week])
 async def progress(visit: Visiting, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """The skill after each active week, as `ojskill progress` gives it."""
-    return await _table(visit, [handle], Answers.progress, query.format, query.until)
+    return await _table(visit, [handle], Fit.progress, query.format, query.until)
 
 
 @router.get("/users/{handle:path}/topics", response_model=list[schemas.Topic])
 async def topics(visit: Visiting, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """Points above or below the skill on each tag, as `ojskill topics` gives them."""
-    return await _table(visit, [handle], Answers.topics, query.format, query.until)
+    return await _table(visit, [handle], Fit.topics, query.format, query.until)
 
 
 @router.get("/users/{handle:path}", response_model=schemas.User)
@@ -96,7 +96,7 @@ async def group_picks(visit: Visiting, query: Annotated[schemas.GroupPicksQuery,
 async def problems(visit: Visiting, query: Annotated[schemas.ProblemsQuery, Query()]) -> Response:
     """Some rows of `ojskill problems`, easiest first. The header `X-Total-Count` says how many there are in all."""
 
-    def page(fit: Answers, users: Sequence[str]) -> pd.DataFrame:
+    def page(fit: Fit, users: Sequence[str]) -> pd.DataFrame:
         frame = fit.problems(audit=query.audit)
         frame.attrs = {"total": len(frame)}
         return frame.iloc[query.offset : query.offset + query.limit]

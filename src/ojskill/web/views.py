@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ojskill import results
-from ojskill.api.served import Answers, Readiness
+from ojskill.api.fit import Fit
+from ojskill.api.served import Readiness
 from ojskill.assemble import locate
 from ojskill.data import Floats
 from ojskill.errors import InputError
@@ -25,7 +26,7 @@ def status(found: Readiness, language: Language) -> Part:
     return {**vars(found), "pending": pending}
 
 
-def person(fit: Answers, handle: str) -> Part:
+def person(fit: Fit, handle: str) -> Part:
     fitted, difficulty = fit.fitted, _difficulty(fit)
     users, places = fit.users(handle), results.level_places(difficulty)
     history = fitted.data.history.select(fitted.user_positions([handle]))
@@ -46,7 +47,7 @@ def person(fit: Answers, handle: str) -> Part:
     }
 
 
-def attempts(fit: Answers, handle: str, marks: Sequence[Mark]) -> Part:
+def attempts(fit: Fit, handle: str, marks: Sequence[Mark]) -> Part:
     """A person's attempts and record, and the marks that they can take back. `id` is a mark's problem as shown."""
     fitted, catalogue = fit.fitted, fit.fitted.data.catalogue
     user = fitted.user_positions([handle])
@@ -73,7 +74,7 @@ def attempts(fit: Answers, handle: str, marks: Sequence[Mark]) -> Part:
     }
 
 
-def picks(fit: Answers, handle: str, language: Language, minutes: float | None, **options: Any) -> Part:
+def picks(fit: Fit, handle: str, language: Language, minutes: float | None, **options: Any) -> Part:
     """A list for each level, and one to upsolve: from contests if any is left there, or else from failed tries."""
     # The browser remembers one choice of minutes for every source, and only one model can use it.
     options["minutes"] = minutes if fit.fitted.model == "joint" else None
@@ -90,7 +91,7 @@ def picks(fit: Answers, handle: str, language: Language, minutes: float | None, 
     return {**_about(fit), "lists": listed | {"upsolve": upsolve or others(retry=True)}, "contests": bool(upsolve)}
 
 
-def club(fit: Answers, handles: Sequence[str], language: Language, **options: Any) -> Part:
+def club(fit: Fit, handles: Sequence[str], language: Language, **options: Any) -> Part:
     about, users = _about(fit), results.as_shown(fit.users(handles))
     graded = fit.recommend(handles, ladder=True, untouched=True, **options)
     group = people.group(users, _progress(fit, handles), about["places"])
@@ -98,27 +99,27 @@ def club(fit: Answers, handles: Sequence[str], language: Language, **options: An
 
 
 @lru_cache(maxsize=8)  # the three judges and a few fits
-def problems(fit: Answers) -> Part:
+def problems(fit: Fit) -> Part:
     about = _about(fit)
     return {**about, "problems": estimates.problems(fit.fitted, about["places"], fit.fitted.soft_floor)}
 
 
-def _difficulty(fit: Answers) -> Floats:
+def _difficulty(fit: Fit) -> Floats:
     raw = fit.fitted.posterior.difficulty(np.array([0.5]))[:, 0]
     return results.shown_levels(raw, fit.fitted.soft_floor)
 
 
-def _about(fit: Answers) -> Part:
+def _about(fit: Fit) -> Part:
     fitted = fit.fitted
     credit = " ".join([fitted.credit, *fitted.scale_notes]).strip()
     return {"places": results.level_places(_difficulty(fit)), "credit": credit, "timed": fitted.model == "joint"}
 
 
-def _progress(fit: Answers, handles: Sequence[str]) -> pd.DataFrame | None:
+def _progress(fit: Fit, handles: Sequence[str]) -> pd.DataFrame | None:
     return results.as_shown(fit.progress(handles)) if fit.fitted.model == "joint" else None
 
 
-def _topics(fit: Answers, handle: str, places: int) -> Part | None:
+def _topics(fit: Fit, handle: str, places: int) -> Part | None:
     fitted = fit.fitted
     if fitted.model != "joint" or not any(fitted.data.catalogue.tags):
         return None

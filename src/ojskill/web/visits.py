@@ -10,8 +10,9 @@ from typing import Annotated, Literal
 from fastapi import Depends, Request
 from pydantic import BaseModel, Field
 
+from ojskill.api.fit import Fit
 from ojskill.api.marks import MarkBook
-from ojskill.api.served import Answers
+from ojskill.api.served import marked
 from ojskill.errors import InputError, ServiceError
 from ojskill.store.marks import Mark
 from ojskill.web.asking import AtDesk, Desk
@@ -53,8 +54,8 @@ class Visit:
         with self.book() as book:
             return book.of(handles)
 
-    def answers(self, known: Sequence[str], until: date | None = None) -> Answers:
-        return self.desk.source.answers(known, until).marked(known, self.marks(known), until)
+    def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
+        return marked(self.desk.source.answers(known, until), known, self.marks(known), until)
 
     @contextmanager
     def book(self) -> Iterator[MarkBook]:

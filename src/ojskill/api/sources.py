@@ -1,0 +1,116 @@
+"""Where a `Fit` gets its estimates, its people and their marks: from a fit of a log, or from a judge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+from ojskill.api import marking, preparing
+from ojskill.api.marks import MarkBook, with_marks
+from ojskill.assemble import locate
+from ojskill.data import Catalogue
+from ojskill.errors import InputError
+from ojskill.fitted import Fitted
+from ojskill.progress import Progress
+from ojskill.records import Problems, Solves
+from ojskill.store import fitfile
+from ojskill.store.files import FilePath
+
+
+class FitSource(Protocol):
+    def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:
+        """The fit, with what these tables and logs say of its problems. This never uses the network."""
+
+    def with_users(
+        self, users: list[str], problems: Sequence[Problems], until: float | None, progress: Progress
+    ) -> Fitted:
+        """A fit whose users include these, with their stored marks."""
+
+    def book(self, users: list[str]) -> MarkBook:
+        """The stored marks, once it is clear that these users can have some."""
+
+    def catalogue_with(self, problem: str, progress: Progress) -> Catalogue:
+        """A catalogue that holds the problem, if there is such a problem."""
+
+    def save(self, path: FilePath) -> None: ...
+
+
+@dataclass
+class FittedLog:
+    """A fit whose users are the members of its log. Their marks are kept under the path of its file."""
+
+    fitted: Fitted
+    path: Path | None = None
+
+    def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:
+        return preparing.described(self.fitted, problems)
+
+    def with_users(
+        self, users: list[str], problems: Sequence[Problems], until: float | None, progress: Progress
+    ) -> Fitted:
+        if until is not None:
+            raise InputError("--until needs --solved FILE. To rate every member as of a day, fit with --until.")
+        return with_marks(self.described(problems), self.book([]).of(users) if self.path else [])
+
+    def book(self, users: list[str]) -> MarkBook:
+        if not self.path:
+            raise InputError("Marks belong to a fit's file, and this fit has none yet. Call `save` first.")
+        self.fitted.user_positions(users)
+        return MarkBook.of_fit(self.path, self.fitted.data.history)
+
+    def catalogue_with(self, problem: str, progress: Progress) -> Catalogue:
+        return self.described().data.catalogue
+
+    def save(self, path: FilePath) -> None:
+        """The fit is saved as it was made, since what its judge withholds depends on each question's tables."""
+        fitfile.save(self.fitted, path)
+        self.path = self.path or Path(path).resolve()
+
+
+class Prepared(FittedLog):
+    """A fit that is described already, so that a server repeats no work between questions."""
+
+    def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:
+        return super().described(problems) if problems else self.fitted
+
+
+@dataclass(frozen=True)
+class JudgeBank:
+    """A judge's bank, whose users are any handles there. It is built for each question, as a fetch may add to it."""
+
+    judge: str
+    db: FilePath | None
+
+    def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:
+        from ojskill.api.fetching import stored_problems
+
+        # A saved reply describes its problems, which may be newer than the bank.
+        replied = [log.listed for log in logs if log.listed and log.has_verdicts]
+        return preparing.bank_of(self.judge, stored_problems(self.judge, self.db), [*replied, *problems])
+
+    def with_users(
+        self, users: list[str], problems: Sequence[Problems], until: float | None, progress: Progress
+    ) -> Fitted:
+        from ojskill.api.fetching import histories
+
+        if not users:
+            raise InputError(f"Name a handle on {self.judge}, or give solves with --solved FILE.")
+        log, notes = histories(self.judge, users, db=self.db, progress=progress)
+        bank = preparing.bank_of(self.judge, log.listed, problems)
+        rated = preparing.with_newcomers(replace(bank, remarks=(*notes, *bank.remarks)), [log], until)
+        return with_marks(rated, self.book(users).of(users), until)
+
+    def book(self, users: list[str]) -> MarkBook:
+        from ojskill.api.fetching import checked_handles
+
+        checked_handles(users)  # whether the judge has them is not asked, since marking works offline
+        return MarkBook.of_judge(self.judge, self.db)
+
+    def catalogue_with(self, problem: str, progress: Progress) -> Catalogue:
+        catalogue = self.described().data.catalogue
+        if locate(catalogue, [problem])[0] >= 0:
+            return catalogue
+        return marking.judges_catalogue(self.judge, self.db, problem, progress)
+
+    def save(self, path: FilePath) -> None:
+        fitfile.save(self.described(), path)
