@@ -1,13 +1,13 @@
 """What the input tables say, checked but not yet joined. `tables` makes these and `assemble` joins them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from ojskill.data import Floats, Ints
+from ojskill.data import Bools, Floats, Ints
 from ojskill.fetched import Problem
 
 NUMBER_FIELDS = ("label", "released", "ends", "logged_from", "full_marks")
@@ -72,3 +72,8 @@ class Solves:
 
     def __len__(self) -> int:
         return len(self.outcome)
+
+    def select(self, rows: Bools | Ints) -> Self:
+        """Keep these rows. Every handle and problem stays among the categories."""
+        names = ("user", "problem", "outcome", "time", "contest", "virtual_start")
+        return replace(self, **{name: column[rows] for name in names if (column := getattr(self, name)) is not None})

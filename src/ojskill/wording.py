@@ -1,6 +1,7 @@
 """Phrases that notes and error messages share."""
 
 from collections.abc import Iterable
+from datetime import date, timedelta
 
 LONGEST_QUOTE = 60
 
@@ -8,6 +9,11 @@ LONGEST_QUOTE = 60
 def counted(count: int, noun: str) -> str:
     """Such as "1 user" or "1,200 users"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def utc_day(seconds: float) -> str:
+    """Write the UTC day of a Unix time, such as "2020-01-31"."""
+    return str(date(1970, 1, 1) + timedelta(seconds=seconds // 1))
 
 
 def quoted(text: str) -> str:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 from scipy.stats import gaussian_kde
 
-from ojskill.model.diagnostics import bulk_ess, r_hat, summarise, tail_ess
+from ojskill.model.diagnostics import _tail_ess, bulk_ess, r_hat, summarise
 from ojskill.model.posterior import SUMMARY_COLUMNS
 
 AXES = {"chain_axis": 0, "draw_axis": 1}
@@ -33,7 +33,7 @@ def test_diagnostics_match_arviz(seed, length, correlation, offset, shape):
 
     np.testing.assert_allclose(r_hat(draws), array_stats.rhat(draws, **AXES), rtol=1e-4)
     np.testing.assert_allclose(bulk_ess(draws), bulk, rtol=2e-3)
-    np.testing.assert_allclose(tail_ess(draws), tail, rtol=2e-3)
+    np.testing.assert_allclose(_tail_ess(np.moveaxis(draws, 2, 0)), tail, rtol=2e-3)
     np.testing.assert_allclose(columns(draws)["ess"], np.minimum(bulk, tail), rtol=2e-3)
     np.testing.assert_allclose(columns(draws)["r_hat"], r_hat(draws))
 

@@ -1,7 +1,5 @@
 """One entry per problem, from any number of problems tables."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble.groups import linked_groups
-from ojskill.assemble.rounds import held_by
+from ojskill.assemble.spellings import loose_key
 from ojskill.data import Bools, Catalogue, Ints
 from ojskill.records import Problems
 
@@ -35,7 +33,7 @@ def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
         label=entries.label.to_numpy(float, copy=True),
         **{field: entries[field].to_numpy(float, copy=True) for field in _TIMES},
         twins=dict(sorted(twins.items())),
-        held_by=held_by(rows, entries, twins),
+        held_by=_held_by(rows, entries, twins),
         **{field: entries[field].to_numpy(object, na_value="") for field in _TEXTS},
     )
 
@@ -63,6 +61,24 @@ def _merged(rows: pd.DataFrame, twins: Mapping[str, str]) -> pd.DataFrame:
     return entries
 
 
+def _held_by(rows: pd.DataFrame, entries: pd.DataFrame, twins: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+    """`Catalogue.held_by`, from the problems tables' rows and the entries that they were merged into.
+
+    Each id has the contests of the latest table to give it any.
+    """
+    rows = rows[rows.contest.notna()]
+    rows = rows[rows.age == rows.groupby("problem").age.transform("min")]
+    entry = entries.reindex([twins.get(problem, problem) for problem in rows.problem])
+    # A later contest that only reused problems would be given their times, and pass for a parallel round.
+    datable = ~(rows.released > entry.released.to_numpy()) | rows.contest.isin(entries.contest)
+    special = (rows.contest != entry.contest.to_numpy()) | rows.also_in.notna() | rows.problem.isin(twins)
+    rows = rows[datable & rows.problem.isin(rows.problem[special])]
+    rounds: dict[str, set[str]] = {}
+    for problem, contest, others in zip(rows.problem, rows.contest, rows.also_in.fillna(""), strict=True):
+        rounds.setdefault(problem, set()).update([contest], filter(None, others.split("|")))
+    return {problem: tuple(sorted(names)) for problem, names in sorted(rounds.items())}
+
+
 def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
     """The same entries, with the tables' titles, tags, urls, twins and rounds, and their labels where it has none.
 
@@ -85,7 +101,7 @@ def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
     merged = _merged(stacked, twins)
     rows = merged.reindex([twins.get(problem, problem) for problem in catalogue.ids])
     held = {
-        name: rounds for name, rounds in held_by(stacked, merged, twins).items() if name in entry_ids or name in twins
+        name: rounds for name, rounds in _held_by(stacked, merged, twins).items() if name in entry_ids or name in twins
     }
     texts = {
         field: np.where(rows[field].isna(), getattr(catalogue, field), rows[field].to_numpy(object))
@@ -125,20 +141,17 @@ def twins_apart(catalogue: Catalogue) -> Catalogue:
     return replace(catalogue, twins={twin: main for twin, main in catalogue.twins.items() if twin not in entries})
 
 
-def retyped_key(problem: str) -> str:
-    """What is left of an id once a spreadsheet has taken it for a number or a person has retyped it."""
-    number = re.fullmatch(r"0*([1-9][0-9]*|0)(\.0)?", problem)
-    return number[1] if number else problem.casefold()
-
-
 def locate(catalogue: Catalogue, ids: Iterable[str]) -> Ints:
-    """The position of each id, or -1. One that is not there as written may match one entry loosely."""
-    alike = defaultdict(set)
-    for problem, position in catalogue.index.items():
-        alike[retyped_key(problem)].add(position)
-    by_key = {key: positions.pop() for key, positions in alike.items() if len(positions) == 1}
-    found = [catalogue.index.get(problem, by_key.get(retyped_key(problem), -1)) for problem in ids]
-    return np.array(found, dtype=np.int32)
+    """Return each id's position, or -1. An unknown id matches the entry with its `loose_key`, if there is only one."""
+    ids, index = list(ids), catalogue.index
+    key_of_unknown = {problem: loose_key(problem) for problem in ids if problem not in index}
+    alike: dict[str, set[int]] = {key: set() for key in key_of_unknown.values()}
+    if alike:
+        for problem, position in index.items():
+            if (key := loose_key(problem)) in alike:
+                alike[key].add(position)
+    matched = {problem: min(alike[key]) for problem, key in key_of_unknown.items() if len(alike[key]) == 1}
+    return np.array([index.get(problem, matched.get(problem, -1)) for problem in ids], dtype=np.int32)
 
 
 def narrowed(catalogue: Catalogue, kept: Bools) -> Catalogue:

@@ -1,21 +1,20 @@
 """From tables to a data set, with a note on everything that was read, joined or left out."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePath
 
 import numpy as np
 
 from ojskill.assemble.accounts import Accounts, accounts_of
-from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed, retyped_key, twins_apart
+from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed, twins_apart
 from ojskill.assemble.log import Log, entries_of, join
 from ojskill.assemble.rounds import round_submissions
-from ojskill.assemble.spellings import retyped_handles, retyped_ids, with_letters_apart
+from ojskill.assemble.spellings import lookalike_ids, retyped_handles, retyped_ids, with_letters_apart
 from ojskill.constants import ACCEPTED, STARTED, UNJUDGED
 from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Marks, Texts, holds_at
 from ojskill.errors import InputError
 from ojskill.records import Aliases, Problems, Solves
-from ojskill.wording import counted, quoted, some
+from ojskill.wording import counted, quoted, some, utc_day
 
 
 def assemble(
@@ -62,10 +61,8 @@ def assemble(
         catalogue = _build_catalogue(tables, log, submitted, until, notes)
         problem_of: Ints = np.array([catalogue.index.get(problem, -1) for problem in log.ids], np.int32)
     else:
-        catalogue, matching = (
-            known,
-            describe(twins_apart(known), [*problems, *_retyped({*log.ids, *known.index}, notes)]),
-        )
+        catalogue = known
+        matching = describe(twins_apart(known), [*problems, *_retyped({*log.ids, *known.index}, notes)])
         problem_of = locate(matching, log.ids)
         notes += _what_was_matched(log, matching, problem_of, submitted, rows)
         rows &= (problem_of >= 0)[log.problem]
@@ -75,7 +72,6 @@ def assemble(
         users=accounts.names[users],
         last_time=last_of_account[users],
         aliases=accounts.aliases(users),
-        marks=Marks.of(),
         round_submissions=round_submissions(solves, log, catalogue, user_of, problem_of, rows & submissions),
         **entries_of(log, user_of, problem_of, rows & submissions, int(users.sum())),
     ).with_marks(
@@ -89,13 +85,9 @@ def assemble(
 
 
 def _marked(positions: Ints, size: int) -> Bools:
-    marks = np.zeros(size, dtype=bool)
-    marks[positions] = True
-    return marks
-
-
-def _day(instant: float) -> str:
-    return str(np.datetime64(int(instant // 1), "s").astype("datetime64[D]"))
+    mask = np.zeros(size, dtype=bool)
+    mask[positions] = True
+    return mask
 
 
 def _what_was_read(table: Solves) -> str:
@@ -177,7 +169,7 @@ def _choose_users(
         newer = users & late & ~early
         users &= ~newer
         reasons.append(
-            f"Left out {counted(int(np.count_nonzero(~in_time)), 'submission')} after {_day(until)}"
+            f"Left out {counted(int(np.count_nonzero(~in_time)), 'submission')} after {utc_day(until)}"
             + (f", and {counted(int(newer.sum()), 'user')} with none before." if newer.any() else ".")
         )
     if not users.any():
@@ -197,41 +189,26 @@ def _build_catalogue(
         notes.append(f"Added {counted(len(unlisted), 'problem')} that no table lists ({some(unlisted)}).")
     if catalogue.twins:
         notes.append(f"Joined {counted(len(catalogue.twins), 'problem id')} to a twin.")
-    notes += _lookalikes(catalogue)
+    if pairs := lookalike_ids(catalogue.ids):
+        notes.append(
+            f"Kept apart {counted(len(pairs), 'pair')} of ids that differ only by leading zeros, a thousands "
+            f"mark or letter case, such as {quoted(pairs[0][0])} and {quoted(pairs[0][1])}. "
+            "If a spreadsheet dropped the zeros, save the ids as text, or join them with same_as."
+        )
     if until is not None:
         # A submission proves that a problem was out, whatever its table says.
         seen = np.array([catalogue.index[problem] for problem in log.ids[submitted]], dtype=np.int32)
         later = (catalogue.released > until) & ~_marked(seen, len(catalogue))
         if later.any():
-            notes.append(f"Left out {counted(int(later.sum()), 'problem')} released after {_day(until)}.")
+            notes.append(f"Left out {counted(int(later.sum()), 'problem')} released after {utc_day(until)}.")
             catalogue = narrowed(catalogue, ~later)
     return catalogue
-
-
-def _ungrouped(problem: str) -> str:
-    """1.124 may be 1124 in a German spreadsheet, or an exercise of chapter 1."""
-    return problem.replace(".", "") if re.fullmatch(r"\d{1,3}(\.\d{3})+", problem) else problem
 
 
 def _grown(known: Catalogue, tables: list[Problems], submitted: Texts, until: float | None) -> Catalogue:
     catalogue, positions = enlarged(known, [Problems.of(problem=submitted), *tables], unlabelled=True)
     was_out = _marked(np.append(positions, locate(catalogue, submitted)), len(catalogue))
     return catalogue if until is None else narrowed(catalogue, was_out | ~(catalogue.released > until))
-
-
-def _lookalikes(catalogue: Catalogue) -> Iterator[str]:
-    first: dict[str, str] = {}
-    pairs = [
-        (other, problem)
-        for problem in catalogue.ids
-        if (other := first.setdefault(retyped_key(_ungrouped(problem)), problem)) != problem
-    ]
-    if pairs:
-        yield (
-            f"Kept apart {counted(len(pairs), 'pair')} of ids that differ only by leading zeros, a thousands "
-            f"mark or letter case, such as {quoted(pairs[0][0])} and {quoted(pairs[0][1])}. "
-            "If a spreadsheet dropped the zeros, save the ids as text, or join them with same_as."
-        )
 
 
 def _what_was_matched(log: Log, known: Catalogue, problem_of: Ints, submitted: Bools, rows: Bools) -> Iterator[str]:

@@ -1,32 +1,14 @@
 """What the tables tell of parallel rounds and virtual contests."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
+from ojskill.assemble.catalogue import narrowed, twins_apart
 from ojskill.assemble.log import Log
 from ojskill.data import Bools, Catalogue, Ints, RoundSubmissions
 from ojskill.model.rounds import SEPARATOR, rounds_by_id, rounds_of
 from ojskill.records import Solves
-
-
-def held_by(rows: pd.DataFrame, entries: pd.DataFrame, twins: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
-    """`Catalogue.held_by`, from the problems tables' rows and the entries that they were merged into.
-
-    Each id has the contests of the latest table to give it any.
-    """
-    rows = rows[rows.contest.notna()]
-    rows = rows[rows.age == rows.groupby("problem").age.transform("min")]
-    entry = entries.reindex([twins.get(problem, problem) for problem in rows.problem])
-    # A later contest that only reused problems would be given their times, and pass for a parallel round.
-    datable = ~(rows.released > entry.released.to_numpy()) | rows.contest.isin(entries.contest)
-    special = (rows.contest != entry.contest.to_numpy()) | rows.also_in.notna() | rows.problem.isin(twins)
-    rows = rows[datable & rows.problem.isin(rows.problem[special])]
-    rounds: dict[str, set[str]] = {}
-    for problem, contest, others in zip(rows.problem, rows.contest, rows.also_in.fillna(""), strict=True):
-        rounds.setdefault(problem, set()).update([contest], filter(None, others.split("|")))
-    return {problem: tuple(sorted(names)) for problem, names in sorted(rounds.items())}
 
 
 def round_submissions(
@@ -36,8 +18,12 @@ def round_submissions(
 
     `user_of` and `problem_of` give the final position of each handle and id.
     """
-    rounds, by_id = np.append(rounds_of(catalogue), "")[problem_of], rounds_by_id(catalogue)
-    shared = np.array([SEPARATOR in cell for cell in rounds], dtype=bool)
+    # One person's log names few of a bank's problems, so the rounds are worked out for those alone.
+    catalogue = twins_apart(catalogue)
+    in_log = np.isin(np.arange(len(catalogue)), [*problem_of, *(catalogue.index.get(name, -1) for name in log.ids)])
+    logged = narrowed(catalogue, in_log)
+    has_many_rounds = np.flatnonzero(in_log)[[SEPARATOR in rounds for rounds in rounds_of(logged)]]
+    shared, by_id = np.isin(problem_of, has_many_rounds), rounds_by_id(logged)
     of_id = np.array([held[0] if len(held := by_id.get(name, ())) == 1 else "" for name in log.ids], dtype=object)
     found, first_row = RoundSubmissions.of(), 0
     for table in solves:

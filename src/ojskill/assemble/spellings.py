@@ -11,6 +11,8 @@ from ojskill.wording import quoted
 
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: ord(" ")}  # full-width forms of ASCII
 _FORMATTED_NUMBER = re.compile(r"(\d+|[1-9]\d{0,2}(?:[,' \u00a0\u202f]\d{3})+)(?:[.,]0{1,2})?")
+_PADDED_NUMBER = re.compile(r"0*([1-9][0-9]*|0)(\.0)?")
+_DOTTED_NUMBER = re.compile(r"\d{1,3}(\.\d{3})+")  # 1.124 may be a German 1124, or an exercise of chapter 1
 _LETTER = re.compile(r"(problem |task )?[a-z]\d?", re.IGNORECASE)
 
 
@@ -27,9 +29,28 @@ def retyped_ids(ids: set[str]) -> list[tuple[str, str]]:
 
 
 def _plain_id(problem: str) -> str:
+    if problem.isascii() and problem.isalnum():  # nearly every id is, and a bank has thousands
+        return problem
     problem = problem.translate(_NARROW)
     number = _FORMATTED_NUMBER.fullmatch(problem)
     return re.sub(r"\D", "", number[1]) if number else problem
+
+
+def loose_key(problem: str) -> str:
+    """Return an id without its leading zeros or letter case, which spreadsheets and people tend to lose."""
+    number = _PADDED_NUMBER.fullmatch(problem)
+    return number[1] if number else problem.casefold()
+
+
+def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, str]]:
+    """Find the pairs of ids that may be one problem but are too uncertain to join, such as 0001 and 1."""
+    first: dict[str, str] = {}
+    pairs = []
+    for problem in ids:
+        key = loose_key(problem.replace(".", "") if _DOTTED_NUMBER.fullmatch(problem) else problem)
+        if first.setdefault(key, problem) != problem:
+            pairs.append((first[key], problem))
+    return pairs
 
 
 def with_letters_apart(solves: Sequence[Solves]) -> list[Solves]:

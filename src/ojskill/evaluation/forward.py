@@ -14,6 +14,7 @@ from ojskill.evaluation import rivals, splits
 from ojskill.evaluation.examiner import ACTIVE_SOLVES, FEWEST_CASES, MOST_USERS, Examiner, UnsupportedError
 from ojskill.evaluation.scores import Row, auc, by_band, compare, hits
 from ojskill.model.uptake import Uptake
+from ojskill.wording import utc_day
 
 _LATER_SHARE = 0.2
 _PICKS, _LATER_SOLVES = 10, 5
@@ -41,7 +42,7 @@ class Future:
 
     @property
     def day(self) -> str:
-        return str(np.datetime64(int(self.cut), "s").astype("datetime64[D]"))
+        return utc_day(self.cut)
 
     @cached_property
     def later(self) -> History:

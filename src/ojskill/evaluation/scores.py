@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import rankdata
+from scipy.stats import mannwhitneyu, spearmanr
 
 from ojskill.data import Bools, Floats
 
@@ -28,7 +28,7 @@ def spearman(estimate: Floats, truth: Floats) -> float:
     """The correlation of the ranks; NaN if either side is constant."""
     if np.ptp(estimate) == 0 or np.ptp(truth) == 0:
         return np.nan
-    return float(np.corrcoef(rankdata(estimate), rankdata(truth))[0, 1])
+    return float(spearmanr(estimate, truth).statistic)
 
 
 def mean_error(estimate: Floats, truth: Floats) -> float:
@@ -47,10 +47,10 @@ def log_loss(forecast: Floats, happened: Bools) -> float:
 
 def auc(score: Floats, happened: Bools) -> float:
     """The chance that a success has a higher score than a failure, with ties as half; NaN without both."""
-    successes, failures = int(happened.sum()), int((~happened).sum())
-    if not successes or not failures:
+    if happened.all() or not happened.any():
         return np.nan
-    return float((rankdata(score)[happened].mean() - (successes + 1) / 2) / failures)
+    successes, failures = score[happened], score[~happened]
+    return float(mannwhitneyu(successes, failures, method="asymptotic").statistic / (len(successes) * len(failures)))
 
 
 def hits(scores: Floats, solved: Bools, later: Bools, picks: int) -> int:

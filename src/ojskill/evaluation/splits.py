@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ojskill.assemble import narrowed
-from ojskill.data import Bools, Catalogue, Dataset, History, Ints
+from ojskill.data import Bools, Catalogue, Dataset, History, Ints, pair_keys
 
 _RUNS = 10
 
@@ -64,7 +64,7 @@ def _visits(data: Dataset) -> tuple[Ints, Ints, Ints]:
     contest = data.catalogue.contest_numbers()
     history = data.history
     inside = np.flatnonzero(contest[history.problem] > 0)
-    keys = history.user[inside].astype(np.int64) * (len(contest) + 1) + contest[history.problem[inside]]
+    keys = pair_keys(history.user[inside], contest[history.problem[inside]])
     visit = np.full(len(history.problem), -1)
     _, first, visit[inside] = np.unique(keys, return_index=True, return_inverse=True)
     return contest, visit, inside[first]
@@ -77,8 +77,7 @@ def visited_cells(data: Dataset) -> Cells:
     first, sizes = np.searchsorted(contest[members], opened), np.bincount(contest)[opened]
     user = np.repeat(history.user[entry], sizes).astype(np.int64)
     problem = members[np.repeat(first - (np.cumsum(sizes) - sizes), sizes) + np.arange(len(user))]
-    solves = (history.user.astype(np.int64) * len(contest) + history.problem)[history.solved]
-    return Cells(user, problem, np.isin(user * len(contest) + problem, solves))
+    return Cells(user, problem, np.append(history.solved, False)[history.find(user, problem)])
 
 
 def hide_visits(data: Dataset, share: float, rng: np.random.Generator) -> tuple[Dataset, Cells]:

@@ -26,11 +26,6 @@ def bulk_ess(draws: Floats) -> Floats:
     return _each_parameter(lambda block: _ess(_normal_scores(_split(block))), draws)
 
 
-def tail_ess(draws: Floats) -> Floats:
-    """The smaller effective sample size of the 5% and 95% quantiles."""
-    return _each_parameter(_tail_ess, draws)
-
-
 def summarise(draws: Floats, *, chains_ran: bool = True) -> Floats:
     """A row of `SUMMARY_COLUMNS` for each element of a parameter; a scalar has one row.
 

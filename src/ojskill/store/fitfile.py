@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from ojskill.data import ENTRY_FIELDS, Catalogue, Dataset, History, Marks, RoundSubmissions, Texts
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted, percentiles_of
-from ojskill.model.groups import Groups
+from ojskill.model.groups import Groups, plain
 from ojskill.model.posterior import Posterior
-from ojskill.model.rounds import round_in_id, rounds_of
+from ojskill.model.rounds import round_in_id
 from ojskill.model.uptake import Uptake
 from ojskill.store.files import FilePath, check_output, write_whole
 
@@ -62,7 +62,7 @@ def _write_group(group: Any, variables: Mapping[str, tuple[tuple[str, ...], NDAr
         if values.dtype == object:
             group.create_variable(name, axes, dtype=h5py.string_dtype(), data=values)
             continue
-        # The checksum turns silent damage into an error.
+        # HDF5's Fletcher-32 checksum turns silent damage into an error.
         packing = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
         stored = values.astype(np.int8) if values.dtype == bool else values
         group.create_variable(name, axes, data=stored, **(packing if axes and values.size else {}))
@@ -160,11 +160,8 @@ def _posterior_class(model: str) -> type[Posterior]:
     return FixedPosterior
 
 
-def _arrays(groups: Groups, name: str) -> dict[str, Any]:
-    return {variable: values for variable, (_, values) in groups[name].items()}
-
-
-def _history(arrays: dict[str, Any]) -> History:
+def _history(stored: Mapping[str, Any]) -> History:
+    arrays = dict(stored)
     aliases = dict(zip(arrays.pop("alias_name"), arrays.pop("alias_of"), strict=True))
     marks = Marks.of(*(arrays.pop(f"mark_{name}", ()) for name in Marks._fields))  # formats 1 and 2 have none
     told = RoundSubmissions.of(*(arrays.pop(f"told_{name}", ()) for name in RoundSubmissions._fields))  # nor these
@@ -172,7 +169,7 @@ def _history(arrays: dict[str, Any]) -> History:
     return History(**arrays, aliases=aliases, marks=marks, round_submissions=told)
 
 
-def _catalogue(problems: dict[str, Any]) -> Catalogue:
+def _catalogue(problems: Mapping[str, Any]) -> Catalogue:
     twins = dict(zip(problems["twin_id"], problems["twin_of"], strict=True))
     catalogue = Catalogue.of(**{name: problems[name] for name in _CATALOGUE if name in problems}, twins=twins)
     held_by: dict[str, tuple[str, ...]] = {}
@@ -184,26 +181,19 @@ def _catalogue(problems: dict[str, Any]) -> Catalogue:
     return replace(catalogue, held_by=held_by)
 
 
-def _with_rounds(groups: Groups, catalogue: Catalogue) -> Groups:
-    """Format 2 numbered a second contest for each problem, where the layout now names all of its rounds."""
-    layout = {name: variable for name, variable in groups["layout"].items() if name != "second_contest"}
-    layout["rounds"] = (), np.where(layout["contest"][1] < 0, "", rounds_of(catalogue))
-    return {**groups, "layout": layout}
-
-
 def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Fitted:
-    problems, about = _arrays(groups, "problems"), _arrays(groups, "about")
-    catalogue = _catalogue(problems)
-    if version == 2 and "layout" in groups:
-        groups = _with_rounds(groups, catalogue)
-    data = Dataset(catalogue, _history(_arrays(groups, "history")), tuple(about["notes"]))
-    rated = _history(_arrays(groups, "rated_history")) if "rated_history" in groups else None
+    stored = plain(groups)
+    problems, about = stored["problems"], stored["about"]
+    data = Dataset(_catalogue(problems), _history(stored["history"]), tuple(about["notes"]))
+    rated = _history(stored["rated_history"]) if "rated_history" in stored else None
     percentiles = about["skill_percentiles"]
     if version < FORMAT_VERSION and attributes["model"] == "joint":
         from ojskill.store.migration import joint_of_format_1, joint_of_format_2
 
         history = rated or data.history
-        posterior: Posterior = joint_of_format_1(groups, data) if version == 1 else joint_of_format_2(groups, history)
+        posterior: Posterior = (
+            joint_of_format_1(groups, data) if version == 1 else joint_of_format_2(groups, data.catalogue, history)
+        )
         percentiles = percentiles_of(posterior) if len(history) else percentiles
     else:
         posterior = _posterior_class(attributes["model"]).from_groups(groups, rated or data.history)

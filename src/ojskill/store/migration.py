@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ojskill.data import Dataset, Floats, History
+from ojskill.data import Catalogue, Dataset, Floats, History
 from ojskill.model.composed.fitting import with_tracker
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.groups import Groups, Stored, group, plain
@@ -20,6 +20,7 @@ from ojskill.model.joint.bank import Bank
 from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.layout import Layout
 from ojskill.model.normal import Normal
+from ojskill.model.rounds import rounds_of
 from ojskill.model.tracker import Ratings
 
 # Format 1 knew its terms by position. It had four tastes, of which the two widest are kept.
@@ -49,11 +50,15 @@ def joint_of_format_1(groups: Groups, data: Dataset) -> JointPosterior:
     return replace(posterior, shared=dict(stored["posterior"]), convergence=Convergence(movement, movement * np.nan))
 
 
-def joint_of_format_2(groups: Groups, history: History) -> JointPosterior:
+def joint_of_format_2(groups: Groups, catalogue: Catalogue, history: History) -> JointPosterior:
     """The tracker keeps those of its coefficients that still mean the same, and rates the stored history again."""
     stored = plain(groups)
     kept = {name: value for name, value in stored["tracker_coefficients"].items() if not _REDEFINED.match(name)}
+    # Format 2 numbered a second contest for each problem, where the layout now names all of its rounds.
+    layout = {name: variable for name, variable in groups["layout"].items() if name != "second_contest"}
+    layout["rounds"] = (), np.where(stored["layout"]["contest"] < 0, "", rounds_of(catalogue))
     current = {
+        "layout": layout,
         "tracker": {**groups["tracker"], "untouched": groups["tracker"]["start"]},
         "tracker_coefficients": group(kept),
         "ratings": group(dict.fromkeys(Ratings._fields, np.zeros(0)), "user"),

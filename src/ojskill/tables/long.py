@@ -46,8 +46,11 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
     elif name_key(used.get("time", "")) in keys_of("solve_time", "done") and "verdict" not in table.stated:
         solves = _only(solves, ~np.isnan(solves.time))  # a checklist with a date in place of each tick
     notes += _unread_marks(body, verdicts, grading)
-    if foreign := [f"the {role} from {quoted(name)}" for role, name in used.items() if _is_foreign(name, role)]:
-        notes.append(f"Took {', '.join(foreign)}.")
+    renamed = [
+        f"the {role} from {quoted(name)}" for role, name in used.items() if name_key(name) not in own_keys_of(role)
+    ]
+    if renamed:
+        notes.append(f"Took {', '.join(renamed)}.")
     return replace(solves, notes=tuple(notes))
 
 
@@ -70,10 +73,6 @@ def every_row_solved(name: str, body: Body, default_user: str | None) -> Solves:
 
 def _vary_within(values: Ints, groups: Ints) -> bool:
     return bool((pd.Series(values).groupby(groups).nunique() > 1).any())
-
-
-def _is_foreign(name: str, role: str) -> bool:
-    return name_key(name) not in own_keys_of(role)
 
 
 def _positions(table: Table) -> dict[str, int]:
@@ -232,14 +231,9 @@ def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading:
 
 
 def _only(solves: Solves, tried: Bools) -> Solves:
-    """The problems of the other rows stay listed."""
-    return replace(
-        solves,
-        user=solves.user[tried],
-        problem=solves.problem[tried],
-        outcome=solves.outcome[tried],
-        time=solves.time[tried],
-        listed=None if tried.all() else Problems.of(problem=solves.problem.categories),
+    """Keep the tried rows, and list the problems of the others so that the catalogue still has them."""
+    return (
+        solves if tried.all() else replace(solves.select(tried), listed=Problems.of(problem=solves.problem.categories))
     )
 
 

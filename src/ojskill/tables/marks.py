@@ -1,7 +1,6 @@
 """The words in which people write marks. One that could mean something else, such as "help" or "stuck", is left out."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -60,8 +59,6 @@ def with_help_apart(solves: Solves) -> Solves:
     if not helped.any():
         return solves
     rows = np.repeat(np.arange(len(solves)), 1 + helped)
-    outcome = solves.outcome[rows]
-    outcome[helped[rows]] = np.tile([ACCEPTED, HELPED], np.count_nonzero(helped))
-    return replace(
-        solves, user=solves.user[rows], problem=solves.problem[rows], outcome=outcome, time=solves.time[rows]
-    )
+    split = solves.select(rows)
+    split.outcome[helped[rows]] = np.tile([ACCEPTED, HELPED], np.count_nonzero(helped))
+    return split

@@ -23,7 +23,7 @@ from ojskill.model.fixed.specification import (
     shared_names,
     steepness,
 )
-from ojskill.model.groups import Groups
+from ojskill.model.groups import Groups, plain
 from ojskill.model.posterior import SUMMARY_COLUMNS, Summary
 from ojskill.wording import counted
 
@@ -157,11 +157,9 @@ class FixedPosterior:
 
     @classmethod
     def from_groups(cls, groups: Groups, history: History) -> Self:
-        draws, summary, known = (
-            {name: values for name, (_, values) in groups[group].items()}
-            for group in ("posterior", "summary", "constant_data")
-        )
-        model: Model = "normal" if "noise" in draws | known else "irt"
+        stored = plain(groups)
+        draws, summary, known = stored["posterior"], stored["summary"], stored["constant_data"]
+        model: Model = "normal" if "noise" in draws or "noise" in known else "irt"
         sampled = [name for name in (*shared_names(model), *_PER_USER) if name in draws]
         return cls(
             model=model,
