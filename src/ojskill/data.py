@@ -17,12 +17,12 @@ Texts = NDArray[np.object_]
 
 
 def pair_keys(first: Ints, second: Ints) -> Ints:
-    """One number for each pair of positions, which sorts by the first and then the second. Negative if either is."""
+    """Pack each pair of positions into one integer, which sorts as the pairs do. It is negative if either is."""
     return first.astype(np.int64) << 32 | second
 
 
 def count_before(users: Ints, times: Floats, user: Ints, time: Floats) -> Ints:
-    """For each (user, time), how many of the pairs (users, times) are of an earlier user, or of theirs and earlier."""
+    """Count the pairs (users, times) that sort before each (user, time): by user first, and then by time."""
     # Complex numbers sort by their real part first.
     return np.searchsorted(np.sort(users + 1j * times), user + 1j * time)
 
@@ -75,7 +75,7 @@ class Marks(NamedTuple):
 
     @classmethod
     def of(cls, user: Any = (), problem: Any = (), kind: Any = (), time: Any = ()) -> Self:
-        """From columns in any order."""
+        """Build the marks from columns whose rows may be in any order."""
         positions = np.asarray(user, np.int32), np.asarray(problem, np.int32)
         marks = cls(*positions, np.asarray(kind, np.int8), np.asarray(time, float))
         return marks.only(np.lexsort((marks.kind, marks.time, marks.problem, marks.user)))
@@ -85,9 +85,9 @@ class Marks(NamedTuple):
 
 
 class RoundSubmissions(NamedTuple):
-    """The submissions that tell more of a contest than their time does, sorted by user, problem and time.
+    """The submissions whose contest cannot be told from their time alone, sorted by user, problem and time.
 
-    Each is a user's first to a problem in one virtual contest, or in one of the rounds that share the problem.
+    Each is a user's first to a problem in one virtual contest, or in one of the parallel rounds that share the problem.
     """
 
     user: Ints
@@ -98,7 +98,7 @@ class RoundSubmissions(NamedTuple):
 
     @classmethod
     def of(cls, user: Any = (), problem: Any = (), round: Any = (), virtual_start: Any = (), time: Any = ()) -> Self:
-        """From columns in any order, which may hold later submissions too."""
+        """Build these from columns whose rows may be in any order, and drop all but those first submissions."""
         positions = np.asarray(user, np.int32), np.asarray(problem, np.int32)
         rows = cls(*positions, np.asarray(round, object), np.asarray(virtual_start, float), np.asarray(time, float))
         keys = np.nan_to_num(rows.virtual_start), np.unique(rows.round, return_inverse=True)[1], *positions[::-1]
@@ -114,7 +114,7 @@ class RoundSubmissions(NamedTuple):
 
 
 def holds_at(cut: float, outcome: Ints, time: Floats) -> Bools:
-    """Which rows count as of `cut`. Help was had when the solve was made, however much later it was marked."""
+    """Tell which rows count as of `cut`. A later `helped` mark counts too, since the help came with the solve."""
     return np.asarray(~(time > cut) | (outcome == HELPED))
 
 
@@ -179,23 +179,23 @@ class History:
         return np.bincount(self.problem[self.solved], minlength=problems)
 
     def select(self, users: Ints) -> "History":
-        """The history of these users alone; their positions must be in order."""
+        """Keep only these users, whose positions must be in increasing order."""
         counts = np.diff(self.start)[users]
         start = np.concatenate([[0], np.cumsum(counts)])
         kept = np.repeat(self.start[users] - start[:-1], counts) + np.arange(start[-1])
         marks = self.marks.only(np.isin(self.marks.user, users))
         marks = marks._replace(user=np.searchsorted(users, marks.user).astype(np.int32))
-        told = self.round_submissions.only(np.isin(self.round_submissions.user, users))
-        told = told._replace(user=np.searchsorted(users, told.user).astype(np.int32))
-        return replace(self._with(users, start, kept), marks=marks, round_submissions=told)
+        in_rounds = self.round_submissions.only(np.isin(self.round_submissions.user, users))
+        in_rounds = in_rounds._replace(user=np.searchsorted(users, in_rounds.user).astype(np.int32))
+        return replace(self._with(users, start, kept), marks=marks, round_submissions=in_rounds)
 
     def keep(self, entries: Bools) -> "History":
-        """The same users, with their marks and only these entries."""
+        """Keep only these entries. Every user and every mark stays."""
         counts = np.bincount(self.user[entries], minlength=len(self))
         kept = self._with(np.arange(len(self)), np.concatenate([[0], np.cumsum(counts)]), entries)
-        if not len((told := self.round_submissions).user):
+        if not len((in_rounds := self.round_submissions).user):
             return kept
-        return replace(kept, round_submissions=told.only(kept.find(told.user, told.problem) >= 0))
+        return replace(kept, round_submissions=in_rounds.only(kept.find(in_rounds.user, in_rounds.problem) >= 0))
 
     @cached_property
     def helped(self) -> Bools:
@@ -209,12 +209,13 @@ class History:
             return self
         failed_first = (self.first_try == FAILED) | (self.first_time < self.solve_time)
         unsolved = replace(self, solved=self.solved & ~helped, solve_time=np.where(helped, np.nan, self.solve_time))
-        told = self.round_submissions
-        helped_at = np.where(helped, self.solve_time, np.nan)[self.find(told.user, told.problem)]
-        return replace(unsolved, round_submissions=told.only(told.time != helped_at)).keep(~helped | failed_first)
+        in_rounds = self.round_submissions
+        helped_at = np.where(helped, self.solve_time, np.nan)[self.find(in_rounds.user, in_rounds.problem)]
+        unsolved = replace(unsolved, round_submissions=in_rounds.only(in_rounds.time != helped_at))
+        return unsolved.keep(~helped | failed_first)
 
     def with_marks(self, more: Marks) -> "History":
-        """With these marks beside its own. Starting and giving up are activity, so they move a user's last time."""
+        """Add these marks. Starting and giving up count as activity, so they can move a user's last time."""
         active, last_time = more.only(np.isin(more.kind, [STARTED, GAVE_UP])), self.last_time.copy()
         np.fmax.at(last_time, active.user, active.time)
         marks = Marks.of(*map(np.concatenate, zip(self.marks, more, strict=True)))
@@ -227,28 +228,30 @@ class History:
         return np.where(np.isnan(catalogue.released), first_submitted, catalogue.released)
 
     def until(self, cut: float) -> "History":
-        """The same users, as the log stood at `cut`. Entries without a time count as earlier."""
+        """Return the history as it stood at `cut`, with every user. Entries without a time count as earlier."""
         past = self.keep(~(self.first_time > cut))
         pending = past.solve_time > cut
         solve_time = np.where(pending, np.nan, past.solve_time)
         last_try = np.where(past.last_try > cut, np.nan, past.last_try)
         past = replace(past, solved=past.solved & ~pending, solve_time=solve_time, last_try=last_try)
         marks = self.marks.only(holds_at(cut, self.marks.kind, self.marks.time))
-        told = past.round_submissions.only(~(past.round_submissions.time > cut))
-        return replace(past, marks=marks, round_submissions=told).redated()
+        in_rounds = past.round_submissions.only(~(past.round_submissions.time > cut))
+        return replace(past, marks=marks, round_submissions=in_rounds).redated()
 
     def redated(self) -> "History":
-        """With each user's last time taken from the entries that are left, since it may have been a hidden one's."""
+        """Work out each user's last time again, so that it gives away nothing about entries that were removed."""
         last_time = np.full(len(self), np.nan)
         np.fmax.at(last_time, self.user, np.fmax(self.first_time, self.solve_time))
         np.fmax.at(last_time, self.round_submissions.user, self.round_submissions.time)
         return replace(self, last_time=last_time, marks=Marks.of()).with_marks(self.marks)
 
     def renumbered(self, problem: Ints) -> "History":
-        """With problem p renamed `problem[p]`. Of a user's entries that then coincide, the latest solve stays."""
+        """Move each problem p to `problem[p]`. Where a user's entries then coincide, the latest solve stays."""
         marks = Marks.of(*self.marks._replace(problem=problem[self.marks.problem]))
-        told = RoundSubmissions.of(*self.round_submissions._replace(problem=problem[self.round_submissions.problem]))
-        renamed = replace(self, problem=problem[self.problem], marks=marks, round_submissions=told)
+        in_rounds = self.round_submissions._replace(problem=problem[self.round_submissions.problem])
+        renamed = replace(
+            self, problem=problem[self.problem], marks=marks, round_submissions=RoundSubmissions.of(*in_rounds)
+        )
         order = np.lexsort((self.solve_time, self.solved, renamed.problem, self.user))
         ordered = renamed._with(np.arange(len(self)), self.start, order)
         return ordered.keep(np.diff(pair_keys(self.user, ordered.problem), append=-1) != 0)

@@ -40,7 +40,7 @@ class Problems:
 
     @classmethod
     def listed(cls, problems: Iterable[Problem]) -> Self:
-        """What a judge says of its problems, but for those that are left out."""
+        """Make a table of a judge's own list of problems, without those that a fetch leaves out."""
         rows = pd.DataFrame([problem for problem in problems if not problem.left_out], columns=Problem._fields)
         table = cls.of(problem=rows.id, **{name: rows[name] for name in Problem._fields[1:]})
         return cls(table.rows.assign(also_in=rows.also_in.mask(rows.also_in == "").astype(object)))
@@ -60,12 +60,12 @@ class Solves:
     outcome: Ints  # ACCEPTED, FAILED or UNJUDGED; or, in a row that is a mark, one of `MARKS`
     time: Floats  # Unix seconds; NaN where there is none
     has_verdicts: bool  # whether each row is one judged submission, so that the earliest is a first try
-    listed: Problems | None = None  # what the table itself tells of its problems
-    is_scoreboard: bool = False  # its problems may be lettered, as those of any other contest are
-    notes: tuple[str, ...] = ()  # on how it was read
+    listed: Problems | None = None  # the problems that the table itself lists, with any labels
+    is_scoreboard: bool = False  # its problems may be called A, B and so on, like those of other scoreboards
+    notes: tuple[str, ...] = ()  # sentences on how the table was read
     contest: pd.Categorical | None = None  # in which each row was submitted, or ""; None if the table never says
     virtual_start: Floats | None = None  # of the virtual contest in which each row was submitted, or NaN
-    # A row for each member. They are no evidence of skill.
+    # A team's solves have a row for each member. They count as solved, but are no evidence of skill.
     team_solves: pd.DataFrame = field(
         default_factory=lambda: pd.DataFrame(columns=list(_TEAM_SOLVE)).astype(_TEAM_SOLVE)
     )

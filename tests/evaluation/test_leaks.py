@@ -7,7 +7,7 @@ import pytest
 
 from ojskill.data import Catalogue, Dataset, History
 from ojskill.evaluation import forward, levels, splits
-from ojskill.evaluation.examiner import Examiner
+from ojskill.evaluation.experiment import Experiment
 
 
 def assert_same(first, second):
@@ -57,7 +57,7 @@ def test_hidden_labels_move_no_estimate_unless_a_leak_is_planted(judge, monkeypa
 
     def correlations(label):
         data = replace(judge.data, catalogue=replace(catalogue, label=label))
-        rows = levels.hidden_labels(data, Examiner("labels"), choose=lambda *_: hidden)
+        rows = levels.hidden_labels(data, Experiment("labels"), choose=lambda *_: hidden)
         return np.array([row.value for row in rows if row.measure == "spearman"])
 
     assert correlations(negated) == pytest.approx(-correlations(catalogue.label))
@@ -88,13 +88,13 @@ def test_forward_precision_matches_sets_of_names(judge):
     # The first problem and user go unseen before the cut, so that every position shifts.
     history, ids = judge.data.history, judge.data.catalogue.ids
     history = history.keep((history.problem > 0) & (history.user > 0))
-    future = forward.Future.of(Dataset(judge.data.catalogue, history))
-    known, precisions = set(ids[history.problem[history.first_time <= future.cut]]), []
+    split = forward.TimeSplit.of(Dataset(judge.data.catalogue, history))
+    known, precisions = set(ids[history.problem[history.first_time <= split.cut]]), []
     for user in range(len(history)):
         solved, times = ids[history.problem[history.entries(user)]], history.solve_time[history.entries(user)]
-        before, after = set(solved[times <= future.cut]), set(solved[times > future.cut]) & known
+        before, after = set(solved[times <= split.cut]), set(solved[times > split.cut]) & known
         if len(before) >= 10 and len(after) >= 5:
             precisions.append(len(after.intersection(sorted(known - before)[-10:])) / 10)
-    assert len(future.users) == len(precisions) > 10
-    last_ids_first = future.precision(lambda users: np.tile(np.arange(len(known), dtype=float), (len(users), 1)))
+    assert len(split.users) == len(precisions) > 10
+    last_ids_first = split.precision(lambda users: np.tile(np.arange(len(known), dtype=float), (len(users), 1)))
     assert last_ids_first == pytest.approx(np.mean(precisions))

@@ -8,8 +8,8 @@ import pytest
 
 from ojskill.data import History
 from ojskill.evaluation import people
-from ojskill.evaluation.examiner import Examiner, UnsupportedError
-from ojskill.evaluation.forward import Future
+from ojskill.evaluation.experiment import Experiment, UnsupportedError
+from ojskill.evaluation.forward import TimeSplit
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.tracker.events import Kind
 
@@ -27,18 +27,18 @@ def data():
 
 
 @pytest.fixture(scope="module")
-def outlook(data):
-    return people.Outlook(data, Examiner("people"))
+def backtest(data):
+    return people.Backtest(data, Experiment("people"))
 
 
 @pytest.fixture(scope="module")
-def outlooks(outlook):
+def backtests(backtest):
     """Of three judges, since each has only a contest or two to forecast."""
-    return [outlook, *(people.Outlook(world(seed), Examiner("people")) for seed in (2, 3))]
+    return [backtest, *(people.Backtest(world(seed), Experiment("people")) for seed in (2, 3))]
 
 
-def scores(outlook, test, measure):
-    return {row.method: row.value for row in test(outlook, outlook.examiner) if row.measure == measure}
+def scores(backtest, test, measure):
+    return {row.method: row.value for row in test(backtest, backtest.experiment) if row.measure == measure}
 
 
 @pytest.mark.parametrize(
@@ -49,21 +49,21 @@ def scores(outlook, test, measure):
         (people.topics_in_practice, "log_error", {"no offsets"}),
     ],
 )
-def test_where_there_is_something_to_find_joint_beats_its_rivals(outlook, test, measure, rivals):
-    found = scores(outlook, test, measure)
+def test_where_there_is_something_to_find_joint_beats_its_rivals(backtest, test, measure, rivals):
+    found = scores(backtest, test, measure)
     joint = found.pop("joint")
     assert set(found) == rivals
     assert joint < min(found.values())
 
 
-def test_in_next_contests_joint_beats_the_labels_and_the_ten_hardest_solves(outlooks):
-    found = [scores(each, people.next_contests, "log_loss") for each in outlooks]
+def test_in_next_contests_joint_beats_the_labels_and_the_ten_hardest_solves(backtests):
+    found = [scores(each, people.next_contests, "log_loss") for each in backtests]
     for rival in ("labels alone", "ten hardest"):
         assert sum(losses["joint"] - losses[rival] for losses in found) < 0
 
 
-def test_the_trials_are_every_problem_of_each_contest_entered_in_the_next_three_months(data, outlook):
-    history, catalogue, cut = data.history, data.catalogue, Future.of(data).cut
+def test_the_trials_are_every_problem_of_each_contest_entered_in_the_next_three_months(data, backtest):
+    history, catalogue, cut = data.history, data.catalogue, TimeSplit.of(data).cut
     coming, expected = (cut < catalogue.released) & (catalogue.released <= cut + 91 * 86_400), []
     for user, name in enumerate(history.users):
         problem, first, solved = (
@@ -72,14 +72,14 @@ def test_the_trials_are_every_problem_of_each_contest_entered_in_the_next_three_
         entered = catalogue.contest[problem[coming[problem] & (first <= catalogue.ends[problem])]]
         faced = np.flatnonzero(np.isin(catalogue.contest, entered) & ((solved <= cut).sum() >= 10))
         expected += [(name, one, one in problem[solved <= catalogue.ends[problem]]) for one in faced]
-    trials = outlook.trials()[1]
-    found = zip(outlook.past.users[trials.user], trials.problem, trials.kind == Kind.SCORED, strict=True)
+    trials = backtest.contest_results()[1]
+    found = zip(backtest.past.users[trials.user], trials.problem, trials.kind == Kind.SCORED, strict=True)
     assert sorted(found) == expected
 
 
-def time_to_solve(outlook):
+def time_to_solve(backtest):
     """A row for each budget and band of chance."""
-    rows = pd.DataFrame(people.time_to_solve(outlook, outlook.examiner))
+    rows = pd.DataFrame(people.time_to_solve(backtest, backtest.experiment))
     bands = rows.pivot(index=["group", "cases"], columns="measure", values="value").reset_index()
     return bands.assign(budget=bands.group.str.split().str[0].astype(int))
 
@@ -90,8 +90,8 @@ def totals(bands):
     return counts.groupby("budget")[["cases", "forecast", "solved"]].sum()
 
 
-def test_time_to_solve_counts_each_next_problem_in_line_for_the_budgets_that_its_contest_had_left(data, outlook):
-    history, catalogue, cut = data.history, data.catalogue, Future.of(data).cut
+def test_time_to_solve_counts_each_next_problem_in_line_for_the_budgets_that_its_contest_had_left(data, backtest):
+    history, catalogue, cut = data.history, data.catalogue, TimeSplit.of(data).cut
     coming, spells = (cut < catalogue.released) & (catalogue.released <= cut + 91 * 86_400), []
     for entries in map(history.entries, range(len(history))):
         solves = dict(zip(history.problem[entries], history.solve_time[entries], strict=True))
@@ -107,52 +107,52 @@ def test_time_to_solve_counts_each_next_problem_in_line_for_the_budgets_that_its
                 began = done
     left, taken = np.transpose(spells) / 60
     expected = [[np.sum(left >= budget), np.sum((left >= budget) & (taken <= budget))] for budget in (20, 45, 90)]
-    np.testing.assert_allclose(totals(time_to_solve(outlook))[["cases", "solved"]], expected)
+    np.testing.assert_allclose(totals(time_to_solve(backtest))[["cases", "solved"]], expected)
 
 
-def test_time_to_solve_is_calibrated_at_each_budget(outlooks):
-    found = totals(pd.concat(map(time_to_solve, outlooks)))
+def test_time_to_solve_is_calibrated_at_each_budget(backtests):
+    found = totals(pd.concat(map(time_to_solve, backtests)))
     assert list(found.index) == [20, 45, 90]
     error = np.sqrt(found.forecast * (1 - found.forecast / found.cases))
     assert ((found.solved - found.forecast).abs() < 4 * error).all()
 
 
-def test_the_rival_of_minutes_is_each_problems_median_before_the_cut(data, outlook):
-    (solves, median), earlier, cut = outlook.paces(), outlook.earlier, Future.of(data).cut
+def test_the_rival_of_minutes_is_each_problems_median_before_the_cut(data, backtest):
+    (solves, median), earlier, cut = backtest.timed_solves(), backtest.earlier, TimeSplit.of(data).cut
     assert earlier.time.max() <= cut < solves.time.min()
     practice = earlier[earlier.paced & (earlier.kind == Kind.SOLVED)]
     assert median == pytest.approx([np.median(practice.minutes[practice.problem == one]) for one in solves.problem])
 
 
-def forecasts(outlook, asked):
-    """Every method's estimates for the cases of `asked`, from what `outlook` knows."""
+def forecasts(backtest, asked):
+    """Every method's estimates for the cases of `asked`, from what `backtest` knows."""
     found, spells = [], asked.spells()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(people, "compare", lambda test, estimates, *_: found.append(estimates) or [])
-        patch.setitem(vars(outlook), "later", asked.later)
-        patch.setitem(vars(outlook), "spells", lambda: spells)
+        patch.setitem(vars(backtest), "later", asked.later)
+        patch.setitem(vars(backtest), "spells", lambda: spells)
         for test in TESTS:
-            list(test(outlook, outlook.examiner))
-        bands = time_to_solve(outlook)
+            list(test(backtest, backtest.experiment))
+        bands = time_to_solve(backtest)
     assert len(found) == len(TESTS)
     return [*found, bands.to_dict("list")]
 
 
-def test_nothing_after_the_cut_moves_a_forecast_unless_a_leak_is_planted(data, outlook, monkeypatch):
-    history, cut = data.history, Future.of(data).cut
+def test_nothing_after_the_cut_moves_a_forecast_unless_a_leak_is_planted(data, backtest, monkeypatch):
+    history, cut = data.history, TimeSplit.of(data).cut
     # A week later, and with every first try reversed. The solves keep their order, so the cut stays where it is.
     times = {name: getattr(history, name) for name in ("first_time", "solve_time", "last_time")}
     times = {name: time + 7 * 86_400 * (time > cut) for name, time in times.items()}
     first_try = np.where(history.first_time > cut, 1 - history.first_try, history.first_try)
     other = replace(history, first_try=first_try, **times).keep(history.solved | (history.first_time <= cut))
-    changed = people.Outlook(replace(data, history=other), outlook.examiner)
-    np.testing.assert_equal(asdict(changed.past), asdict(outlook.past))
-    np.testing.assert_equal(forecasts(changed, outlook), forecasts(outlook, outlook))
+    changed = people.Backtest(replace(data, history=other), backtest.experiment)
+    np.testing.assert_equal(asdict(changed.past), asdict(backtest.past))
+    np.testing.assert_equal(forecasts(changed, backtest), forecasts(backtest, backtest))
 
     monkeypatch.setattr(History, "until", lambda history, cut: history)
-    leaky = people.Outlook(data, outlook.examiner)
-    assert scores(leaky, people.next_contests, "log_loss") != scores(outlook, people.next_contests, "log_loss")
-    assert forecasts(leaky, outlook)[-1] != forecasts(outlook, outlook)[-1]
+    leaky = people.Backtest(data, backtest.experiment)
+    assert scores(leaky, people.next_contests, "log_loss") != scores(backtest, people.next_contests, "log_loss")
+    assert forecasts(leaky, backtest)[-1] != forecasts(backtest, backtest)[-1]
 
 
 @pytest.mark.parametrize(
@@ -169,4 +169,4 @@ def test_nothing_after_the_cut_moves_a_forecast_unless_a_leak_is_planted(data, o
 def test_a_missing_column_is_named(data, test, column, blank):
     catalogue = replace(data.catalogue, **{column: np.full_like(getattr(data.catalogue, column), blank)})
     with pytest.raises(UnsupportedError, match=f"`{column}`"):
-        scores(people.Outlook(replace(data, catalogue=catalogue), Examiner("people")), test, "log_loss")
+        scores(people.Backtest(replace(data, catalogue=catalogue), Experiment("people")), test, "log_loss")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ojskill.evaluation import rivals
-from ojskill.evaluation.examiner import coarse
+from ojskill.evaluation.experiment import binned
 from ojskill.evaluation.splits import Cells, most_active
 
 
@@ -101,7 +101,7 @@ def test_points_pool_labels_that_are_out_of_order():
 @given(st.lists(st.integers(0, 50), min_size=1, max_size=60), st.integers(1, 60))
 def test_coarse_labels_keep_their_order_and_mean(values, levels):
     label = np.array([*sorted(values), np.nan])
-    rounded = coarse(label, levels)
+    rounded = binned(label, levels)
     assert np.isnan(rounded[-1])
     assert len(set(rounded[:-1])) == min(levels, len(set(values)))
     assert (np.diff(rounded[:-1]) >= 0).all()

@@ -50,7 +50,7 @@ def _links(rows: pd.DataFrame) -> list[tuple[str, str]]:
 
 
 def _merged(rows: pd.DataFrame, twins: Mapping[str, str]) -> pd.DataFrame:
-    """Each field from the first row to fill it: the latest table, the main id, the earliest release."""
+    """Merge the rows of each problem. The latest table wins a field, then the main id, then the earliest release."""
     entry = np.array([twins.get(problem, problem) for problem in rows.problem], dtype=object)
     rows = rows.assign(entry=entry, is_twin=rows.problem != entry)
     entries = rows.sort_values(["age", "is_twin", *_FIELDS]).groupby("entry")[_FIELDS].first()
@@ -62,9 +62,9 @@ def _merged(rows: pd.DataFrame, twins: Mapping[str, str]) -> pd.DataFrame:
 
 
 def _held_by(rows: pd.DataFrame, entries: pd.DataFrame, twins: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
-    """`Catalogue.held_by`, from the problems tables' rows and the entries that they were merged into.
+    """Work out `Catalogue.held_by` from the problems tables' rows and the entries that they were merged into.
 
-    Each id has the contests of the latest table to give it any.
+    Each id takes its contests from the latest table that gives it any.
     """
     rows = rows[rows.contest.notna()]
     rows = rows[rows.age == rows.groupby("problem").age.transform("min")]
@@ -80,9 +80,9 @@ def _held_by(rows: pd.DataFrame, entries: pd.DataFrame, twins: Mapping[str, str]
 
 
 def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
-    """The same entries, with the tables' titles, tags, urls, twins and rounds, and their labels where it has none.
+    """Add the tables' titles, tags, urls, twins and rounds to a catalogue, and fill in the labels that it lacks.
 
-    Two entries that turn out to be twins both stay, and `index` leads to the main one under either id.
+    No entry is added or removed. If two entries turn out to be twins, `index` leads from both ids to the main one.
     """
     if not problems or not len(catalogue):
         return catalogue
@@ -114,7 +114,7 @@ def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
 
 
 def enlarged(catalogue: Catalogue, problems: Sequence[Problems], *, unlabelled: bool) -> tuple[Catalogue, Ints]:
-    """With what the tables say of its problems, and with their others; and where its own entries then stand.
+    """Update a catalogue from the tables and add their new problems. Also return the old entries' new positions.
 
     Problems without a label are added only if `unlabelled`.
     """
@@ -135,8 +135,8 @@ def enlarged(catalogue: Catalogue, problems: Sequence[Problems], *, unlabelled: 
     return joined, np.argsort(order)[: len(old)]
 
 
-def twins_apart(catalogue: Catalogue) -> Catalogue:
-    """Twins that were fitted as two entries are read as two: each stands in the contest where it was met."""
+def without_fitted_twins(catalogue: Catalogue) -> Catalogue:
+    """Drop the link between twins that were fitted as two entries, so that each id leads to its own entry."""
     entries = set(catalogue.ids)
     return replace(catalogue, twins={twin: main for twin, main in catalogue.twins.items() if twin not in entries})
 
@@ -155,6 +155,7 @@ def locate(catalogue: Catalogue, ids: Iterable[str]) -> Ints:
 
 
 def narrowed(catalogue: Catalogue, kept: Bools) -> Catalogue:
+    """Keep only these entries, with their twins and rounds."""
     ids = set(catalogue.ids[kept])
     return Catalogue(
         ids=catalogue.ids[kept],

@@ -6,10 +6,10 @@ from pathlib import PurePath
 import numpy as np
 
 from ojskill.assemble.accounts import Accounts, accounts_of
-from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed, twins_apart
+from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed, without_fitted_twins
 from ojskill.assemble.log import Log, entries_of, join
 from ojskill.assemble.rounds import round_submissions
-from ojskill.assemble.spellings import lookalike_ids, retyped_handles, retyped_ids, with_letters_apart
+from ojskill.assemble.spellings import lookalike_ids, prefix_shared_letters, retyped_handles, retyped_ids
 from ojskill.constants import ACCEPTED, STARTED, UNJUDGED
 from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Marks, Texts, holds_at
 from ojskill.errors import InputError
@@ -28,16 +28,16 @@ def assemble(
     known: Catalogue | None = None,
     growing: bool = False,
 ) -> Dataset:
-    """Join the tables, whatever the order of their rows.
+    """Join the tables into a data set, whatever the order of their rows.
 
-    `until` is the last instant that counts, in Unix seconds. With `known`, the result has exactly
-    that catalogue, as newcomers to an existing fit need, and `problems` only adds twin ids. If it is
-    `growing`, it also gains all other problems, and what the tables say of its own.
+    `until` is the last instant that counts, in Unix seconds. `known` is the catalogue of an existing fit: the result
+    then has exactly that catalogue, and `problems` only adds twin ids. With `growing`, the known catalogue instead
+    gains the new problems and whatever the tables say of its own.
     """
     if not any(len(table.user.categories) for table in solves):
         where = ", ".join(table.name for table in solves) or "the input"
         raise InputError(f"There are no solves in {where}. Add a row for each submission.")
-    solves = with_letters_apart(solves)
+    solves = prefix_shared_letters(solves)
     notes = [" ".join([_what_was_read(table), *table.notes]) for table in solves]
     log = join(solves)
     rows = _rows_in_time(solves, log, until)
@@ -53,7 +53,7 @@ def assemble(
     last_of_account = np.full(len(users), np.nan)
     np.fmax.at(last_of_account, accounts.of_spelling, last_time)
 
-    submitted = _marked(log.problem[rows], len(log.ids))
+    submitted = _mask(log.problem[rows], len(log.ids))
     tables = [*(table.listed for table in solves if table.listed), *problems]
     if known is not None and growing:
         known, problems = _grown(known, tables, log.ids[submitted], until), ()
@@ -62,7 +62,7 @@ def assemble(
         problem_of: Ints = np.array([catalogue.index.get(problem, -1) for problem in log.ids], np.int32)
     else:
         catalogue = known
-        matching = describe(twins_apart(known), [*problems, *_retyped({*log.ids, *known.index}, notes)])
+        matching = describe(without_fitted_twins(known), [*problems, *_retyped({*log.ids, *known.index}, notes)])
         problem_of = locate(matching, log.ids)
         notes += _what_was_matched(log, matching, problem_of, submitted, rows)
         rows &= (problem_of >= 0)[log.problem]
@@ -84,7 +84,7 @@ def assemble(
     return Dataset(catalogue, history, tuple(notes))
 
 
-def _marked(positions: Ints, size: int) -> Bools:
+def _mask(positions: Ints, size: int) -> Bools:
     mask = np.zeros(size, dtype=bool)
     mask[positions] = True
     return mask
@@ -135,7 +135,7 @@ def _what_was_joined(log: Log, accounts: Accounts, widened: list[tuple[str, str]
 
 
 def _retyped(ids: set[str], notes: list[str]) -> list[Problems]:
-    """A table that makes each retyped id a twin of the plain one, if there are any."""
+    """Return a problems table that makes each retyped id, such as 1124.0, a twin of the plain one; or no table."""
     if not (pairs := retyped_ids(ids)):
         return []
     typed, meant = zip(*pairs, strict=True)
@@ -163,7 +163,7 @@ def _choose_users(
         reasons.append(f"Left out {count} ({some(accounts.names[relays])}); --keep-relays keeps them.")
     if until is not None and not in_time.all():
         early, late = (
-            _marked(accounts.of_spelling[_marked(log.handle[rows], len(log.handles))], len(users))
+            _mask(accounts.of_spelling[_mask(log.handle[rows], len(log.handles))], len(users))
             for rows in (in_time, ~in_time)
         )
         newer = users & late & ~early
@@ -198,7 +198,7 @@ def _build_catalogue(
     if until is not None:
         # A submission proves that a problem was out, whatever its table says.
         seen = np.array([catalogue.index[problem] for problem in log.ids[submitted]], dtype=np.int32)
-        later = (catalogue.released > until) & ~_marked(seen, len(catalogue))
+        later = (catalogue.released > until) & ~_mask(seen, len(catalogue))
         if later.any():
             notes.append(f"Left out {counted(int(later.sum()), 'problem')} released after {utc_day(until)}.")
             catalogue = narrowed(catalogue, ~later)
@@ -207,7 +207,7 @@ def _build_catalogue(
 
 def _grown(known: Catalogue, tables: list[Problems], submitted: Texts, until: float | None) -> Catalogue:
     catalogue, positions = enlarged(known, [Problems.of(problem=submitted), *tables], unlabelled=True)
-    was_out = _marked(np.append(positions, locate(catalogue, submitted)), len(catalogue))
+    was_out = _mask(np.append(positions, locate(catalogue, submitted)), len(catalogue))
     return catalogue if until is None else narrowed(catalogue, was_out | ~(catalogue.released > until))
 
 

@@ -1,4 +1,4 @@
-"""Names that stand for one thing."""
+"""Grouping the handles or ids that are linked as the same user or problem."""
 
 from collections import defaultdict
 from collections.abc import Iterable

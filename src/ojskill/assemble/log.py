@@ -27,7 +27,7 @@ _ENTRY_TYPES = {
 # Submissions at one instant are put in this order, since people stop once they are accepted.
 # Last comes a success from a table without verdicts, which may hide earlier tries.
 _FIRST_TRY_BY_RANK = np.array([UNJUDGED, FAILED, ACCEPTED, UNJUDGED], dtype=np.int8)
-_BARE_SUCCESS = 3
+_SOLVE_WITHOUT_VERDICT = 3
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Log:
     problem: Ints  # of each row, as a position in `ids`
     outcome: Ints
     time: Floats
-    has_verdict: Bools  # of each row; without one, a row is a solve that may hide earlier tries
+    has_verdict: Bools  # False for a row from a bare list of solves, which may hide earlier tries
 
     @property
     def is_mark(self) -> Bools:
@@ -46,35 +46,35 @@ class Log:
 
 
 def join(solves: Sequence[Solves]) -> Log:
-    handles, handle = _united([table.user for table in solves])
-    ids, problem = _united([table.problem for table in solves])
+    handles, handle = _concatenated_codes([table.user for table in solves])
+    ids, problem = _concatenated_codes([table.problem for table in solves])
     return Log(
         handles,
         ids,
         handle,
         problem,
-        outcome=_chained([table.outcome for table in solves]),
-        time=_chained([table.time for table in solves]),
+        outcome=_concatenated([table.outcome for table in solves]),
+        time=_concatenated([table.time for table in solves]),
         has_verdict=np.repeat([table.has_verdicts for table in solves], [len(table) for table in solves]),
     )
 
 
-def _chained(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+def _concatenated(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-def _united(columns: list[pd.Categorical]) -> tuple[Texts, Ints]:
+def _concatenated_codes(columns: list[pd.Categorical]) -> tuple[Texts, Ints]:
     names = [column.categories.to_numpy(object) for column in columns]
     positions, distinct = pd.factorize(np.concatenate(names))
     recodings = np.split(positions.astype(np.int32), np.cumsum([len(each) for each in names])[:-1])
-    return distinct, _chained([new[column.codes] for new, column in zip(recodings, columns, strict=True)])
+    return distinct, _concatenated([new[column.codes] for new, column in zip(recodings, columns, strict=True)])
 
 
 def entries_of(log: Log, user_of: Ints, problem_of: Ints, kept: Bools, users: int) -> dict[str, NDArray[Any]]:
-    """The per-entry fields of a `History`, and its `start`, from the kept rows.
+    """Reduce the kept rows to one entry for each user and problem, as the fields of a `History`.
 
-    `user_of` and `problem_of` give the final position of each handle and id. Rows are dealt into
-    blocks of users by a radix sort, so that time is linear and each block's work stays small.
+    `user_of` and `problem_of` give the final position of each handle and id. A radix sort first splits the rows into
+    blocks of users, so that the time is linear in the rows and each block fits in the cache.
     """
     blocks = len(kept) // _BLOCK_ROWS + 1
     block_of = (np.maximum(user_of, 0).astype(np.int64) * blocks // users).astype(np.uint16)
@@ -101,7 +101,7 @@ def _reduced(log: Log, rows: Ints, user_of: Ints, problem_of: Ints) -> dict[str,
 
     first_time = np.fmin.reduceat(time, starts)
     is_first = time == np.repeat(first_time, np.diff(starts, append=len(rows)))
-    rank = np.where(is_first & has_verdict, outcome - UNJUDGED, _BARE_SUCCESS)
+    rank = np.where(is_first & has_verdict, outcome - UNJUDGED, _SOLVE_WITHOUT_VERDICT)
     rank[has_verdict & np.isnan(time)] = 0  # it may have come first, so the log cannot tell
     solved = np.logical_or.reduceat(outcome == ACCEPTED, starts)
     return {

@@ -1,10 +1,10 @@
-"""What the tables tell of parallel rounds and virtual contests."""
+"""Finding the submissions that were made in a virtual contest or in one of several parallel rounds."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ojskill.assemble.catalogue import narrowed, twins_apart
+from ojskill.assemble.catalogue import narrowed, without_fitted_twins
 from ojskill.assemble.log import Log
 from ojskill.data import Bools, Catalogue, Ints, RoundSubmissions
 from ojskill.model.rounds import SEPARATOR, rounds_by_id, rounds_of
@@ -14,12 +14,12 @@ from ojskill.records import Solves
 def round_submissions(
     solves: Sequence[Solves], log: Log, catalogue: Catalogue, user_of: Ints, problem_of: Ints, kept: Bools
 ) -> RoundSubmissions:
-    """Those of the kept rows that were virtual, or that tell in which round a shared problem was met.
+    """Collect the kept rows that were virtual, or that show in which round a user met a shared problem.
 
     `user_of` and `problem_of` give the final position of each handle and id.
     """
     # One person's log names few of a bank's problems, so the rounds are worked out for those alone.
-    catalogue = twins_apart(catalogue)
+    catalogue = without_fitted_twins(catalogue)
     in_log = np.isin(np.arange(len(catalogue)), [*problem_of, *(catalogue.index.get(name, -1) for name in log.ids)])
     logged = narrowed(catalogue, in_log)
     has_many_rounds = np.flatnonzero(in_log)[[SEPARATOR in rounds for rounds in rounds_of(logged)]]

@@ -1,4 +1,4 @@
-"""Names that a spreadsheet or a keyboard has spelled two ways, and letters that two scoreboards both use."""
+"""Handles and ids that a spreadsheet or keyboard has spelled in two ways, and letters that scoreboards share."""
 
 import re
 from collections import Counter
@@ -53,8 +53,8 @@ def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, str]]:
     return pairs
 
 
-def with_letters_apart(solves: Sequence[Solves]) -> list[Solves]:
-    """Every contest has a problem A. Where scoreboards share such letters, each gets its file's name in front."""
+def prefix_shared_letters(solves: Sequence[Solves]) -> list[Solves]:
+    """Rename problem "A" of week1.xlsx to "week1/A", and so on, if several scoreboards use the same letters."""
     lettered = [
         table for table in solves if table.is_scoreboard and all(map(_LETTER.fullmatch, table.problem.categories))
     ]

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from ojskill.data import Dataset, Floats, History
 from ojskill.errors import ConvergenceError, InputError
 from ojskill.evaluation import forward, levels, people, splits, visits
-from ojskill.evaluation.examiner import MOST_USERS, Examiner, UnsupportedError
+from ojskill.evaluation.experiment import MOST_USERS, Experiment, UnsupportedError
 from ojskill.evaluation.scores import Row
 from ojskill.progress import Progress, silent
 
@@ -18,39 +18,39 @@ from ojskill.progress import Progress, silent
 def report_card(
     data: Dataset, *, ratings: pd.DataFrame | None = None, seed: int = 0, progress: Progress = silent
 ) -> pd.DataFrame:
-    """A `Row` for each figure, with sentences for the reader in `attrs["notes"]`."""
+    """Run the tests, and return a `Row` for each figure. `attrs["notes"]` holds sentences for the reader."""
     if seed < 0:
         raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
     if not data.history.solved.any():
         raise InputError("Nobody solved anything in these data, so there is nothing to evaluate.")
     rows: list[Row] = []
     notes = list(data.notes)
-    # Its one fit serves the five tests that begin halfway down the list.
-    outlook = people.Outlook(data, Examiner("next months", seed, partial(_at, progress, 0.5), notes))
-    tests: dict[str, Callable[[Examiner], Iterator[Row]]] = {
+    # Five tests share this one fit. The first of them starts when the progress bar is about half full.
+    backtest = people.Backtest(data, Experiment("next months", seed, partial(_at, progress, 0.5), notes))
+    tests: dict[str, Callable[[Experiment], Iterator[Row]]] = {
         "hidden labels": partial(levels.hidden_labels, data, choose=splits.labels_at_random),
         "hidden series": partial(levels.hidden_labels, data, choose=splits.labels_by_series),
         "hidden visits": partial(visits.hidden_visits, data),
         "later solves": partial(forward.later_solves, data),
         "later submissions": partial(forward.later_submissions, data),
-        "next contests": partial(people.next_contests, outlook),
-        "time to solve": partial(people.time_to_solve, outlook),
-        "minutes": partial(people.minutes, outlook),
-        "topics in contests": partial(people.topics_in_contests, outlook),
-        "topics in practice": partial(people.topics_in_practice, outlook),
+        "next contests": partial(people.next_contests, backtest),
+        "time to solve": partial(people.time_to_solve, backtest),
+        "minutes": partial(people.minutes, backtest),
+        "topics in contests": partial(people.topics_in_contests, backtest),
+        "topics in practice": partial(people.topics_in_practice, backtest),
         "ratings": partial(levels.skill, data, rating=None if ratings is None else _by_user(ratings, data.history)),
     }
     if len(data.history) > MOST_USERS:
         notes.append(f"For hidden labels, series and visits, every method sees the {MOST_USERS:,} most active users.")
     for done, (name, test) in enumerate(tests.items()):
-        examiner = Examiner(name, seed, partial(_at, progress, done / len(tests)), notes)
+        experiment = Experiment(name, seed, partial(_at, progress, done / len(tests)), notes)
         try:
             with threadpool_limits(1):  # BLAS rounds differently on more threads
-                rows += test(examiner)
+                rows += test(experiment)
         except UnsupportedError as need:
-            examiner.note(f"skipped. It needs {need}.")
+            experiment.note(f"skipped. It needs {need}.")
         except ConvergenceError as error:
-            examiner.note(f"skipped, as joint did not converge. {error}")
+            experiment.note(f"skipped, as joint did not converge. {error}")
     frame = pd.DataFrame(rows, columns=list(Row._fields)).astype({"value": float, "cases": int})
     frame.attrs["notes"] = tuple(notes)
     return frame

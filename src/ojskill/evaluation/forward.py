@@ -11,7 +11,7 @@ import numpy as np
 from ojskill.constants import ACCEPTED, UNJUDGED
 from ojskill.data import Dataset, Floats, History, Ints
 from ojskill.evaluation import rivals, splits
-from ojskill.evaluation.examiner import ACTIVE_SOLVES, FEWEST_CASES, MOST_USERS, Examiner, UnsupportedError
+from ojskill.evaluation.experiment import ACTIVE_SOLVES, FEWEST_CASES, MOST_USERS, Experiment, UnsupportedError
 from ojskill.evaluation.scores import Row, auc, by_band, compare, hits
 from ojskill.model.uptake import Uptake
 from ojskill.wording import utc_day
@@ -24,11 +24,13 @@ _EASE_PENALTIES = (10, 100, 1000, 10_000)
 _HALF_LIVES = (3, 10, 30, 100)
 
 Ranker = Callable[[Ints], Floats]
-"""Scores of every problem for these users, as (user, problem)."""
+"""Takes users, and scores every problem for each of them, as (user, problem)."""
 
 
 @dataclass(frozen=True)
-class Future:
+class TimeSplit:
+    """A data set split at an instant, `cut`, into the past that methods see and the future that tests them."""
+
     past: Dataset
     whole: History  # of the same users and problems, to the end of the log
     cut: float
@@ -50,7 +52,7 @@ class Future:
 
     @cached_property
     def users(self) -> Ints:
-        """Those who were active on both sides of the cut."""
+        """The users who solved enough problems both before and after the cut."""
         active = self.past.history.solved_counts() >= ACTIVE_SOLVES
         users = np.flatnonzero(active & (self.later.solved_counts() >= _LATER_SOLVES))
         return users[:: -(-len(users) // MOST_USERS) or 1]
@@ -67,34 +69,34 @@ class Future:
         return found / (_PICKS * max(len(self.users), 1))
 
 
-def later_solves(data: Dataset, examiner: Examiner) -> Iterator[Row]:
-    future = Future.of(data)
-    if len(future.users) < FEWEST_CASES:
+def later_solves(data: Dataset, experiment: Experiment) -> Iterator[Row]:
+    split = TimeSplit.of(data)
+    if len(split.users) < FEWEST_CASES:
         raise UnsupportedError(
-            f"{FEWEST_CASES} users with {ACTIVE_SOLVES} solves up to {future.day}, and {_LATER_SOLVES} more after it"
+            f"{FEWEST_CASES} users with {ACTIVE_SOLVES} solves up to {split.day}, and {_LATER_SOLVES} more after it"
         )
-    examiner.note(f"the latest fifth of the solves was hidden, from {future.day} on.")
-    for method, ranker in rankers(future.past, examiner):
-        yield Row(examiner.test, "all", method, "precision_at_10", future.precision(ranker), len(future.users))
+    experiment.note(f"the latest fifth of the solves was hidden, from {split.day} on.")
+    for method, ranker in rankers(split.past, experiment):
+        yield Row(experiment.test, "all", method, "precision_at_10", split.precision(ranker), len(split.users))
 
 
-def rankers(data: Dataset, examiner: Examiner) -> Iterator[tuple[str, Ranker]]:
-    """EASE's settings are those that do best when the same test is run within `data`."""
-    examiner.doing("learning what users solve next")
+def rankers(data: Dataset, experiment: Experiment) -> Iterator[tuple[str, Ranker]]:
+    """Yield each method's name and ranker. EASE is tuned by running the same test on a split of `data` itself."""
+    experiment.announce("learning what users solve next")
     uptake = Uptake.fit(data)
     yield "ojskill", lambda users: uptake.scores(data.history, users)
 
-    examiner.doing("tuning EASE")
-    rehearsal, precision = Future.of(data), {}
-    trial = Ease(rehearsal.past)
+    experiment.announce("tuning EASE")
+    validation, precision = TimeSplit.of(data), {}
+    trial = Ease(validation.past)
     for penalty, half_life in product(_EASE_PENALTIES, (np.inf, *_HALF_LIVES)):
-        precision[penalty, half_life] = rehearsal.precision(trial.ranker(penalty, half_life))
+        precision[penalty, half_life] = validation.precision(trial.ranker(penalty, half_life))
     del trial
     ease = Ease(data)
     for method, half_lives in (("EASE, recent first", _HALF_LIVES), ("EASE", (np.inf,))):
         yield method, ease.ranker(*max(product(_EASE_PENALTIES, half_lives), key=precision.__getitem__))
 
-    for method, since in (("popularity, recent", rehearsal.cut), ("popularity", -np.inf)):
+    for method, since in (("popularity, recent", validation.cut), ("popularity", -np.inf)):
         yield method, _popularity(data, since)
 
 
@@ -127,20 +129,20 @@ class Ease:
         return scores
 
 
-def later_submissions(data: Dataset, examiner: Examiner) -> Iterator[Row]:
-    """How it went when an active user first submitted to a problem after the cut."""
-    future = Future.of(data)
-    past, whole = future.past, future.whole
-    tries = whole.keep((whole.first_time > future.cut) & (past.history.solved_counts() >= ACTIVE_SOLVES)[whole.user])
+def later_submissions(data: Dataset, experiment: Experiment) -> Iterator[Row]:
+    """Score the forecasts of how active users fared on problems that they first submitted to after the cut."""
+    split = TimeSplit.of(data)
+    past, whole = split.past, split.whole
+    tries = whole.keep((whole.first_time > split.cut) & (past.history.solved_counts() >= ACTIVE_SOLVES)[whole.user])
     judged, accepted = tries.first_try != UNJUDGED, tries.first_try == ACCEPTED
     if min(accepted.sum(), (judged & ~accepted).sum()) < FEWEST_CASES:
         raise UnsupportedError(
-            f"a log with failed submissions, and some dozens after {future.day} by users with {ACTIVE_SOLVES} solves"
+            f"a log with failed submissions, and some dozens after {split.day} by users with {ACTIVE_SOLVES} solves"
         )
-    chance = examiner.fit(past).chance(tries.user, tries.problem)
+    chance = experiment.fit(past).chance(tries.user, tries.problem)
     first_try = np.where(judged, accepted, np.nan)
     outcomes = {"chance": chance, "first_try_accepted": first_try, "solved_in_the_end": tries.solved}
-    yield from by_band(examiner.test, "joint", chance, outcomes)
+    yield from by_band(experiment.test, "joint", chance, outcomes)
 
     ability, difficulty = rivals.rasch(past)
     estimates = {

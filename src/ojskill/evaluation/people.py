@@ -10,8 +10,8 @@ import pandas as pd
 from ojskill.constants import DAY
 from ojskill.data import Bools, Dataset, Floats, History, Ints, pair_keys
 from ojskill.evaluation import rivals
-from ojskill.evaluation.examiner import ACTIVE_SOLVES, FEWEST_CASES, Examiner, UnsupportedError
-from ojskill.evaluation.forward import Future
+from ojskill.evaluation.experiment import ACTIVE_SOLVES, FEWEST_CASES, Experiment, UnsupportedError
+from ojskill.evaluation.forward import TimeSplit
 from ojskill.evaluation.scores import Row, auc, by_band, compare, log_error, log_loss
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.joint.layout import Layout
@@ -22,28 +22,28 @@ from ojskill.model.tracker.spells import Spells, spells_of
 
 _HORIZON = 91 * DAY  # a forecast is for the next few months, and skill moves on after that
 _BUDGETS = (20, 45, 90)  # minutes; few contests leave two hours for one problem
-_FEWEST_PACES = 3  # of a problem, for its median to be a fair rival
+_FEWEST_TIMED_SOLVES = 3  # of a problem, for its median to be a fair rival
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """One fit of the past, which knows later problems by their labels alone, and what its users did next."""
+class Backtest:
+    """A fit to the log up to a cut, and what its users did afterwards. It knows later problems only by their labels."""
 
     data: Dataset
-    examiner: Examiner
+    experiment: Experiment
 
     @cached_property
-    def _future(self) -> Future:
-        return Future.of(self.data)
+    def _split(self) -> TimeSplit:
+        return TimeSplit.of(self.data)
 
     @cached_property
     def _whole(self) -> History:
         history = self.data.history
-        return history.select(np.unique(history.user[history.first_time <= self._future.cut]))
+        return history.select(np.unique(history.user[history.first_time <= self._split.cut]))
 
     @cached_property
     def past(self) -> History:
-        return self._whole.until(self._future.cut)
+        return self._whole.until(self._split.cut)
 
     @cached_property
     def earlier(self) -> Events:
@@ -51,8 +51,8 @@ class Outlook:
 
     @cached_property
     def later(self) -> Events:
-        """Of users who were active before the cut. A contest that was under way then counts for neither side."""
-        contests, cut = Layout.of(self.data).contests, self._future.cut
+        """The events to forecast, of users who were active before the cut. A contest that spans it is left out."""
+        contests, cut = Layout.of(self.data).contests, self._split.cut
         events = events_of(self._whole, contests)
         results = unaided_results(self._whole, contests)
         begun = results.only(results.opens <= cut)
@@ -60,12 +60,12 @@ class Outlook:
         return events[self._is_forecast(events.user, events.time) & ~under_way]
 
     def _is_forecast(self, user: Ints, time: Floats) -> Bools:
-        cut = self._future.cut
+        cut = self._split.cut
         return (time > cut) & (time <= cut + _HORIZON) & (self.past.solved_counts() >= ACTIVE_SOLVES)[user]
 
     def spells(self) -> Spells:
-        """Of those users' later contests, whose problems are put in line by their labels."""
-        self.trials()
+        """The time that users spent on each problem in later contests, if they took them in order of label."""
+        self.contest_results()
         results = unaided_results(self._whole, Layout.of(self.data).contests)
         label = self.data.catalogue.label
         kept = self._is_forecast(results.user, results.opens) & ~np.isnan(label[results.problem])
@@ -73,14 +73,14 @@ class Outlook:
 
     @cached_property
     def posterior(self) -> JointPosterior:
-        posterior = self.examiner.fit(Dataset(self.data.catalogue, self.past))
+        posterior = self.experiment.fit(Dataset(self.data.catalogue, self.past))
         assert isinstance(posterior, JointPosterior)
         return posterior
 
     def _need(self, what: str) -> UnsupportedError:
-        return UnsupportedError(f"{what}, before {self._future.day} and in the three months after")
+        return UnsupportedError(f"{what}, before {self._split.day} and in the three months after")
 
-    def trials(self) -> tuple[Events, Events]:
+    def contest_results(self) -> tuple[Events, Events]:
         """Contest results on labelled problems, before the cut and after it."""
         labelled = ~np.isnan(self.data.catalogue.label)
         before, after = (events[events.in_contest & labelled[events.problem]] for events in (self.earlier, self.later))
@@ -91,11 +91,11 @@ class Outlook:
             raise self._need("`contest`, `released` and `label` columns in --problems, and some dozens of results")
         return before, after
 
-    def paces(self) -> tuple[Events, Floats]:
-        """Later solves in practice whose minutes are known, and each one's problem's median before the cut."""
+    def timed_solves(self) -> tuple[Events, Floats]:
+        """Return the later practice solves whose minutes are known, and their problems' earlier median minutes."""
         before, after = (events[events.paced & (events.kind == Kind.SOLVED)] for events in (self.earlier, self.later))
         by_problem = pd.Series(before.minutes).groupby(before.problem)
-        median = by_problem.median()[by_problem.size() >= _FEWEST_PACES].reindex(after.problem).to_numpy(float)
+        median = by_problem.median()[by_problem.size() >= _FEWEST_TIMED_SOLVES].reindex(after.problem).to_numpy(float)
         if np.isfinite(median).sum() < FEWEST_CASES:
             raise self._need("some dozens of solves that came within three hours of the user's last")
         return after[np.isfinite(median)], median[np.isfinite(median)]
@@ -107,7 +107,7 @@ class Outlook:
         return tags
 
     def skills(self, events: Events, tags: Tags) -> dict[str, Normal]:
-        """Each event's user's skill, with the offsets of its problem's tags and without."""
+        """Return the user's skill at each event, both with and without their offsets for the problem's tags."""
         tracker, ratings = self.posterior.tracker, self.posterior.ratings
         offsets = np.nan_to_num(tracker.follow(self.past).topics(tags).mean)
         offset = tags.of_problem[events.problem].multiply(offsets[events.user]).sum(axis=1)
@@ -115,53 +115,56 @@ class Outlook:
         return {"joint": Normal(mean + offset, variance), "no offsets": Normal(mean, variance)}
 
 
-def next_contests(outlook: Outlook, examiner: Examiner) -> Iterator[Row]:
-    before, after = outlook.trials()
-    label, hardest = outlook.data.catalogue.label, rivals.ten_hardest(outlook.past, outlook.data.catalogue.label)
-    scored, joint = after.kind == Kind.SCORED, outlook.posterior.contest_chance(after.user, after.problem)
-    taught, asked = (np.c_[hardest[trials.user], label[trials.problem]] for trials in (before, after))
+def next_contests(backtest: Backtest, experiment: Experiment) -> Iterator[Row]:
+    before, after = backtest.contest_results()
+    label, hardest = backtest.data.catalogue.label, rivals.ten_hardest(backtest.past, backtest.data.catalogue.label)
+    scored, joint = after.kind == Kind.SCORED, backtest.posterior.contest_chance(after.user, after.problem)
+    train, test = (np.c_[hardest[trials.user], label[trials.problem]] for trials in (before, after))
     estimates = {"joint": joint} | {
-        method: rivals.logistic_forecast(taught[:, used], (before.kind == Kind.SCORED).astype(float), asked[:, used])
+        method: rivals.logistic_forecast(train[:, used], (before.kind == Kind.SCORED).astype(float), test[:, used])
         for method, used in (("ten hardest", [0, 1]), ("labels alone", [1]))
     }
-    yield from compare(examiner.test, estimates, scored, {"log_loss": log_loss, "auc": auc})
+    yield from compare(experiment.test, estimates, scored, {"log_loss": log_loss, "auc": auc})
     yield from by_band("contest calibration", "joint", joint, {"forecast": joint, "solved": scored})
 
 
-def time_to_solve(outlook: Outlook, examiner: Examiner) -> Iterator[Row]:
-    """A spell counts for each budget of minutes that its contest still had left, so that none of those is censored."""
-    spells = outlook.spells()
+def time_to_solve(backtest: Backtest, experiment: Experiment) -> Iterator[Row]:
+    """Check the chance of a solve within each budget of minutes.
+
+    A case counts for a budget only if its contest had that long left, so that the end of a contest cuts none short.
+    """
+    spells = backtest.spells()
     cases = [(budget, np.flatnonzero(spells.allowed >= budget)) for budget in _BUDGETS]
     if not (cases := [(budget, at) for budget, at in cases if len(at) >= FEWEST_CASES]):
         raise UnsupportedError("contests of up to three hours, in which people solve problems from the easiest up")
     for budget, at in cases:
-        chance = outlook.posterior.chance(spells.user[at], spells.problem[at], budget)
+        chance = backtest.posterior.chance(spells.user[at], spells.problem[at], budget)
         for row in by_band(
-            examiner.test, "joint", chance, {"forecast": chance, "solved": spells.minutes[at] <= budget}
+            experiment.test, "joint", chance, {"forecast": chance, "solved": spells.minutes[at] <= budget}
         ):
             yield row._replace(group=f"{budget} minutes, {row.group}")
 
 
-def minutes(outlook: Outlook, examiner: Examiner) -> Iterator[Row]:
-    solves, median = outlook.paces()
+def minutes(backtest: Backtest, experiment: Experiment) -> Iterator[Row]:
+    solves, median = backtest.timed_solves()
     estimates = {
-        "joint": outlook.posterior.minutes(solves.user, solves.problem, LONGEST_PACE),
+        "joint": backtest.posterior.minutes(solves.user, solves.problem, LONGEST_PACE),
         "problem's median": median,
     }
-    yield from compare(examiner.test, estimates, solves.minutes, {"log_error": log_error})
+    yield from compare(experiment.test, estimates, solves.minutes, {"log_error": log_error})
 
 
-def topics_in_contests(outlook: Outlook, examiner: Examiner) -> Iterator[Row]:
-    tags, trials = outlook.tags(), outlook.trials()[1]
-    tracker = outlook.posterior.tracker
+def topics_in_contests(backtest: Backtest, experiment: Experiment) -> Iterator[Row]:
+    tags, trials = backtest.tags(), backtest.contest_results()[1]
+    tracker = backtest.posterior.tracker
     chances = {
-        name: tracker.contest_chance(skill, trials.problem) for name, skill in outlook.skills(trials, tags).items()
+        name: tracker.contest_chance(skill, trials.problem) for name, skill in backtest.skills(trials, tags).items()
     }
-    yield from compare(examiner.test, chances, trials.kind == Kind.SCORED, {"log_loss": log_loss})
+    yield from compare(experiment.test, chances, trials.kind == Kind.SCORED, {"log_loss": log_loss})
 
 
-def topics_in_practice(outlook: Outlook, examiner: Examiner) -> Iterator[Row]:
-    tags, solves = outlook.tags(), outlook.paces()[0]
-    tracker, skills = outlook.posterior.tracker, outlook.skills(solves, tags)
+def topics_in_practice(backtest: Backtest, experiment: Experiment) -> Iterator[Row]:
+    tags, solves = backtest.tags(), backtest.timed_solves()[0]
+    tracker, skills = backtest.posterior.tracker, backtest.skills(solves, tags)
     estimates = {name: tracker.median_minutes(skill, solves.problem, LONGEST_PACE) for name, skill in skills.items()}
-    yield from compare(examiner.test, estimates, solves.minutes, {"log_error": log_error})
+    yield from compare(experiment.test, estimates, solves.minutes, {"log_error": log_error})

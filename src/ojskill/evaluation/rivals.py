@@ -21,9 +21,9 @@ def solve_matrix(history: History, problems: int, weight: Floats | None = None) 
 
 
 def in_points(score: Floats, label: Floats) -> Floats:
-    """A score that rises with difficulty, on the scale of the labels that are not NaN.
+    """Map a score that rises with difficulty onto the labels' scale, by isotonic regression on the known labels.
 
-    The map joins the centres of the steps of an isotonic regression, and goes on at its mean slope beyond them.
+    The map joins the centres of the regression's steps, and goes on at its mean slope beyond them.
     """
     labelled = ~np.isnan(label)
     levels, level, counts = np.unique(score[labelled], return_inverse=True, return_counts=True)
@@ -51,7 +51,7 @@ def rasch(data: Dataset) -> tuple[Floats, Floats]:
 
 
 def rasch_on(cells: Cells, users: int, problems: int) -> tuple[Floats, Floats]:
-    """The same, when only these cells count."""
+    """Estimate Rasch abilities and difficulties, in logits, from these cells alone."""
     trials, rows, columns = (np.ones(size, dtype=int) for size in (len(cells), users, problems))
     return _rasch(cells.user, cells.problem, cells.solved.astype(int), trials, rows, columns)
 
@@ -85,17 +85,17 @@ def ridge(data: Dataset, rng: np.random.Generator) -> Floats:
     Leave-one-out error chooses the penalty, and whether each problem's solvers are scaled to unit length.
     """
     label = data.catalogue.label
-    taught = np.sort(rng.permutation(np.flatnonzero(~np.isnan(label)))[:_RIDGE_LABELS])
+    train = np.sort(rng.permutation(np.flatnonzero(~np.isnan(label)))[:_RIDGE_LABELS])
     solvers = solve_matrix(data.history, len(label)).T.tocsr()
-    counts, shared = solvers.sum(axis=1), (solvers @ solvers[taught].T).toarray()
-    rarity = np.log1p(counts) - np.log1p(counts[taught]).mean()
+    counts, shared = solvers.sum(axis=1), (solvers @ solvers[train].T).toarray()
+    rarity = np.log1p(counts) - np.log1p(counts[train]).mean()
 
     def candidate(scale: Floats) -> tuple[float, Floats]:
-        kernel = shared * scale[:, None] * scale[taught]
-        kernel /= kernel[taught].diagonal().mean() or 1
-        kernel += np.outer(rarity, rarity[taught]) + 1
-        error, weights = kernel_ridge(kernel[taught], label[taught] - label[taught].mean(), _RIDGE_PENALTIES)
-        return error, kernel @ weights + label[taught].mean()
+        kernel = shared * scale[:, None] * scale[train]
+        kernel /= kernel[train].diagonal().mean() or 1
+        kernel += np.outer(rarity, rarity[train]) + 1
+        error, weights = kernel_ridge(kernel[train], label[train] - label[train].mean(), _RIDGE_PENALTIES)
+        return error, kernel @ weights + label[train].mean()
 
     return min(map(candidate, (np.ones(len(label)), np.maximum(counts, 1) ** -0.5)), key=lambda fit: fit[0])[1]
 
@@ -113,7 +113,7 @@ def kernel_ridge(kernel: Floats, target: Floats, penalties: Floats) -> tuple[flo
 
 
 def ten_hardest(history: History, difficulty: Floats) -> Floats:
-    """The mean difficulty of each user's ten hardest solves that have one; the least difficulty if none has."""
+    """Average the difficulty of each user's ten hardest solves. A user with none gets the least difficulty."""
     counted = history.solved & ~np.isnan(difficulty[history.problem])
     user, level = history.user[counted], difficulty[history.problem[counted]]
     level = level[np.lexsort((-level, user))]

@@ -11,7 +11,7 @@ from ojskill.data import Bools, Floats
 
 Measure = Callable[[Floats, NDArray[Any]], float]
 
-_SUREST = 1e-4  # no forecast is taken as surer than this, so that one miss cannot decide a log loss
+_LEAST_PROBABILITY = 1e-4  # no forecast is taken as surer than this, so that one miss cannot decide a log loss
 _BANDS = 10
 
 
@@ -42,15 +42,17 @@ def log_error(estimate: Floats, truth: Floats) -> float:
 
 def log_loss(forecast: Floats, happened: Bools) -> float:
     """The mean of -log(the probability that was given to what happened)."""
-    return float(-np.log(np.where(happened, forecast, 1 - forecast).clip(_SUREST, 1 - _SUREST)).mean())
+    return float(
+        -np.log(np.where(happened, forecast, 1 - forecast).clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)).mean()
+    )
 
 
 def auc(score: Floats, happened: Bools) -> float:
     """The chance that a success has a higher score than a failure, with ties as half; NaN without both."""
     if happened.all() or not happened.any():
         return np.nan
-    successes, failures = score[happened], score[~happened]
-    return float(mannwhitneyu(successes, failures, method="asymptotic").statistic / (len(successes) * len(failures)))
+    wins = mannwhitneyu(score[happened], score[~happened], method="asymptotic").statistic
+    return float(wins / (happened.sum() * (~happened).sum()))
 
 
 def hits(scores: Floats, solved: Bools, later: Bools, picks: int) -> int:
@@ -62,9 +64,10 @@ def hits(scores: Floats, solved: Bools, later: Bools, picks: int) -> int:
 def compare(
     test: str, estimates: Mapping[str, Floats], truth: NDArray[Any], measures: Mapping[str, Measure]
 ) -> Iterator[Row]:
-    """Each method's scores. An estimate is NaN where the method has none, and a group's cases never differ by method.
+    """Yield each measure of each method. Within a group, every method is scored on the same cases.
 
-    Group "all" holds the methods that rate every case. If some do not, "sample" holds the cases that all of them rate.
+    An estimate is NaN where its method has none. Group "all" holds the methods that rate every case. If some do not,
+    group "sample" holds every method, on the cases that all of them rate.
     """
     rated = {method: ~np.isnan(estimate) for method, estimate in estimates.items()}
     groups = {"all": np.ones(len(truth), dtype=bool), "sample": np.logical_and.reduce(list(rated.values()))}

@@ -42,9 +42,10 @@ def labels_at_random(catalogue: Catalogue, rng: np.random.Generator) -> Ints:
 
 
 def labels_by_series(catalogue: Catalogue, rng: np.random.Generator) -> Ints:
-    """Every other one of ten equal runs of labelled problems, in order of contest and id, with no contest split.
+    """Choose whole series of labelled problems to hide, about half of them in all.
 
-    No table says what a series is, but its contests have like names, and its problems neighbouring ids.
+    No table names the series, but their contests have similar names and their problems have neighbouring ids. So the
+    problems are sorted by contest and id, and cut into ten runs that split no contest. Every other run is chosen.
     """
     labelled = np.flatnonzero(~np.isnan(catalogue.label))
     labelled = labelled[np.argsort(catalogue.contest[labelled], kind="stable")]
@@ -60,7 +61,10 @@ def without_labels(data: Dataset, hidden: Ints) -> Dataset:
 
 
 def _visits(data: Dataset) -> tuple[Ints, Ints, Ints]:
-    """Each problem's contest (0 for none), each entry's visit (-1 for none), and one entry of each visit."""
+    """Number the visits, where a visit is all of one user's entries in one contest.
+
+    Return each problem's contest (0 for none), each entry's visit (-1 for none), and one entry of each visit.
+    """
     contest = data.catalogue.contest_numbers()
     history = data.history
     inside = np.flatnonzero(contest[history.problem] > 0)
@@ -89,9 +93,9 @@ def hide_visits(data: Dataset, share: float, rng: np.random.Generator) -> tuple[
 
 
 def hide_future(data: Dataset, share: float) -> tuple[Dataset, History, float]:
-    """The data as they stood before the latest share of the solves, all that came of them, and the instant between.
+    """Hide the latest share of the solves. Return the earlier data, the whole history, and the instant of the cut.
 
-    Both parts hold only the users and problems that had a submission by then, at the same positions.
+    Both hold only the users and problems that had a submission by the cut, at the same positions.
     """
     history = data.history
     cut = float(np.quantile(history.solve_time[history.solved], 1 - share, method="lower"))

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 
 from ojskill.data import Dataset, Floats, Ints
 from ojskill.evaluation import rivals, splits
-from ojskill.evaluation.examiner import ACTIVE_SOLVES, FEWEST_CASES, MOST_USERS, Examiner, UnsupportedError
+from ojskill.evaluation.experiment import ACTIVE_SOLVES, FEWEST_CASES, MOST_USERS, Experiment, UnsupportedError
 from ojskill.evaluation.scores import Row, auc, by_band, compare, log_loss
 from ojskill.evaluation.splits import Cells
 from ojskill.model.posterior import Posterior
@@ -17,24 +17,24 @@ _HIDDEN_SHARE = 0.2
 _TUNING_CELLS = 50_000
 
 Features = Callable[[Ints, Ints], Floats]
-"""Of pairs of a user and a problem, as (pair, feature); NaN for a pair that the method cannot rate."""
+"""Takes pairs of a user and a problem, and returns (pair, feature). A pair that the method cannot rate is NaN."""
 
 
-def hidden_visits(data: Dataset, examiner: Examiner) -> Iterator[Row]:
-    shown, hidden = splits.hide_visits(splits.most_active(data, MOST_USERS), _HIDDEN_SHARE, examiner.rng())
+def hidden_visits(data: Dataset, experiment: Experiment) -> Iterator[Row]:
+    shown, hidden = splits.hide_visits(splits.most_active(data, MOST_USERS), _HIDDEN_SHARE, experiment.rng())
     hidden = hidden[shown.history.solved_counts()[hidden.user] >= ACTIVE_SOLVES]
     if min(hidden.solved.sum(), (~hidden.solved).sum()) < FEWEST_CASES:
         raise UnsupportedError(
             f"a `contest` column in --problems, and some dozens of visits by users with {ACTIVE_SOLVES} other solves; "
             "so does the calibration table"
         )
-    estimates = forecasts(shown, hidden.user, hidden.problem, examiner)
-    yield from compare(examiner.test, estimates, hidden.solved, {"log_loss": log_loss, "auc": auc})
+    estimates = forecasts(shown, hidden.user, hidden.problem, experiment)
+    yield from compare(experiment.test, estimates, hidden.solved, {"log_loss": log_loss, "auc": auc})
     joint = estimates["joint"]
     yield from by_band("calibration", "joint", joint, {"forecast": joint, "solved": hidden.solved})
 
 
-def forecasts(data: Dataset, user: Ints, problem: Ints, examiner: Examiner) -> dict[str, Floats]:
+def forecasts(data: Dataset, user: Ints, problem: Ints, experiment: Experiment) -> dict[str, Floats]:
     """Each method's probability that the user solves the problem, given that they open its contest.
 
     Only the joint model knows of contests, so the others are fitted or recalibrated on the visits that were shown.
@@ -42,19 +42,19 @@ def forecasts(data: Dataset, user: Ints, problem: Ints, examiner: Examiner) -> d
     history, label, seen = data.history, data.catalogue.label, splits.visited_cells(data)
 
     def recalibrated(features: Features, cells: Cells) -> Floats:
-        cells = cells[splits.at_most(_TUNING_CELLS, np.arange(len(cells)), examiner.rng())]
-        taught = features(cells.user, cells.problem)
-        if not (known := ~np.isnan(taught).any(axis=1)).any():
+        cells = cells[splits.at_most(_TUNING_CELLS, np.arange(len(cells)), experiment.rng())]
+        train = features(cells.user, cells.problem)
+        if not (known := ~np.isnan(train).any(axis=1)).any():
             return np.full(len(user), np.nan)
-        return rivals.logistic_forecast(taught[known], cells.solved[known].astype(float), features(user, problem))
+        return rivals.logistic_forecast(train[known], cells.solved[known].astype(float), features(user, problem))
 
-    estimates = {"joint": np.multiply(*examiner.fit(data).predict(user, problem))}
+    estimates = {"joint": np.multiply(*experiment.fit(data).predict(user, problem))}
     active, labelled = np.isin(seen.user, user), ~np.isnan(label[seen.problem])
-    for model, posterior, users in examiner.fixed_fits(data, np.unique(user)):
+    for model, posterior, users in experiment.fixed_fits(data, np.unique(user)):
         cells = seen[np.isin(seen.user, users) & labelled]
         estimates[model] = recalibrated(partial(_log_odds, posterior, users), cells)
 
-    examiner.doing("fitting the rivals")
+    experiment.announce("fitting the rivals")
     ability, difficulty = rivals.rasch_on(seen, len(history), len(label))
     estimates["Rasch"] = expit(ability[user] - difficulty[problem])
     if len(np.unique(seen.problem[labelled])) >= FEWEST_CASES:
@@ -67,7 +67,7 @@ def forecasts(data: Dataset, user: Ints, problem: Ints, examiner: Examiner) -> d
 
 
 def _log_odds(posterior: Posterior, sample: Ints, user: Ints, problem: Ints) -> Floats:
-    """Of the chance and the try rate, under a fit of the users in `sample` alone."""
+    """Return the log odds of the chance and of the try rate. The fit holds only the users in `sample`."""
     inside, features = np.isin(user, sample), np.full((len(user), 2), np.nan)
     features[inside] = np.column_stack(posterior.predict(np.searchsorted(sample, user[inside]), problem[inside]))
     return np.asarray(logit(features.clip(1e-4, 1 - 1e-4)))

@@ -23,7 +23,7 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
-class _Herald(event.Listener):  # type: ignore[misc]
+class _CompileListener(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
         progress.compiling()
 
@@ -31,4 +31,4 @@ class _Herald(event.Listener):  # type: ignore[misc]
         pass
 
 
-event.register("numba:compile", _Herald())
+event.register("numba:compile", _CompileListener())

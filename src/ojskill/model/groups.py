@@ -14,6 +14,7 @@ Stored = Mapping[str, Mapping[str, Any]]
 
 
 def plain(groups: Groups) -> Stored:
+    """Drop the names of the dimensions, and turn scalar arrays into plain numbers."""
     return {
         group: {name: values if values.ndim else values.item() for name, (_, values) in variables.items()}
         for group, variables in groups.items()
@@ -21,5 +22,5 @@ def plain(groups: Groups) -> Stored:
 
 
 def group(values: Mapping[str, Any], axis: str = "") -> dict[str, tuple[tuple[str, ...], Any]]:
-    """Scalars, and vectors along `axis`."""
+    """Make a group of these values, each of which is a scalar or a vector along `axis`."""
     return {name: ((axis,) * np.ndim(value), np.asarray(value)) for name, value in values.items()}

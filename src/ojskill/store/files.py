@@ -12,7 +12,8 @@ from ojskill.errors import InputError
 
 FilePath = str | os.PathLike[str]
 
-_STOPS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]  # Windows lacks the last
+# Windows has no SIGHUP.
+_STOP_SIGNALS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def check_output(path: FilePath, *, kind: str, signature: bytes) -> None:
@@ -70,11 +71,11 @@ def folder_for_output(folder: FilePath) -> Iterator[None]:
 
 @contextmanager
 def _draft(path: FilePath) -> Iterator[tuple[Path, Path]]:
-    """The file that `path` leads to, and an empty one beside it that lasts as long as the block."""
+    """Yield the file that `path` resolves to, and an empty temporary file beside it that is removed afterwards."""
     try:
         target = Path(path).resolve()
         draft = target.parent / f".ojskill-{secrets.token_hex(6)}.tmp"
-        with _stops_put_off():
+        with _signals_deferred():
             draft.touch(exist_ok=False)
             try:
                 yield target, draft
@@ -86,12 +87,12 @@ def _draft(path: FilePath) -> Iterator[tuple[Path, Path]]:
 
 
 @contextmanager
-def _stops_put_off() -> Iterator[None]:
-    """A signal to stop takes effect after the block. SIGTERM would otherwise end the process with no cleaning up."""
+def _signals_deferred() -> Iterator[None]:
+    """Hold back any signal to stop until the block ends. SIGTERM would otherwise leave a temporary file behind."""
     received: list[int] = []
     # Only the main thread may set a handler, and one that was not set from Python could not be put back.
     is_main = threading.current_thread() is threading.main_thread()
-    earlier = {stop: handler for stop in _STOPS if is_main and (handler := signal.getsignal(stop)) is not None}
+    earlier = {stop: handler for stop in _STOP_SIGNALS if is_main and (handler := signal.getsignal(stop)) is not None}
     for stop in earlier:
         signal.signal(stop, lambda number, frame: received.append(number))
     try:

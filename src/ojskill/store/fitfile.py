@@ -138,7 +138,7 @@ def load(path: FilePath) -> Fitted:
 
 
 def _read_group(group: Any) -> dict[str, tuple[tuple[str, ...], NDArray[Any]]]:
-    """Dimensions and coordinates are for other programs, and are left out."""
+    """Read a group's variables. Its dimensions and coordinates are only for other programs, and are left out."""
     return {name: ((), _read_variable(variable)) for name, variable in group.items() if not variable.is_scale}
 
 

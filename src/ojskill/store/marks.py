@@ -41,7 +41,7 @@ def location() -> Path:
 
 
 def read(owner: Owner) -> list[Mark]:
-    """Oldest first. This creates no file."""
+    """Read the owner's marks, oldest first. This creates no file."""
     if not os.path.lexists(location()):
         return []
     with _transaction(write=False) as sql:
@@ -53,7 +53,7 @@ def read(owner: Owner) -> list[Mark]:
 
 
 def change(owner: Owner, *, add: Iterable[Mark] = (), remove: Iterable[Mark] = ()) -> None:
-    """Do all of it or none of it. A mark that is already there is not added again."""
+    """Add and remove marks in one transaction. A mark that is already there is not added again."""
     with _transaction(write=True) as sql:
         if not _has_schema(sql):
             for statement in _SCHEMA:
@@ -72,9 +72,10 @@ def change(owner: Owner, *, add: Iterable[Mark] = (), remove: Iterable[Mark] = (
 
 
 def _sources(sql: sqlite3.Connection, owner: Owner) -> list[bytes]:
-    """A fit also has the marks of any fit of its name that is gone from its folder, since it may be that one, moved.
+    """List the keys under which an owner's marks are stored.
 
-    Those rows stay under the old path, so a fit that is only away for a while loses nothing.
+    A fit may have been moved, so it also gets the marks of any fit of the same name that is gone from its folder. Those
+    rows stay under the old path, in case that fit comes back.
     """
     if isinstance(owner, str):
         return [os.fsencode(owner)]
@@ -92,7 +93,7 @@ def _is_gone_or_leads_to(path: Path, owner: Path) -> bool:
 
 
 def _has_schema(sql: sqlite3.Connection) -> bool:
-    """False for an empty file, which is what a first writer leaves if it is killed."""
+    """Tell whether the table of marks exists, and refuse a foreign or newer file. A killed writer may leave none."""
     (application,) = sql.execute("PRAGMA application_id").fetchone()
     (version,) = sql.execute("PRAGMA user_version").fetchone()
     (tables,) = sql.execute("SELECT count(*) FROM sqlite_master").fetchone()

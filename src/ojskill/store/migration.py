@@ -1,7 +1,7 @@
 """Reading fits of earlier formats.
 
-A `joint` fit of format 1 holds the problems and the history, but no tracker. One of format 2 holds a tracker that took
-practice at its word.
+A `joint` fit of format 1 holds the problems and the history, but no tracker. One of format 2 holds a tracker whose
+coefficients for practice have since been redefined.
 """
 
 import re
@@ -32,7 +32,7 @@ _ITERATIONS_A_ROUND = 10  # over which its movement was measured
 
 
 def as_format_2(groups: Groups, attributes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """All but a joint posterior. Format 1 kept no last tries, and only its credit named a bank's judge."""
+    """Convert all but a joint posterior. Format 1 kept no last tries, and named a bank's judge only in its credit."""
     history, uptake = dict(groups["history"]), dict(groups["uptake"])
     history["last_try"] = (), np.full(len(history["problem"][1]), np.nan)
     uptake["factors"] = uptake.pop("style")

@@ -1,4 +1,4 @@
-"""The text of a cell, on its way in and out."""
+"""Turning cells into text when a table is read, and keeping text from running as a formula when it is written."""
 
 import re
 import unicodedata
@@ -18,8 +18,8 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports protect 0001 from a spreadsheet
 
 
-def harmless(text: str) -> str:
-    """Text that no spreadsheet runs as a formula. `text_of` undoes it."""
+def escape_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula. `text_of` takes it off again."""
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
 
 

@@ -68,7 +68,7 @@ def _replayed(events: list[Any]) -> dict[str, Objects]:
 
 
 def _team_names(teams: Objects) -> dict[str, str]:
-    """Teams may share a name, as when it is their university's."""
+    """Name each team. Teams that share a name, such as their university's, get their id after it."""
     names = {key: text_of(team.get("display_name") or team.get("name")) or key for key, team in teams.items()}
     uses = Counter(name.casefold() for name in names.values())
     return {key: name if uses[name.casefold()] == 1 else f"{name} ({key})" for key, name in names.items()}

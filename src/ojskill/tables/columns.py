@@ -14,8 +14,8 @@ from ojskill.errors import InputError
 from ojskill.tables.cells import text_of
 from ojskill.wording import quoted
 
-Convention = Callable[[str], float]
-"""One convention for turning text into a number. It raises ValueError on text that does not follow it."""
+Parser = Callable[[str], float]
+"""Turns text in one format into a number, and raises ValueError on text in any other."""
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
@@ -56,11 +56,11 @@ class Column:
 
     file: str
     name: str
-    rows: Ints  # as messages number them
+    rows: Ints  # the row numbers that messages show
     codes: Ints
     texts: Texts
     delimiter: str
-    headings: pd.Categorical | None = None  # of each row, if these are the cells of many columns
+    headings: pd.Categorical | None = None  # each cell's column name, if the cells come from many columns
 
     def compact(self) -> "Column":
         """The same column without the texts that no row holds."""
@@ -87,7 +87,7 @@ class Column:
         raise InputError(f"{self.file}, row {self.rows[at]}, column {quoted(name)}: {found} {complaint}")
 
     def as_ids(self) -> "Column":
-        """The column itself, once every row is seen to hold a handle or an id."""
+        """Return the column, after refusing any cell that is empty or holds a control character."""
         if (empty := self.texts == "").any():
             self.refuse(empty, "names nothing. Fill it in, or delete the row.")
         if _CONTROL.search("".join(self.texts)):
@@ -98,9 +98,9 @@ class Column:
     def categorical(self) -> pd.Categorical:
         return pd.Categorical.from_codes(self.codes, categories=pd.Index(self.texts, dtype=object))
 
-    def convert(self, readings: Iterable[Convention], *, unreadable: str, ambiguous: str) -> Floats:
-        """The numbers under the one convention that fits every row. If several fit, they must agree."""
-        tried = [np.array([_attempt(reading, text) for text in self.texts]) for reading in readings]
+    def convert(self, parsers: Iterable[Parser], *, unreadable: str, ambiguous: str) -> Floats:
+        """Parse the column with the one parser that reads every row. If several do, their numbers must agree."""
+        tried = [np.array([_attempt(parser, text) for text in self.texts]) for parser in parsers]
         fitting = [numbers for numbers in tried if not np.isinf(numbers).any()]
         if not fitting:
             self.refuse(min((np.isinf(numbers) for numbers in tried), key=np.count_nonzero), unreadable)
@@ -110,8 +110,8 @@ class Column:
         return fitting[0][self.codes]
 
 
-def _attempt(reading: Convention, text: str) -> float:
+def _attempt(parser: Parser, text: str) -> float:
     try:
-        return reading(text)
+        return parser(text)
     except (ValueError, OverflowError):
         return np.inf

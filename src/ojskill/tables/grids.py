@@ -37,10 +37,10 @@ _MARKUP = re.compile(r"\s*<([!?]|(html|head|body|meta|table|center|div|style|h\d
 
 @dataclass(frozen=True)
 class Grid:
-    """One way to see a source: a sheet of a workbook, or a text file under one delimiter.
+    """The cells of one sheet of a workbook, or of a text file split at one delimiter.
 
-    `chunks(start, texts)` yields the rows from position `start` on, indexed by the row numbers that
-    messages give. Columns are numbered from 0. Those in `texts` are not taken for numbers.
+    `head` holds the first rows as text. `chunks(start, texts)` yields the rows from position `start` on, indexed by the
+    row numbers that messages show. Columns are numbered from 0, and those in `texts` are never parsed as numbers.
     """
 
     head: list[list[str]]
@@ -73,7 +73,7 @@ def open_grids(source: Source, encoding: str | None) -> Iterator[list[Grid]]:
 
 @contextmanager
 def open_source(source: Source, encoding: str | None) -> Iterator[list[Grid] | Json]:
-    """The grids that a source may hold, or its JSON. Any failure to read it, then or later, is an `InputError`."""
+    """Yield each grid that a source may hold, or its JSON. A failure to read it becomes an `InputError`."""
     name = name_of(source)
     try:
         "".encode(encoding or "utf_8")
@@ -118,7 +118,7 @@ def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid] |
 
     if _starts_with(file, b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an xls workbook of the old kind, or is locked by a password. {_FORMATS}")
-    unpacked, lines, sample = _survey(file, raw, name)
+    unpacked, lines, sample = _scan(file, raw, name)
     file.seek(0)
     codec = codec_of(file, sample, encoding)
     file.seek(0)
@@ -136,7 +136,7 @@ def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid] |
     return [_text_grid(text, name, head, lines, delimiter) for delimiter in ",\t;"]
 
 
-def _survey(file: IO[bytes], raw: IO[bytes], name: str) -> tuple[int, int, bytes]:
+def _scan(file: IO[bytes], raw: IO[bytes], name: str) -> tuple[int, int, bytes]:
     """Check the limits in constant memory. Return the size, the number of lines and the first block beyond ASCII."""
     size, lines, sample = 0, 0, b""
     is_json = bool(_JSON.match(file.read(_SNIFFED_CHARACTERS).decode("utf_8_sig", "ignore")))
@@ -194,7 +194,7 @@ def _parse(text: IO[str], delimiter: str, width: int, texts: list[int]) -> Itera
         sep=delimiter,
         names=range(width),
         index_col=False,
-        dtype=dict.fromkeys(texts, object) | {width - 1: "category"},  # that would turn 0001 into 1 in a text
+        dtype=dict.fromkeys(texts, object) | {width - 1: "category"},  # a category would turn the id 0001 into 1
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=True,

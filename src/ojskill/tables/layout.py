@@ -1,4 +1,4 @@
-"""Which way a sheet lies: a row per problem, as a wide table, or a row per user, as a scoreboard."""
+"""Deciding whether a sheet has a row for each problem (a wide table) or for each user (a scoreboard)."""
 
 import re
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ class Layout:
 
 
 def find_sheet(name: str, grids: list[Grid], stated: Mapping[str, str]) -> Table | None:
-    """In the fullest grid, the header is the first row to fill over half the width, as no title does."""
+    """Find the header of a sheet in the fullest grid. Unlike a title, a header fills over half of the width."""
     if not (grids := [grid for grid in grids if any(any(row[1:]) for row in grid.head)]):
         return None
     grid = max(grids, key=lambda grid: sum(any(row[1:]) for row in grid.head))
@@ -49,7 +49,7 @@ def holds_outcomes(table: Table, at: int) -> bool:
 
 
 def is_wide_despite_its_names(table: Table) -> bool:
-    """Whether what looks like a long table's user column holds the results of someone called "student" or "team"."""
+    """Tell whether a column such as "team" holds the results of a user of that name, and not a log's users."""
     user, problem = table.position("user") or 0, table.position("problem") or 0
     if table.stated or user < problem or table.keys[user] in own_keys_of("user") or table.positions("verdict"):
         return False
@@ -57,7 +57,7 @@ def is_wide_despite_its_names(table: Table) -> bool:
 
 
 def has_columns_of_users(table: Table) -> bool:
-    """Whether a table with a problem column cannot be one person's list with a few more columns."""
+    """Tell whether the columns beside the problem ids are users, and not details of one person's list."""
     outcomes = table.positions(*OUTCOME_ROLES)
     if "verdict" in table.stated or table.positions("verdict"):
         return False
@@ -79,7 +79,7 @@ def layout_of(table: Table) -> Layout:
             return Layout(table, at or 0, row_per_user=role == "user")
 
     def named(*roles: str) -> list[int]:
-        return [at for at in table.positions(*roles) if at == first or _is_no_handle(table, at)]
+        return [at for at in table.positions(*roles) if at == first or _is_not_a_user(table, at)]
 
     if problems := named("problem"):
         return Layout(table, problems[0], row_per_user=False)
@@ -98,8 +98,8 @@ def layout_of(table: Table) -> Layout:
     return Layout(table, first, row_per_user=False)
 
 
-def _is_no_handle(table: Table, at: int) -> bool:
-    """In a wide table any name but this one may be a handle, so its cells decide."""
+def _is_not_a_user(table: Table, at: int) -> bool:
+    """In a wide table, any column name but "problem" may be a handle. It is one if its cells are outcomes."""
     return table.keys[at] == "problem" or not holds_outcomes(table, at)
 
 
@@ -120,7 +120,7 @@ def _is_cell_of_a_log(key: str) -> bool:
 
 
 def _possible_users(table: Table, first: int) -> int | None:
-    """The column that may name users in a sheet whose header says neither "user" nor "problem"."""
+    """Find the column that may name users, in a sheet whose header says neither "user" nor "problem"."""
     keys = table.keys
     if {"difficulty", "label"} & set(keys) or any(word in keys[first] for word in ("problem", "task")):
         return None

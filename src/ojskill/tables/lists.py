@@ -41,7 +41,7 @@ def read_problems(source: Source, encoding: str | None = None) -> Problems:
 
 
 def labels_of(ids: Column, column: Column) -> Floats:
-    """The label in each row. Rows of one problem must agree."""
+    """Read the label in each row, and refuse a problem whose rows disagree."""
     words = [text.replace(" ", "").isalpha() and text.casefold() not in {*NO_VALUE, "inf"} for text in column.texts]
     if any(words):
         column.refuse(
@@ -85,7 +85,7 @@ def read_ratings(source: Source, encoding: str | None = None) -> pd.DataFrame:
 
 
 def read_names(source: Source, kind: Literal["user", "problem"], encoding: str | None = None) -> list[str]:
-    """The distinct names, in order, in a table's column of that kind or in a list with no header."""
+    """Read the distinct handles or ids, in order, from a table's column or from a list with no header."""
     with open_grids(source, encoding) as grids:
         return list(dict.fromkeys(_names(source, grids, kind).as_ids().values()))
 

@@ -46,11 +46,9 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
     elif name_key(used.get("time", "")) in keys_of("solve_time", "done") and "verdict" not in table.stated:
         solves = _only(solves, ~np.isnan(solves.time))  # a checklist with a date in place of each tick
     notes += _unread_marks(body, verdicts, grading)
-    renamed = [
-        f"the {role} from {quoted(name)}" for role, name in used.items() if name_key(name) not in own_keys_of(role)
-    ]
-    if renamed:
-        notes.append(f"Took {', '.join(renamed)}.")
+    renamed = {role: name for role, name in used.items() if name_key(name) not in own_keys_of(role)}
+    if sources := ", ".join(f"the {role} from {quoted(name)}" for role, name in renamed.items()):
+        notes.append(f"Took {sources}.")
     return replace(solves, notes=tuple(notes))
 
 
@@ -76,7 +74,7 @@ def _vary_within(values: Ints, groups: Ints) -> bool:
 
 
 def _positions(table: Table) -> dict[str, int]:
-    """The columns to read: by role, and under "?" and a number each that may hold the outcome."""
+    """Choose the columns to read, by role. Each column that may hold the outcome gets a role such as "?3"."""
     found = {role: table.position(role) for role in ("user", "problem", "event")}
     timed = table.positions("time") if "time" in table.stated else table.positions("time", "solve_time")
     found["time"] = next((at for at in timed if could_be_times(table.sample(at))), timed[0] if timed else None)
@@ -86,14 +84,14 @@ def _positions(table: Table) -> dict[str, int]:
     if named:
         found["full_marks"] = table.position("full_marks")
     elif "verdict" not in table.stated:
-        named = [at for at in range(len(table.keys)) if at not in found.values() and not _is_aside(table, at)]
+        named = [at for at in range(len(table.keys)) if at not in found.values() and not _holds_other_data(table, at)]
         # Nameless columns in front are a margin, or the row numbers of a saved data frame.
         named = [at for at in named if any(table.header[: at + 1])]
     return {role: at for role, at in found.items() if at is not None} | {f"?{at}": at for at in named}
 
 
-def _is_aside(table: Table, at: int) -> bool:
-    """Whether its name says that a column holds something else, and its first cells are not all verdicts."""
+def _holds_other_data(table: Table, at: int) -> bool:
+    """Tell whether a column is named as a detail, such as a language, and does not start with verdicts alone."""
     words = {verdict_key(cell) for cell in table.sample(at)}
     if others := {word for word in words if not is_mark(word)}:
         all_verdicts = all(word.isalpha() and (word in VERDICTS or word in STATUSES) for word in others)
@@ -104,7 +102,7 @@ def _is_aside(table: Table, at: int) -> bool:
 
 
 def _without_other_events(body: Body) -> tuple[Body, list[str]]:
-    """A tutor logs hints, edits and single tests among its submissions."""
+    """Keep only the submissions. A tutoring system logs hints, edits and single tests among them."""
     if events := body.columns.get("event"):
         keys = np.array([key_of(text) for text in events.texts], dtype=object)
         for submitting in _SUBMITTING_EVENTS:
@@ -124,7 +122,7 @@ def _keys(column: Column) -> set[str]:
 
 
 def _keys_but_marks(column: Column, grading: Grading) -> set[str]:
-    """Marks have no say in how the other rows are read."""
+    """Return the column's distinct keys without the marks, which must not change how the other rows are read."""
     return {key for key in _keys(column) if not grading.is_mark(key)}
 
 
@@ -139,21 +137,21 @@ def _names_its_outcome(table: Table) -> bool:
 
 
 def _outcome_column(table: Table, columns: dict[str, Column], grading: Grading) -> Column | None:
-    """None only if nothing in the table could be the outcome, or the user says so."""
+    """Choose the column of outcomes. There is none if no column could be one, or if the user says so."""
     candidates = _candidates(columns)
     if _names_its_outcome(table):
-        if rivals := list(_rivals(candidates, grading)):
+        if others := list(_competing_columns(candidates, grading)):
             chosen = candidates[0].name
             raise InputError(
-                f"{table.name} has the columns {quoted(chosen)} and {quoted(rivals[0])}, and either could be the "
-                f"outcome. Choose with {option_for('verdict', chosen)} or {option_for('verdict', rivals[0])}."
+                f"{table.name} has the columns {quoted(chosen)} and {quoted(others[0])}, and either could be the "
+                f"outcome. Choose with {option_for('verdict', chosen)} or {option_for('verdict', others[0])}."
             )
         return candidates[0] if candidates else None
     candidates = [column for column in candidates if _could_be_outcome(column, grading)]
     if not candidates:
         return None
     first, keys = candidates[0], _keys_but_marks(candidates[0], grading)
-    # Verdicts and ticks speak for themselves. A yes or a number could answer any question.
+    # Verdicts and ticks can only be outcomes, but a yes or a number could mean anything.
     is_plain = keys <= VERDICTS.keys() | STATUSES.keys() or keys & grading.stated.keys()
     # Where all else is marks, an empty cell could be a solve or no try at all.
     is_sparse = not keys and any(verdict_key(text) in NO_VALUE for text in first.texts)
@@ -166,8 +164,11 @@ def _outcome_column(table: Table, columns: dict[str, Column], grading: Grading) 
     )
 
 
-def _rivals(candidates: list[Column], grading: Grading) -> Iterator[str]:
-    """A status such as "Completed" or "Submitted" may tell only of the judging, and leave the rest to a score."""
+def _competing_columns(candidates: list[Column], grading: Grading) -> Iterator[str]:
+    """Yield the columns that could hold the outcome as well as the first candidate.
+
+    A status such as "Completed" or "Submitted" may only say that judging has ended, while a score gives the result.
+    """
     if len(candidates) < 2:
         return
     if (submissions := grading.rows_without_marks(candidates[0])).any() and not submissions.all():
@@ -222,7 +223,7 @@ def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading:
     submissions = grading.rows_without_marks(verdicts)
     if not is_checklist and (not only_scores or _has_repeats(solves, submissions)):
         outcome[outcome == UNSOLVED] = FAILED
-        # A column that would be passed over but for its marks leaves the other rows a plain list of solves.
+        # If only its marks made this the outcome column, the other rows are a plain list of solves.
         has_verdicts = _names_its_outcome(table) or _could_be_outcome(verdicts.select(submissions), grading)
         return replace(solves, outcome=outcome, has_verdicts=has_verdicts)
     if not is_checklist:
@@ -232,9 +233,8 @@ def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading:
 
 def _only(solves: Solves, tried: Bools) -> Solves:
     """Keep the tried rows, and list the problems of the others so that the catalogue still has them."""
-    return (
-        solves if tried.all() else replace(solves.select(tried), listed=Problems.of(problem=solves.problem.categories))
-    )
+    listed = None if tried.all() else Problems.of(problem=solves.problem.categories)
+    return replace(solves.select(tried), listed=listed)
 
 
 def _full_marks(solves: Solves, body: Body, grading: Grading) -> Floats:

@@ -9,7 +9,7 @@ from ojskill.records import Solves
 from ojskill.tables.cells import key_of
 
 SOLVED_WITH_HELP = -3
-"""A cell that stands for two rows, a solve and a `helped` mark, until `with_help_apart` makes them."""
+"""A cell that stands for two rows, a solve and a `helped` mark, until `split_helped_solves` makes them."""
 
 LINK_TEXTS = frozenset({"editorial", "hint", "hints", "解説", "ヒント", "题解", "題解", "提示"})
 """Words for `helped` that are also the usual text of a link, so that a column of nothing else may hold no marks."""
@@ -43,7 +43,7 @@ _SOLVED_WITH_HELP = re.compile(
 
 
 def mark_of(key: str) -> int | None:
-    """One of `MARKS`, or `SOLVED_WITH_HELP`; None if the cell is no mark."""
+    """Return the mark that a cell stands for, which may be `SOLVED_WITH_HELP`, or None if it is no mark."""
     if _SOLVED_WITH_HELP.fullmatch(key):
         return SOLVED_WITH_HELP
     return HELPED if _HAD_HELP.fullmatch(key) else _MARK_OF_KEY.get(key)
@@ -53,7 +53,7 @@ def is_mark(key: str) -> bool:
     return mark_of(key) is not None
 
 
-def with_help_apart(solves: Solves) -> Solves:
+def split_helped_solves(solves: Solves) -> Solves:
     """Each row that is `SOLVED_WITH_HELP` becomes a solve, followed by a mark at the same time."""
     helped = solves.outcome == SOLVED_WITH_HELP
     if not helped.any():

@@ -65,7 +65,7 @@ _DETAIL = _phrases_of(_DETAILS)
 
 
 def name_key(name: str) -> str:
-    """A column's name without what people vary, as in "Solved?" and "No."."""
+    """Reduce a column's name for comparison, so that "Solved?" matches "solved" and "No." matches "no"."""
     return key_of(name).rstrip("?:.") or key_of(name)
 
 
@@ -74,10 +74,11 @@ def keys_of(*roles: str) -> list[str]:
 
 
 def own_keys_of(role: str) -> list[str]:
+    """Return the keys of the names that ojskill's manual gives for a role, without those of other systems."""
     return keys_of(role)[: _OWN_NAMES.get(role)]
 
 
-def naming(role: str) -> str:
+def accepted_names(role: str) -> str:
     first, *others = NAMES.get(role, [role])[: _OWN_NAMES.get(role)]
     return f"{first!r} (or {', '.join(others)})" if others else repr(first)
 
@@ -92,10 +93,10 @@ def is_total(key: str) -> bool:
 
 
 def is_tally(key: str) -> bool:
-    """Whether it sums up a row of a scoreboard."""
+    """Tell whether a column of this name sums up a row of a scoreboard, as "Penalty" does."""
     return bool(_TALLY.fullmatch(key))
 
 
 def is_detail(key: str) -> bool:
-    """Whether it describes a user, a problem or a submission, and says nothing of the outcome."""
+    """Tell whether a column of this name describes a user, problem or submission, and not its outcome."""
     return key in _DESCRIBING or bool(_DETAIL.fullmatch(key))

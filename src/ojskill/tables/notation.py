@@ -1,11 +1,11 @@
-"""What the user says of how their tables are written."""
+"""The options that say how a table of solves is written."""
 
 from collections.abc import Collection, Mapping
 from typing import TypedDict
 
 
 class Notation(TypedDict, total=False):
-    """The keywords of everything that reads solves. They mirror the options of the same names."""
+    """The keywords of every function that reads solves. Each mirrors the option of the same name."""
 
     column: Mapping[str, str]  # the name of the user, problem, verdict or time column
     accepted: str | Collection[str]  # more verdicts, of each meaning

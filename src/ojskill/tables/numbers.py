@@ -41,7 +41,7 @@ def numbers_of(column: Column) -> Floats:
 
 
 def _decimal_marks(column: Column) -> str:
-    """The marks that may be the decimal one in this column."""
+    """Return the characters that could be the decimal mark in this column."""
     lines = "\n".join(column.texts)
     # Beside a bare 800, 1,200 is no fraction: a format that pads decimals with zeros pads every number.
     padded = re.search(r"^-?[1-9]\d{0,2}([.,])\d\d0$", lines, re.MULTILINE)

@@ -39,7 +39,7 @@ _SAY_WHICH = "Say what each means with --accepted, --failed or --unjudged."
 
 @dataclass(frozen=True)
 class Grading:
-    """What the user says of outcomes: the meaning of verdicts, and the full marks of problems."""
+    """The rules that the user gives for outcomes: what verdicts mean, and the full marks of problems."""
 
     stated: Mapping[str, int]
     full_marks: float  # of a problem that has none of its own; NaN if it is not given
@@ -57,7 +57,7 @@ class Grading:
         return cls(stated_meanings(notation), full_marks or math.nan, listed)
 
     def full_marks_of(self, problem: pd.Categorical) -> Floats:
-        """For each row. Rows are many and seldom hold scores, so it takes no memory where all agree."""
+        """Return each row's full marks. If all rows agree, as in most logs, the array takes no memory."""
         by_problem = np.array([self.listed.get(name, math.nan) for name in problem.categories], dtype=float)
         if np.isnan(by_problem).all():
             return np.broadcast_to(self.full_marks, len(problem))
@@ -70,10 +70,10 @@ class Grading:
         return np.array([not self.is_mark(verdict_key(text)) for text in column.texts], dtype=bool)[column.codes]
 
     def outcomes(self, column: Column, full_marks: Floats, *, on_sheet: bool, of_scores: bool, hint: str) -> Ints:
-        """The outcome of each row, or else UNSOLVED or SOLVED_WITH_HELP.
+        """Return the outcome or mark of each row, which may also be UNSOLVED or SOLVED_WITH_HELP.
 
-        A sheet has cells such as "+2" and "-1", which in a log are status codes. `hint` is another remedy, for a
-        column that may be the wrong one.
+        `on_sheet` allows cells such as "+2" and "-1", which in a log are status codes. `of_scores` says that the column
+        is named as a score. `hint` ends any error message, in case this is the wrong column.
         """
         keys = [verdict_key(text) for text in column.texts]
         meanings = self._meanings(keys, on_sheet, of_scores)
@@ -102,7 +102,7 @@ class Grading:
         return outcome
 
     def _meanings(self, keys: list[str], on_sheet: bool, of_scores: bool) -> list[int | None]:
-        """What each text means beside the others; None for a score, a status code or anything unknown."""
+        """Look up each text, in the context of the others. A score, status code or unknown word gives None."""
         meanings = [
             self.stated.get(key, meaning_of_cell(key) if on_sheet else _LOGGED.get(key, mark_of(key))) for key in keys
         ]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ojskill.tables.cells import harmless
+from ojskill.tables.cells import escape_formula
 
 # Control codes other than tab and line ends, a lone carriage return, and the marks that reverse the order of text.
 _ACTS_ON_A_TERMINAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
@@ -57,6 +57,6 @@ def _plain(value: Any) -> str | float | None:
 def _csv_cell(value: str | float | None) -> str:
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
-    text = harmless(_escaped(value))
+    text = escape_formula(_escaped(value))
     # The csv module leaves a carriage return or semicolon bare, where a spreadsheet may start a new cell.
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -35,13 +35,13 @@ _ABOUT_A_PROBLEM = re.compile(r"(.+?)(time|tries|attempts|penalty)")  # "A time"
 
 @dataclass(frozen=True)
 class _Cells:
-    """The cells that hold more than a plain no. Cell i is in row `rows[i]` and holds `texts[codes[i]]`."""
+    """The cells of a sheet that are not empty or a plain no. Cell i is in row `rows[i]` and holds `texts[codes[i]]`."""
 
     rows: Ints
     columns: Ints
     codes: Ints
     texts: Texts
-    noes: Ints  # in each column
+    no_counts: Ints  # in each column
 
     @cached_property
     def keys(self) -> list[str]:
@@ -49,13 +49,13 @@ class _Cells:
 
     def count(self, texts: list[bool]) -> Ints:
         """How many cells of each column hold one of the chosen texts."""
-        return np.bincount(self.columns[np.array(texts, dtype=bool)[self.codes]], minlength=len(self.noes))
+        return np.bincount(self.columns[np.array(texts, dtype=bool)[self.codes]], minlength=len(self.no_counts))
 
     def where(self, kept: Bools) -> "_Cells":
         return replace(self, rows=self.rows[kept], columns=self.columns[kept], codes=self.codes[kept])
 
     def worth(self, solved: list[int]) -> Floats:
-        """What each cell adds to a total that counts these meanings as solved."""
+        """Return what each cell would add to a total: its score, or 1 if its meaning is among `solved`."""
         scores = pd.to_numeric(pd.Series([key.replace(",", ".") for key in self.keys]), errors="coerce")
         meanings = np.array([meaning_of_cell(key) for key in self.keys], dtype=float)
         return np.where(np.isnan(meanings), scores.fillna(0), np.isin(meanings, solved))[self.codes]
@@ -74,10 +74,10 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
     ids = described["id"].select(is_body).as_ids()
     if not len(ids.rows):
         raise InputError(f"{table.name} has no rows under its header. Add them or, in a list, put one id to a line.")
-    cells = _under_ids(cells, ids, described["id"], "user" if layout.row_per_user else "problem id")
+    cells = _cells_with_ids(cells, ids, described["id"], "user" if layout.row_per_user else "problem id")
     aside = _set_aside(layout, unread, cells, len(ids.rows), grading)
     kept = sorted(set(unread) - set(aside))
-    _check_is_no_log(layout, ids, kept, aside)
+    _refuse_if_log(layout, ids, kept, aside)
     cells = cells.where(np.isin(cells.columns, kept))
 
     headings = [_SOLVERS_IN_HEADING.sub("", name) if layout.row_per_user else name for name in table.header]
@@ -113,22 +113,22 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
 
 
 def _read_cells(table: Table, positions: list[int], grading: Grading) -> _Cells:
-    vocabulary, noes = Vocabulary(), np.zeros(len(table.header), np.int64)
+    vocabulary, no_counts = Vocabulary(), np.zeros(len(table.header), np.int64)
     parts = [np.empty((3, 0), np.int32)]
     for chunk in table.chunks(positions):
         codes = vocabulary.encode(chunk[positions].to_numpy().ravel()).reshape(len(chunk), len(positions))
         keys = map(verdict_key, vocabulary.texts())
         is_no = [key not in grading.stated and (key in NO_VALUE or ANSWERS.get(key) == UNSOLVED) for key in keys]
         filled = ~np.array(is_no)[codes]
-        noes[positions] += np.count_nonzero(~filled & (codes > 0), axis=0)
+        no_counts[positions] += np.count_nonzero(~filled & (codes > 0), axis=0)
         row, column = np.nonzero(filled)
         parts.append(np.array([chunk.index[row], np.array(positions)[column], codes[filled]], np.int32))
     rows, columns, codes = np.concatenate(parts, axis=1)
-    return _Cells(rows, columns, codes, vocabulary.texts(), noes)
+    return _Cells(rows, columns, codes, vocabulary.texts(), no_counts)
 
 
 def _totals_and_headers(ids: Column, cells: _Cells, heading: str) -> Bools:
-    """The rows that are no user and no problem. "Sum" may be a problem, unless its row holds counts."""
+    """Find the rows of totals and repeated headers. A row named "Sum" is a problem, unless it holds counts."""
     keys = np.array([name_key(text) for text in ids.texts], dtype=object)[ids.codes]
     unknown = np.array([not is_known_cell(key) for key in cells.keys])[cells.codes]
     doubtful = np.isin(keys, ["sum", "count", "solved", *keys_of("full_marks"), name_key(heading)])
@@ -136,7 +136,7 @@ def _totals_and_headers(ids: Column, cells: _Cells, heading: str) -> Bools:
     return np.where(doubtful, np.isin(ids.rows, cells.rows[unknown]), totals)
 
 
-def _under_ids(cells: _Cells, ids: Column, every_id: Column, kind: str) -> _Cells:
+def _cells_with_ids(cells: _Cells, ids: Column, every_id: Column, kind: str) -> _Cells:
     if len(ids.codes) > 2 and set(ids.texts) <= {"0", "1"}:
         raise InputError(f"{ids.file} has only 0 and 1 in its first column. Put the {kind}s there.")
     solved = np.array([meaning_of_cell(key) in (ACCEPTED, SOLVED_WITH_HELP) or is_number(key) for key in cells.keys])[
@@ -148,7 +148,7 @@ def _under_ids(cells: _Cells, ids: Column, every_id: Column, kind: str) -> _Cell
 
 
 def _set_aside(layout: Layout, positions: list[int], cells: _Cells, height: int, grading: Grading) -> list[int]:
-    """The columns that are no problem of a scoreboard, or no user of a wide table."""
+    """Find the columns that hold no results, such as ranks, totals, real names and links."""
     table, keys = layout.table, cells.keys
     filled = np.bincount(cells.columns, minlength=len(table.header))
     known = [is_known_cell(key) or key in grading.stated for key in keys]
@@ -165,11 +165,11 @@ def _set_aside(layout: Layout, positions: list[int], cells: _Cells, height: int,
         key = table.keys[at]
         if is_total(key) or key in outcome_keys:
             return not (layout.row_per_user and table.header[at] in grading.listed)
-        only_marks = 0 < marks[at] == filled[at] and not cells.noes[at]
+        only_marks = 0 < marks[at] == filled[at] and not cells.no_counts[at]
         if only_marks and (is_detail(key) or is_mark(key)) and table.header[at] not in grading.listed:
             return True  # notes, and the texts of links, may read like marks
         if not layout.row_per_user:  # a handle may be any word, so its cells decide
-            is_user = results[at] == filled[at] and results[at] + cells.noes[at] > 0 and ones[at] < height
+            is_user = results[at] == filled[at] and results[at] + cells.no_counts[at] > 0 and ones[at] < height
             return not is_user and (is_detail(key) or (is_tally(key) and results[at] < filled[at]))
         if table.header[at] in grading.listed or ticks[at] == filled[at] > 0:
             return False
@@ -183,7 +183,7 @@ def _set_aside(layout: Layout, positions: list[int], cells: _Cells, height: int,
     def describes(at: int) -> bool:
         texts = cells.texts[np.unique(cells.codes[cells.columns == at])]
         is_prose = sum(any(map(str.isalpha, text)) for text in texts) > 1
-        return bool(is_prose and 2 * words[at] > filled[at] + cells.noes[at])
+        return bool(is_prose and 2 * words[at] > filled[at] + cells.no_counts[at])
 
     # Under any name, words in front of the results describe the rows.
     leading = next((count for count, at in enumerate(rest) if not describes(at)), 0)
@@ -207,8 +207,8 @@ def _sums_up(total: int, positions: list[int], cells: _Cells) -> bool:
     return balances(cells.worth([ACCEPTED])) or balances(cells.worth([ACCEPTED, SOLVED_WITH_HELP]))
 
 
-def _check_is_no_log(layout: Layout, ids: Column, kept: list[int], aside: list[int]) -> None:
-    """A log whose user or problem column has an unknown name must not pass for a sheet."""
+def _refuse_if_log(layout: Layout, ids: Column, kept: list[int], aside: list[int]) -> None:
+    """Refuse a log whose user or problem column has an unknown name, which would otherwise pass for a sheet."""
     table = layout.table
     ranked = layout.row_per_user and (bool(table.positions("rank")) or any(map(is_total, table.keys)))
     has_outcome = any(table.keys[at] in keys_of(*OUTCOME_ROLES) for at in aside)

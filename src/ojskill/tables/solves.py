@@ -10,13 +10,13 @@ from ojskill.records import Problems, Solves
 from ojskill.tables.grids import Grid, Json, Source, name_of, open_source
 from ojskill.tables.layout import find_sheet, has_columns_of_users, is_wide_despite_its_names, layout_of
 from ojskill.tables.long import every_row_solved, read_long
-from ojskill.tables.marks import with_help_apart
-from ojskill.tables.names import naming
+from ojskill.tables.marks import split_helped_solves
+from ojskill.tables.names import accepted_names
 from ojskill.tables.notation import Notation
 from ojskill.tables.outcomes import Grading
 from ojskill.tables.replies import read_json
 from ojskill.tables.sheets import read_sheet
-from ojskill.tables.table import Body, find_bare_list, find_table, stated_columns, what_it_has
+from ojskill.tables.table import Body, describe_columns, find_bare_list, find_table, stated_columns
 
 
 def read_solves(
@@ -38,7 +38,7 @@ def read_solves(
             raise InputError(f"{name} is not a table of solves: it is empty. Check that it was saved whole.")
         stated = stated_columns(name, content, notation.get("column") or {})
         may_be_bare = not isinstance(source, pd.DataFrame)
-        return with_help_apart(_read_grids(name, content, stated, grading, default_user, may_be_bare))
+        return split_helped_solves(_read_grids(name, content, stated, grading, default_user, may_be_bare))
 
 
 def _read_grids(
@@ -61,7 +61,7 @@ def _read_grids(
     if sheet := find_sheet(name, grids, stated):
         return read_sheet(layout_of(sheet), grading)
     raise InputError(
-        f"{name} is not a table of solves: {what_it_has(grids)}. "
-        f"Give it a header with the columns {naming('user')} and {naming('problem')}, "
+        f"{name} is not a table of solves: {describe_columns(grids)}. "
+        f"Give it a header with the columns {accepted_names('user')} and {accepted_names('problem')}, "
         "or problem ids in the first column and a 0/1 column for each user."
     )

@@ -12,8 +12,8 @@ from ojskill.data import Bools, Floats
 from ojskill.errors import InputError
 from ojskill.tables.columns import Column, Vocabulary
 from ojskill.tables.grids import TOO_MANY_CELLS, Grid
-from ojskill.tables.names import keys_of, name_key, naming
-from ojskill.tables.times import EARLIEST, plain_times, times_of
+from ojskill.tables.names import accepted_names, keys_of, name_key
+from ojskill.tables.times import EARLIEST, machine_times, times_of
 from ojskill.wording import quoted, some
 
 NO_COLUMN = ""
@@ -46,7 +46,7 @@ class Table:
         return [name_key(cell) for cell in self.header]
 
     def positions(self, *roles: str) -> list[int]:
-        """The columns with a name of these roles, the likeliest first."""
+        """Find the columns whose names belong to these roles, the likeliest first."""
         return [self.keys.index(key) for role in roles for key in _keys_for(role, self.stated) if key in self.keys]
 
     def position(self, role: str) -> int | None:
@@ -73,7 +73,7 @@ class Table:
             yield chunk
 
     def read(self, *roles: str) -> Body:
-        """The columns of those roles that the table has."""
+        """Read the column of each of these roles, where the table has one."""
         return self.read_at({role: at for role in roles if (at := self.position(role)) is not None})
 
     def read_at(self, positions: Mapping[str, int]) -> Body:
@@ -86,7 +86,7 @@ class Table:
         plain = {role: bytearray() for role in positions if role in _TIME_ROLES}
         row_numbers = bytearray()
         for chunk in self.chunks([at for role, at in positions.items() if role not in plain]):
-            times = {role: plain_times(chunk[positions[role]]) for role in plain}
+            times = {role: machine_times(chunk[positions[role]]) for role in plain}
             found = {role: np.zeros(len(chunk), np.int32) for role in positions}
             empty, header_again = np.ones((2, len(chunk)), dtype=bool)
             for role, at in positions.items():
@@ -141,7 +141,7 @@ def _keys_for(role: str, stated: Mapping[str, str]) -> list[str]:
 
 
 def stated_columns(name: str, grids: list[Grid], column: Mapping[str, str]) -> dict[str, str]:
-    """The key of the column that the user names for each field. "none" is no column, or one without a name."""
+    """Check `--column`, and return the key of the name that it gives to each field. "none" becomes `NO_COLUMN`."""
     if unknown := [str(role) for role in column if role not in _SOLVE_FIELDS]:
         raise InputError(f"--column takes the fields {', '.join(_SOLVE_FIELDS)}, not {some(unknown)}.")
     stated = {role: name_key(str(given)) for role, given in column.items()}
@@ -152,7 +152,7 @@ def stated_columns(name: str, grids: list[Grid], column: Mapping[str, str]) -> d
         if key in ("none", NO_COLUMN):
             stated[role] = NO_COLUMN
         elif key not in present:
-            raise InputError(f"{name} has no column {given}: {what_it_has(grids)}. Correct --column.")
+            raise InputError(f"{name} has no column {given}: {describe_columns(grids)}. Correct --column.")
         elif list(stated.values()).count(key) > 1:
             raise InputError(f"--column gives {given} to two fields. Keep one.")
     return stated
@@ -185,11 +185,11 @@ def _names_all(row: list[str], wanted: list[set[str]]) -> bool:
 def require_table(name: str, grids: list[Grid], *roles: str) -> Table:
     if table := find_table(name, grids, *roles):
         return table
-    needs = " and ".join(f"a column {naming(role)}" for role in roles)
-    raise InputError(f"{name} needs {needs}, but {what_it_has(grids)}. Add or rename the header.")
+    needs = " and ".join(f"a column {accepted_names(role)}" for role in roles)
+    raise InputError(f"{name} needs {needs}, but {describe_columns(grids)}. Add or rename the header.")
 
 
-def what_it_has(grids: list[Grid]) -> str:
+def describe_columns(grids: list[Grid]) -> str:
     filled = ([cell for cell in row if cell] for grid in grids for row in grid.head[: grid.header_rows])
     fullest = max(filled, key=len, default=[])
     return f"its columns are {some(fullest, 12)}" if fullest else "it is empty"

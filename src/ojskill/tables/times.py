@@ -19,7 +19,7 @@ from ojskill.tables.columns import Column
 from ojskill.tables.numbers import LARGEST, number
 from ojskill.wording import quoted
 
-EARLIEST = 365 * DAY  # before this lies only a system's zero, which stands for no time, in one zone or another
+EARLIEST = 365 * DAY  # an earlier time is a zero in some time zone, which systems write for an unknown time
 _LATEST = 1e11  # as seconds the year 5138, and as milliseconds 1973
 _SPREADSHEET_1970 = 25_569  # spreadsheets count days from 1899-12-30
 _SPREADSHEET_DAYS = (32_874, 54_789)  # 1990 to 2050
@@ -35,8 +35,8 @@ _ZERO_DATE = "0000-00-00"  # MySQL's
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 
 
-def plain_times(cells: "pd.Series[Any]") -> Floats:
-    """The cells that are numbers or ISO dates, at array speed; NaN for the others."""
+def machine_times(cells: "pd.Series[Any]") -> Floats:
+    """Parse the cells that are numbers or ISO dates, which pandas does quickly. The other cells give NaN."""
     if pd.api.types.is_datetime64_any_dtype(cells):
         return _since_1970(cells)
     if not pd.api.types.is_numeric_dtype(cells):
@@ -55,12 +55,12 @@ def _since_1970(cells: "pd.Series[Any]") -> Floats:
 
 
 def could_be_times(cells: list[str]) -> bool:
-    """Whether these first cells of a column are not all running times or times of day."""
+    """Tell whether a column's first cells could be dates, and are not all running times or times of day."""
     return not all(_DURATION.fullmatch(cell) for cell in cells) or not cells
 
 
 def times_of(plain: Floats, rest: Column, other_remedy: str = "") -> Floats:
-    """Unix seconds, from the cells that `plain_times` read and the text of the rest."""
+    """Return Unix seconds. `plain` is what `machine_times` parsed, and `rest` holds the cells that it could not."""
     if any(rest.texts):
         spelled = rest.convert(
             [partial(_instant, order=order) for order in _ORDERS],

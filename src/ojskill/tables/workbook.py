@@ -52,7 +52,7 @@ def _check_size(archive: zipfile.ZipFile, name: str, packed: int) -> None:
 
 
 def _extent(xml: bytes) -> int:
-    """At least the number of cells in the rectangle from A1 to a sheet's farthest value."""
+    """Return an upper bound on the cells in the rectangle from A1 to a sheet's farthest value."""
     width = max(map(_column_number, set(_COLUMN.findall(xml))), default=0)
     height = max(map(int, set(_ROW.findall(xml))), default=0)
     if _CELL_WITHOUT_ADDRESS.search(xml):  # such a cell lies just after the one before it

@@ -26,7 +26,7 @@ from ojskill.progress import Progress, silent
 CHAINS = 4
 WALK_EVERY = 8
 
-_MEETING_THINS = np.repeat(np.arange(2, 10), 2).tolist()
+_WARM_UP_THINS = np.repeat(np.arange(2, 10), 2).tolist()
 _BATCH_WORK = 10**7  # about a tenth of a second, after which Ctrl-C is noticed
 
 
@@ -36,7 +36,7 @@ def sweep_work(counts: Counts) -> int:
 
 
 class Chains:
-    """The chains count skill in spreads from the mean label, so that they behave alike on any judge."""
+    """The sampler. It measures skill in standard deviations of the labels, so that it behaves alike on any judge."""
 
     def __init__(self, counts: Counts, model: Model, priors: Priors, seed: int) -> None:
         self._centre, self._spread = centre_and_spread(counts)
@@ -100,12 +100,12 @@ class Chains:
         return Draws(shared, *users)
 
     def warm_up(self, progress: Progress = silent) -> None:
-        """Short rounds until the chains have met, then two longer ones that fit the proposals closely."""
+        """Run short rounds until the chains agree, and then two longer ones that fit the proposals closely."""
 
         def report(share: float) -> None:
             progress("Warming up", None)
 
-        for thin in _MEETING_THINS:
+        for thin in _WARM_UP_THINS:
             draws = self.run(32, thin, report, walk_every=2)
             self.adapt(draws)
             if np.nanmax(r_hat(draws.shared[..., self.target.priors[:, 0] != Family.FIXED])) < 1.2:
@@ -114,7 +114,7 @@ class Chains:
             self.adapt(self.run(length, 3, report, walk_every=4))
 
     def shared_in_points(self, draws: Draws) -> Floats:
-        """Vectors of shared parameters, as (chain, draw, parameter)."""
+        """Convert the shared parameters from the sampler's scale to label points, as (chain, draw, parameter)."""
         values = draws.shared.copy()
         positive = np.arange(values.shape[2]) != LOCATION
         values[..., positive] = np.exp(values[..., positive])

@@ -80,7 +80,7 @@ def max_sweeps(counts: Counts) -> int:
 
 
 def _draws_per_chain(users: int) -> int:
-    """Fewer draws are kept of more users, so that memory and the fit file stay modest."""
+    """Keep fewer draws when there are more users, so that memory and the fit file stay modest."""
     return 2048 if users <= 20 else 1024 if users <= 300 else 512
 
 
@@ -118,7 +118,7 @@ def _by_name(model: Model, priors: Priors, shared: Floats) -> tuple[dict[str, Fl
 
 
 def _shortfall(rows: Floats) -> Floats:
-    """About how many times as long the chains must be: ESS and 1 / (R-hat - 1) grow with their length."""
+    """Estimate by what factor the chains must grow to converge. ESS and 1 / (R-hat - 1) rise with their length."""
     shortfall = np.maximum(MIN_ESS / rows[:, _ESS], (rows[:, _R_HAT] - 1) / (MAX_R_HAT - 1))
     return np.where(np.isnan(shortfall), np.inf, shortfall)
 

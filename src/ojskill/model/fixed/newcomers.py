@@ -42,7 +42,7 @@ def skill_distribution(normal_skills: bool) -> tuple[Callable[[Floats], Floats],
 
 
 def even_shares(count: int) -> Floats:
-    """Numbers that fill (0, 1) evenly, in an order that has nothing to do with any other."""
+    """Spread numbers evenly over (0, 1), in golden-ratio order so that they correlate with no sorted array."""
     return np.asarray((0.5 + _GOLDEN_RATIO * np.arange(count)) % 1)
 
 
@@ -69,7 +69,10 @@ def draw_newcomers(model: Model, normal_skills: bool, counts: Counts, shared: Fl
 
 
 def _draw_on_grid(model: Model, normal_skills: bool, counts: Counts, shared: Floats, offset: float) -> Floats:
-    """As (skill or try rate, draw, user). A cell weighs its prior mass times its middle's likelihood."""
+    """Draw skills and try rates under one vector of shared parameters, as (skill or try rate, draw, user).
+
+    Each cell of the grid is weighted by its prior mass times the likelihood at its middle.
+    """
     cumulative, quantile = skill_distribution(normal_skills)
     reach = advantage_for(model, 1e6) / shared[STEEPNESS]
     inner = _skill_edges(counts.labels, reach)
@@ -97,7 +100,7 @@ def _draw_on_grid(model: Model, normal_skills: bool, counts: Counts, shared: Flo
 
 
 def _merge_within_cells(counts: Counts, edges: Floats) -> Counts:
-    """Take labels that the grid cannot tell apart for their mean, so that the work has a bound."""
+    """Replace the labels within each cell of the grid by their mean, which bounds the work."""
     _, first = np.unique(np.searchsorted(edges, counts.labels), return_index=True)
     problems = np.add.reduceat(counts.problems, first)
     labels = np.add.reduceat(counts.labels * counts.problems, first) / problems

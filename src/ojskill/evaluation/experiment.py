@@ -1,4 +1,4 @@
-"""What the tests of one report card share: the seed, the progress bar, the notes, and how models are fitted."""
+"""What each test of the report card runs with: its name, the seed, the progress bar, the notes, and model fitting."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,7 @@ from ojskill.wording import counted
 MEDIAN = np.array([0.5])
 ACTIVE_SOLVES = 10  # a user with fewer says too little to be a test case
 FEWEST_CASES = 10
-MOST_USERS = 5000  # in a test that the least active users hardly bear on
+MOST_USERS = 5000  # some tests keep only this many, since the least active users hardly affect them
 
 _FIXED_MODELS: tuple[Model, ...] = ("irt", "normal")
 _FIXED_USERS, _FIXED_LEVELS = 1000, 30
@@ -28,7 +28,9 @@ class UnsupportedError(Exception):
 
 
 @dataclass(frozen=True)
-class Examiner:
+class Experiment:
+    """One run of one test."""
+
     test: str
     seed: int = 0
     progress: Progress = silent
@@ -40,14 +42,14 @@ class Examiner:
     def note(self, text: str) -> None:
         self.notes.append(f"{self.test.capitalize()}: {text}")
 
-    def doing(self, work: str) -> None:
+    def announce(self, work: str) -> None:
         self.progress(f"{self.test.capitalize()}: {work}", None)
 
     def fit(self, data: Dataset, model: Model = "joint") -> Posterior:
-        return fit_posterior(data, model=model, seed=self.seed, progress=lambda *_: self.doing(f"fitting {model}"))
+        return fit_posterior(data, model=model, seed=self.seed, progress=lambda *_: self.announce(f"fitting {model}"))
 
     def fixed_fits(self, data: Dataset, wanted: Ints) -> Iterator[tuple[Model, Posterior, Ints]]:
-        """Each fixed-label model that can be fitted to a sample of the wanted users, with that sample."""
+        """Fit `irt` and `normal` to a sample of the wanted users. Yield each one's name, posterior and sample."""
         history, label = data.history, data.catalogue.label
         solves = history.keep(~np.isnan(label[history.problem])).solved_counts()
         users = at_most(_FIXED_USERS, wanted[solves[wanted] >= ACTIVE_SOLVES], self.rng())
@@ -58,7 +60,7 @@ class Examiner:
             f"irt and normal ran on {counted(len(users), 'user')} with at least {ACTIVE_SOLVES} solves of labelled "
             "problems. Any rows marked 'sample' hold just the cases that every method can rate."
         )
-        sample = Dataset(replace(data.catalogue, label=coarse(label, _FIXED_LEVELS)), history.select(users))
+        sample = Dataset(replace(data.catalogue, label=binned(label, _FIXED_LEVELS)), history.select(users))
         for model in _FIXED_MODELS:
             try:
                 yield model, self.fit(sample, model), users
@@ -66,8 +68,8 @@ class Examiner:
                 self.note(f"{model} did not converge, and is left out. {str(error).splitlines()[0]}")
 
 
-def coarse(label: Floats, levels: int) -> Floats:
-    """Labels with at most so many distinct values, on which the sampler's time depends: each is its bin's mean."""
+def binned(label: Floats, levels: int) -> Floats:
+    """Replace each label by the mean of its bin, since the sampler's time grows with the distinct labels."""
     known = ~np.isnan(label)
     distinct, level = np.unique(label[known], return_inverse=True)
     bins = level * min(levels, len(distinct)) // len(distinct)
