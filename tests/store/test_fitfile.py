@@ -129,6 +129,20 @@ def test_damage_anywhere_gives_a_message_or_the_same_answer(tmp_path):
     assert refused > 40
 
 
+@pytest.mark.parametrize("kind", ["text", "scalar"])
+def test_one_changed_byte_in_an_id_or_a_coefficient_is_refused(tmp_path, kind):
+    path = tmp_path / "fit.nc"
+    ojskill.load(FIXTURES / "fit-v2-joint.nc").save(path)
+    content = bytearray(path.read_bytes())
+    with h5py.File(path) as file:
+        scalar = next(variable for variable in file["coefficients"].values() if variable.shape == ())
+        place = content.index(file["problems/ids"][0]) if kind == "text" else scalar.id.get_offset()
+    content[place] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        ojskill.load(path)
+
+
 def test_a_newer_foreign_or_missing_file_is_named(tmp_path):
     path = tmp_path / "fit.nc"
     with pytest.raises(InputError, match="Cannot read"):

@@ -1,6 +1,7 @@
 """A fit as one netCDF file. docs/commands.md describes the groups."""
 
 import io
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -23,6 +24,7 @@ from ojskill.store.files import FilePath, check_output, write_whole
 FORMAT_VERSION = 3
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_PACKING = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
 _ATTRIBUTES = ("model", "labels", "bank_of", "credit")
 _CATALOGUE = [field.name for field in fields(Catalogue) if field.name not in ("twins", "held_by")]
 
@@ -59,13 +61,17 @@ def _write_group(group: Any, variables: Mapping[str, tuple[tuple[str, ...], NDAr
     for axis in sizes.keys() & {"chain", "draw"}:
         group.create_variable(axis, (axis,), data=np.arange(sizes[axis]))
     for name, (axes, values) in variables.items():
-        if values.dtype == object:
-            group.create_variable(name, axes, dtype=h5py.string_dtype(), data=values)
-            continue
-        # HDF5's Fletcher-32 checksum turns silent damage into an error.
-        packing = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
         stored = values.astype(np.int8) if values.dtype == bool else values
-        group.create_variable(name, axes, data=stored, **(packing if axes and values.size else {}))
+        if values.dtype != object and axes and values.size:
+            group.create_variable(name, axes, data=stored, **_PACKING)
+        else:
+            dtype = h5py.string_dtype() if values.dtype == object else stored.dtype
+            group.create_variable(name, axes, dtype=dtype, data=stored).attrs["crc32"] = _crc32(stored)
+
+
+def _crc32(values: NDArray[Any]) -> int:
+    """HDF5's own checksum covers only arrays of numbers, so texts and scalars carry this one as an attribute."""
+    return zlib.crc32("\0".join(values).encode() if values.dtype == object else values.tobytes())
 
 
 def _texts(values: Any) -> Texts:
@@ -146,7 +152,10 @@ def _read_variable(variable: Any) -> NDArray[Any]:
     # HDF5 reads a chunk that a damaged index has lost as zeros, with no checksum. Asking for it by place raises.
     for chunk in variable.iter_chunks() if variable.chunks and variable.size else ():
         variable.id.read_direct_chunk(tuple(axis.start for axis in chunk))
-    return np.asarray(variable.asstr()[()] if variable.dtype == object else variable[()])
+    values = np.asarray(variable.asstr()[()] if variable.dtype == object else variable[()])
+    if not variable.chunks and "crc32" in variable.attrs and variable.attrs["crc32"] != _crc32(values):
+        raise ValueError(f"{variable.name} fails its checksum")
+    return values
 
 
 def _posterior_class(model: str) -> type[Posterior]:
