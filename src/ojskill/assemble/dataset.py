@@ -72,6 +72,7 @@ def assemble(
         users=accounts.names[users],
         last_time=last_of_account[users],
         aliases=accounts.aliases(users),
+        marks=Marks.of(),
         round_submissions=round_submissions(solves, log, catalogue, user_of, problem_of, rows & submissions),
         **entries_of(log, user_of, problem_of, rows & submissions, int(users.sum())),
     ).with_marks(
