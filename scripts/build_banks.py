@@ -1,6 +1,7 @@
 """Rebuild the bundled banks: `python scripts/build_banks.py DATA [JUDGE...]`.
 
 DATA holds the folders aoj-2020, atcoder-2018, atcoder-2021, codeforces-2019, codeforces-2024 and catalogues-2026.
+The bank of any other judge is fitted to DATA/JUDGE.sqlite, which `ojskill fetch JUDGE --db` makes.
 """
 
 import gzip
@@ -14,8 +15,10 @@ import pandas as pd
 
 from ojskill import banks
 from ojskill.api.inputs import FitFiles
+from ojskill.banks.copies import bundled_path
 from ojskill.data import Dataset, History
 from ojskill.fitted import Fitted, fit_dataset
+from ojskill.judges import JUDGES, judge_named
 from ojskill.model.tracker.tracker import BEGINNER_QUANTILE
 from ojskill.model.uptake import Uptake
 from ojskill.progress import silent
@@ -98,13 +101,19 @@ def atcoder(data: Path) -> Fitted:
     return _for_strangers(bank, beginner_mean=beginner)
 
 
+def _from_fetched(judge: str, data: Path) -> Fitted:
+    fitted = fit_dataset(FitFiles(judge=judge).dataset(data / f"{judge}.sqlite", silent))
+    credit = f"The {judge} bank is fitted to the histories of {len(fitted.data.history):,} users."
+    return replace(_distilled(judge, fitted, credit), skill_percentiles=NO_PERCENTILES)
+
+
 def main(data: Path, judges: list[str]) -> None:
-    for build in (aoj, atcoder, codeforces):
-        if build.__name__ in judges or not judges:
-            bank, path = build(data), Path(banks.__file__).with_name(f"{build.__name__}.nc")
-            fitfile.save(bank, path)
-            offered = f"{bank.offered.sum():,} of {len(bank.offered):,} problems on offer"
-            print(f"{path.name}: {offered}, {path.stat().st_size:,} bytes")
+    recipes = {"aoj": aoj, "atcoder": atcoder, "codeforces": codeforces}
+    for judge in [judge_named(name).name for name in judges or JUDGES]:
+        bank, path = recipes[judge](data) if judge in recipes else _from_fetched(judge, data), bundled_path(judge)
+        fitfile.save(bank, path)
+        offered = f"{bank.offered.sum():,} of {len(bank.offered):,} problems on offer"
+        print(f"{path.name}: {offered}, {path.stat().st_size:,} bytes")
 
 
 if __name__ == "__main__":

@@ -7,10 +7,10 @@ from ojskill.errors import ConvergenceError, InputError, OjskillError, ServiceEr
 
 if TYPE_CHECKING:
     from ojskill.api.evaluation import evaluate
-    from ojskill.api.fetching import fetch
     from ojskill.api.fit import Fit, fit, load
     from ojskill.api.simulation import simulate
-    from ojskill.api.update import update
+    from ojskill.banks.update import update
+    from ojskill.fetching import fetch
 
 __all__ = [
     "ConvergenceError",
@@ -28,20 +28,20 @@ __all__ = [
 
 # Imported on first use, so that `ojskill --help` does not wait for numba and pandas.
 _HOMES = {
-    "Fit": "fit",
-    "fit": "fit",
-    "load": "fit",
-    "evaluate": "evaluation",
+    "Fit": "api.fit",
+    "fit": "api.fit",
+    "load": "api.fit",
+    "evaluate": "api.evaluation",
     "fetch": "fetching",
-    "simulate": "simulation",
-    "update": "update",
+    "simulate": "api.simulation",
+    "update": "banks.update",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'ojskill' has no attribute {name!r}")
-    return getattr(import_module(f"ojskill.api.{_HOMES[name]}"), name)
+    return getattr(import_module(f"ojskill.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

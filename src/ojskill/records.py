@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ojskill.data import Bools, Floats, Ints
-from ojskill.fetched import Problem
+from ojskill.judges.records import Problem
 
 NUMBER_FIELDS = ("label", "released", "ends", "logged_from", "full_marks")
 TEXT_FIELDS = ("title", "contest", "url", "tags", "same_as")

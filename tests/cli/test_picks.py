@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 import ojskill
 from ojskill import results
-from ojskill.api import hosts
+from ojskill.api import offering
 from ojskill.cli import main
 from ojskill.data import Catalogue
 
@@ -173,7 +173,7 @@ def test_an_unknown_judge_is_refused(judge):
 )
 def test_the_evidence_that_tells_a_judge(ids, known, host):
     texts = {name: np.array(values, dtype=object) for name, values in {"ids": ids, **known}.items()}
-    found = hosts.host_of(Catalogue.of(**texts))
+    found = offering.judge_of(Catalogue.of(**texts))
     assert (found and found.name) == host
 
 
@@ -206,5 +206,6 @@ def test_one_user_gets_the_row_that_they_have_among_all(private):
 
 def test_picks_from_a_bank_need_no_compiler(tmp_path):
     (tmp_path / "mine.csv").write_text("problem\n4A\n")
-    code = "import sys, ojskill; ojskill.load('codeforces').recommend(solved='mine.csv'); print('numba' in sys.modules)"
+    code = "import sys, ojskill; slow = 'numba', 'httpx', 'ojskill.fetching'\n"
+    code += "ojskill.load('codeforces').recommend(solved='mine.csv'); print(any(map(sys.modules.get, slow)))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).strip() == "False"

@@ -2,8 +2,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from ojskill.fetching.client import Client
 from ojskill.judges import JUDGES
-from ojskill.judges.client import Client
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import ojskill
-from ojskill.api.fetching import stored_problems
-from ojskill.judges import atcoder, codeforces, codeforces_rounds
+from ojskill.judges import atcoder, codeforces
+from ojskill.store.solves import stored_problems
 from tests.judges.fake import Reply
 
 ROUTES = {
@@ -92,8 +92,8 @@ def test_codeforces_agrees_with_the_table_made_from_the_same_replies(serve_whole
 def test_the_listed_special_rounds_are_those_that_their_names_give(saved):
     contests = codeforces.parse_contests(json.loads(saved("codeforces-contest.list")))
     unlisted = 10_000
-    by_name = {number for number, each in contests.items() if codeforces_rounds.is_special(unlisted, name=each.name)}
-    assert {number for number in contests if codeforces_rounds.is_special(int(number))} == by_name
+    by_name = {number for number, each in contests.items() if codeforces.is_special(unlisted, name=each.name)}
+    assert {number for number in contests if codeforces.is_special(int(number))} == by_name
 
 
 def test_no_problem_of_a_rated_division_is_taken_for_special(saved):

@@ -7,8 +7,8 @@ import httpx
 import pytest
 
 from ojskill.errors import InputError, ServiceError
+from ojskill.fetching import client as module
 from ojskill.judges import JUDGES
-from ojskill.judges import client as module
 from tests.judges.fake import OUTAGE_PAGE, Reply, redirect
 
 

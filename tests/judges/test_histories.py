@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from ojskill.api.fetching import fetch, histories, stored_problems
 from ojskill.constants import ACCEPTED
 from ojskill.errors import InputError, ServiceError
+from ojskill.fetching import fetch, histories
 from ojskill.judges import JUDGES
 from ojskill.store.database import connect
+from ojskill.store.solves import stored_problems
 from ojskill.tables import read_solves
 from tests.judges.fake import EPOCH, OUTAGE_PAGE, Reply
 from tests.store.stored import read
@@ -50,7 +51,7 @@ def test_only_the_users_asked_for_are_returned_even_those_with_no_submission(fak
 @pytest.mark.parametrize(("judge", "problem"), [("aoj", "0001"), ("atcoder", "abc1_a"), ("codeforces", "1A")])
 def test_every_known_verdict_means_what_it_would_in_a_file(serve, default_db, judge, problem):
     fake = serve(judge)
-    for verdict in range(10) if judge == "aoj" else sorted(JUDGES[judge].verdicts):
+    for verdict in range(10) if judge == "aoj" else sorted(JUDGES[judge].verdicts.outcomes):
         fake.submit("007", problem, verdict)
     log, notes = histories(judge, "007")
     assert len(log) == len(fake.submissions)

@@ -3,8 +3,8 @@ from itertools import islice
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ojskill.fetched import Cursor, Submission
 from ojskill.judges.paging import Rows, newest_first
+from ojskill.judges.records import Cursor, Submission
 
 # Before each fetch: new rows (seconds since the last, still pending?), whether the judge has caught up,
 # and after how many pages the fetch is killed.
@@ -26,7 +26,7 @@ def test_any_run_of_killed_fetches_and_a_whole_one_store_the_list(rounds, cap, b
         for gap, pending in arrivals:
             time = (judge[-1].time if judge else 1000) + gap
             judge.append(Submission(len(judge), "u", "p", "WJ" if pending else "AC", time))
-        for page in islice(newest_first(get, cursor), pages):
+        for page in islice(newest_first(get, cursor, "WJ"), pages):
             stored |= {row.id: row for row in page.submissions}
             cursor = page.cursor
     assert sorted(stored.values()) == judge
@@ -34,12 +34,12 @@ def test_any_run_of_killed_fetches_and_a_whole_one_store_the_list(rounds, cap, b
 
 def test_a_list_that_comes_oldest_first_is_read_to_its_end():
     judge = [Submission(number, "u", "p", "AC", 1000 + number) for number in range(10)]
-    pages = newest_first(lambda at, size: Rows(judge[at.rows : at.rows + 3]), Cursor(settled=1007))
+    pages = newest_first(lambda at, size: Rows(judge[at.rows : at.rows + 3]), Cursor(settled=1007), "WJ")
     assert [row for page in pages for row in page.submissions] == judge
 
 
 def test_a_server_that_ignores_paging_ends_the_walk_with_a_note():
     rows = Rows([Submission(1, "u", "p", "AC", 1000)])
-    *_, last = islice(newest_first(lambda at, size: rows, Cursor()), 5)
+    *_, last = islice(newest_first(lambda at, size: rows, Cursor(), "WJ"), 5)
     assert last.last
     assert "same page twice" in last.notes[0]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ojskill.fetched import Problem
 from ojskill.judges import JUDGES, aoj, atcoder, codeforces
+from ojskill.judges.records import Problem
 
 
 def test_every_aoj_status():

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from ojskill.fetched import Submission
 from ojskill.judges import aoj, atcoder, codeforces
 from ojskill.judges.judge import UnknownUserError
+from ojskill.judges.records import Submission
 from tests.judges.fake import Reply
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ojskill.constants import ACCEPTED, UNJUDGED
 from ojskill.errors import InputError
-from ojskill.fetched import Cursor, Page, Problem, Submission
+from ojskill.judges.records import Cursor, Page, Problem, Submission
 from ojskill.store import database as module
 from ojskill.store.database import connect, is_database
 from ojskill.store.solves import stored_solves
@@ -57,9 +57,12 @@ def test_version_1_opens_whole(tmp_path, migrated):
         assert database.left_out("codeforces", ["ann"]) == {"by a team": 1}
         assert database.team_solves("codeforces").empty
         # Her history has a team's submission, whose problem version 1 did not keep.
-        assert database.feed("codeforces", "user", "ANN")[:2] == ("Ann", Cursor(settled=0 if migrated else 1600000180))
+        assert database.fetch_state("codeforces", "user", "ANN")[:2] == (
+            "Ann",
+            Cursor(settled=0 if migrated else 1600000180),
+        )
         assert database.has_new_problems("codeforces") == migrated
-        assert database.feed("aoj", "problem", "0001") == ("0001", Cursor(0, 1, 1, 1500000000), None)
+        assert database.fetch_state("aoj", "problem", "0001") == ("0001", Cursor(0, 1, 1, 1500000000), None)
     assert save(path, row(1), row(2)) == 1
 
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ojskill
-from ojskill.api import refresher
+from ojskill.fetching import background
 from ojskill.store import marks
 from ojskill.store.marks import Mark
 from tests.report.browser import PHONE
@@ -37,7 +37,7 @@ def test_start_opens_the_problem_and_the_judges_verdict_stops_the_clock(judges, 
     assert page.inner_text("#news span") == f"End the attempt on {problem} first."
 
     judges["codeforces"].submit("Alice", problem, time=time.time() + 600)
-    monkeypatch.setattr(refresher, "WATCHED_SECONDS", 1)
+    monkeypatch.setattr(background, "WATCHED_SECONDS", 1)
     page.evaluate("dispatchEvent(new Event('focus'))")
     expect(page.locator("#news")).to_contain_text(f"You solved {problem} in 10 min.")
     assert page.locator(".clock").count() == 0

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
-from ojskill.api import refresher
+from ojskill.fetching import background
 from ojskill.judges import JUDGES
 from ojskill.store.database import Database
 from ojskill.web import asking
@@ -39,7 +39,7 @@ def test_all_visitors_share_the_judges_pace(judges, client, monkeypatch):
 
 
 def test_a_slow_judge_holds_up_nobody_else_and_its_queue_is_bounded(judges, client, monkeypatch):
-    monkeypatch.setattr(refresher, "LONGEST_QUEUE", 3)
+    monkeypatch.setattr(background, "LONGEST_QUEUE", 3)
     settled_status(client, "codeforces", "alice")
     settled_status(client, "aoj", "alice")
     with held(judges["codeforces"]):
@@ -80,7 +80,7 @@ def test_a_dead_judge_rests_and_the_stored_history_comes_with_its_age(judges, cl
     before = len(fake.requests)
     stored, new = (client.get(f"/api/codeforces/users/{handle}") for handle in ("alice", "bob"))
     assert (stored.status_code, int(stored.headers["X-History-Age"]) >= 3600) == (200, True)
-    assert (new.status_code, 0 < int(new.headers["Retry-After"]) <= refresher.REST_SECONDS) == (503, True)
+    assert (new.status_code, 0 < int(new.headers["Retry-After"]) <= background.REST_SECONDS) == (503, True)
     assert "127.0.0.1" not in new.text
     assert len(fake.requests) == before
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from ojskill.api import refresher
+from ojskill.fetching import background
 from ojskill.web.visits import MOST_MARKS
 from tests.web.people import settled_status
 
@@ -111,5 +111,5 @@ def test_a_watched_history_is_fetched_sooner_but_not_at_every_look(judges, clien
 
     settled_status(client, "aoj", "bob")
     assert not is_fetched(True)
-    monkeypatch.setattr(refresher, "WATCHED_SECONDS", 0)
+    monkeypatch.setattr(background, "WATCHED_SECONDS", 0)
     assert (is_fetched(False), is_fetched(True)) == (False, True)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ojskill import results, tables
-from ojskill.api import hosts, inputs, marking, preparing
+from ojskill.api import inputs, marking, offering, preparing
 from ojskill.api.inputs import Day, FitFiles, LogKeywords, Names, NewcomerFiles, NewcomerKeywords, Sources
 from ojskill.api.marks import marks_in, marks_table
 from ojskill.api.sources import FitSource, FittedLog, JudgeBank
@@ -18,7 +18,7 @@ from ojskill.assemble import locate
 from ojskill.data import Ints
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted, check_choice, fit_dataset
-from ojskill.judges import JUDGES
+from ojskill.judges import JUDGES, judge_named
 from ojskill.options import LEVELS, Model, Priors
 from ojskill.progress import Progress, silent
 from ojskill.recommend import Request
@@ -53,7 +53,7 @@ def fit(
     """
     check_choice(model, priors)
     files = FitFiles(**reading)
-    judge = None if files.judge is None else hosts.judge_named(files.judge)
+    judge = None if files.judge is None else judge_named(files.judge)
     if from_ is None:
         data, by_teams = files.dataset_and_team_solves(solves, progress)
         fitted = fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)
@@ -63,7 +63,7 @@ def fit(
         data, by_teams = files.dataset_and_team_solves(solves, progress, earlier.data.catalogue)
         fitted = refit(data, earlier, seed=seed, progress=progress)
     # The links are stored, and tell every later command which judge this is.
-    fitted = hosts.linked(fitted, judge) if judge else fitted
+    fitted = offering.linked(fitted, judge) if judge else fitted
     return Fit(FittedLog(with_team_solves(fitted, by_teams, inputs.end_of(files.until))))
 
 

@@ -14,6 +14,7 @@ from ojskill.judges import JUDGES
 from ojskill.progress import Progress
 from ojskill.store.files import FilePath
 from ojskill.store.marks import Mark
+from ojskill.store.solves import stored_problems
 from ojskill.wording import counted, quoted
 
 CLEAR = "clear"
@@ -60,16 +61,16 @@ def _main_ids(catalogue: Catalogue, ids: Sequence[str]) -> list[str]:
 
 def judges_catalogue(judge: str, db: FilePath | None, problem: str, progress: Progress) -> Catalogue:
     """For a problem that the bank lacks: the stored catalogue, which is fetched first if it too lacks the problem."""
-    from ojskill.api import fetching
+    from ojskill import fetching
 
-    listed = fetching.stored_problems(judge, db)
+    listed = stored_problems(judge, db)
     if not listed or locate(catalogue_of([listed]), [problem])[0] < 0:
         try:
-            fetching.refresh(JUDGES[judge], None, db or fetching.default_database(), progress)
+            fetching.refresh(JUDGES[judge], None, db, progress)
         except ServiceError as error:
             raise ServiceError(
                 f"{error}\nNothing was marked: {quoted(problem)} is not a known problem, and only the judge can tell "
                 "whether it is a new one. Check its id, or try again later."
             ) from None
-        listed = fetching.stored_problems(judge, db)
+        listed = stored_problems(judge, db)
     return catalogue_of([listed] if listed else [])

@@ -19,7 +19,7 @@ from ojskill.judges import JUDGES
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.records import Solves
 from ojskill.store import marks as stored
-from ojskill.store.database import connect
+from ojskill.store.database import connect, default_database
 from ojskill.store.files import FilePath
 from ojskill.store.marks import Mark
 from ojskill.wording import counted, quoted, some
@@ -69,13 +69,13 @@ def _names_in_fit(members: History, handles: Collection[str]) -> dict[str, str]:
 
 def _names_on_judge(judge: str, db: FilePath | None, handles: Collection[str]) -> dict[str, str]:
     """As the judge spelled each when it was last fetched. This uses no network and creates no file."""
-    from ojskill.api.fetching import default_database
-
     names, path = {handle: handle.strip() for handle in handles}, Path(db or default_database())
     if not path.exists():
         return names
     with connect(path) as database:
-        feeds = {} if database.blank else {handle: database.feed(judge, "user", names[handle]) for handle in names}
+        feeds = (
+            {} if database.blank else {handle: database.fetch_state(judge, "user", names[handle]) for handle in names}
+        )
     return names | {handle: feed.name for handle, feed in feeds.items() if feed}
 
 

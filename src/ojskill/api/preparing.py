@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.api import hosts, inputs
+from ojskill.api import inputs, offering
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import assemble, catalogue_of, describe, locate
 from ojskill.data import RoundSubmissions
@@ -24,8 +24,8 @@ def described(fitted: Fitted, tables: Sequence[Problems]) -> Fitted:
         if unused := np.count_nonzero(~np.isnan(given.label) & ((known < 0) | (given.label != old.label[known]))):
             remark = f"Ignored {counted(int(unused), 'new or changed label')}: those take effect in `ojskill fit`."
             fitted = replace(fitted, remarks=(remark,))
-    judge, fitted = hosts.host_of(fitted.data.catalogue), _solves_under_main_ids(fitted)
-    return hosts.as_offered_by(fitted, judge) if judge else fitted
+    judge, fitted = offering.judge_of(fitted.data.catalogue), _solves_under_main_ids(fitted)
+    return offering.as_offered_by(fitted, judge) if judge else fitted
 
 
 def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = ()) -> Fitted:
@@ -43,7 +43,7 @@ def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = (
             f"Left out {counted(outside, 'problem')} with neither a label nor a place in the bank. To rate them, "
             f"run `ojskill update {judge}`."
         )
-    return hosts.as_offered_by(replace(bank, offered=offered, remarks=tuple(remarks)), JUDGES[judge])
+    return offering.as_offered_by(replace(bank, offered=offered, remarks=tuple(remarks)), JUDGES[judge])
 
 
 def with_newcomers(fitted: Fitted, logs: list[Solves], until: float | None) -> Fitted:

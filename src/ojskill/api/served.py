@@ -14,18 +14,20 @@ import numpy as np
 from cachetools import LRUCache
 
 from ojskill import banks
-from ojskill.api import fetching, inputs, preparing, refresher
+from ojskill.api import inputs, preparing
 from ojskill.api.fit import Fit
 from ojskill.api.marks import MarkBook, with_marks
-from ojskill.api.refresher import CATALOGUE, Outcome, Place, Refresher
 from ojskill.api.sources import Prepared
 from ojskill.errors import InputError, ServiceError
+from ojskill.fetching import background
+from ojskill.fetching.background import CATALOGUE, FetchQueue, Outcome, Place
 from ojskill.judges import JUDGES
 from ojskill.records import Problems
 from ojskill.store import fitfile
-from ojskill.store.database import Database, connect
+from ojskill.store.database import Database, connect, default_database
 from ojskill.store.files import FilePath
 from ojskill.store.marks import Mark
+from ojskill.store.solves import stored_histories
 
 _SCORED_KEPT = 256  # people or clubs of one judge; a long history takes about 200 kB
 
@@ -83,7 +85,7 @@ class ServedFit:
 class ServedJudge:
     def __init__(self, name: str, db: Path) -> None:
         self.name, self._db = name, db
-        self._refresher = Refresher(JUDGES[name], db)
+        self._queue = FetchQueue(JUDGES[name], db)
         self._loading, self._lock = threading.Lock(), threading.Lock()
         self._bank: tuple[int | None, Fit] | None = None  # with when its catalogue was fetched
         self._scored: LRUCache[tuple[Any, ...], Fit] = LRUCache(_SCORED_KEPT)
@@ -91,13 +93,13 @@ class ServedJudge:
 
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
         with self._database() as database:
-            feeds = {handle: database.feed(self.name, "user", handle) for handle in handles}
+            feeds = {handle: database.fetch_state(self.name, "user", handle) for handle in handles}
             catalogued = database.catalogue_fetched(self.name) is not None
-            catalogue_due = fetching.catalogue_is_due(database, self.name)
+            catalogue_due = database.catalogue_is_due(self.name)
         ages = {handle: time.time() - feed.fetched for handle, feed in feeds.items() if feed and feed.fetched}
-        fresh = self._refresher.fresh_seconds(watched)
+        fresh = self._queue.fresh_seconds(watched)
         due = [handle for handle in handles if ages.get(handle, math.inf) >= fresh]
-        outcomes, place = self._refresher.ask([*due, CATALOGUE] if catalogue_due else due, fresh)
+        outcomes, place = self._queue.ask([*due, CATALOGUE] if catalogue_due else due, fresh)
         unknown = tuple(handle for handle in due if outcomes[handle] is Outcome.UNKNOWN)
         known = tuple(handle for handle in ages if handle not in unknown)
         if handles and len(unknown) == len(handles):
@@ -109,8 +111,8 @@ class ServedJudge:
         failed, turned_away = (outcome in outcomes.values() for outcome in (Outcome.FAILED, Outcome.TURNED_AWAY))
         if not (ready or place or failed or turned_away):
             place = Place(0, "", 0)  # the fetch ended just after the database was read
-        jobs = place.ahead + len(outcomes) if place else refresher.LONGEST_QUEUE
-        wait = (self._refresher.rest_left() or refresher.REST_SECONDS) if failed else jobs * JUDGES[self.name].gap
+        jobs = place.ahead + len(outcomes) if place else background.LONGEST_QUEUE
+        wait = (self._queue.rest_left() or background.REST_SECONDS) if failed else jobs * JUDGES[self.name].gap
         return Readiness(
             ready=ready,
             known=known,
@@ -127,13 +129,13 @@ class ServedJudge:
         if not known:
             return bank
         with self._database() as database:
-            feeds = {handle: feed for handle in known if (feed := database.feed(self.name, "user", handle))}
+            feeds = {handle: feed for handle in known if (feed := database.fetch_state(self.name, "user", handle))}
             key = (bank, until, *feeds.items())
             with self._lock:
                 if key in self._scored:
                     return self._scored[key]
             names = {handle: feed.name for handle, feed in feeds.items()}
-            stored = fetching.stored_histories(database, self.name, names)
+            stored = stored_histories(database, self.name, names)
         answers = Fit(Prepared(preparing.with_newcomers(bank.fitted, [stored], inputs.end_of(until))))
         with self._lock:
             self._scored[key] = answers
@@ -171,5 +173,5 @@ def sources(fits: Sequence[FilePath], db: FilePath | None = None, reserved: Sequ
             )
         taken.add(file.stem)
     served: dict[str, Source] = {file.stem: ServedFit(file.stem, file) for file in files}
-    with connect(db or fetching.default_database(), create=True) as database:
+    with connect(db or default_database(), create=True) as database:
         return served | {judge: ServedJudge(judge, database.path) for judge in JUDGES}

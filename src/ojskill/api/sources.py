@@ -11,10 +11,12 @@ from ojskill.assemble import locate
 from ojskill.data import Catalogue
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
+from ojskill.judges.judge import checked_handles
 from ojskill.progress import Progress
 from ojskill.records import Problems, Solves
 from ojskill.store import fitfile
 from ojskill.store.files import FilePath
+from ojskill.store.solves import stored_problems
 
 
 class FitSource(Protocol):
@@ -82,8 +84,6 @@ class JudgeBank:
     db: FilePath | None
 
     def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:
-        from ojskill.api.fetching import stored_problems
-
         # A saved reply describes its problems, which may be newer than the bank.
         replied = [log.listed for log in logs if log.listed and log.has_verdicts]
         return preparing.bank_of(self.judge, stored_problems(self.judge, self.db), [*replied, *problems])
@@ -91,7 +91,7 @@ class JudgeBank:
     def with_users(
         self, users: list[str], problems: Sequence[Problems], until: float | None, progress: Progress
     ) -> Fitted:
-        from ojskill.api.fetching import histories
+        from ojskill.fetching import histories  # only a handle needs the HTTP client
 
         if not users:
             raise InputError(f"Name a handle on {self.judge}, or give solves with --solved FILE.")
@@ -101,8 +101,6 @@ class JudgeBank:
         return with_marks(rated, self.book(users).of(users), until)
 
     def book(self, users: list[str]) -> MarkBook:
-        from ojskill.api.fetching import checked_handles
-
         checked_handles(users)  # whether the judge has them is not asked, since marking works offline
         return MarkBook.of_judge(self.judge, self.db)
 

@@ -21,13 +21,17 @@ from ojskill.store import fitfile
 
 
 def path_of(judge: str) -> Path:
-    """The user's updated copy if there is one, and else the bundled bank."""
+    """Return the path of the user's updated copy if there is one, and else that of the bundled bank."""
     return copies.copy_path(judge) if copies.copy_path(judge).exists() else copies.bundled_path(judge)
 
 
 def load(judge: str) -> Fitted:
-    """A copy that cannot be read is an error, since going without it would change the answers."""
+    """Read the judge's bank. A damaged copy is an error, since going without it would change the answers."""
     path = path_of(judge)
+    if not path.exists():
+        raise InputError(
+            f"There is no bank for {judge}. Use `ojskill fetch {judge}` and `ojskill fit`, and name that fit."
+        )
     try:
         return _with_rounds_named(fitfile.load(path))
     except InputError as error:
@@ -40,7 +44,7 @@ def load(judge: str) -> Fitted:
 
 
 def _with_rounds_named(bank: Fitted) -> Fitted:
-    """A numbered group takes the name that its ids give it, by which tables and twins know the same round."""
+    """Rename each numbered contest to the round that its ids name, which is how tables and twins refer to it."""
     catalogue = bank.data.catalogue
     names = [
         group and (round_in_id(name) or group) for name, group in zip(catalogue.ids, catalogue.contest, strict=True)
@@ -49,7 +53,7 @@ def _with_rounds_named(bank: Fitted) -> Fitted:
 
 
 def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted:
-    """Keep the ids and our own estimates. Contests become numbered groups, and no time of the data's is kept."""
+    """Make a bank of a fit. It keeps the ids and the estimates, numbers the contests, and drops the data's times."""
     posterior, catalogue = fitted.joint_for("a bank"), fitted.data.catalogue
     layout = posterior.bank.layout
     layout = replace(
@@ -90,7 +94,7 @@ def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted
 
 
 def extended(bank: Fitted, problems: Sequence[Problems]) -> Fitted:
-    """The bank with what these tables say of its problems, and with their other problems that have labels."""
+    """Add to the bank what these tables say of its problems, and their other problems that have labels."""
     catalogue, positions = enlarged(bank.data.catalogue, problems, unlabelled=False)
     offered = np.ones(len(catalogue), dtype=bool)
     offered[positions] = bank.offered

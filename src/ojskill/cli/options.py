@@ -12,6 +12,7 @@ from ojskill.options import MODELS, MOST_MINUTES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+JUDGES_EPILOG = f"The judges are {', '.join(JUDGES)}."
 SOLVE_FIELDS = ("user", "problem", "verdict", "time")
 FILE = click.Path(path_type=Path, readable=False)  # the readers say what is wrong with a path, and exit 1
 

@@ -15,7 +15,7 @@ from ojskill.cli.terminal import computing
 from ojskill.options import LEVELS
 
 
-@click.command()
+@click.command(epilog=options.JUDGES_EPILOG)
 @options.source
 @options.people
 @click.option(
@@ -49,7 +49,7 @@ def recommend(
 ) -> None:
     """Pick problems that a user, or a group, can just about solve.
 
-    FIT is a fit's file, or a judge's name: aoj, atcoder or codeforces.
+    FIT is a fit's file, or a judge's name.
 
     \b
         ojskill recommend aoj HANDLE

@@ -19,7 +19,7 @@ def exposure(host: str, fits: tuple[Path, ...]) -> str:
     )
 
 
-@click.command()
+@click.command(epilog=options.JUDGES_EPILOG)
 @click.argument("fits", metavar="[FIT]...", nargs=-1, type=options.FILE)
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback makes the server public.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="8000, or 0 for any free one.")
@@ -38,7 +38,7 @@ def serve(
 ) -> None:
     """Run the web app: type a handle, see its progress and today's problems.
 
-    It always has aoj, atcoder and codeforces, and serves each FIT under its file's name.
+    It always has every judge, and serves each FIT under its file's name.
 
     \b
         ojskill serve --open

@@ -5,11 +5,22 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from ojskill.fetched import Cursor, Feed, Listing, Page, Problem, Submission
-from ojskill.judges.judge import Judge, RefusalError, Service, UnknownUserError, required, rows_of, segment
+from ojskill.judges.judge import (
+    Judge,
+    RefusalError,
+    SavedReply,
+    Service,
+    UnknownUserError,
+    Verdicts,
+    required,
+    rows_of,
+    segment,
+)
 from ojskill.judges.paging import PAGE_SIZE, Rows, newest_first
+from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, Submission
 
-_VERDICTS = dict(enumerate(("CE", "WA", "TLE", "MLE", "AC", "WJ", "OLE", "RE", "PE", "WJ")))
+_VERDICTS = Verdicts(accepted="AC", failed="WA TLE MLE RE OLE PE", unjudged="CE", pending="WJ")
+_STATUSES = dict(enumerate(("CE", "WA", "TLE", "MLE", "AC", "WJ", "OLE", "RE", "PE", "WJ")))
 _CONTEST_SERIES = ("ICPC/PRELIM", "ICPC/REGIONAL", "JAG/PRELIM", "JAG/REGIONAL")
 
 
@@ -39,7 +50,7 @@ def parse_records(body: Any) -> Rows:
 
 def _verdict(status: int | None) -> str:
     # -1, "judge not available", is final and has no outcome, so it goes the way of a status never seen.
-    return "WJ" if status is None else _VERDICTS.get(status, f"STATUS_{status}")
+    return "WJ" if status is None else _STATUSES.get(status, f"STATUS_{status}")
 
 
 def parse_user(body: Any) -> str:
@@ -54,15 +65,15 @@ def parse_solvers(body: Any) -> list[str]:
     return [required(row, "userId") for row in rows_of(body)]
 
 
-def parse_problems(body: Any) -> Listing:
-    return Listing(
+def parse_problems(body: Any) -> ProblemList:
+    return ProblemList(
         [_problem(required(row, "id"), row.get("name") or "") for row in rows_of(body)],
         submission_counts={row["id"]: int(row["submissions"]) for row in body if row.get("submissions")},
     )
 
 
 def parse_contests(body: Any) -> dict[str, str]:
-    """The contest of each problem. Each day of a longer event is a contest of its own."""
+    """Map each problem to its contest. Each day of a longer event is a contest of its own."""
     return {
         required(problem, "id"): contest["abbr"] + (f"-{number}" if len(contest["days"]) > 1 else "")
         for contest in rows_of(body["contests"])
@@ -71,7 +82,7 @@ def parse_contests(body: Any) -> dict[str, str]:
     }
 
 
-def catalogue(service: Service, stored: Sequence[Problem]) -> Listing:
+def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
     problems: dict[str, Problem] = {}
     counts: dict[str, int] = {}
     for number in count():
@@ -89,14 +100,16 @@ def catalogue(service: Service, stored: Sequence[Problem]) -> Listing:
         for problem in contests.keys() & problems.keys():
             tag = series.replace("/", " ").lower()
             problems[problem] = problems[problem]._replace(contest=contests[problem], tags=tag)
-    return Listing(list(problems.values()), notes, counts)
+    return ProblemList(list(problems.values()), notes, counts)
 
 
 def _records(service: Service, path: str, cursor: Cursor) -> Iterator[Page]:
-    return newest_first(lambda at, size: service.get(path, parse_records, page=at.pages, size=size), cursor)
+    return newest_first(
+        lambda at, size: service.get(path, parse_records, page=at.pages, size=size), cursor, _VERDICTS.pending
+    )
 
 
-def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page]:
+def history(service: Service, handle: str, stored: FetchState | None) -> Iterator[Page]:
     # What the list of records holds for an unknown user is not documented, so the profile decides.
     try:
         user = stored.name if stored else service.get(f"/users/{segment(handle)}", parse_user)
@@ -115,7 +128,7 @@ def problem_history(service: Service, problem: str, cursor: Cursor) -> Iterator[
 
 
 def top_users(service: Service, wanted: int) -> list[str]:
-    """Those with the most solved problems."""
+    """List the users with the most solved problems."""
     users: dict[str, None] = {}
     for number in count():
         page = service.get("/users/ranking/solved", parse_ranking, page=number, size=min(wanted, 1000))
@@ -127,13 +140,15 @@ def top_users(service: Service, wanted: int) -> list[str]:
 
 
 def recent_users(service: Service) -> list[str]:
-    """The authors of the latest accepted submissions. The ranking is of all time, and holds many who have left."""
+    """List the authors of the latest accepted submissions. The ranking holds many people who have left."""
     return service.get_if_served("/solutions", parse_solvers, page=0, size=PAGE_SIZE) or []
 
 
 JUDGE = Judge(
     name="aoj",
+    site_title="Aizu Online Judge",
     title="AOJ",
+    verdicts=_VERDICTS,
     base_url="https://onlinejudge.u-aizu.ac.jp/api",
     domain="u-aizu.ac.jp",
     gap=1.0,  # AOJ states no limit
@@ -142,4 +157,9 @@ JUDGE = Judge(
     history=history,
     top_users=top_users,
     problem_history=problem_history,
+    recent_users=recent_users,
+    requests_for_new_history=3,  # the profile, a page, and the empty page that ends the list
+    saved_reply=SavedReply(
+        "AOJ's submission records", {"judgeId", "submissionDate", "status"}, lambda rows: [parse_records(rows)]
+    ),
 )

@@ -4,15 +4,19 @@ import math
 import re
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.constants import DAY
-from ojskill.fetched import Cursor, Feed, Listing, Page, Problem, Submission
-from ojskill.judges.judge import Judge, Service, required, rows_of, segment
+from ojskill.judges.judge import Judge, SavedReply, Service, Verdicts, required, rows_of, segment
 from ojskill.judges.paging import Rows, settled_before
+from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, Submission
 from ojskill.wording import counted, some
 
+if TYPE_CHECKING:
+    from ojskill.data import Catalogue
+
+_VERDICTS = Verdicts(accepted="AC", failed="WA TLE MLE RE OLE QLE NG", unjudged="CE IE", pending="WJ WR")
 _API = "/atcoder-api/v3"
 _PAGE_SIZE = 500
 _RANKING_SPAN = 1000
@@ -77,9 +81,9 @@ def _numbered_round(problem: str) -> str:
     return contest if task and _SERIES.fullmatch(contest) else ""
 
 
-def marks(ids: Collection[str], tags: Collection[str], urls: Collection[str]) -> bool:
-    """Ids such as abc107_b."""
-    return 2 * sum(bool(_numbered_round(problem)) for problem in ids) > len(ids)
+def recognises(catalogue: "Catalogue") -> bool:
+    """Tell whether most ids look like abc107_b."""
+    return 2 * sum(bool(_numbered_round(problem)) for problem in catalogue.ids) > len(catalogue)
 
 
 def _link(contest: str, problem: str) -> str:
@@ -121,7 +125,7 @@ def parse_contests(body: Any) -> dict[str, Contest]:
 
 
 def parse_appearances(body: Any) -> dict[str, list[str]]:
-    """The contests that each problem appears in."""
+    """List the contests that each problem appears in."""
     contests = defaultdict(list)
     for row in rows_of(body):
         contests[required(row, "problem_id")].append(required(row, "contest_id"))
@@ -152,8 +156,8 @@ def join_catalogue(
     contests: Mapping[str, Contest],
     appearances: Mapping[str, Sequence[str]],
     difficulties: Mapping[str, float],
-) -> Listing:
-    """Each problem once, in the first real contest that held it. A numbered round comes before an on-site twin."""
+) -> ProblemList:
+    """Put each problem in the first real contest that held it. A numbered round comes before an on-site one."""
     low, high = _PLAUSIBLE_DIFFICULTY
     joined, implausible = [], []
     for problem in problems:
@@ -177,10 +181,10 @@ def join_catalogue(
             )
         )
     note = f"Ignored {counted(len(implausible), 'label')} outside {low} to {high}: {some(implausible)}."
-    return Listing(joined, [note] if implausible else [])
+    return ProblemList(joined, [note] if implausible else [])
 
 
-def catalogue(service: Service, stored: Sequence[Problem]) -> Listing:
+def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
     return join_catalogue(
         service.get("/resources/problems.json", parse_problems),
         service.get("/resources/contests.json", parse_contests),
@@ -189,8 +193,8 @@ def catalogue(service: Service, stored: Sequence[Problem]) -> Listing:
     )
 
 
-def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page]:
-    """Oldest first. Each page starts at the last one's final second, which may hold more rows."""
+def history(service: Service, handle: str, stored: FetchState | None) -> Iterator[Page]:
+    """Yield pages oldest first. Each starts at the last one's final second, which may hold more rows."""
     start = stored.cursor if stored and _still_whole(service, handle, stored.cursor) else Cursor()
     since, seen = start.settled, dict[int, Submission]()
     while True:
@@ -201,7 +205,7 @@ def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page
         if crowded:
             note = f"{handle} has {_PAGE_SIZE} or more submissions in one second, so some may be missing."
             rows = rows._replace(notes=[note])
-        settled = settled_before(newest, list(seen.values()))
+        settled = settled_before(newest, list(seen.values()), _VERDICTS.pending)
         cursor = Cursor(settled, rows=start.rows + sum(row.time < settled for row in seen.values()))
         last = newest == since and not crowded
         yield rows.page(cursor, last=last)
@@ -211,7 +215,7 @@ def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page
 
 
 def _still_whole(service: Service, handle: str, cursor: Cursor) -> bool:
-    """Whether no old submission has turned up since: AtCoder Problems can find a contest months late."""
+    """Check that no old submission has turned up since: AtCoder Problems can find a contest months late."""
     if not cursor.settled:
         return True
     span = {"from_second": 0, "to_second": cursor.settled}
@@ -220,7 +224,7 @@ def _still_whole(service: Service, handle: str, cursor: Cursor) -> bool:
 
 
 def top_users(service: Service, wanted: int) -> list[str]:
-    """Those with the most solved problems."""
+    """List the users with the most solved problems."""
     users: list[str] = []
     for first in range(0, wanted, _RANKING_SPAN):
         span = {"from": first, "to": min(first + _RANKING_SPAN, wanted)}
@@ -232,25 +236,36 @@ def top_users(service: Service, wanted: int) -> list[str]:
 
 
 def recent_users(service: Service) -> list[str]:
-    """The authors of a page of submissions from seven times in the last week, each at another hour."""
+    """List the authors of a page of submissions from seven times in the last week, each at another hour."""
     now = int(time.time())
     starts = (now - day * (DAY - 3 * 3600) for day in range(1, 8))
     # A submission names its user as a row of the ranking does.
     return [user for start in starts for user in service.get_if_served(f"{_API}/from/{start}", parse_ranking) or ()]
 
 
+_COLOURS = ("grey", "brown", "green", "cyan", "blue", "yellow", "orange", "red")
+
 JUDGE = Judge(
     name="atcoder",
+    site_title="AtCoder",
     title="AtCoder Problems",
+    verdicts=_VERDICTS,
     base_url="https://kenkoooo.com/atcoder",
     domain="kenkoooo.com",
     gap=1.1,  # it asks for more than a second
     problem_url=problem_url,
     problem_domain="atcoder.jp",
-    marks=marks,
+    recognises=recognises,
     soft_floor=400,  # as in the front end of AtCoder Problems, which follows AtCoder's own ratings
+    rating_colours=[(colour, 400 * step) for step, colour in enumerate(_COLOURS)],
     catalogue=catalogue,
     history=history,
     top_users=top_users,
+    recent_users=recent_users,
+    requests_for_new_history=12,  # a page has 500 rows, and the top of the ranking has some 10,000
+    requests_for_stored_history=3,
+    saved_reply=SavedReply(
+        "AtCoder Problems' submissions", {"epoch_second", "problem_id"}, lambda rows: [parse_submissions(rows)]
+    ),
     empty_hint="It answers the same for an unknown handle, so check the spelling.",
 )

@@ -1,21 +1,68 @@
 """Codeforces. Its API is described at https://codeforces.com/apiHelp."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.constants import DAY
-from ojskill.fetched import BY_A_TEAM, Cursor, Feed, Listing, Page, Problem, Submission
-from ojskill.judges import codeforces_rounds
-from ojskill.judges.judge import Judge, RefusalError, Service, UnknownUserError, required, rows_of, segment
+from ojskill.judges.judge import (
+    Judge,
+    RefusalError,
+    SavedReply,
+    Service,
+    UnknownUserError,
+    Verdicts,
+    required,
+    rows_of,
+    segment,
+)
 from ojskill.judges.paging import Rows, newest_first
+from ojskill.judges.records import BY_A_TEAM, Cursor, FetchState, Page, Problem, ProblemList, Submission
 
+if TYPE_CHECKING:
+    from ojskill.data import Catalogue
+
+_VERDICTS = Verdicts(
+    accepted="OK",
+    failed="""WRONG_ANSWER PRESENTATION_ERROR RUNTIME_ERROR TIME_LIMIT_EXCEEDED MEMORY_LIMIT_EXCEEDED
+        IDLENESS_LIMIT_EXCEEDED SECURITY_VIOLATED REJECTED PARTIAL CHALLENGED FAILED CRASHED""",
+    unjudged="COMPILATION_ERROR SKIPPED INPUT_PREPARATION_CRASHED",
+    pending="TESTING SUBMITTED PRETESTS_OK",
+)
+_COLOURS = {"grey": 0, "green": 1200, "cyan": 1400, "blue": 1600, "violet": 1900, "orange": 2100, "red": 2400}
 _FIRST_GYM = 100_000
 _LONGEST_CONTEST = 3 * DAY  # anything longer is a standing collection or a marathon
 _PROBLEM_ID = re.compile(r"(\d+)([A-Z][A-Z\d]*|\d\d)")  # 1234A, 1234F2, and 92101 for index 01
 _PARTICIPANTS = ("CONTESTANT", "PRACTICE", "VIRTUAL", "MANAGER", "OUT_OF_COMPETITION", None)
 _SPECIAL = "in joke, Q# and one-language rounds"
+
+# Special rounds are those for jokes, Q# or one language, whose problems are not ordinary practice. The tag `*special`
+# does not tell them: it also marks qualification rounds and mirrors of olympiads, and some jokes lack it. The round's
+# name does tell. A bank or a problems table has no names, so the rounds so far are listed too.
+_SPECIAL_TAG = "*special"
+_SPECIAL_NAME = re.compile(
+    r"april fools|friday the 13th|q#|language round|kotlin heroes|wild.card round", re.IGNORECASE
+)
+
+_LAST_LISTED = 2257  # the newest round in August 2026, up to which every round with such a name is listed
+_JOKES = (171, 290, 345, 409, 656, 784, 952, 1145, 1331, 1505, 1663, 1812, 1952, 2095, 2214)
+_Q_SHARP = (1001, 1002, 1115, 1116, 1356, 1357)
+_SURPRISE_LANGUAGE = (64, 72, 100, 130, 153, 188, 470, 683)
+_WILD_CARD = (162, 170, 530, 531, 537, 640, 642, 661, 774, 775, 795, 926, 927, 953)
+_KOTLIN_HEROES = (1170, 1211, 1297, 1346, 1431, 1488, 1533, 1571, 1910, 1958, 2011, 2087, 2141, 2199)
+_KOTLIN_PRACTICE = (1171, 1212, 1298, 1347, 1432, 1489, 1532, 1570, 1911, 1959, 2012, 2088, 2142, 2198)
+_LISTED = frozenset(_JOKES + _Q_SHARP + _SURPRISE_LANGUAGE + _WILD_CARD + _KOTLIN_HEROES + _KOTLIN_PRACTICE)
+
+
+def is_special(contest: int, tags: str = "", name: str = "") -> bool:
+    """Tell whether a round is special. The tags of one of its problems, separated by "|", are the last resort."""
+    if contest in _LISTED:
+        return True
+    if name:
+        return bool(_SPECIAL_NAME.search(name))
+    return contest > _LAST_LISTED and _SPECIAL_TAG in tags.split("|")
 
 
 class Contest(NamedTuple):
@@ -43,20 +90,28 @@ def _round_of(problem: Problem) -> str:
     return problem.contest or _round_in(problem.id)
 
 
-def in_special_rounds(ids: Iterable[str], tags: Iterable[str]) -> list[bool]:
-    """Whether each problem is of a joke, Q# or one-language round, from no more than a problems table holds."""
-    rounds = map(_round_in, ids)
-    return [
-        bool(number) and codeforces_rounds.is_special(int(number), of_problem)
-        for number, of_problem in zip(rounds, tags, strict=True)
-    ]
+def withheld(catalogue: "Catalogue", is_bank: bool) -> list[bool]:
+    """Flag the problems of special rounds, and the second ids of problems that parallel rounds shared.
+
+    Codeforces lists a shared problem under one id, so the other has no title or label. That shows nothing where most
+    problems have no title. A bank has no titles of its own, and already knows which ids to offer.
+    """
+    titles_tell = not is_bank and 2 * (catalogue.title == "").sum() < len(catalogue)
+    flags = []
+    for problem, title, label, tags in zip(
+        catalogue.ids, catalogue.title, catalogue.label, catalogue.tags, strict=True
+    ):
+        number, is_second_id = _round_in(problem), titles_tell and not title and math.isnan(label)
+        flags.append(bool(is_second_id or (number and is_special(int(number), tags))))
+    return flags
 
 
-def marks(ids: Collection[str], tags: Collection[str], urls: Collection[str]) -> bool:
-    """Ids such as 100A, together with a tag that only Codeforces has, or a link to its problem of the same id."""
+def recognises(catalogue: "Catalogue") -> bool:
+    """Tell whether most ids look like 100A, and some problem has a tag or a link that only Codeforces gives."""
+    ids = catalogue.ids
     lettered = sum(bool(_PROBLEM_ID.fullmatch(problem)) and not problem.isdigit() for problem in ids)
-    self_linked = any(url and url == problem_url(problem) for problem, url in zip(ids, urls, strict=True))
-    return 2 * lettered > len(ids) and (self_linked or any(codeforces_rounds.TAG in of_problem for of_problem in tags))
+    self_linked = any(url and url == problem_url(problem) for problem, url in zip(ids, catalogue.url, strict=True))
+    return 2 * lettered > len(ids) and (self_linked or any(_SPECIAL_TAG in tags for tags in catalogue.tags))
 
 
 def _link(contest: int, index: str) -> str:
@@ -79,7 +134,7 @@ def _problem(row: dict[str, Any]) -> Problem:
         contest=str(contest),
         url=_link(contest, index),
         tags=tags,
-        left_out=_SPECIAL if codeforces_rounds.is_special(contest, tags) else "",
+        left_out=_SPECIAL if is_special(contest, tags) else "",
     )
 
 
@@ -129,6 +184,24 @@ def parse_submissions(body: Any, handle: str) -> Rows:
     return Rows(submissions, spelling, list(problems.values()), notes)
 
 
+def _unwrap(document: Any) -> Any:
+    """Take the records out of a saved reply. Any other JSON is returned as it is."""
+    is_reply = isinstance(document, dict) and document.get("status") in ("OK", "FAILED")
+    if is_reply and document["status"] == "FAILED":
+        raise RefusalError(str(document.get("comment")), 200, document)
+    return document.get("result") if is_reply else document
+
+
+def _parse_saved(records: list[Any]) -> Iterator[Rows]:
+    """Split the records by person, since a contest's reply holds everyone's and the parser takes one history."""
+    histories = defaultdict(list)
+    for record in records:
+        for member in record["author"].get("members") or [{}]:
+            histories[member.get("handle", "")].append(record)
+    for handle, rows in histories.items():
+        yield parse_submissions({"status": "OK", "result": rows}, handle)
+
+
 def parse_problems(body: Any) -> list[Problem]:
     return [_problem(row) for row in rows_of(_result(body)["problems"]) if row.get("contestId")]
 
@@ -146,8 +219,10 @@ def parse_users(body: Any) -> list[str]:
     return [required(user, "handle") for user in rows_of(_result(body))]
 
 
-def join_catalogue(listed: Sequence[Problem], stored: Sequence[Problem], contests: Mapping[str, Contest]) -> Listing:
-    """The listed problems and those known only from submissions, with their rounds' times and twins.
+def join_catalogue(
+    listed: Sequence[Problem], stored: Sequence[Problem], contests: Mapping[str, Contest]
+) -> ProblemList:
+    """Join the listed problems with those known only from submissions, and find their times and twins.
 
     Parallel rounds give one problem two ids, and the problem set lists one. They share a name and a
     start; a name alone is not enough, since hundreds repeat. Two that are both listed are an easy and a
@@ -167,18 +242,18 @@ def join_catalogue(listed: Sequence[Problem], stored: Sequence[Problem], contest
         if twin is problem:
             earlier.append(problem)
         joined.append(problem._replace(same_as="" if twin is problem else twin.id, left_out=twin.left_out))
-    return Listing(joined)
+    return ProblemList(joined)
 
 
 def _in_round(problem: Problem, contest: Contest | None) -> Problem:
-    """The problem with what the list of contests says of its round."""
+    """Add to the problem what the list of contests says of its round."""
     if contest is None:
         return problem
     number = _round_of(problem)
-    special = codeforces_rounds.is_special(int(number), problem.tags, contest.name)
+    special = is_special(int(number), problem.tags, contest.name)
     opened_together = contest.duration <= _LONGEST_CONTEST
     # Whoever reads the catalogue later has no names, and would take the tag at its word.
-    tags = [tag for tag in problem.tags.split("|") if special or tag != codeforces_rounds.TAG]
+    tags = [tag for tag in problem.tags.split("|") if special or tag != _SPECIAL_TAG]
     return problem._replace(
         contest=number if opened_together else "",
         released=contest.start,
@@ -188,12 +263,12 @@ def _in_round(problem: Problem, contest: Contest | None) -> Problem:
     )
 
 
-def catalogue(service: Service, stored: Sequence[Problem]) -> Listing:
+def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
     listed = service.get("/problemset.problems", parse_problems, lang="en")
     return join_catalogue(listed, stored, service.get("/contest.list", parse_contests, gym="false", lang="en"))
 
 
-def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page]:
+def history(service: Service, handle: str, stored: FetchState | None) -> Iterator[Page]:
     name = stored.name if stored else handle  # for a page of team submissions alone, which does not show it
 
     def get(at: Cursor, size: int) -> Rows:
@@ -201,7 +276,7 @@ def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page
         return service.get("/user.status", lambda body: parse_submissions(body, name), **query)
 
     try:
-        yield from newest_first(get, stored.cursor if stored else Cursor())
+        yield from newest_first(get, stored.cursor if stored else Cursor(), _VERDICTS.pending)
     except RefusalError as refusal:
         # Both a handle that nobody has and one that nobody could have are blamed on the parameter.
         if isinstance(refusal.body, dict) and str(refusal.body.get("comment")).startswith("handle:"):
@@ -210,7 +285,7 @@ def history(service: Service, handle: str, stored: Feed | None) -> Iterator[Page
 
 
 def recent_users(service: Service) -> list[str]:
-    """Those who took part in a rated contest in the last month, highest rated first."""
+    """List the users who took part in a rated contest in the last month, highest rated first."""
     return service.get("/user.ratedList", parse_users, activeOnly="true", includeRetired="false")
 
 
@@ -220,14 +295,22 @@ def top_users(service: Service, wanted: int) -> list[str]:
 
 JUDGE = Judge(
     name="codeforces",
+    site_title="Codeforces",
     title="Codeforces",
+    verdicts=_VERDICTS,
     base_url="https://codeforces.com/api",
     domain="codeforces.com",
     gap=2.0,
     problem_url=problem_url,
-    marks=marks,
+    recognises=recognises,
+    withheld=withheld,
+    rating_colours=list(_COLOURS.items()),
     catalogue=catalogue,
     history=history,
     top_users=top_users,
+    recent_users=recent_users,
+    saved_reply=SavedReply(
+        "Codeforces' submissions", {"creationTimeSeconds", "problem", "author"}, _parse_saved, _unwrap
+    ),
     throttle_text="Call limit exceeded",
 )

@@ -1,22 +1,29 @@
-"""What a judge's module provides, and what it is given."""
+"""The `Judge` that each judge's module defines, and the helpers that those modules share."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import quote
 
+from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.errors import InputError, ServiceError
-from ojskill.fetched import OUTCOMES, Cursor, Feed, Listing, Page, Problem
+from ojskill.judges.paging import Rows
+from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList
+
+if TYPE_CHECKING:  # `--help` and `fetch` start sooner without NumPy
+    from ojskill.data import Catalogue
+
+LONGEST_HANDLE = 100
 
 Parsed = TypeVar("Parsed")
 
 
 class Service(Protocol):
     def get(self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int) -> Parsed:
-        """The parsed JSON at this path under the judge's base URL."""
+        """Request this path under the judge's base URL, and return what `parse` makes of the JSON."""
 
     def get_if_served(self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int) -> Parsed | None:
-        """The same for a route that ojskill can do without: None if it is refused or not there."""
+        """Do as `get` does, but return None if the route is refused or is not there."""
 
 
 class PermanentError(ServiceError):
@@ -36,53 +43,96 @@ class UnknownUserError(InputError):
     """The judge has no user with this handle."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Judge:
-    name: str  # as typed on the command line
-    title: str  # of the service, in messages
-    base_url: str
-    domain: str  # the judge's own site, within which a redirect is followed
-    gap: float  # seconds from one reply to the next request
-    problem_url: Callable[[str, str], str]  # from a problem's id and contest; "" if they cannot give it
-    catalogue: Callable[[Service, Sequence[Problem]], Listing]  # given the problems that are stored
-    history: Callable[[Service, str, Feed | None], Iterator[Page]]  # what is new for a handle
-    top_users: Callable[[Service, int], list[str]]
-    problem_history: Callable[[Service, str, Cursor], Iterator[Page]] | None = None
-    throttle_text: str | None = None  # how it says "too fast", if not by status 429
-    empty_hint: str = ""  # what else a history with no rows can mean
-    problem_domain: str = ""  # of its problems' pages, if that is not `domain`
-    # Whether a catalogue's ids, tags and links could be no other judge's. Any judge may have a 0001 or a 100A.
-    marks: Callable[[Collection[str], Collection[str], Collection[str]], bool] = lambda ids, tags, urls: False
-    soft_floor: float | None = None  # below which its site squeezes levels towards zero; see `results.shown_levels`
+class Verdicts(NamedTuple):
+    """Each field lists some of a judge's verdicts, separated by spaces. Any other verdict counts as unjudged."""
 
-    def hosts(self, url: str) -> bool:
-        """Whether a link leads to this judge's problems."""
-        host = url.partition("//")[2].partition("/")[0].casefold()
-        return f".{host}".endswith(f".{self.problem_domain or self.domain}")
+    accepted: str
+    failed: str
+    unjudged: str = ""  # these are final, but show only a try, as a compile error does
+    pending: str = ""  # the judge has yet to replace these with a final one
 
     @property
-    def verdicts(self) -> Mapping[str, int]:
-        return OUTCOMES[self.name]
+    def outcomes(self) -> dict[str, int]:
+        groups = zip(self, (ACCEPTED, FAILED, UNJUDGED, UNJUDGED), strict=True)
+        return {verdict: outcome for verdicts, outcome in groups for verdict in verdicts.split()}
+
+
+class SavedReply(NamedTuple):
+    """This tells the table reader how to read a list of submissions that someone saved as JSON."""
+
+    title: str  # in messages
+    fields: set[str]  # a file is of this kind if its first record has all of them
+    parse: Callable[[list[Any]], Iterable[Rows]]
+    unwrap: Callable[[Any], Any] = lambda document: document  # takes the records out of the judge's envelope
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judge:
+    """A `Judge` holds all that is particular to one online judge. The fields with defaults may be left out."""
+
+    name: str  # on the command line, in the database, and of its bank's file
+    site_title: str  # on pages
+    title: str  # of the service that answers requests, in messages
+    verdicts: Verdicts
+
+    # How it is asked.
+    base_url: str
+    domain: str  # within which a redirect is followed
+    gap: float  # seconds from one reply to the next request
+    throttle_text: str | None = None  # how it says "too fast", if not by status 429
+    catalogue: Callable[[Service, Sequence[Problem]], ProblemList]  # is given the problems that are already stored
+    history: Callable[[Service, str, FetchState | None], Iterator[Page]]  # yields what is new for a handle
+    empty_hint: str = ""  # what else a history with no rows can mean
+    problem_history: Callable[[Service, str, Cursor], Iterator[Page]] | None = None  # for `fetch --all`
+    top_users: Callable[[Service, int], list[str]]
+    recent_users: Callable[[Service], list[str]] = lambda service: []  # `update` draws half its users from these
+    requests_for_new_history: int = 2  # `update` forecasts its time from these two
+    requests_for_stored_history: int = 1
+    saved_reply: SavedReply | None = None
+
+    # How its problems are recognised, offered and shown.
+    problem_url: Callable[[str, str], str]  # from a problem's id and contest; "" if they cannot give it
+    problem_domain: str = ""  # of its problems' pages, if that is not `domain`
+    # This is true only of a catalogue that could be no other judge's. Any judge may have a 0001 or a 100A.
+    recognises: Callable[["Catalogue"], bool] = lambda catalogue: False
+    # This flags the problems that are rated but never offered. It is told whether the catalogue is a bank's.
+    withheld: Callable[["Catalogue", bool], list[bool]] = lambda catalogue, is_bank: [False] * len(catalogue)
+    soft_floor: float | None = None  # below which its site squeezes levels towards zero; see `results.shown_levels`
+    rating_colours: Sequence[tuple[str, int]] = ()  # each colour of its ratings and where it begins, lowest first
+
+    def is_own_link(self, url: str) -> bool:
+        host = url.partition("//")[2].partition("/")[0].casefold()
+        return f".{host}".endswith(f".{self.problem_domain or self.domain}")
 
     @property
     def url_variable(self) -> str:
         return f"OJSKILL_{self.name.upper()}_URL"
 
 
+def checked_handles(given: str | Iterable[str]) -> list[str]:
+    """Return each handle once, whatever its case, and refuse any that no judge could have."""
+    handles: dict[str, str] = {}
+    for handle in map(str.strip, [given] if isinstance(given, str) else given):
+        if not (0 < len(handle) <= LONGEST_HANDLE and handle.isprintable()):
+            raise InputError(f"{handle[:LONGEST_HANDLE]!r} is not a handle: it is empty, too long or unprintable.")
+        handles.setdefault(handle.casefold(), handle)
+    return list(handles.values())
+
+
 def segment(text: str) -> str:
-    """Text as one segment of a URL's path. Dots alone would be read as a step up."""
+    """Quote text as one segment of a URL's path. Dots alone are quoted too, or they would mean a step up."""
     return quote(text, safe="") if text.strip(".") else "%2E" * len(text)
 
 
 def rows_of(body: Any) -> list[Any]:
-    """A JSON array. An object in its place must not pass for an empty list."""
+    """Check that the body is a JSON array, since an object in its place must not pass for an empty list."""
     if not isinstance(body, list):
         raise TypeError(f"expected a list, found {str(body)[:80]}")
     return body
 
 
 def required(row: dict[str, Any], key: str) -> str:
-    """A name or id that a row cannot do without."""
+    """Return a name or id that the row cannot do without."""
     if row[key] in (None, ""):
         raise KeyError(key)
     return str(row[key])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ojskill.constants import DAY
-from ojskill.fetched import BY_A_TEAM, PENDING, Cursor, Page, Problem, Submission
+from ojskill.judges.records import BY_A_TEAM, Cursor, Page, Problem, Submission
 
 UNSETTLED_SECONDS = 2 * DAY
 """Hacks, system tests and late arrivals can change a submission this recent. It is read again."""
@@ -16,7 +16,7 @@ PEEK_SIZE = 100
 
 
 class Rows(NamedTuple):
-    """One parsed reply."""
+    """A parser returns these rows for one reply."""
 
     submissions: Sequence[Submission]
     user: str = ""
@@ -27,36 +27,37 @@ class Rows(NamedTuple):
         return Page(self.submissions, cursor, last, self.user, self.problems, self.notes)
 
 
-def settled_before(limit: int, submissions: Sequence[Submission]) -> int:
-    """The latest time, up to `limit`, before which none of these submissions can still change."""
-    pending = (row.time for row in submissions if row.verdict in PENDING and row.left_out in ("", BY_A_TEAM))
-    return min(limit, int(time.time()) - UNSETTLED_SECONDS, *pending)
+def settled_before(limit: int, submissions: Sequence[Submission], pending: str) -> int:
+    """Return the latest time, up to `limit`, before which none of these submissions can still change."""
+    waiting = (row.time for row in submissions if row.verdict in pending.split() and row.left_out in ("", BY_A_TEAM))
+    return min(limit, int(time.time()) - UNSETTLED_SECONDS, *waiting)
 
 
-def newest_first(get: Callable[[Cursor, int], Rows], cursor: Cursor) -> Iterator[Page]:
-    """The pages of a list that grows at its head. `get(cursor, size)` reads the page after the cursor.
+def newest_first(get: Callable[[Cursor, int], Rows], cursor: Cursor, pending: str) -> Iterator[Page]:
+    """Yield the pages of a list that grows at its head.
 
+    `get(cursor, size)` reads the page after the cursor, and `pending` is that field of the judge's `Verdicts`.
     New submissions push the old ones back, so a walk that goes on from a stored place sees some rows
     twice but misses none. What arrived in the meantime is left to a walk of its own.
     """
     if cursor.pages:
-        for page in _walk(get, cursor):
+        for page in _walk(get, cursor, pending):
             cursor = page.cursor
             yield replace(page, last=False)
     if cursor.settled:
         head = get(Cursor(), PEEK_SIZE)
         if _reaches(head.submissions, cursor.settled):
-            yield head.page(Cursor(settled=_goal(cursor, head.submissions)), last=True)
+            yield head.page(Cursor(settled=_goal(cursor, head.submissions, pending)), last=True)
             return
-    yield from _walk(get, Cursor(settled=cursor.settled))
+    yield from _walk(get, Cursor(settled=cursor.settled), pending)
 
 
-def _walk(get: Callable[[Cursor, int], Rows], cursor: Cursor) -> Iterator[Page]:
-    """Pages down to the settled rows, or to an empty page: a short one may only show the server's cap."""
+def _walk(get: Callable[[Cursor, int], Rows], cursor: Cursor, pending: str) -> Iterator[Page]:
+    """Read on to the settled rows or to an empty page. A short page is no end, since the server may cap its size."""
     previous: Sequence[Submission] = ()
     while True:
         rows = get(cursor, PAGE_SIZE)
-        found, goal = rows.submissions, _goal(cursor, rows.submissions)
+        found, goal = rows.submissions, _goal(cursor, rows.submissions, pending)
         if found and found == previous:
             note = "The judge sent the same page twice, so older submissions may be missing."
             yield rows._replace(notes=[*rows.notes, note]).page(Cursor(settled=cursor.settled), last=True)
@@ -69,9 +70,9 @@ def _walk(get: Callable[[Cursor, int], Rows], cursor: Cursor) -> Iterator[Page]:
         yield rows.page(cursor, last=False)
 
 
-def _goal(cursor: Cursor, submissions: Sequence[Submission]) -> int:
+def _goal(cursor: Cursor, submissions: Sequence[Submission], pending: str) -> int:
     newest = max((row.time for row in submissions), default=cursor.settled)
-    return settled_before(cursor.goal if cursor.pages else newest, submissions)
+    return settled_before(cursor.goal if cursor.pages else newest, submissions, pending)
 
 
 def _reaches(submissions: Sequence[Submission], settled: int) -> bool:

@@ -13,9 +13,6 @@ _TELLING_CHANCE = 0.2  # far enough from even to show the scale, and not so far 
 _BENDS = "That holds only near the median: the scale follows the labels, so elsewhere a point is worth more or less."
 _BANK_CONVERGENCE = "These estimates were made beforehand: nothing was fitted again for this page."
 
-SITES = {"aoj": "Aizu Online Judge", "atcoder": "AtCoder", "codeforces": "Codeforces"}
-"""What each judge calls itself."""
-
 
 def opening(fitted: Fitted, notes: Sequence[str], places: int) -> Part:
     catalogue, history = fitted.data.catalogue, fitted.data.history

@@ -9,6 +9,7 @@ from ojskill import results
 from ojskill.data import Ints
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
+from ojskill.judges import JUDGES
 from ojskill.progress import Progress, silent
 from ojskill.report import checks, estimates, opening, people, profiles, templates
 from ojskill.report.numbers import Part
@@ -33,7 +34,8 @@ def render(
     named = users[:0] if anonymous else users
     profiled = named.index[: profiles.DEFAULT_COUNT].to_numpy() if chosen is None else chosen
     data = {
-        "site": opening.SITES.get(fitted.bank_of, ""),
+        "site": judge.site_title if (judge := JUDGES.get(fitted.bank_of)) else "",
+        "ratingColours": judge.rating_colours if judge else (),
         "places": places,
         "users": estimates.ranking(named, difficulty, places),
         "group": None if chosen is None else _group(fitted, np.unique(chosen), places),

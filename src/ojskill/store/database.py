@@ -1,28 +1,23 @@
 """The SQLite file of fetched submissions and catalogues. It holds any number of judges, apart."""
 
 import json
+import os
 import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import count
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+import platformdirs
 import tenacity
 
+from ojskill.constants import ACCEPTED, DAY
 from ojskill.errors import InputError
-from ojskill.fetched import (
-    BY_A_TEAM,
-    PENDING,
-    Cursor,
-    Feed,
-    Page,
-    Problem,
-    Submission,
-)
+from ojskill.judges import JUDGES
+from ojskill.judges.records import BY_A_TEAM, Cursor, FetchState, Page, Problem, Submission
 from ojskill.store import schema
 
 if TYPE_CHECKING:  # `fetch` needs no data frame, and starts sooner without pandas
@@ -30,6 +25,7 @@ if TYPE_CHECKING:  # `fetch` needs no data frame, and starts sooner without pand
 
 Kind = Literal["user", "problem"]
 
+_CATALOGUE_SECONDS = 3 * DAY  # how long a catalogue is used before it is fetched again
 _LOCK_SECONDS = 120
 _LONGEST_QUEUE = 60  # seconds; a turn booked further ahead means that the clock was set back
 _SUBMISSIONS_AT_ONCE = 200_000
@@ -38,11 +34,15 @@ _PROBLEM_COLUMNS = ("problem", *Problem._fields[1:])
 _PUT_PROBLEM = (
     f"INTO problems (judge, looked_up, {', '.join(_PROBLEM_COLUMNS)}) VALUES (?, ?{', ?' * len(_PROBLEM_COLUMNS)})"
 )
-_IS_PENDING = f"IN {PENDING!r}"
 _IS_CHOSEN = "IN (SELECT value FROM json_each(:users))"
 
 
-def is_database(path: str | PathLike[str]) -> bool:
+def default_database() -> Path:
+    chosen = os.environ.get("OJSKILL_DB")
+    return Path(chosen) if chosen else platformdirs.user_data_path("ojskill", appauthor=False) / "judges.sqlite"
+
+
+def is_database(path: str | os.PathLike[str]) -> bool:
     """Whether a file begins like SQLite's, or is named like one and so should get `connect`'s message."""
     path = Path(path)
     if path.suffix.lower() in (".sqlite", ".sqlite3"):
@@ -57,7 +57,7 @@ def is_database(path: str | PathLike[str]) -> bool:
 
 
 def chosen_judge(database: "Database", judge: str | None) -> str:
-    """It need not be named if the file holds one."""
+    """Return the judge to read from the file. The user need not name one if the file holds no other."""
     path, held = database.path, database.judges()
     if not held:
         raise InputError(f"{path} holds no submissions. Fill it with `ojskill fetch JUDGE HANDLE... --db`.")
@@ -69,8 +69,8 @@ def chosen_judge(database: "Database", judge: str | None) -> str:
 
 
 @contextmanager
-def connect(path: str | PathLike[str], *, create: bool = False) -> Iterator["Database"]:
-    """The open database. Whatever goes wrong with the file inside the block becomes an `InputError`."""
+def connect(path: str | os.PathLike[str], *, create: bool = False) -> Iterator["Database"]:
+    """Open the database. Whatever goes wrong with the file inside the block becomes an `InputError`."""
     path = Path(path)
     try:
         if create:
@@ -147,7 +147,7 @@ class Database:
         self._sql.execute("PRAGMA schema_version").fetchone()  # a reader takes its lock at the first read
 
     def book_turn(self, judge: str, earliest: float, gap: float) -> float:
-        """The time of the next request: `gap` after the last one that any process booked in this file."""
+        """Book the time of the next request, which is `gap` after the last one that any process booked in this file."""
         with self._transaction(write=True):
             self._sql.execute("INSERT OR IGNORE INTO judges (judge) VALUES (?)", [judge])
             (last,) = self._sql.execute("SELECT last_request FROM judges WHERE judge = ?", [judge]).fetchone()
@@ -156,13 +156,13 @@ class Database:
             self._sql.execute("UPDATE judges SET last_request = ? WHERE judge = ?", [turn, judge])
         return turn
 
-    def feed(self, judge: str, kind: Kind, asked: str) -> Feed | None:
+    def fetch_state(self, judge: str, kind: Kind, asked: str) -> FetchState | None:
         with self._transaction():
             row = self._sql.execute(
                 "SELECT name, cursor, fetched FROM feeds WHERE judge = ? AND kind = ? AND asked = ?",
                 [judge, kind, asked],
             ).fetchone()
-        return Feed(row[0], Cursor(**json.loads(row[1])), row[2]) if row else None
+        return FetchState(row[0], Cursor(**json.loads(row[1])), row[2]) if row else None
 
     def save_page(self, judge: str, kind: Kind, asked: str, page: Page) -> int:
         """Store a page together with its cursor, and return how many of its submissions are new."""
@@ -179,7 +179,7 @@ class Database:
                     f"""UPDATE submissions SET user = :user, verdict = :verdict
                     WHERE judge = :judge AND id = :id
                     AND (user != :user COLLATE BINARY OR verdict != :verdict)
-                    AND (verdict {_IS_PENDING} OR :verdict NOT {_IS_PENDING})""",
+                    AND (verdict {_is_pending(judge)} OR :verdict NOT {_is_pending(judge)})""",
                     kept,
                 )
                 # Rows that were stored under schema 1 or 2 lack these.
@@ -191,7 +191,7 @@ class Database:
             self._sql.executemany(
                 "INSERT OR REPLACE INTO left_out VALUES (?, ?, ?, ?, ?, ?)",
                 (
-                    (judge, row.user, row.id, row.left_out, _solved_by_team(row), row.time)
+                    (judge, row.user, row.id, row.left_out, _solved_by_team(judge, row), row.time)
                     for row in page.submissions
                     if row.left_out
                 ),
@@ -236,13 +236,13 @@ class Database:
             return self._sql.execute(query, {"judge": judge, "users": json.dumps(users)}).fetchall()
 
     def judges(self) -> list[str]:
-        """Those with a submission in the file."""
+        """List the judges that have a submission in the file."""
         query = """SELECT judge FROM (SELECT DISTINCT judge FROM feeds) AS fed
             WHERE EXISTS (SELECT 1 FROM submissions WHERE judge = fed.judge)"""
         return sorted(judge for (judge,) in self._select(query))
 
     def users_read_whole(self, judge: str) -> list[str]:
-        """Those whose history was read to its end, and has no gap from a later fetch that was stopped."""
+        """List the users whose history was read to its end, and has no gap from a later fetch that was stopped."""
         query = """SELECT DISTINCT name FROM feeds WHERE judge = :judge AND kind = 'user' AND fetched IS NOT NULL
             AND json_extract(cursor, '$.pages') = 0"""
         return sorted(name for (name,) in self._select(query, judge))
@@ -251,8 +251,11 @@ class Database:
         rows = self._select("SELECT catalogue_fetched FROM judges WHERE judge = :judge", judge)
         return rows[0][0] if rows else None
 
+    def catalogue_is_due(self, judge: str) -> bool:
+        return time.time() - (self.catalogue_fetched(judge) or 0) > _CATALOGUE_SECONDS or self.has_new_problems(judge)
+
     def has_new_problems(self, judge: str) -> bool:
-        """Whether a submission names a problem that no catalogue has been searched for."""
+        """Tell whether a submission has named a new problem since the catalogue was last fetched."""
         return bool(self._select("SELECT 1 FROM problems WHERE judge = :judge AND NOT looked_up LIMIT 1", judge))
 
     def catalogue(self, judge: str) -> list[Problem]:
@@ -260,7 +263,7 @@ class Database:
         return [Problem(*row) for row in self._select(query, judge)]
 
     def problems_being_judged(self, judge: str) -> set[str]:
-        query = f"SELECT DISTINCT problem FROM submissions WHERE judge = :judge AND verdict {_IS_PENDING}"
+        query = f"SELECT DISTINCT problem FROM submissions WHERE judge = :judge AND verdict {_is_pending(judge)}"
         return {problem for (problem,) in self._select(query, judge)}
 
     def submission_count(self, judge: str, user: str) -> int:
@@ -268,7 +271,7 @@ class Database:
         return int(self._select(query, judge, [user])[0][0])
 
     def left_out(self, judge: str, users: Sequence[str]) -> dict[str, int]:
-        """How many of these users' submissions `submissions` leaves out, by reason."""
+        """Count the submissions of these users that are left out, by reason."""
         query = f"""
             SELECT reason, count(DISTINCT id) FROM left_out
             WHERE judge = :judge AND user {_IS_CHOSEN} GROUP BY 1
@@ -279,7 +282,7 @@ class Database:
         return dict(self._select(query, judge, users))
 
     def team_solves(self, judge: str, users: Sequence[str] | None = None) -> "pd.DataFrame":
-        """`user, problem, time` of the accepted submissions of these users' teams, or of everyone's."""
+        """Return `user, problem, time` of the accepted submissions of these users' teams, or of everyone's."""
         import pandas as pd
 
         query = f"""SELECT user, solved_problem, time FROM left_out WHERE judge = :judge AND solved_problem IS NOT NULL
@@ -288,7 +291,7 @@ class Database:
         return pd.DataFrame(self._select(query, judge, users), columns=list(types)).astype(types)
 
     def submissions(self, judge: str, users: Sequence[str] | None = None) -> "pd.DataFrame":
-        """`user, problem, verdict, contest, time, virtual_start` of these users or of all, by id.
+        """Return `user, problem, verdict, contest, time, virtual_start` of these users or of all, by id.
 
         The texts are categorical. A Python tuple per row would cost more than the query, so SQLite packs each column
         of a block into one JSON array.
@@ -324,5 +327,11 @@ class Database:
         return pd.DataFrame({**columns, **{name: np.concatenate(blocks[name]) for name in ("time", "virtual_start")}})
 
 
-def _solved_by_team(row: Submission) -> str | None:
-    return row.problem if row.left_out == BY_A_TEAM and row.verdict == "OK" else None  # only Codeforces has teams
+def _is_pending(judge: str) -> str:
+    """Write the SQL that tests a verdict for being one that the judge has yet to replace."""
+    return f"IN ({', '.join(map(repr, JUDGES[judge].verdicts.pending.split()))})"
+
+
+def _solved_by_team(judge: str, row: Submission) -> str | None:
+    solved = row.left_out == BY_A_TEAM and JUDGES[judge].verdicts.outcomes.get(row.verdict) == ACCEPTED
+    return row.problem if solved else None

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from ojskill.fetched import BY_A_TEAM
+from ojskill.judges.records import BY_A_TEAM
 
 APPLICATION_ID = int.from_bytes(b"ojsk")
 

@@ -1,14 +1,19 @@
-"""What was fetched, as the records that `assemble` takes."""
+"""Reading what was fetched, as the records that `assemble` takes. Nothing here uses the network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ojskill.constants import UNJUDGED
-from ojskill.fetched import OUTCOMES, unjudged_note
+from ojskill.judges import JUDGES
+from ojskill.judges.records import unjudged_note
 from ojskill.records import Problems, Solves
-from ojskill.store.database import Database
+from ojskill.store.database import Database, connect, default_database
+from ojskill.store.files import FilePath
 
 
 def stored_solves(
@@ -17,10 +22,10 @@ def stored_solves(
     users: Sequence[str] | None = None,
     stated: Callable[[str], int | None] = lambda verdict: None,
 ) -> Solves:
-    """Of these users or of all. `stated` is the outcome that the user gives a verdict."""
+    """Read the submissions of these users, or of all. `stated` returns any outcome that the user gave a verdict."""
     rows = database.submissions(judge, users)
     counts = rows.verdict.value_counts(sort=False)
-    known = OUTCOMES.get(judge, {})
+    known = JUDGES[judge].verdicts.outcomes if judge in JUDGES else {}
     meanings = {verdict: known.get(verdict) if stated(verdict) is None else stated(verdict) for verdict in counts.index}
     outcomes = np.array([UNJUDGED if outcome is None else outcome for outcome in meanings.values()], dtype=np.int8)
     strange = {verdict: int(counts[verdict]) for verdict, outcome in meanings.items() if outcome is None}
@@ -40,3 +45,27 @@ def stored_solves(
 
 def with_catalogue(solves: Solves, database: Database, judge: str) -> Solves:
     return replace(solves, listed=Problems.listed(database.catalogue(judge)))
+
+
+def stored_histories(database: Database, judge: str, names: Mapping[str, str]) -> Solves:
+    """Read the submissions of some handles. `names` maps each to the judge's spelling.
+
+    The result's users are the handles in the order given, even those with no submission. They take the judge's
+    capitals, but someone who was renamed keeps the handle that was asked for.
+    """
+    shown = {
+        name.casefold(): name if name.casefold() == handle.casefold() else handle for handle, name in names.items()
+    }
+    solves = stored_solves(database, judge, list(names.values()))
+    users: Any = pd.Categorical([shown[user.casefold()] for user in solves.user], list(shown.values()))
+    teams = solves.team_solves.assign(user=[shown[user.casefold()] for user in solves.team_solves.user])
+    return replace(solves, name=judge, user=users, team_solves=teams)
+
+
+def stored_problems(judge: str, db: FilePath | None = None) -> Problems | None:
+    """Read the judge's catalogue, if one was ever fetched. This creates no file."""
+    path = Path(db or default_database())
+    if not path.exists():
+        return None
+    with connect(path) as database:
+        return Problems.listed(database.catalogue(judge)) if database.catalogue_fetched(judge) else None

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ojskill.constants import UNJUDGED
-from ojskill.fetched import Problem, Submission
 from ojskill.judges.paging import Rows
+from ojskill.judges.records import Problem, Submission
 from ojskill.tables.cells import text_of
 from ojskill.tables.verdicts import VERDICTS, verdict_key
 

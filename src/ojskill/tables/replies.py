@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,10 @@ import pandas as pd
 
 from ojskill.constants import ACCEPTED, UNJUDGED
 from ojskill.errors import InputError
-from ojskill.fetched import BY_A_TEAM, Submission, unjudged_note
-from ojskill.judges import aoj, atcoder, codeforces
+from ojskill.judges import JUDGES
+from ojskill.judges.judge import RefusalError, SavedReply
 from ojskill.judges.paging import Rows
+from ojskill.judges.records import BY_A_TEAM, Submission, unjudged_note
 from ojskill.records import Problems, Solves
 from ojskill.tables import clics, limits
 from ojskill.tables.grids import Json
@@ -22,6 +23,11 @@ from ojskill.tables.verdicts import VERDICTS, verdict_key
 from ojskill.wording import counted, quoted
 
 _NEXT_VALUE = re.compile(r"\S")
+# Each kind of file, with the outcomes of its judge's own verdicts.
+_KINDS = [
+    *((judge.saved_reply, judge.verdicts.outcomes) for judge in JUDGES.values() if judge.saved_reply),
+    (SavedReply("a CLICS event feed", {"type", "data"}, lambda events: [clics.parse_feed(events)]), {}),
+]
 
 
 def read_json(name: str, content: Json, grading: Grading) -> Solves:
@@ -30,17 +36,20 @@ def read_json(name: str, content: Json, grading: Grading) -> Solves:
     if not records:
         raise InputError(f"{name} is JSON that lists no submissions. Check the handle, and save it again.")
     fields = records[0].keys() if isinstance(records[0], dict) else set()
-    kind = next((kind for kind, (telling, _) in _KINDS.items() if telling <= fields), None)
+    kind, outcomes = next(((kind, outcomes) for kind, outcomes in _KINDS if kind.fields <= fields), (None, {}))
     if kind is None:
+        *titles, last = (kind.title for kind, _ in _KINDS)
         raise InputError(
-            f"{name} is JSON, but not {', '.join(list(_KINDS)[:-1])} or {list(_KINDS)[-1]}. "
+            f"{name} is JSON, but not {', '.join(titles)} or {last}. "
             "Save its rows as CSV, with the columns user, problem and verdict."
         )
     try:
-        return _solves(name, list(_KINDS[kind][1](records)), grading)
+        return _solves(name, list(kind.parse(records)), outcomes, grading)
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         fault = f"a record lacks {error}" if isinstance(error, KeyError) else quoted(str(error))
-        raise InputError(f"{name} is JSON that starts as {kind}, but is damaged: {fault}. Save it again.") from error
+        raise InputError(
+            f"{name} is JSON that starts as {kind.title}, but is damaged: {fault}. Save it again."
+        ) from error
 
 
 def _documents(name: str, text: str) -> Iterator[Any]:
@@ -66,41 +75,23 @@ def _depth(document: Any) -> int:
 
 
 def _records(name: str, document: Any) -> list[Any]:
-    if isinstance(document, dict) and document.get("status") == "FAILED":
-        comment = quoted(str(document.get("comment")))
-        raise InputError(f"{name} is JSON in which the judge refuses the request ({comment}). Save it again.")
-    if isinstance(document, dict) and document.get("status") == "OK":
-        document = document.get("result")
+    try:
+        for kind, _ in _KINDS:
+            document = kind.unwrap(document)
+    except RefusalError as refusal:
+        comment = quoted(str(refusal))
+        raise InputError(f"{name} is JSON in which the judge refuses the request ({comment}). Save it again.") from None
     return document if isinstance(document, list) else [document]
 
 
-def _codeforces(records: list[Any]) -> Iterator[Rows]:
-    """The parser takes one person's history, and a contest's reply holds everyone's."""
-    histories = defaultdict(list)
-    for record in records:
-        for member in record["author"].get("members") or [{}]:
-            histories[member.get("handle", "")].append(record)
-    for handle, history in histories.items():
-        yield codeforces.parse_submissions({"status": "OK", "result": history}, handle)
-
-
-# The fields that tell each kind by its first record, and its parser.
-_KINDS: dict[str, tuple[set[str], Callable[[list[Any]], Iterator[Rows] | list[Rows]]]] = {
-    "Codeforces' submissions": ({"creationTimeSeconds", "problem", "author"}, _codeforces),
-    "AtCoder Problems' submissions": ({"epoch_second", "problem_id"}, lambda rows: [atcoder.parse_submissions(rows)]),
-    "AOJ's submission records": ({"judgeId", "submissionDate", "status"}, lambda rows: [aoj.parse_records(rows)]),
-    "a CLICS event feed": ({"type", "data"}, lambda events: [clics.parse_feed(events)]),
-}
-
-
-def _solves(name: str, pages: list[Rows], grading: Grading) -> Solves:
+def _solves(name: str, pages: list[Rows], outcomes: dict[str, int], grading: Grading) -> Solves:
     problems = {problem.id: problem for page in pages for problem in page.problems}
     # Pages overlap.
     submissions = {(row.id, row.user): row for page in pages for row in page.submissions}.values()
     rows = pd.DataFrame(list(submissions), columns=Submission._fields)
     reasons = [problems[row.problem].left_out if row.problem in problems else "" for row in submissions]
     rows["left_out"] = [reason or own for reason, own in zip(reasons, rows.left_out, strict=True)]
-    known = {**VERDICTS, **grading.stated}
+    known = VERDICTS | {verdict_key(verdict): outcome for verdict, outcome in outcomes.items()} | dict(grading.stated)
     meanings = {verdict: known.get(verdict_key(verdict)) for verdict in set(rows.verdict)}
     rows["outcome"] = [UNJUDGED if meanings[verdict] is None else meanings[verdict] for verdict in rows.verdict]
     kept, by_team = rows[rows.left_out == ""], rows[(rows.left_out == BY_A_TEAM) & (rows.outcome == ACCEPTED)]

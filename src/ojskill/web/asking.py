@@ -10,8 +10,8 @@ from fastapi import Depends, HTTPException, Path, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import AfterValidator, StringConstraints
 
-from ojskill.api.fetching import LONGEST_HANDLE
 from ojskill.api.served import Readiness, Source
+from ojskill.judges.judge import LONGEST_HANDLE
 from ojskill.wording import quoted, some
 
 Result = TypeVar("Result")

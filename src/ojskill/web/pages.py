@@ -11,9 +11,9 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from ojskill.api.fit import Fit
 from ojskill.api.served import marked
 from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.judges import JUDGES
 from ojskill.report import templates
 from ojskill.report.numbers import Part
-from ojskill.report.opening import SITES
 from ojskill.report.people import MOST_MEMBERS
 from ojskill.report.profiles import AIMS
 from ojskill.web import views
@@ -31,12 +31,17 @@ _ENVIRONMENTS = {
 router = APIRouter(include_in_schema=False)
 
 
+def _title(source: str) -> str:
+    return JUDGES[source].site_title if source in JUDGES else source
+
+
 def render(name: str, language: Language, source: str = "", *, status: int = 200, **values: Any) -> HTMLResponse:
     data = {
         "phrases": language.phrases,
         "source": source,
-        "site": SITES.get(source, source),
-        "isJudge": source in SITES,
+        "site": _title(source),
+        "isJudge": source in JUDGES,
+        "ratingColours": JUDGES[source].rating_colours if source in JUDGES else (),
         "handle": values.get("handle"),
         "cookie": COOKIE,
         "mostMembers": MOST_MEMBERS,
@@ -95,7 +100,7 @@ async def _part(visit: Visit, handles: list[str], view: Callable[[Fit, Sequence[
 
 @router.get("/")
 async def home(request: Request, language: Spoken) -> HTMLResponse:
-    return render("home", language, sites={name: SITES.get(name, name) for name in request.app.state.desks})
+    return render("home", language, sites={name: _title(name) for name in request.app.state.desks})
 
 
 @router.get("/find")

@@ -4,19 +4,11 @@
 const finding = (sign) => ({ "-1": t("easier than labelled"), 1: t("harder than labelled") })[sign];
 const tagsOf = (problem) => (problem.tags ? problem.tags.split("|") : []);
 
-// The colours that each judge gives to its ratings, which its users read at a glance, and where each begins.
-const RATING_COLOURS = new Map([
-  [
-    "AtCoder",
-    { grey: -Infinity, brown: 400, green: 800, cyan: 1200, blue: 1600, yellow: 2000, orange: 2400, red: 2800 },
-  ],
-  ["Codeforces", { grey: -Infinity, green: 1200, cyan: 1400, blue: 1600, violet: 1900, orange: 2100, red: 2400 }],
-]);
-
 function difficultyMark(difficulty) {
   const mark = element("span", { className: "difficulty" }, points(difficulty));
-  const bands = Object.entries(RATING_COLOURS.get(DATA.site) ?? {});
-  if (bands.length && difficulty !== null) mark.dataset.colour = bands.findLast(([, from]) => difficulty >= from)[0];
+  // The judge's own colours for its ratings, each with where it begins. The first also takes anything lower.
+  const band = DATA.ratingColours.findLast(([, from]) => difficulty >= from) ?? DATA.ratingColours[0];
+  if (band && difficulty !== null) mark.dataset.colour = band[0];
   return mark;
 }
 

@@ -29,7 +29,7 @@ _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _BACK_OFF = tenacity.wait_exponential(multiplier=2)
 
 
-class PassingError(ServiceError):
+class TemporaryError(ServiceError):
     """A failure that may be over by the next attempt."""
 
     def __init__(self, message: str, retry_after: float = 0) -> None:
@@ -38,7 +38,7 @@ class PassingError(ServiceError):
 
 
 class Client:
-    """A judge's `Service`.
+    """The client is the `Service` through which a judge's module makes its requests.
 
     `book_turn(earliest, gap)` gives the time at which the next request may go, so that several
     processes can share one pace. `waiting` is told of each failure that will be tried again.
@@ -82,7 +82,7 @@ class Client:
     def _get(self, path: str, parse: Callable[[Any], Parsed], query: Query, *, optional: bool) -> Parsed:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(
-                lambda error: isinstance(error, PassingError) and error.retry_after <= LONGEST_PAUSE
+                lambda error: isinstance(error, TemporaryError) and error.retry_after <= LONGEST_PAUSE
             ),
             stop=tenacity.stop_after_attempt(self._attempts),
             wait=lambda state: max(_BACK_OFF(state), _failure(state).retry_after),
@@ -126,13 +126,13 @@ class Client:
             with closing(self._http.send(request, stream=True)) as response:
                 return response, self._read(response)
         except httpx.TimeoutException:
-            raise PassingError(f"{title} did not answer in time ({self._timeout:g} s).") from None
+            raise TemporaryError(f"{title} did not answer in time ({self._timeout:g} s).") from None
         except (httpx.ConnectError, httpx.ProxyError) as error:
-            raise PassingError(f"{title} cannot be reached at {self._http.base_url} ({error}).") from None
+            raise TemporaryError(f"{title} cannot be reached at {self._http.base_url} ({error}).") from None
         except httpx.InvalidURL:
             raise PermanentError(self._with_override(f"redirects {request.url.path} to no web address")) from None
         except httpx.RequestError:
-            raise PassingError(f"The reply from {title} was cut off.") from None
+            raise TemporaryError(f"The reply from {title} was cut off.") from None
         finally:
             self._last_reply = time.time()
 
@@ -152,7 +152,7 @@ class Client:
         advice = f" It asks for a pause of {wait:,.0f} s." if wait else ""
         opening = content[:200].decode(errors="replace")
         if status == 429 or (self._judge.throttle_text and self._judge.throttle_text in opening):
-            raise PassingError(f"{title} is throttling requests (HTTP {status}).{advice}", wait)
+            raise TemporaryError(f"{title} is throttling requests (HTTP {status}).{advice}", wait)
         try:
             body = json.loads(content)
         except ValueError:
@@ -162,12 +162,12 @@ class Client:
             raise self._permanent(response, body, opening)
         if body is None and status == 200:
             if opening.startswith(("[", "{")):
-                raise PassingError(f"The reply from {title} was cut off.")
+                raise TemporaryError(f"The reply from {title} was cut off.")
             if redirected and web_page:
                 raise PermanentError(self._with_override(f"redirects to {response.url.path}, which is a web page"))
         if body is None or status != 200:
             sent = "an error" if body is not None else "a web page" if web_page else "no data"
-            raise PassingError(f"{title} seems to be down: it sent {sent} (HTTP {status}).{advice}", wait)
+            raise TemporaryError(f"{title} seems to be down: it sent {sent} (HTTP {status}).{advice}", wait)
         return body
 
     def _permanent(self, response: httpx.Response, body: Any, opening: str) -> PermanentError:
@@ -194,21 +194,21 @@ class Client:
 
 
 def _stays_on_site(source: httpx.URL, target: httpx.URL, domain: str) -> bool:
-    """Whether a redirect leads to the same server, or by HTTPS to the same host or within the judge's domain."""
+    """Tell whether a redirect leads to the same server, or by HTTPS to the same host or within the judge's domain."""
     if (target.scheme, target.netloc) == (source.scheme, source.netloc):
         return True
     within = all(f".{url.host}".endswith(f".{domain}") for url in (source, target))
     return target.scheme == "https" and target.port is None and (within or target.host == source.host)
 
 
-def _failure(state: tenacity.RetryCallState) -> PassingError:
+def _failure(state: tenacity.RetryCallState) -> TemporaryError:
     error = state.outcome.exception() if state.outcome else None
-    assert isinstance(error, PassingError)
+    assert isinstance(error, TemporaryError)
     return error
 
 
 def _retry_after(response: httpx.Response) -> float:
-    """The seconds that the header asks for, as a number or a date; 0 if it is absent or unreadable."""
+    """Return the seconds that the header asks for, as a number or a date, or 0 if it is absent or unreadable."""
     value = response.headers.get("Retry-After", "")
     try:
         if value.isdigit():

@@ -4,35 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.wording import counted, some
 
-PENDING = ("WJ", "WR", "TESTING", "SUBMITTED", "PRETESTS_OK")
-"""The verdicts that the judge has yet to replace with a final one."""
-
-
-def _outcomes(accepted: str, failed: str, unjudged: str) -> dict[str, int]:
-    return {accepted: ACCEPTED} | dict.fromkeys(failed.split(), FAILED) | dict.fromkeys(unjudged.split(), UNJUDGED)
-
-
-OUTCOMES: Mapping[str, Mapping[str, int]] = {
-    "aoj": _outcomes("AC", "WA TLE MLE RE OLE PE", "CE WJ"),
-    "atcoder": _outcomes("AC", "WA TLE MLE RE OLE QLE NG", "CE IE WJ WR"),
-    "codeforces": _outcomes(
-        "OK",
-        """WRONG_ANSWER PRESENTATION_ERROR RUNTIME_ERROR TIME_LIMIT_EXCEEDED MEMORY_LIMIT_EXCEEDED
-        IDLENESS_LIMIT_EXCEEDED SECURITY_VIOLATED REJECTED PARTIAL CHALLENGED FAILED CRASHED""",
-        "COMPILATION_ERROR PRETESTS_OK TESTING SUBMITTED SKIPPED INPUT_PREPARATION_CRASHED",
-    ),
-}
-"""Of each judge's verdicts. Any other verdict is stored as it came, and counts as unjudged."""
-
 BY_A_TEAM = "by a team"
-"""The one reason for leaving a submission out under which it keeps its problem: a member has still solved that."""
+"""The `left_out` of a team's submission. It says nothing of skill, but each member has still solved the problem."""
 
 
 def unjudged_note(counts: Mapping[str, int]) -> str:
-    """What is said of the verdicts outside `OUTCOMES`, given how many submissions have each."""
+    """Word the note on verdicts that ojskill does not know, given how many submissions have each."""
     submissions, verdicts = counted(sum(counts.values()), "submission"), some(sorted(counts), 20)
     return f"Counted {submissions} as unjudged, since ojskill knows no outcome for {verdicts}."
 
@@ -63,7 +42,10 @@ class Problem(NamedTuple):
 
 
 class Cursor(NamedTuple):
-    """How much of one list of submissions, a user's or a problem's, is stored."""
+    """A cursor says how much of a user's or a problem's list of submissions is stored.
+
+    A walk is one reading of the list, page by page. The names of these fields are stored in the database.
+    """
 
     settled: int = 0  # every earlier submission is stored, with its final verdict
     rows: int = 0  # oldest first: the rows before `settled`; newest first: those read by an unfinished walk
@@ -74,7 +56,7 @@ class Cursor(NamedTuple):
 
 @dataclass(frozen=True)
 class Page:
-    """One reply, and the cursor that is true once it is stored."""
+    """A page holds the submissions of one reply, and the cursor that is true once they are stored."""
 
     submissions: Sequence[Submission]
     cursor: Cursor
@@ -84,17 +66,17 @@ class Page:
     notes: Sequence[str] = ()
 
 
-class Feed(NamedTuple):
-    """What is stored of one user's or one problem's list."""
+class FetchState(NamedTuple):
+    """The database keeps this about each user or problem whose submissions were asked for."""
 
-    name: str
+    name: str  # as the judge spells it
     cursor: Cursor
     fetched: int | None  # when it was last read to the end
 
 
 @dataclass(frozen=True)
-class Listing:
-    """A judge's catalogue."""
+class ProblemList:
+    """A judge's catalogue lists its problems, and may say how many submissions each has."""
 
     problems: Sequence[Problem]
     notes: Sequence[str] = ()

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from cachetools import LRUCache
 
-from ojskill.api.fetching import refresh
 from ojskill.errors import OjskillError
-from ojskill.judges.client import PassingError
+from ojskill.fetching import refresh
+from ojskill.fetching.client import TemporaryError
 from ojskill.judges.judge import Judge
 
 FRESH_SECONDS = 300  # about the least time in which someone solves a problem and comes back for another
@@ -47,14 +47,16 @@ class _Job:
 
 @dataclass(frozen=True)
 class Place:
-    """Where the first of someone's jobs stands."""
+    """A place says where the first of a visitor's jobs stands in the queue."""
 
     ahead: int
     stage: str
     waited: float  # seconds
 
 
-class Refresher:
+class FetchQueue:
+    """The queue fetches from one judge in a background thread, and remembers how each fetch ended."""
+
     def __init__(self, judge: Judge, db: Path) -> None:
         self._judge, self._db = judge, db
         self._lock = threading.Lock()
@@ -63,11 +65,11 @@ class Refresher:
         self._resting_until = 0.0
 
     def fresh_seconds(self, watched: bool) -> float:
-        """How long a fetched history stands. It is `watched` by someone who waits for a verdict."""
+        """Return how long a fetched history counts as current. `watched` means that someone waits for a verdict."""
         return WATCHED_SECONDS if watched and len(self._jobs) < _SHORT_QUEUE else FRESH_SECONDS
 
     def ask(self, handles: Sequence[str | None], fresh: float) -> tuple[dict[str | None, Outcome], Place | None]:
-        """Queue whichever of these was not tried lately. This never waits for the judge."""
+        """Queue whichever of these was not tried lately, and return how each stands. This never waits."""
         with self._lock:
             idle = not self._jobs
             outcomes = {handle: self._outcome(handle, fresh) for handle in handles}
@@ -79,7 +81,7 @@ class Refresher:
             return outcomes, next(places, None)
 
     def rest_left(self) -> float:
-        """The seconds until the judge is asked anything again."""
+        """Return the seconds until the judge is asked anything again."""
         return max(self._resting_until - time.monotonic(), 0)
 
     def _outcome(self, handle: str | None, fresh: float) -> Outcome:
@@ -97,19 +99,18 @@ class Refresher:
         return Outcome.PENDING
 
     def _work(self) -> None:
-        """Runs for as long as there are jobs. `ask` starts it again."""
-        with self._lock:
-            key, job = next(iter(self._jobs.items()))
-        while True:
+        """Run jobs until none is left. `ask` then starts a new thread."""
+        busy = True
+        while busy:
+            with self._lock:
+                key, job = next(iter(self._jobs.items()))
             outcome = self._run(job)
             with self._lock:
                 self._outcomes[key] = outcome, time.monotonic()
                 del self._jobs[key]
                 if self.rest_left():
                     self._jobs.clear()
-                if not self._jobs:
-                    return
-                key, job = next(iter(self._jobs.items()))
+                busy = bool(self._jobs)
 
     def _run(self, job: _Job) -> Outcome:
         def progress(stage: str, share: float | None) -> None:
@@ -119,7 +120,7 @@ class Refresher:
             return Outcome.FETCHED if refresh(self._judge, job.handle, self._db, progress) else Outcome.UNKNOWN
         except OjskillError as error:
             # Any other failure may be this handle's alone, and must not shut out the rest.
-            if isinstance(error, PassingError):
+            if isinstance(error, TemporaryError):
                 self._resting_until = time.monotonic() + max(REST_SECONDS, error.retry_after)
             _log.warning("%s", error)
         except Exception:

@@ -5,21 +5,23 @@ alone, and no number of updates can count a submission twice or move the scale.
 """
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ojskill.api import hosts, panel
-from ojskill.api.fetching import default_database
 from ojskill.assemble import assemble
 from ojskill.banks import copies
-from ojskill.banks.updating import updated
+from ojskill.banks.active_users import fetch_active_users
+from ojskill.banks.refitting import updated
 from ojskill.errors import InputError, ServiceError
+from ojskill.fetching.fetcher import Fetcher, advising
 from ojskill.fitted import Fitted
-from ojskill.judges.judge import Judge, PermanentError
+from ojskill.judges import judge_named
+from ojskill.judges.judge import Judge
 from ojskill.progress import Progress, silent
 from ojskill.store import fitfile
-from ojskill.store.database import connect
+from ojskill.store.database import connect, default_database
 from ojskill.store.solves import stored_solves, with_catalogue
 from ojskill.wording import counted
 
@@ -40,12 +42,18 @@ def update(
     progress: Progress = silent,
     notify: Callable[[str], None] = lambda text: None,
 ) -> Updated:
-    """Fetch the histories of so many active users, by default 300, and fit them from the judge's bundled bank.
+    """Fetch the histories of active users, and fit them from the judge's bundled bank.
 
-    The result is kept in the user's data folder, and `load(judge)` uses it from then on. `reset` removes it instead.
-    `notify` gets what should be said before the end: how long it will take, and why a request is being repeated.
+    The result is kept in the user's data folder, and `load(judge)` uses it from then on.
+
+    Args:
+        judge: The judge's name, such as "aoj".
+        users: How many active users to fetch. The default is 300.
+        reset: Whether to remove the user's copy instead, and go back to the bundled bank.
+        progress: Is called with the current step, and the share of the work that is done.
+        notify: Is called with what cannot wait for the end: how long the fetch will take, and why it retries.
     """
-    site = hosts.judge_named(judge.lower())
+    site = judge_named(judge)
     if reset and users is not None:
         raise InputError("--reset fetches nothing, so it takes no --users. Drop one or the other.")
     if reset:
@@ -60,7 +68,7 @@ def update(
     copy, fit_notes = _fit(site, bundled, progress)
     progress("Saving", None)
     fitfile.save(copy, copies.copy_path(site.name))
-    _remove(panel.plan_path(_histories_path(site.name)))
+    _remove(_plan_path(site.name))
 
     path, added = copies.copy_path(site.name), len(copy.data.catalogue) - len(bundled.data.catalogue)
     done = (
@@ -71,26 +79,29 @@ def update(
 
 
 def _histories_path(judge: str) -> Path:
-    """Apart from the default database, whose fit would otherwise gain hundreds of strangers."""
+    """These histories are kept out of the default database, or a fit of that would gain hundreds of strangers."""
     return copies.copy_path(judge).with_suffix(".sqlite")
+
+
+def _plan_path(judge: str) -> Path:
+    return copies.copy_path(judge).with_suffix(".json")
 
 
 def _fetch(site: Judge, users: int, progress: Progress, notify: Callable[[str], None]) -> list[str]:
     with connect(default_database(), create=True) as database:
         known = database.catalogue(site.name)
-    with connect(_histories_path(site.name), create=True) as histories:
-        try:
-            notes = panel.fetch_panel(site, histories, users, known, progress, notify)
-        except PermanentError:
-            raise  # it names its own remedy, which is not to wait
-        except ServiceError as error:
-            advice = "The bank is as it was. Run the command again later: it goes on where it stopped."
-            raise ServiceError(f"{error}\n{advice}") from None
+    with (
+        connect(_histories_path(site.name), create=True) as histories,
+        closing(Fetcher(site, histories, progress, notify)) as fetcher,
+        advising("The bank is as it was. Run the command again later: it goes on where it stopped."),
+    ):
+        fetch_active_users(fetcher, users, _plan_path(site.name))
+        fetcher.catalogue(known)
         catalogue = histories.catalogue(site.name)
-    # Picks get their titles there, and a problem that is not listed there is not offered.
+    # Picks take their titles from the default database, and a problem that it does not list is not offered.
     with connect(default_database(), create=True) as database:
         database.save_catalogue(site.name, catalogue)
-    return notes
+    return fetcher.notes
 
 
 def _fit(site: Judge, bundled: Fitted, progress: Progress) -> tuple[Fitted, tuple[str, ...]]:
@@ -117,7 +128,7 @@ def _reset(judge: str) -> Updated:
 
 
 def _remove(path: Path) -> bool:
-    """Whether it was there."""
+    """Remove the file, and return whether it was there."""
     try:
         path.unlink()
     except FileNotFoundError:

@@ -1,4 +1,4 @@
-"""A bank that has learned from newer histories."""
+"""Refitting a bank to newer histories."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from ojskill.refit import refit
 
 
 def updated(bank: Fitted, data: Dataset, *, credit: str, progress: Progress) -> Fitted:
-    """The data's catalogue must hold all of the bank's entries."""
+    """Return the bank after it has learned from the data, whose catalogue must hold all of the bank's problems."""
     fitted = refit(_without_unknowns(data, bank), bank, progress=progress)
     catalogue = fitted.data.catalogue
     positions = np.searchsorted(catalogue.ids, bank.data.catalogue.ids)
@@ -36,9 +36,9 @@ def updated(bank: Fitted, data: Dataset, *, credit: str, progress: Progress) -> 
 
 
 def _with_own_popularity(traits: Traits, data: Dataset) -> Traits:
-    """A problem whose solves the bank never saw gets the popularity of those that rank beside it among these users.
+    """Give each problem that is new to the bank the popularity of the old ones that rank beside it in this data.
 
-    The one that it would borrow is a mean of others', which never reaches the top of a list.
+    Otherwise it would get a mean of other problems' popularity, and never reach the top of a list.
     """
     found = estimate_traits(data.catalogue, data.history)
     old, new = (found.observed > 0) & (traits.observed > 0), (found.observed > 0) & (traits.observed == 0)
@@ -51,7 +51,7 @@ def _with_own_popularity(traits: Traits, data: Dataset) -> Traits:
 
 
 def _without_unknowns(data: Dataset, bank: Fitted) -> Dataset:
-    """A new problem with neither a label nor a solver stays outside, where a later label can still bring it in."""
+    """Drop the new problems that have neither a label nor a solver. A later label can still bring them in."""
     catalogue = data.catalogue
     kept = np.array([name in bank.data.catalogue.index for name in catalogue.ids], dtype=bool)
     kept |= ~np.isnan(catalogue.label) | (data.history.solver_counts(len(catalogue)) > 0)

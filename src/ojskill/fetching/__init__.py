@@ -1,0 +1,142 @@
+"""Fetching from a judge into the database. Importing this package loads the HTTP client."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ojskill.errors import InputError, ServiceError
+from ojskill.fetching.client import ATTEMPTS
+from ojskill.fetching.fetcher import Fetcher, advising, duration
+from ojskill.judges import judge_named
+from ojskill.judges.judge import Judge, PermanentError, checked_handles
+from ojskill.progress import Progress, silent
+from ojskill.store.database import connect, default_database
+from ojskill.store.files import FilePath
+from ojskill.wording import some
+
+if TYPE_CHECKING:  # `fetch` starts sooner without pandas
+    from ojskill.records import Solves
+    from ojskill.tables import Source
+
+_FEW_ATTEMPTS = 2  # where half a minute of retries would only keep someone waiting
+
+
+@dataclass(frozen=True)
+class Fetched:
+    db: Path
+    handles: tuple[str, ...]  # as the judge spells them
+    notes: tuple[str, ...]
+
+
+def fetch(
+    judge: str,
+    handles: str | Iterable[str] = (),
+    *,
+    roster: "Source | None" = None,
+    top: int | None = None,
+    everything: bool = False,
+    db: FilePath | None = None,
+    progress: Progress = silent,
+    notify: Callable[[str], None] = lambda text: None,
+) -> Fetched:
+    """Store what is new of some users' submissions, and the judge's catalogue. With no users, store the catalogue.
+
+    Args:
+        judge: The judge's name, such as "aoj".
+        handles: One handle, or several.
+        roster: A table whose `user` column names more handles.
+        top: How many users to add from the top of the judge's ranking.
+        everything: Whether to fetch every submission to every problem, which not every judge allows.
+        db: The SQLite file to fill. By default it is `judges.sqlite` in the user's data folder.
+        progress: Is called with the current step, and the share of the work that is done.
+        notify: Is called with what cannot wait for the end: how long the fetch will take, and why it retries.
+    """
+    site = judge_named(judge)
+    asked = checked_handles(handles)
+    if roster is not None:
+        from ojskill.tables import read_names
+
+        asked = checked_handles([*asked, *read_names(roster, "user")])
+        if not asked:
+            raise InputError("The roster names no user. List one handle a row, under the heading `user`.")
+    if top is not None and top < 1:
+        raise InputError(f"--top is {top}. Ask for at least one user.")
+    if everything and site.problem_history is None:
+        raise InputError(f"{site.title} does not list submissions by problem. Use --top N or --roster, not --all.")
+
+    with (
+        connect(db or default_database(), create=True) as database,
+        closing(Fetcher(site, database, progress, notify)) as fetcher,
+        advising("Run the command again later: it goes on where it stopped."),
+    ):
+        ranked = site.top_users(fetcher.client, top) if top else []
+        gone = fetcher.users(checked_handles([*asked, *ranked]))
+        if everything:
+            fetcher.everything()
+        if not (asked or top or everything) or database.catalogue_is_due(site.name):
+            fetcher.catalogue()
+        if unknown := [handle for handle in asked if handle in gone]:
+            others = f" The other histories are stored in {database.path}." if fetcher.names else ""
+            raise InputError(_no_such_user(site, unknown) + others)
+        if gone:
+            fetcher.notes.append(f"{site.title} ranks users that it no longer has: {some(gone, 20)}.")
+        return Fetched(database.path, tuple(dict.fromkeys(fetcher.names.values())), fetcher.summary())
+
+
+def histories(
+    judge: str, handles: str | Iterable[str], *, db: FilePath | None = None, progress: Progress = silent
+) -> tuple["Solves", tuple[str, ...]]:
+    """Bring these histories up to date, and return them with the judge's catalogue and some notes.
+
+    If the judge fails, what was stored earlier is returned instead, provided that it covers every handle.
+    """
+    from ojskill.store.solves import stored_histories, with_catalogue
+
+    site, asked = judge_named(judge), checked_handles(handles)
+    with connect(db or default_database(), create=True) as database:
+        states = {handle: database.fetch_state(site.name, "user", handle) for handle in asked}
+        whole = {handle: state for handle, state in states.items() if state and state.fetched}
+        can_do_without = len(whole) == len(asked) and database.catalogue_fetched(site.name)
+        attempts = _FEW_ATTEMPTS if can_do_without else ATTEMPTS
+        with closing(Fetcher(site, database, progress, lambda text: progress(text, None), attempts)) as fetcher:
+            try:
+                if unknown := fetcher.users(asked):
+                    raise InputError(_no_such_user(site, unknown))
+                if database.catalogue_is_due(site.name):
+                    fetcher.catalogue()
+            except ServiceError as error:
+                catalogued = database.catalogue_fetched(site.name)
+                stale = [handle for handle in asked if handle not in fetcher.names]
+                if not catalogued or not whole.keys() >= set(stale):
+                    advice = "" if isinstance(error, PermanentError) else " Try again later."
+                    raise ServiceError(f"{error}\nToo little is stored to go on without it.{advice}") from None
+                fetcher.names |= {handle: whole[handle].name for handle in stale}
+                old = [f"history of {whole[handle].name}, {_age(whole[handle].fetched)}" for handle in stale]
+                for what in old or [f"catalogue, {_age(catalogued)}"]:
+                    fetcher.notes += [str(error), f"Using the stored {what}."]
+        names = {handle: fetcher.names[handle] for handle in asked}
+        solves = with_catalogue(stored_histories(database, site.name, names), database, site.name)
+        return replace(solves, notes=()), (*fetcher.remarks(), *solves.notes)
+
+
+def refresh(judge: Judge, handle: str | None, db: FilePath | None, progress: Progress) -> bool:
+    """Bring one history up to date, or the catalogue if `handle` is None. Return False if there is no such user."""
+    with (
+        connect(db or default_database(), create=True) as database,
+        closing(Fetcher(judge, database, progress, lambda text: None, _FEW_ATTEMPTS)) as fetcher,
+    ):
+        if handle is not None:
+            return not fetcher.users([handle])
+        fetcher.catalogue()
+        return True
+
+
+def _no_such_user(judge: Judge, handles: Sequence[str]) -> str:
+    return f"{judge.title} has no user {some(handles, 20)}. Check the spelling."
+
+
+def _age(fetched: int | None) -> str:
+    return f"fetched {duration(time.time() - (fetched or 0))} ago"

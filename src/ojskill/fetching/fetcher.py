@@ -1,0 +1,163 @@
+"""The one loop that moves a judge's pages into the database."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+
+from ojskill.constants import DAY
+from ojskill.errors import ServiceError
+from ojskill.fetching.client import ATTEMPTS, Client
+from ojskill.judges.judge import Judge, PermanentError, RefusalError, UnknownUserError
+from ojskill.judges.paging import PAGE_SIZE
+from ojskill.judges.records import Cursor, Page, Problem, ProblemList, unjudged_note
+from ojskill.progress import Progress
+from ojskill.store.database import Database, Kind
+from ojskill.wording import counted, some
+
+
+class Fetcher:
+    """A fetcher stores one judge's pages, and keeps the notes that its caller may show. Close it after use."""
+
+    def __init__(
+        self,
+        judge: Judge,
+        database: Database,
+        progress: Progress,
+        notify: Callable[[str], None],
+        attempts: int = ATTEMPTS,
+    ) -> None:
+        self.judge, self.database, self.progress, self.notify = judge, database, progress, notify
+        self.client = Client(
+            judge, book_turn=partial(database.book_turn, judge.name), waiting=notify, attempts=attempts
+        )
+        self.names: dict[str, str] = {}  # the judge's spelling of each handle that is up to date
+        self.notes: list[str] = []
+        self._new = 0
+        self._unknown_verdicts: dict[int, str] = {}  # by submission, since pages overlap
+
+    def close(self) -> None:
+        self.client.close()
+
+    def _save(self, kind: Kind, asked: str, page: Page) -> None:
+        self._new += self.database.save_page(self.judge.name, kind, asked, page)
+        self.notes += page.notes
+        known = self.judge.verdicts.outcomes
+        self._unknown_verdicts |= {
+            row.id: row.verdict for row in page.submissions if row.verdict not in known and not row.left_out
+        }
+
+    def users(self, handles: Sequence[str], on_done: Callable[[int], None] = lambda count: None) -> list[str]:
+        """Bring each history up to date, and return the handles that the judge does not know.
+
+        After each handle, `on_done` is told how many are finished.
+        """
+        unknown = []
+        for done, handle in enumerate(handles):
+            share, before = done / len(handles) if len(handles) > 1 else None, self._new
+            self.progress(f"Fetching {handle}", share)
+            stored = self.database.fetch_state(self.judge.name, "user", handle)
+            name = stored.name if stored else handle
+            try:
+                for page in self.judge.history(self.client, handle, stored):
+                    self._save("user", handle, page)
+                    name = page.user or name
+                    self.progress(f"Fetching {handle}: {counted(self._new - before, 'new submission')}", share)
+            except UnknownUserError:
+                unknown.append(handle)
+            else:
+                self.names[handle] = name
+            on_done(done + 1)
+        return unknown
+
+    def catalogue(self, known: Sequence[Problem] = ()) -> ProblemList:
+        """Fetch the catalogue, and store it together with the problems that are stored or `known` from elsewhere."""
+        self.progress("Fetching the catalogue", None)
+        stored = list({problem.id: problem for problem in (*known, *self.database.catalogue(self.judge.name))}.values())
+        listing = self.judge.catalogue(self.client, stored)
+        self.database.save_catalogue(self.judge.name, [*stored, *listing.problems])
+        self.notes += listing.notes
+        return listing
+
+    def everything(self) -> None:
+        """Walk each problem whose count of submissions has changed, or that has one still being judged."""
+        assert self.judge.problem_history is not None
+        listing = self.catalogue()
+        counts, pending = listing.submission_counts, self.database.problems_being_judged(self.judge.name)
+        due: dict[str, Cursor] = {}
+        for problem in sorted(problem.id for problem in listing.problems):
+            state = self.database.fetch_state(self.judge.name, "problem", problem)
+            if state is None or state.cursor.listed != counts.get(problem, -1) or problem in pending:
+                due[problem] = state.cursor if state else Cursor()
+        # A first walk ends on an empty page; a later one can end on its first.
+        requests = {
+            problem: 1 if cursor.settled else 1 - (-counts.get(problem, 1) // PAGE_SIZE)
+            for problem, cursor in due.items()
+        }
+        total, done, refused = sum(requests.values()), 0, []
+        self.notify(
+            f"Walking {counted(len(due), 'problem')} takes about {counted(total, 'request')}: at least "
+            f"{duration(total * self.judge.gap)}, plus download time. It is safe to stop and run again."
+        )
+        for problem, cursor in due.items():
+            self.progress(f"Fetching problem {problem}", done / total)
+            done += requests[problem]
+            try:
+                for page in self.judge.problem_history(self.client, problem, cursor):
+                    listed = counts.get(problem) if page.last else None
+                    self._save("problem", problem, replace(page, cursor=page.cursor._replace(listed=listed)))
+            except RefusalError:
+                refused.append(problem)
+        if refused:
+            self.notes.append(f"{self.judge.title} refused the submissions to these problems: {some(refused, 20)}.")
+
+    def remarks(self) -> tuple[str, ...]:
+        """Return the notes so far, and add which histories were renamed, empty or partly left out."""
+        judge, names, notes = self.judge, list(self.names.values()), list(self.notes)
+        notes += [
+            f"{handle} is now called {name}."
+            for handle, name in self.names.items()
+            if handle.casefold() != name.casefold()
+        ]
+        if empty := [name for name in names if not self.database.submission_count(judge.name, name)]:
+            notes.append(f"{judge.title} has no submissions to use from {some(empty, 20)}. {judge.empty_hint}".strip())
+        if left_out := self.database.left_out(judge.name, names):
+            notes.append(_left_out(left_out, "submission"))
+        return tuple(dict.fromkeys(notes))
+
+    def summary(self) -> tuple[str, ...]:
+        """Return the remarks, and add what the database now holds."""
+        problems = self.database.catalogue(self.judge.name)
+        kept = [problem for problem in problems if not problem.left_out and not problem.same_as]
+        labelled = sum(problem.label is not None for problem in kept)
+        reasons = Counter(problem.left_out for problem in problems if problem.left_out)
+        return (
+            *self.remarks(),
+            *([unjudged_note(Counter(self._unknown_verdicts.values()))] if self._unknown_verdicts else []),
+            *([_left_out(reasons, "problem")] if reasons else []),
+            f"Stored {counted(self._new, 'new submission')} in {self.database.path}. Its {self.judge.name} "
+            f"catalogue has {counted(len(kept), 'problem')}, {labelled:,} labelled.",
+        )
+
+
+@contextmanager
+def advising(advice: str) -> Iterator[None]:
+    """Add advice to a failure that may pass. A permanent one names its own remedy, which is not to wait."""
+    try:
+        yield
+    except PermanentError:
+        raise
+    except ServiceError as error:
+        raise ServiceError(f"{error}\n{advice}") from None
+
+
+def _left_out(counts: dict[str, int], noun: str) -> str:
+    return f"Left out {', '.join(f'{counted(n, noun)} {reason}' for reason, n in sorted(counts.items()))}."
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("day", DAY), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), unit)
+    return counted(round(max(seconds, 0)), "second")
