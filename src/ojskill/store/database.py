@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import platformdirs
-import tenacity
 
 from ojskill.constants import ACCEPTED, DAY
 from ojskill.errors import InputError
@@ -131,16 +130,18 @@ class Database:
 
     @contextmanager
     def _transaction(self, *, write: bool = False) -> Iterator[None]:
+        import tenacity  # a command that opens no database starts sooner without it
+
+        # SQLite's own wait for a lock is deaf to Ctrl-C, so it is kept short and repeated.
+        while_busy = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(lambda error: _code(error) == sqlite3.SQLITE_BUSY),
+            stop=tenacity.stop_after_delay(_LOCK_SECONDS),
+            reraise=True,
+        )
         with self._sql:
-            self._lock(write)
+            while_busy(self._lock, write)
             yield
 
-    # SQLite's own wait for a lock is deaf to Ctrl-C, so it is kept short and repeated.
-    @tenacity.retry(
-        retry=tenacity.retry_if_exception(lambda error: _code(error) == sqlite3.SQLITE_BUSY),
-        stop=tenacity.stop_after_delay(_LOCK_SECONDS),
-        reraise=True,
-    )
     def _lock(self, write: bool) -> None:
         if not self._sql.in_transaction:
             self._sql.execute("BEGIN EXCLUSIVE" if write else "BEGIN")
