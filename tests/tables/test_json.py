@@ -129,7 +129,7 @@ def test_a_feed_is_read_as_it_stands_after_its_last_event(write, later, expected
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"name": "ann", "solved": ["1A"]}', "is JSON, but not Codeforces'"),
+        ('{"name": "ann", "solved": ["1A"]}', "is JSON, but not AOJ's.*, Codeforces' submissions or"),
         ('[\n"1A",\n"2B"\n]', "is JSON, but not"),
         ("[1001, 1002]", "is JSON, but not"),
         ('{"status": "OK", "result": {"problems": []}}', "is JSON, but not"),
