@@ -1,8 +1,8 @@
 """Kumo, an invented judge. `test_fourth_judge.py` puts this module into a copy of ojskill, and changes nothing else."""
 
 from ojskill.judges.judge import Judge, SavedReply, Verdicts, rows_of, segment
-from ojskill.judges.paging import Rows, newest_first
-from ojskill.judges.records import Cursor, Problem, ProblemList, Submission
+from ojskill.judges.paging import newest_first
+from ojskill.judges.records import Cursor, Page, Problem, ProblemList, Submission
 
 _VERDICTS = Verdicts(accepted="sunny", failed="rainy", pending="cloudy")
 
@@ -12,7 +12,7 @@ def problem_url(problem, contest=""):
 
 
 def parse_runs(body):
-    return Rows([Submission(row["run"], row["who"], row["task"], row["sky"], row["at"]) for row in rows_of(body)])
+    return Page([Submission(row["run"], row["who"], row["task"], row["sky"], row["at"]) for row in rows_of(body)])
 
 
 def parse_tasks(body):

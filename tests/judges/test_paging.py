@@ -3,8 +3,8 @@ from itertools import islice
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ojskill.judges.paging import Rows, newest_first
-from ojskill.judges.records import Cursor, Submission
+from ojskill.judges.paging import newest_first
+from ojskill.judges.records import Cursor, Page, Submission
 
 # Before each fetch: new rows (seconds since the last, still pending?), whether the judge has caught up,
 # and after how many pages the fetch is killed.
@@ -18,7 +18,7 @@ def test_any_run_of_killed_fetches_and_a_whole_one_store_the_list(rounds, cap, b
 
     def get(at, size):
         first = at.rows if by_offset else at.pages * cap
-        return Rows(judge[::-1][first : first + cap])
+        return Page(judge[::-1][first : first + cap])
 
     for arrivals, caught_up, pages in [*rounds, ([], True, None)]:
         if caught_up:
@@ -34,12 +34,12 @@ def test_any_run_of_killed_fetches_and_a_whole_one_store_the_list(rounds, cap, b
 
 def test_a_list_that_comes_oldest_first_is_read_to_its_end():
     judge = [Submission(number, "u", "p", "AC", 1000 + number) for number in range(10)]
-    pages = newest_first(lambda at, size: Rows(judge[at.rows : at.rows + 3]), Cursor(settled=1007), "WJ")
+    pages = newest_first(lambda at, size: Page(judge[at.rows : at.rows + 3]), Cursor(settled=1007), "WJ")
     assert [row for page in pages for row in page.submissions] == judge
 
 
 def test_a_server_that_ignores_paging_ends_the_walk_with_a_note():
-    rows = Rows([Submission(1, "u", "p", "AC", 1000)])
+    rows = Page([Submission(1, "u", "p", "AC", 1000)])
     *_, last = islice(newest_first(lambda at, size: rows, Cursor(), "WJ"), 5)
     assert last.last
     assert "same page twice" in last.notes[0]

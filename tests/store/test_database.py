@@ -23,7 +23,7 @@ COLUMNS = ["user", "problem", "verdict", "time"]
 
 def save(path, *submissions, judge="aoj", cursor=Cursor()):  # noqa: B008
     with connect(path, create=True) as database:
-        return database.save_page(judge, "user", "u", Page(submissions, cursor, last=True))
+        return database.save_page(judge, "user", "u", Page(submissions, cursor=cursor, last=True))
 
 
 def row(number, verdict="AC"):

@@ -32,6 +32,13 @@ def picks(tab):
     return {level: tab.texts(f"[data-list={level}] .id") for level in LEVELS}
 
 
+def test_a_difficulty_takes_its_judges_colour(judges, visit):
+    colours = "[-300, 399, 400, 1900, null].map((difficulty) => difficultyMark(difficulty).dataset.colour ?? '')"
+    assert visit("/atcoder/problems").page.evaluate(colours) == ["grey", "grey", "brown", "blue", ""]
+    assert visit("/codeforces/problems").page.evaluate(colours) == ["grey", "grey", "grey", "violet", ""]
+    assert visit("/school/problems").page.evaluate(colours) == [""] * 5
+
+
 def test_a_handle_typed_at_home_is_fetched_with_progress_and_shown(judges, visit):
     fake, tab = judges["codeforces"], visit("/")
     page, fake.cap = tab.page, 20

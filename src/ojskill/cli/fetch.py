@@ -1,6 +1,7 @@
 """The `fetch` command."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -22,14 +23,7 @@ _BY_PROBLEM = ", ".join(name for name, judge in JUDGES.items() if judge.problem_
     metavar="FILE",
     help="The SQLite file to fill.  [default: in your data folder]",
 )
-def fetch(
-    judge: str,
-    handles: tuple[str, ...],
-    roster: Path | None,
-    top: int | None,
-    everything: bool,
-    db: Path | None,
-) -> None:
+def fetch(judge: str, **request: Any) -> None:
     """Download submissions and problems from a judge.
 
     A second run asks only for what is new, and one that was stopped goes on where it was. With no
@@ -42,15 +36,6 @@ def fetch(
     from ojskill import fetching
 
     with progress_bar() as progress:
-        fetched = fetching.fetch(
-            judge,
-            handles,
-            roster=roster,
-            top=top,
-            everything=everything,
-            db=db,
-            progress=progress,
-            notify=note,
-        )
+        fetched = fetching.fetch(judge, **request, progress=progress, notify=note)
     for text in fetched.notes:
         note(text)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 
 from ojskill.constants import DAY
@@ -106,7 +105,7 @@ class Fetcher:
             try:
                 for page in self.judge.problem_history(self.client, problem, cursor):
                     listed = counts.get(problem) if page.last else None
-                    self._save("problem", problem, replace(page, cursor=page.cursor._replace(listed=listed)))
+                    self._save("problem", problem, page._replace(cursor=page.cursor._replace(listed=listed)))
             except RefusalError:
                 refused.append(problem)
         if refused:

@@ -1,7 +1,6 @@
 """Aizu Online Judge. Its API is described at http://developers.u-aizu.ac.jp."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -16,7 +15,7 @@ from ojskill.judges.judge import (
     rows_of,
     segment,
 )
-from ojskill.judges.paging import PAGE_SIZE, Rows, newest_first
+from ojskill.judges.paging import PAGE_SIZE, newest_first
 from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, Submission
 
 _VERDICTS = Verdicts(accepted="AC", failed="WA TLE MLE RE OLE PE", unjudged="CE", pending="WJ")
@@ -34,7 +33,7 @@ def _problem(problem: str, title: str = "") -> Problem:
     return Problem(problem, title, url=problem_url(problem), tags=course)
 
 
-def parse_records(body: Any) -> Rows:
+def parse_records(body: Any) -> Page:
     submissions = [
         Submission(
             id=int(row["judgeId"]),
@@ -45,7 +44,7 @@ def parse_records(body: Any) -> Rows:
         )
         for row in rows_of(body)
     ]
-    return Rows(submissions, problems=[_problem(problem) for problem in {row.problem for row in submissions}])
+    return Page(submissions, problems=[_problem(problem) for problem in {row.problem for row in submissions}])
 
 
 def _verdict(status: int | None) -> str:
@@ -120,7 +119,7 @@ def history(service: Service, handle: str, stored: FetchState | None) -> Iterato
         raise
     cursor = stored.cursor if stored else Cursor()
     for page in _records(service, f"/submission_records/users/{segment(user)}", cursor):
-        yield replace(page, user=user)
+        yield page._replace(user=user)
 
 
 def problem_history(service: Service, problem: str, cursor: Cursor) -> Iterator[Page]:

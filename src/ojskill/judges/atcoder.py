@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.constants import DAY
 from ojskill.judges.judge import Judge, SavedReply, Service, Verdicts, required, rows_of, segment
-from ojskill.judges.paging import Rows, settled_before
+from ojskill.judges.paging import settled_before
 from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, Submission
 from ojskill.wording import counted, some
 
@@ -90,7 +90,7 @@ def _link(contest: str, problem: str) -> str:
     return f"https://atcoder.jp/contests/{segment(contest)}/tasks/{segment(problem)}" if contest else ""
 
 
-def parse_submissions(body: Any) -> Rows:
+def parse_submissions(body: Any) -> Page:
     submissions, problems = [], {}
     for row in rows_of(body):
         problem, contest = required(row, "problem_id"), row.get("contest_id") or ""
@@ -100,7 +100,7 @@ def parse_submissions(body: Any) -> Rows:
         submissions.append(Submission(int(row["id"]), user, problem, verdict, second, contest=contest))
         left_out = _HEURISTIC if Contest(contest).heuristic else ""
         problems[problem] = Problem(problem, url=_link(contest, problem), left_out=left_out)
-    return Rows(submissions, submissions[-1].user if submissions else "", list(problems.values()))
+    return Page(submissions, submissions[-1].user if submissions else "", list(problems.values()))
 
 
 def parse_count(body: Any) -> int:
@@ -208,7 +208,7 @@ def history(service: Service, handle: str, stored: FetchState | None) -> Iterato
         settled = settled_before(newest, list(seen.values()), _VERDICTS.pending)
         cursor = Cursor(settled, rows=start.rows + sum(row.time < settled for row in seen.values()))
         last = newest == since and not crowded
-        yield rows.page(cursor, last=last)
+        yield rows._replace(cursor=cursor, last=last)
         if last:
             return
         since = newest + crowded

@@ -18,7 +18,7 @@ from ojskill.judges.judge import (
     rows_of,
     segment,
 )
-from ojskill.judges.paging import Rows, newest_first
+from ojskill.judges.paging import newest_first
 from ojskill.judges.records import BY_A_TEAM, Cursor, FetchState, Page, Problem, ProblemList, Submission
 
 if TYPE_CHECKING:
@@ -164,7 +164,7 @@ def _virtual_start(row: dict[str, Any], author: dict[str, Any]) -> int | None:
     return None if elapsed is None else int(row["creationTimeSeconds"]) - int(elapsed)
 
 
-def parse_submissions(body: Any, handle: str) -> Rows:
+def parse_submissions(body: Any, handle: str) -> Page:
     rows = rows_of(_result(body))
     authors = [row.get("author") or {} for row in rows]
     alone = (author["members"][0] for author in authors if len(author.get("members") or ()) == 1)
@@ -181,7 +181,7 @@ def parse_submissions(body: Any, handle: str) -> Rows:
         submissions.append(submission._replace(virtual_start=_virtual_start(row, author)))
     kinds = sorted({author.get("participantType") for author in authors}.difference(_PARTICIPANTS), key=str)
     notes = [f"Kept submissions with a participant type that is new to ojskill: {kind}." for kind in kinds]
-    return Rows(submissions, spelling, list(problems.values()), notes)
+    return Page(submissions, spelling, list(problems.values()), notes)
 
 
 def _unwrap(document: Any) -> Any:
@@ -192,7 +192,7 @@ def _unwrap(document: Any) -> Any:
     return document.get("result") if is_reply else document
 
 
-def _parse_saved(records: list[Any]) -> Iterator[Rows]:
+def _parse_saved(records: list[Any]) -> Iterator[Page]:
     """Split the records by person, since a contest's reply holds everyone's and the parser takes one history."""
     histories = defaultdict(list)
     for record in records:
@@ -271,7 +271,7 @@ def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
 def history(service: Service, handle: str, stored: FetchState | None) -> Iterator[Page]:
     name = stored.name if stored else handle  # for a page of team submissions alone, which does not show it
 
-    def get(at: Cursor, size: int) -> Rows:
+    def get(at: Cursor, size: int) -> Page:
         query: dict[str, str | int] = {"handle": handle, "from": at.rows + 1, "count": size, "lang": "en"}
         return service.get("/user.status", lambda body: parse_submissions(body, name), **query)
 

@@ -7,7 +7,6 @@ from urllib.parse import quote
 
 from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.errors import InputError, ServiceError
-from ojskill.judges.paging import Rows
 from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList
 
 if TYPE_CHECKING:  # `--help` and `fetch` start sooner without NumPy
@@ -62,7 +61,7 @@ class SavedReply(NamedTuple):
 
     title: str  # in messages
     fields: set[str]  # a file is of this kind if its first record has all of them
-    parse: Callable[[list[Any]], Iterable[Rows]]
+    parse: Callable[[list[Any]], Iterable[Page]]
     unwrap: Callable[[Any], Any] = lambda document: document  # takes the records out of the judge's envelope
 
 

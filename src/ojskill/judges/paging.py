@@ -2,11 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
 
 from ojskill.constants import DAY
-from ojskill.judges.records import BY_A_TEAM, Cursor, Page, Problem, Submission
+from ojskill.judges.records import BY_A_TEAM, Cursor, Page, Submission
 
 UNSETTLED_SECONDS = 2 * DAY
 """Hacks, system tests and late arrivals can change a submission this recent. It is read again."""
@@ -15,25 +13,13 @@ PAGE_SIZE = 10_000  # the size that public clients of AOJ and Codeforces use
 PEEK_SIZE = 100
 
 
-class Rows(NamedTuple):
-    """A parser returns these rows for one reply."""
-
-    submissions: Sequence[Submission]
-    user: str = ""
-    problems: Sequence[Problem] = ()
-    notes: Sequence[str] = ()
-
-    def page(self, cursor: Cursor, *, last: bool) -> Page:
-        return Page(self.submissions, cursor, last, self.user, self.problems, self.notes)
-
-
 def settled_before(limit: int, submissions: Sequence[Submission], pending: str) -> int:
     """Return the latest time, up to `limit`, before which none of these submissions can still change."""
     waiting = (row.time for row in submissions if row.verdict in pending.split() and row.left_out in ("", BY_A_TEAM))
     return min(limit, int(time.time()) - UNSETTLED_SECONDS, *waiting)
 
 
-def newest_first(get: Callable[[Cursor, int], Rows], cursor: Cursor, pending: str) -> Iterator[Page]:
+def newest_first(get: Callable[[Cursor, int], Page], cursor: Cursor, pending: str) -> Iterator[Page]:
     """Yield the pages of a list that grows at its head.
 
     `get(cursor, size)` reads the page after the cursor, and `pending` is that field of the judge's `Verdicts`.
@@ -43,16 +29,16 @@ def newest_first(get: Callable[[Cursor, int], Rows], cursor: Cursor, pending: st
     if cursor.pages:
         for page in _walk(get, cursor, pending):
             cursor = page.cursor
-            yield replace(page, last=False)
+            yield page._replace(last=False)
     if cursor.settled:
         head = get(Cursor(), PEEK_SIZE)
         if _reaches(head.submissions, cursor.settled):
-            yield head.page(Cursor(settled=_goal(cursor, head.submissions, pending)), last=True)
+            yield head._replace(cursor=Cursor(settled=_goal(cursor, head.submissions, pending)), last=True)
             return
     yield from _walk(get, Cursor(settled=cursor.settled), pending)
 
 
-def _walk(get: Callable[[Cursor, int], Rows], cursor: Cursor, pending: str) -> Iterator[Page]:
+def _walk(get: Callable[[Cursor, int], Page], cursor: Cursor, pending: str) -> Iterator[Page]:
     """Read on to the settled rows or to an empty page. A short page is no end, since the server may cap its size."""
     previous: Sequence[Submission] = ()
     while True:
@@ -60,14 +46,14 @@ def _walk(get: Callable[[Cursor, int], Rows], cursor: Cursor, pending: str) -> I
         found, goal = rows.submissions, _goal(cursor, rows.submissions, pending)
         if found and found == previous:
             note = "The judge sent the same page twice, so older submissions may be missing."
-            yield rows._replace(notes=[*rows.notes, note]).page(Cursor(settled=cursor.settled), last=True)
+            yield rows._replace(notes=[*rows.notes, note], cursor=Cursor(settled=cursor.settled), last=True)
             return
         if not found or _reaches(found, cursor.settled):
-            yield rows.page(Cursor(settled=goal), last=True)
+            yield rows._replace(cursor=Cursor(settled=goal), last=True)
             return
         cursor = cursor._replace(rows=cursor.rows + len(found), pages=cursor.pages + 1, goal=goal)
         previous = found
-        yield rows.page(cursor, last=False)
+        yield rows._replace(cursor=cursor)
 
 
 def _goal(cursor: Cursor, submissions: Sequence[Submission], pending: str) -> int:

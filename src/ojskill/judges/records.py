@@ -54,16 +54,15 @@ class Cursor(NamedTuple):
     listed: int | None = None  # the judge's own count of a problem's submissions when its walk ended
 
 
-@dataclass(frozen=True)
-class Page:
-    """A page holds the submissions of one reply, and the cursor that is true once they are stored."""
+class Page(NamedTuple):
+    """A page holds what one reply says. A parser makes it, and whoever asked for it sets `cursor` and `last`."""
 
     submissions: Sequence[Submission]
-    cursor: Cursor
-    last: bool
     user: str = ""  # the judge's spelling of the handle that was asked for, if this page shows it
     problems: Sequence[Problem] = ()  # what the rows tell of their problems, which the catalogue may lack
     notes: Sequence[str] = ()
+    cursor: Cursor = Cursor()  # it is true once this page is stored
+    last: bool = False
 
 
 class FetchState(NamedTuple):

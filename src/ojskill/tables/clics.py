@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ojskill.constants import UNJUDGED
-from ojskill.judges.paging import Rows
-from ojskill.judges.records import Problem, Submission
+from ojskill.judges.records import Page, Problem, Submission
 from ojskill.tables.cells import text_of
 from ojskill.tables.verdicts import VERDICTS, verdict_key
 
@@ -16,7 +15,7 @@ Objects = dict[str, dict[str, Any]]
 _SINGLE = {"contest": "contest", "contests": "contest", "state": "state"}  # feeds before 2022 say "contests"
 
 
-def parse_feed(events: list[Any]) -> Rows:
+def parse_feed(events: list[Any]) -> Page:
     """The submissions and problems as they stand after the last event."""
     objects = _replayed(events)
     teams, problems = objects["teams"], objects["problems"]
@@ -49,7 +48,7 @@ def parse_feed(events: list[Any]) -> Rows:
         Problem(key, text_of(problem.get("name")), contest=name, released=start, ends=end)
         for key, problem in problems.items()
     ]
-    return Rows(submissions, problems=listed)
+    return Page(submissions, problems=listed)
 
 
 def _replayed(events: list[Any]) -> dict[str, Objects]:

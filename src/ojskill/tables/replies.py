@@ -13,8 +13,7 @@ from ojskill.constants import ACCEPTED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.judges.judge import RefusalError, SavedReply
-from ojskill.judges.paging import Rows
-from ojskill.judges.records import BY_A_TEAM, Submission, unjudged_note
+from ojskill.judges.records import BY_A_TEAM, Page, Submission, unjudged_note
 from ojskill.records import Problems, Solves
 from ojskill.tables import clics, limits
 from ojskill.tables.grids import Json
@@ -84,7 +83,7 @@ def _records(name: str, document: Any) -> list[Any]:
     return document if isinstance(document, list) else [document]
 
 
-def _solves(name: str, pages: list[Rows], outcomes: dict[str, int], grading: Grading) -> Solves:
+def _solves(name: str, pages: list[Page], outcomes: dict[str, int], grading: Grading) -> Solves:
     problems = {problem.id: problem for page in pages for problem in page.problems}
     # Pages overlap.
     submissions = {(row.id, row.user): row for page in pages for row in page.submissions}.values()
