@@ -113,6 +113,20 @@ class RoundSubmissions(NamedTuple):
         return self.of(*map(np.concatenate, zip(self, more, strict=True)))
 
 
+class Readings(NamedTuple):
+    """What users' histories on other judges say of their skill here. There is an entry for each active week there."""
+
+    user: Ints = np.zeros(0, dtype=np.int32)
+    time: Floats = np.zeros(0)
+    log_factor: Floats = np.zeros((0, 0))  # as (entry, point of the tracker's grid of skills)
+
+    def only(self, kept: Bools | Ints) -> Self:
+        return type(self)(self.user[kept], self.time[kept], self.log_factor[kept])
+
+    def joined(self, more: "Readings") -> "Readings":
+        return Readings(*map(np.concatenate, zip(self, more, strict=True))) if len(self.user) else more
+
+
 def holds_at(cut: float, outcome: Ints, time: Floats) -> Bools:
     """Tell which rows count as of `cut`. A later `helped` mark counts too, since the help came with the solve."""
     return np.asarray(~(time > cut) | (outcome == HELPED))
@@ -141,6 +155,7 @@ class History:
     aliases: Mapping[str, str] = field(default_factory=dict)  # another handle, case-folded -> entry in `users`
     marks: Marks = field(default_factory=Marks.of)  # a mark is no submission, so it makes no entry
     round_submissions: RoundSubmissions = field(default_factory=RoundSubmissions.of)  # each belongs to an entry
+    readings: Readings = field(default_factory=Readings)  # added for one question, and never saved
 
     @classmethod
     def empty(cls) -> Self:
@@ -187,7 +202,9 @@ class History:
         marks = marks._replace(user=np.searchsorted(users, marks.user).astype(np.int32))
         in_rounds = self.round_submissions.only(np.isin(self.round_submissions.user, users))
         in_rounds = in_rounds._replace(user=np.searchsorted(users, in_rounds.user).astype(np.int32))
-        return replace(self._with(users, start, kept), marks=marks, round_submissions=in_rounds)
+        readings = self.readings.only(np.isin(self.readings.user, users))
+        readings = readings._replace(user=np.searchsorted(users, readings.user).astype(np.int32))
+        return replace(self._with(users, start, kept), marks=marks, round_submissions=in_rounds, readings=readings)
 
     def keep(self, entries: Bools) -> "History":
         """Keep only these entries. Every user and every mark stays."""
@@ -266,6 +283,7 @@ class History:
             aliases={alias: user for alias, user in self.aliases.items() if user in names},
             marks=self.marks,
             round_submissions=self.round_submissions,
+            readings=self.readings,
         )
 
 

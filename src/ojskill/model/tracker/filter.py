@@ -4,7 +4,7 @@ A belief is a row of probabilities over a grid of skills. Beside it runs P, the 
 all practice so far. Both spread by the walk between weeks. With K the density of practice's error, a week then gives
 
     P      <- P * the week's practice factors
-    belief <- belief * the week's test factors * (P K after the week) / (P K before it)
+    belief <- belief * the week's test factors * its readings from other judges * (P K after) / (P K before)
 
 Without the walk these ratios would cancel, to leave prior * tests * P K. Taking them week by week is what keeps the
 laws: waiting leaves the mean where it is, a factor that rises with the gap can only raise it, and one that falls can
@@ -19,7 +19,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from ojskill.data import Bools, Floats, Ints
+from ojskill.data import Bools, Floats, Ints, Readings
 from ojskill.model.normal import Normal
 from ojskill.model.tracker import model
 from ojskill.model.tracker.events import Events, Kind
@@ -78,13 +78,22 @@ class Filter:
     """Some users' events, laid out so that the filter can run over them with any coefficients."""
 
     events: Events
+    readings: Readings
     weeks: ActiveWeeks
     skills: Floats
     column: Ints  # of each event; there is one for each distinct kind, minutes and level of difficulty
     cells: Ints  # the flat place in the table of factors, as (column, skill)
 
     @classmethod
-    def of(cls, events: Events, last_time: Floats, skills: Floats, difficulty: Floats, log_duration: Floats) -> Self:
+    def of(
+        cls,
+        events: Events,
+        readings: Readings,
+        last_time: Floats,
+        skills: Floats,
+        difficulty: Floats,
+        log_duration: Floats,
+    ) -> Self:
         log_minutes = np.log(events.minutes) - log_duration[events.problem]
         pace = np.rint((log_minutes - LOG_MINUTES[0]) / np.diff(LOG_MINUTES)[0])
         pace = np.nan_to_num(1 + np.clip(pace, 0, len(LOG_MINUTES) - 1)).astype(np.int64)
@@ -93,7 +102,9 @@ class Filter:
         present = np.bincount(key) > 0
         factor, level = np.divmod(np.flatnonzero(present), len(levels))
         cells = factor[:, None] * len(GAPS) + gap_places(skills, levels[level])
-        return cls(events, ActiveWeeks.of(events, last_time), skills, (np.cumsum(present) - 1)[key], cells)
+        return cls(
+            events, readings, ActiveWeeks.of(events, readings, last_time), skills, (np.cumsum(present) - 1)[key], cells
+        )
 
     def _counts(self, chosen: Bools) -> list[sparse.csr_array]:
         """For each step, how many of the chosen events each of its rows has in each column."""
@@ -112,6 +123,13 @@ class Filter:
     @cached_property
     def _counted_in_tests(self) -> list[sparse.csr_array]:
         return self._counts(self.events.from_test & ~self.events.is_test)
+
+    @cached_property
+    def _elsewhere(self) -> Floats:
+        """The log factors from other judges, as (row, skill)."""
+        factors = np.zeros((len(self.weeks), len(self.skills)))
+        np.add.at(factors, self.weeks.reading_row, self.readings.log_factor)
+        return factors
 
     def run(
         self,
@@ -143,6 +161,8 @@ class Filter:
                 after = _normalised(after * (level @ error))
             if tests is not None and len(tested := np.flatnonzero(np.diff(tests[step].indptr))):
                 after[tested] = _weighed(after[tested], (tests[step] @ factors)[tested])
+            if len(self.readings.user):
+                after = _weighed(after, self._elsewhere[rows])
             yield Step(rows, before, after, level)
 
     def follow(self, c: Coefficients, untouched: Floats) -> Iterator[tuple[Step, Floats]]:
@@ -160,7 +180,8 @@ class Filter:
         np.minimum.at(first_test, self.weeks.user[test_rows], self.weeks.age[test_rows])
         since_test = self.weeks.age - first_test[self.weeks.user]
         # Without their practice, an account would be new at its first test, so its walk begins there.
-        unpractised = replace(self, weeks=replace(self.weeks, waited=self.weeks.waited * (since_test > 0)))
+        walking = replace(self.weeks, waited=self.weeks.waited * (since_test > 0))
+        unpractised = replace(self, readings=Readings(), weeks=walking)
         unbiased = model.practice_error(replace(c, overstatement=LEVEL_STEP, understatement=LEVEL_STEP), self.skills)
         rows_with_evidence = self.weeks.row[self.events.kind != Kind.HELPED]
         has_news = (np.bincount(rows_with_evidence, minlength=len(self.weeks)) > 0) & (since_test >= 0)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ojskill.constants import ATTEMPT_MINUTES
-from ojskill.data import Bools, Floats, History, Ints
+from ojskill.data import Bools, Floats, History, Ints, Readings
 from ojskill.model.contests import Contests
 from ojskill.model.normal import Normal
 from ojskill.model.parallel import in_parallel
@@ -20,6 +20,7 @@ from ojskill.model.tracker.model import LENGTH_SLOPE, Coefficients
 from ojskill.model.tracker.topics import Residuals, Tags
 
 BEGINNER_QUANTILE = 0.05  # of the difficulties: without a log, a beginner has even odds on the easiest but for outliers
+_NO_READINGS = Readings()
 _BATCH_ENTRIES = 150_000  # about 0.1 GB of work
 
 
@@ -76,11 +77,11 @@ class Tracker:
         """How much longer each problem takes than one in the middle of the judge's range, at the same gap."""
         return np.asarray(self.length + LENGTH_SLOPE * (self.difficulty.mean - self.skills.mean()))
 
-    def filter(self, events: Events, last_time: Floats) -> Filter:
-        return Filter.of(events, last_time, self.skills, self.difficulty.mean, self.log_duration)
+    def filter(self, events: Events, last_time: Floats, readings: Readings = _NO_READINGS) -> Filter:
+        return Filter.of(events, readings, last_time, self.skills, self.difficulty.mean, self.log_duration)
 
     def follow(self, history: History) -> "Trajectories":
-        return self._followed(self.filter(events_of(history, self.contests), history.last_time))
+        return self._followed(self.filter(events_of(history, self.contests), history.last_time, history.readings))
 
     def _followed(self, run: Filter) -> "Trajectories":
         found = np.empty((3, len(run.weeks)))
@@ -101,7 +102,9 @@ class Tracker:
         """Of a history's only user, just before each time. Each moment is followed as if it were another user."""
         events = events_of(history, self.contests)
         moment, event = np.nonzero(~(events.time >= times[:, None]))
-        ratings = self._followed(self.filter(replace(events[event], user=moment), times)).ratings()
+        read_at, reading = np.nonzero(~(history.readings.time >= times[:, None]))
+        readings = history.readings.only(reading)._replace(user=read_at)
+        ratings = self._followed(self.filter(replace(events[event], user=moment), times, readings)).ratings()
         return Normal(ratings.mean, ratings.variance)
 
     def chance(self, skill: Normal, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:

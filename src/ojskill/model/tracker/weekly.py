@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ojskill.data import Floats, Ints, pair_keys
+from ojskill.data import Floats, Ints, Readings, pair_keys
 from ojskill.model.tracker.events import Events, week_of
 
 
@@ -24,12 +24,14 @@ class ActiveWeeks:
     steps: list[slice]
     last: Ints  # the last row of each user
     row: Ints  # of each event
+    reading_row: Ints
 
     @classmethod
-    def of(cls, events: Events, last_time: Floats) -> Self:
+    def of(cls, events: Events, readings: Readings, last_time: Floats) -> Self:
         """Every user has a row for the week of their last activity. Events without a time fall in the first."""
         users = len(last_time)
-        user, time = np.append(events.user, np.arange(users)), np.append(events.time, last_time)
+        user = np.concatenate([events.user, readings.user, np.arange(users)])
+        time = np.concatenate([events.time, readings.time, last_time])
         first = np.full(users, np.nan)
         np.fmin.at(first, user, time)
         age = np.nan_to_num(week_of(time) - week_of(first)[user]).astype(np.int64)
@@ -50,6 +52,7 @@ class ActiveWeeks:
             steps=[slice(*ends) for ends in pairwise(np.append(0, np.cumsum(np.bincount(step))))],
             last=row_of_key[np.cumsum(weeks) - 1],
             row=row_of_key[key[: len(events)]],
+            reading_row=row_of_key[key[len(events) : len(key) - users]],
         )
 
     def __len__(self) -> int:

@@ -1,0 +1,82 @@
+"""Learn the lines between the judges: `python scripts/learn_lines.py DATA`. Run it after rebuilding the banks.
+
+DATA holds people-2019, whose people each have a history on two or three judges. For each ordered pair of judges, the
+line maximises the likelihood of both histories, for skills from a normal population. The noise is then widened until
+the other judge alone forecasts the skills that this judge's best-known half were given.
+"""
+
+import json
+import sys
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, stats
+
+from ojskill import banks
+from ojskill.api import preparing
+from ojskill.api.inputs import NewcomerFiles
+from ojskill.constants import DAY
+from ojskill.model.tracker.elsewhere import Line, without_prior
+from ojskill.model.tracker.model import SKILL_STEP
+
+LONGEST_APART = 365 * DAY  # between the two weeks that are compared
+UNTESTED_SHARE = 0.05  # of the people: below their level, a line counts as untested
+
+
+class Weeks:
+    """Everyone's active weeks on one judge, with their skill and the likelihood of each level."""
+
+    def __init__(self, judge: str, log: pd.DataFrame) -> None:
+        solves = NewcomerFiles(solved=log[log.judge == judge].drop(columns="judge")).solves([])
+        posterior = preparing.with_newcomers(banks.load(judge), solves, None).posterior
+        self.grid, self.final = posterior.tracker.skills, posterior.ratings.mean
+        self.skill = posterior.tracker.follow(posterior.history).skill
+        run, steps = without_prior(posterior.tracker, posterior.history)
+        self.likelihood = np.vstack([step.after for step in steps])
+        self.rows = pd.DataFrame({"user": posterior.history.users[run.weeks.user], "time": run.weeks.time}).dropna()
+
+    def latest(self, until: pd.Series) -> pd.DataFrame:
+        rows = self.rows[self.rows.time <= self.rows.user.map(until)]
+        return rows.reset_index(names="row").sort_values("time").groupby("user", as_index=False).last()
+
+
+def line_between(own: Weeks, other: Weeks) -> Line:
+    ends = [weeks.rows.groupby("user").time.max() for weeks in (own, other)]
+    until = pd.concat(ends, axis=1).dropna().min(axis=1) + 7 * DAY
+    pairs = own.latest(until).merge(other.latest(until), on="user", suffixes=("", "_other"))
+    pairs = pairs[abs(pairs.time - pairs.time_other) < LONGEST_APART]
+    usual, usual_other = np.median(own.final), np.median(other.final)
+
+    def line(level: float, slope: float, noise: float, *_: float) -> Line:
+        return Line(level - slope * usual, slope, noise, float(np.quantile(other.final, UNTESTED_SHARE)))
+
+    def loss(x: np.ndarray, here: np.ndarray, there: np.ndarray) -> float:
+        read = there @ line(*x).density(other.grid, own.grid)
+        return -np.log((here * read) @ stats.norm.pdf(own.grid, *x[3:])).sum()
+
+    # A noise under one step of the grid could not be told from none.
+    bounds = [(usual_other - 4, usual_other + 4), (0.3, 3), (SKILL_STEP, 3), (usual - 4, usual + 4), (0.5, 5)]
+    here, there = own.likelihood[pairs.row], other.likelihood[pairs.row_other]
+    x = optimize.minimize(loss, [usual_other, 1, 0.6, usual, 1.5], (here, there), bounds=bounds).x
+
+    skill = own.skill.at(pairs.row.to_numpy())
+    known = skill.variance < np.median(skill.variance)
+    given = stats.norm.pdf(own.grid, skill.mean[known, None], SKILL_STEP)
+    bounds[:2] = (x[0], x[0]), (x[1], x[1])
+    return line(*optimize.minimize(loss, x, (given, there[known]), bounds=bounds).x)
+
+
+def main(data: Path) -> None:
+    log = pd.read_csv(data / "people-2019/submissions.csv.gz", dtype=str)
+    weeks = {judge: Weeks(judge, log) for judge in sorted(log.judge.unique())}
+    lines = {judge: {} for judge in weeks}
+    for own, other in permutations(weeks, 2):
+        found = line_between(weeks[own], weeks[other])._asdict()
+        lines[own][other] = {name: round(float(value), 3) for name, value in found.items()}
+    Path(banks.__file__).with_name("lines.json").write_text(json.dumps(lines, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,63 @@
+"""One person on two judges: what a history on the other judge says of their skill on this one.
+
+Their level on the other judge is a noisy reading of the skill. The noise belongs to the person, as that of practice
+does, so a long history there never averages it out. The other judge's tracker runs without its prior, so that being a
+beginner is supposed only once.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ojskill.data import Floats, History, Readings
+from ojskill.model.tracker.events import events_of
+from ojskill.model.tracker.filter import Filter, Step
+from ojskill.model.tracker.tracker import Tracker
+
+_FLAT_SD = 1e3  # logits; a normal prior this wide is flat over any grid
+_BEGINNERS_NOISE = 2.0  # times the usual, where no data have tested a line. Set by hand
+
+
+class Line(NamedTuple):
+    """The level on the other judge is about intercept + slope * skill, in each judge's own logits."""
+
+    intercept: float
+    slope: float
+    noise: float  # the scale of a logistic error
+    tested_from: float  # the level on the other judge below which the line was learned from hardly anyone
+
+    def density(self, levels: Floats, skills: Floats) -> Floats:
+        """As (level, skill). With w(x) = x above `tested_from`, and less steep below it, this is proportional to
+
+            logistic density((w(level) - w(intercept + slope * skill)) / noise) * w'(level)
+
+        That density is log-concave and w rises, so whatever raises the level raises the skill too.
+        """
+
+        def warped(level: Floats) -> Floats:
+            return np.maximum(level, self.tested_from + (level - self.tested_from) / _BEGINNERS_NOISE)
+
+        error = np.abs(warped(levels)[:, None] - warped(self.intercept + self.slope * skills)) / self.noise
+        density = np.gradient(warped(levels))[:, None] * np.exp(-error) / (1 + np.exp(-error)) ** 2
+        return np.asarray(density / density.sum(axis=0))
+
+
+def without_prior(tracker: Tracker, history: History) -> tuple[Filter, Iterator[Step]]:
+    """The filter from a flat start, so that each belief is the likelihood of the history so far."""
+    run = tracker.filter(events_of(history, tracker.contests), history.last_time)
+    flat = replace(tracker.coefficients, beginner_share=0.0, member_sd=_FLAT_SD)
+    return run, run.run(flat, tracker.untouched, run.tests, run.practice)
+
+
+def readings_from(other: Tracker, history: History, line: Line, skills: Floats) -> Readings:
+    """For each active week of a history on the other judge, log(L K after the week) - log(L K before it).
+
+    L is the likelihood of each level there, and K is `line.density` over this judge's grid of `skills`.
+    """
+    (run, steps), density = without_prior(other, history), line.density(other.skills, skills)
+    factors = np.empty((len(run.weeks), len(skills)))
+    for step in steps:
+        factors[step.rows] = np.log(step.after @ density) - np.log(step.before @ density)
+    return Readings(run.weeks.user.astype(np.int32), run.weeks.time, factors)
