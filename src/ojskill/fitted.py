@@ -14,7 +14,7 @@ from ojskill.model.posterior import Posterior
 from ojskill.model.uptake import Uptake
 from ojskill.options import MODELS, MOST_MINUTES, PRIORS, Model, Priors
 from ojskill.progress import Progress, silent
-from ojskill.wording import quoted, some
+from ojskill.wording import message, quoted, some
 
 PERCENTILES = np.linspace(0, 1, 101)
 UNKNOWN_SOLVERS = -1
@@ -37,7 +37,7 @@ class Fitted:
     rated_history: History | None = None  # what the estimates rest on, if `data` has since gained teams' solves
     # The next two are set for the question at hand, and are never saved.
     remarks: tuple[str, ...] = ()  # that go before any answer
-    soft_floor: float | None = None  # see `results.shown_levels`
+    soft_floor: float | None = None  # see `results.LevelFormat`
 
     def joint_for(self, purpose: str) -> JointPosterior:
         """The posterior, for what only the default model can do."""
@@ -82,11 +82,12 @@ class Fitted:
     @property
     def scale_notes(self) -> tuple[str, ...]:
         """What a reader of any level must know about its points."""
-        tenfold = "400 points are tenfold odds"
         return {
             "varied": (),
-            "equal": (f"The labels are all equal, so they fix the origin alone; {tenfold}.",),
-            "none": (f"There are no labels, so mean difficulty is set to 1500, and {tenfold}.",),
+            "equal": (message("The labels are all equal, so they fix the origin alone; 400 points are tenfold odds."),),
+            "none": (
+                message("There are no labels, so mean difficulty is set to 1500, and 400 points are tenfold odds."),
+            ),
         }[self.labels]
 
 

@@ -113,8 +113,8 @@ def test_a_pick_shows_its_label_and_minutes_unless_difficulty_is_hidden(private,
 
 
 def test_low_levels_are_squeezed_as_atcoder_problems_does():
-    shown = results.shown_levels(np.array([-400, 0, 400, 1234, np.nan]), 400)
-    np.testing.assert_allclose(shown, [400 / math.e**2, 400 / math.e, 400, 1234, np.nan])
+    shown = results.LevelFormat(0, soft_floor=400).shown([-400, 0, 400, 1234, np.nan])
+    np.testing.assert_allclose(shown, np.round([400 / math.e**2, 400 / math.e, 400, 1234, np.nan]))
 
 
 @pytest.mark.parametrize(

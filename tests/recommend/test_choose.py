@@ -12,7 +12,7 @@ from ojskill.data import Dataset
 from ojskill.errors import InputError
 from ojskill.model.uptake import Uptake
 from ojskill.options import LEVELS
-from ojskill.recommend import Request, Stock, choose
+from ojskill.recommend import Candidates, Request, choose
 from ojskill.tables import read_aliases, read_problems, read_solves
 from tests.recommend.world import DAY, Rasch, catalogue_of, history_of
 
@@ -42,8 +42,8 @@ def ask(uptake):
         history = history_of(solves or [[]], **(log or {}))
         posterior = Rasch(np.zeros(len(history)) if skills is None else np.array(skills), levels, width)
         counts, offered = np.broadcast_to(solvers, SIZE), np.broadcast_to(offered, SIZE)
-        stock = Stock(Dataset(CATALOGUE, history), posterior, uptake, counts, offered)
-        return choose(stock, np.arange(len(history)), Request(**request))
+        candidates = Candidates(Dataset(CATALOGUE, history), posterior, uptake, counts, offered)
+        return choose(candidates, np.arange(len(history)), Request(**request))
 
     return ask
 
@@ -85,7 +85,7 @@ def test_any_is_the_plain_take_up_order_even_without_difficulties(ask, uptake):
     for seed in (0, 1):
         picks = ask(solves, levels=unrated, chance=None, seed=seed)
         assert list(picks.problems) == expected
-        assert all(reason and "%" not in reason for reason in picks.reasons)
+        assert all(reason and "%" not in reason for reason in map(str, picks.reasons))
     assert not len(ask(solves, levels=unrated).problems)
 
 
@@ -107,8 +107,8 @@ def test_lists_spread_over_contests_and_tags(field):
 
     def kinds_drawn(catalogue, seed):
         data, posterior = Dataset(catalogue, history_of([[]])), Rasch(np.zeros(1), np.zeros(40))
-        stock = Stock(data, posterior, flat, np.full(40, 9), np.full(40, True))
-        picks = choose(stock, np.array([0]), Request(count=4, seed=seed))
+        candidates = Candidates(data, posterior, flat, np.full(40, 9), np.full(40, True))
+        picks = choose(candidates, np.array([0]), Request(count=4, seed=seed))
         return len(set(kinds[picks.problems]))
 
     told, untold = catalogue_of(40, **{field: kinds}), catalogue_of(40)
@@ -122,7 +122,7 @@ def test_little_known_problems_come_last_and_never_fill_the_list(ask):
 
     assert set(picks(10).problems) == set(MODERATE[:10])
     few = picks(2)
-    assert ["rough estimate" in reason for reason in few.reasons] == [False] * 2 + [True] * 5
+    assert ["rough estimate" in reason for reason in map(str, few.reasons)] == [False] * 2 + [True] * 5
     assert f"{len(MODERATE) - 7} solved by too few" in few.notes[0]
 
 
@@ -164,7 +164,7 @@ def test_skipped_and_withheld_problems_are_not_picked(ask, chance):
 
 def test_retry_offers_what_one_failed_and_none_solved(ask):
     picks = ask([1], [2], log={"failures": {0: [2, 3], 1: [4]}}, retry=True, chance=None)
-    assert dict(zip(picks.problems, picks.blind_reasons, strict=True)) == {
+    assert dict(zip(picks.problems, map(str, picks.blind_reasons), strict=True)) == {
         3: "u000 tried it before",
         4: "u001 tried it before",
     }
@@ -173,7 +173,7 @@ def test_retry_offers_what_one_failed_and_none_solved(ask):
 def test_old_solves_come_back_but_undated_ones_do_not(ask):
     asked = {"solved_before": 2.5 * DAY, "chance": None, "offered": np.arange(SIZE) < 4}
     picks = ask([0, 1, 2, 3], **asked)
-    assert set(picks.blind_reasons) == {"you solved it on 1970-01-02", "you solved it on 1970-01-03"}
+    assert set(map(str, picks.blind_reasons)) == {"you solved it on 1970-01-02", "you solved it on 1970-01-03"}
     undated = ask([0, 1, 2, 3], log={"dated": False}, **asked)
     assert not len(undated.problems)
     assert "without a time" in undated.notes[1]
@@ -182,7 +182,9 @@ def test_old_solves_come_back_but_undated_ones_do_not(ask):
 @given(solve_lists, seeds)
 def test_reasons_are_true_and_blind_ones_give_nothing_away(ask, solves, seed):
     picks = ask(solves, seed=seed)
-    for problem, reason, blind in zip(picks.problems, picks.reasons, picks.blind_reasons, strict=True):
+    for problem, reason, blind in zip(
+        picks.problems, map(str, picks.reasons), map(str, picks.blind_reasons), strict=True
+    ):
         assert reason.startswith(f"{CHANCE[problem]:.0%} for you; ")
         assert not re.search(r"\d", re.sub(r"p\d{3}", "", blind))
         for named in map(int, re.findall(r"p(\d{3})", reason)):
@@ -230,7 +232,9 @@ def test_no_pick_is_solved_under_any_spelling_alias_or_twin(rows):
         aliases=read_aliases(pd.DataFrame({"user": ["old"], "same_as": ["new"]})),
     )
     size = len(data.catalogue)
-    stock = Stock(data, Rasch(np.zeros(1), np.zeros(size)), Uptake.fit(data), np.full(size, 9), np.full(size, True))
-    picks = choose(stock, np.array([data.history.index["new"]]), Request(count=size))
+    candidates = Candidates(
+        data, Rasch(np.zeros(1), np.zeros(size)), Uptake.fit(data), np.full(size, 9), np.full(size, True)
+    )
+    picks = choose(candidates, np.array([data.history.index["new"]]), Request(count=size))
     solved = {"1A" if problem == "2C" else problem for _, problem in rows}
     assert set(data.catalogue.ids[picks.problems]) == {"1A", "3A", "4A", "5A"} - solved

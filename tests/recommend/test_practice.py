@@ -11,7 +11,7 @@ from ojskill.data import Dataset
 from ojskill.errors import InputError
 from ojskill.model.uptake import Uptake
 from ojskill.options import LEVELS
-from ojskill.recommend import Request, Stock, choose
+from ojskill.recommend import Candidates, Request, choose
 from tests.recommend.world import DAY, Rasch, catalogue_of, history_of
 
 SIZE = 60
@@ -24,14 +24,14 @@ PLAIN = catalogue_of(SIZE)
 
 
 def ask(history, catalogue=PLAIN, *, skill=0.0, levels=0.0, crowd=None, weak=None, offered=True, **request):
-    stock = Stock(
+    candidates = Candidates(
         Dataset(catalogue, history),
         Rasch(np.full(len(history), skill), np.broadcast_to(levels, SIZE)),
         Uptake.fit(Dataset(catalogue, crowd or history_of([[]]))),
         np.full(SIZE, 50),
         np.broadcast_to(offered, SIZE),
     )
-    return choose(stock, np.arange(len(history)), Request(**request), weak)
+    return choose(candidates, np.arange(len(history)), Request(**request), weak)
 
 
 def missing(picks):
@@ -115,16 +115,16 @@ def test_the_ends_of_the_judge_are_named_and_filled_only_on_request(skill, end, 
     assert not len(bare.problems)
     assert f"the {end} of the judge" in bare.notes[0]
     assert set(filled.problems) == set(nearest)
-    assert all("outside the band" in reason for reason in filled.reasons)
+    assert all("outside the band" in reason for reason in map(str, filled.reasons))
 
 
 @given(st.floats(-9, 9), st.sampled_from([0.2, 0.5, 0.8]), st.integers(0, SIZE), st.booleans())
-def test_the_way_out_has_the_picks_that_it_promises(skill, chance, solves, ladder):
+def test_the_better_option_has_the_picks_that_it_promises(skill, chance, solves, ladder):
     asked = {"history": history_of([range(solves)]), "skill": skill, "levels": GRADED, "ladder": ladder}
     picks = ask(**asked, chance=chance)
-    assert (picks.way_out is None) == (len(picks.problems) == min(10, SIZE - solves))
-    if picks.way_out:
-        option, value = picks.way_out
+    assert (picks.better_option is None) == (len(picks.problems) == min(10, SIZE - solves))
+    if picks.better_option:
+        option, value = picks.better_option
         more = len(ask(**asked, chance=LEVELS[value] if option == "--level" else float(value)).problems)
         assert more > len(picks.problems)
         assert f"{option} {value} has {more} pick" in picks.notes[0]
@@ -149,12 +149,14 @@ def test_a_novice_is_led_through_the_first_course_despite_its_one_tag_and_contes
 def test_a_reason_names_a_weak_topic_of_the_problem_and_a_blind_one_does_not():
     tags = np.array(["dp|math", "dp on trees"] * (SIZE // 2), dtype=object)
     picks = ask(history_of([[]]), catalogue_of(SIZE, tags=tags), weak={0: ["geometry", "dp"]}, **EVERYTHING)
-    assert ["practises dp, a weak topic for you" in reason for reason in picks.reasons] == list(picks.problems % 2 == 0)
-    assert not any("weak" in reason for reason in picks.blind_reasons)
+    assert ["practises dp, a weak topic for you" in reason for reason in map(str, picks.reasons)] == list(
+        picks.problems % 2 == 0
+    )
+    assert not any("weak" in reason for reason in map(str, picks.blind_reasons))
 
 
 def test_a_reason_does_not_name_a_withheld_solve_without_a_title():
     catalogue, asked = catalogue_of(SIZE, per_contest=4), {"offered": np.arange(SIZE) > 0, **EVERYTHING}
     titled = replace(catalogue, title=catalogue.ids)
-    assert any("p000" in reason for reason in ask(history_of([[0]]), titled, **asked).reasons)
-    assert not any("p000" in reason for reason in ask(history_of([[0]]), catalogue, **asked).reasons)
+    assert any("p000" in reason for reason in map(str, ask(history_of([[0]]), titled, **asked).reasons))
+    assert not any("p000" in reason for reason in map(str, ask(history_of([[0]]), catalogue, **asked).reasons))

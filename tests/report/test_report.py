@@ -44,6 +44,21 @@ def test_a_profile_counts_the_solves_at_each_label(graded, irt_page):
     assert {user["name"]: user["bands"]["solved"] for user in data["users"]} == counts.T.to_dict("list")
 
 
+def test_atcoders_floor_applies_to_every_level_on_the_page(judge, tmp_path):
+    solves, problems = judge
+    fit = ojskill.fit(solves, problems=problems.assign(label=problems.label - 2000, url=""), judge="atcoder")
+    raw = fit.users().tail(2)
+    fit.report(tmp_path / "page.html", users=list(raw.user))
+    data, name = data_of(tmp_path / "page.html"), raw.user.iloc[-1]
+    assert raw.skill.iloc[-1] < 0
+    shown = round(400 * np.exp(raw.skill.iloc[-1] / 400 - 1))
+    for part in (data["users"]["columns"], data["group"]["members"]):
+        assert part["median"][part["name"].index(name)] == shown
+    assert data["profiles"]["users"][-1]["standing"].startswith(f"skill {shown} ")
+    axes = [data["users"]["limits"], data["profiles"]["levels"], data["distributions"]["skill"]["curve"]["x"]]
+    assert min(map(min, [*axes, data["problems"]["columns"]["low"]])) >= 0
+
+
 def test_only_opened_contests_count_against_a_user(judge, joint_page):
     solves, problems = judge
     for profile in data_of(joint_page)["profiles"]["users"]:
@@ -94,7 +109,7 @@ def test_a_solved_problems_twin_is_never_offered(irt, graded, written):
     pick = irt.recommend("u05", n=5).problem[0]
     twins = pd.DataFrame({"problem": [solves.problem[solves.user == "u05"].iloc[0]], "same_as": [pick]})
     profile = next(own for own in data_of(written(irt, problems=twins))["profiles"]["users"] if own["name"] == "u05")
-    offered = [problem for problem, *_ in profile["picks"]["moderate"]]
+    offered = profile["lists"]["moderate"]["picks"]["id"]
     assert pick not in offered
     assert offered == list(irt.recommend("u05", n=5, problems=twins).problem)
 

@@ -1,39 +1,87 @@
 import re
 from pathlib import Path
+from string import Formatter
 
 import pytest
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po
 
 import ojskill
-from ojskill.recommend import reasons
 from ojskill.web.language import LANGUAGES
+from ojskill.wording import joined, message, page_notes, plural, worded
 
-PACKAGE, JAPANESE = Path(ojskill.__file__).parent, LANGUAGES["ja"]
-
-
-def blanks(phrase):
-    return set(re.findall(r"\{(\w+)\}", phrase))
+PACKAGE, JAPANESE = Path(ojskill.__file__).parent, LANGUAGES["ja"].translations
+IN_JAPANESE = {"Accept-Language": "ja"}
 
 
-def test_the_japanese_has_each_phrase_of_the_pages_and_no_other():
-    files = [path for folder in ("web", "report/shared") for path in (PACKAGE / folder).rglob("*.j[s2]")]
-    used = {phrase for path in files for phrase in re.findall(r'\bt\(\s*"(.+?)"[,)]', path.read_text("utf-8"))}
-    assert used == JAPANESE.phrases.keys()
-    for english, japanese in {**JAPANESE.phrases, **JAPANESE.sentences}.items():
-        assert blanks(english) == blanks(japanese), english
+@pytest.fixture(scope="module")
+def catalogue():
+    with (PACKAGE / "web/ja.po").open("rb") as file:
+        return [entry for entry in read_po(file) if entry.id]
 
 
-def test_every_reason_has_its_japanese(school):
+def placeholders(template):
+    return {(name, spec) for _, name, spec, _ in Formatter().parse(template) if name is not None}
+
+
+def test_the_japanese_has_each_message_of_the_source_and_no_other(catalogue):
+    methods = [("report/vendor/**", "ignore"), ("**.py", "python"), ("**.js", "javascript")]
+    methods.append(("**.j2", "jinja2.ext:babel_extract"))
+    options = {"**.js": {"parse_template_string": True}, "**.j2": {"silent": "false"}}
+    found = extract_from_dir(PACKAGE, methods, options, keywords={"t": (1,), "message": (1,), "plural": (1, 2)})
+    assert {entry.id for entry in catalogue} == {english for _, _, english, *_ in found}
+
+
+def test_each_japanese_message_is_filled_in_and_has_the_placeholders_of_its_english(catalogue):
+    for entry in catalogue:
+        english, japanese = (entry.id[1], entry.string[0]) if entry.pluralizable else (entry.id, entry.string)
+        assert japanese, english
+        assert not entry.fuzzy, english
+        assert placeholders(japanese) == placeholders(english), english
+
+
+def test_reasons_and_notes_have_no_english_left_in_them(school):
     users = list(school.users().user[lambda names: names.str.startswith("user")][:12])
-    frames = [school.recommend(users, each=True, level=level, n=30, fill=True) for level in ("easy", "hard", "any")]
-    given = {reason for frame in [*frames, school.recommend(users, ladder=True)] for reason in frame.reason}
-    given |= {f"{words.format(solve='p1 (also p2)')}, which you solved" for words in reasons._WORDS.values()}
-    given |= {reasons.UNTRIED, reasons.standing(1), "practises dp, a weak topic for you"}
-    assert {reason for reason in given if re.search(r"[a-z]{3}", JAPANESE.reword(reason).replace("user", ""))} == set()
+    asked = [{"each": True, "level": level, "fill": True} for level in ("easy", "hard", "any")] + [{"ladder": True}]
+    lists = [own for options in asked for own in school.recommend_result(users, n=30, **options).lists]
+    reasons = {part for own in lists for pick in own.picks for part in (pick.reason.odds, *pick.reason.clauses)}
+    notes = {note for own in lists for note in own.selection.notes}
+    assert notes
+    worded_texts = {worded(text, JAPANESE) for text in reasons | notes}
+    assert {text for text in worded_texts if re.search(r"[a-z]{3}", text.replace("user", ""))} == set()
 
 
-def test_a_handle_is_never_translated_or_taken_for_a_blank():
-    assert JAPANESE.reword("rough estimate tried it before") == "rough estimate が以前に挑戦した問題"
-    assert JAPANESE.reword("{0} tried it before; something new") == "{0} が以前に挑戦した問題; something new"
+@pytest.mark.parametrize("name", ["rough estimate", "you", "{0}", "a; b"])
+def test_a_handle_is_never_translated_or_taken_for_a_placeholder(name):
+    assert worded(message("{name} tried it before", name=name), JAPANESE) == f"{name}が以前に挑戦した問題"
+
+
+def test_a_page_gets_no_advice_for_the_terminal_and_no_plain_note():
+    note = plural("{count:,} problem", "{count:,} problems", 1200)
+    advised = joined("; ", [note.in_terminal(f"{note}, see --retry"), "", note])
+    assert advised == "1,200 problems, see --retry; 1,200 problems"
+    assert page_notes([advised, "Read /srv/private.sqlite.", advised]) == ["1,200 problems; 1,200 problems"]
+
+
+def test_a_short_set_is_explained_in_both_languages(client):
+    path = "/data/school/club?user=ann&user=Bo Li&seed=1&n=100&level=hard"
+    (english,), (japanese,) = (client.get(path, headers=asked).json()["set"]["notes"] for asked in ({}, IN_JAPANESE))
+    assert "the judge has" in english
+    assert "--" not in english
+    assert sorted(re.findall(r"\d+", japanese)) == sorted(re.findall(r"\d+", english))
+    assert not re.search("[a-z]", japanese)
+
+
+def test_a_fit_without_labels_says_so_on_its_pages(start, tmp_path):
+    ojskill.fit(ojskill.simulate(users=20, problems=30).solves).save(tmp_path / "bare.nc")
+    (note,) = start(tmp_path / "bare.nc").get("/data/bare/problems", headers=IN_JAPANESE).json()["notes"]
+    assert note.startswith("公称難易度がないため")
+
+
+def test_a_public_frame_has_plain_english_and_only_the_documented_attrs(school):
+    picks = school.recommend("ann", n=100)
+    assert (picks.attrs.keys(), school.users("ann").attrs.keys()) == ({"notes", "standing"}, {"notes"})
+    assert {type(text) for text in (*picks.attrs["notes"], *picks.reason)} == {str}
 
 
 @pytest.mark.parametrize(

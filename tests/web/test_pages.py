@@ -195,6 +195,12 @@ def test_problems_are_searched_filtered_and_sorted_in_the_address(judges, visit)
     assert visit(page.url).problem_ids() == list(kept.problem)
 
 
+def test_a_set_that_runs_short_says_why_in_the_pages_language(visit):
+    path = "/school/club?users=ann,user01&n=100"
+    assert "the judge has" in visit(path).texts("#set .notes")[0]
+    assert "おすすめは 100 問中" in visit(path, locale="ja-JP").texts("#set .notes")[0]
+
+
 def test_japanese_follows_the_browser_and_the_switch(visit):
     tab = visit("/school/users/ann", locale="ja-JP")
     assert tab.texts("#standing h2") == ["実力"]

@@ -108,51 +108,51 @@ class Fit:
         """Write one netCDF file, whole or not at all. It holds no stored marks."""
         self._source.save(path)
 
-    def users(
+    def users_result(
         self,
         *users: Names,
         until: Day | None = None,
         progress: Progress = silent,
         **files: Unpack[NewcomerKeywords],
-    ) -> pd.DataFrame:
+    ) -> results.Table:
         """Skills, best first: of the named users, or of all."""
         named = inputs.names(*users)
         fitted = self._about(named, NewcomerFiles(**files), until, progress)
         chosen = fitted.user_positions(named) if named else None
-        return _noted(results.users(fitted, chosen), fitted)
+        return results.users(fitted, chosen)
 
-    def progress(
+    def progress_result(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
-    ) -> pd.DataFrame:
+    ) -> results.Table:
         """The named users' skills after each week in which they were active."""
         fitted, chosen = self._people(users, NewcomerFiles(**files), until, progress)
-        return _noted(results.progress(fitted, chosen), fitted)
+        return results.progress(fitted, chosen)
 
-    def topics(
+    def topics_result(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
-    ) -> pd.DataFrame:
+    ) -> results.Table:
         """How many points above or below their skill the named users are on each tag."""
         fitted, chosen = self._people(users, NewcomerFiles(**files), until, progress)
-        return _noted(results.topics(fitted, chosen), fitted)
+        return results.topics(fitted, chosen)
 
-    def problems(self, *, audit: bool = False, problems: Sources | None = None) -> pd.DataFrame:
+    def problems_result(self, *, audit: bool = False, problems: Sources | None = None) -> results.Table:
         """Difficulties, easiest first; with `audit`, the labels that the solves contradict."""
         fitted = self._source.described(inputs.read_problems(problems))
-        return _noted((results.audit if audit else results.problems)(fitted), fitted)
+        return (results.audit if audit else results.problems)(fitted)
 
-    def summary(self, *, all: bool = False) -> pd.DataFrame:
+    def summary_result(self, *, all: bool = False) -> results.Table:
         """The shared parameters; with `all`, each user's and each problem's too."""
         fitted = self._everyone() if all else self.fitted
-        return _noted(results.summary(fitted, everything=all), fitted)
+        return results.summary(fitted, everything=all)
 
-    def predict(
+    def predict_result(
         self,
         pairs: Source,
         *,
         minutes: float | None = None,
         progress: Progress = silent,
         **files: Unpack[NewcomerKeywords],
-    ) -> pd.DataFrame:
+    ) -> results.Table:
         """Chance, try rate, contest chance and minutes for each row of a table with `user` and `problem` columns.
 
         The chance is that of solving the problem unaided within two hours, or within `minutes`.
@@ -160,9 +160,9 @@ class Fit:
         rows = tables.read_pairs(pairs, files.get("encoding"))
         named = list(rows.user.unique())
         fitted = self._about(named, NewcomerFiles(**files), None, progress)
-        return _noted(results.predictions(fitted, rows, fitted.time_allowed(minutes)), fitted)
+        return results.predictions(fitted, rows, fitted.time_allowed(minutes))
 
-    def recommend(
+    def recommend_result(
         self,
         *users: Names,
         level: str | None = None,
@@ -184,7 +184,7 @@ class Fit:
         seed: int = 0,
         progress: Progress = silent,
         **files: Unpack[NewcomerKeywords],
-    ) -> pd.DataFrame:
+    ) -> results.Picks:
         """Problems to practise: one set that none of the users has solved or, with `each`, a list apiece.
 
         Args:
@@ -232,12 +232,22 @@ class Fit:
             since=None if since is None else tables.parse_day_start(since),
             fill=fill,
         )
-        frame = results.picks(
+        picks = results.picks(
             fitted, list(chosen[:, None]) if each else [chosen], request, hide_difficulty=hide_difficulty
         )
         if unknown := [name for name, place in zip(skipped, places, strict=True) if place < 0]:
-            frame.attrs["notes"] += (f"There was no need to skip {some(unknown)}: the fit has no such problem.",)
-        return _noted(frame, fitted)
+            note = f"There was no need to skip {some(unknown)}: the fit has no such problem."
+            return replace(picks, notes=(*picks.notes, note))
+        return picks
+
+    # The command and the web app take the typed results. A caller in Python gets each as a data frame.
+    users = results.as_frame(users_result)
+    progress = results.as_frame(progress_result)
+    topics = results.as_frame(topics_result)
+    problems = results.as_frame(problems_result)
+    summary = results.as_frame(summary_result)
+    predict = results.as_frame(predict_result)
+    recommend = results.as_frame(recommend_result)
 
     def mark(self, user: str, problem: str, mark: str, *, progress: Progress = silent) -> pd.DataFrame:
         """Store "started", "gave-up", "helped" or "skip" as of now; "clear" takes back the marks on that problem.
@@ -320,12 +330,6 @@ def _check_same_judge(fitted: Fitted, logs: list[Solves]) -> None:
             f"None of the problems in {logs[0].name}, such as {some(ids)}, is in the fit, whose ids look like "
             f"{quoted(catalogue.ids[0])}. {fitted.remedy_for_unknown_problems}"
         )
-
-
-def _noted(frame: pd.DataFrame, fitted: Fitted) -> pd.DataFrame:
-    frame.attrs["notes"] = (*fitted.remarks, *frame.attrs["notes"])
-    frame.attrs["soft_floor"] = fitted.soft_floor
-    return frame
 
 
 def _aim(level: str | None, chance: float | None, default: str) -> float | None:

@@ -22,7 +22,7 @@ from ojskill.store import marks as stored
 from ojskill.store.database import connect, default_database
 from ojskill.store.files import FilePath
 from ojskill.store.marks import Mark
-from ojskill.wording import counted, quoted, some
+from ojskill.wording import counted, message, quoted, some
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,8 @@ def with_marks(fitted: Fitted, marks: Sequence[Mark], until: float | None = None
     known = given.only(given.problem >= 0)
     remark = f"Used {counted(len(known.user), 'stored mark')}, which `ojskill marks` lists."
     if unknown := len(given.user) - len(known.user):
-        remark += f" Left out {unknown:,} on problems that the fit does not know."
+        left_out = message("Marks on problems that the fit does not know were left out: {count:,}.", count=unknown)
+        remark = left_out.in_terminal(f"{remark} Left out {unknown:,} on problems that the fit does not know.")
     marked, posterior, rated = history.with_marks(known), fitted.posterior, fitted.rated_history
     if isinstance(posterior, JointPosterior):
         posterior = posterior.with_marks(_beside_submissions(known, posterior.history, fitted.data.catalogue))

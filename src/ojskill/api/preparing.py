@@ -12,7 +12,7 @@ from ojskill.data import RoundSubmissions
 from ojskill.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.records import Problems, Solves
-from ojskill.wording import counted
+from ojskill.wording import counted, plural
 
 
 def described(fitted: Fitted, tables: Sequence[Problems]) -> Fitted:
@@ -39,10 +39,12 @@ def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = (
     offered = bank.offered & np.array([not fetched or name in listed for name in known.ids], dtype=bool)
     remarks = [bank.credit]
     if outside := len(listed - known.index.keys()):
-        remarks.append(
-            f"Left out {counted(outside, 'problem')} with neither a label nor a place in the bank. To rate them, "
-            f"run `ojskill update {judge}`."
+        note = plural(
+            "Left out {count:,} problem with neither a label nor a place in the bank.",
+            "Left out {count:,} problems with neither a label nor a place in the bank.",
+            outside,
         )
+        remarks.append(note.in_terminal(f"{note} To rate them, run `ojskill update {judge}`."))
     return offering.as_offered_by(replace(bank, offered=offered, remarks=tuple(remarks)), JUDGES[judge])
 
 

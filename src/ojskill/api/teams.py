@@ -10,7 +10,7 @@ from ojskill.assemble import locate
 from ojskill.constants import UNJUDGED
 from ojskill.data import ENTRY_FIELDS, History
 from ojskill.fitted import Fitted
-from ojskill.wording import counted
+from ojskill.wording import message, plural
 
 
 def with_team_solves(fitted: Fitted, solves: pd.DataFrame, until: float | None = None) -> Fitted:
@@ -27,7 +27,8 @@ def with_team_solves(fitted: Fitted, solves: pd.DataFrame, until: float | None =
     located = solves.assign(user=users, problem=locate(data.catalogue, solves.problem))
     history = _with_solves(data.history, located[(located.user >= 0) & (located.problem >= 0)])
     added = int(history.solved.sum() - data.history.solved.sum())
-    note = f"Counted {counted(added, 'solve')} made in a team as solved, but not towards skill."
+    count = plural("{count:,} solve", "{count:,} solves", added)
+    note = message("Counted {solves} made in a team as solved, but not towards skill.", solves=count)
     joined = replace(data, history=history, notes=(*data.notes, note))
     return replace(fitted, data=joined, rated_history=fitted.rated_history or data.history) if added else fitted
 

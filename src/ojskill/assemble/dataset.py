@@ -14,7 +14,7 @@ from ojskill.constants import ACCEPTED, STARTED, UNJUDGED
 from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Marks, Texts, holds_at
 from ojskill.errors import InputError
 from ojskill.records import Aliases, Problems, Solves
-from ojskill.wording import counted, quoted, some, utc_day
+from ojskill.wording import counted, message, plural, quoted, some, utc_day
 
 
 def assemble(
@@ -219,6 +219,9 @@ def _what_was_matched(log: Log, known: Catalogue, problem_of: Ints, submitted: B
         count = counted(len(respelled), "id")
         yield f"Matched {count} despite leading zeros or letter case, such as {example}."
     if unknown := sorted(log.ids[submitted & ~found]):
-        count = counted(int(np.count_nonzero(rows & ~found[log.problem])), "row")
-        problems = counted(len(unknown), "problem")
-        yield f"Left out {count} on {problems} that the fit does not know ({some(unknown)})."
+        yield message(
+            "Left out {rows} on {problems} that the fit does not know ({ids}).",
+            rows=plural("{count:,} row", "{count:,} rows", int(np.count_nonzero(rows & ~found[log.problem]))),
+            problems=plural("{count:,} problem", "{count:,} problems", len(unknown)),
+            ids=some(unknown),
+        )

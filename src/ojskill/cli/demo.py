@@ -23,7 +23,6 @@ _PICKS = 3
 @options.seed
 def demo(output: Path, show: bool, seed: int) -> None:
     """Try it all on a made-up judge, whose truth is known."""
-    from ojskill.cli import display
     from ojskill.report import SIGNATURE
     from ojskill.store.files import check_output
 
@@ -46,9 +45,16 @@ def demo(output: Path, show: bool, seed: int) -> None:
     picks = fit.recommend(keenest.user, n=_PICKS, seed=seed).merge(problems[["problem", "true_difficulty"]])
     slope = judge.true_parameters.set_index("parameter").value["slope"]
     title = f"Picks at a chance near 50% for {keenest.user}, who solved the most"
-    display.table(_with_true_chance(picks, keenest.true_skill, slope), title=title)
+    _print(_with_true_chance(picks, keenest.true_skill, slope), title)
     click.echo()
     announce(output, show=show)
+
+
+def _print(frame: "pd.DataFrame", title: str) -> None:
+    from ojskill.cli import display
+    from ojskill.results import Table
+
+    display.table(Table(frame), title=title)  # a made-up judge's levels are in the thousands, and need no decimals
 
 
 def _with_truth(estimates: "pd.DataFrame", truth: "pd.DataFrame", name: str, level: str) -> "pd.DataFrame":
@@ -56,12 +62,10 @@ def _with_truth(estimates: "pd.DataFrame", truth: "pd.DataFrame", name: str, lev
 
 
 def _compare(frame: "pd.DataFrame", name: str, level: str, tally: str, *, by_count: "pd.Series[float]") -> None:
-    """A few rows at even steps through the table, chosen without a look at the truth, and scores over all of it."""
-    from ojskill.cli import display
-
+    """Print a few evenly spaced rows, chosen without a look at the truth, and then scores over the whole table."""
     truth, low, high = f"true_{level}", f"{level}_low", f"{level}_high"
     rows = [(2 * row + 1) * len(frame) // (2 * _ROWS) for row in range(_ROWS)]
-    display.table(frame.iloc[rows][[name, truth, level, low, high, tally]], title=f"{_ROWS} of the {name}s")
+    _print(frame.iloc[rows][[name, truth, level, low, high, tally]], f"{_ROWS} of the {name}s")
     covered = frame[truth].between(frame[low], frame[high]).mean()
     click.echo(
         f"The 95% intervals hold the truth for {covered:.0%} of all {len(frame)} {name}s.\n"

@@ -3,33 +3,35 @@
 import io
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ojskill import results
 from ojskill.cli.terminal import note, printable
-from ojskill.results import as_shown, level_places
 from ojskill.tables import to_csv, to_json
 from ojskill.wording import counted
 
-_LEVELS = ("skill", "difficulty", "contest_level", "offset")
-_SHARES = ("chance", "try_rate", "contest_chance")
+Result = TypeVar("Result", bound=results.Result)
+
+_LEVELS = ("skill", "difficulty", "contest_level", "true_skill", "true_difficulty")
 _SPECS = {"r_hat": ".3f", "ess": ".0f", "surprise": "+.1f", "minutes": ".0f"}
+_SPECS |= dict.fromkeys(("chance", "try_rate", "contest_chance"), ".0%")
 _DISPENSABLE = ("q25", "q75", "mode", "q50", "finding", "solvers", "sd", "try_rate", "last_active")
 _GUTTER, _NARROWEST_TITLE, _UNBOUNDED = 3, 16, 100_000
 
 
-def show(frame: pd.DataFrame, form: str, for_people: Callable[[pd.DataFrame], None]) -> None:
-    for text in frame.attrs.get("notes", ()):
-        note(text)
+def show(result: Result, form: str, for_people: Callable[[Result], None]) -> None:
+    note(*result.notes)
     if form == "table":
-        for_people(as_shown(frame))
+        for_people(result)
     else:
-        sys.stdout.buffer.write((to_csv if form == "csv" else to_json)(frame).encode())
+        sys.stdout.buffer.write((to_csv if form == "csv" else to_json)(result.frame).encode())
     sys.stdout.flush()  # here, so that click sees a closed pipe and ends quietly
 
 
@@ -48,32 +50,31 @@ def _numbers(values: Iterable[float], spec: str) -> list[str]:
     return ["" if pd.isna(value) else format(value, spec) for value in values]
 
 
-def _worded(frame: pd.DataFrame, shown: pd.DataFrame) -> dict[str, list[Any]]:
-    """The shown rows' cells by heading, with each pair of bounds joined into one interval."""
-    levels = [name for name in frame if str(name).removeprefix("true_") in _LEVELS]
-    places = frame.attrs.get("places", level_places(frame[levels].to_numpy(float)))
-    spec = f"{'+' * ('offset' in levels)}z.{places}f"
-    unbounded = frame.attrs.get("lower_bound_only", ())
+def _column(name: str, column: "pd.Series[Any]", levels: results.LevelFormat) -> list[Any]:
+    if name in _LEVELS:
+        return list(map(levels.text, column))
+    if name == "offset":  # a difference of levels, to which no floor applies
+        return _numbers(column, f"+z.{levels.places}f")
+    if name in _SPECS:
+        return _numbers(column, _SPECS[name])
+    if pd.api.types.is_float_dtype(column):
+        texts = _numbers(levels.shown(column) if name == "label" else column, ".4g")
+        return [text if "e+" not in text else f"{float(text):.0f}" for text in texts]
+    return list(column)
+
+
+def _cells(result: results.Table, shown: pd.DataFrame) -> dict[str, list[Any]]:
+    """The cells of the shown rows, by heading. Each pair of bounds is joined into one interval."""
     cells: dict[str, list[Any]] = {}
-    for name in map(str, frame.columns):
-        column = shown[name]
-        if name.removesuffix("_low").removesuffix("_high") in _LEVELS and name not in _LEVELS:
+    for name in map(str, shown.columns):
+        if name.endswith(("_low", "_high")):
             continue
-        if name in levels:
-            cells[name] = _numbers(column, spec)
-        elif name in _SHARES:
-            cells[name] = _numbers(column, ".0%")
-        elif name in _SPECS:
-            cells[name] = _numbers(column, _SPECS[name])
-        elif pd.api.types.is_float_dtype(column):
-            cells[name] = [text if "e+" not in text else f"{float(text):.0f}" for text in _numbers(column, ".4g")]
-        else:
-            cells[name] = list(column)
-        if f"{name}_low" in frame:
-            low, high = (_numbers(shown[f"{name}_{end}"], spec) for end in ("low", "high"))
+        cells[name] = _column(name, shown[name], result.levels)
+        if f"{name}_low" in shown:
+            low, high = (_column(name, shown[f"{name}_{end}"], result.levels) for end in ("low", "high"))
             cells["95% interval"] = [f"{a} to {b}" if a != b else "" for a, b in zip(low, high, strict=True)]
             for row, user in enumerate(shown.get("user", ())):
-                if user in unbounded:
+                if user in result.lower_bound_only:
                     cells[name][row], cells["95% interval"][row] = f"{low[row]}+", "lower bound only"
     return {name: column for name, column in cells.items() if not len(shown) or any(text_of(cell) for cell in column)}
 
@@ -91,9 +92,10 @@ def _fit_width(cells: dict[str, list[Any]], room: int) -> int:
     return max(spare(), _NARROWEST_TITLE)
 
 
-def table(frame: pd.DataFrame, rows: int | None = None, *, title: str = "") -> None:
+def table(result: results.Table, rows: int | None = None, *, title: str = "") -> None:
+    frame = result.frame
     shown = frame.head(rows) if rows else frame
-    cells = _worded(frame, shown)
+    cells = _cells(result, shown)
     console = console_for_results()
     title_width = _fit_width(cells, console.width)
     console.width = _UNBOUNDED  # whatever still does not fit wraps in the terminal, and is never cut
@@ -119,30 +121,26 @@ def _round_minutes(minutes: float) -> int:
     return 5 * round(minutes / 5) if minutes > 10 else max(round(minutes), 2)
 
 
-def picks(frame: pd.DataFrame) -> None:
-    """Each set under its members' skills. A pick takes a few lines, so that its link is never cut."""
-    console, standing = console_for_results(), frame.attrs["standing"]
-    places, groups = frame.attrs["places"], frame.attrs["groups"]
-    frame = frame.copy()
-    frame.attrs.clear()  # pandas would copy them for every slice
-    for members in groups:
-        for member in members:
-            console.print(Text.assemble(text_of(member, "bold"), ": ", standing[member]), soft_wrap=True)
+def picks(result: results.Picks) -> None:
+    """Print each list under its members' skills. A pick takes a few lines, so that its link is never cut."""
+    console, standings, levels = console_for_results(), result.standings(), result.levels
+    for own in result.lists:
+        for member in own.members:
+            console.print(Text.assemble(text_of(member, "bold"), ": ", standings[member]), soft_wrap=True)
         console.print()
-        of_group = frame[frame.user.isin(members)]
-        for number, (_, rows) in enumerate(of_group.groupby("problem", sort=False), start=1):
-            pick = rows.iloc[0]
-            level = "" if pd.isna(pick.difficulty) else f"difficulty {pick.difficulty:z.{places}f}"
-            time = "" if rows.minutes.isna().any() else f"about {_round_minutes(rows.minutes.median())} minutes"
-            label = "" if pd.isna(pick.label) else f"label {pick.label:g}"
+        for number, pick in enumerate(own.picks, start=1):
+            minutes = float(np.median(pick.minutes))
+            level = "" if np.isnan(pick.difficulty) else f"difficulty {levels.text(pick.difficulty)}"
+            label = "" if np.isnan(pick.label) else f"label {float(levels.shown(pick.label)):g}"
+            time = "" if np.isnan(minutes) else f"about {_round_minutes(minutes)} minutes"
             about = ", ".join(filter(None, [level, label, time]))
             heading = [text_of(pick.problem, "bold cyan"), text_of(pick.title, "bold"), Text(about, "dim")]
             lines = [text_of(pick.reason), text_of(pick.url, "dim")]
-            if len(members) > 1 and rows.chance.notna().all():
-                chances = (f"{user} {chance:.0%}" for user, chance in zip(rows.user, rows.chance, strict=True))
+            if len(own.members) > 1 and not np.isnan(pick.chances).any():
+                chances = (f"{user} {chance:.0%}" for user, chance in zip(own.members, pick.chances, strict=True))
                 lines.insert(1, text_of(", ".join(chances)))
             console.print(Text(f"{number:>3}. ") + Text("  ").join(filter(None, heading)), soft_wrap=True)
             for line in filter(None, lines):
                 console.print(Text("     ") + line, soft_wrap=True)
-        if members is not groups[-1]:
+        if own is not result.lists[-1]:
             console.print()

@@ -12,20 +12,20 @@ from ojskill.cli.terminal import computing
 from ojskill.progress import Progress
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from ojskill.results import Table
 
 
 def _show(
-    ask: "Callable[[Progress], pd.DataFrame]",
+    ask: "Callable[[Progress], Table]",
     form: str,
     rows: int,
-    for_people: "Callable[[pd.DataFrame, int], None] | None" = None,
+    for_people: "Callable[[Table, int], None] | None" = None,
 ) -> None:
     from ojskill.cli import display
 
     with computing() as progress:
-        frame = ask(progress)
-    display.show(frame, form, lambda frame: (for_people or display.table)(frame, rows))
+        result = ask(progress)
+    display.show(result, form, lambda result: (for_people or display.table)(result, rows))
 
 
 @click.command()
@@ -41,7 +41,7 @@ def users(
         ojskill users codeforces HANDLE
     """
     chosen = options.named_users(names, roster)
-    _show(lambda bar: ojskill.load(source, db=db).users(chosen, progress=bar, **asked), form, rows)
+    _show(lambda bar: ojskill.load(source, db=db).users_result(chosen, progress=bar, **asked), form, rows)
 
 
 @click.command()
@@ -58,7 +58,12 @@ def progress(
     from ojskill.cli import people
 
     chosen = options.named_users(names, roster)
-    _show(lambda bar: ojskill.load(source, db=db).progress(chosen, progress=bar, **asked), form, rows, people.progress)
+    _show(
+        lambda bar: ojskill.load(source, db=db).progress_result(chosen, progress=bar, **asked),
+        form,
+        rows,
+        people.progress,
+    )
 
 
 @click.command()
@@ -75,7 +80,9 @@ def topics(
     from ojskill.cli import people
 
     chosen = options.named_users(names, roster)
-    _show(lambda bar: ojskill.load(source, db=db).topics(chosen, progress=bar, **asked), form, rows, people.topics)
+    _show(
+        lambda bar: ojskill.load(source, db=db).topics_result(chosen, progress=bar, **asked), form, rows, people.topics
+    )
 
 
 @click.command()
@@ -86,7 +93,7 @@ def topics(
 @options.rows
 def problems(source: str, db: Path | None, audit: bool, problems: tuple[Path, ...], form: str, rows: int) -> None:
     """List problems by difficulty. FIT is a fit's file, or a judge's name."""
-    _show(lambda _: ojskill.load(source, db=db).problems(audit=audit, problems=problems), form, rows)
+    _show(lambda _: ojskill.load(source, db=db).problems_result(audit=audit, problems=problems), form, rows)
 
 
 @click.command()
@@ -96,7 +103,7 @@ def problems(source: str, db: Path | None, audit: bool, problems: tuple[Path, ..
 @options.rows
 def summary(source: str, db: Path | None, everything: bool, form: str, rows: int) -> None:
     """Summarise the posterior of the shared parameters."""
-    _show(lambda _: ojskill.load(source, db=db).summary(all=everything), form, rows)
+    _show(lambda _: ojskill.load(source, db=db).summary_result(all=everything), form, rows)
 
 
 @click.command()
@@ -109,4 +116,4 @@ def summary(source: str, db: Path | None, everything: bool, form: str, rows: int
 @options.rows
 def predict(source: str, db: Path | None, form: str, rows: int, **asked: Any) -> None:
     """Give the chance, try rate, contest chance and minutes of each user and problem in PAIRS."""
-    _show(lambda bar: ojskill.load(source, db=db).predict(progress=bar, **asked), form, rows)
+    _show(lambda bar: ojskill.load(source, db=db).predict_result(progress=bar, **asked), form, rows)

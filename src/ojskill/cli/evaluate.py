@@ -24,7 +24,8 @@ def evaluate(solves: tuple[Path, ...], form: str, **settings: Any) -> None:
     """
     import ojskill
     from ojskill.cli import card, display
+    from ojskill.results import Table
 
     with computing() as progress:
         frame = ojskill.evaluate(solves, progress=progress, **settings)
-    display.show(frame, form, card.sections)
+    display.show(Table(frame, frame.attrs["notes"]), form, lambda _: card.sections(frame))

@@ -37,5 +37,4 @@ def fetch(judge: str, **request: Any) -> None:
 
     with progress_bar() as progress:
         fetched = fetching.fetch(judge, **request, progress=progress, notify=note)
-    for text in fetched.notes:
-        note(text)
+    note(*fetched.notes)

@@ -36,8 +36,7 @@ def fit(solves: tuple[Path, ...], output: Path, **settings: Any) -> None:
         fitted = ojskill.fit(solves, progress=progress, **settings)
         progress("Saving", None)
         fitted.save(output)
-    for text in fitted.notes:
-        note(text)
+    note(*fitted.notes)
     note(f"The {settings['model']} model converged. Wrote {output}; see it with `ojskill users {output}`.")
 
 

@@ -32,8 +32,7 @@ def mark(source: str, db: Path | None, user: str, problem: str, verdict: str) ->
     """
     with progress_bar() as progress:
         marked = ojskill.load(source, db=db).mark(user, problem, verdict, progress=progress)
-    for text in marked.attrs["notes"]:
-        note(text)
+    note(*marked.attrs["notes"])
 
 
 @click.command()
@@ -53,12 +52,13 @@ def marks(source: str, db: Path | None, names: tuple[str, ...], load: Path | Non
     """
     from ojskill.api.marks import marks_left_at
     from ojskill.cli import display
+    from ojskill.results import Table
 
     if load and len(names) != 1:
         raise click.UsageError("--load takes the marks of one user. Name that user.")
     frame = None if load else marks_left_at(source, names)
     if frame is None:
         frame = ojskill.load(source, db=db).marks(names, load=load)
-    display.show(frame, form, lambda frame: display.table(frame.tail(rows)))
+    display.show(Table(frame, frame.attrs["notes"]), form, lambda _: display.table(Table(frame.tail(rows))))
     if form == "table" and len(frame) > rows:
         note(f"Those are the latest {rows:,} of {len(frame):,} marks: see all with --rows N or --format csv.")

@@ -1,5 +1,6 @@
 """Progress and topics in the terminal: a headline for each user, over their rows."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -8,14 +9,14 @@ from rich.text import Text
 
 from ojskill.cli import display
 from ojskill.cli.terminal import note
-from ojskill.results import level_places
+from ojskill.results import Table, topic_sides
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SPARKLINE_WIDTH = 60
 
 
 def sparkline(dates: "pd.Series[date]", skills: "pd.Series[float]") -> str:
-    """The skill on evenly spaced days, from its lowest to its highest; a character to a week at most."""
+    """Draw the skill on evenly spaced days, between its lowest and its highest. A character spans a week or more."""
     days = dates.to_numpy().astype("datetime64[D]").astype(np.int64)
     shown = np.linspace(days[0], days[-1], min((days[-1] - days[0]) // 7 + 2, _SPARKLINE_WIDTH))
     heights = skills.to_numpy()[np.searchsorted(days, shown, side="right") - 1]
@@ -23,31 +24,40 @@ def sparkline(dates: "pd.Series[date]", skills: "pd.Series[float]") -> str:
     return "".join(_BARS[round(step)] for step in steps)
 
 
-def progress(frame: pd.DataFrame, rows: int) -> None:
-    console, spec = display.console_for_results(), f"z.{level_places(frame.skill.to_numpy())}f"
-    for user, own in frame.groupby("user", sort=False):
+def progress(result: Table, rows: int) -> None:
+    console, level = display.console_for_results(), result.levels.text
+    for user, own in result.frame.groupby("user", sort=False):
         first, last = own.iloc[0], own.iloc[-1]
-        summary = f"skill {last.skill:{spec}}"
+        summary = f"skill {level(last.skill)}"
         if len(own) > 1:
-            summary += f" on {last.date}, from {first.skill:{spec}} on {first.date}; highest {own.skill.max():{spec}}"
+            summary += f" on {last.date}, from {level(first.skill)} on {first.date}; highest {level(own.skill.max())}"
         console.print(Text.assemble("\n", display.text_of(user, "bold"), ": ", summary), soft_wrap=True)
         if len(own) > 1:
-            console.print(Text(sparkline(own.date, own.skill), "cyan"), end="\n\n")
+            heights = pd.Series(result.levels.shown(own.skill))
+            console.print(Text(sparkline(own.date, heights), "cyan"), end="\n\n")
         # Counted back from the latest week, which is never left out.
         kept = np.linspace(len(own) - 1, 0, min(rows, len(own))).round().astype(int)[::-1]
-        display.table(own.iloc[kept].drop(columns="user"))
+        display.table(replace(result, frame=own.iloc[kept].drop(columns="user")))
         if len(kept) < len(own):
             note(f"Those are {len(kept):,} of {len(own):,} active weeks: see all with --rows N or --format csv.")
 
 
-def topics(frame: pd.DataFrame, rows: int) -> None:
-    """The tags that a user solved most, and every one that is named as strong or weak."""
+def _finding(topics: pd.DataFrame) -> str:
+    if topics.offset.isna().all():
+        return "no offsets, since those need contest results, or solves with times in one sitting"
+    side = topic_sides(topics)
+    sides = {"strong": topics.tag[side > 0], "weak": topics.tag[side < 0][::-1]}
+    named = [f"{name} in {', '.join(tags)}" for name, tags in sides.items() if len(tags)]
+    return "; ".join(named) or "no topic clearly differs from their skill"
+
+
+def topics(result: Table, rows: int) -> None:
+    """Print the tags that a user solved most, and every one that is named as strong or weak."""
     console = display.console_for_results()
-    for user, own in frame.groupby("user", sort=False):
-        finding = display.text_of(frame.attrs["findings"][user])
+    for user, own in result.frame.groupby("user", sort=False):
+        finding = display.text_of(_finding(own))
         console.print(Text.assemble("\n", display.text_of(user, "bold"), ": ", finding, "\n"), soft_wrap=True)
-        named = (own.offset_low > 0) | (own.offset_high < 0)
-        kept = own[named | (own.solved.rank(method="first", ascending=False) <= rows)]
-        display.table(kept.drop(columns="user"))
+        kept = own[(topic_sides(own) != 0) | (own.solved.rank(method="first", ascending=False) <= rows)]
+        display.table(replace(result, frame=kept.drop(columns="user")))
         if len(kept) < len(own):
             note(f"Those are {len(kept):,} of {len(own):,} tags: see all with --rows N or --format csv.")

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -58,17 +59,21 @@ def recommend(
     """
     if request["level"] and request["chance"]:
         raise click.UsageError("Give --level or --chance, not both.")
+    # Most of a run is spent importing, and frequent sweeps for garbage among so many new objects would slow that down.
+    gc.set_threshold(200_000)
     from ojskill.cli import display
 
     atexit.register(gc.freeze)  # the last sweep for garbage would add a fifth to the run, and frees nothing of use
     users = options.named_users(names, roster)
     with computing() as progress:
-        frame = ojskill.load(source, db=db).recommend(users, fill=form == "table", progress=progress, **request)
-    for members, option in frame.attrs["ways_out"].items():
-        alone = {"names": members, "roster": None, "each": False} if len(frame.attrs["groups"]) > 1 else {}
-        command = _retyped(click.get_current_context(), {"level": None, "chance": None, **alone}, option)
-        frame.attrs["notes"] += (f"For more picks: {command}",)
-    display.show(frame, form, display.picks)
+        fit = ojskill.load(source, db=db)
+        picks = fit.recommend_result(users, fill=form == "table", progress=progress, **request)
+    for own in picks.lists:
+        if option := own.selection.better_option:
+            alone = {"names": own.members, "roster": None, "each": False} if len(picks.lists) > 1 else {}
+            command = _retyped(click.get_current_context(), {"level": None, "chance": None, **alone}, option)
+            picks = replace(picks, notes=(*picks.notes, f"For more picks: {command}"))
+    display.show(picks, form, display.picks)
 
 
 def _retyped(context: click.Context, changes: dict[str, Any], added: tuple[str, ...]) -> str:

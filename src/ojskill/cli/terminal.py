@@ -17,8 +17,9 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def note(text: str) -> None:
-    click.echo(printable(text), file=sys.stderr)
+def note(*texts: str) -> None:
+    for text in texts:
+        click.echo(printable(text), file=sys.stderr)
 
 
 @contextmanager

@@ -26,5 +26,4 @@ def update(judge: str, users: int | None, reset: bool) -> None:
 
     with computing() as progress:
         updated = ojskill.update(judge, users=users, reset=reset, progress=progress, notify=note)
-    for text in updated.notes:
-        note(text)
+    note(*updated.notes)

@@ -13,7 +13,7 @@ from ojskill.judges.paging import PAGE_SIZE
 from ojskill.judges.records import Cursor, Page, Problem, ProblemList, unjudged_note
 from ojskill.progress import Progress
 from ojskill.store.database import Database, Kind
-from ojskill.wording import counted, some
+from ojskill.wording import counted, message, plural, some
 
 
 class Fetcher:
@@ -55,14 +55,15 @@ class Fetcher:
         unknown = []
         for done, handle in enumerate(handles):
             share, before = done / len(handles) if len(handles) > 1 else None, self._new
-            self.progress(f"Fetching {handle}", share)
+            self.progress(message("Fetching {name}", name=handle), share)
             stored = self.database.fetch_state(self.judge.name, "user", handle)
             name = stored.name if stored else handle
             try:
                 for page in self.judge.history(self.client, handle, stored):
                     self._save("user", handle, page)
                     name = page.user or name
-                    self.progress(f"Fetching {handle}: {counted(self._new - before, 'new submission')}", share)
+                    new = plural("{count:,} new submission", "{count:,} new submissions", self._new - before)
+                    self.progress(message("Fetching {name}: {submissions}", name=handle, submissions=new), share)
             except UnknownUserError:
                 unknown.append(handle)
             else:
@@ -72,7 +73,7 @@ class Fetcher:
 
     def catalogue(self, known: Sequence[Problem] = ()) -> ProblemList:
         """Fetch the catalogue, and store it together with the problems that are stored or `known` from elsewhere."""
-        self.progress("Fetching the catalogue", None)
+        self.progress(message("Fetching the catalogue"), None)
         stored = list({problem.id: problem for problem in (*known, *self.database.catalogue(self.judge.name))}.values())
         listing = self.judge.catalogue(self.client, stored)
         self.database.save_catalogue(self.judge.name, [*stored, *listing.problems])

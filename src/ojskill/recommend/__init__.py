@@ -1,7 +1,8 @@
 """Choosing practice problems from a fit. docs/recommender.md gives the rules."""
 
+from ojskill.recommend.candidates import Candidates
+from ojskill.recommend.reasons import Reason
 from ojskill.recommend.request import BAND, Request
-from ojskill.recommend.selection import Picks, choose
-from ojskill.recommend.stock import Stock
+from ojskill.recommend.selection import Selection, choose
 
-__all__ = ["BAND", "Picks", "Request", "Stock", "choose"]
+__all__ = ["BAND", "Candidates", "Reason", "Request", "Selection", "choose"]

@@ -7,24 +7,24 @@ import numpy as np
 from ojskill.data import Bools, Floats, Ints
 from ojskill.options import LEVELS
 from ojskill.recommend import filters, variety
+from ojskill.recommend.candidates import Candidates
 from ojskill.recommend.request import BAND, Request, targets
-from ojskill.recommend.stock import Stock
-from ojskill.wording import counted
+from ojskill.wording import Message, counted, joined, message
 
-_ROUND_CHANCES = np.arange(1, 20) / 20  # that a note may suggest
+_ROUND_CHANCES = np.arange(1, 20) / 20  # the chances that a note may suggest
 
 Option = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Bands:
-    """One group's view of the problems, from which a list can be drawn at any chance."""
+    """The problems as one user or group sees them. A band is the problems whose chance is near a target."""
 
-    stock: Stock
+    candidates: Candidates
     request: Request
     chance: Floats  # the members' mean; NaN for a problem that is withheld or cannot be rated
     merit: Floats
-    rules: dict[str, Bools]
+    rules: dict[Message, Bools]
     allowed: Bools  # offered, and left by the rules
 
     def _aims(self, target: float) -> Floats:
@@ -44,17 +44,17 @@ class Bands:
     @property
     def _most_rough(self) -> int:
         # The limit would starve a small club, where most problems are rough, and a user's own list of retries.
-        mostly_rough = 2 * np.count_nonzero(self.stock.rough) > np.count_nonzero(~np.isnan(self.chance))
+        mostly_rough = 2 * np.count_nonzero(self.candidates.rough) > np.count_nonzero(~np.isnan(self.chance))
         return self.request.count if self.request.retry or mostly_rough else (self.request.count + 1) // 2
 
     def draw(self, target: float) -> Ints:
         return variety.draw(
-            self.stock.data.catalogue,
+            self.candidates.data.catalogue,
             self.merit,
             self.chance,
             self._aims(target),
             allowed=self.allowed & self.within(target),
-            rough=self.stock.rough,
+            rough=self.candidates.rough,
             most_rough=self._most_rough,
         )
 
@@ -62,34 +62,34 @@ class Bands:
         """The problems that miss the band by least, with the rough ones last."""
         distance = self._distance(target)
         outside = np.flatnonzero(self.allowed & (distance > BAND))
-        return outside[np.lexsort((-self.merit[outside], distance[outside], self.stock.rough[outside]))[:count]]
+        return outside[np.lexsort((-self.merit[outside], distance[outside], self.candidates.rough[outside]))[:count]]
 
-    def shortfall(self, target: float, picked: Ints) -> str:
-        """Why the band gave these picks and no more."""
-        band, rough, (low, high) = self.within(target), self.stock.rough, self._ends(target)
+    def shortfall(self, target: float, picked: Ints) -> Message:
+        """Say why the band gave these picks and no more."""
+        band, rough, (low, high) = self.within(target), self.candidates.rough, self._ends(target)
         left, losses = filters.apply(self.rules, band)
         left[picked] = False
-        losses += filters.apply(
-            {"solved by too few to rate well": rough, "too far from the empty rungs": ~rough}, left
-        )[1]
-        where = f"at a chance of {max(low, 0):.0%} to {min(high, 1):.0%}"
+        unused = {message("solved by too few to rate well"): rough, message("too far from the empty rungs"): ~rough}
+        losses += filters.apply(unused, left)[1]
+        where = message("at a chance of {low:.0%} to {high:.0%}", low=max(low, 0), high=min(high, 1))
         sentences = [filters.shortfall(self.request, len(picked), band, where, losses)]
 
         unsolved = ~self.rules[filters.SOLVED]
         if (band & ~unsolved).any() and np.count_nonzero(band & unsolved) <= len(picked):
-            sentences.append("This band is used up.")
+            sentences.append(message("This band is used up."))
         chances = self.chance[unsolved & ~rough]
         at_top, at_bottom = (np.count_nonzero(side) < self.request.count for side in (chances <= high, chances >= low))
-        if at_top != at_bottom:
-            end, quality = ("top", "hard") if at_top else ("bottom", "easy")
-            sentences.append(f"That is the {end} of the judge: too few unsolved problems are so {quality}.")
-        return " ".join(sentences)
+        if at_top and not at_bottom:
+            sentences.append(message("That is the top of the judge: too few unsolved problems are so hard."))
+        if at_bottom and not at_top:
+            sentences.append(message("That is the bottom of the judge: too few unsolved problems are so easy."))
+        return joined(" ", sentences)
 
-    def way_out(self, target: float, found: int) -> tuple[Option | None, str]:
-        """The nearest option that gives more picks than were found, and a sentence on it."""
+    def better_option(self, target: float, found: int) -> tuple[Option | None, str]:
+        """Find the nearest --level or --chance that gives more picks than were found, and word it for the terminal."""
 
         def room(other: float) -> int:
-            rough = self.stock.rough[self.allowed & self.within(other)]
+            rough = self.candidates.rough[self.allowed & self.within(other)]
             return min(int((~rough).sum()) + min(int(rough.sum()), self._most_rough), self.request.count)
 
         best = max(map(float, _ROUND_CHANCES), key=lambda other: (room(other), -abs(other - target)))

@@ -11,11 +11,11 @@ from ojskill.data import Bools, Catalogue, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.model.attempts import attempts_of
 from ojskill.model.contests import problems_entered
+from ojskill.recommend.candidates import Candidates
 from ojskill.recommend.request import Request
-from ojskill.recommend.stock import Stock
-from ojskill.wording import counted, quoted, some
+from ojskill.wording import Message, joined, message, plural, quoted, some
 
-SOLVED = "already solved"
+SOLVED = message("already solved")
 
 # Of the failed problems that Codeforces users solved on a later day, 51% took under a week and 59% under two.
 # So by then nearly everyone who comes back soon has done so, and a reminder is news.
@@ -27,9 +27,9 @@ def tags_in(cell: str) -> tuple[str, ...]:
     return tuple(sorted({tag.strip().casefold() for tag in cell.split("|")} - {""}))
 
 
-def exclusions(stock: Stock, users: Ints, request: Request) -> dict[str, Bools]:
-    """The problems that each rule takes away, under words that can follow a count of them."""
-    data, history = stock.data, stock.data.history
+def exclusions(candidates: Candidates, users: Ints, request: Request) -> dict[Message, Bools]:
+    """The problems that each rule takes away. A rule's key is a phrase for a note, as in "12 already solved"."""
+    data, history = candidates.data, candidates.data.history
     solved, tried, touched, skipped = (np.zeros(len(data.catalogue), dtype=bool) for _ in range(4))
     for entries in map(history.entries, users):
         problem, done = history.problem[entries], history.solved[entries]
@@ -42,37 +42,39 @@ def exclusions(stock: Stock, users: Ints, request: Request) -> dict[str, Bools]:
     for user in users:
         tried[_failures(history, user)[0]] = True
 
-    rules = {SOLVED: solved, "skipped": skipped}
+    rules = {SOLVED: solved, message("skipped"): skipped}
     if request.retry:
-        rules["never tried"] = ~tried
+        rules[message("never tried")] = ~tried
     if request.untouched:
-        rules["already tried"] = touched
+        rules[message("already tried")] = touched
     if request.upsolve:
-        rules["not in a contest that was entered"] = ~np.logical_or(*_entered(stock, users))
+        rules[message("not in a contest that was entered")] = ~np.logical_or(*_entered(candidates, users))
     if request.since is not None:
-        if np.isnan(stock.debuts).all():
+        if np.isnan(candidates.debuts).all():
             raise InputError(
                 "--since needs dates, and these problems have none. "
                 "Fit again with a `released` column in --problems, or with times in the solves."
             )
-        rules["released earlier"] = stock.debuts < request.since
-        rules["without a date"] = np.isnan(stock.debuts)
+        rules[message("released earlier")] = candidates.debuts < request.since
+        rules[message("without a date")] = np.isnan(candidates.debuts)
     for tag in request.tags:
-        rules[f"not tagged {quoted(tag)}"] = ~_tagged(data.catalogue, tag)
+        rules[message("not tagged {tag}", tag=quoted(tag))] = ~_tagged(data.catalogue, tag)
     for tag in request.without_tags:
-        rules[f"tagged {quoted(tag)}"] = _tagged(data.catalogue, tag)
-    # No band means a forecast, and the other two ask for failed problems.
+        rules[message("tagged {tag}", tag=quoted(tag))] = _tagged(data.catalogue, tag)
+    # A request without a chance is a forecast of the next solves, and --retry and --upsolve ask for failed problems.
     if request.chance is not None and not request.retry and not request.upsolve:
-        rules["resting after a failure, which --retry lists"] = _resting(stock, users)
+        resting = message("resting after a failure")
+        rules[resting.in_terminal(f"{resting}, which --retry lists")] = _resting(candidates, users)
     return rules
 
 
-def _resting(stock: Stock, users: Ints) -> Bools:
-    """Recent is counted back from each user's own last submission, so that no list depends on the clock.
+def _resting(candidates: Candidates, users: Ints) -> Bools:
+    """The problems that a member failed recently.
 
-    A failure without a time may have been yesterday's, so it rests too.
+    Time is counted back from each user's own last submission, so that no list depends on the clock. A failure without
+    a time may have been yesterday's, so it rests too.
     """
-    history, resting = stock.data.history, np.zeros(len(stock.offered), dtype=bool)
+    history, resting = candidates.data.history, np.zeros(len(candidates.offered), dtype=bool)
     for user in users:
         problem, time = _failures(history, user)
         resting[problem[~(time <= history.last_time[user] - _REST_SECONDS)]] = True
@@ -80,7 +82,7 @@ def _resting(stock: Stock, users: Ints) -> Bools:
 
 
 def _failures(history: History, user: int) -> tuple[Ints, Floats]:
-    """The problems that a user has tried and not solved, with a time for each sign of that."""
+    """The problem and the time of each failed submission, mark or lapsed attempt, on problems still unsolved."""
     own = history.select(np.array([user]))
     stops = own.marks.only(np.isin(own.marks.kind, [GAVE_UP, HELPED]))
     lapsed = [attempt for attempt in attempts_of(own) if attempt.ending == "lapsed"]
@@ -90,42 +92,49 @@ def _failures(history: History, user: int) -> tuple[Ints, Floats]:
     return problem[unsolved], time[unsolved]
 
 
-def _entered(stock: Stock, users: Ints) -> tuple[Bools, Bools]:
-    """The problems of the contests that a member entered, live or virtual, and of those where no time can tell."""
-    history, contests = stock.data.history, stock.contests
+def _entered(candidates: Candidates, users: Ints) -> tuple[Bools, Bools]:
+    """The problems of contests that a member entered: those where times show it, and those with no times to tell."""
+    history, contests = candidates.data.history, candidates.contests
     if not contests.numbers:
         raise InputError(
             "--upsolve needs contests, and these problems are in none. Fit again with a `contest` column in --problems."
         )
-    members, difficulty = history.select(np.unique(users)), stock.difficulty[:, 1]
+    members, difficulty = history.select(np.unique(users)), candidates.difficulty[:, 1]
     timed, untimed = (problems_entered(members, contests, difficulty, timed=timed) for timed in (True, False))
     return timed, untimed & ~timed
 
 
-def caveats(stock: Stock, users: Ints, request: Request, picked: Ints) -> list[str]:
-    """Where a pick passed a filter on weaker evidence than the filter's name promises."""
-    notes = []
-    if request.upsolve and _entered(stock, users)[1][picked].any():
+def caveats(candidates: Candidates, users: Ints, request: Request, picked: Ints) -> list[str]:
+    """Warn if a pick passed a filter on weaker evidence than the filter's name promises."""
+    notes: list[str] = []
+    if request.upsolve and _entered(candidates, users)[1][picked].any():
         notes.append(
-            "Where a contest or a submission has no time, any submission to the contest counts as entering it."
+            message("Where a contest or a submission has no time, any submission to the contest counts as entering it.")
         )
-    if request.since is not None and np.isnan(stock.data.catalogue.released[picked]).any():
-        notes.append("A problem without a release date is dated by the first submission to it in the fitted log.")
+    if request.since is not None and np.isnan(candidates.data.catalogue.released[picked]).any():
+        notes.append(
+            message("A problem without a release date is dated by the first submission to it in the fitted log.")
+        )
     return notes
 
 
-def shortfall(request: Request, found: int, pool: Bools, where: str, losses: list[str]) -> str:
-    outcome = f"Only {found} of {request.count} picks" if found else "No picks"
-    account = f" ({'; '.join(losses)})" if losses else ""
-    return f"{outcome}: the judge has {counted(int(pool.sum()), 'problem')} {where}{account}."
+def shortfall(request: Request, found: int, pool: Bools, where: str, losses: list[str]) -> Message:
+    """Say how many picks there are, how many problems the `pool` had, and which rules took the others."""
+    outcome = (
+        message("Only {found} of {count} picks", found=found, count=request.count) if found else message("No picks")
+    )
+    supply = plural("{count:,} problem {where}", "{count:,} problems {where}", int(pool.sum()), where=where)
+    if losses:
+        supply = message("{problems} ({losses})", problems=supply, losses=joined("; ", losses))
+    return message("{outcome}: the judge has {problems}.", outcome=outcome, problems=supply)
 
 
-def apply(rules: dict[str, Bools], pool: Bools) -> tuple[Bools, list[str]]:
-    """What is left of the pool, and how many problems each rule took from it in turn."""
-    losses = []
+def apply(rules: dict[Message, Bools], pool: Bools) -> tuple[Bools, list[str]]:
+    """Give what is left of the pool, and a phrase on how many problems each rule took from it in turn."""
+    losses: list[str] = []
     for words, excluded in rules.items():
         if lost := np.count_nonzero(pool & excluded):
-            losses.append(f"{lost:,} {words}")
+            losses.append(message("{count:,} {excluded}", count=lost, excluded=words))
         pool = pool & ~excluded
     return pool, losses
 

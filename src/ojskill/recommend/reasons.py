@@ -1,96 +1,116 @@
 """Saying, in a few true words, why each problem was picked."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import numpy as np
 
 from ojskill.data import Dataset, Floats, History, Ints
 from ojskill.model.uptake import Cause, Signal
-from ojskill.recommend.stock import Stock
-from ojskill.wording import counted
+from ojskill.recommend.candidates import Candidates
+from ojskill.wording import message, plural
 
-UNTRIED = "not yet tried"
+UNTRIED = message("not yet tried")
+ROUGH = message("rough estimate")
 
-_WORDS = {
-    Signal.SAME_SOLVERS: "draws the same solvers as {solve}",
-    Signal.SOLVED_AFTER: "others solved it soon after {solve}",
-    Signal.LATER_ID: "follows {solve} in its series",
-    Signal.SAME_CONTEST: "same contest as {solve}",
-}
 _LEAST_LIKENESS = 0.3  # of two problems' factors, below which "the same solvers" would claim too much
 
 
-def odds(chances: Floats) -> str:
-    """One problem's chance for a user, or its mean and range for a group; "" if it has none."""
+@dataclass(frozen=True)
+class Reason:
+    """Why a problem was picked, as messages. `str` gives the text of the `reason` column."""
+
+    odds: str  # empty if the chance is hidden or unknown
+    clauses: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return "; ".join(filter(None, [self.odds, *self.clauses]))
+
+
+def odds(chances: Floats, *, outside: bool) -> str:
+    """One problem's chance for a user, or its mean and range for a group. It is "" if the problem has no chance."""
     if np.isnan(chances).any():
         return ""
     if len(chances) == 1:
-        return f"{_percent(chances[0])} for you"
-    return f"{_percent(chances.mean())} on average ({_percent(chances.min())} to {_percent(chances.max())})"
+        stated = message("{chance} for you", chance=_percent(chances[0]))
+    else:
+        mean, low, high = map(_percent, (chances.mean(), chances.min(), chances.max()))
+        stated = message("{chance} on average ({low} to {high})", chance=mean, low=low, high=high)
+    return message("{odds}, outside the band", odds=stated) if outside else stated
 
 
-def ties(stock: Stock, users: Ints, problems: Ints) -> list[str]:
-    """What ties each problem to these users' own histories; "" if nothing does. No difficulty shows."""
-    data = stock.data
+def connections(candidates: Candidates, users: Ints, problems: Ints) -> list[str]:
+    """How each problem is connected to these users' histories, or "" if it is not. None gives the difficulty away."""
+    data = candidates.data
     names = _names(data, users)
     histories = (data.history.select(np.array([user])) for user in users)
-    causes = [
-        stock.uptake.causes(of_member.keep(stock.nameable[of_member.problem]), 0, problems) for of_member in histories
-    ]
+    causes = [candidates.uptake.causes(own.keep(candidates.nameable[own.problem]), 0, problems) for own in histories]
 
-    def tie(place: int, problem: int) -> str:
+    def connection(place: int, problem: int) -> str:
         for name, user in zip(names, users, strict=True):
-            if visit := _earlier_visit(data.history, user, problem):
-                return f"{name} {visit}"
+            if visit := _earlier_visit(data.history, user, name, problem):
+                return visit
         found = [(of_member[place], name) for of_member, name in zip(causes, names, strict=True)]
         telling = [(cause, name) for cause, name in found if cause and _is_telling(cause)]
         if not telling:
             return ""
         cause, name = max(telling, key=lambda pair: pair[0].amount)
-        return f"{_WORDS[cause.signal].format(solve=_every_id(stock, cause.solve))}, which {name} solved"
+        return _related_solve(cause.signal, _every_id(candidates, cause.solve), name)
 
-    return [tie(place, problem) for place, problem in enumerate(problems)]
+    return [connection(place, problem) for place, problem in enumerate(problems)]
 
 
 def weak_topic(data: Dataset, users: Ints, problem: int, weak: Mapping[int, Sequence[str]]) -> str:
-    """The first of a member's `weak` tags that the problem has; "" if there is none."""
+    """Name the first of a member's `weak` tags that the problem has, or give "" if it has none."""
     tags = data.catalogue.tags[problem].split("|")
     for name, user in zip(_names(data, users), users, strict=True):
         for tag in weak.get(user, ()):
             if tag in tags:
-                return f"practises {tag}, a weak topic for {name}"
+                return message("practises {tag}, a weak topic for {name}", tag=tag, name=name)
     return ""
 
 
-def standing(solvers: int) -> str:
-    """What can be said of a problem that nothing ties to the user."""
-    return f"solved by {counted(solvers, 'user')}" if solvers > 0 else UNTRIED
+def popularity(solvers: int) -> str:
+    """What can be said of a problem that has no connection to the user's history."""
+    return plural("solved by {count:,} user", "solved by {count:,} users", solvers) if solvers > 0 else UNTRIED
 
 
 def _names(data: Dataset, users: Ints) -> list[str]:
-    return ["you"] if len(users) == 1 else list(data.history.users[users])
+    return [message("you")] if len(users) == 1 else list(data.history.users[users])
 
 
-def _every_id(stock: Stock, problem: int) -> str:
+def _every_id(candidates: Candidates, problem: int) -> str:
     """A history does not keep which of a problem's ids was solved, so a reason gives them all."""
-    main = stock.data.catalogue.ids[problem]
-    return f"{main} (also {', '.join(others)})" if (others := stock.other_ids.get(main)) else str(main)
+    main = str(candidates.data.catalogue.ids[problem])
+    others = candidates.other_ids.get(main)
+    return message("{id} (also {others})", id=main, others=", ".join(others)) if others else main
+
+
+def _related_solve(signal: Signal, solve: str, name: str) -> str:
+    if signal == Signal.SAME_SOLVERS:
+        return message("draws the same solvers as {solve}, which {name} solved", solve=solve, name=name)
+    if signal == Signal.SOLVED_AFTER:
+        return message("others solved it soon after {solve}, which {name} solved", solve=solve, name=name)
+    if signal == Signal.LATER_ID:
+        return message("follows {solve} in its series, which {name} solved", solve=solve, name=name)
+    return message("same contest as {solve}, which {name} solved", solve=solve, name=name)
 
 
 def _is_telling(cause: Cause) -> bool:
     return cause.signal != Signal.SAME_SOLVERS or cause.strength >= _LEAST_LIKENESS
 
 
-def _earlier_visit(history: History, user: int, problem: int) -> str:
+def _earlier_visit(history: History, user: int, name: str, problem: int) -> str:
     entries = history.entries(user)
     for entry in entries.start + np.flatnonzero(history.problem[entries] == problem):
         if history.solved[entry]:
-            return f"solved it on {datetime.fromtimestamp(history.solve_time[entry], UTC):%Y-%m-%d}"
-        return "tried it before"
+            day = datetime.fromtimestamp(history.solve_time[entry], UTC).date()
+            return message("{name} solved it on {day}", name=name, day=day)
+        return message("{name} tried it before", name=name)
     return ""
 
 
 def _percent(chance: float) -> str:
-    """Never 0% or 100%, which no model can promise."""
-    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+    """A chance is never worded as 0% or 100%, which no model can promise."""
+    return message("under 1%") if chance < 0.01 else message("over 99%") if chance > 0.99 else f"{chance:.0%}"

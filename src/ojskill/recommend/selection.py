@@ -9,9 +9,10 @@ from ojskill.data import Bools, Floats, Ints
 from ojskill.model.uptake import Signal
 from ojskill.recommend import filters, reasons
 from ojskill.recommend.band import Bands, Option
+from ojskill.recommend.candidates import Candidates
+from ojskill.recommend.reasons import Reason
 from ojskill.recommend.request import Request
-from ojskill.recommend.stock import Stock
-from ojskill.wording import counted, some
+from ojskill.wording import message, plural, some
 
 _LUCK = 0.5  # scale of the Gumbel noise that the seed adds to log uptake
 _FEW_SOLVES = 5
@@ -23,93 +24,110 @@ _NOVICE_FOCUS, _NOVICE_SOLVES = 2.0, 40
 
 
 @dataclass(frozen=True)
-class Picks:
+class Selection:
+    """The problems that were chosen for one user or group, and what to say about them."""
+
     problems: Ints  # positions in the catalogue: best first, or easiest first on a ladder
     chances: Floats  # (member, pick); NaN for a problem that the model cannot rate
-    reasons: tuple[str, ...]
-    blind_reasons: tuple[str, ...]  # without chance, difficulty, solver count or topic
-    notes: tuple[str, ...]
-    way_out: Option | None  # that gives more picks, if these fell short
+    reasons: tuple[Reason, ...]
+    blind_reasons: tuple[Reason, ...]  # without chance, difficulty, solver count or topic
+    shortfall: tuple[str, ...]  # notes on why the list is as long as it is
+    caveats: tuple[str, ...]  # notes on how far its chances and filters can be trusted
+    better_option: Option | None  # one that gives more picks, if these fell short
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.shortfall, *self.caveats)
 
 
-def choose(stock: Stock, users: Ints, request: Request, weak: Mapping[int, Sequence[str]] | None = None) -> Picks:
-    """Problems that none of `users` has solved, aimed at their mean chance. `weak` has each user's weak tags."""
-    rules = filters.exclusions(stock, users, request)
-    allowed, losses = filters.apply(rules, stock.offered)
+def choose(
+    candidates: Candidates, users: Ints, request: Request, weak: Mapping[int, Sequence[str]] | None = None
+) -> Selection:
+    """Choose problems that none of `users` has solved, by their mean chance. `weak` has each user's weak tags."""
+    rules = filters.exclusions(candidates, users, request)
+    allowed, losses = filters.apply(rules, candidates.offered)
     # A group's appeal is the mean log uptake, so a problem that suits everyone beats one member's favourite.
-    appeal = stock.uptake.scores(stock.data.history, users).mean(axis=0, dtype=float)
+    appeal = candidates.uptake.scores(candidates.data.history, users).mean(axis=0, dtype=float)
     outside: Ints = np.zeros(0, dtype=int)
     notes: list[str] = []
-    way_out = None
+    better_option = None
     if (target := request.chance) is None:
-        problems, notes = _likeliest(stock, request, appeal, allowed, losses)
+        problems, notes = _likeliest(candidates, request, appeal, allowed, losses)
     else:
         chance = np.full(len(allowed), np.nan)
-        chance[stock.offered] = stock.chances(users, np.flatnonzero(stock.offered), request.minutes).mean(axis=0)
-        bands = Bands(stock, request, chance, _merit(stock, users, appeal, request.seed), rules, allowed)
+        chance[candidates.offered] = candidates.chances(
+            users, np.flatnonzero(candidates.offered), request.minutes
+        ).mean(axis=0)
+        bands = Bands(candidates, request, chance, _merit(candidates, users, appeal, request.seed), rules, allowed)
         problems = bands.draw(target)
         if missing := request.count - len(problems):
-            way_out, advice = bands.way_out(target, len(problems))
-            notes = [f"{bands.shortfall(target, problems)} {advice}"]
+            better_option, advice = bands.better_option(target, len(problems))
+            shortfall = bands.shortfall(target, problems)
+            notes = [shortfall.in_terminal(f"{shortfall} {advice}")]
             if request.fill and len(outside := bands.nearest_outside(target, missing)):
-                notes.append(f"Added the nearest {counted(len(outside), 'problem')} from outside the band.")
+                added = plural("{count:,} problem", "{count:,} problems", len(outside))
+                notes.append(message("Added the nearest {problems} from outside the band.", problems=added))
                 problems = np.append(problems, outside)
 
-    chances = stock.chances(users, problems, request.minutes)
+    chances = candidates.chances(users, problems, request.minutes)
     if request.ladder:
         order = np.argsort(-chances.mean(axis=0), kind="stable")
         problems, chances = problems[order], chances[:, order]
 
-    ties = reasons.ties(stock, users, problems)
-    clauses = (
-        (
-            reasons.odds(of_members) + ", outside the band" * (problem in outside),
-            tie or reasons.standing(stock.solvers[problem]),
-            reasons.weak_topic(stock.data, users, problem, weak or {}),
-            "rough estimate" * int(stock.rough[problem]),
+    def reason(problem: int, of_members: Floats, connection: str) -> Reason:
+        clauses = (
+            connection or reasons.popularity(candidates.solvers[problem]),
+            reasons.weak_topic(candidates.data, users, problem, weak or {}),
+            reasons.ROUGH if candidates.rough[problem] else "",
         )
-        for problem, of_members, tie in zip(problems, chances.T, ties, strict=True)
-    )
-    return Picks(
+        return Reason(reasons.odds(of_members, outside=problem in outside), tuple(filter(None, clauses)))
+
+    connections = reasons.connections(candidates, users, problems)
+    return Selection(
         problems=problems,
         chances=chances,
-        reasons=tuple("; ".join(filter(None, parts)) for parts in clauses),
-        blind_reasons=tuple(tie or reasons.UNTRIED for tie in ties),
-        notes=(*notes, *_history_notes(stock, users, request), *filters.caveats(stock, users, request, problems)),
-        way_out=way_out,
+        reasons=tuple(map(reason, problems, chances.T, connections)),
+        blind_reasons=tuple(Reason("", (connection or reasons.UNTRIED,)) for connection in connections),
+        shortfall=tuple(notes),
+        caveats=(*_history_notes(candidates, users, request), *filters.caveats(candidates, users, request, problems)),
+        better_option=better_option,
     )
 
 
 def _likeliest(
-    stock: Stock, request: Request, appeal: Floats, allowed: Bools, losses: list[str]
+    candidates: Candidates, request: Request, appeal: Floats, allowed: Bools, losses: list[str]
 ) -> tuple[Ints, list[str]]:
     left = np.flatnonzero(allowed)
     problems = left[np.argsort(-appeal[left], kind="stable")[: request.count]]
     if len(left) < request.count:
-        return problems, [filters.shortfall(request, len(left), stock.offered, "on offer", losses)]
+        return problems, [filters.shortfall(request, len(left), candidates.offered, message("on offer"), losses)]
     if request.retry and len(left) > request.count:
         return problems, [f"There are {len(left):,} problems to retry; -n {len(left)} lists them all."]
     return problems, []
 
 
-def _merit(stock: Stock, users: Ints, appeal: Floats, seed: int) -> Floats:
-    """Uptake with some luck. A novice is drawn to what most people have solved, which is where a judge begins."""
-    history = stock.data.history
+def _merit(candidates: Candidates, users: Ints, appeal: Floats, seed: int) -> Floats:
+    """Score each problem by its uptake plus some luck. A novice is also drawn to what most people have solved."""
+    history = candidates.data.history
     solves = np.mean([history.solved[entries].sum() for entries in map(history.entries, users)])
     novelty = max(1 - solves / _NOVICE_SOLVES, 0)
-    popularity = stock.uptake.traits.popularity[:, Signal.POPULAR]
+    popularity = candidates.uptake.traits.popularity[:, Signal.POPULAR]
     luck = np.random.default_rng(seed).gumbel(scale=_LUCK, size=len(appeal))
     return np.asarray(appeal + novelty * _NOVICE_FOCUS * (appeal + popularity) + luck)
 
 
-def _history_notes(stock: Stock, users: Ints, request: Request) -> list[str]:
-    history, notes = stock.data.history, []
+def _history_notes(candidates: Candidates, users: Ints, request: Request) -> list[str]:
+    history, notes = candidates.data.history, list[str]()
     times = [history.solve_time[entries][history.solved[entries]] for entries in map(history.entries, users)]
     if request.solved_before is not None and (undated := sum(np.isnan(solve_times).sum() for solve_times in times)):
-        notes.append(f"Solves without a time are not offered again; there are {undated:,}.")
+        notes.append(message("Solves without a time are not offered again; there are {count:,}.", count=undated))
     novices = [
         history.users[user] for user, solve_times in zip(users, times, strict=True) if len(solve_times) < _FEW_SOLVES
     ]
     if novices and request.chance is not None:
-        notes.append(f"Chances are rough for {some(novices)}, with fewer than {_FEW_SOLVES} solves.")
+        notes.append(
+            message(
+                "Chances are rough for {names}, with fewer than {few} solves.", names=some(novices), few=_FEW_SOLVES
+            )
+        )
     return notes

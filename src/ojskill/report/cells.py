@@ -24,7 +24,7 @@ class Cells:
 
 
 def cells_of(fitted: Fitted, users: Ints) -> Cells:
-    """The positions of `users` must be increasing."""
+    """Predict every problem that counts for these users, whose positions must be increasing."""
     history = fitted.data.history.select(users)
     counts = fitted.posterior.counted(history)
     solved = np.zeros_like(counts)

@@ -50,7 +50,7 @@ _MEANINGS = {
 
 
 def calibration(fitted: Fitted) -> Part | None:
-    """Pairs of a user and a problem, binned by predicted solve rate, for users from the least to the most active."""
+    """Compare predicted and observed solve rates in bins, over an even sample of users by activity."""
     history = fitted.data.history
     if not len(history):
         return None
@@ -92,7 +92,7 @@ def parameters(fitted: Fitted) -> list[Part]:
 
 
 def _density(draws: Floats) -> Part | None:
-    """None for a parameter that was set, and not learned."""
+    """Estimate the density of the draws. A parameter that was set, and not learned, has none."""
     low, high = np.quantile(draws, [0.002, 0.998])
     if low == high:
         return None

@@ -1,11 +1,9 @@
-"""The users and the problems, in columns."""
+"""The data of the ranking, the histograms and the table of problems."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d
 
 from ojskill import results
@@ -14,8 +12,9 @@ from ojskill.fitted import Fitted
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from ojskill.recommend.filters import tags_in
-from ojskill.report.numbers import Part, evenly, rounded, significant
+from ojskill.report.numbers import Part, evenly, rounded, shown, significant
 from ojskill.report.people import links
+from ojskill.results import LevelFormat
 
 MOST_POINTS = 4000  # of a scatter plot; more would only be drawn on top of each other
 
@@ -27,7 +26,7 @@ _RARE_TRYING = 0.1  # a median try rate below this crowds a linear axis
 
 
 def users(fitted: Fitted) -> pd.DataFrame:
-    """Best first, indexed by position."""
+    """List every user's raw skill, best first. The index is the user's position in the fit."""
     posterior, history = fitted.posterior, fitted.data.history
     frame = pd.DataFrame(posterior.skill(np.array(list(_QUANTILES.values()))), columns=list(_QUANTILES))
     skill = next(summary for summary in posterior.summaries(everything=True) if summary.parameter == "skill")
@@ -40,41 +39,42 @@ def users(fitted: Fitted) -> pd.DataFrame:
     ).sort_values("median", ascending=False, kind="stable")
 
 
-def ranking(users: pd.DataFrame, difficulty: Floats, places: int) -> Part | None:
+def ranking(users: pd.DataFrame, difficulty: Floats, levels: LevelFormat) -> Part | None:
     if users.empty:
         return None
     # An axis may reach a little past every problem and every drawn estimate, and never follows a long tail further.
-    levels = np.append(difficulty, users["median"].mask(users.unbounded, users.low))
-    least, most = np.nanmin(levels), np.nanmax(levels)
+    drawn = np.append(difficulty, users["median"].mask(users.unbounded, users.low))
+    least, most = np.nanmin(drawn), np.nanmax(drawn)
     margin = (most - least) / 4 or float((users.q75 - users.q25).median())
     return {
         "columns": {
             "name": users["name"].tolist(),
-            **{name: rounded(users[name], places) for name in (*_QUANTILES, "mode")},
+            **{name: shown(users[name], levels) for name in (*_QUANTILES, "mode")},
             "unbounded": rounded(users.unbounded, 0),
             "solved": users.solved.tolist(),
             "tryRate": significant(users.try_rate, 2),
         },
-        "limits": [float(least - margin), float(most + margin)],
+        "limits": levels.shown([least - margin, most + margin]).tolist(),
         "plotted": evenly(len(users), MOST_POINTS).tolist(),
         "unbounded": int(users.unbounded.sum()),
     }
 
 
-def distributions(fitted: Fitted, users: pd.DataFrame) -> Part | None:
+def distributions(fitted: Fitted, users: pd.DataFrame, levels: LevelFormat) -> Part | None:
     if not fitted.posterior.shared_draws():
         return None  # published labels alone: there is a prior, but no fitted population
     skill, try_rate = fitted.posterior.population(_POPULATION_DRAWS)
-    shown = users if len(users) >= _FEWEST_FOR_BARS else users[:0]
+    barred = users if len(users) >= _FEWEST_FOR_BARS else users[:0]
     # NaN falls outside every bar, as a skill that may be anywhere above its bound should.
-    medians = shown["median"].mask(shown.unbounded).to_numpy()
+    medians = levels.shown(barred["median"].mask(barred.unbounded))
     rates = None
     if len(try_rate):
-        rates = _histogram(shown.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING))
+        rates = _histogram(barred.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING))
     if rates and fitted.model == "joint":
         # It fits no population of try rates, and a curve of the users' own would look like a check that passed.
         rates = rates | {"curve": None} if rates["bars"] else None
-    return {"unbounded": bool(users.unbounded.any()), "skill": _histogram(medians, skill, log=False), "tryRate": rates}
+    skills = _histogram(medians, levels.shown(skill), log=False)
+    return {"unbounded": bool(users.unbounded.any()), "skill": skills, "tryRate": rates}
 
 
 def _histogram(values: Floats, population: Floats, *, log: bool) -> Part:
@@ -104,22 +104,19 @@ def _histogram(values: Floats, population: Floats, *, log: bool) -> Part:
     }
 
 
-def problems(fitted: Fitted, places: int, soft_floor: float | None = None) -> Part:
-    def shown(levels: ArrayLike) -> Any:
-        return rounded(results.shown_levels(np.asarray(levels), soft_floor), places)
-
-    catalogue, frame = fitted.data.catalogue, results.problems(fitted)
+def problems(fitted: Fitted, levels: LevelFormat) -> Part:
+    catalogue, frame = fitted.data.catalogue, results.problems(fitted).frame
     position = np.array([catalogue.index[name] for name in frame.problem], dtype=int)
     columns = {
         "id": frame.problem.tolist(),
         "title": frame.title.tolist(),
         "url": links(catalogue.url[position]),
         "tags": ["|".join(tags_in(cell)) for cell in catalogue.tags[position]],
-        "difficulty": shown(frame.difficulty),
-        "low": shown(frame.difficulty_low),
-        "high": shown(frame.difficulty_high),
+        "difficulty": shown(frame.difficulty, levels),
+        "low": shown(frame.difficulty_low, levels),
+        "high": shown(frame.difficulty_high, levels),
         "solvers": rounded(frame.solvers.astype(float), 0),
-        "label": significant(frame.label, 6) if soft_floor is None else shown(frame.label),
+        "label": significant(levels.shown(frame.label), 6),
     }
     main_rows = np.flatnonzero(frame.difficulty.notna() & (catalogue.ids[position] == frame.problem))
     part: Part = {
@@ -133,11 +130,11 @@ def problems(fitted: Fitted, places: int, soft_floor: float | None = None) -> Pa
         found = audit(fitted.joint_for("an audit of labels").bank, catalogue.label)
         surprise = found.surprise[position]
         contradicted = np.abs(surprise) > CONTRADICTED
-        columns["unaided"] = shown(np.where(np.isnan(surprise), np.nan, found.estimate[position, 1]))
+        columns["unaided"] = shown(np.where(np.isnan(surprise), np.nan, found.estimate[position, 1]), levels)
         columns["finding"] = rounded(np.where(contradicted, np.sign(surprise), 0), 0)
         labelled = main_rows[~np.isnan(surprise[main_rows])]
         marked = labelled[contradicted[labelled]]
-        low, middle, high = shown(found.estimate[position[marked]].T)
+        low, middle, high = shown(found.estimate[position[marked]].T, levels)
         part["audit"] = {
             # The rows of `problems --audit`, each in place of a row of `columns`.
             "columns": {

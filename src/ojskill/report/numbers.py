@@ -6,17 +6,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ojskill.data import Ints
+from ojskill.results import LevelFormat
 
 Part = dict[str, Any]
-"""What one part of the page is drawn from, fit for JSON."""
+"""The data from which a script draws one part of a page. It can be written as JSON."""
 
 
 def rounded(values: ArrayLike, places: int) -> Any:
-    """Nested lists, with None where a value is missing."""
+    """Give the values as nested lists, with None where one is missing."""
     numbers = np.round(np.asarray(values, dtype=float), places)
     known = np.isfinite(numbers)
     short = np.where(known, numbers, 0).astype(int) if places == 0 else numbers
     return np.where(known, short.astype(object), np.array(None)).tolist()
+
+
+def shown(values: ArrayLike, levels: LevelFormat) -> Any:
+    """Give skills or difficulties as a page shows them."""
+    return rounded(levels.shown(values), levels.places)
 
 
 def significant(values: ArrayLike, digits: int = 4) -> list[float | None]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ojskill.fitted import Fitted
 from ojskill.report.numbers import Part
+from ojskill.results import LevelFormat
 from ojskill.wording import counted
 
 _ROUND_STEPS = np.outer(10.0 ** np.arange(-6, 10), [1, 2, 5]).ravel()
@@ -14,7 +15,7 @@ _BENDS = "That holds only near the median: the scale follows the labels, so else
 _BANK_CONVERGENCE = "These estimates were made beforehand: nothing was fitted again for this page."
 
 
-def opening(fitted: Fitted, notes: Sequence[str], places: int) -> Part:
+def opening(fitted: Fitted, notes: Sequence[str], levels: LevelFormat) -> Part:
     catalogue, history = fitted.data.catalogue, fitted.data.history
     counts = {
         "user": len(history),
@@ -28,14 +29,17 @@ def opening(fitted: Fitted, notes: Sequence[str], places: int) -> Part:
         "model": fitted.model,
         "counts": [counted(count, noun).split() for noun, count in counts.items() if count],
         "read": [note for note in notes if note != convergence],
-        "scale": [_scale(fitted, places), *[_BENDS] * bends, *fitted.scale_notes],
+        "scale": [_scale(fitted, levels), *[_BENDS] * bends, *fitted.scale_notes],
         "convergence": convergence,
     }
 
 
-def _scale(fitted: Fitted, places: int) -> str:
-    """The worth of a round number of points, near the median problem."""
+def _scale(fitted: Fitted, levels: LevelFormat) -> str:
+    """Say what a round number of points is worth near the median problem, or at the floor if that is higher."""
+    places = levels.places
     middle = round(float(np.nanmedian(fitted.posterior.difficulty(np.array([0.5])))), places - 1)
+    if levels.soft_floor is not None:
+        middle = max(middle, levels.soft_floor)  # below it, a shown point is not a fitted point
     chances = fitted.posterior.chance_above(middle, _ROUND_STEPS)
     best = np.argmin(np.abs(chances - _TELLING_CHANCE))
     return (

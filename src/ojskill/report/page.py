@@ -12,7 +12,6 @@ from ojskill.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.progress import Progress, silent
 from ojskill.report import checks, estimates, opening, people, profiles, templates
-from ojskill.report.numbers import Part
 
 SIGNATURE = b"<!doctype html><!-- ojskill report -->"
 """How every report begins, so that no other page is ever overwritten."""
@@ -24,35 +23,36 @@ _ANONYMOUS = "This page is anonymous: it holds no handle, ranking or profile."
 def render(
     fitted: Fitted, chosen: Ints | None = None, progress: Progress = silent, *, anonymous: bool = False
 ) -> bytes:
-    """The page, with a profile of each `chosen` user, or else of the top ones. An `anonymous` one has no users."""
+    """Make the page, with a profile of each `chosen` user or else of the top ones. An `anonymous` page has none."""
     if anonymous and chosen is not None:
         raise InputError("An anonymous report has no profiles. Drop --anonymous, or else --users and --roster.")
     progress("Summarising the fit", None)
     difficulty = fitted.posterior.difficulty(np.array([0.5]))[:, 0]
-    places = results.level_places(difficulty)
+    levels = results.LevelFormat.of(fitted)
     users = estimates.users(fitted)
     named = users[:0] if anonymous else users
     profiled = named.index[: profiles.DEFAULT_COUNT].to_numpy() if chosen is None else chosen
+    compared = chosen is not None and 1 < len(np.unique(chosen)) <= people.MOST_MEMBERS
     data = {
         "site": judge.site_title if (judge := JUDGES.get(fitted.bank_of)) else "",
         "ratingColours": judge.rating_colours if judge else (),
-        "places": places,
-        "users": estimates.ranking(named, difficulty, places),
-        "group": None if chosen is None else _group(fitted, np.unique(chosen), places),
-        "distributions": estimates.distributions(fitted, users),
-        "problems": estimates.problems(fitted, places),
+        "places": levels.places,
+        "users": estimates.ranking(named, difficulty, levels),
+        "group": people.group(fitted, results.users(fitted, chosen), levels) if compared else None,
+        "distributions": estimates.distributions(fitted, users, levels),
+        "problems": estimates.problems(fitted, levels),
         "calibration": checks.calibration(fitted),
         "parameters": checks.parameters(fitted),
         "convergence": checks.convergence(fitted),
-        "profiles": profiles.profiles(fitted, profiled, places, progress),
+        "profiles": profiles.profiles(fitted, profiled, levels, progress),
     }
     # The notes on reading name handles, such as those left out, and files, which may be named after people.
     read = [*filter(None, [fitted.credit]), _ANONYMOUS] if anonymous else [*fitted.remarks, *fitted.data.notes]
     scripts = [_read(name) for name in _SCRIPTS]
-    template = templates.environment(phrases={}).get_template("assets/page.html.j2")
+    template = templates.environment().get_template("assets/page.html.j2")
     page = template.render(
         data=data,
-        opening=opening.opening(fitted, read, places),
+        opening=opening.opening(fitted, read, levels),
         user_count=len(users),
         named=chosen is not None,
         style=_read("shared/style.css") + _read("assets/page.css"),
@@ -61,13 +61,6 @@ def render(
         hashes=[b64encode(sha256(script.encode()).digest()).decode() for script in scripts],
     )
     return SIGNATURE + b"\n" + page.encode(errors="replace")
-
-
-def _group(fitted: Fitted, chosen: Ints, places: int) -> Part | None:
-    if not 1 < len(chosen) <= people.MOST_MEMBERS:
-        return None
-    weeks = results.progress(fitted, chosen) if fitted.model == "joint" else None
-    return people.group(results.users(fitted, chosen), weeks, places)
 
 
 def _read(name: str) -> str:

@@ -1,11 +1,18 @@
-"""A few people's tables, as the shared scripts take them. The report and the web app both draw from these."""
+"""People's skills and picks, in the form that the scripts shared by the report and the web app take."""
 
 import re
 from collections.abc import Iterable
+from gettext import NullTranslations
 
+import numpy as np
 import pandas as pd
 
-from ojskill.report.numbers import Part, rounded
+from ojskill import results
+from ojskill.data import Ints
+from ojskill.fitted import Fitted
+from ojskill.report.numbers import Part, rounded, shown
+from ojskill.results import LevelFormat, PickList, Table
+from ojskill.wording import ENGLISH, page_notes, worded
 
 MOST_MEMBERS = 50  # of a group on one axis: a large class
 
@@ -17,34 +24,42 @@ def links(urls: Iterable[str]) -> list[str]:
     return [url if _WEB_ADDRESS.match(url) else "" for url in urls]
 
 
-def members(users: pd.DataFrame, places: int) -> Part:
-    """From the table of `results.users`."""
-    return {
-        "name": users.user.tolist(),
-        **_skill(users, places),
-        "unbounded": [name in users.attrs["lower_bound_only"] for name in users.user],
-        "contestLevel": rounded(users.contest_level, places),
-        "lastActive": [None if pd.isna(day) else day.isoformat() for day in users.last_active],
+def group(fitted: Fitted, users: Table, levels: LevelFormat) -> Part:
+    """The members in a table from `results.users`, and a curve of skill over time for each who has dated weeks."""
+    frame = users.frame
+    members = {
+        "name": frame.user.tolist(),
+        **_skill(frame, levels),
+        "unbounded": [name in users.lower_bound_only for name in frame.user],
+        "contestLevel": shown(frame.contest_level, levels),
+        "lastActive": [None if pd.isna(day) else day.isoformat() for day in frame.last_active],
     }
+    return {"members": members, "curves": _curves(fitted, fitted.user_positions(members["name"]), levels)}
 
 
-def curves(progress: pd.DataFrame | None, names: Iterable[str], places: int) -> list[Part]:
-    """From the table of `results.progress`: a curve for each of `names` who has dated weeks."""
-    if progress is None:
+def _curves(fitted: Fitted, users: Ints, levels: LevelFormat) -> list[Part]:
+    if fitted.model != "joint":
         return []
-    dated = progress[progress.date.notna()]
-    weeks = {name: dated[dated.user == name] for name in names}
+    progress = results.progress(fitted, np.unique(users)).frame.dropna(subset="date")
     return [
-        {"name": name, "weeks": {"date": [day.isoformat() for day in own.date], **_skill(own, places)}}
-        for name, own in weeks.items()
-        if len(own)
+        {"name": name, "weeks": {"date": [day.isoformat() for day in own.date], **_skill(own, levels)}}
+        for name in fitted.data.history.users[users]
+        if len(own := progress[progress.user == name])
     ]
 
 
-def group(users: pd.DataFrame, progress: pd.DataFrame | None, places: int) -> Part:
-    return {"members": members(users, places), "curves": curves(progress, users.user, places)}
-
-
-def _skill(table: pd.DataFrame, places: int) -> Part:
+def _skill(table: pd.DataFrame, levels: LevelFormat) -> Part:
     columns = {"median": table.skill, "low": table.skill_low, "high": table.skill_high}
-    return {name: rounded(column, places) for name, column in columns.items()} | {"solved": table.solved.tolist()}
+    return {name: shown(column, levels) for name, column in columns.items()} | {"solved": table.solved.tolist()}
+
+
+def pick_list(own: PickList, language: NullTranslations = ENGLISH) -> Part:
+    """Each pick's id, worded reason and the members' median minutes, and notes on why the list is short, if it is."""
+    reasons = [pick.reason for pick in own.picks]
+    picks = {
+        "id": [pick.problem for pick in own.picks],
+        "odds": [worded(reason.odds, language) for reason in reasons],
+        "reason": [" · ".join(worded(clause, language) for clause in reason.clauses) for reason in reasons],
+        "minutes": rounded([np.median(pick.minutes) for pick in own.picks], 0),
+    }
+    return {"picks": picks, "notes": page_notes(own.selection.shortfall, language)}

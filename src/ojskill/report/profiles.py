@@ -1,4 +1,4 @@
-"""One user at a time: what they solved at each difficulty, and what to try next."""
+"""The profile of a user: what they solved at each difficulty, and what to try next."""
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from ojskill.progress import Progress
 from ojskill.recommend import Request
 from ojskill.report.cells import cells_of
 from ojskill.report.numbers import Part, rounded
+from ojskill.report.people import pick_list
+from ojskill.results import LevelFormat
+from ojskill.wording import page_notes
 
 DEFAULT_COUNT = 500
 PICKS = 5
@@ -20,26 +23,26 @@ _CURVE_POINTS = 41
 _USERS_AT_ONCE = 50
 
 
-def profiles(fitted: Fitted, users: Ints, places: int, progress: Progress) -> Part | None:
+def profiles(fitted: Fitted, users: Ints, levels: LevelFormat, progress: Progress) -> Part | None:
     if not len(users):
         return None
     difficulty = fitted.posterior.difficulty(np.array([0.5]))[:, 0]
     band, middles = _bands(difficulty)
     # With one difficulty alone, the curve still needs some width.
     margin = np.ptp(middles) / 20 or np.ptp(np.median(fitted.posterior.skill(results.INTERVAL), axis=0))
-    levels = np.linspace(middles[0] - margin, middles[-1] + margin, _CURVE_POINTS)
+    grid = np.linspace(middles[0] - margin, middles[-1] + margin, _CURVE_POINTS)
     distinct = np.unique(users)
     made: dict[int, Part] = {}
     for first in range(0, len(distinct), _USERS_AT_ONCE):
         progress("Picking problems", first / len(distinct))
         batch = distinct[first : first + _USERS_AT_ONCE]
-        curves = rounded(fitted.posterior.chance_curve(batch, levels), 3)
+        curves = rounded(fitted.posterior.chance_curve(batch, grid), 3)
         parts = zip(batch, _shares(fitted, batch, band), _picks(fitted, batch), curves, strict=True)
         made |= {user: {**picks, "bands": shares, "chance": curve} for user, shares, picks, curve in parts}
     return {
         "users": [made[user] for user in dict.fromkeys(users)],
-        "middles": rounded(middles, places + 1),
-        "levels": rounded(levels, places + 1),
+        "middles": rounded(levels.shown(middles), levels.places + 1),
+        "levels": rounded(levels.shown(grid), levels.places + 1),
         "aims": AIMS,
     }
 
@@ -74,14 +77,15 @@ def _shares(fitted: Fitted, users: Ints, band: Ints) -> list[Part]:
 
 
 def _picks(fitted: Fitted, users: Ints) -> list[Part]:
-    """Just what `ojskill recommend` gives each user at each level."""
-    names = fitted.data.history.users[users]
-    picks: dict[str, dict[str, list[tuple[str, str, int | None]]]] = {
-        name: {level: [] for level in AIMS} for name in names
-    }
-    for level, chance in AIMS.items():
-        frame = results.picks(fitted, list(users[:, None]), Request(chance=chance, count=PICKS))
-        rows = zip(frame.problem, frame.reason, rounded(frame.minutes, 0), strict=True)
-        for name, row in zip(frame.user, rows, strict=True):
-            picks[name][level].append(row)
-    return [{"name": name, "standing": frame.attrs["standing"][name], "picks": picks[name]} for name in names]
+    """Give each user the picks of `ojskill recommend` at each level, with their standing and the caveats."""
+    alone, standings = list(users[:, None]), results.standings(fitted, users)
+    lists = [results.picks(fitted, alone, Request(chance=chance, count=PICKS)).lists for chance in AIMS.values()]
+    return [
+        {
+            "name": name,
+            "standing": standing,
+            "lists": dict(zip(AIMS, map(pick_list, own), strict=True)),
+            "notes": page_notes([*own[0].selection.caveats, *results.footing_notes(fitted, user)]),
+        }
+        for user, (name, standing), *own in zip(alone, standings.items(), *lists, strict=True)
+    ]

@@ -1,19 +1,21 @@
 """The markup, scripts and styles that the report shares with the web app."""
 
-from collections.abc import Mapping
+from gettext import NullTranslations
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ojskill.wording import ENGLISH
 
 FOLDER = Path(__file__).parent
 SHARED_SCRIPTS = tuple(
     f"shared/{name}.js" for name in ("text", "address", "tables", "problems", "people", "figures", "progress")
 )
-"""In the order in which a page must load them."""
+"""A page must load these scripts in this order."""
 
 
-def environment(*folders: Path, phrases: Mapping[str, str]) -> Environment:
-    """For the templates in these folders and the report's. In them, `t` words a phrase as `shared/text.js` does."""
+def environment(*folders: Path, language: NullTranslations = ENGLISH) -> Environment:
+    """Load templates from these folders and the report's. In a template, `t` translates a phrase and fills it in."""
     made = Environment(
         loader=FileSystemLoader([*folders, FOLDER]),
         autoescape=True,
@@ -23,5 +25,5 @@ def environment(*folders: Path, phrases: Mapping[str, str]) -> Environment:
         auto_reload=False,
     )
     made.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    made.globals["t"] = lambda english, **values: phrases.get(english, english).format(**values)
+    made.globals["t"] = lambda english, **values: language.gettext(english).format(**values)
     return made

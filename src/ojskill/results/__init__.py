@@ -1,18 +1,24 @@
-"""The tables of a fit, as the commands print them. Sentences for the reader are in `frame.attrs["notes"]`."""
+"""The answers that a fit gives, as typed results. The terminal, the pages and the report only word and format them."""
 
-from ojskill.results.attempts import attempts, footings, record
+from ojskill.results.attempts import attempts, footing_notes, footings, record
 from ojskill.results.difficulties import audit, problems
-from ojskill.results.frames import INTERVAL
-from ojskill.results.levels import as_shown, level_places, shown_levels
+from ojskill.results.frames import INTERVAL, Result, Table, as_frame
+from ojskill.results.levels import LevelFormat, level_places
 from ojskill.results.parameters import summary
-from ojskill.results.practice import picks, predictions
-from ojskill.results.skills import progress, share_below, standings, topics, users
+from ojskill.results.practice import PickList, Picks, picks, predictions
+from ojskill.results.skills import progress, share_below, standings, topic_sides, topics, users
 
 __all__ = [
     "INTERVAL",
-    "as_shown",
+    "LevelFormat",
+    "PickList",
+    "Picks",
+    "Result",
+    "Table",
+    "as_frame",
     "attempts",
     "audit",
+    "footing_notes",
     "footings",
     "level_places",
     "picks",
@@ -21,9 +27,9 @@ __all__ = [
     "progress",
     "record",
     "share_below",
-    "shown_levels",
     "standings",
     "summary",
+    "topic_sides",
     "topics",
     "users",
 ]

@@ -1,4 +1,7 @@
-"""What a person's tests say: their marked attempts beside our forecasts, and how far their skill rests on tests."""
+"""A person's marked attempts beside our forecasts, and the footing of their skill.
+
+A test is a contest result or a marked attempt. A skill's footing says whether recent tests bear it out.
+"""
 
 from typing import Literal, NamedTuple
 
@@ -8,7 +11,7 @@ import pandas as pd
 from ojskill.data import Ints
 from ojskill.fitted import Fitted
 from ojskill.model.attempts import Attempt, attempts_of
-from ojskill.wording import some
+from ojskill.wording import message, some
 
 Footing = Literal["tested", "untested", "ahead"]
 
@@ -45,7 +48,7 @@ def attempts(fitted: Fitted, user: int) -> pd.DataFrame:
 
 
 def record(attempts: pd.DataFrame) -> Record:
-    """Of the latest attempts that have ended."""
+    """Count the solves among the latest attempts that have ended, and how many were expected."""
     ended = attempts[(attempts.ending != "open") & attempts.chance.notna()]
     return Record(len(ended), float(ended.chance.sum()), int((ended.ending == "solved").sum()))
 
@@ -65,18 +68,21 @@ def footings(fitted: Fitted, users: Ints) -> list[Footing]:
 
 
 def footing_notes(fitted: Fitted, users: Ints) -> list[str]:
-    """A sentence for each footing that needs settling. Someone with no solve yet has nothing to doubt."""
+    """Name the users whose skill tests do not bear out. Someone with no solve yet is left out."""
     history = fitted.data.history
     users = np.unique(users[history.solved_counts()[users] > 0])
-    footing, notes = np.array(footings(fitted, users), dtype=object), []
+    footing, notes = np.array(footings(fitted, users), dtype=object), list[str]()
     if len(names := history.users[users[footing == "ahead"]]):
-        notes.append(
-            f"The practice of {some(names)} runs well ahead of their tests. A log cannot show help, so the skill stays "
-            f"near the tests. To raise it, {_HOW_TO_SETTLE}."
+        note = message(
+            "The practice of {names} runs well ahead of their tests. A log cannot show help, so the skill stays "
+            "near the tests.",
+            names=some(names),
         )
+        notes.append(note.in_terminal(f"{note} To raise it, {_HOW_TO_SETTLE}."))
     if len(names := history.users[users[footing == "untested"]]):
-        notes.append(
-            f"The skill of {some(names)} has no recent test behind it, and a log cannot show help or giving up. "
-            f"To narrow its interval, {_HOW_TO_SETTLE}."
+        note = message(
+            "The skill of {names} has no recent test behind it, and a log cannot show help or giving up.",
+            names=some(names),
         )
+        notes.append(note.in_terminal(f"{note} To narrow its interval, {_HOW_TO_SETTLE}."))
     return notes

@@ -6,7 +6,8 @@ import pandas as pd
 from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
-from ojskill.results.frames import INTERVAL, interval, table
+from ojskill.results.frames import INTERVAL, Table, interval, notes_on_levels, rows
+from ojskill.results.levels import LevelFormat
 from ojskill.wording import counted
 
 _VOTES_LISTED = 20
@@ -19,16 +20,17 @@ def _problem_columns(fitted: Fitted, difficulty: Floats) -> pd.DataFrame:
     return pd.DataFrame(columns | {"solvers": solvers, "label": catalogue.label})
 
 
-def problems(fitted: Fitted) -> pd.DataFrame:
-    """Easiest first. A twin id has a row of its own, with its twin's estimate."""
+def problems(fitted: Fitted) -> Table:
+    """List every problem, easiest first. A twin id has a row of its own, with its twin's estimate."""
     catalogue = fitted.data.catalogue
     frame = _problem_columns(fitted, fitted.posterior.difficulty(INTERVAL))
     names = list(catalogue.index)
     frame = frame.iloc[[catalogue.index[name] for name in names]].assign(problem=names)
-    return table(frame.sort_values(["difficulty", "problem"]), fitted.scale_notes)
+    frame = rows(frame.sort_values(["difficulty", "problem"]))
+    return Table(frame, notes_on_levels(fitted), LevelFormat.of(fitted, frame.difficulty))
 
 
-def audit(fitted: Fitted) -> pd.DataFrame:
+def audit(fitted: Fitted) -> Table:
     """Contradicted labels, worst first, and then the unlabelled problems where a vote would help most."""
     from ojskill.model.joint.audit import CONTRADICTED, audit
 
@@ -51,4 +53,5 @@ def audit(fitted: Fitted) -> pd.DataFrame:
         f"The solves contradict {len(contradicted):,} of {counted(labelled, 'label')}; chance alone would give about "
         f"{labelled / 80:.0f}. Each difficulty here is estimated without its own label."
     )
-    return table(pd.concat([contradicted, votes]), [note])
+    frame = rows(pd.concat([contradicted, votes]))
+    return Table(frame, (*fitted.remarks, note), LevelFormat.of(fitted, frame.difficulty))

@@ -1,20 +1,72 @@
-"""What all the tables share."""
+"""What all results share: rows, notes, and how a caller in Python gets them."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import wraps
+from inspect import signature
+from typing import Any, ParamSpec, Protocol
 
 import numpy as np
 import pandas as pd
 
 from ojskill.data import Floats
+from ojskill.fitted import Fitted
+from ojskill.results.levels import LevelFormat
 
 INTERVAL = np.array([0.025, 0.5, 0.975])
 
+Parameters = ParamSpec("Parameters")
 
-def table(columns: dict[str, Any] | pd.DataFrame, notes: Iterable[str] = ()) -> pd.DataFrame:
-    frame = pd.DataFrame(columns).reset_index(drop=True)
-    frame.attrs["notes"] = tuple(notes)
-    return frame
+
+class Result(Protocol):
+    """Any answer that can be written as rows."""
+
+    @property
+    def frame(self) -> pd.DataFrame: ...
+
+    @property
+    def notes(self) -> tuple[str, ...]: ...
+
+    def to_frame(self) -> pd.DataFrame: ...
+
+
+@dataclass(frozen=True)
+class Table:
+    """The answer to one question. `frame` has the documented columns, with raw levels."""
+
+    frame: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    levels: LevelFormat = field(default_factory=lambda: LevelFormat(0))
+    lower_bound_only: frozenset[str] = frozenset()  # the users whose skill has no upper bound in the data
+
+    def to_frame(self) -> pd.DataFrame:
+        """The public form, with the notes in English in `attrs["notes"]`."""
+        frame = self.frame.copy(deep=False)
+        frame.attrs["notes"] = tuple(map(str, self.notes))
+        return frame
+
+
+def as_frame(method: Callable[Parameters, Result]) -> Callable[Parameters, pd.DataFrame]:
+    """The public twin of a method named `NAME_result`: it takes the same arguments, and gives a data frame."""
+
+    @wraps(method)
+    def public(*args: Parameters.args, **kwargs: Parameters.kwargs) -> pd.DataFrame:
+        return method(*args, **kwargs).to_frame()
+
+    public.__name__, public.__qualname__ = (
+        name.removesuffix("_result") for name in (method.__name__, method.__qualname__)
+    )
+    vars(public)["__signature__"] = signature(method).replace(return_annotation=pd.DataFrame)
+    return public
+
+
+def rows(columns: dict[str, Any] | pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(columns).reset_index(drop=True)
+
+
+def notes_on_levels(fitted: Fitted, more: Iterable[str] = ()) -> tuple[str, ...]:
+    """The notes of any table that holds levels: on how the fit was prepared, on its scale, and then `more`."""
+    return (*fitted.remarks, *fitted.scale_notes, *more)
 
 
 def interval(name: str, quantiles: Floats) -> dict[str, Floats]:

@@ -1,32 +1,42 @@
-"""How skills and difficulties are shown to people. Tables hold them raw."""
+"""How skills and difficulties are shown to people: in the terminal, on pages and in reports. Tables hold them raw."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-import pandas as pd
+from numpy.typing import ArrayLike
 
 from ojskill.data import Floats
-
-_ON_THE_SCALE = ("skill", "difficulty", "contest_level", "label")
-
-
-def shown_levels(levels: Floats, soft_floor: float | None) -> Floats:
-    """A level x below the floor f is shown as f * exp(x / f - 1), which keeps the order and stays above zero."""
-    if soft_floor is None:
-        return levels
-    return np.where(levels < soft_floor, soft_floor * np.exp(np.minimum(levels / soft_floor, 1) - 1), levels)
+from ojskill.fitted import Fitted
 
 
-def as_shown(frame: pd.DataFrame) -> pd.DataFrame:
-    """A table from a `Fit`, with its levels as the judge's own site would show them. A second call changes nothing."""
-    if (soft_floor := frame.attrs.get("soft_floor")) is None:
-        return frame
-    names = [name for name in map(str, frame) if name.removesuffix("_low").removesuffix("_high") in _ON_THE_SCALE]
-    shown = frame.assign(**{name: shown_levels(frame[name].to_numpy(float), soft_floor).round() for name in names})
-    shown.attrs = {**frame.attrs, "soft_floor": None, "places": 0}
-    return shown
+@dataclass(frozen=True)
+class LevelFormat:
+    """Every level that a person sees goes through one of these, so that it reads the same everywhere."""
+
+    places: int  # after the decimal point
+    soft_floor: float | None = None  # below which the judge's own site squeezes levels towards zero
+
+    @classmethod
+    def of(cls, fitted: Fitted, levels: ArrayLike | None = None) -> Self:
+        """The places suit these levels, or else the fit's difficulties. A judge with a floor shows whole numbers."""
+        if fitted.soft_floor is not None:
+            return cls(0, fitted.soft_floor)
+        return cls(level_places(fitted.posterior.difficulty(np.array([0.5])) if levels is None else levels))
+
+    def shown(self, levels: ArrayLike) -> Floats:
+        """A level x below the floor f becomes f * exp(x / f - 1), which keeps the order and is never negative."""
+        raw, floor = np.asarray(levels, dtype=float), self.soft_floor
+        if floor is None:
+            return raw
+        return np.where(raw < floor, floor * np.exp(np.minimum(raw / floor, 1) - 1), raw).round()
+
+    def text(self, level: float) -> str:
+        return "" if np.isnan(level) else f"{float(self.shown(level)):z.{self.places}f}"
 
 
-def level_places(levels: Floats) -> int:
+def level_places(levels: ArrayLike) -> int:
     """Decimal places that suit the scale: none for labels in the hundreds, two for labels from 1 to 5."""
-    sizes = np.abs(levels)
+    sizes = np.abs(np.asarray(levels, dtype=float))
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     return int(np.clip(2 - np.floor(np.log10(np.quantile(sizes, 0.9))), 0, 6)) if len(sizes) else 0

@@ -1,26 +1,84 @@
 """The tables that pair users with problems: forecasts and picks."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
 from ojskill.constants import ATTEMPT_MINUTES
-from ojskill.data import Ints
+from ojskill.data import Floats, Ints
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
-from ojskill.recommend import Request, Stock, choose
+from ojskill.recommend import Candidates, Reason, Request, Selection, choose
 from ojskill.results.attempts import footing_notes
-from ojskill.results.frames import table
-from ojskill.results.levels import level_places
+from ojskill.results.frames import Table, notes_on_levels, rows
+from ojskill.results.levels import LevelFormat
 from ojskill.results.skills import standings, weak_topics
 from ojskill.wording import counted, some
 
-_TELLING = ("difficulty", "chance", "label", "minutes")  # what gives a pick's difficulty away
+
+class Pick(NamedTuple):
+    """One problem of a list. Its numbers are NaN if they are unknown or hidden."""
+
+    problem: str
+    title: str
+    url: str
+    difficulty: float
+    label: float
+    chances: Floats  # of each member
+    minutes: Floats  # that each member would take
+    reason: Reason
 
 
-def predictions(fitted: Fitted, pairs: pd.DataFrame, minutes: float) -> pd.DataFrame:
+class PickList(NamedTuple):
+    """The picks for one user, or for a group that shares them."""
+
+    members: tuple[str, ...]
+    picks: tuple[Pick, ...]
+    selection: Selection
+
+
+@dataclass(frozen=True)
+class Picks:
+    """One or more lists of picks. The pages and the terminal read `lists`, and never need the rows."""
+
+    fitted: Fitted
+    lists: tuple[PickList, ...]
+    notes: tuple[str, ...]
+    levels: LevelFormat
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """A row for each member and problem."""
+        entries = [(own.members, pick) for own in self.lists for pick in own.picks]
+        sizes = np.array([len(members) for members, _ in entries], dtype=int)
+
+        def repeated(name: str, kind: type) -> Any:
+            return np.repeat(
+                np.array([kind(getattr(pick, name)) for _, pick in entries], object if kind is str else float), sizes
+            )
+
+        columns = {"user": np.array([name for members, _ in entries for name in members], dtype=object)}
+        columns |= {name: repeated(name, str) for name in ("problem", "title", "url")}
+        columns["difficulty"] = repeated("difficulty", float)
+        columns["chance"] = np.concatenate([[], *(pick.chances for _, pick in entries)])
+        columns |= {"reason": repeated("reason", str), "label": repeated("label", float)}
+        return rows(columns | {"minutes": np.concatenate([[], *(pick.minutes for _, pick in entries)])})
+
+    def standings(self) -> dict[str, str]:
+        """A sentence on each member's skill."""
+        members = [name for own in self.lists for name in own.members]
+        return standings(self.fitted, self.fitted.user_positions(members))
+
+    def to_frame(self) -> pd.DataFrame:
+        frame = Table(self.frame, self.notes).to_frame()
+        frame.attrs["standing"] = self.standings()
+        return frame
+
+
+def predictions(fitted: Fitted, pairs: pd.DataFrame, minutes: float) -> Table:
     handle, handles = pd.factorize(pairs.user)
     problem, ids = pd.factorize(pairs.problem)
     known = locate(fitted.data.catalogue, ids)
@@ -31,42 +89,30 @@ def predictions(fitted: Fitted, pairs: pd.DataFrame, minutes: float) -> pd.DataF
     if minutes != ATTEMPT_MINUTES:
         chance = posterior.chance(*cells, minutes)
     unrated = int(np.isnan(chance).sum())
-    notes = [f"{counted(unrated, 'row')} without a chance: {fitted.model} rates labelled problems only."] * (
-        unrated > 0
-    )
+    note = f"{counted(unrated, 'row')} without a chance: {fitted.model} rates labelled problems only."
     columns = {"user": pairs.user, "problem": pairs.problem, "chance": chance, "try_rate": try_rate}
     forecasts = {"contest_chance": posterior.contest_chance(*cells), "minutes": posterior.minutes(*cells, minutes)}
-    return table(columns | forecasts, notes)
+    return Table(rows(columns | forecasts), (*fitted.remarks, note) if unrated else fitted.remarks)
 
 
-def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficulty: bool = False) -> pd.DataFrame:
-    """One set of picks for each group of users, with a row per member and problem.
-
-    `attrs["standing"]` maps each user to a sentence on their skill, and `attrs["groups"]` lists who shares a set.
-    `attrs["ways_out"]` maps a group whose set fell short to the option that gives more, as `("--level", "easy")`.
-    """
+def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficulty: bool = False) -> Picks:
+    """Choose one list of picks for each group of users."""
     catalogue, names, everyone = fitted.data.catalogue, fitted.data.history.users, np.concatenate(groups)
     # An entry that turned out to be a twin never shows as solved, since its solves go to the other.
     offered = fitted.offered & np.array([problem not in catalogue.twins for problem in catalogue.ids], dtype=bool)
-    stock = Stock(fitted.data, fitted.posterior, fitted.uptake, fitted.solvers, offered)
-    difficulty, weak = stock.difficulty[:, 1], weak_topics(fitted, np.unique(everyone))
-    parts, notes, ways_out = [], list(fitted.scale_notes), {}
+    candidates = Candidates(fitted.data, fitted.posterior, fitted.uptake, fitted.solvers, offered)
+    difficulty, weak = candidates.difficulty[:, 1], weak_topics(fitted, np.unique(everyone))
+    lists, notes = [], []
     for group in groups:
-        chosen = choose(stock, group, request, weak)
+        chosen = choose(candidates, group, request, weak)
+        at = chosen.problems
+        minutes = fitted.posterior.minutes(np.tile(group, len(at)), np.repeat(at, len(group)), request.minutes)
+        numbers = [difficulty[at], catalogue.label[at], chosen.chances.T, minutes.reshape(len(at), len(group))]
+        if hide_difficulty:
+            numbers = [np.full(values.shape, np.nan) for values in numbers]
         reasons = chosen.blind_reasons if hide_difficulty else chosen.reasons
+        entries = zip(catalogue.ids[at], catalogue.title[at], catalogue.url[at], *numbers, reasons, strict=True)
+        lists.append(PickList(tuple(names[group]), tuple(map(Pick._make, entries)), chosen))
         notes += [f"{names[group[0]]}: {note}" if len(groups) > 1 else note for note in chosen.notes]
-        if chosen.way_out:
-            ways_out[tuple(names[group])] = chosen.way_out
-        user, at = np.tile(group, len(chosen.problems)), np.repeat(chosen.problems, len(group))
-        columns: dict[str, Any] = {"user": names[user], "problem": catalogue.ids[at], "title": catalogue.title[at]}
-        columns |= {"url": catalogue.url[at], "difficulty": difficulty[at], "chance": chosen.chances.T.ravel()}
-        columns |= {"reason": np.repeat(np.array(reasons, dtype=object), len(group)), "label": catalogue.label[at]}
-        parts.append(columns | {"minutes": fitted.posterior.minutes(user, at, request.minutes)})
     notes += footing_notes(fitted, everyone)
-    frame = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
-    frame = table(frame.assign(**dict.fromkeys(_TELLING, np.nan)) if hide_difficulty else frame, notes)
-    frame.attrs["groups"] = tuple(tuple(names[group]) for group in groups)
-    frame.attrs["places"] = level_places(difficulty)
-    frame.attrs["standing"] = standings(fitted, everyone)
-    frame.attrs["ways_out"] = ways_out
-    return frame
+    return Picks(fitted, tuple(lists), notes_on_levels(fitted, notes), LevelFormat.of(fitted, difficulty))

@@ -18,8 +18,8 @@ from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.tracker import Tags, Tracker, Trajectories
 from ojskill.model.tracker.events import week_of
 from ojskill.results.attempts import footing_notes
-from ojskill.results.frames import INTERVAL, interval, table
-from ojskill.results.levels import level_places, shown_levels
+from ojskill.results.frames import INTERVAL, Table, interval, notes_on_levels, rows
+from ojskill.results.levels import LevelFormat
 from ojskill.wording import counted, some
 
 # Trajectories take about as much memory as their events, and a few thousand more for their tables. So the cache keeps
@@ -32,22 +32,22 @@ def _days(times: Floats) -> Texts:
     return np.asarray((times // DAY).astype("datetime64[D]").astype(object))
 
 
-def users(fitted: Fitted, chosen: Ints | None = None) -> pd.DataFrame:
-    """`attrs["lower_bound_only"]` holds the users whose skill has no upper bound in the data."""
+def users(fitted: Fitted, chosen: Ints | None = None) -> Table:
+    """List the skills of the chosen users, or of all, best first."""
     posterior, history = fitted.posterior, fitted.data.history
     if chosen is not None:
         history, posterior = history.select(np.unique(chosen)), posterior.select(np.unique(chosen))
     columns = {"user": history.users, **interval("skill", posterior.skill(INTERVAL))}
     columns |= {"try_rate": posterior.try_rate(), "solved": history.solved_counts()}
     columns |= {"contest_level": posterior.contest_level(), "last_active": _days(history.last_time)}
-    notes = [*fitted.scale_notes, *([] if chosen is None else footing_notes(fitted, chosen))]
-    frame = table(pd.DataFrame(columns).sort_values("skill", ascending=False, kind="stable"), notes)
-    frame.attrs["lower_bound_only"] = frozenset(history.users[posterior.lower_bound_only()])
-    return frame
+    frame = rows(pd.DataFrame(columns).sort_values("skill", ascending=False, kind="stable"))
+    notes = notes_on_levels(fitted, [] if chosen is None else footing_notes(fitted, chosen))
+    levels = LevelFormat.of(fitted, frame[["skill", "contest_level"]])
+    return Table(frame, notes, levels, frozenset(history.users[posterior.lower_bound_only()]))
 
 
 def share_below(fitted: Fitted, skill: float) -> float | None:
-    """Of the users that were fitted, and never quite all of them. None if their skills are unknown or all equal."""
+    """The share of the fitted users with a lower skill, 99% at most. It is None if theirs are unknown or all equal."""
     percentiles = fitted.skill_percentiles
     if not len(percentiles) or percentiles[0] == percentiles[-1]:
         return None
@@ -55,14 +55,14 @@ def share_below(fitted: Fitted, skill: float) -> float | None:
 
 
 def standings(fitted: Fitted, chosen: Ints) -> dict[str, str]:
-    """Such as "skill 430 (95%: 390 to 470), above 82% of users, from 120 solves"."""
+    """A sentence for each user, such as "skill 430 (95%: 390 to 470), above 82% of users, from 120 solves"."""
     history = fitted.data.history.select(np.unique(chosen))
     posterior = fitted.posterior.select(np.unique(chosen))
     skill, unbounded, solved = posterior.skill(INTERVAL), posterior.lower_bound_only(), history.solved_counts()
-    places = level_places(posterior.difficulty(np.array([0.5])))
+    levels = LevelFormat.of(fitted)
 
     def sentence(user: int) -> str:
-        low, middle, high = (f"{value:z.{places}f}" for value in shown_levels(skill[user], fitted.soft_floor))
+        low, middle, high = map(levels.text, skill[user])
         parts = [f"skill {low}+" if unbounded[user] else f"skill {middle} (95%: {low} to {high})"]
         if (share := share_below(fitted, skill[user, 1])) is not None:
             parts.append(f"above {share:.0%} of users")
@@ -94,7 +94,7 @@ def _tracked(fitted: Fitted, chosen: Ints, what: str) -> tuple[JointPosterior, T
     return posterior, _followed(posterior.tracker, posterior.history.select(chosen))
 
 
-def progress(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
+def progress(fitted: Fitted, chosen: Ints) -> Table:
     """A row for each active week, dated by its last submission that counted. `chosen` must be increasing."""
     posterior, paths = _tracked(fitted, chosen, "progress")
     weeks = paths.weeks()
@@ -107,14 +107,13 @@ def progress(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
     solved = count_before(solves.user, solve_week, weeks.user, next_week) - solves.start[weeks.user]
     undated = np.unique(columns["user"][np.isnan(weeks.time)])
     notes = [f"Progress needs submissions with times, so there is one row for {some(undated)}."] * (len(undated) > 0)
-    return table(columns | skill | {"solved": solved}, [*fitted.scale_notes, *notes, *footing_notes(fitted, chosen)])
+    frame = rows(columns | skill | {"solved": solved})
+    notes += footing_notes(fitted, chosen)
+    return Table(frame, notes_on_levels(fitted, notes), LevelFormat.of(fitted, frame.skill))
 
 
-def topics(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
-    """Each user's tags, strongest first. `chosen` must be increasing.
-
-    `attrs["findings"]` maps each user to a sentence that names the tags whose interval is clear of zero.
-    """
+def topics(fitted: Fitted, chosen: Ints) -> Table:
+    """List each user's tags, strongest first. `chosen` must be increasing."""
     posterior, paths = _tracked(fitted, chosen, "topics")
     tags, history = _tags(tuple(fitted.data.catalogue.tags)), fitted.data.history.select(chosen)
     if not len(tags.names):
@@ -124,23 +123,16 @@ def topics(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
     columns = {"user": np.repeat(history.users, len(tags.names)), "tag": np.tile(tags.names, len(history))}
     frame = pd.DataFrame(columns | interval("offset", points.reshape(-1, 3)) | {"solved": solved.ravel().astype(int)})
     frame = frame.iloc[np.lexsort((-frame.solved, -frame.offset, frame.index // len(tags.names)))]
-    findings = {user: _finding(of_user) for user, of_user in frame.groupby("user", sort=False)}
-    frame = table(frame, fitted.scale_notes)
-    frame.attrs["findings"] = findings
-    frame.attrs["places"] = level_places(posterior.difficulty(np.array([0.5])))
-    return frame
+    return Table(rows(frame), notes_on_levels(fitted), LevelFormat.of(fitted))
 
 
-def _finding(of_user: pd.DataFrame) -> str:
-    if of_user.offset.isna().all():
-        return "no offsets, since those need contest results, or solves with times in one sitting"
-    sides = {"strong": of_user.tag[of_user.offset_low > 0], "weak": of_user.tag[of_user.offset_high < 0][::-1]}
-    named = [f"{side} in {', '.join(tags)}" for side, tags in sides.items() if len(tags)]
-    return "; ".join(named) or "no topic clearly differs from their skill"
+def topic_sides(topics: pd.DataFrame) -> Ints:
+    """For each row of `topics`: 1 if the tag is clearly strong, -1 if it is clearly weak, and otherwise 0."""
+    return np.select([topics.offset_low > 0, topics.offset_high < 0], [1, -1])
 
 
 def _offsets(posterior: JointPosterior, paths: Trajectories, tags: Tags) -> Floats:
-    """In points, as (user, tag, quantile of `INTERVAL`)."""
+    """How many points each tag lies above each user's skill, with the axes (user, tag, quantile of `INTERVAL`)."""
     offset, skill = paths.topics(tags), paths.ratings().mean[:, None, None]
     logits = offset.mean[..., None] + np.sqrt(offset.variance)[..., None] * ndtri(INTERVAL)
     return posterior.bank.scale.to_points(skill + logits) - posterior.bank.scale.to_points(skill)

@@ -53,7 +53,7 @@ def create_app(
         redoc_url=None,
         redirect_slashes=False,
     )
-    app.state.desks = asking.desks(served.sources(fits, db, reserved=_FOR_PROGRAMS))
+    app.state.clients = asking.clients(served.sources(fits, db, reserved=_FOR_PROGRAMS))
     app.state.shared = bool(exposed or hosts or origins)
     for part, folder in _FOLDERS.items():
         app.mount(f"/static/{part}", StaticFiles(directory=folder))

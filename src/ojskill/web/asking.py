@@ -1,4 +1,4 @@
-"""How a route asks a source: with checked handles, off the event loop, and never in an endless line."""
+"""How a route asks a fit or a judge. Handles are checked, the work runs on threads, and every queue has a limit."""
 
 import asyncio
 import time
@@ -11,7 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import AfterValidator, StringConstraints
 
 from ojskill.api.served import Readiness, Source
-from ojskill.judges.judge import LONGEST_HANDLE
+from ojskill.judges.judge import LONGEST_HANDLE, checked_handles
 from ojskill.wording import quoted, some
 
 Result = TypeVar("Result")
@@ -19,12 +19,12 @@ Result = TypeVar("Result")
 MOST_PICKS = 100
 MOST_SKIPS = 200  # ids of 30 letters then still fit in an address
 MOST_WAITING = 200  # requests in line to be worked out: a few seconds' work
-FIRST_FETCH_SECONDS = 20  # that a JSON route waits; proxies commonly give up at 30 or 60
+FIRST_FETCH_SECONDS = 20  # how long a JSON route waits for a first fetch; proxies commonly give up at 30 or 60
 
 _REFRESH_SECONDS = 3  # from when a stored history was queued: one request at the slowest judge's pace
-_MOST_WATCHING = 20  # requests that wait on one judge at a time
+_MOST_AWAITING_FETCH = 20  # requests that wait on one judge at a time
 _POLL_SECONDS = 0.1
-_LANES = 2  # Python runs one at a time anyway; the second lets a person pass a large club
+_WORKERS = 2  # Python runs one at a time anyway; the second lets a person pass a large club
 
 
 def _printable(handle: str) -> str:
@@ -38,21 +38,15 @@ Handle = Annotated[
 ]
 
 
-def distinct(handles: Sequence[str]) -> list[str]:
-    """Each handle once, in the spelling that came first."""
-    first = {handle.casefold(): handle for handle in reversed(handles)}
-    return list(dict.fromkeys(first[handle.casefold()] for handle in handles))
-
-
 def unavailable(detail: str, retry_after: int) -> HTTPException:
     return HTTPException(503, detail, {"Retry-After": str(retry_after)})
 
 
-class Lanes:
+class Workers:
     """The threads that work out answers. They are always the same, since the allocator keeps memory for each."""
 
     def __init__(self) -> None:
-        self._threads, self._waiting = ThreadPoolExecutor(_LANES, "answer"), 0
+        self._threads, self._waiting = ThreadPoolExecutor(_WORKERS, "answer"), 0
 
     async def work(self, task: Callable[[], Result]) -> Result:
         if self._waiting >= MOST_WAITING:
@@ -64,38 +58,39 @@ class Lanes:
             self._waiting -= 1
 
 
-class Desk:
-    """One source, as the routes see it. Only the event loop calls it."""
+class SourceClient:
+    """Lets async routes ask one source without blocking the event loop. It is not safe to call from other threads."""
 
-    def __init__(self, source: Source, lanes: Lanes) -> None:
-        self.source, self.lanes, self._watching = source, lanes, 0
+    def __init__(self, source: Source, workers: Workers) -> None:
+        self.source, self.workers, self._waiting = source, workers, 0
 
     async def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
-        return await run_in_threadpool(self.source.check, handles, watched)
+        return await run_in_threadpool(self.source.check, checked_handles(handles), watched)
 
-    async def settled(self, handles: Sequence[str]) -> Readiness:
+    async def await_fetch(self, handles: Sequence[str]) -> Readiness:
         """Wait a while for a fetch. If some handle cannot be answered for, that is a 404 or a 503."""
         found, deadline = await self.check(handles), time.monotonic() + FIRST_FETCH_SECONDS
-        if self._watching < _MOST_WATCHING:
-            self._watching += 1
+        if self._waiting < _MOST_AWAITING_FETCH:
+            self._waiting += 1
             try:
                 while _worth_waiting(found, handles) and time.monotonic() < deadline:
                     await asyncio.sleep(_POLL_SECONDS)
                     found = await self.check(handles)
             finally:
-                self._watching -= 1
+                self._waiting -= 1
         if found.unknown:
             raise HTTPException(404, f"{self.source.name} has no user {some(found.unknown, 20)}.")
         return self.required(found)
 
-    async def about(self, handles: Sequence[str], task: Callable[[Sequence[str]], Result]) -> Result:
-        """Work for a page, on the handles that the source knows. Its script has already told of the others."""
-        found = self.required(await self.check(distinct(handles)))
+    async def answer(self, handles: Sequence[str], task: Callable[[Sequence[str]], Result]) -> Result:
+        """Run a page's task on the handles that the source knows. The page has already reported any unknown ones."""
+        found = self.required(await self.check(handles))
         if handles and not found.known:
             raise HTTPException(404, "There is no such user.")
-        return await self.lanes.work(lambda: task(found.known))
+        return await self.workers.work(lambda: task(found.known))
 
     def required(self, found: Readiness) -> Readiness:
+        """Refuse with a 503 that names the cause, unless the source is ready."""
         if found.ready:
             return found
         name = self.source.name
@@ -112,19 +107,19 @@ def _worth_waiting(found: Readiness, handles: Sequence[str]) -> bool:
     return not found.ready or (bool(handles) and found.pending.waited < _REFRESH_SECONDS)
 
 
-def desks(sources: dict[str, Source]) -> dict[str, Desk]:
-    lanes = Lanes()
-    return {name: Desk(source, lanes) for name, source in sources.items()}
+def clients(sources: dict[str, Source]) -> dict[str, SourceClient]:
+    workers = Workers()
+    return {name: SourceClient(source, workers) for name, source in sources.items()}
 
 
-async def _desk(
+async def _requested_source(
     request: Request,
     source: Annotated[str, Path(description="A judge's name, or a served fit's file name without its suffix.")],
-) -> Desk:
-    served: dict[str, Desk] = request.app.state.desks
+) -> SourceClient:
+    served: dict[str, SourceClient] = request.app.state.clients
     if source not in served:
         raise HTTPException(404, f"There is no source {quoted(source)}. Choose from {', '.join(served)}.")
     return served[source]
 
 
-AtDesk = Annotated[Desk, Depends(_desk)]
+RequestedSource = Annotated[SourceClient, Depends(_requested_source)]

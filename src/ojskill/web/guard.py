@@ -24,8 +24,9 @@ _HEADERS = {
 
 
 class Guard:
-    """A foreign Host is how another site's page reads a loopback server, by pointing its own name at 127.0.0.1.
+    """Refuses a request that is too long, or whose Host header is not one of this server's names.
 
+    Without the latter check, another site could read a loopback server by pointing its own name at 127.0.0.1.
     Starlette's check takes a fixed list. This one also knows the address that a request came in on, which is all
     that a server on 0.0.0.0 can know of its own names.
     """
@@ -63,7 +64,7 @@ class Guard:
 
 
 def host_name(authority: str) -> str | None:
-    """In lower case, without the port. None if it is not a host."""
+    """Give the host in lower case and without its port, or None if the text is not a host."""
     try:
         parts = urlsplit(f"//{authority}")
     except ValueError:

@@ -15,7 +15,7 @@ from ojskill import tables
 from ojskill.api.marks import marks_in, marks_table
 from ojskill.errors import InputError
 from ojskill.web.asking import Handle
-from ojskill.web.visits import MOST_MARKS, SentMarks, Visiting, WithOwnMarks
+from ojskill.web.visits import MOST_MARKS, CurrentVisit, SentMarks, VisitWithMarks
 
 _MOST_COLUMNS = 20  # of a loaded file, which needs four
 
@@ -32,21 +32,21 @@ class Upload(BaseModel):
 
 
 @router.get("")
-async def keeping(visit: Visiting, user: Handle) -> JSONResponse:
-    """Where the page is to keep this person's marks, and the time, since a browser's clock may be wrong."""
+async def keeping(visit: CurrentVisit, user: Handle) -> JSONResponse:
+    """Tell the page where to keep this person's marks. Tell it the time too, since a browser's clock may be wrong."""
 
     def view(known: Sequence[str]) -> JSONResponse:
-        aliases = visit.desk.source.answers(known).fitted.data.history.aliases
+        aliases = visit.client.source.answers(known).fitted.data.history.aliases
         with visit.book() as book:
             name = book.current_names([user])[user]
         handles = [name, user, *(alias for alias, member in aliases.items() if member == name)]
         return JSONResponse({"shared": visit.shared, "handles": handles, "now": time.time()})
 
-    return await visit.desk.about([user], view)
+    return await visit.client.answer([user], view)
 
 
 @router.post("")
-async def change(request: Request, visit: Visiting, user: Handle, changes: Changes) -> JSONResponse:
+async def change(request: Request, visit: CurrentVisit, user: Handle, changes: Changes) -> JSONResponse:
     if visit.shared:
         raise HTTPException(403, "This server is shared, so it stores no marks. Load the page again.")
     if not _is_from_own_page(request):
@@ -57,7 +57,7 @@ async def change(request: Request, visit: Visiting, user: Handle, changes: Chang
         with visit.book() as book:
             return JSONResponse({"added": book.change(user, add=add, remove=remove)})
 
-    return await visit.desk.about([user], store)
+    return await visit.client.answer([user], store)
 
 
 def _is_from_own_page(request: Request) -> bool:
@@ -67,8 +67,8 @@ def _is_from_own_page(request: Request) -> bool:
 
 
 @router.post("/saved")
-async def saved(visit: WithOwnMarks, user: Handle) -> JSONResponse:
-    """What `ojskill marks --format csv` writes."""
+async def saved(visit: VisitWithMarks, user: Handle) -> JSONResponse:
+    """Give the person's marks as the text that `ojskill marks --format csv` writes."""
 
     def view(known: Sequence[str]) -> JSONResponse:
         with visit.book() as book:
@@ -76,20 +76,20 @@ async def saved(visit: WithOwnMarks, user: Handle) -> JSONResponse:
         marks = sorted(visit.marks([name]), key=lambda mark: mark.time)
         return JSONResponse({"text": tables.to_csv(marks_table(marks))})
 
-    return await visit.desk.about([user], view)
+    return await visit.client.answer([user], view)
 
 
 @router.post("/loaded")
-async def loaded(visit: Visiting, user: Handle, upload: Upload) -> Response:
-    """The person's marks in the text of a CSV file. This stores nothing."""
+async def loaded(visit: CurrentVisit, user: Handle, upload: Upload) -> Response:
+    """Find the person's marks in the text of a CSV file. This stores nothing."""
 
     def view(known: Sequence[str]) -> JSONResponse:
         table = replace(tables.read_solves(_cells(upload.text), default_user=user), name="The file")
-        source = visit.desk.source
+        source = visit.client.source
         marks = marks_in(table, user, source.book, source.answers(known).fitted.data.catalogue)
         return JSONResponse({"marks": [mark._asdict() for mark in marks]})
 
-    return await visit.desk.about([user], view)
+    return await visit.client.answer([user], view)
 
 
 def _cells(text: str) -> pd.DataFrame:

@@ -17,14 +17,14 @@ from ojskill.report.numbers import Part
 from ojskill.report.people import MOST_MEMBERS
 from ojskill.report.profiles import AIMS
 from ojskill.web import views
-from ojskill.web.asking import MOST_PICKS, AtDesk, Handle, distinct
+from ojskill.web.asking import MOST_PICKS, Handle, RequestedSource
 from ojskill.web.guard import LONGEST_BODY
-from ojskill.web.language import COOKIE, LANGUAGES, Language, Spoken
+from ojskill.web.language import COOKIE, LANGUAGES, Language, RequestedLanguage
 from ojskill.web.schemas import Count, Level, Members, Minutes, Seed
-from ojskill.web.visits import MOST_MARKS, Visit, Visiting, WithOwnMarks
+from ojskill.web.visits import MOST_MARKS, CurrentVisit, Visit, VisitWithMarks
 
 _ENVIRONMENTS = {
-    code: templates.environment(Path(__file__).with_name("templates"), phrases=language.phrases)
+    code: templates.environment(Path(__file__).with_name("templates"), language=language.translations)
     for code, language in LANGUAGES.items()
 }
 
@@ -56,71 +56,89 @@ def render(name: str, language: Language, source: str = "", *, status: int = 200
 
 @router.get("/data/{source}/status")
 async def status(
-    desk: AtDesk,
-    language: Spoken,
+    client: RequestedSource,
+    language: RequestedLanguage,
     user: Annotated[tuple[Handle, ...], Query(max_length=MOST_MEMBERS)] = (),
     watched: bool = False,
 ) -> JSONResponse:
-    return JSONResponse(views.status(await desk.check(distinct(user), watched and len(user) == 1), language))
+    return JSONResponse(views.status(await client.check(user, watched and len(user) == 1), language))
 
 
 @router.api_route("/data/{source}/person", methods=["GET", "POST"])
-async def person_data(visit: WithOwnMarks, user: Handle) -> JSONResponse:
+async def person_data(visit: VisitWithMarks, language: RequestedLanguage, user: Handle) -> JSONResponse:
     def view(known: Sequence[str]) -> JSONResponse:
         marks = visit.marks(known)
-        fit = marked(visit.desk.source.answers(known), known, marks)
-        return JSONResponse(views.person(fit, user) | views.attempts(fit, user, marks))
+        fit = marked(visit.client.source.answers(known), known, marks)
+        return JSONResponse(views.about(fit, language) | views.person(fit, user) | views.attempts(fit, user, marks))
 
-    return await visit.desk.about([user], view)
+    return await visit.client.answer([user], view)
 
 
 @router.api_route("/data/{source}/picks", methods=["GET", "POST"])
 async def picks_data(
-    visit: WithOwnMarks, language: Spoken, user: Handle, seed: Seed, hide: bool = False, minutes: Minutes | None = None
+    visit: VisitWithMarks,
+    language: RequestedLanguage,
+    user: Handle,
+    seed: Seed,
+    hide: bool = False,
+    minutes: Minutes | None = None,
 ) -> JSONResponse:
     options = {"seed": seed, "hide_difficulty": hide}
-    return await _part(visit, [user], lambda fit, known: views.picks(fit, user, language, minutes, **options))
+    return await _part(visit, language, [user], lambda fit, known: views.picks(fit, user, language, minutes, **options))
 
 
 @router.get("/data/{source}/club")
 async def club_data(
-    visit: Visiting, language: Spoken, user: Annotated[Members, Query()], seed: Seed, n: Count, level: Level
+    visit: CurrentVisit,
+    language: RequestedLanguage,
+    user: Annotated[Members, Query()],
+    seed: Seed,
+    n: Count,
+    level: Level,
 ) -> JSONResponse:
-    return await _part(visit, user, lambda fit, known: views.club(fit, known, language, seed=seed, n=n, level=level))
+    return await _part(
+        visit, language, user, lambda fit, known: views.club(fit, known, language, seed=seed, n=n, level=level)
+    )
 
 
 @router.get("/data/{source}/problems")
-async def problems_data(visit: Visiting) -> JSONResponse:
-    return await _part(visit, [], lambda fit, known: views.problems(fit))
+async def problems_data(visit: CurrentVisit, language: RequestedLanguage) -> JSONResponse:
+    return await _part(visit, language, [], lambda fit, known: views.problems(fit))
 
 
-async def _part(visit: Visit, handles: list[str], view: Callable[[Fit, Sequence[str]], Part]) -> JSONResponse:
-    return await visit.desk.about(handles, lambda known: JSONResponse(view(visit.answers(known), known)))
+async def _part(
+    visit: Visit, language: Language, handles: list[str], view: Callable[[Fit, Sequence[str]], Part]
+) -> JSONResponse:
+    def respond(known: Sequence[str]) -> JSONResponse:
+        fit = visit.answers(known)
+        return JSONResponse(views.about(fit, language) | view(fit, known))
+
+    return await visit.client.answer(handles, respond)
 
 
 @router.get("/")
-async def home(request: Request, language: Spoken) -> HTMLResponse:
-    return render("home", language, sites={name: _title(name) for name in request.app.state.desks})
+async def home(request: Request, language: RequestedLanguage) -> HTMLResponse:
+    return render("home", language, sites={name: _title(name) for name in request.app.state.clients})
 
 
 @router.get("/find")
 async def find(request: Request, source: str, handle: Handle) -> RedirectResponse:
     """Where the home page's form goes."""
-    if source not in request.app.state.desks:
+    if source not in request.app.state.clients:
         raise HTTPException(404)
     return RedirectResponse(f"/{quote(source, safe='')}/users/{quote(handle, safe='')}", 303)
 
 
 @router.get("/{source}/users/{handle:path}")
-async def person(desk: AtDesk, language: Spoken, handle: Handle) -> HTMLResponse:
-    return render("person", language, desk.source.name, handle=handle, aims=AIMS)
+async def person(client: RequestedSource, language: RequestedLanguage, handle: Handle) -> HTMLResponse:
+    return render("person", language, client.source.name, handle=handle, aims=AIMS)
 
 
 @router.get("/{source}/club")
-async def club(desk: AtDesk, language: Spoken) -> HTMLResponse:
-    return render("club", language, desk.source.name, most_picks=MOST_PICKS)
+async def club(client: RequestedSource, language: RequestedLanguage) -> HTMLResponse:
+    return render("club", language, client.source.name, most_picks=MOST_PICKS)
 
 
 @router.get("/{source}/problems")
-async def problems(desk: AtDesk, language: Spoken) -> HTMLResponse:
-    return render("problems", language, desk.source.name)
+async def problems(client: RequestedSource, language: RequestedLanguage) -> HTMLResponse:
+    return render("problems", language, client.source.name)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Annotated, Any
 
-import pandas as pd
 from fastapi import APIRouter, Query, Response
 
 from ojskill.api.fit import Fit
+from ojskill.results import Result
 from ojskill.tables import to_csv, to_json
 from ojskill.web import schemas
-from ojskill.web.asking import Handle, distinct
-from ojskill.web.visits import Visit, Visiting
+from ojskill.web.asking import Handle
+from ojskill.web.visits import CurrentVisit, Visit
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": schemas.Refusal, "description": description}
@@ -25,80 +25,78 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 
 router = APIRouter(prefix="/api/{source}", responses=_REFUSALS)
 
-Question = Callable[[Fit, Sequence[str]], pd.DataFrame]
+Question = Callable[[Fit, Sequence[str]], Result]
 
 
 async def _table(
-    visit: Visit, handles: list[str], ask: Question, form: str, until: date | None = None, *, one: bool = False
+    visit: Visit,
+    handles: list[str],
+    ask: Question,
+    form: str,
+    until: date | None = None,
+    *,
+    one: bool = False,
+    page: slice | None = None,
 ) -> Response:
-    found = await visit.desk.settled(distinct(handles))
+    found = await visit.client.await_fetch(handles)
 
     def answer() -> Response:
-        frame = ask(visit.answers(found.known, until), found.known)
+        frame = ask(visit.answers(found.known, until), found.known).frame
         headers = {} if found.age is None else {"X-History-Age": str(max(round(found.age), 0))}
-        if "total" in frame.attrs:
-            headers["X-Total-Count"] = str(frame.attrs["total"])
+        if page:
+            headers["X-Total-Count"], frame = str(len(frame)), frame.iloc[page]
         if form == "csv":
             return Response(to_csv(frame), headers=headers, media_type="text/csv")
         text = to_json(frame)
         return Response(text.strip("[]\n") if one else text, headers=headers, media_type="application/json")
 
-    return await visit.desk.lanes.work(answer)
-
-
-def _users(fit: Fit, handles: Sequence[str]) -> pd.DataFrame:
-    return fit.users(handles)
+    return await visit.client.workers.work(answer)
 
 
 def _picks(query: schemas.PicksQuery) -> Question:
     options = query.model_dump(exclude={"format", "user", "tag", "without_tag"})
-    return lambda fit, users: fit.recommend(users, tags=query.tag, without_tags=query.without_tag, **options)
+    return lambda fit, users: fit.recommend_result(users, tags=query.tag, without_tags=query.without_tag, **options)
 
 
 # A handle in a fit may hold a slash, so the routes with a longer path come first.
 @router.get("/users/{handle:path}/picks", response_model=list[schemas.Pick])
-async def picks(visit: Visiting, handle: Handle, query: Annotated[schemas.PicksQuery, Query()]) -> Response:
+async def picks(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.PicksQuery, Query()]) -> Response:
     """Problems to practise, as `ojskill recommend` gives them."""
     return await _table(visit, [handle], _picks(query), query.format)
 
 
 @router.get("/users/{handle:path}/progress", response_model=list[schemas.Week])
-async def progress(visit: Visiting, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
+async def progress(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """The skill after each active week, as `ojskill progress` gives it."""
-    return await _table(visit, [handle], Fit.progress, query.format, query.until)
+    return await _table(visit, [handle], Fit.progress_result, query.format, query.until)
 
 
 @router.get("/users/{handle:path}/topics", response_model=list[schemas.Topic])
-async def topics(visit: Visiting, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
+async def topics(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """Points above or below the skill on each tag, as `ojskill topics` gives them."""
-    return await _table(visit, [handle], Fit.topics, query.format, query.until)
+    return await _table(visit, [handle], Fit.topics_result, query.format, query.until)
 
 
 @router.get("/users/{handle:path}", response_model=schemas.User)
-async def user(visit: Visiting, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
+async def user(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """One row of `ojskill users`."""
-    return await _table(visit, [handle], _users, query.format, query.until, one=True)
+    return await _table(visit, [handle], Fit.users_result, query.format, query.until, one=True)
 
 
 @router.get("/users", response_model=list[schemas.User])
-async def group(visit: Visiting, query: Annotated[schemas.GroupQuery, Query()]) -> Response:
+async def group(visit: CurrentVisit, query: Annotated[schemas.GroupQuery, Query()]) -> Response:
     """The rows of `ojskill users` for several users, best first."""
-    return await _table(visit, query.user, _users, query.format, query.until)
+    return await _table(visit, query.user, Fit.users_result, query.format, query.until)
 
 
 @router.get("/picks", response_model=list[schemas.Pick])
-async def group_picks(visit: Visiting, query: Annotated[schemas.GroupPicksQuery, Query()]) -> Response:
+async def group_picks(visit: CurrentVisit, query: Annotated[schemas.GroupPicksQuery, Query()]) -> Response:
     """One set that none of the users has solved, with a row for each member and problem."""
     return await _table(visit, query.user, _picks(query), query.format)
 
 
 @router.get("/problems", response_model=list[schemas.Problem])
-async def problems(visit: Visiting, query: Annotated[schemas.ProblemsQuery, Query()]) -> Response:
+async def problems(visit: CurrentVisit, query: Annotated[schemas.ProblemsQuery, Query()]) -> Response:
     """Some rows of `ojskill problems`, easiest first. The header `X-Total-Count` says how many there are in all."""
-
-    def page(fit: Fit, users: Sequence[str]) -> pd.DataFrame:
-        frame = fit.problems(audit=query.audit)
-        frame.attrs = {"total": len(frame)}
-        return frame.iloc[query.offset : query.offset + query.limit]
-
-    return await _table(visit, [], page, query.format)
+    page = slice(query.offset, query.offset + query.limit)
+    return await _table(visit, [], lambda fit, _: fit.problems_result(audit=query.audit), query.format, page=page)

@@ -1,4 +1,4 @@
-"""The socket, and uvicorn on it."""
+"""Opening the socket, and running uvicorn on it."""
 
 import gc
 import socket
@@ -24,7 +24,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def server_of(app: ASGIApp) -> uvicorn.Server:
-    """It logs failures alone, since an access log would be a list of who looked at whom."""
+    """The server logs failures alone, since an access log would be a list of who looked at whom."""
     config = uvicorn.Config(
         app,
         log_level="warning",

@@ -1,4 +1,4 @@
-"""What each page draws, in the columns that the scripts take. Levels are as the judge's own site shows them."""
+"""The data of each page, in the form that its script takes."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,44 +6,56 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ojskill import results
 from ojskill.api.fit import Fit
 from ojskill.api.served import Readiness
 from ojskill.assemble import locate
-from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.report import estimates, people
-from ojskill.report.numbers import Part, rounded
+from ojskill.report.numbers import Part, rounded, shown
 from ojskill.report.profiles import AIMS, PICKS
+from ojskill.results import LevelFormat, Picks
 from ojskill.store.marks import Mark
 from ojskill.web.language import Language
+from ojskill.wording import page_notes, worded
 
 
 def status(found: Readiness, language: Language) -> Part:
-    pending = found.pending and {"ahead": found.pending.ahead, "stage": language.reword(found.pending.stage)}
+    pending = found.pending and {
+        "ahead": found.pending.ahead,
+        "stage": worded(found.pending.stage, language.translations),
+    }
     return {**vars(found), "pending": pending}
 
 
+def about(fit: Fit, language: Language) -> Part:
+    """What every page needs to know of its source, and the notes that bear on all of its answers."""
+    fitted = fit.fitted
+    return {
+        "places": LevelFormat.of(fitted).places,
+        "credit": fitted.credit,
+        "notes": page_notes([*fitted.remarks, *fitted.scale_notes], language.translations),
+        "timed": fitted.model == "joint",
+    }
+
+
 def person(fit: Fit, handle: str) -> Part:
-    fitted, difficulty = fit.fitted, _difficulty(fit)
-    users, places = fit.users(handle), results.level_places(difficulty)
+    fitted, users, levels = fit.fitted, fit.users_result(handle), LevelFormat.of(fit.fitted)
     history = fitted.data.history.select(fitted.user_positions([handle]))
     solved, catalogue = history.problem[history.solved], fitted.data.catalogue
     solved_ids = set(catalogue.ids[solved])
     return {
-        **_about(fit),
-        **people.group(results.as_shown(users), _progress(fit, [handle]), places),
-        "above": results.share_below(fitted, users.skill.iloc[0]),
+        **people.group(fitted, users, levels),
+        "above": results.share_below(fitted, users.frame.skill.iloc[0]),
         "solves": {
             "id": catalogue.ids[solved].tolist(),
             "title": catalogue.title[solved].tolist(),
-            "difficulty": rounded(difficulty[solved], places),
+            "difficulty": shown(fitted.posterior.difficulty(np.array([0.5]))[solved, 0], levels),
             "time": rounded(history.solve_time[history.solved] * 1000, 0),
         },
         "twins": [twin for twin, main in catalogue.twins.items() if main in solved_ids],
-        "topics": _topics(fit, handle, places),
+        "topics": _topics(fit, handle),
     }
 
 
@@ -78,68 +90,57 @@ def picks(fit: Fit, handle: str, language: Language, minutes: float | None, **op
     """A list for each level, and one to upsolve: from contests if any is left there, or else from failed tries."""
     # The browser remembers one choice of minutes for every source, and only one model can use it.
     options["minutes"] = minutes if fit.fitted.model == "joint" else None
-    lists = {level: fit.recommend(handle, n=PICKS, level=level, fill=True, **options) for level in AIMS}
-    listed = {level: _listed(frame, language) for level, frame in lists.items()}
-    shown = {pick["id"] for own in listed.values() for pick in own}
+    graded = {level: fit.recommend_result(handle, n=PICKS, level=level, fill=True, **options) for level in AIMS}
+    lists = {level: _listed(result, language) for level, result in graded.items()}
+    offered = {pick.problem for result in graded.values() for pick in result.lists[0].picks}
 
-    def others(**aim: Any) -> list[Part]:
-        return _listed(fit.recommend(handle, n=PICKS, skip=shown, **aim, **options), language)
+    def others(**aim: Any) -> Picks:
+        return fit.recommend_result(handle, n=PICKS, skip=offered, **aim, **options)
 
-    upsolve = []
+    upsolve = None
     with suppress(InputError):  # the problems are in no contest
         upsolve = others(upsolve=True, level="any")
-    return {**_about(fit), "lists": listed | {"upsolve": upsolve or others(retry=True)}, "contests": bool(upsolve)}
+    contests = bool(upsolve and upsolve.lists[0].picks)
+    leftovers = upsolve if upsolve and contests else others(retry=True)
+    # This list is meant to run out, so its being short needs no note.
+    lists["upsolve"] = _listed(leftovers, language) | {"notes": []}
+    caveats = [note for result in (*graded.values(), leftovers) for note in result.lists[0].selection.caveats]
+    return {"lists": lists, "contests": contests, "caveats": page_notes(caveats, language.translations)}
 
 
 def club(fit: Fit, handles: Sequence[str], language: Language, **options: Any) -> Part:
-    about, users = _about(fit), results.as_shown(fit.users(handles))
-    graded = fit.recommend(handles, ladder=True, untouched=True, **options)
-    group = people.group(users, _progress(fit, handles), about["places"])
-    return {**about, **group, "set": _listed(graded, language)}
+    fitted, graded = fit.fitted, fit.recommend_result(handles, ladder=True, untouched=True, **options)
+    caveats = [*graded.lists[0].selection.caveats, *results.footing_notes(fitted, fitted.user_positions(list(handles)))]
+    return people.group(fitted, fit.users_result(handles), graded.levels) | {
+        "set": _listed(graded, language),
+        "caveats": page_notes(caveats, language.translations),
+    }
 
 
 @lru_cache(maxsize=8)  # the three judges and a few fits
 def problems(fit: Fit) -> Part:
-    about = _about(fit)
-    return {**about, "problems": estimates.problems(fit.fitted, about["places"], fit.fitted.soft_floor)}
+    return {"problems": estimates.problems(fit.fitted, LevelFormat.of(fit.fitted))}
 
 
-def _difficulty(fit: Fit) -> Floats:
-    raw = fit.fitted.posterior.difficulty(np.array([0.5]))[:, 0]
-    return results.shown_levels(raw, fit.fitted.soft_floor)
-
-
-def _about(fit: Fit) -> Part:
-    fitted = fit.fitted
-    credit = " ".join([fitted.credit, *fitted.scale_notes]).strip()
-    return {"places": results.level_places(_difficulty(fit)), "credit": credit, "timed": fitted.model == "joint"}
-
-
-def _progress(fit: Fit, handles: Sequence[str]) -> pd.DataFrame | None:
-    return results.as_shown(fit.progress(handles)) if fit.fitted.model == "joint" else None
-
-
-def _topics(fit: Fit, handle: str, places: int) -> Part | None:
+def _topics(fit: Fit, handle: str) -> Part | None:
     fitted = fit.fitted
     if fitted.model != "joint" or not any(fitted.data.catalogue.tags):
         return None
-    frame = fit.topics(handle)
+    topics = fit.topics_result(handle)
+    frame = topics.frame
     offsets = {"offset": frame.offset, "low": frame.offset_low, "high": frame.offset_high}
-    columns = {name: rounded(column, places) for name, column in offsets.items()}
-    side = np.select([frame.offset_low > 0, frame.offset_high < 0], [1, -1])
-    return {"tag": frame.tag.tolist(), "solved": frame.solved.tolist(), "side": side.tolist(), **columns}
+    columns = {name: rounded(column, topics.levels.places) for name, column in offsets.items()}
+    side = results.topic_sides(frame).tolist()
+    return {"tag": frame.tag.tolist(), "solved": frame.solved.tolist(), "side": side, **columns}
 
 
-def _listed(frame: pd.DataFrame, language: Language) -> list[Part]:
-    """An entry for each problem, with its members' median minutes."""
-    frame, members = results.as_shown(frame), len(frame.attrs["groups"][0])
-    ids, titles, urls, reasons = (frame[name].tolist()[::members] for name in ("problem", "title", "url", "reason"))
-    columns = {
-        "id": ids,
-        "title": titles,
-        "url": people.links(urls),
-        "reason": map(language.reword, reasons),
-        "difficulty": rounded(frame.difficulty.to_numpy()[::members], frame.attrs["places"]),
-        "minutes": rounded(np.median(frame.minutes.to_numpy().reshape(-1, members), axis=1), 0),
+def _listed(result: Picks, language: Language) -> Part:
+    """Unlike the report, a page has no table in which to look up each pick's problem, so this describes it too."""
+    (own,) = result.lists
+    part = people.pick_list(own, language.translations)
+    part["picks"] |= {
+        "title": [pick.title for pick in own.picks],
+        "url": people.links(pick.url for pick in own.picks),
+        "difficulty": shown([pick.difficulty for pick in own.picks], result.levels),
     }
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return part

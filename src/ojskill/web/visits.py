@@ -1,4 +1,7 @@
-"""Whose marks a request is answered with: the stored ones on one's own machine, and the visitor's own anywhere else."""
+"""Which marks a request is answered with.
+
+A server on one's own machine uses the stored marks. A shared server uses those that the visitor's browser sends.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,7 +18,7 @@ from ojskill.api.marks import MarkBook
 from ojskill.api.served import marked
 from ojskill.errors import InputError, ServiceError
 from ojskill.store.marks import Mark
-from ojskill.web.asking import AtDesk, Desk
+from ojskill.web.asking import RequestedSource, SourceClient
 
 MOST_MARKS = 20_000  # that a visitor brings: nine years of three attempts a day, with two marks to each
 
@@ -42,7 +45,7 @@ class OwnMarks(BaseModel):
 
 @dataclass(frozen=True)
 class Visit:
-    desk: Desk
+    client: SourceClient
     shared: bool
     brought: Sequence[SentMark] = ()  # of the one person whom the request is about
 
@@ -55,28 +58,28 @@ class Visit:
             return book.of(handles)
 
     def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
-        return marked(self.desk.source.answers(known, until), known, self.marks(known), until)
+        return marked(self.client.source.answers(known, until), known, self.marks(known), until)
 
     @contextmanager
     def book(self) -> Iterator[MarkBook]:
-        """Its faults are the server's and not the visitor's, and their messages name the file."""
+        """Give the stored marks. An error in reading them names a file, so it is raised as the server's own fault."""
         try:
-            yield self.desk.source.book
+            yield self.client.source.book
         except InputError as error:
             raise ServiceError(str(error)) from error
 
 
-async def _visit(request: Request, desk: AtDesk) -> Visit:
+async def _visit(request: Request, client: RequestedSource) -> Visit:
     forwarded = any(name == "via" or any(part in name for part in _FORWARDING) for name in request.headers)
     on_loopback = ip_address(request.scope["server"][0]).is_loopback
-    return Visit(desk, shared=request.app.state.shared or forwarded or not on_loopback)
+    return Visit(client, shared=request.app.state.shared or forwarded or not on_loopback)
 
 
-Visiting = Annotated[Visit, Depends(_visit)]
+CurrentVisit = Annotated[Visit, Depends(_visit)]
 
 
-async def _with_own_marks(visit: Visiting, own: OwnMarks | None = None) -> Visit:
+async def _with_own_marks(visit: CurrentVisit, own: OwnMarks | None = None) -> Visit:
     return replace(visit, brought=own.marks) if own else visit
 
 
-WithOwnMarks = Annotated[Visit, Depends(_with_own_marks)]
+VisitWithMarks = Annotated[Visit, Depends(_with_own_marks)]

@@ -50,11 +50,9 @@ function startRanking() {
 function showProfile(profile) {
   const problems = new Map(PROBLEMS.map((problem) => [problem.id, problem]));
   for (const card of document.querySelectorAll("[data-level]")) {
-    const picks = profile.picks[card.dataset.level];
-    const items = picks.map(([id, reason, minutes]) => pickItem({ ...problems.get(id), reason, minutes }));
-    card.querySelector("ol").replaceChildren(...items);
-    card.querySelector("p").hidden = picks.length > 0;
+    showPickList(card, profile.lists[card.dataset.level], (pick) => pickItem({ ...problems.get(pick.id), ...pick }));
   }
+  showNotes(byId("caveats"), profile.notes);
   Figure.show("shares", (...look) => Charts.shares(profile, ...look), { subject: profile.name });
 }
 
@@ -76,7 +74,7 @@ function startProfiles() {
   chooser.append(...[...PROFILES.keys()].map((name) => new Option(name, name)));
   // The very best users may have nothing hard left, and would make a poor first example.
   const profiles = [...PROFILES.values()];
-  const example = profiles.find(({ picks }) => Object.values(picks).every((level) => level.length)) ?? profiles[0];
+  const example = profiles.find(({ lists }) => Object.values(lists).every(({ picks }) => picks.id.length)) ?? profiles[0];
   Address.follow([chooser], () => {
     const user = USERS.find(({ name }) => name === Address.get("user"));
     const { name } = user ?? example;

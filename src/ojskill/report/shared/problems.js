@@ -17,10 +17,8 @@ function problemLink({ id, title, url }) {
   return url ? element("a", { href: url, target: "_blank", rel: "noopener" }, ...words) : element("span", {}, ...words);
 }
 
-// `pick` has an id, title, url, difficulty, minutes and reason. With a difficulty, a reason opens with the chance.
+// `pick` has an id, title, url, difficulty and minutes, and its odds and reason in the page's language.
 function pickItem(pick, ...more) {
-  const clauses = pick.reason.split("; ");
-  const chance = pick.difficulty !== null && clauses.shift();
   const minutes = pick.minutes && t("about {minutes} min", { minutes: Math.max(5 * Math.round(pick.minutes / 5), 5) });
   return element(
     "li",
@@ -30,11 +28,17 @@ function pickItem(pick, ...more) {
     element(
       "span",
       { className: "note" },
-      element("span", { className: "odds" }, [chance, minutes].filter(Boolean).join(" · ")),
-      element("span", { className: "reason" }, clauses.join(" · ")),
+      element("span", { className: "odds" }, [pick.odds, minutes].filter(Boolean).join(" · ")),
+      element("span", { className: "reason" }, pick.reason),
     ),
     ...more,
   );
+}
+
+// Fills a card with a list from `people.pick_list`. `item(pick, place)` makes each entry.
+function showPickList(card, { picks, notes }, item) {
+  card.querySelector("ol").replaceChildren(...rowsOf(picks).map(item));
+  showNotes(card.querySelector(".notes"), notes);
 }
 
 function problemColumns(problems, { estimated }) {

@@ -15,6 +15,10 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+function showNotes(place, notes) {
+  place.replaceChildren(...notes.map((note) => element("p", { className: "note" }, note)));
+}
+
 function rowsOf(columns) {
   const names = Object.keys(columns);
   return columns[names[0]].map((_, at) => {

@@ -50,7 +50,10 @@ async function ask(name, query, sent) {
   const body = await reply.json().catch(() => ({ detail: t("The server does not answer.") }));
   if (reply.status === 503) throw new Error(t("The server is busy, or cannot use its files. Its log says which."));
   if (!reply.ok) throw new Error(body.detail);
-  if ("places" in body) [DATA.places, byId("credit").textContent] = [body.places, body.credit];
+  if ("places" in body) {
+    [DATA.places, byId("credit").textContent] = [body.places, body.credit];
+    showNotes(byId("notes"), body.notes);
+  }
   return body;
 }
 

@@ -23,8 +23,8 @@ async function showClub(known) {
   const club = await ask("club", query);
   byId("content").hidden = false;
   showGroup(club, (user) => element("a", { href: personAddress(DATA.source, user.name) }, user.name));
-  document.querySelector("#set ol").replaceChildren(...club.set.map((pick) => pickItem(pick)));
-  document.querySelector("#set > p").hidden = club.set.length >= query.n;
+  showPickList(byId("set"), club.set, (pick) => pickItem(pick));
+  showNotes(byId("caveats"), club.caveats);
   byId("set-csv").href = routeTo("api", "picks", { ...query, ladder: true, untouched: true, format: "csv" });
   byId("members-csv").href = routeTo("api", "users", { user: known, format: "csv" });
   byId("another").href = `?${new URLSearchParams({ ...Object.fromEntries(Address.query), seed: seed + 1 })}`;

@@ -135,13 +135,13 @@ function showPicks() {
   const query = { user: DATA.handle, seed: todaysSeed(), hide, minutes };
   const asked = (latestPicks = ask("picks", query, Marks.brought()));
   return busy(document.querySelector(".picks"), async () => {
-    const { lists, contests, timed } = await asked;
+    const { lists, contests, caveats, timed } = await asked;
     if (asked !== latestPicks) return latestPicks;
     for (const card of document.querySelectorAll("[data-list]")) {
-      const picks = lists[card.dataset.list];
-      card.querySelector("ol").replaceChildren(...picks.map((pick, at) => pickItem(pick, pickButtons(pick, card, at))));
-      card.querySelector(".empty").hidden = picks.length > 0;
+      showPickList(card, lists[card.dataset.list], (pick, at) => pickItem(pick, pickButtons(pick, card, at)));
     }
+    byId("none-left").hidden = lists.upsolve.picks.id.length > 0;
+    showNotes(byId("caveats"), caveats);
     showRunningPicks();
     byId("upsolve-from").textContent = contests
       ? t("Unsolved problems of contests that you entered or began.")

@@ -1,4 +1,4 @@
-"""What picks are drawn from."""
+"""The problems that picks are drawn from."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -18,8 +18,8 @@ _FEW_SOLVERS = 5
 
 
 @dataclass(frozen=True)
-class Stock:
-    """A fit's problems, with all that is the same for every list worked out once."""
+class Candidates:
+    """A fit's problems. Whatever is the same for every list of picks is worked out once and kept here."""
 
     data: Dataset
     posterior: Posterior
@@ -34,7 +34,11 @@ class Stock:
 
     @cached_property
     def rough(self) -> Bools:
-        """No label, few solvers, and a 95% interval wider than the standard deviation of all difficulties."""
+        """Whether each difficulty is a rough estimate.
+
+        It is if the problem has no label, few solvers, and a 95% interval wider than the standard deviation of all
+        difficulties.
+        """
         low, median, high = self.difficulty.T
         rated = median[~np.isnan(median)]
         wide = high - low > (rated.std() if len(rated) else 0)
@@ -54,7 +58,7 @@ class Stock:
 
     @cached_property
     def nameable(self) -> Bools:
-        """A problem that is withheld and has no title, such as a twin's second id, would mean nothing in a reason."""
+        """Whether a reason may name each problem. One that is withheld and has no title would mean nothing there."""
         return np.asarray(self.offered | (self.data.catalogue.title != ""))
 
     @cached_property
@@ -65,7 +69,7 @@ class Stock:
         return dict(second_ids)
 
     def chances(self, users: Ints, problems: Ints, minutes: float) -> Floats:
-        """As (user, problem)."""
+        """The chance of each user on each problem, with a row for each user."""
         if not len(problems):
             return np.empty((len(users), 0))
         chance = self.posterior.chance(np.repeat(users, len(problems)), np.tile(problems, len(users)), minutes)
