@@ -46,7 +46,8 @@ def test_a_profile_counts_the_solves_at_each_label(graded, irt_page):
 
 def test_atcoders_floor_applies_to_every_level_on_the_page(judge, tmp_path):
     solves, problems = judge
-    fit = ojskill.fit(solves, problems=problems.assign(label=problems.label - 2000, url=""), judge="atcoder")
+    links = "https://atcoder.jp/contests/abc900/tasks/" + problems.problem.astype(str)
+    fit = ojskill.fit(solves, problems=problems.assign(label=problems.label - 2000, url=links))
     raw = fit.users().tail(2)
     fit.report(tmp_path / "page.html", users=list(raw.user))
     data, name = data_of(tmp_path / "page.html"), raw.user.iloc[-1]

@@ -1,6 +1,7 @@
 """Fitting, and the questions that a fit answers."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Unpack
