@@ -1,7 +1,7 @@
 """The tables that pair users with problems: forecasts and picks."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -52,20 +52,15 @@ class Picks:
     @property
     def frame(self) -> pd.DataFrame:
         """A row for each member and problem."""
-        entries = [(own.members, pick) for own in self.lists for pick in own.picks]
-        sizes = np.array([len(members) for members, _ in entries], dtype=int)
-
-        def repeated(name: str, kind: type) -> Any:
-            return np.repeat(
-                np.array([kind(getattr(pick, name)) for _, pick in entries], object if kind is str else float), sizes
-            )
-
-        columns = {"user": np.array([name for members, _ in entries for name in members], dtype=object)}
-        columns |= {name: repeated(name, str) for name in ("problem", "title", "url")}
-        columns["difficulty"] = repeated("difficulty", float)
-        columns["chance"] = np.concatenate([[], *(pick.chances for _, pick in entries)])
-        columns |= {"reason": repeated("reason", str), "label": repeated("label", float)}
-        return rows(columns | {"minutes": np.concatenate([[], *(pick.minutes for _, pick in entries)])})
+        records = [
+            (member, pick.problem, pick.title, pick.url, pick.difficulty, chance, str(pick.reason), pick.label, minutes)
+            for own in self.lists
+            for pick in own.picks
+            for member, chance, minutes in zip(own.members, pick.chances, pick.minutes, strict=True)
+        ]
+        columns = ["user", "problem", "title", "url", "difficulty", "chance", "reason", "label", "minutes"]
+        numbers = dict.fromkeys(("difficulty", "chance", "label", "minutes"), float)  # also when there are no rows
+        return pd.DataFrame(records, columns=columns).astype(numbers)
 
     def standings(self) -> dict[str, str]:
         """A sentence on each member's skill."""
