@@ -124,7 +124,7 @@ class Readings(NamedTuple):
         return type(self)(self.user[kept], self.time[kept], self.log_factor[kept])
 
     def joined(self, more: "Readings") -> "Readings":
-        return Readings(*map(np.concatenate, zip(self, more, strict=True))) if len(self.user) else more
+        return Readings._make(np.concatenate(both) for both in zip(self, more, strict=True)) if len(self.user) else more
 
 
 def holds_at(cut: float, outcome: Ints, time: Floats) -> Bools:

@@ -11,7 +11,7 @@ from ojskill.assemble.log import Log, entries_of, join
 from ojskill.assemble.rounds import round_submissions
 from ojskill.assemble.spellings import lookalike_ids, prefix_shared_letters, retyped_handles, retyped_ids
 from ojskill.constants import ACCEPTED, STARTED, UNJUDGED
-from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Marks, Texts, holds_at
+from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Marks, Readings, Texts, holds_at
 from ojskill.errors import InputError
 from ojskill.records import Aliases, Problems, Solves
 from ojskill.wording import counted, message, plural, quoted, some, utc_day
@@ -72,6 +72,7 @@ def assemble(
         users=accounts.names[users],
         last_time=last_of_account[users],
         aliases=accounts.aliases(users),
+        readings=Readings(),
         marks=Marks.of(),
         round_submissions=round_submissions(solves, log, catalogue, user_of, problem_of, rows & submissions),
         **entries_of(log, user_of, problem_of, rows & submissions, int(users.sum())),
