@@ -14,6 +14,7 @@ NAMES = (
     "whole_judge",
     "tracker",
     "accuracy",
+    "ablation",
     "coverage",
     "scaling",
     "joint_svi",
