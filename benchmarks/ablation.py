@@ -11,7 +11,7 @@ Only the joint stage runs. `ablation:aoj-2017` runs one log.
 """
 
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -24,7 +24,8 @@ from threadpoolctl import threadpool_limits
 
 from ojskill.api.inputs import FitFiles
 from ojskill.data import Dataset
-from ojskill.model.joint import fitting, likelihood, model, neighbours, observations, priors, start
+from ojskill.errors import ConvergenceError
+from ojskill.model.joint import fitting, inference, likelihood, model, neighbours, observations, priors, start
 from ojskill.model.joint.layout import Layout, touch_matrix
 from ojskill.model.joint.likelihood import NAMES
 from ojskill.progress import silent
@@ -41,6 +42,7 @@ SIZES = {
 PARTS = tuple(SIZES)
 SAMPLES, HIDDEN_SHARE, SHOWN_LABELS, FEWEST_SOLVERS, DRAWS = 3, 0.2, 0.2, 5, 24
 CODEFORCES_STRIDE = 5  # one contest in so many is kept, so that a few hundred users give each problem solvers
+MOST_ROUNDS = 40  # a fit that has not converged by then is scored as it stands, and is counted
 ZERO = 1e-4  # the prior sd of a term that is taken out
 
 
@@ -51,7 +53,7 @@ def without_terms(*names):
         for terms in (model.USER_TERMS, model.PROBLEM_TERMS)
     )
     means, sds = np.array([(0, ZERO) if name in names else prior for name, prior in model.SHARED_TERMS.items()]).T
-    shared = priors.Given(priors.Belief.independent(means, sds**2))
+    shared = priors.FixedPrior(priors.MultivariateNormal.independent(means, sds**2))
     return [
         patch.multiple(model, USER_TERMS=users, PROBLEM_TERMS=problems),
         patch.multiple(fitting, SHARED_MEANS=means, SHARED_PRIOR=shared),
@@ -85,11 +87,11 @@ REMOVALS = {
     "appetite": ("", without_terms("appetite", "appetite_mean")),
     "taste and style": ("", without_terms("taste_1", "taste_2")),
     "the start of style": ("", [patch.object(start, "_styles", random_styles)]),
-    "neighbours, and all that uses them": ("loose", [*without_terms("distance", "roaming", "lure"), NO_SECLUSION]),
-    "roaming": ("loose", without_terms("roaming")),
-    "lure": ("loose", without_terms("lure")),
-    "folds": ("loose", [patch.object(neighbours, "find", without_folds)]),
-    "seclusion": ("loose", [NO_SECLUSION]),
+    "neighbours, and all that uses them": ("standalone", [*without_terms("distance", "roaming", "lure"), NO_SECLUSION]),
+    "roaming": ("standalone", without_terms("roaming")),
+    "lure": ("standalone", without_terms("lure")),
+    "folds": ("standalone", [patch.object(neighbours, "find", without_folds)]),
+    "seclusion": ("standalone", [NO_SECLUSION]),
     "ceiling": ("", [patch.object(priors, "CEILING", np.inf)]),
     "floor": (
         "",
@@ -100,7 +102,7 @@ REMOVALS = {
     "care and trap": ("failures", without_terms("care", "trap")),
     "lag": ("failures", without_terms("first_try_growth", "in_contest_growth")),
     "contest results": ("contests", without_kind(model.IN_CONTEST)),
-    "the split of a result's weight": ("contests", [patch.object(observations, "_shared_out", lambda *both: both)]),
+    "the split of a result's weight": ("contests", [patch.object(observations, "_split_weight", lambda *both: both)]),
 }
 
 
@@ -129,7 +131,7 @@ class Split:
 
     def __init__(self, data: Dataset, label: np.ndarray, rng: np.random.Generator):
         history, layout, size = data.history, Layout.of(data), len(data.catalogue)
-        visit = np.where(layout.loose, np.arange(size), size + layout.contest)
+        visit = np.where(layout.standalone, np.arange(size), size + layout.contest)
         self.hidden = (rng.random((len(history), visit.max() + 1)) < HIDDEN_SHARE)[:, visit]
         shown = np.where(rng.random(size) < SHOWN_LABELS, data.catalogue.label, np.nan)
         self.seen = Dataset(
@@ -142,39 +144,43 @@ class Split:
         self.cells = observations.only(cells, self.hidden[cells.user, cells.problem])
         self.has = {
             "": True,
-            "loose": layout.loose.mean() > 0.5,
-            "contests": layout.loose.mean() < 0.5,
+            "standalone": layout.standalone.mean() > 0.5,
+            "contests": layout.standalone.mean() < 0.5,
             "failures": observations.shows_failures(history),
         }
 
-    def score(self, patches) -> tuple[float, float]:
-        """The log loss and the Spearman."""
-        kept = SimpleNamespace()
+    def score(self, patches) -> tuple[float, float, bool]:
+        """Return the log loss, the Spearman, and whether the fit converged."""
+        kept = SimpleNamespace(converged=False)
 
         def observe(history, layout, near, logged_from):
-            kept.far = (layout.loose & (near.toarray() == 0))[self.cells.user, self.cells.problem]
+            kept.far = (layout.standalone & (near.toarray() == 0))[self.cells.user, self.cells.problem]
             observed = observations.observe(history, layout, near, logged_from)
             return [observations.only(kind, ~self.hidden[kind.user, kind.problem]) for kind in observed]
 
-        def no_widening(fitted):
+        def run(fitted, report, run=inference.Approximation.run):
             kept.fitted = fitted
-            return 1.0, 0.0
+            return run(fitted, report)
 
         with ExitStack() as stack:
-            stack.enter_context(patch.multiple(fitting, observe=observe, linear_response=no_widening))
+            stack.enter_context(patch.multiple(fitting, observe=observe, linear_response=lambda fitted: (1.0, 0.0)))
+            stack.enter_context(patch.object(inference.Approximation, "run", run))
+            stack.enter_context(patch.object(inference, "MOST_ROUNDS", MOST_ROUNDS))
+            stack.enter_context(suppress(ConvergenceError))
             stack.enter_context(patch.object(likelihood, "_FEW_EVALUATIONS", 0))
             for each in patches:
                 stack.enter_context(each)
             fitting.fit(self.seen)
+            kept.converged = True
         solved = np.mean([self.solve_probability(kept.fitted, kept.far, seed) for seed in range(DRAWS)], axis=0)
         loss = -np.log(np.where(self.cells.outcome == 1, solved, 1 - solved)).mean()
-        return loss, spearmanr(kept.fitted.difficulty.mean, self.label, nan_policy="omit").statistic
+        return loss, spearmanr(kept.fitted.difficulty.mean, self.label, nan_policy="omit").statistic, kept.converged
 
     def solve_probability(self, fitted, far, seed):
         """Of each hidden cell, at one draw from the posterior."""
         rng, terms = np.random.default_rng(seed), {}
-        for names, side, rows in zip(NAMES, fitted.sides, (self.cells.user, self.cells.problem, [0]), strict=True):
-            draw = side.mean + np.einsum("ikm,im->ik", side.factor, rng.standard_normal(side.mean.shape))
+        for names, facet, rows in zip(NAMES, fitted.facets, (self.cells.user, self.cells.problem, [0]), strict=True):
+            draw = facet.moved_by(rng.standard_normal(facet.mean.shape))
             terms |= {name: values[rows] for name, values in zip(names, draw.T, strict=True)}
         return model.solved(SimpleNamespace(**terms, far=far))
 
@@ -189,7 +195,13 @@ def run(data: Path, *parts: str):
                     with threadpool_limits(1):
                         scores[part].append(split.score(patches))
         full = np.array(scores.pop(""))
-        yield f"{name}, the whole model", "log loss {:.4f}, Spearman {:.3f}".format(*full.mean(axis=0))
+        yield (
+            f"{name}, the whole model",
+            "log loss {:.4f}, Spearman {:.3f}, {:.0%} converged".format(*full.mean(axis=0)),
+        )
         for part, found in scores.items():
-            loss, ranks = (f"{change.mean():+.1f} ± {sem(change):.1f}" for change in 1000 * (found - full).T)
-            yield f"{name}, without {part}", f"log loss {loss}, Spearman {ranks}"
+            loss, ranks = (f"{change.mean():+.1f} ± {sem(change):.1f}" for change in 1000 * (found - full).T[:2])
+            yield (
+                f"{name}, without {part}",
+                f"log loss {loss}, Spearman {ranks}, {sum(row[2] for row in found)} converged",
+            )

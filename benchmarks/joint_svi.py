@@ -1,10 +1,10 @@
 """The joint model's fit beside NumPyro's SVI, on the same density, observations and starting values, without labels.
 
-Two wall times are taken from each run, by the same rules for both sides:
+Two wall times are taken from each run, by the same rules for both facets:
 
 - Quality: from when the Spearman of difficulty with the labels stays within `MARGIN` of that of our finished fit.
 - Convergence: when the standardised difficulties have moved by under `STILL`, root mean square, since half that time.
-  Our own rule counts rounds, which SVI does not have. A side may go on past its own rule to meet this one.
+  Our own rule counts rounds, which SVI does not have. A facet may go on past its own rule to meet this one.
 
 NumPyro runs the very functions of `model.py` on JAX, in float32 as we do. It gets dense matrices where the observations
 fill enough of one, a mean-field guide, steps fused by `lax.scan`, means averaged over those steps, and the best of
@@ -36,7 +36,7 @@ from ojskill.api.inputs import FitFiles
 from ojskill.data import Dataset
 from ojskill.model import normal
 from ojskill.model.joint import model, neighbours, start
-from ojskill.model.joint.fitting import starting_sides
+from ojskill.model.joint.fitting import starting_facets
 from ojskill.model.joint.inference import DIFFICULTY, SKILL, Approximation
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood
@@ -58,7 +58,7 @@ class Task(NamedTuple):
     observed: list[model.Observations]
     users: np.ndarray  # starting values, as (block, term)
     problems: np.ndarray
-    sides: list  # as our fit starts them
+    facets: list  # as our fit starts them
     label: np.ndarray  # NaN where a problem is not scored
 
     @classmethod
@@ -68,8 +68,8 @@ class Task(NamedTuple):
         rough = start.rough_difficulty(history, layout)
         observed = observe(history, layout, near, catalogue.logged_from)
         label = np.where(history.solver_counts(len(catalogue)) >= 5, catalogue.label, np.nan)
-        sides = starting_sides(history, rough, model.prior_difficulty(observed[0], layout.loose))
-        return cls(observed, sides[USERS].mean, sides[PROBLEMS].mean, sides, label)
+        facets = starting_facets(history, rough, model.prior_difficulty(observed[0], layout.standalone))
+        return cls(observed, facets[USERS].mean, facets[PROBLEMS].mean, facets, label)
 
     def quality(self, difficulty: np.ndarray) -> float:
         scored = ~np.isnan(self.label)
@@ -78,15 +78,15 @@ class Task(NamedTuple):
 
 def our_fit(task: Task, seed: int) -> Approximation:
     rng, size = np.random.default_rng(seed), len(task.problems)
-    no_readings = normal.Normal(np.zeros(size), np.full(size, np.inf))
-    return Approximation(Likelihood.of(task.observed, rng), deepcopy(task.sides), rng, no_readings)
+    no_labels = normal.Normal(np.zeros(size), np.full(size, np.inf))
+    return Approximation(Likelihood.of(task.observed, rng), deepcopy(task.facets), rng, no_labels)
 
 
 def our_steps(fit: Approximation) -> Steps:
     """The rounds of `Approximation.run`, without its rule for stopping."""
     for done in count():
-        fit.reshape(done)
-        fit.climb()
+        fit.update_covariances(done)
+        fit.update_means()
         yield fit.difficulty.mean
 
 
@@ -153,7 +153,7 @@ def peer_model(task: Task):
         numpyro.factor("shared_prior", Normal(SHARED_MEANS, SHARED_SDS).log_prob(shared).sum())
         centre = jnp.zeros_like(user_sd).at[SKILL].set(mean_skill)
         users = numpyro.sample("users", Normal(centre, user_sd).expand(task.users.T.shape).to_event(2))
-        problems = numpyro.sample("problems", Normal(task.sides[PROBLEMS].prior.centre.T, problem_sd).to_event(2))
+        problems = numpyro.sample("problems", Normal(task.facets[PROBLEMS].prior.centre.T, problem_sd).to_event(2))
         numpyro.factor("log", log_likelihood(users, problems, shared))
 
     def guide():
@@ -226,7 +226,7 @@ def follow(task: Task, steps: Steps, target: float, cap: float) -> Result:
         times.append(now := times[-1] + time.perf_counter() - began)
         path.append(zscore(difficulty))
         arrived = (arrived or now) if task.quality(difficulty) >= target else None
-        halfway = path[np.searchsorted(times, now / 2, side="right") - 1]
+        halfway = path[np.searchsorted(times, now / 2, facet="right") - 1]
         if not converged and np.sqrt(np.mean((path[-1] - halfway) ** 2)) < STILL:
             converged = now
         if (arrived and converged) or now >= cap:
@@ -268,7 +268,7 @@ def compare(name: str, data: Dataset):
     agreement = np.median([spearmanr(ours.difficulty, theirs.difficulty).statistic for ours, theirs in pairs])
     yield f"{name}, Spearman between the two fits", f"{agreement:.3f}"
     for goal in ("quality", "convergence"):
-        ours, theirs = ([getattr(result, f"to_{goal}") for result in side] for side in zip(*pairs, strict=True))
+        ours, theirs = ([getattr(result, f"to_{goal}") for result in facet] for facet in zip(*pairs, strict=True))
         ratios = [Bounds(b.low / a.high, b.high / a.low) for a, b in zip(ours, theirs, strict=True)]
         yield (
             f"{name}, to {goal}, medians of {SEEDS} seeds",

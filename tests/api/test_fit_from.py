@@ -61,7 +61,7 @@ def test_one_more_day_moves_only_problems_with_new_evidence(judge, fit):
     moves = levels(later).difficulty - levels(fit).difficulty
     assert -width(levels(fit))[solved] / 2 < moves[solved] < 0  # a weak user's solve of a hard problem is news
     assert (moves.abs() < width(levels(fit)) / 4).drop(solved).all()
-    # The rest of its contest now counts for the user, and so may a loose problem that has it as a neighbour.
+    # The rest of its contest now counts for the user, and so may a standalone problem that has it as a neighbour.
     assert set(contest[moves != 0]) <= {contest[solved], ""}
     assert (moves[contest == ""] == 0).mean() > 0.7
     before, after = (one.users().set_index("user").skill for one in (fit, later))

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from ojskill.data import Catalogue, Dataset
 from ojskill.model.uptake import Signal, Uptake, model
-from ojskill.model.uptake.signals import Trail, links
+from ojskill.model.uptake.signals import UserHistory, links
 from ojskill.model.uptake.traits import successors
 from tests.recommend.world import catalogue_of, history_of
 
@@ -111,11 +111,11 @@ def test_a_large_log_is_sampled(schools, monkeypatch):
 
 def test_each_link_reads_the_same_by_row_and_by_column(schools):
     data, uptake = schools
-    trail = Trail.of(data.history, 0)
+    submissions = UserHistory.of(data.history, 0)
     for link in links(uptake.traits).values():
-        by_column = [trail.weight @ link.towards(trail.solved, problem) for problem in range(PROBLEMS)]
+        by_column = [submissions.weight @ link.towards(submissions.solved, problem) for problem in range(PROBLEMS)]
         assert np.any(by_column)
-        np.testing.assert_allclose(link.spread(trail.solved, trail.weight), by_column, atol=1e-12)
+        np.testing.assert_allclose(link.spread(submissions.solved, submissions.weight), by_column, atol=1e-12)
 
 
 def test_the_named_solve_is_the_one_whose_loss_costs_most(schools):

@@ -73,7 +73,7 @@ def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted
         posterior.bank,
         layout=layout,
         problems=problems,
-        ties=posterior.bank.ties.astype(np.float16).astype(np.float32),
+        correlation_root=posterior.bank.correlation_root.astype(np.float16).astype(np.float32),
         seen_until=max(seen_until, posterior.bank.seen_until),
     )
     undated = replace(fitted.data, catalogue=replace(catalogue, released=np.full(len(catalogue), np.nan)))

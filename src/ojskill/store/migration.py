@@ -16,7 +16,7 @@ from ojskill.model.composed.fitting import with_tracker
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.groups import Groups, Stored, group, plain
 from ojskill.model.joint import labels, storage
-from ojskill.model.joint.bank import Bank
+from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.layout import Layout
 from ojskill.model.normal import Normal
@@ -77,7 +77,7 @@ def _marginals(stored: Stored, side: str, widening: float) -> tuple[Floats, Floa
     return blocks["mean"].astype(float), variance
 
 
-def _bank(stored: Stored, data: Dataset) -> Bank:
+def _bank(stored: Stored, data: Dataset) -> Calibration:
     users, (first_try, in_contest, shown) = stored["user_population"], stored["equations"]["coefficients"]
     tastes = np.argsort(-users["scale"][4:])[:2]
     of_user, of_problem = [0, 1, 2, 3, *(4 + tastes)], [0, 1, 2, *(3 + tastes)]

@@ -48,7 +48,7 @@ def observed_in(data):
     return observe(data.history, layout, near, data.catalogue.logged_from), near.toarray()
 
 
-def named(sides):
-    """Each side's (block, term) array as the terms that `model.log_density` takes."""
-    terms = {name: sides[side][:, at] for side in range(SHARED) for at, name in enumerate(NAMES[side])}
-    return terms | {name: sides[SHARED][0, at] for at, name in enumerate(NAMES[SHARED])}
+def named(facets):
+    """Each facet's (block, term) array as the terms that `model.log_density` takes."""
+    terms = {name: facets[facet][:, at] for facet in range(SHARED) for at, name in enumerate(NAMES[facet])}
+    return terms | {name: facets[SHARED][0, at] for at, name in enumerate(NAMES[SHARED])}

@@ -28,7 +28,7 @@ def fit(data):
     return fit_posterior(data, model="joint")
 
 
-def hamiltonian_draws(data, sides, count, rng):
+def hamiltonian_draws(data, facets, count, rng):
     """Of the difficulties, with every term free and the populations as fitted.
 
     The oracle's gradient and the fitted blocks only propose. `model.log_density` accepts, so the chain is exact for it.
@@ -36,7 +36,7 @@ def hamiltonian_draws(data, sides, count, rng):
     observed, near = observed_in(data)
     rows, unlabelled = oracle.columns(oracle.observations(data, near)), np.full(len(data.catalogue), np.nan)
     of_likelihood = autograd.grad(lambda terms: oracle.log_likelihood(rows, terms))
-    priors, edges = [side.belief for side in sides], np.cumsum([side.mean.size for side in sides])
+    priors, edges = [facet.current_prior for facet in facets], np.cumsum([facet.mean.size for facet in facets])
 
     sds = dict(
         zip(NAMES[USERS] + NAMES[PROBLEMS], np.append(*(np.diag(p.precision) for p in priors[:2])) ** -0.5, strict=True)
@@ -44,8 +44,10 @@ def hamiltonian_draws(data, sides, count, rng):
     means = {"skill": priors[USERS].mean[inference.SKILL], "difficulty": priors[PROBLEMS].mean[:, inference.DIFFICULTY]}
 
     def placed(z):
-        parts = zip(sides, np.split(z, edges[:-1]), strict=True)
-        return [side.mean + np.einsum("ikm,im->ik", side.factor, part.reshape(side.mean.shape)) for side, part in parts]
+        parts = zip(facets, np.split(z, edges[:-1]), strict=True)
+        return [
+            facet.mean + np.einsum("ikm,im->ik", facet.factor, part.reshape(facet.mean.shape)) for facet, part in parts
+        ]
 
     def density(z):
         return model.log_density(observed, named(placed(z)), sds, means, unlabelled, 1.0)
@@ -53,9 +55,9 @@ def hamiltonian_draws(data, sides, count, rng):
     def force(z):
         values, parts = placed(z), []
         slopes = of_likelihood(named(values))
-        for names, side, value, prior in zip(NAMES, sides, values, priors, strict=True):
+        for names, facet, value, prior in zip(NAMES, facets, values, priors, strict=True):
             slope = np.column_stack([slopes[name] for name in names]) + (prior.mean - value) @ prior.precision
-            parts.append(np.einsum("ikm,ik->im", side.factor, slope))
+            parts.append(np.einsum("ikm,ik->im", facet.factor, slope))
         return np.concatenate(parts, axis=None)
 
     z, draws, accepted = rng.normal(size=edges[-1]), [], 0
@@ -77,7 +79,7 @@ def test_difficulties_and_their_intervals_match_exact_mcmc(monkeypatch):
     data, fits = simulate(users=60, problems=36, seed=1, settings={"label_share": 0, "open_share": 0.7}).data, []
     monkeypatch.setattr(fitting, "linear_response", lambda fitted: fits.append(fitted) or linear_response(fitted))
     posterior = fit(data)
-    draws = hamiltonian_draws(data, fits[0].sides, 900, np.random.default_rng(0))
+    draws = hamiltonian_draws(data, fits[0].facets, 900, np.random.default_rng(0))
     # Without labels, points are measured from the mean difficulty.
     exact = 1500 + 400 / np.log(10) * (draws - draws.mean(axis=1, keepdims=True))
     found, sd = posterior.difficulty(INTERVAL), exact.std(axis=0)
@@ -133,21 +135,21 @@ def test_two_equal_classes_that_share_no_problem_land_on_one_scale_with_wider_in
     assert spearmanr(skills[:, 1], np.tile(skill, 2)).statistic > by_count - 0.05
     # A class's level rests on 30 skills and 25 difficulties of sd 1.5. Against the mean of both, that leaves a variance
     # of 1.5^2 / 55 / 2.
-    monkeypatch.setattr(fitting, "_doubt_between_groups", lambda history, problems, sds: np.zeros(problems))
+    monkeypatch.setattr(fitting, "_variance_between_groups", lambda history, problems, sds: np.zeros(problems))
     added = posterior.bank.difficulty.variance - fit(data).bank.difficulty.variance
     assert np.median(added) == pytest.approx(1.5**2 / 55 / 2, rel=0.5)
 
 
-def test_the_doubt_between_two_groups_is_that_of_a_shift_against_both_populations():
+def test_the_variance_between_two_groups_is_that_of_a_shift_against_both_populations():
     solved, sds = np.zeros((10, 8), dtype=bool), {"skill": 2.0, "difficulty": 1.0}
     solved[:8, :2] = solved[8:, 2:7] = True
     precision = np.array([8 / 4 + 2, 2 / 4 + 5])
     shifts = np.random.default_rng(0).normal(size=(100_000, 2)) / np.sqrt(precision)
     expected = np.var(shifts - np.average(shifts, 1, precision)[:, None], axis=0)
-    doubt = fitting._doubt_between_groups(bare(solved).history, 8, sds)
-    assert doubt == pytest.approx(np.repeat([*expected, 0], [2, 5, 1]), rel=0.02)
+    variance = fitting._variance_between_groups(bare(solved).history, 8, sds)
+    assert variance == pytest.approx(np.repeat([*expected, 0], [2, 5, 1]), rel=0.02)
     solved[0, 2] = True
-    assert fitting._doubt_between_groups(bare(solved).history, 8, sds) == pytest.approx(0)
+    assert fitting._variance_between_groups(bare(solved).history, 8, sds) == pytest.approx(0)
 
 
 def test_problems_with_the_same_outcomes_get_the_same_estimate():

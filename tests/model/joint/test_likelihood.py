@@ -8,9 +8,9 @@ from scipy.stats import multivariate_normal, norm, sem
 
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import likelihood, model
-from ojskill.model.joint.inference import Approximation, Side
+from ojskill.model.joint.inference import Approximation, Facet
 from ojskill.model.joint.likelihood import DRAWS, NAMES, PROBLEMS, SHARED, USERS, Likelihood, standard_draws
-from ojskill.model.joint.priors import SHARED_MEANS, SHARED_PRIOR, Belief, Given, Learned
+from ojskill.model.joint.priors import SHARED_MEANS, SHARED_PRIOR, FixedPrior, LearnedPrior, MultivariateNormal
 from ojskill.model.normal import Normal
 from tests.model.joint import oracle
 from tests.model.joint.judges import bare, named, observed_in, solve_table
@@ -49,21 +49,21 @@ def point(seed):
     ]
 
 
-def certain(sides):
+def certain(facets):
     """Draws that all lie at this point."""
-    return [np.repeat(side[..., None], count, 2) for side, count in zip(sides, (DRAWS, DRAWS, 1), strict=True)]
+    return [np.repeat(facet[..., None], count, 2) for facet, count in zip(facets, (DRAWS, DRAWS, 1), strict=True)]
 
 
-def density(observed, sides, sds=GUESSES, mean_skill=0.0):
+def density(observed, facets, sds=GUESSES, mean_skill=0.0):
     return model.log_density(
-        observed, named(sides), sds, {"skill": mean_skill, "difficulty": PRIOR_DIFFICULTY}, READINGS, NOISE
+        observed, named(facets), sds, {"skill": mean_skill, "difficulty": PRIOR_DIFFICULTY}, READINGS, NOISE
     )
 
 
-def slopes_of(function, sides):
+def slopes_of(function, facets):
     return [
-        oracle.gradient(lambda side, at=at: function([*sides[:at], side, *sides[at + 1 :]]), sides[at])
-        for at in range(len(sides))
+        oracle.gradient(lambda facet, at=at: function([*facets[:at], facet, *facets[at + 1 :]]), facets[at])
+        for at in range(len(facets))
     ]
 
 
@@ -88,8 +88,8 @@ def test_the_log_density_is_the_oracles_up_to_a_constant(data, failures):
 
 @pytest.mark.parametrize("batch", [100_000, 300])
 def test_the_gradient_matches_finite_differences(weighted, batch, monkeypatch):
-    def log_likelihood(sides):
-        return density(weighted, sides) - density([], sides)
+    def log_likelihood(facets):
+        return density(weighted, facets) - density([], facets)
 
     monkeypatch.setattr(likelihood, "_BATCH", batch)
     value, slopes = Likelihood.of(weighted, np.random.default_rng(0)).gradient(certain(point(0)))
@@ -99,35 +99,35 @@ def test_the_gradient_matches_finite_differences(weighted, batch, monkeypatch):
 
 
 def test_the_information_is_the_variance_of_the_score(weighted, failures):
-    sides, nudge = point(1), 1e-5
-    terms, expected = named(sides), [np.zeros((*side.shape, side.shape[1])) for side in sides]
+    facets, nudge = point(1), 1e-5
+    terms, expected = named(facets), [np.zeros((*facet.shape, facet.shape[1])) for facet in facets]
     for name, kind in zip(("cell", "first_try", "in_contest"), weighted, strict=False):
 
         def chances(terms, name=name, kind=kind):
             covariate = next(iter(kind.covariates.values())).astype(float)
             return np.array(oracle.probabilities(name, terms, kind.user, kind.problem, covariate, failures=failures))
 
-        for side, block in enumerate((kind.user, kind.problem, 0 * kind.user)):
-            scores = [np.log(chances(terms | {term: terms[term] + nudge}) / chances(terms)) for term in NAMES[side]]
+        for facet, block in enumerate((kind.user, kind.problem, 0 * kind.user)):
+            scores = [np.log(chances(terms | {term: terms[term] + nudge}) / chances(terms)) for term in NAMES[facet]]
             variances = np.einsum("aon,bon,on,n->nab", scores, scores, chances(terms), kind.weight) / nudge**2
-            np.add.at(expected[side], block, variances)
-    for found, variance in zip(Likelihood.of(weighted, None).information(certain(sides)), expected, strict=True):
+            np.add.at(expected[facet], block, variances)
+    for found, variance in zip(Likelihood.of(weighted, None).information(certain(facets)), expected, strict=True):
         assert found == pytest.approx(variance, rel=1e-3, abs=1e-3)
 
 
 def approximation(observed, sd):
     rng, centre = np.random.default_rng(0), np.outer(PRIOR_DIFFICULTY, np.array(NAMES[PROBLEMS]) == "difficulty")
-    priors = Learned(model.USER_TERMS), Learned(model.PROBLEM_TERMS, centre), SHARED_PRIOR
-    sides = list(map(Side, point(2), priors))
-    for side, width in zip(sides, (sd, sd, 1e-5), strict=True):
-        shape = side.factor.shape
-        side.factor = width * (np.eye(shape[1]) + np.tril(rng.normal(0, 0.3, shape), -1))
-    readings = Normal(np.nan_to_num(READINGS), np.where(np.isnan(READINGS), np.inf, NOISE**2))
-    return Approximation(Likelihood.of(observed, rng), sides, rng, readings)
+    priors = LearnedPrior(model.USER_TERMS), LearnedPrior(model.PROBLEM_TERMS, centre), SHARED_PRIOR
+    facets = list(map(Facet, point(2), priors))
+    for facet, width in zip(facets, (sd, sd, 1e-5), strict=True):
+        shape = facet.factor.shape
+        facet.factor = width * (np.eye(shape[1]) + np.tril(rng.normal(0, 0.3, shape), -1))
+    label_logits = Normal(np.nan_to_num(READINGS), np.where(np.isnan(READINGS), np.inf, NOISE**2))
+    return Approximation(Likelihood.of(observed, rng), facets, rng, label_logits)
 
 
 def population_and_entropy(fitted):
-    users, problems = (side.belief for side in fitted.sides[:SHARED])
+    users, problems = (facet.current_prior for facet in fitted.facets[:SHARED])
     sds = dict(
         zip(
             NAMES[USERS] + NAMES[PROBLEMS],
@@ -135,7 +135,7 @@ def population_and_entropy(fitted):
             strict=True,
         )
     )
-    entropy = sum(np.linalg.slogdet(side.factor)[1].sum() for side in fitted.sides)
+    entropy = sum(np.linalg.slogdet(facet.factor)[1].sum() for facet in fitted.facets)
     return (sds, users.mean[NAMES[USERS].index("skill")]), entropy
 
 
@@ -144,7 +144,7 @@ def test_with_narrow_blocks_the_objective_is_the_log_density_plus_the_entropy(we
     population, entropy = population_and_entropy(fitted)
     value, slopes = fitted.objective()(point(2))
     assert value - entropy == pytest.approx(density(weighted, point(2), *population), abs=0.01)
-    expected = slopes_of(lambda sides: density(weighted, sides, *population), point(2))
+    expected = slopes_of(lambda facets: density(weighted, facets, *population), point(2))
     for found, slope in zip(slopes, expected, strict=True):
         assert found == pytest.approx(slope, rel=1e-3, abs=1e-3)
 
@@ -153,28 +153,28 @@ def test_with_wide_blocks_the_objective_is_the_expected_log_density_plus_the_ent
     fitted, rng, values = approximation(weighted, 0.3), np.random.default_rng(1), []
     population, entropy = population_and_entropy(fitted)
     for _ in range(400):
-        steps = [np.einsum("ikm,im->ik", side.factor, rng.normal(size=side.mean.shape)) for side in fitted.sides]
+        steps = [np.einsum("ikm,im->ik", facet.factor, rng.normal(size=facet.mean.shape)) for facet in fitted.facets]
         mirrored = [[mean + sign * step for mean, step in zip(point(2), steps, strict=True)] for sign in (1, -1)]
-        values.append(np.mean([density(weighted, sides, *population) for sides in mirrored]))
-    cost_of_doubt = density(weighted, point(2), *population) - np.mean(values)
+        values.append(np.mean([density(weighted, facets, *population) for facets in mirrored]))
+    cost_of_variance = density(weighted, point(2), *population) - np.mean(values)
     # The objective rests on a few fixed draws, so it is right on average over their seed.
-    seeded = (Approximation(Likelihood.of(weighted, rng), fitted.sides, rng, fitted.readings) for _ in range(30))
+    seeded = (Approximation(Likelihood.of(weighted, rng), fitted.facets, rng, fitted.label_logits) for _ in range(30))
     objectives = [other.objective()(point(2))[0] - entropy for other in seeded]
     error = np.hypot(sem(values), sem(objectives))
-    assert error < 0.025 * cost_of_doubt, "too noisy to expose a bias"
+    assert error < 0.025 * cost_of_variance, "too noisy to expose a bias"
     assert np.mean(objectives) == pytest.approx(np.mean(values), abs=4 * error)
 
 
-def test_a_given_prior_with_ties_between_its_terms_is_a_multivariate_normal():
+def test_a_given_prior_with_correlations_between_its_terms_is_a_multivariate_normal():
     rng = np.random.default_rng(0)
     roots, centre, mean = rng.normal(size=(2, 3, 3)), *rng.normal(size=(2, 2, 3))
     covariance = roots @ roots.mT + np.eye(3)
-    side = Side(mean, Given(Belief(centre, np.linalg.inv(covariance))))
-    draws = mean + np.einsum("ikm,nim->nik", side.factor, rng.normal(size=(200_000, 2, 3)))
+    facet = Facet(mean, FixedPrior(MultivariateNormal(centre, np.linalg.inv(covariance))))
+    draws = mean + np.einsum("ikm,nim->nik", facet.factor, rng.normal(size=(200_000, 2, 3)))
     sampled = sum(multivariate_normal(centre[at], covariance[at]).logpdf(draws[:, at]) for at in range(2))
-    value, slope = side.expected_log_prior()(mean)
+    value, slope = facet.expected_log_prior()(mean)
     assert value - 3 * np.log(2 * np.pi) == pytest.approx(sampled.mean(), abs=4 * sem(sampled))
-    assert slope == pytest.approx(oracle.gradient(lambda x: side.expected_log_prior()(x)[0], mean), abs=1e-6)
+    assert slope == pytest.approx(oracle.gradient(lambda x: facet.expected_log_prior()(x)[0], mean), abs=1e-6)
 
 
 def test_the_learned_population_is_the_peak_of_the_log_density():
@@ -192,10 +192,10 @@ def test_the_learned_population_is_the_peak_of_the_log_density():
 @settings(max_examples=15)
 @given(skill=st.floats(-200, 200), activity=st.floats(-200, 200))
 def test_extreme_terms_give_finite_gradients_and_information(weighted, skill, activity):
-    sides, found = point(0), Likelihood.of(weighted, None)
-    sides[USERS][0, [NAMES[USERS].index("skill"), NAMES[USERS].index("activity")]] = skill, activity
-    value, slopes = found.gradient(certain(sides))
-    assert all(np.isfinite(part).all() for part in (value, *slopes, *found.information(certain(sides))))
+    facets, found = point(0), Likelihood.of(weighted, None)
+    facets[USERS][0, [NAMES[USERS].index("skill"), NAMES[USERS].index("activity")]] = skill, activity
+    value, slopes = found.gradient(certain(facets))
+    assert all(np.isfinite(part).all() for part in (value, *slopes, *found.information(certain(facets))))
 
 
 def test_the_fixed_draws_have_a_standard_normals_first_three_moments():

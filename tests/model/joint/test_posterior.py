@@ -33,10 +33,10 @@ def posterior(judge):
 
 
 def gaps(posterior, user):
-    """Skill - difficulty, as (problem, node), over the doubt in both."""
+    """Skill - difficulty, as (problem, node), over the variance in both."""
     difficulty, variance = posterior.bank.difficulty
-    doubt = posterior.ratings.variance[user] + posterior.bank.shared_doubt + variance
-    return (posterior.ratings.mean[user] - difficulty)[:, None] + np.sqrt(doubt)[:, None] * NODES
+    variance = posterior.ratings.variance[user] + posterior.bank.shift_variance + variance
+    return (posterior.ratings.mean[user] - difficulty)[:, None] + np.sqrt(variance)[:, None] * NODES
 
 
 def test_the_fit_reports_an_objective_that_it_raised(posterior):
@@ -98,7 +98,7 @@ def test_mean_try_rates_follow_the_truth_and_skill_does_not_reward_them(judge, p
 
 
 @pytest.mark.parametrize("minutes", [30, 120])
-def test_chance_is_the_mean_over_the_doubt_in_skill_and_difficulty(posterior, minutes):
+def test_chance_is_the_mean_over_the_variance_in_skill_and_difficulty(posterior, minutes):
     c, gap = posterior.tracker.coefficients, gaps(posterior, 4)
     at_par = 0.5 * (1 + ((c.coding_minutes + c.thinking_minutes) / 120) ** c.time_slope)
     median = (c.coding_minutes + c.thinking_minutes * np.exp(-c.speed_slope * gap)) * np.exp(
@@ -113,7 +113,7 @@ def test_chance_is_the_mean_over_the_doubt_in_skill_and_difficulty(posterior, mi
 def test_chance_is_one_half_at_a_users_skill(posterior):
     skill = posterior.skill(INTERVAL)[:3, 1]
     assert np.diag(posterior.chance_curve(np.arange(3), skill)) == pytest.approx(0.5, abs=0.02)
-    # The curve is not symmetric, so the half is exact only without doubt in the skill.
+    # The curve is not symmetric, so the half is exact only without variance in the skill.
     assert [posterior.chance_above(level, np.zeros(1))[0] for level in skill] == pytest.approx([0.5] * 3, abs=1e-6)
 
 

@@ -9,7 +9,7 @@ from ojskill.data import Dataset, Ints
 from ojskill.errors import InputError
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.joint import anchored, fitting
-from ojskill.model.joint.bank import Bank
+from ojskill.model.joint.calibration import Calibration
 from ojskill.model.normal import Normal
 from ojskill.model.tracker import Tracker
 from ojskill.model.tracker import fitting as tracking
@@ -24,16 +24,16 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPo
         raise InputError("Nobody solved anything unaided in these data, so there is nothing to fit.")
     found = fitting.fit(unaided, seed=seed, progress=progress)
     progress(_RATING, None)
-    posterior = with_tracker(found.bank, data, found.users, found.skill)
+    posterior = with_tracker(found.calibration, data, found.users, found.skill)
     notes = (*found.notes, *_vagueness(posterior), found.convergence.in_words())
     return replace(posterior, shared=found.shared, convergence=found.convergence, notes=notes)
 
 
-def with_tracker(bank: Bank, data: Dataset, known: Ints, skill: Normal) -> JointPosterior:
+def with_tracker(bank: Calibration, data: Dataset, known: Ints, skill: Normal) -> JointPosterior:
     """Fit a tracker to the data, given the joint model's `skill` of the `known` users, and rate all users by it."""
     catalogue, history = data.catalogue, data.history
     tracker = Tracker.with_defaults(bank.difficulty, bank.layout.contests, bank.mean_skill, bank.sds["skill"])
-    tracker, ratings = tracking.fit(tracker, history, known, skill, bank.readings(catalogue.label), catalogue.tags)
+    tracker, ratings = tracking.fit(tracker, history, known, skill, bank.label_logits(catalogue.label), catalogue.tags)
     return JointPosterior(bank, tracker, history, ratings)
 
 
@@ -45,7 +45,7 @@ def refit(
     bank, convergence = anchored.fit(unaided, earlier.bank, earlier.history.unaided(), positions, seed, progress)
     progress(_RATING, None)
     tracker = earlier.tracker.extended(positions, bank.difficulty, bank.layout.contests)
-    tracker, ratings = tracking.carry_on(tracker, data.history, bank.readings(data.catalogue.label))
+    tracker, ratings = tracking.carry_on(tracker, data.history, bank.label_logits(data.catalogue.label))
     return JointPosterior(bank, tracker, data.history, ratings, earlier.shared, convergence)
 
 

@@ -13,7 +13,7 @@ from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Marks
 from ojskill.model.diagnostics import summarise
 from ojskill.model.groups import Groups, group, plain
 from ojskill.model.joint import try_rates
-from ojskill.model.joint.bank import Bank
+from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.layout import counted_cells
 from ojskill.model.joint.scale import Scale
@@ -30,7 +30,7 @@ _PAIRS_AT_ONCE = 20_000
 
 @dataclass(frozen=True)
 class JointPosterior:
-    bank: Bank
+    bank: Calibration
     tracker: Tracker
     history: History = field(default_factory=History.empty)  # that its users were rated on
     ratings: Ratings = Ratings(*np.zeros((len(Ratings._fields), 0)))  # noqa: RUF009
@@ -62,7 +62,7 @@ class JointPosterior:
         logits = self.bank.scale.to_logits(np.append(skill, skill + steps))
         return self._usual_chance(Normal(logits[0] - logits[1:], np.zeros(len(steps))))
 
-    def with_bank(self, bank: Bank, positions: Ints) -> Self:
+    def with_bank(self, bank: Calibration, positions: Ints) -> Self:
         """For a bank that holds this one's problems at `positions`, and without users."""
         tracker = self.tracker.extended(positions, bank.difficulty, bank.layout.contests)
         return type(self)(bank, tracker, shared=self.shared)
@@ -72,7 +72,7 @@ class JointPosterior:
 
     def against_problems(self, skill: Normal) -> Normal:
         """The tracker takes difficulties as known. This adds the doubt that all skills share about where those lie."""
-        return Normal(skill.mean, skill.variance + self.bank.shared_doubt)
+        return Normal(skill.mean, skill.variance + self.bank.shift_variance)
 
     @cached_property
     def _skill(self) -> Normal:

@@ -126,7 +126,7 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
 
 
 def _with_marks(history: History, started: Floats, stopped: Floats) -> History:
-    """Given when each entry's attempt began, and when it was stopped unsolved. Whoever then solved it had help."""
+    """Add the marks, given when each attempt began and when it was stopped unsolved. A later solve had help."""
     user, problem = np.tile(history.user, 2), np.tile(history.problem, 2)
     kind = np.append(np.full(len(started), STARTED), np.where(history.solved, HELPED, GAVE_UP))
     marks = Marks.of(user, problem, kind, np.append(started, stopped))
@@ -135,7 +135,7 @@ def _with_marks(history: History, started: Floats, stopped: Floats) -> History:
 
 
 def _grown(growth: Floats, day: Floats) -> Floats:
-    """The skill on a day, less the skill halfway through."""
+    """Give the skill on a day, less the skill halfway through."""
     return np.asarray(growth * (day / _DAYS - 0.5))
 
 
@@ -163,13 +163,14 @@ class _Judge:
     def behave(
         self, users: Mapping[str, Floats], growth: Floats, offset: Floats, habit: Texts
     ) -> tuple[NDArray[Any], ...]:
-        """What some users do: their counts of entries and their try rates, then the columns of those entries."""
+        """Simulate some users. Return their counts of entries and their try rates, then the columns of those entries."""
         rng, shape, difficulty = self.rng, offset.shape, self.problems["difficulty"]
         strict = rng.random((len(growth), 1)) < self.values["strict_share"]
         way = np.argsort(np.argsort(difficulty)) / rng.uniform(1, len(difficulty), strict.shape)
-        visit, loose = rng.random((len(growth), self.contest.max() + 2))[:, self.contest], self.contest == NO_CONTEST
-        opened = (visit < self.values["open_share"]) | loose
-        live = (visit < self.values["open_share"] * self.values["live_share"]) & ~loose & ~strict
+        visit = rng.random((len(growth), self.contest.max() + 2))[:, self.contest]
+        standalone = self.contest == NO_CONTEST
+        opened = (visit < self.values["open_share"]) | standalone
+        live = (visit < self.values["open_share"] * self.values["live_share"]) & ~standalone & ~strict
         # The first practice is a day after the release, and at least a day remains.
         day = self.day + 1 + np.where(strict, way.clip(max=1), rng.random(shape)) * (_DAYS - 2 - self.day)
 
@@ -209,7 +210,7 @@ class _Judge:
         return touched.sum(axis=1), try_rate, problem.astype(np.int32), solved[cells], *timed
 
     def _in_contests(self, needed: Floats, gap: Floats) -> Floats:
-        """The minute of each solve, or infinity. An entrant takes the problems in turn, from their own easiest up."""
+        """Give the minute of each solve, or infinity. An entrant takes the problems in turn, from their easiest up."""
         held, elapsed = self.contest != NO_CONTEST, np.full(needed.shape, np.inf)
         needed, gap = (cells[:, held].reshape(len(cells), -1, _CONTEST_SIZE) for cells in (needed, gap))
         turn = np.argsort(-gap)
@@ -220,7 +221,7 @@ class _Judge:
         return elapsed
 
     def _timed(self, entries: _Entries, at_first_try: Bools) -> tuple[Ints, Floats, Floats, Floats, Floats]:
-        """First tries, first times, solve times, and when attempts began and were stopped unsolved.
+        """Return the first tries, first times and solve times, and when attempts began and were stopped unsolved.
 
         In a sitting, each solve follows the one before.
         """
@@ -241,7 +242,7 @@ class _Judge:
 
 
 def _running(seconds: Floats, order: Floats, *groups: NDArray[Any]) -> Floats:
-    """The running total within each group, taken in increasing `order`."""
+    """Give the running total within each group, taken in increasing `order`."""
     ranked = np.argsort(order, kind="stable")
     totals = pd.Series(seconds[ranked]).groupby([group[ranked] for group in groups]).cumsum()
     return totals.to_numpy()[np.argsort(ranked)]

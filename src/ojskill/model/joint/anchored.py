@@ -13,24 +13,27 @@ from scipy import sparse
 
 from ojskill.data import Bools, Dataset, Floats, History, Ints
 from ojskill.model.joint import labels, neighbours, start
-from ojskill.model.joint.bank import Bank
+from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.fitting import STAGE, by_name, sample_of
-from ojskill.model.joint.inference import Approximation, Side
+from ojskill.model.joint.inference import Approximation, Facet
 from ojskill.model.joint.layout import touch_matrix
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood
 from ojskill.model.joint.observations import observe
-from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, Belief, Given
+from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, FixedPrior, MultivariateNormal
 from ojskill.model.normal import Normal
 from ojskill.progress import Progress
 
 
 def fit(
-    data: Dataset, earlier: Bank, before: History, positions: Ints, seed: int, progress: Progress
-) -> tuple[Bank, Convergence]:
-    """The data's catalogue holds the earlier problems at `positions`. `before` is the earlier fit's history."""
+    data: Dataset, earlier: Calibration, before: History, positions: Ints, seed: int, progress: Progress
+) -> tuple[Calibration, Convergence]:
+    """Update an earlier calibration with a log.
+
+    The log's catalogue holds the earlier problems at `positions`. `before` is the earlier fit's history.
+    """
     progress(STAGE, None)
-    bank, history, label = earlier.extended(positions, data), data.history, data.catalogue.label
+    calibration, history, label = earlier.extended(positions, data), data.history, data.catalogue.label
     is_new = np.ones(len(label), dtype=bool)
     is_new[positions] = False
     seen, seen_until = _seen(history, before, positions, earlier.seen_until)
@@ -38,24 +41,31 @@ def fit(
 
     active = np.unique(history.user[~seen])
     users = active[sample_of(history.select(active), len(label))[0]]
-    late = ~np.isnan(label + bank.scale.label_noise) & ~bank.label_used & ~labels.typos(label, bank.difficulty.mean)
-    reading, precision = np.where(late, bank.scale.to_logits(label), 0), np.where(late, bank.scale.label_noise**-2, 0)
-    variance = bank.difficulty.variance / (1 + bank.difficulty.variance * precision)
-    difficulty = Normal(bank.difficulty.mean + variance * precision * (reading - bank.difficulty.mean), variance)
-    bank = replace(bank, problems={**bank.problems, "difficulty": difficulty}, label_used=bank.label_used | late)
+    calibration = _with_late_labels(calibration, label)
 
     convergence = Convergence()
     if len(users):
         some = replace(data, history=history.select(users))
-        bank, convergence = _updated(bank, some, history.keep(seen).select(users), is_new, seed, progress)
-    return replace(bank, seen_until=seen_until), convergence
+        calibration, convergence = _updated(calibration, some, history.keep(seen).select(users), is_new, seed, progress)
+    return replace(calibration, seen_until=seen_until), convergence
+
+
+def _with_late_labels(calibration: Calibration, label: Floats) -> Calibration:
+    """Update each difficulty by its label, if the earlier fit did not use one."""
+    (mean, variance), scale = calibration.difficulty, calibration.scale
+    late = ~np.isnan(label + scale.label_noise) & ~calibration.label_used & ~labels.typos(label, mean)
+    measured, precision = np.where(late, scale.to_logits(label), 0), np.where(late, scale.label_noise**-2, 0)
+    variance = variance / (1 + variance * precision)
+    difficulty = Normal(mean + variance * precision * (measured - mean), variance)
+    problems = {**calibration.problems, "difficulty": difficulty}
+    return replace(calibration, problems=problems, label_used=calibration.label_used | late)
 
 
 def _seen(history: History, before: History, positions: Ints, seen_until: float) -> tuple[Bools, float]:
-    """The entries that the earlier fit has, or may have, seen as they now stand; and the new fit's `seen_until`."""
+    """Return which entries the earlier fit may have seen with their present outcome, and the new `seen_until`."""
 
     def latest(log: History) -> Floats:
-        """Of a log that a fit no longer holds, an entry without a time may be as old as any."""
+        """Date each entry by its last event. One without a time may be as old as any, so it gets zero."""
         return np.nan_to_num(np.fmax(log.first_time, log.solve_time), nan=0.0)
 
     user = np.array([history.index.get(name.casefold(), -1) for name in before.users], dtype=np.int64)
@@ -66,14 +76,14 @@ def _seen(history: History, before: History, positions: Ints, seen_until: float)
 
 
 def _updated(
-    bank: Bank, data: Dataset, seen: History, is_new: Bools, seed: int, progress: Progress
-) -> tuple[Bank, Convergence]:
-    """`seen` is the part of the data's history that the bank rests on."""
+    calibration: Calibration, data: Dataset, seen: History, is_new: Bools, seed: int, progress: Progress
+) -> tuple[Calibration, Convergence]:
+    """Fit the problems to the new evidence. `seen` is the part of the log that the calibration already rests on."""
     history, size, rng = data.history, len(is_new), np.random.default_rng(seed)
-    layout, near = neighbours.find(bank.layout, history)
-    bank = replace(bank, layout=layout)
+    layout, near = neighbours.find(calibration.layout, history)
+    calibration = replace(calibration, layout=layout)
     now, before = (touch_matrix(part, size) for part in (history, seen))
-    changed = sparse.csr_array((now > before) + (bank.layout.near(now) > bank.layout.near(before)))
+    changed = sparse.csr_array((now > before) + (calibration.layout.near(now) > calibration.layout.near(before)))
     is_stranger, observed = np.diff(seen.start) == 0, []
     for kind in observe(history, layout, near, data.catalogue.logged_from):
         if not len(kind.user):
@@ -85,44 +95,49 @@ def _updated(
     # Only problems with observations take part, so that the others stay exactly as they were.
     blocks = np.unique(np.concatenate([np.zeros(1, dtype=int), *(kind.problem for kind in observed)]))
     observed = [kind._replace(problem=np.searchsorted(blocks, kind.problem)) for kind in observed]
-    prior = _earlier_belief(bank, blocks % size, pinned=blocks >= size)
-    sides = [
-        Side(start.user_start(history, bank.difficulty.mean), _population(bank)),
-        Side(prior.mean, Given(prior)),
-        _shared(bank),
+    prior = _earlier_posterior(calibration, blocks % size, pinned=blocks >= size)
+    facets = [
+        Facet(start.user_start(history, calibration.difficulty.mean), _population(calibration)),
+        Facet(prior.mean, FixedPrior(prior)),
+        _shared(calibration),
     ]
     fitted = Approximation(
-        Likelihood.of(observed, rng), sides, rng, Normal(np.zeros(len(blocks)), np.full(len(blocks), np.inf))
+        Likelihood.of(observed, rng), facets, rng, Normal(np.zeros(len(blocks)), np.full(len(blocks), np.inf))
     )
     convergence = fitted.run(partial(progress, STAGE))
 
     problems, moved = {}, blocks < size
     for name, found in by_name(fitted, PROBLEMS).items():
-        problems[name] = whole = Normal(*map(np.copy, bank.problems[name]))
+        problems[name] = whole = Normal(*map(np.copy, calibration.problems[name]))
         whole.mean[blocks[moved]], whole.variance[blocks[moved]] = found.at(np.flatnonzero(moved))
     # What the new evidence adds is too sure of itself by the same factor as the earlier fit's was.
-    prior_variance, (mean, variance) = bank.difficulty.variance, problems["difficulty"]
-    problems["difficulty"] = Normal(mean, variance / (1 - (1 - 1 / bank.widening) * (1 - variance / prior_variance)))
-    ties = bank.ties.copy()
-    ties[blocks[moved]] = sides[PROBLEMS].ties[moved]
-    return replace(bank, problems=problems, ties=ties), convergence
+    prior_variance, (mean, variance) = calibration.difficulty.variance, problems["difficulty"]
+    overstated = (1 - 1 / calibration.widening) * (1 - variance / prior_variance)
+    problems["difficulty"] = Normal(mean, variance / (1 - overstated))
+    roots = calibration.correlation_root.copy()
+    roots[blocks[moved]] = facets[PROBLEMS].correlation_root[moved]
+    return replace(calibration, problems=problems, correlation_root=roots), convergence
 
 
-def _earlier_belief(bank: Bank, problems: Ints, *, pinned: Bools) -> Belief:
-    """The ties matter. A popular problem's solve rate is known far better than its fame or its difficulty alone."""
-    mean, variance = np.array([bank.problems[name] for name in NAMES[PROBLEMS]]).transpose(1, 2, 0)[:, problems]
-    root = np.linalg.inv(np.sqrt(np.where(pinned[:, None], PINNED, variance))[..., None] * bank.ties[problems])
-    return Belief(mean, root.mT @ root)
+def _earlier_posterior(calibration: Calibration, problems: Ints, *, pinned: Bools) -> MultivariateNormal:
+    """Give the earlier posterior of these problems, with the correlations between their terms.
+
+    The correlations matter, since a popular problem's solve rate is known far better than its fame or its difficulty.
+    """
+    mean, variance = np.array([calibration.problems[name] for name in NAMES[PROBLEMS]]).transpose(1, 2, 0)[:, problems]
+    sd = np.sqrt(np.where(pinned[:, None], PINNED, variance))
+    root = np.linalg.inv(sd[..., None] * calibration.correlation_root[problems])
+    return MultivariateNormal(mean, root.mT @ root)
 
 
-def _population(bank: Bank) -> Given:
+def _population(calibration: Calibration) -> FixedPrior:
     names = np.array(NAMES[USERS])
-    sds = np.array([bank.sds[name] for name in names])
-    return Given(Belief.independent(bank.mean_skill * (names == "skill"), sds**2))
+    sds = np.array([calibration.sds[name] for name in names])
+    return FixedPrior(MultivariateNormal.independent(calibration.mean_skill * (names == "skill"), sds**2))
 
 
-def _shared(bank: Bank) -> Side:
-    """Terms that the earlier log had no use for, such as those of contests, are still at their prior, and are free."""
-    values: Floats = np.array([[bank.coefficients[name] for name in NAMES[SHARED]]])
+def _shared(calibration: Calibration) -> Facet:
+    """Pin the shared terms, except those that the earlier log left at their prior, such as those of contests."""
+    values: Floats = np.array([[calibration.coefficients[name] for name in NAMES[SHARED]]])
     unused = np.isclose(values, SHARED_MEANS, rtol=0, atol=1e-9)
-    return Side(values, Given(Belief.independent(values, np.where(unused, SHARED_SDS**2, PINNED))))
+    return Facet(values, FixedPrior(MultivariateNormal.independent(values, np.where(unused, SHARED_SDS**2, PINNED))))

@@ -11,7 +11,7 @@ TOLERANCE = 0.1  # of the difficulties' movement in a round, in posterior sd: it
 
 
 class Convergence(NamedTuple):
-    """An entry for each round of `inference`."""
+    """Each array has an entry for each round of `inference`."""
 
     movement: Floats = np.zeros(0)
     objective: Floats = np.zeros(0)

@@ -13,7 +13,7 @@ _EXTRA_ZERO = 9  # times the range of the other labels, at least, by which it mo
 
 
 def screened(catalogue: Catalogue, rough: Floats, solvers: Ints) -> tuple[Bools, list[str]]:
-    """Which labels to use, and notes on the rest. `rough` is each problem's difficulty from counts alone."""
+    """Return which labels to use, and notes on the rest. `rough` is each problem's difficulty from counts alone."""
     wild = typos(catalogue.label, rough)
     used, notes = ~np.isnan(catalogue.label) & ~wild, []
     if wild.any():
@@ -32,7 +32,7 @@ def screened(catalogue: Catalogue, rough: Floats, solvers: Ints) -> tuple[Bools,
 
 
 def typos(labels: Floats, difficulty: Floats) -> Bools:
-    """Labels that would bend the scale, as one with an extra zero would.
+    """Find the labels that would bend the scale, as one with an extra zero would.
 
     A suspect lies outside the middle 80% of the labels by over twice their range. It is cleared if another problem has
     the same label. It is cleared too if the solves put its problem in the outer quarter on that side, unless it is

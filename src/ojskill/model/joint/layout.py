@@ -21,23 +21,23 @@ NEIGHBOURS = 8  # a little over a contest; held-out labels do best from 8 to 12
 
 @dataclass(frozen=True)
 class Layout:
-    """An entry for each problem. A loose problem is one outside any contest."""
+    """Each array has an entry for each problem. A standalone problem is one that belongs to no contest."""
 
     contest: Ints  # a number, or NO_CONTEST
     rounds: Texts  # that held it, as `rounds_of` gives them
     contest_start: Floats  # NaN where unknown
     contest_end: Floats
-    available: Floats  # since when a loose problem counts; -inf for always
-    neighbours: Ints  # of a loose problem, as (problem, NEIGHBOURS)
+    available: Floats  # since when a standalone problem counts; -inf for always
+    neighbours: Ints  # of a standalone problem, as (problem, NEIGHBOURS)
 
     @classmethod
     def of(cls, data: Dataset) -> Self:
-        """Without neighbours, which take time to find."""
+        """Build the layout of a data set. It has no neighbours yet, since those take time to find."""
         return cls.timed(data.catalogue.contest_numbers() - 1, _available(data), data.catalogue)
 
     @classmethod
     def timed(cls, contest: Ints, available: Floats, catalogue: Catalogue) -> Self:
-        """With the contests' times, and the rounds, that the catalogue gives."""
+        """Build a layout that takes its rounds and the times of its contests from the catalogue."""
         start = np.where(contest == NO_CONTEST, np.nan, catalogue.released)
         end = np.where(catalogue.ends > start, catalogue.ends, start + CONTEST_SECONDS)
         return cls(
@@ -50,13 +50,13 @@ class Layout:
         )
 
     def extended(self, positions: Ints, data: Dataset) -> Self:
-        """For a larger catalogue that holds these problems at `positions`, and may know more of their times.
+        """Return the layout of a larger catalogue, which holds these problems at `positions`.
 
         A new problem joins the contest of any older one that shares its contest's name.
         """
         code = data.catalogue.contest_numbers()
         contest_of_name = np.arange(code.max(initial=0) + 1) + self.contest.max(initial=NO_CONTEST)
-        contest_of_name[code[positions[~self.loose]]] = self.contest[~self.loose]
+        contest_of_name[code[positions[~self.standalone]]] = self.contest[~self.standalone]
         contest_of_name[0] = NO_CONTEST
         contest, available = contest_of_name[code], _available(data)
         contest[positions] = self.contest
@@ -66,7 +66,7 @@ class Layout:
         return layout
 
     @cached_property
-    def loose(self) -> Bools:
+    def standalone(self) -> Bools:
         return np.asarray(self.contest == NO_CONTEST)
 
     @cached_property
@@ -77,43 +77,43 @@ class Layout:
 
     @cached_property
     def members(self) -> sparse.csr_array:
-        """As (contest, problem)."""
-        held = np.flatnonzero(~self.loose)
+        """A (contest, problem) matrix, with 1 where the contest holds the problem."""
+        held = np.flatnonzero(~self.standalone)
         shape = (self.contest.max(initial=0) + 1, len(self.contest))
         return sparse.csr_array((np.ones(len(held), dtype=np.float32), (self.contest[held], held)), shape)
 
     @cached_property
     def neighbour_matrix(self) -> sparse.csr_array:
-        """As (neighbour, loose problem)."""
+        """A (neighbour, problem) matrix, with 1 for each neighbour of a standalone problem."""
         problem, rank = np.nonzero(self.neighbours != NO_NEIGHBOUR)
         pairs, size = (self.neighbours[problem, rank], problem), len(self.contest)
         return sparse.csr_array((np.ones(len(problem), dtype=np.float32), pairs), (size, size))
 
     def near(self, touches: sparse.csr_array) -> sparse.csr_array:
-        """As (user, problem): whether the user touched one of its neighbours, or another problem of its contest."""
-        mates = touches @ self.members.T @ self.members - touches * ~self.loose
+        """Say, as (user, problem), whether the user touched a neighbour or another problem of the same contest."""
+        mates = touches @ self.members.T @ self.members - touches * ~self.standalone
         return sparse.csr_array((touches @ self.neighbour_matrix + mates) > 0)
 
     def was_there(self, history: History, user: Ints, problem: Ints) -> Bools:
-        """By the user's last submission. Without times, every problem was."""
+        """Say whether each problem was out by its user's last submission. In a log without times, all were."""
         return ~(self.available[problem] > history.last_time[user])
 
 
 def _available(data: Dataset) -> Floats:
-    """In a log with times, a problem that nobody ever submitted to may never have been open."""
+    """Give the time since which each problem counts. In a log with times, one without submissions never does."""
     history = data.history
     never = np.inf if len(history) and np.isfinite(history.first_time).all() else -np.inf
     return np.nan_to_num(history.debuts(data.catalogue), nan=never)
 
 
 def touch_matrix(history: History, problems: int, values: Floats | Ints | None = None) -> sparse.csr_array:
-    """As (user, problem), with 1 or the given value for each entry."""
+    """Build a (user, problem) matrix that holds 1, or the given value, for each entry of the history."""
     values = np.ones(len(history.problem), dtype=np.float32) if values is None else values
     return sparse.csr_array((values, history.problem, history.start), (len(history), problems))
 
 
 def counted_cells(history: History, layout: Layout) -> Bools:
-    """As (user, problem): the loose problems that were there, and the contests that the user submitted to."""
+    """Mark, as (user, problem), the standalone problems that were out, and the contests that the user submitted to."""
     touches = touch_matrix(history, len(layout.contest))
     opened = (touches @ layout.members.T @ layout.members + touches).toarray() > 0
-    return np.asarray(opened | (layout.loose & ~(layout.available > history.last_time[:, None])))
+    return np.asarray(opened | (layout.standalone & ~(layout.available > history.last_time[:, None])))

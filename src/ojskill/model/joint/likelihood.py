@@ -26,23 +26,26 @@ NAMES = (
     [term.name for term in model.PROBLEM_TERMS],
     list(model.SHARED_TERMS),
 )
-"""The terms on each side. The shared side is one block."""
+"""The terms of each facet, or owner of terms: the users, the problems, and the judge, whose terms form one block."""
 
-# A draw and its mirror image along each axis, with at least an axis for each term. `_batches` needs a power of two.
+# Each axis has a draw and its mirror image, and each term has at least one axis. `_batches` needs a power of two.
 DRAWS = 2 << (max(8, *map(len, NAMES[:SHARED])) - 1).bit_length()
 _BATCH = 100_000  # observations: enough to hide Python's overhead, and few enough to stay in the cache
 _FEW_EVALUATIONS = 200_000  # a small log repeats each observation with further draws, up to so many in all
 
 
 def standard_draws(terms: int, rng: np.random.Generator) -> Floats:
-    """As (draw, term), with the first three moments of a standard normal. Mirror images are neighbours."""
+    """Give fixed draws, as (draw, term), that have the first three moments of a standard normal.
+
+    Each even row is followed by its mirror image.
+    """
     axes = np.linalg.qr(rng.standard_normal((DRAWS // 2, terms)))[0] * np.sqrt(DRAWS // 2)
     return np.stack([axes, -axes], axis=1).reshape(DRAWS, terms)
 
 
 @cache
 def terms_used(outcomes: tuple[Probability, ...]) -> list[tuple[int, int]]:
-    """The side and column of each term that these probabilities read."""
+    """List the facet and column of each term that these probabilities read."""
     read: set[str] = set()
 
     class Recorder:
@@ -52,7 +55,7 @@ def terms_used(outcomes: tuple[Probability, ...]) -> list[tuple[int, int]]:
 
     for probability in outcomes:
         probability(Recorder())
-    return [(side, column) for side, names in enumerate(NAMES) for column, name in enumerate(names) if name in read]
+    return [(facet, column) for facet, names in enumerate(NAMES) for column, name in enumerate(names) if name in read]
 
 
 class _Batch(NamedTuple):
@@ -66,15 +69,17 @@ class _Batch(NamedTuple):
     covariates: Mapping[str, Floats]
 
     def values(self, tables: list[Floats]) -> list[Any]:
-        """Of each term that is used. `tables` has each side's draws, as (term, block * DRAWS + draw)."""
+        """Look up each used term for each observation. `tables` has each facet's draws, as (term, block * DRAWS +
+        draw).
+        """
         return [
-            tables[side][column].take(self.draws[side]) if side < SHARED else tables[side][column, 0]
-            for side, column in terms_used(self.outcomes)
+            tables[facet][column].take(self.draws[facet]) if facet < SHARED else tables[facet][column, 0]
+            for facet, column in terms_used(self.outcomes)
         ]
 
     def differentiated(self, outcome: int, values: list[Any]) -> tuple[Any, Floats]:
-        """A function from weights to the weighted derivatives of an outcome's probability, and that probability."""
-        names = [NAMES[side][column] for side, column in terms_used(self.outcomes)]
+        """Return a function from weights to the weighted derivatives of an outcome's probability, and the probability."""
+        names = [NAMES[facet][column] for facet, column in terms_used(self.outcomes)]
 
         def probability(*values: Any) -> Any:
             return self.outcomes[outcome](SimpleNamespace(**dict(zip(names, values, strict=True)), **self.covariates))
@@ -82,9 +87,9 @@ class _Batch(NamedTuple):
         derivatives, probabilities = make_vjp(probability, tuple(range(len(names))))(*values)
         return derivatives, probabilities
 
-    def total(self, side: int, values: Any) -> Floats:
-        """For each block, up to the last that has any of these observations."""
-        return np.asarray(self.adders[side] @ values) if side < SHARED else np.array([np.sum(values, dtype=float)])
+    def total(self, facet: int, values: Any) -> Floats:
+        """Sum the values within each block, up to the last block that has any of these observations."""
+        return np.asarray(self.adders[facet] @ values) if facet < SHARED else np.array([np.sum(values, dtype=float)])
 
 
 @dataclass(frozen=True)
@@ -93,34 +98,37 @@ class Likelihood:
 
     @classmethod
     def of(cls, observed: Iterable[Observations], rng: np.random.Generator | None) -> "Likelihood":
-        """Without `rng`, every observation meets the first draw."""
+        """Sort the observations into batches. Without `rng`, every observation uses the first draw."""
         observed = list(observed)
         affordable = _FEW_EVALUATIONS // max(sum(len(kind.user) for kind in observed), 1)
         repeats = 1 if rng is None else min(2 ** max(affordable.bit_length() - 1, 0), DRAWS)
         return cls([batch for kind in observed for batch in _batches(kind, repeats, rng)])
 
     def gradient(self, draws: list[Floats]) -> tuple[float, list[Floats]]:
-        """The log likelihood, and its gradient on each side as (block, term). `draws` are as (block, term, draw)."""
+        """Return the log likelihood and each facet's gradient, as (block, term). `draws` are (block, term, draw)."""
         tables = _tables(draws)
-        slopes: list[Floats] = [np.zeros(side.shape[:2]) for side in draws]
+        slopes: list[Floats] = [np.zeros(facet.shape[:2]) for facet in draws]
 
         def of_batch(batch: _Batch) -> tuple[float, list[Any]]:
             derivatives, probability = batch.differentiated(batch.outcome, batch.values(tables))
             by_term = zip(terms_used(batch.outcomes), derivatives(batch.weight / probability), strict=True)
-            totals = [batch.total(side, values) for (side, _), values in by_term]
+            totals = [batch.total(facet, values) for (facet, _), values in by_term]
             return float(np.sum(batch.weight * np.log(probability), dtype=float)), totals
 
         value = 0.0
         for batch, (part, totals) in zip(self.batches, in_parallel(of_batch, self.batches), strict=True):
             value += part
-            for (side, column), total in zip(terms_used(batch.outcomes), totals, strict=True):
-                slopes[side][: len(total), column] += total
+            for (facet, column), total in zip(terms_used(batch.outcomes), totals, strict=True):
+                slopes[facet][: len(total), column] += total
         return value, slopes
 
-    def information(self, draws: list[Floats], sides: tuple[int, ...] = (USERS, PROBLEMS, SHARED)) -> list[Floats]:
-        """On each side, as (block, term, term): the sum over observations and their outcomes of p' p'^T / p."""
+    def information(self, draws: list[Floats], facets: tuple[int, ...] = (USERS, PROBLEMS, SHARED)) -> list[Floats]:
+        """Give each facet's Fisher information, as (block, term, term).
+
+        It is the sum of p' p'^T / p over the observations and their possible outcomes.
+        """
         tables = _tables(draws)
-        matrices: list[Floats] = [np.zeros((len(side), side.shape[1], side.shape[1])) for side in draws]
+        matrices: list[Floats] = [np.zeros((len(facet), facet.shape[1], facet.shape[1])) for facet in draws]
 
         def of_batch(batch: _Batch) -> dict[tuple[int, int, int], Any]:
             values, roots = np.broadcast_arrays(*batch.values(tables)), []
@@ -129,21 +137,21 @@ class Likelihood:
                 roots.append(derivatives(np.sqrt(batch.weight / probability)))
             pairs = combinations_with_replacement(enumerate(terms_used(batch.outcomes)), 2)
             return {
-                (side, row, column): batch.total(side, sum(root[a] * root[b] for root in roots))
-                for (a, (side, row)), (b, (other, column)) in pairs
-                if side == other and side in sides
+                (facet, row, column): batch.total(facet, sum(root[a] * root[b] for root in roots))
+                for (a, (facet, row)), (b, (other, column)) in pairs
+                if facet == other and facet in facets
             }
 
         for totals in in_parallel(of_batch, self.batches):
-            for (side, row, column), total in totals.items():
-                matrices[side][: len(total), row, column] += total
-                matrices[side][: len(total), column, row] += total * (row != column)
+            for (facet, row, column), total in totals.items():
+                matrices[facet][: len(total), row, column] += total
+                matrices[facet][: len(total), column, row] += total * (row != column)
         return matrices
 
 
 def _tables(draws: list[Floats]) -> list[Floats]:
     return [
-        np.ascontiguousarray(side.transpose(1, 0, 2), dtype=np.float32).reshape(side.shape[1], -1) for side in draws
+        np.ascontiguousarray(facet.transpose(1, 0, 2), dtype=np.float32).reshape(facet.shape[1], -1) for facet in draws
     ]
 
 

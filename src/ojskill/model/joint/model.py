@@ -162,7 +162,7 @@ class Observations(NamedTuple):
     covariates: Mapping[str, Floats]
 
 
-def prior_difficulty(cells: Observations, loose: Bools) -> Floats:
+def prior_difficulty(cells: Observations, standalone: Bools) -> Floats:
     """The prior mean of each difficulty. It is zero on average, and for any problem in a contest or without cells.
 
     `distance` excuses the users who are far from a problem. But often they are far because its neighbours are as hard
@@ -171,8 +171,8 @@ def prior_difficulty(cells: Observations, loose: Bools) -> Floats:
         seclusion = log((cells + STEADYING_CELLS) / (near cells + STEADYING_CELLS))
     """
     weights = (cells.weight, cells.weight * (1 - cells.covariates["far"]))
-    counted, near = (np.bincount(cells.problem, weight, len(loose)) for weight in weights)
-    seclusion, placed = np.log((counted + STEADYING_CELLS) / (near + STEADYING_CELLS)), loose & (counted > 0)
+    counted, near = (np.bincount(cells.problem, weight, len(standalone)) for weight in weights)
+    seclusion, placed = np.log((counted + STEADYING_CELLS) / (near + STEADYING_CELLS)), standalone & (counted > 0)
     centred = seclusion - seclusion @ placed / max(placed.sum(), 1)
     return cast("Floats", SECLUSION_WEIGHT * centred * placed)
 
@@ -187,10 +187,10 @@ def log_density(
     terms: Mapping[str, Any],
     sds: Mapping[str, float],
     means: Mapping[str, Floats | float],
-    readings: Floats,
+    label_logits: Floats,
     label_noise: float,
 ) -> float:
-    """The whole model, up to a constant. `readings` are the labels in logits, or NaN: see `scale`.
+    """The whole model, up to a constant. `label_logits` are the labels in logits, or NaN: see `scale`.
 
     `means` has the learned mean of skill, and the `prior_difficulty`.
     The fit maximises the expectation of this under its approximate posterior, plus that posterior's entropy.
@@ -208,5 +208,5 @@ def log_density(
         total += GUESS_WEIGHT * log_normal(term.guess, 0, sd)
     total += log_normal(means["skill"], 0, sds["skill"]) + np.log(sds["skill"])  # as sure as one user would make it
     total += sum(log_normal(terms[name], *prior) for name, prior in SHARED_TERMS.items())
-    labelled = ~np.isnan(readings)
-    return float(total + log_normal(readings[labelled], terms["difficulty"][labelled], label_noise))
+    labelled = ~np.isnan(label_logits)
+    return float(total + log_normal(label_logits[labelled], terms["difficulty"][labelled], label_noise))

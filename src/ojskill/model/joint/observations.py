@@ -11,23 +11,22 @@ from ojskill.model.joint.layout import Layout, touch_matrix
 from ojskill.model.joint.model import Observations
 
 _NOVICE_PROBLEMS = 100  # people improve fastest over their first hundred problems or so
-_RESULT_SHARE = (
-    0.75  # of the weight of a contest result and its cell; held-out labels of Codeforces gain no more beyond it
-)
+# A contest result's share of the weight that it splits with its cell. Codeforces' hidden labels gain nothing from more.
+_RESULT_SHARE = 0.75
 _FEW_CELLS = 200_000  # so many cost too little to be worth sampling
 
 
 def shows_failures(history: History) -> bool:
-    """Whether the log records failed submissions, so that their absence means something."""
+    """Say whether the log records failed submissions, so that their absence means something."""
     return bool((~history.solved).any() or (history.first_try == FAILED).any())
 
 
 def observe(history: History, layout: Layout, near: sparse.csr_array, logged_from: Floats) -> list[Observations]:
-    """All that a fit learns from. Far cells are sampled, so that they are about as many as the near ones."""
+    """List all that a fit learns from. Far cells are sampled, so that they are about as many as the near ones."""
     failures = shows_failures(history)
-    stride = max(len(history) * int(layout.loose.sum()) // max(near.nnz, _FEW_CELLS), 1)
+    stride = max(len(history) * int(layout.standalone.sum()) // max(near.nnz, _FEW_CELLS), 1)
     kinds = [cells(history, layout, near, np.arange(len(history)) % stride, stride, failures=failures)]
-    kinds[0], results = _shared_out(kinds[0], _contest_results(history, layout))
+    kinds[0], results = _split_weight(kinds[0], _contest_results(history, layout))
     kinds += [_first_tries(history)] * failures + [results]
 
     # Someone who began before a problem's log did may have solved it unseen.
@@ -38,7 +37,7 @@ def observe(history: History, layout: Layout, near: sparse.csr_array, logged_fro
     return kinds[:1] + [kind for kind in kinds[1:] if len(kind.user)]
 
 
-def _shared_out(cells: Observations, results: Observations) -> tuple[Observations, Observations]:
+def _split_weight(cells: Observations, results: Observations) -> tuple[Observations, Observations]:
     """A contest result and its cell tell much the same story, so together they weigh as one observation."""
     of_cells, of_results = (pair_keys(kind.user, kind.problem) for kind in (cells, results))
     cell_share = np.where(np.isin(of_cells, of_results, assume_unique=True), np.float32(1 - _RESULT_SHARE), 1)
@@ -53,19 +52,23 @@ def only(observed: Observations, kept: Bools) -> Observations:
 
 
 def cells(
-    history: History, layout: Layout, near: sparse.csr_array, turn: Ints, stride: int, *, failures: bool
+    history: History, layout: Layout, near: sparse.csr_array, user_slice: Ints, stride: int, *, failures: bool
 ) -> Observations:
-    """Who solved, failed or left each problem that counts for them.
+    """List who solved, failed or left each problem that counts for them.
 
-    A contest's problem counts if the user touched another of that contest. That says nothing of its own outcome, so
-    the cell keeps its usual probability. A loose problem counts if it was there. Of those that are far from all
-    that a user touched and untouched themselves, they get one in `stride`: the share that their `turn` names.
+    A contest's problem counts if the user touched another of that contest. That says nothing of its own outcome, so the
+    cell keeps its usual probability. A standalone problem counts if it was out by the user's last submission.
+
+    Far, untouched cells are too many to list. So the standalone problems are dealt into `stride` slices, each user gets
+    such cells from the one slice that `user_slice` names, and each of them weighs `stride`.
     """
     problems = len(layout.contest)
     outcomes = touch_matrix(history, problems, np.where(history.solved, 1, 2 * failures))
-    loose = np.random.default_rng(0).permutation(np.flatnonzero(layout.loose))  # ids alternate from easy to hard
-    shares = sparse.csr_array((np.ones(len(loose)), (np.arange(len(loose)) % stride, loose)), (stride, problems))
-    user, problem = sparse.csr_array(near + outcomes * layout.loose + shares[turn]).nonzero()
+    # They are shuffled because ids often alternate from easy to hard.
+    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(layout.standalone))
+    slices = np.arange(len(shuffled)) % stride
+    in_slice = sparse.csr_array((np.ones(len(shuffled)), (slices, shuffled)), (stride, problems))
+    user, problem = sparse.csr_array(near + outcomes * layout.standalone + in_slice[user_slice]).nonzero()
     outcome, far = (np.asarray(table[user, problem]) for table in (outcomes, near)) if len(user) else (user, user)
     far = far == 0
     weight = np.where(far & (outcome == 0), stride, 1).astype(np.float32)
@@ -90,7 +93,10 @@ def _contest_results(history: History, layout: Layout) -> Observations:
 def _trials(
     history: History, kind: tuple[model.Probability, ...], success: Bools, user: Ints, problem: Ints, time: Floats
 ) -> Observations:
-    """lag = log((100 + problems touched by now) / (100 + problems touched by then))"""
+    """Build observations of success or failure at given times, with the covariate
+
+    lag = log((100 + problems touched by now) / (100 + problems touched by then))
+    """
     touched = np.nan_to_num(history.first_time)  # entries without a time count as the earliest
     then = count_before(history.user, touched, user, np.nextafter(time, np.inf)) - history.start[user]
     lag = np.log((_NOVICE_PROBLEMS + np.diff(history.start)[user]) / (_NOVICE_PROBLEMS + then))

@@ -1,4 +1,4 @@
-"""The priors of one side's blocks: learned from the blocks themselves, or given."""
+"""The priors of one facet's blocks: learned from the blocks themselves, or given."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from ojskill.model.normal import Normal
 PINNED = 1e-8  # the prior variance of a term that must not move
 
 
-class Belief(NamedTuple):
-    """A normal distribution of each block's terms. The first axis is missing where all blocks have the same."""
+class MultivariateNormal(NamedTuple):
+    """A normal distribution of each block's terms. The arrays lack the first axis if all blocks share one."""
 
     mean: Floats  # as (block, term)
     precision: Floats  # as (block, term, term)
@@ -25,20 +25,20 @@ class Belief(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Given:
-    belief: Belief
+class FixedPrior:
+    distribution: MultivariateNormal
 
-    def at(self, blocks: Normal) -> tuple[Belief, float]:
-        """The prior, and the log density of whatever was learned to get it."""
-        return self.belief, 0.0
+    def at(self, blocks: Normal) -> tuple[MultivariateNormal, float]:
+        """Return the prior, and the log density of its learned parameters, of which this one has none."""
+        return self.distribution, 0.0
 
 
 @dataclass(frozen=True)
-class Learned:
+class LearnedPrior:
     terms: Sequence[Term]
     centre: Floats | float = 0.0  # the part of each block's prior mean that is not learned
 
-    def at(self, blocks: Normal) -> tuple[Belief, float]:
+    def at(self, blocks: Normal) -> tuple[MultivariateNormal, float]:
         """The population that makes these blocks most likely. With n blocks and w = GUESS_WEIGHT:
 
         mean skill = sum of skills / (n + 1)
@@ -53,10 +53,12 @@ class Learned:
         limited = np.clip(pooled, np.square([term.least for term in self.terms]), (CEILING * guess) ** 2)
         variance = np.where([term.learned for term in self.terms], limited, guess**2)
         of_guesses = GUESS_WEIGHT * (np.log(variance) + guess**2 / variance)
-        return Belief.independent(self.centre + mean, variance), float(-np.sum(of_guesses + mean**2 / variance) / 2)
+        return MultivariateNormal.independent(self.centre + mean, variance), float(
+            -np.sum(of_guesses + mean**2 / variance) / 2
+        )
 
 
-Prior = Given | Learned
+Prior = FixedPrior | LearnedPrior
 
 SHARED_MEANS, SHARED_SDS = np.array(list(SHARED_TERMS.values())).T
-SHARED_PRIOR = Given(Belief.independent(SHARED_MEANS, SHARED_SDS**2))
+SHARED_PRIOR = FixedPrior(MultivariateNormal.independent(SHARED_MEANS, SHARED_SDS**2))

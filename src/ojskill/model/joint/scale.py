@@ -29,7 +29,7 @@ _NOISE_GUESS, _NOISE_GUESS_WEIGHT = 0.25, 4.0
 
 @dataclass(frozen=True)
 class Scale:
-    """g as a table. A label reads its problem's difficulty with an error of sd `label_noise`, in logits."""
+    """The map g, as a table. A label measures its problem's difficulty with an error of `label_noise` logits."""
 
     logits: Floats
     points: Floats
@@ -38,7 +38,7 @@ class Scale:
 
     @classmethod
     def linear(cls, logit: float, points: float, slope: float, label_noise: float = math.nan) -> Self:
-        """The straight line through one point, at `slope` logits per point."""
+        """Build the straight line through one point, at `slope` logits per point."""
         offsets = 2 * _GRID
         return cls(logit + offsets, points + offsets / slope, np.zeros_like(offsets), label_noise)
 
@@ -49,7 +49,7 @@ class Scale:
         return np.interp(points, self.points, self.logits)
 
     def slope(self, logit: float) -> float:
-        """Logits per point around `logit`."""
+        """Give the logits per point around `logit`."""
         return float(np.interp(logit, self.logits, np.gradient(self.logits, self.points)))
 
     def variance_at(self, logits: Floats) -> Floats:
@@ -76,7 +76,7 @@ class LabelModel:
 
     @classmethod
     def guess(cls, labels: Floats, used: Bools, spread: float) -> Self | None:
-        """None unless two of the used labels differ."""
+        """Start from a straight line. Without two different labels there is nothing to learn, so return None."""
         problems, labels = np.flatnonzero(used), labels[used]
         if len(np.unique(labels)) < 2:
             return None
@@ -94,19 +94,19 @@ class LabelModel:
 
     @cached_property
     def _shifts(self) -> Floats:
-        """d inverse_g / d (origin, shape) along the grid, in units of x."""
+        """The derivative of inverse_g by (origin, shape) along the grid, in units of x."""
         raises = np.column_stack([np.ones(len(_GRID)), _integral(self._slopes[:, None] * _BASIS)])
         return np.asarray(-raises / self._slopes[:, None])
 
     @cached_property
-    def readings(self) -> Floats:
-        """inverse_g of each label, in logits."""
+    def label_logits(self) -> Floats:
+        """The value of inverse_g at each label."""
         return np.asarray(self.spread * np.interp(self.labels, self._points, _GRID))
 
     def refit(self, mean: Floats, variance: Floats, spread: float) -> Self:
-        """One damped Gauss-Newton step, given what the solves alone say of each labelled difficulty.
+        """Take one damped Gauss-Newton step, given what the solves alone say of each labelled difficulty.
 
-        It climbs the sum over labels of
+        The step raises the sum over labels of
 
             log Normal(inverse_g(label); mean, variance + noise^2) - log g'(inverse_g(label)).
 
@@ -146,43 +146,43 @@ class LabelModel:
 
     def scale(self) -> Scale:
         """The fitted map. Beyond the labelled range it never steepens, and its error stops growing faster."""
-        x = np.clip(_GRID, self.readings.min() / self.spread, self.readings.max() / self.spread)
+        x = np.clip(_GRID, self.label_logits.min() / self.spread, self.label_logits.max() / self.spread)
         slopes = np.minimum(self._slopes, np.interp(x, _GRID, self._slopes))
         points = _integral(slopes[:, None])[:, 0]
-        inside = np.median(self.readings) / self.spread
+        inside = np.median(self.label_logits) / self.spread
         points += np.interp(inside, _GRID, self._points - points)
         shifts = self.spread * _rows_at(np.clip(_GRID, x[0] - 1, x[-1] + 1), self._shifts)
         variance = np.einsum("ik,ki->i", shifts, np.linalg.solve(self.precision, shifts.T))
         return Scale(self.spread * _GRID, points, variance, self.noise)
 
 
-def unaided(difficulty: Normal, reading: Normal, prior_variance: float) -> Normal:
-    """What the solves alone say of each difficulty. A label is one normal factor, so dividing by it leaves
+def without_label(difficulty: Normal, reading: Normal, prior_variance: float) -> Normal:
+    """Give what the solves alone say of each difficulty. A label is one normal factor, so dividing by it leaves
 
         1 / variance' = 1 / variance - 1 / noise^2
         mean'         = mean - variance' * (reading - mean) / noise^2
 
     That is a first-order step: from a label that is far out, it comes back only most of the way.
     """
-    # The solves never leave more doubt than the prior had.
+    # The solves never leave a greater variance than the prior had.
     variance = 1 / np.maximum(1 / difficulty.variance - 1 / reading.variance, 1 / prior_variance)
     return Normal(difficulty.mean - variance * (reading.mean - difficulty.mean) / reading.variance, variance)
 
 
 def _steps(labels: Floats) -> Floats:
-    """The distance from each label to the nearest other value."""
+    """Give the distance from each label to the nearest other value."""
     values, place = np.unique(labels, return_inverse=True)
     gaps = np.pad(np.diff(values), 1, constant_values=np.inf)
     return np.asarray(np.minimum(gaps[:-1], gaps[1:])[place])
 
 
 def _shape_guess(labels: Floats) -> Floats:
-    """A straight line on which the labels spread as the difficulties do."""
+    """Give the shape of a straight line on which the labels spread as the difficulties do."""
     return np.array([math.log(labels.std()), 0, 0, 0])
 
 
 def _integral(columns: Floats) -> Floats:
-    """From the middle of the grid to each row, by the trapezoid rule."""
+    """Integrate each column from the middle of the grid to each row, by the trapezoid rule."""
     areas = (columns[1:] + columns[:-1]) / 2 * np.diff(_GRID)[:, None]
     running = np.vstack([np.zeros(columns.shape[1]), np.cumsum(areas, axis=0)])
     return np.asarray(running - running[_MIDDLE])

@@ -9,7 +9,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ojskill.data import Floats
-from ojskill.model.joint.bank import Bank
+from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.inference import Approximation
 from ojskill.model.joint.likelihood import NAMES, SHARED
 from ojskill.model.joint.model import GUESS_WEIGHT, PROBLEM_TERMS, USER_TERMS
@@ -18,13 +18,15 @@ _DRAWS = 1000
 
 
 def shared_draws(
-    fitted: Approximation, bank: Bank, in_use: Collection[str], rng: np.random.Generator
+    fitted: Approximation, calibration: Calibration, in_use: Collection[str], rng: np.random.Generator
 ) -> dict[str, Floats]:
-    """With k = 1 - posterior variance / prior variance for each block, a population's Fisher information is
+    """Draw each shared parameter that the log had a use for, as (1, draw).
+
+    With k = 1 - posterior variance / prior variance for each block, a population's Fisher information is
 
     sum(k) / sd^2  for its mean,  and  2 * sum(k^2)  for the log of its sd.
     """
-    scale = bank.scale
+    scale = calibration.scale
 
     def around(value: float, sd: float) -> Floats:
         noise = rng.standard_normal(_DRAWS // 2)
@@ -34,16 +36,17 @@ def shared_draws(
         return (scale.to_points(centre + sd) - scale.to_points(centre - sd)) / 2
 
     known, sds = {}, {}
-    for side, terms in zip(fitted.sides, (USER_TERMS, PROBLEM_TERMS), strict=False):
-        for term, variance in zip(terms, side.blocks.variance.T, strict=True):
-            known[term.name] = np.clip(1 - variance / bank.sds[term.name] ** 2, 0, 1)
+    for facet, terms in zip(fitted.facets, (USER_TERMS, PROBLEM_TERMS), strict=False):
+        for term, variance in zip(terms, facet.marginals.variance.T, strict=True):
+            known[term.name] = np.clip(1 - variance / calibration.sds[term.name] ** 2, 0, 1)
             if term.learned and term.name in in_use:
                 error = (2 * (np.sum(known[term.name] ** 2) + GUESS_WEIGHT)) ** -0.5
-                sds[f"{term.family or term.name}_scale"] = np.exp(around(np.log(bank.sds[term.name]), error))
+                sds[f"{term.family or term.name}_scale"] = np.exp(around(np.log(calibration.sds[term.name]), error))
 
-    middle = float(np.median(bank.difficulty.mean))
-    variance = bank.sds["skill"] ** 2 / (known["skill"].sum() + 1) + scale.variance_at(np.array(bank.mean_skill))
-    location = around(bank.mean_skill, float(np.sqrt(variance)))
+    middle = float(np.median(calibration.difficulty.mean))
+    variance = calibration.sds["skill"] ** 2 / (known["skill"].sum() + 1)
+    variance += scale.variance_at(np.array(calibration.mean_skill))
+    location = around(calibration.mean_skill, float(np.sqrt(variance)))
     draws = {
         "skill_location": scale.to_points(location),
         "skill_scale": in_points(location, sds.pop("skill_scale")),
@@ -52,8 +55,8 @@ def shared_draws(
         **sds,
     }
     if fitted.labels:
-        noise = np.exp(around(np.log(scale.label_noise), (2 * (bank.label_used.sum() + GUESS_WEIGHT)) ** -0.5))
+        noise = np.exp(around(np.log(scale.label_noise), (2 * (calibration.label_used.sum() + GUESS_WEIGHT)) ** -0.5))
         draws["label_noise"] = in_points(middle, noise)
-    errors = dict(zip(NAMES[SHARED], np.sqrt(fitted.sides[SHARED].blocks.variance[0]), strict=True))
-    draws |= {name: around(value, errors[name]) for name, value in bank.coefficients.items() if name in in_use}
+    errors = dict(zip(NAMES[SHARED], np.sqrt(fitted.facets[SHARED].marginals.variance[0]), strict=True))
+    draws |= {name: around(value, errors[name]) for name, value in calibration.coefficients.items() if name in in_use}
     return {name: values[None] for name, values in draws.items()}

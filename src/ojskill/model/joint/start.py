@@ -6,6 +6,7 @@ Its constants are round figures, set by hand. The fit corrects the start, so the
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
+from scipy.sparse.linalg import svds
 
 from ojskill.data import Floats, History
 from ojskill.model.joint.layout import Layout
@@ -13,7 +14,6 @@ from ojskill.model.joint.likelihood import NAMES, PROBLEMS, USERS
 from ojskill.model.joint.model import PROBLEM_TERMS
 
 _STYLES = [column for column, name in enumerate(NAMES[PROBLEMS]) if name.startswith("style")]
-_POWER_ITERATIONS = 20
 _FEWEST_FOR_A_STYLE = 8  # users, and problems; with fewer, an axis is noise
 _FARTHEST_STYLE = 3  # in sd of its prior
 _LONE = 5.0  # added to counts, to keep a lone solver and a lone problem from forming an axis of their own
@@ -22,20 +22,22 @@ _HALF_TRUSTED = 3  # solves, at which a user gets half of that
 
 
 def rough_difficulty(history: History, layout: Layout) -> Floats:
-    """Solver counts, adjusted for how many people met each problem, as normal scores of their ranks:
+    """Estimate difficulties from solver counts, adjusted for how many people met each problem.
+
+    The result is the normal scores of the ranks of
 
     log(most solvers among the problem, its neighbours and its contest) - 2 log(solvers)
     """
     solvers = history.solver_counts(len(layout.contest)) + 0.5  # Jeffreys' half keeps the logarithms finite
     of_contest = np.zeros(layout.contest.max() + 2)
-    np.maximum.at(of_contest, layout.contest[~layout.loose], solvers[~layout.loose])
+    np.maximum.at(of_contest, layout.contest[~layout.standalone], solvers[~layout.standalone])
     most = np.column_stack([solvers, of_contest[layout.contest], np.append(solvers, 0)[layout.neighbours]]).max(axis=1)
     place = ranks(np.log(most) - 2 * np.log(solvers)) / (len(solvers) + 1)
     return np.asarray(PROBLEM_TERMS[0].guess * special.ndtri(place))
 
 
 def ranks(values: Floats) -> Floats:
-    """From 1, with ties sharing their mean. SciPy's would take a nightly refit longer to import than to fit."""
+    """Rank from 1, and give equal values their mean rank. Importing SciPy's would take longer than a nightly refit."""
     return pd.Series(values).rank().to_numpy()
 
 
@@ -57,16 +59,16 @@ def user_start(history: History, difficulty: Floats) -> Floats:
 
 
 def _styles(history: History, difficulty: Floats) -> Floats:
-    """The leading axes of a correspondence analysis of the solves, less what difficulty explains."""
+    """Give the leading axes of a correspondence analysis of the solves, less what difficulty explains."""
     user, problem = history.user[history.solved], history.problem[history.solved]
     user_weight = (history.solved_counts() + _LONE) ** -0.5
     problem_weight = (history.solver_counts(len(difficulty)) + _LONE) ** -0.5
     shape = (len(history), len(difficulty))
     solves = sparse.csr_array((user_weight[user] * problem_weight[problem], (user, problem)), shape=shape)
-    axes = np.random.default_rng(0).standard_normal((len(difficulty), len(_STYLES) + 2))
-    for _ in range(_POWER_ITERATIONS):
-        axes = np.linalg.qr(solves.T @ (solves @ axes))[0]
-    axes = axes[:, 1:] * problem_weight[:, None]  # the first axis is popularity
+    users, strengths, _ = svds(solves, len(_STYLES) + 2, rng=0)
+    # The strongest axis is popularity. Going through the users gives problems with the same solvers the same style.
+    axes = solves.T @ users[:, np.argsort(strengths)[:-1]] * problem_weight[:, None]
+    axes /= np.maximum(np.sort(strengths)[:-1], 1e-9)
     known = np.column_stack([np.ones(len(difficulty)), difficulty])
     axes -= known @ np.linalg.lstsq(known, axes)[0]
     styles = np.linalg.svd(axes, full_matrices=False)[0][:, : len(_STYLES)] * np.sqrt(len(difficulty))

@@ -6,6 +6,7 @@ makes up for a rough choice here.
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ojskill.constants import DAY
 from ojskill.data import Catalogue, Floats, History, Ints
@@ -13,7 +14,6 @@ from ojskill.model.uptake.traits import FACTOR_UNIT, SHARE_UNIT, Traits, ages, s
 
 _FACTORS, _FOLLOWERS = 16, 24  # a budget of about a hundred bytes a problem, in a bank
 _STEPS_AHEAD = 10  # solves, about a sitting or two
-_SPARE_FACTORS, _ITERATIONS = 8, 5  # the usual oversampling and power steps of a randomised eigensolver
 
 # Each of these keeps a problem with few solvers from seeming well known.
 _IMAGINED_SOLVERS = 0.2
@@ -49,13 +49,13 @@ def estimate_traits(catalogue: Catalogue, history: History) -> Traits:
 
 
 def _staleness(times: Floats) -> Floats:
-    """The share of solves that came after each one. Those without a time tie as the oldest."""
-    _, which, ties = np.unique(np.nan_to_num(times, nan=-np.inf), return_inverse=True, return_counts=True)
-    return (1 - np.cumsum(ties) / len(times))[which]
+    """Give the share of all solves that came after each one. Solves without a time count as the oldest."""
+    _, which, counts = np.unique(np.nan_to_num(times, nan=-np.inf), return_inverse=True, return_counts=True)
+    return (1 - np.cumsum(counts) / len(times))[which]
 
 
 def _followers(solves: History, freshness: Floats, count: int) -> tuple[Ints, Floats]:
-    """Each problem's commonest followers, and their shares of all that followed it.
+    """Find the problems most often solved soon after each one, and their shares of all that followed it.
 
     A solve of j that comes d solves after one of i adds freshness / d to the pair (i, j).
     """
@@ -78,33 +78,32 @@ def _followers(solves: History, freshness: Floats, count: int) -> tuple[Ints, Fl
 
 
 def _factors(solves: History, freshness: Floats, count: int) -> Floats:
-    """Vectors whose dot products approximate how much two problems' solvers overlap.
+    """Find a vector for each problem, such that dot products approximate how much two problems' solvers overlap.
 
     They are the leading eigenvectors of the cosine similarity between the columns of
 
         X[i, j] = freshness[i, j] / (solves of user i)^(1/4)
 
-    less the direction of plain popularity, found by subspace iteration. Rows are scaled to a
-    length just under 1, which shrinks those of problems with few solvers.
+    less the direction of plain popularity. Rows are scaled to a length just under 1, which shrinks those of
+    problems with few solvers.
     """
     value = freshness / np.diff(solves.start)[solves.user] ** 0.25
     mass = np.bincount(solves.problem, value**2, count)
     factors = np.zeros((count, _FACTORS))
-    if not mass.any():
+    if not mass.any() or count == 1:
         return factors
     norm = np.sqrt(mass + _IMAGINED_MASS * mass[mass > 0].mean())
     matrix = sparse.csr_array((value / norm[solves.problem], solves.problem, solves.start), (len(solves), count))
     common = matrix.T @ np.ones(len(solves))
     common /= np.linalg.norm(common)
 
-    def similarity_times(vectors: Floats) -> Floats:
-        product = matrix.T @ (matrix @ (vectors - np.outer(common, common @ vectors)))
-        return np.asarray(product - np.outer(common, common @ product))
+    def similarity_plus_identity(vector: Floats) -> Floats:
+        """The identity changes no eigenvector. ARPACK needs it for a log of one user, whose similarity is zero."""
+        product = matrix.T @ (matrix @ (vector - common * (common @ vector)))
+        return np.asarray(product - common * (common @ product) + vector)
 
-    basis: Floats = np.random.default_rng(0).standard_normal((count, _FACTORS + _SPARE_FACTORS))
-    for _ in range(_ITERATIONS):
-        basis = np.linalg.qr(similarity_times(basis)).Q
-    values, rotation = np.linalg.eigh(basis.T @ similarity_times(basis))
-    leading = (basis @ (rotation * np.sqrt(values.clip(0))))[:, ::-1][:, :_FACTORS]
+    operator = LinearOperator((count, count), similarity_plus_identity, dtype=float)
+    values, vectors = eigsh(operator, min(_FACTORS, count - 1), tol=1 / FACTOR_UNIT, rng=0)
+    leading = (vectors * np.sqrt(np.maximum(values - 1, 0)))[:, ::-1]
     factors[:, : leading.shape[1]] = leading / (np.linalg.norm(leading, axis=1, keepdims=True) + _IMAGINED_LENGTH)
     return factors

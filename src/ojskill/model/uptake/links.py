@@ -13,10 +13,10 @@ from ojskill.data import Floats, Ints
 
 class Link(Protocol):
     def spread(self, sources: Ints, weight: Floats) -> Floats:
-        """The sum over s of weight[s] * L[sources[s], j], for every problem j."""
+        """Give the sum over s of weight[s] * L[sources[s], j], for every problem j."""
 
     def towards(self, sources: Ints, problem: int) -> Floats:
-        """L[sources, problem]."""
+        """Give L[sources, problem]."""
 
 
 @dataclass(frozen=True)

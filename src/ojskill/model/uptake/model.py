@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ojskill.data import Catalogue, Dataset, Floats, History, Ints
 from ojskill.model.groups import Groups
-from ojskill.model.uptake.signals import Signal, Trail, links, signals
+from ojskill.model.uptake.signals import Signal, UserHistory, links, signals
 from ojskill.model.uptake.traits import Traits
 from ojskill.progress import Progress, silent
 
@@ -63,41 +63,41 @@ class Uptake:
         return cls(traits, weights)
 
     def scores(self, history: History, users: Ints) -> Floats:
-        """Scores as (user, problem). Solved problems are scored too, for those who want them again."""
+        """Score every problem, as (user, problem). Solved problems are scored too, for those who want them again."""
         scores = np.empty((len(users), len(self.traits)), dtype=np.float32)
         for row, user in zip(scores, users, strict=True):
-            row[:] = np.einsum("s,sj->j", self.weights, signals(self.traits, Trail.of(history, user)))
+            row[:] = np.einsum("s,sj->j", self.weights, signals(self.traits, UserHistory.of(history, user)))
         return scores
 
     def causes(self, history: History, user: int, problems: Ints) -> list[Cause | None]:
-        """For each problem, the other solved problem that adds most to its score, if any adds to it.
+        """Find, for each problem, the user's solve that adds most to its score. It is None if no solve adds to it.
 
         A linked signal's term in the score is divided among the solves by their shares of its sum.
         Borrowed factors say nothing about who solved a problem, so they are never named.
         """
-        trail, linked = Trail.of(history, user), links(self.traits)
-        if not len(trail.solved):
+        own, linked = UserHistory.of(history, user), links(self.traits)
+        if not len(own.solved):
             return [None] * len(problems)
         kinds, observed = list(linked), self.traits.observed
-        terms = (self.weights * signals(self.traits, trail)[:, problems].T)[:, kinds]
+        terms = (self.weights * signals(self.traits, own)[:, problems].T)[:, kinds]
 
         def cause(problem: int, term: Floats) -> Cause | None:
-            strengths = np.array([link.towards(trail.solved, problem) for link in linked.values()])
-            parts = trail.weight * strengths
+            strengths = np.array([link.towards(own.solved, problem) for link in linked.values()])
+            parts = own.weight * strengths
             totals = parts.sum(axis=1)
             parts *= np.divide(term, totals, out=np.zeros_like(totals), where=totals != 0)[:, None]
-            parts[kinds.index(Signal.SAME_SOLVERS)] *= observed[trail.solved] * observed[problem]
-            amounts = np.where(trail.solved == problem, 0, parts.sum(axis=0))
+            parts[kinds.index(Signal.SAME_SOLVERS)] *= observed[own.solved] * observed[problem]
+            amounts = np.where(own.solved == problem, 0, parts.sum(axis=0))
             best = amounts.argmax()
             if amounts[best] <= 0:
                 return None
             kind = parts[:, best].argmax()
-            return Cause(int(trail.solved[best]), amounts[best], kinds[kind], strengths[kind, best])
+            return Cause(int(own.solved[best]), amounts[best], kinds[kind], strengths[kind, best])
 
         return [cause(problem, term) for problem, term in zip(problems, terms, strict=True)]
 
     def extended(self, positions: Ints, catalogue: Catalogue) -> Self:
-        """The model for a larger catalogue, which holds the fitted problems at `positions`."""
+        """Return the model of a larger catalogue, which holds the fitted problems at `positions`."""
         return replace(self, traits=self.traits.extended(positions, catalogue))
 
     def groups(self) -> Groups:

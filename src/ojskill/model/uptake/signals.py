@@ -36,7 +36,7 @@ _GAINS = {Signal.SOLVED_AFTER: 300, Signal.LATER_ID: 30, Signal.SAME_CONTEST: 30
 
 
 @dataclass(frozen=True)
-class Trail:
+class UserHistory:
     """One user's submissions, as the signals see them."""
 
     solved: Ints
@@ -47,7 +47,7 @@ class Trail:
 
     @classmethod
     def of(cls, history: History, user: int) -> Self:
-        """A problem that was followed by r others weighs 1 / (r + 3). Ties share their mean r."""
+        """Weigh the user's entries. One that r others followed weighs 3 / (r + 3), and equal times share their mean r."""
         entries = history.entries(user)
         problem, solved = history.problem[entries], history.solved[entries]
         time = np.where(solved, history.solve_time[entries], history.first_time[entries])
@@ -65,7 +65,7 @@ class Trail:
 
 
 def links(traits: Traits) -> dict[Signal, Link]:
-    """The signals that are built from a sum over the user's solves."""
+    """Give the link behind each signal that is a sum over the user's solves."""
     return {
         Signal.SAME_SOLVERS: traits.same_solvers,
         Signal.SOLVED_AFTER: traits.solved_after,
@@ -74,20 +74,20 @@ def links(traits: Traits) -> dict[Signal, Link]:
     }
 
 
-def signals(traits: Traits, trail: Trail) -> Floats:
-    """Every signal for every problem, as (signal, problem)."""
+def signals(traits: Traits, own: UserHistory) -> Floats:
+    """Compute every signal for one user, as (signal, problem)."""
     values = np.zeros((len(Signal), len(traits)), dtype=np.float32)
     values[[Signal.POPULAR, Signal.POPULAR_LATELY, Signal.POPULAR_NOW]] = traits.popularity.T
     values[Signal.AGE] = traits.age
     values[Signal.IN_A_CONTEST] = traits.contest > 0
-    if len(trail.solved):
+    if len(own.solved):
         lately = values[Signal.POPULAR_LATELY]
-        values[Signal.POPULARITY_GAP] = np.abs(lately - (trail.weight * lately[trail.solved]).sum())
-    values[Signal.MISSED] = traits.released > trail.last_day
-    values[Signal.TRIED, trail.tried] = 1 + trail.tried_weight
+        values[Signal.POPULARITY_GAP] = np.abs(lately - (own.weight * lately[own.solved]).sum())
+    values[Signal.MISSED] = traits.released > own.last_day
+    values[Signal.TRIED, own.tried] = 1 + own.tried_weight
     unseen = traits.observed == 0
-    values[Signal.UNSEEN] = unseen * trail.weight[unseen[trail.solved]].sum()
+    values[Signal.UNSEEN] = unseen * own.weight[unseen[own.solved]].sum()
     for signal, link in links(traits).items():
-        total = link.spread(trail.solved, trail.weight)
+        total = link.spread(own.solved, own.weight)
         values[signal] = np.log1p(_GAINS[signal] * total) if signal in _GAINS else total
     return values

@@ -26,7 +26,7 @@ _LIKENESS_STEPS = np.array([3, 1 / 2, 1 / 3])
 
 @dataclass(frozen=True)
 class Traits:
-    """Arrays whose first axis is the catalogue."""
+    """Each array has a row for each problem of the catalogue."""
 
     popularity: Floats  # (problem, span): log solves, in all, lately and very lately
     factors: Ints  # (problem, factor): close for problems that the same people solve
@@ -55,7 +55,7 @@ class Traits:
 
     @cached_property
     def later_id(self) -> Neighbours:
-        """The next few ids of the series; the strength halves with every second one."""
+        """A link to the next few ids of the series, whose strength halves with every second id."""
         steps: list[Ints] = [np.arange(len(self))]
         for _ in range(_IDS_AHEAD):
             steps.append(self.successor[steps[-1]])
@@ -64,7 +64,7 @@ class Traits:
         return Neighbours(path[:, 1:], moved * 0.5 ** (np.arange(_IDS_AHEAD) / 2))
 
     def extended(self, positions: Ints, catalogue: Catalogue) -> "Traits":
-        """These traits at `positions` of a larger catalogue.
+        """Return the traits of a larger catalogue, which holds these problems at `positions`.
 
         A new problem has no followers. It borrows its popularity and factors from the observed
         problems that were most like it, when they were fitted, in age, label and place in their contest.
@@ -106,7 +106,7 @@ class Traits:
 
 
 def ages(released: Floats) -> Floats:
-    """A problem without a date gets the mean age."""
+    """Give log(1 + months before the newest problem). A problem without a date gets the mean age."""
     dated = ~np.isnan(released)
     if not dated.any():
         return np.zeros(len(released), dtype=np.float32)
@@ -115,7 +115,7 @@ def ages(released: Floats) -> Floats:
 
 
 def successors(ids: Texts) -> Ints:
-    """The next id among those that open with the same letters: 9B, 10A, and apart from them ITP1_1_A."""
+    """Give each id's next among those that open with the same letters. So 10A follows 9B, and ITP1_1_A does not."""
     successor = np.arange(len(ids), dtype=np.int32)
     for (key, position), (next_key, next_position) in pairwise(_in_natural_order(ids)):
         if key[0] == next_key[0]:
@@ -124,14 +124,14 @@ def successors(ids: Texts) -> Ints:
 
 
 def _lookalikes(wanted: Floats, known: Floats) -> Iterator[tuple[Bools, Ints]]:
-    """Rows of `wanted` that round to the same, with the nearest rows of `known`."""
+    """Yield each group of rows of `wanted` that round to the same values, with the nearest rows of `known`."""
     kinds, kind = np.unique(wanted.round(), axis=0, return_inverse=True)
     for number, look in enumerate(kinds if len(known) else ()):
         yield kind == number, np.argsort(np.abs(known - look).sum(axis=1), kind="stable")[:_PEERS]
 
 
 def _standardised(labels: Floats) -> Floats:
-    """A missing label counts as the mean."""
+    """Give the labels' z-scores. A missing label counts as the mean."""
     given = labels[~np.isnan(labels)]
     if not len(given):
         return np.zeros(len(labels))
@@ -139,7 +139,7 @@ def _standardised(labels: Floats) -> Floats:
 
 
 def _places(ids: Texts, contest: Ints) -> Ints:
-    """Each problem's place in its contest, from 1; 0 outside contests."""
+    """Give each problem's place in its contest, from 1. It is 0 outside contests."""
     place, taken = np.zeros(len(ids), dtype=int), np.zeros(contest.max(initial=0) + 1, dtype=int)
     for _, position in _in_natural_order(ids):
         taken[contest[position]] += 1
@@ -148,6 +148,6 @@ def _places(ids: Texts, contest: Ints) -> Ints:
 
 
 def _in_natural_order(ids: Texts) -> list[tuple[list[str], int]]:
-    """Sort keys, in which runs of digits compare as numbers, each with its id's position."""
+    """Sort the ids so that runs of digits compare as numbers, and give each one's key and position."""
     keys = ([part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)] for name in ids)
     return sorted((key, position) for position, key in enumerate(keys))

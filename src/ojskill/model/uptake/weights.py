@@ -9,7 +9,7 @@ from scipy.special import logsumexp, softmax
 from ojskill.data import Catalogue, Floats, History
 from ojskill.model.parallel import in_parallel
 from ojskill.model.uptake.estimate import estimate_traits
-from ojskill.model.uptake.signals import Signal, Trail, signals
+from ojskill.model.uptake.signals import Signal, UserHistory, signals
 
 # Prior mean, lowest and highest weight. The means are round values near those that AOJ's and Codeforces'
 # logs give. The signs are fixed so that a signal that is named as a reason did raise the score.
@@ -43,7 +43,7 @@ _RIVALS = 200  # unsolved problems that stand for all
 
 
 def learn_weights(catalogue: Catalogue, history: History, rng: np.random.Generator) -> Floats:
-    """The posterior mode of w in the multinomial logit
+    """Find the posterior mode of w in the multinomial logit
 
         P(a next solve of user i is j) = exp(w . x[i, j]) / sum over unsolved k of exp(w . x[i, k])
 
@@ -72,8 +72,11 @@ def learn_weights(catalogue: Catalogue, history: History, rng: np.random.Generat
 def _examples(
     catalogue: Catalogue, history: History, prior: Floats, held_out: float, rng: np.random.Generator
 ) -> list[tuple[Floats, Floats, Floats, float]]:
-    """For each sampled user: the mean signals of the next solves, the signals of sampled unsolved
-    problems, the log importance weights that let those stand for all, and the user's worth."""
+    """Build an example for each sampled user, by cutting off the last `held_out` share of the log's solves.
+
+    An example holds the mean signals of the user's next solves, the signals of a sample of unsolved problems, the log
+    importance weights of that sample, and the weight of the user.
+    """
     times = history.solve_time[~np.isnan(history.solve_time)]
     if not len(times):
         return []
@@ -85,16 +88,16 @@ def _examples(
 
     examples = []
     for user in rng.permutation(returning)[: min(_MOST_USERS, _MOST_CELLS // len(catalogue))]:
-        trail, later = Trail.of(past, user), future.entries(user)
-        values = signals(traits, trail).T.astype(float)
+        own, later = UserHistory.of(past, user), future.entries(user)
+        values = signals(traits, own).T.astype(float)
         time = future.solve_time[later]
         solved_next = future.problem[later][time <= np.sort(time)[:_NEXT_SOLVES][-1]]
         unsolved = traits.observed == 1
-        unsolved[trail.solved] = False
+        unsolved[own.solved] = False
         # Flatter than the prior's own forecast, so that it covers whatever the weights turn out to be.
         proposal = softmax(np.where(unsolved, 0.7 * (values @ prior), -np.inf))
         # Evenly spaced quantiles leave out no problem whose share is above 1 / _RIVALS.
         rivals = np.searchsorted(np.cumsum(proposal), (np.arange(_RIVALS) + rng.uniform(0.01, 0.99)) / _RIVALS)
-        worth = min(len(time), len(trail.solved) / 2, _FULL_WORTH) / _FULL_WORTH
+        worth = min(len(time), len(own.solved) / 2, _FULL_WORTH) / _FULL_WORTH
         examples.append((values[solved_next].mean(axis=0), values[rivals], -np.log(proposal[rivals]), worth))
     return examples

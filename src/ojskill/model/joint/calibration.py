@@ -1,4 +1,4 @@
-"""What the joint model learned of the problems and of the judge, with none of its users."""
+"""The calibration: what the joint model learned about the problems and the judge. It holds no users."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,47 +16,50 @@ from ojskill.model.normal import Normal
 
 
 @dataclass(frozen=True)
-class Bank:
-    """Terms go by their names in `model`, and are in logits."""
+class Calibration:
+    """Each term is in logits, and has the name that `model` gives it."""
 
     layout: Layout
     problems: Mapping[str, Normal]
-    ties: Floats  # a square root of the correlations between each problem's terms, as (problem, term, term)
+    correlation_root: Floats  # a square root of each problem's correlation matrix, as (problem, term, term)
     coefficients: Mapping[str, float]
     sds: Mapping[str, float]  # of each user's and problem's term, over the population
     mean_skill: float
     scale: Scale
     label_used: Bools  # of each problem
     shows_failures: bool  # of the log that was fitted
-    shared_doubt: float = 0.0  # the variance of a shift of all skills against all difficulties
-    widening: float = 1.0  # by which the fit's own variances of the difficulties were multiplied
-    seen_until: float = -np.inf  # a log up to this time may have gone into it, beside any history that it comes with
+    shift_variance: float = 0.0  # the variance of a shift of all skills against all difficulties
+    widening: float = 1.0  # the factor by which the variational variances of the difficulties were multiplied
+    seen_until: float = -np.inf  # the fit may have seen submissions up to this time that its history lacks
 
     @property
     def difficulty(self) -> Normal:
         return self.problems["difficulty"]
 
-    def readings(self, labels: Floats) -> Normal:
-        """What each label says of its difficulty; NaN where it has none that was used."""
+    def label_logits(self, labels: Floats) -> Normal:
+        """Convert each label to a measurement of its difficulty. The mean is NaN where the fit used no label."""
         mean = np.where(self.label_used, self.scale.to_logits(labels), np.nan)
         return Normal(mean, np.full(len(labels), self.scale.label_noise**2))
 
     def values(self, users: Mapping[str, Floats], problems: Ints, far: Bools | np.bool_) -> Values:
-        """For `model`'s functions, with each problem at its mean. `users` has each term for each pair."""
+        """Gather the argument of `model`'s functions for some pairs of a user and a problem.
+
+        `users` has each user term for each pair. A problem's terms are taken at their posterior means.
+        """
         terms = {name: normal.mean[problems] for name, normal in self.problems.items()}
         return SimpleNamespace(**self.coefficients, **users, **terms, far=far)
 
     def quantiles(self, level: Normal, probabilities: Floats) -> Floats:
-        """In points, including the doubt about which logit belongs to which points."""
+        """Give the quantiles of a level in points. They include the uncertainty of the map from logits to points."""
         z = np.array([NormalDist().inv_cdf(probability) for probability in probabilities])
         sd = np.sqrt(level.variance + self.scale.variance_at(level.mean))
         return self.scale.to_points(level.mean[..., None] + sd[..., None] * z)
 
     def extended(self, positions: Ints, data: Dataset) -> Self:
-        """For a larger catalogue that holds these problems at `positions`.
+        """Return the calibration of a larger catalogue, which holds these problems at `positions`.
 
-        A new problem's terms are as the population has them, but that a label gives its difficulty, give or take the
-        label noise.
+        A new problem's terms get the population's distribution. If it has a label, its difficulty is centred there,
+        with the label noise as its sd.
         """
         size, label = len(data.catalogue), data.catalogue.label
         problems = {name: Normal(np.zeros(size), np.full(size, self.sds[name] ** 2)) for name in self.problems}
@@ -65,12 +68,11 @@ class Bank:
         for name, (mean, variance) in problems.items():
             mean[positions], variance[positions] = self.problems[name]
         used[positions] = self.label_used
-        ties = untied(size)
-        ties[positions] = self.ties
-        return replace(
-            self, layout=self.layout.extended(positions, data), problems=problems, ties=ties, label_used=used
-        )
+        roots = uncorrelated(size)
+        roots[positions] = self.correlation_root
+        layout = self.layout.extended(positions, data)
+        return replace(self, layout=layout, problems=problems, correlation_root=roots, label_used=used)
 
 
-def untied(problems: int) -> Floats:
+def uncorrelated(problems: int) -> Floats:
     return np.tile(np.eye(len(PROBLEM_TERMS), dtype=np.float32), (problems, 1, 1))
