@@ -92,11 +92,6 @@ REMOVALS = {
     "lure": ("standalone", without_terms("lure")),
     "folds": ("standalone", [patch.object(neighbours, "find", without_folds)]),
     "seclusion": ("standalone", [NO_SECLUSION]),
-    "ceiling": ("", [patch.object(priors, "CEILING", np.inf)]),
-    "floor": (
-        "",
-        [patch.object(model, "PROBLEM_TERMS", tuple(term._replace(least=0.0) for term in model.PROBLEM_TERMS))],
-    ),
     "failed submissions": ("failures", [patch.object(observations, "shows_failures", lambda history: False)]),
     "first tries": ("failures", without_kind(model.FIRST_TRY)),
     "care and trap": ("failures", without_terms("care", "trap")),

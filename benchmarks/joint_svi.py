@@ -142,7 +142,8 @@ def peer_model(task: Task):
         families = {term.family or term.name: term.guess for term in terms if term.learned}
         sds = {name: numpyro.param(f"{name}_sd", sd, constraint=constraints.positive) for name, sd in families.items()}
         sd = jnp.array([sds.get(term.family or term.name, term.guess) for term in terms])
-        numpyro.factor(f"{terms[0].name}_guesses", model.GUESS_WEIGHT * Normal(0, sd).log_prob(guess).sum())
+        ratio = (sd / guess) ** 2
+        numpyro.factor(f"{terms[0].name}_guesses", -model.GUESS_WEIGHT * jnp.sum(ratio + 1 / ratio) / 2)
         return sd[:, None]
 
     def density():

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 
-import autograd.numpy as np
+import numpy as np
 
 from ojskill.constants import ACCEPTED, UNJUDGED
 
@@ -99,6 +99,55 @@ def log_likelihood(by_kind, terms, *, failures=True):
         each = probabilities(kind, terms, user, problem, covariate, failures=failures)
         total = total + np.sum(weight * np.log(sum(value * (outcome == at) for at, value in enumerate(each))))
     return total
+
+
+def slopes(by_kind, terms):
+    """The gradient of `log_likelihood` by each term, worked out by hand, since MCMC needs it thousands of times."""
+    found = {name: np.zeros(np.shape(values)) for name, values in terms.items()}
+    for kind, (user, problem, outcome, covariate, weight) in by_kind.items():
+        index = dict.fromkeys(USER_GUESSES, user) | dict.fromkeys(PROBLEM_GUESSES, problem)
+        x = {name: values[index[name]] if name in index else values for name, values in terms.items()}
+        if kind == "cell":
+            parts = _cell_slopes(x, *try_rate_and_chance(terms, user, problem, covariate), outcome, covariate)
+        else:
+            parts = _trial_slopes(kind, x, outcome - probabilities(kind, terms, user, problem, covariate)[1], covariate)
+        for name, part in parts.items():
+            found[name] += np.bincount(index[name], weight * part, len(found[name])) if name in index else weight @ part
+    return found
+
+
+def _cell_slopes(x, rate, chance, outcome, far):
+    gap = x["skill"] - x["difficulty"]
+    shown, root = _logistic(x["shown_intercept"] + x["shown_slope"] * gap), np.sqrt(1 + gap * gap / 4)
+    solved, failed = rate * chance, rate * (1 - chance) * shown
+    # Each outcome's residual, less what the untouched cells take back from it.
+    untouched = (outcome == UNTOUCHED) / (1 - solved - failed)
+    of_solved, of_failed = (outcome == SOLVED) - untouched * solved, (outcome == FAILED) - untouched * failed
+    tries, shows = (of_solved + of_failed) * (1 - rate), of_failed * (1 - shown)
+    by_gap = of_solved * (1 - chance) - of_failed * chance + shows * x["shown_slope"]
+    by_gap -= tries * (x["appetite_mean"] + x["appetite"]) * (1 / 2 + gap / 4 / root)
+    return {
+        "skill": by_gap,
+        "difficulty": -by_gap,
+        "shown_intercept": shows,
+        "shown_slope": shows * gap,
+        **dict.fromkeys(["activity_mean", "activity", "fame"], tries),
+        **dict.fromkeys(["appetite_mean", "appetite"], -tries * (gap / 2 + root)),
+        "distance": -tries * far,
+        "roaming": tries * far,
+        "lure": tries * far,
+        **{f"taste_{axis}": tries * x[f"style_{axis}"] for axis in "12"},
+        **{f"style_{axis}": tries * x[f"taste_{axis}"] for axis in "12"},
+    }
+
+
+def _trial_slopes(kind, x, residual, lag):
+    per = {f"{kind}_intercept": 1, f"{kind}_slope": x["skill"], f"{kind}_growth": -lag}
+    per |= {"skill": x[f"{kind}_slope"], "difficulty": -1}
+    if kind == "first_try":
+        per |= {"difficulty": -x["first_try_per_difficulty"], "first_try_per_difficulty": -x["difficulty"]}
+        per |= {"care": 1, "trap": -1}
+    return {name: residual * factor for name, factor in per.items()}
 
 
 def gradient(function, point, step=1e-5):

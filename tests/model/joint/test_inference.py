@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import autograd
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,7 +34,6 @@ def hamiltonian_draws(data, facets, count, rng):
     """
     observed, near = observed_in(data)
     rows, unlabelled = oracle.columns(oracle.observations(data, near)), np.full(len(data.catalogue), np.nan)
-    of_likelihood = autograd.grad(lambda terms: oracle.log_likelihood(rows, terms))
     priors, edges = [facet.current_prior for facet in facets], np.cumsum([facet.mean.size for facet in facets])
 
     sds = dict(
@@ -44,17 +42,14 @@ def hamiltonian_draws(data, facets, count, rng):
     means = {"skill": priors[USERS].mean[inference.SKILL], "difficulty": priors[PROBLEMS].mean[:, inference.DIFFICULTY]}
 
     def placed(z):
-        parts = zip(facets, np.split(z, edges[:-1]), strict=True)
-        return [
-            facet.mean + np.einsum("ikm,im->ik", facet.factor, part.reshape(facet.mean.shape)) for facet, part in parts
-        ]
+        return [facet.moved_by(part) for facet, part in zip(facets, np.split(z, edges[:-1]), strict=True)]
 
     def density(z):
         return model.log_density(observed, named(placed(z)), sds, means, unlabelled, 1.0)
 
     def force(z):
         values, parts = placed(z), []
-        slopes = of_likelihood(named(values))
+        slopes = oracle.slopes(rows, named(values))
         for names, facet, value, prior in zip(NAMES, facets, values, priors, strict=True):
             slope = np.column_stack([slopes[name] for name in names]) + (prior.mean - value) @ prior.precision
             parts.append(np.einsum("ikm,ik->im", facet.factor, slope))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import multivariate_normal, norm, sem
+from scipy.stats import geninvgauss, multivariate_normal, norm, sem
 
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import likelihood, model
@@ -78,7 +78,7 @@ def test_the_log_density_is_the_oracles_up_to_a_constant(data, failures):
         means = {"skill": mean_skill, "difficulty": PRIOR_DIFFICULTY}
         for name, guess in GUESSES.items():
             expected += norm.logpdf(terms[name], means.get(name, 0), sds[name]).sum()
-            expected += 4 * norm.logpdf(guess, 0, sds[name])
+            expected += geninvgauss.logpdf((sds[name] / guess) ** 2, p=1, b=4)
         expected += norm.logpdf(0, mean_skill / sds["skill"])
         expected += sum(norm.logpdf(terms[name], *prior) for name, prior in model.SHARED_TERMS.items())
         expected += np.nansum(norm.logpdf(READINGS, terms["difficulty"], NOISE))

@@ -163,7 +163,7 @@ class _Judge:
     def behave(
         self, users: Mapping[str, Floats], growth: Floats, offset: Floats, habit: Texts
     ) -> tuple[NDArray[Any], ...]:
-        """Simulate some users. Return their counts of entries and their try rates, then the columns of those entries."""
+        """Simulate some users. Return their counts of entries, their try rates, and the entries' columns."""
         rng, shape, difficulty = self.rng, offset.shape, self.problems["difficulty"]
         strict = rng.random((len(growth), 1)) < self.values["strict_share"]
         way = np.argsort(np.argsort(difficulty)) / rng.uniform(1, len(difficulty), strict.shape)

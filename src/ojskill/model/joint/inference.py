@@ -208,7 +208,7 @@ class Approximation:
         return float(np.sqrt(np.mean(weight * (now - before) ** 2)))
 
     def run(self, report: Callable[[float], None]) -> Convergence:
-        """Run rounds until the difficulties have stood still for two of them. `report` gets the progress, from 0 to 1."""
+        """Run rounds until the difficulties have stood still for two. `report` gets the progress, from 0 to 1."""
         movements, objectives = [], []
         for done in range(MOST_ROUNDS):
             before = self.difficulty.mean

@@ -78,7 +78,7 @@ class _Batch(NamedTuple):
         ]
 
     def differentiated(self, outcome: int, values: list[Any]) -> tuple[Any, Floats]:
-        """Return a function from weights to the weighted derivatives of an outcome's probability, and the probability."""
+        """Return a function from weights to the weighted derivatives of an outcome's probability, and its value."""
         names = [NAMES[facet][column] for facet, column in terms_used(self.outcomes)]
 
         def probability(*values: Any) -> Any:

@@ -2,7 +2,7 @@
 
 This is the only statement of it. Gradients come from differentiating these functions, and the fit's arrays, a saved
 fit's names and the simulator's draws follow from the three tables. To add a term, list it and use it.
-docs/joint-model.md explains each choice.
+docs/joint-model.md explains each choice, and benchmarks/ablation.py measures what it is worth.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -27,7 +27,6 @@ class Term(NamedTuple):
     guess: float  # of that sd: a round figure from the fits of Codeforces and AOJ
     family: str = ""  # terms of one family share their sd
     learned: bool = True
-    least: float = 0.0  # that the sd can be
 
 
 USER_TERMS = (
@@ -40,18 +39,14 @@ USER_TERMS = (
     Term("taste_2", 0.5, "taste"),
 )
 PROBLEM_TERMS = (
-    # In a sparse log the other terms could take over all of difficulty's work. Full logs of real judges give 3 or more.
-    Term("difficulty", 2.5, least=1.5),
+    Term("difficulty", 2.5),
     Term("fame", 1.0),  # how readily it is tried
     Term("lure", 0.5),  # how readily it is tried by users who are far from it
     Term("trap", 0.5),  # first-try failure beyond its difficulty
     Term("style_1", 1.0, learned=False),  # only taste times style counts, so one of the two sds is fixed
     Term("style_2", 1.0, learned=False),
 )
-GUESS_WEIGHT = 4.0  # a guess counts as this many users or problems: enough to steady a club, and nothing to a judge
-# No sd is learned above this many times its guess. Sparse logs press against it, and users who follow a strict rule,
-# such as solving all up to some level, would drive an sd to infinity.
-CEILING = 3.0
+GUESS_WEIGHT = 4.0  # of the prior on each sd: enough to steady a club, and next to nothing for a judge
 # Logits by which difficulty's prior mean rises for each unit of `seclusion`. It is a compromise: held-out labels of
 # sparse Codeforces logs gain from more, and AOJ's lose a little from any.
 SECLUSION_WEIGHT = 1.5
@@ -76,7 +71,7 @@ SHARED_TERMS = {
 
 @primitive  # type: ignore[untyped-decorator]
 def logistic(logit: Any) -> Any:
-    """The clip keeps a product of three of these within float32."""
+    """Give 1 / (1 + exp(-logit)). The clip keeps a product of three of these within float32."""
     return 1 / (1 + np.exp(-np.clip(logit, -25, 25)))
 
 
@@ -84,7 +79,7 @@ defvjp(logistic, lambda probability, _: lambda slope: slope * probability * (1 -
 
 
 def cell_logits(x: Values) -> tuple[Any, Any]:
-    """Of trying the problem, and of solving it if tried.
+    """Give the logit of trying the problem, and that of solving it if tried.
 
     Appetite acts on a smooth max(gap, 0), whose bend is about as wide as chance's. It fades above a user's skill,
     so that it cannot pose as skill.
@@ -99,7 +94,7 @@ def cell_logits(x: Values) -> tuple[Any, Any]:
 
 
 def shown_logit(x: Values, gap: Any) -> Any:
-    """Of a failed try leaving a submission."""
+    """Give the logit that a failed try leaves a submission."""
     return x.shown_intercept + x.shown_slope * gap
 
 
@@ -114,7 +109,7 @@ def not_solved(x: Values) -> Any:
 
 
 def failed(x: Values) -> Any:
-    """Submitted to, and never solved."""
+    """Give the probability that the user submitted to the problem and never solved it."""
     tries, gap = cell_logits(x)
     return logistic(tries) * logistic(-gap) * logistic(shown_logit(x, gap))
 
@@ -125,13 +120,17 @@ def untouched(x: Values) -> Any:
 
 
 def first_try_logit(x: Values) -> Any:
-    """Of a solve coming at the first submission. `lag` is how much less practised the user was then than now."""
+    """Give the logit that a solve came at the first submission.
+
+    `lag` says how much less practised the user was then than now. It stands in for improvement, since this model runs
+    before the tracker and has one skill for a whole history.
+    """
     levels = x.first_try_slope * x.skill - x.first_try_per_difficulty * x.difficulty
     return x.first_try_intercept + levels - x.first_try_growth * x.lag + x.care - x.trap
 
 
 def in_contest_logit(x: Values) -> Any:
-    """Of an entrant solving a problem before the contest ends.
+    """Give the logit that an entrant solves a problem before the contest ends.
 
     Difficulty has no coefficient here. Codeforces would give it 0.95, and in a log of contests alone nothing else could
     say how long a logit is.
@@ -152,7 +151,7 @@ IN_CONTEST = _no_or_yes(in_contest_logit)
 
 
 class Observations(NamedTuple):
-    """Of one kind, with an entry each."""
+    """Observations of one kind. Each array has an entry for each."""
 
     outcomes: tuple[Probability, ...]
     outcome: Ints  # the one that happened
@@ -163,7 +162,7 @@ class Observations(NamedTuple):
 
 
 def prior_difficulty(cells: Observations, standalone: Bools) -> Floats:
-    """The prior mean of each difficulty. It is zero on average, and for any problem in a contest or without cells.
+    """Give each difficulty's prior mean. It is zero on average, and for a problem in a contest or without cells.
 
     `distance` excuses the users who are far from a problem. But often they are far because its neighbours are as hard
     as it is, and a sparse log has little else to show that. So it starts from
@@ -178,8 +177,20 @@ def prior_difficulty(cells: Observations, standalone: Bools) -> Floats:
 
 
 def log_normal(value: Floats | float, mean: Floats | float, sd: Floats | float) -> float:
-    """Summed, and without its constant."""
+    """Sum the normal log density, without its constant."""
     return float(np.sum(-np.log(sd) - ((value - mean) / sd) ** 2 / 2))
+
+
+def log_prior_of_sd(sd: Floats | float, guess: Floats | float) -> float:
+    """Sum the log prior of some sds, which peaks where each is its guess. With r = (sd / guess)^2, each adds
+
+        -GUESS_WEIGHT * (r + 1 / r) / 2
+
+    That is a generalised inverse Gaussian. Its light upper tail matters in a sparse log, where a wide sd would let
+    taste fit noise, and where users follow a strict rule, which would drive an sd to infinity.
+    """
+    ratio = (sd / guess) ** 2
+    return float(-GUESS_WEIGHT * np.sum(ratio + 1 / ratio) / 2)
 
 
 def log_density(
@@ -190,7 +201,7 @@ def log_density(
     label_logits: Floats,
     label_noise: float,
 ) -> float:
-    """The whole model, up to a constant. `label_logits` are the labels in logits, or NaN: see `scale`.
+    """Give the log density of the whole model, up to a constant. `label_logits` is NaN for no label.
 
     `means` has the learned mean of skill, and the `prior_difficulty`.
     The fit maximises the expectation of this under its approximate posterior, plus that posterior's entropy.
@@ -205,7 +216,7 @@ def log_density(
     for term in (*USER_TERMS, *PROBLEM_TERMS):
         sd = sds[term.name]
         total += log_normal(terms[term.name], means.get(term.name, 0), sd)
-        total += GUESS_WEIGHT * log_normal(term.guess, 0, sd)
+        total += log_prior_of_sd(sd, term.guess)
     total += log_normal(means["skill"], 0, sds["skill"]) + np.log(sds["skill"])  # as sure as one user would make it
     total += sum(log_normal(terms[name], *prior) for name, prior in SHARED_TERMS.items())
     labelled = ~np.isnan(label_logits)

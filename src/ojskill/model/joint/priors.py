@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ojskill.data import Floats
-from ojskill.model.joint.model import CEILING, GUESS_WEIGHT, SHARED_TERMS, Term
+from ojskill.model.joint.model import GUESS_WEIGHT, SHARED_TERMS, Term, log_prior_of_sd
 from ojskill.model.normal import Normal
 
 PINNED = 1e-8  # the prior variance of a term that must not move
@@ -39,23 +39,23 @@ class LearnedPrior:
     centre: Floats | float = 0.0  # the part of each block's prior mean that is not learned
 
     def at(self, blocks: Normal) -> tuple[MultivariateNormal, float]:
-        """The population that makes these blocks most likely. With n blocks and w = GUESS_WEIGHT:
+        """Return the most probable population given these blocks, and the log prior of its parameters.
 
-        mean skill = sum of skills / (n + 1)
-        sd^2       = (sum of E[(term - mean)^2] + mean^2 + w * guess^2) / (n + w), within its limits
+        With n blocks, w = GUESS_WEIGHT and S = sum of E[(term - mean)^2] + mean^2 + w * guess^2:
+
+            mean skill = sum of skills / (n + 1)
+            variance   = the positive root v of  w * v^2 / guess^2 + n * v = S
         """
         count, guess = len(blocks.mean), np.array([term.guess for term in self.terms])
         found = blocks.mean - self.centre
         mean = np.array([term.name == "skill" for term in self.terms]) * found.sum(axis=0) / (count + 1)
         squares = ((found - mean) ** 2 + blocks.variance).sum(axis=0) + mean**2 + GUESS_WEIGHT * guess**2
         family = np.unique([term.family or term.name for term in self.terms], return_inverse=True)[1]
-        pooled = (np.bincount(family, squares) / np.bincount(family))[family] / (count + GUESS_WEIGHT)
-        limited = np.clip(pooled, np.square([term.least for term in self.terms]), (CEILING * guess) ** 2)
-        variance = np.where([term.learned for term in self.terms], limited, guess**2)
-        of_guesses = GUESS_WEIGHT * (np.log(variance) + guess**2 / variance)
-        return MultivariateNormal.independent(self.centre + mean, variance), float(
-            -np.sum(of_guesses + mean**2 / variance) / 2
-        )
+        pooled = (np.bincount(family, squares) / np.bincount(family))[family]
+        root = 2 * pooled / (count + np.sqrt(count**2 + 4 * GUESS_WEIGHT * pooled / guess**2))
+        variance = np.where([term.learned for term in self.terms], root, guess**2)
+        log_prior = log_prior_of_sd(np.sqrt(variance), guess) - float(np.sum(mean**2 / variance) / 2)
+        return MultivariateNormal.independent(self.centre + mean, variance), log_prior
 
 
 Prior = FixedPrior | LearnedPrior

@@ -40,7 +40,7 @@ def shared_draws(
         for term, variance in zip(terms, facet.marginals.variance.T, strict=True):
             known[term.name] = np.clip(1 - variance / calibration.sds[term.name] ** 2, 0, 1)
             if term.learned and term.name in in_use:
-                error = (2 * (np.sum(known[term.name] ** 2) + GUESS_WEIGHT)) ** -0.5
+                error = (2 * (np.sum(known[term.name] ** 2) + 2 * GUESS_WEIGHT)) ** -0.5
                 sds[f"{term.family or term.name}_scale"] = np.exp(around(np.log(calibration.sds[term.name]), error))
 
     middle = float(np.median(calibration.difficulty.mean))

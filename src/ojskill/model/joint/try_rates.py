@@ -27,7 +27,7 @@ def estimated(calibration: Calibration, history: History, skill: Floats) -> Floa
     chances = expit(skills[used, None] - difficulty)
 
     standalone = np.flatnonzero(layout.standalone)[np.argsort(layout.available[layout.standalone], kind="stable")]
-    there = np.searchsorted(layout.available[standalone], np.nan_to_num(history.last_time, nan=np.inf), facet="right")
+    there = np.searchsorted(layout.available[standalone], np.nan_to_num(history.last_time, nan=np.inf), side="right")
     total = np.pad(np.cumsum(chances[:, standalone], axis=1), ((0, 0), (1, 0)))[row, there]
     user, contest = (touch_matrix(history, len(difficulty)) @ layout.members.T).nonzero()
     total += np.bincount(user, (layout.members @ chances.T)[contest, row[user]], len(history))

@@ -47,7 +47,7 @@ class UserHistory:
 
     @classmethod
     def of(cls, history: History, user: int) -> Self:
-        """Weigh the user's entries. One that r others followed weighs 3 / (r + 3), and equal times share their mean r."""
+        """Weigh the user's entries. One that r others followed weighs 3 / (r + 3). Ties share their mean r."""
         entries = history.entries(user)
         problem, solved = history.problem[entries], history.solved[entries]
         time = np.where(solved, history.solve_time[entries], history.first_time[entries])
