@@ -187,6 +187,11 @@ class History:
         entry = np.searchsorted(pairs, wanted)
         return np.where(pairs[entry] == wanted, entry, -1)
 
+    def find_entries_of(self, other: "History", positions: Ints) -> Ints:
+        """Find each of another history's entries here, by handle, or give -1. Its problems lie here at `positions`."""
+        user = np.array([self.index.get(name.casefold(), -1) for name in other.users], dtype=np.int64)
+        return self.find(user[other.user], positions[other.problem])
+
     def solved_counts(self) -> Ints:
         return np.bincount(self.user[self.solved], minlength=len(self))
 

@@ -34,6 +34,7 @@ class Fitted:
     skill_percentiles: Floats  # of the members; empty if unknown
     bank_of: str = ""  # the judge, if this is its bank
     credit: str = ""  # of a bank: whose data it was fitted to, and up to when
+    built_on: str = ""  # the judge, if this is one log added to its bank
     rated_history: History | None = None  # what the estimates rest on, if `data` has since gained teams' solves
     # The next two are set for the question at hand, and are never saved.
     remarks: tuple[str, ...] = ()  # that go before any answer

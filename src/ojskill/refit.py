@@ -1,18 +1,25 @@
-"""A fit that builds on an earlier one."""
+"""A fit that builds on an earlier one.
+
+Given the earlier fit's own log again, it starts over from whatever that fit started from, and keeps only the scale. So
+corrections take effect, and a chain of refits ends where one fit would. Any other log is added to the earlier fit.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ojskill.data import Dataset, Ints
+from ojskill.assemble import narrowed
+from ojskill.data import Dataset, Floats, Ints
 from ojskill.errors import InputError
-from ojskill.fitted import UNKNOWN_SOLVERS, Fitted, check_seed, percentiles_of
-from ojskill.model.composed.posterior import JointPosterior
+from ojskill.fitted import UNKNOWN_SOLVERS, Fitted, check_seed, fit_dataset, percentiles_of
 from ojskill.model.uptake import Uptake
 from ojskill.progress import Progress, silent
 from ojskill.wording import counted, quoted, some
 
 _MOVES_LISTED = 5
+_SAME_LOG = 0.75  # the share of an earlier log's entries that a log must hold to be that log again
+# Over so many entries a fresh fit takes ten seconds or more. It then waits until over this share of them has changed.
+_LARGE_LOG, _SLIGHT_CHANGE = 300_000, 0.001
 _MUCH_LARGER = 1.1  # a log with this many times the earlier one's solves has its own news of what users take up
 
 
@@ -22,12 +29,10 @@ def check_earlier(earlier: Fitted, model: str) -> None:
     earlier.joint_for("a fit to build on")
 
 
-def refit(data: Dataset, earlier: Fitted, *, seed: int = 0, progress: Progress = silent) -> Fitted:
-    """The data's catalogue must hold all of the earlier fit's entries."""
-    from threadpoolctl import threadpool_limits
-
-    from ojskill.model.composed import fitting
-
+def refit(
+    data: Dataset, earlier: Fitted, *, bank: Fitted | None = None, seed: int = 0, progress: Progress = silent
+) -> Fitted:
+    """The data's catalogue must hold all of the earlier fit's problems. `bank` is the one that it was `built_on`."""
     check_seed(seed)
     catalogue, known = data.catalogue, earlier.data.catalogue
     positions = np.searchsorted(catalogue.ids, known.ids)
@@ -36,14 +41,69 @@ def refit(data: Dataset, earlier: Fitted, *, seed: int = 0, progress: Progress =
             f"None of the log's problems, such as {some(catalogue.ids[np.unique(data.history.problem)])}, is in the "
             f"earlier fit, whose ids look like {quoted(known.ids[0])}. Check the judge, or drop --from."
         )
+    posterior = earlier.joint_for("a fit to build on")
+    entry = data.history.find_entries_of(posterior.history, positions)
+    if not len(entry) or np.mean(entry >= 0) < _SAME_LOG:
+        fitted = _added_to(data, earlier, seed, progress)
+    elif bank and bank.data.catalogue.index.keys() <= catalogue.index.keys():
+        fitted = _added_to(data, bank, seed, progress)
+    elif posterior.bank.seen_until == -np.inf and _needs_fresh_fit(data, earlier, positions, entry):
+        fitted = _afresh(data, earlier, positions, seed, progress)
+    else:
+        # What has gone from the log was a mistake, and must not pass for evidence that is kept out of sight.
+        corrected = replace(earlier, posterior=replace(posterior, history=posterior.history.keep(entry >= 0)))
+        fitted = _added_to(data, corrected, seed, progress)
+    *notes, convergence = fitted.data.notes
+    return replace(fitted, data=replace(fitted.data, notes=(*notes, _changes(earlier, fitted), convergence)))
+
+
+def _needs_fresh_fit(data: Dataset, earlier: Fitted, positions: Ints, entry: Ints) -> bool:
+    """A large log is only added to, until it is corrected or its size passes a power of `_MUCH_LARGER`."""
+    before, now = earlier.joint_for("a fit to build on").history, data.history
+    changed = (entry < 0) | (before.solved & ~now.solved[entry])
+    relabelled = np.abs(data.catalogue.label[positions] - earlier.data.catalogue.label) > 0
+    then, today = np.log([len(before.problem), len(now.problem)]) // np.log(_MUCH_LARGER)
+    return bool(len(entry) < _LARGE_LOG or changed.mean() > _SLIGHT_CHANGE or relabelled.any() or then != today)
+
+
+def _afresh(data: Dataset, earlier: Fitted, positions: Ints, seed: int, progress: Progress) -> Fitted:
+    """Varied labels give the scale, as they did before. Without them, the earlier problems keep their mean."""
+    catalogue, before = data.catalogue, earlier.joint_for("a fit to build on")
+    # A problem that only the earlier log told of, such as by a mistyped id, goes with its rows.
+    gone = np.isin(np.arange(len(catalogue)), np.setdiff1d(positions[before.history.problem], data.history.problem))
+    kept = ~gone | (catalogue.title != "") | ~np.isnan(catalogue.label)
+    history = data.history if kept.all() else data.history.renumbered(np.cumsum(kept, dtype=np.int32) - 1)
+    data = replace(data, catalogue=narrowed(catalogue, kept), history=history)
+    if earlier.labels == "varied":
+        return fit_dataset(data, seed=seed, progress=progress)
+    unlabelled = replace(data.catalogue, label=np.full(len(data.catalogue), np.nan))
+    fitted = fit_dataset(replace(data, catalogue=unlabelled), seed=seed, progress=progress)
+    posterior, still = fitted.joint_for("a fit to build on"), kept[positions]
+    then, now = _medians(earlier)[still], _medians(fitted)[(np.cumsum(kept) - 1)[positions[still]]]
+    posterior = posterior.shifted(float(np.average(then - now, weights=1 / before.bank.difficulty.variance[still])))
+    return replace(
+        fitted,
+        data=replace(fitted.data, catalogue=data.catalogue),
+        posterior=posterior,
+        labels=earlier.labels,
+        skill_percentiles=percentiles_of(posterior),
+    )
+
+
+def _added_to(data: Dataset, earlier: Fitted, seed: int, progress: Progress) -> Fitted:
+    from threadpoolctl import threadpool_limits
+
+    from ojskill.model.composed import fitting
+
+    catalogue = data.catalogue
+    positions = np.searchsorted(catalogue.ids, earlier.data.catalogue.ids)
     with threadpool_limits(1):  # BLAS rounds differently on more threads
         posterior = fitting.refit(data, earlier.joint_for("a fit to build on"), positions, seed=seed, progress=progress)
 
     solvers, offered = data.history.solver_counts(len(catalogue)), np.ones(len(catalogue), dtype=bool)
     offered[positions] = earlier.offered
     outgrown = (earlier.solvers != UNKNOWN_SOLVERS).all() and solvers.sum() > _MUCH_LARGER * earlier.solvers.sum()
-    notes = (*data.notes, *filter(None, [earlier.credit]), _changes(earlier, posterior, positions))
-    notes += (posterior.convergence.in_words(),)
+    notes = (*data.notes, *filter(None, [earlier.credit]), posterior.convergence.in_words())
     return Fitted(
         model="joint",
         data=replace(data, notes=notes),
@@ -53,15 +113,20 @@ def refit(data: Dataset, earlier: Fitted, *, seed: int = 0, progress: Progress =
         solvers=solvers,
         offered=offered,
         skill_percentiles=percentiles_of(posterior),
+        built_on=earlier.bank_of,
     )
 
 
-def _changes(earlier: Fitted, posterior: JointPosterior, positions: Ints) -> str:
-    before, now = (fit.difficulty(np.array([0.5]))[:, 0] for fit in (earlier.posterior, posterior))
-    added, now = len(now) - len(before), now[positions]
+def _medians(fitted: Fitted) -> Floats:
+    return fitted.posterior.difficulty(np.array([0.5]))[:, 0]
+
+
+def _changes(earlier: Fitted, fitted: Fitted) -> str:
+    ids, old, new = np.intersect1d(earlier.data.catalogue.ids, fitted.data.catalogue.ids, True, return_indices=True)
+    before, now, added = _medians(earlier)[old], _medians(fitted)[new], len(fitted.data.catalogue) - len(ids)
     # Under a hundredth of the difficulties' spread, a move is lost in the digits that are shown.
     moved = np.flatnonzero(np.abs(now - before) > before.std() / 100)
     most = moved[np.argsort(-np.abs(now - before)[moved], kind="stable")[:_MOVES_LISTED]]
-    listed = ", ".join(f"{earlier.data.catalogue.ids[at]} from {before[at]:.4g} to {now[at]:.4g}" for at in most)
+    listed = ", ".join(f"{ids[at]} from {before[at]:.4g} to {now[at]:.4g}" for at in most)
     moves = f"{len(moved):,} moved, most of all {listed}" if len(moved) else "none moved"
     return f"Added {counted(added, 'problem')} to the earlier fit's scale. Of its own {len(before):,}, {moves}."

@@ -36,8 +36,15 @@ def shaped(solves, shape):
     return solves if shape == "timed" else solves.loc[solves.verdict == "AC", ["user", "problem"]]
 
 
+@pytest.fixture
+def large(monkeypatch):
+    """Any log counts as a whole judge's, and as having hardly grown."""
+    monkeypatch.setattr("ojskill.refit._LARGE_LOG", 0)
+    monkeypatch.setattr("ojskill.refit._MUCH_LARGER", 1e9)
+
+
 @pytest.mark.parametrize("shape", ["timed", "bare"])
-def test_the_same_log_again_moves_nothing(judge, shape):
+def test_the_same_large_log_again_moves_nothing(judge, shape, large):
     log = shaped(judge.solves, shape)
     first = again = ojskill.fit(log, problems=judge.problems)
     for _ in range(2):
@@ -48,7 +55,7 @@ def test_the_same_log_again_moves_nothing(judge, shape):
     assert any("held nothing that the earlier fit had not seen" in note for note in again.notes)
 
 
-def test_one_more_day_moves_only_problems_with_new_evidence(judge, fit):
+def test_one_more_day_moves_only_problems_with_new_evidence(judge, fit, large):
     contest = judge.problems.set_index("problem").contest
     user = fit.users().user.iloc[-5]
     touched = contest[judge.solves.problem[judge.solves.user == user].unique()]
@@ -77,7 +84,9 @@ def newer():
     old = judge.problems[~is_new.to_numpy()]
     earlier = ojskill.fit(judge.solves[judge.solves.problem.isin(old.problem)], problems=old)
     listed = judge.problems.assign(label=judge.problems.label.mask(is_new.to_numpy()))
-    return judge, is_new, earlier, ojskill.fit(judge.solves, problems=listed, from_=earlier)
+    with pytest.MonkeyPatch.context() as as_if_large:
+        as_if_large.setattr("ojskill.refit._needs_fresh_fit", lambda *_: False)
+        return judge, is_new, earlier, ojskill.fit(judge.solves, problems=listed, from_=earlier)
 
 
 def test_newer_problems_join_the_scale_and_the_old_stay_put(newer):
@@ -92,7 +101,7 @@ def test_newer_problems_join_the_scale_and_the_old_stay_put(newer):
     assert any("Added 42 problems" in note for note in later.notes)
 
 
-def test_a_refit_saves_and_loads(newer, tmp_path):
+def test_a_refit_saves_and_loads(newer, tmp_path, large):
     judge, *_, later = newer
     later.save(tmp_path / "later.nc")
     loaded, pairs = ojskill.load(tmp_path / "later.nc"), judge.solves[["user", "problem"]].head(30)
@@ -155,6 +164,28 @@ def test_a_club_on_a_bank_keeps_the_banks_scale_and_gains_its_own_problems():
         members.skill.sort_index().between(*(strangers[end].sort_index() for end in ("skill_low", "skill_high"))).all()
     )
     assert set(bank.notes) & set(club.notes), "the bank's credit is lost"
+
+
+def test_a_large_log_is_fitted_afresh_once_it_is_corrected(judge, fit, large):
+    relabelled = judge.problems.assign(label=judge.problems.label + 100 * (judge.problems.index % 2))
+    for changes in ({"problems": relabelled}, {"problems": judge.problems, "exclude": ["user01", "user02"]}):
+        assert_same_problems(ojskill.fit(judge.solves, from_=fit, **changes), ojskill.fit(judge.solves, **changes))
+
+
+def homework(verdict):
+    rows = [(f"u{user}", f"{contest}A", "AC") for user in range(30) for contest in range(1300, 1310)]
+    return pd.DataFrame(
+        rows + [(f"u{user}", "1399D", verdict) for user in range(30)], columns=["user", "problem", "verdict"]
+    )
+
+
+def test_a_clubs_failures_raise_that_problem_alone_and_a_rejudge_takes_them_back(tmp_path):
+    ojskill.fit(homework("WA"), from_="codeforces").save(tmp_path / "club.nc")
+    moves = levels(ojskill.load(tmp_path / "club.nc")).difficulty - levels(ojskill.load("codeforces")).difficulty
+    assert moves["1399D"] > 100
+    assert set(moves.index[moves.abs() > 0]) <= set(homework("WA").problem)
+    rejudged = (ojskill.fit(homework("AC"), from_=start) for start in (tmp_path / "club.nc", "codeforces"))
+    assert_same_problems(*rejudged)
 
 
 def test_a_mistake_is_named(judge, fit):

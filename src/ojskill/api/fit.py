@@ -62,7 +62,8 @@ def fit(
         earlier = (from_ if isinstance(from_, Fit) else load(from_)).fitted
         check_earlier(earlier, model)
         data, by_teams = files.dataset_and_team_solves(solves, progress, earlier.data.catalogue)
-        fitted = refit(data, earlier, seed=seed, progress=progress)
+        bank = load(earlier.built_on).fitted if earlier.built_on else None
+        fitted = refit(data, earlier, bank=bank, seed=seed, progress=progress)
     # The links are stored, and tell every later command which judge this is.
     fitted = offering.linked(fitted, judge) if judge else fitted
     return Fit(FittedLog(with_team_solves(fitted, by_teams, inputs.end_of(files.until))))

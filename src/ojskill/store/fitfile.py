@@ -25,7 +25,7 @@ FORMAT_VERSION = 3
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _PACKING = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
-_ATTRIBUTES = ("model", "labels", "bank_of", "credit")
+_ATTRIBUTES = ("model", "labels", "bank_of", "credit", "built_on")
 _CATALOGUE = [field.name for field in fields(Catalogue) if field.name not in ("twins", "held_by")]
 
 
@@ -138,6 +138,7 @@ def load(path: FilePath) -> Fitted:
                 from ojskill.store.migration import as_format_2
 
                 groups, attributes = as_format_2(groups, attributes)
+            attributes = {"built_on": "", **attributes}  # earlier formats did not say
             return _from_groups(groups, {name: attributes[name] for name in _ATTRIBUTES}, version)
     except (OSError, KeyError, ValueError, TypeError, RuntimeError, AttributeError):
         raise InputError(f"{path} is damaged or cut short. Copy it again, or run `ojskill fit` again.") from None

@@ -62,6 +62,11 @@ class JointPosterior:
         logits = self.bank.scale.to_logits(np.append(skill, skill + steps))
         return self._usual_chance(Normal(logits[0] - logits[1:], np.zeros(len(steps))))
 
+    def shifted(self, points: float) -> Self:
+        """With every level so many points higher."""
+        bank = replace(self.bank, scale=replace(self.bank.scale, points=self.bank.scale.points + points))
+        return replace(self, bank=bank, shared=self.shared | {"skill_location": self.shared["skill_location"] + points})
+
     def with_bank(self, bank: Calibration, positions: Ints) -> Self:
         """For a bank that holds this one's problems at `positions`, and without users."""
         tracker = self.tracker.extended(positions, bank.difficulty, bank.layout.contests)

@@ -19,7 +19,7 @@ from ojskill.model.joint.fitting import STAGE, by_name, sample_of
 from ojskill.model.joint.inference import Approximation, Facet
 from ojskill.model.joint.layout import touch_matrix
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood
-from ojskill.model.joint.observations import observe
+from ojskill.model.joint.observations import as_homework, observe
 from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, FixedPrior, MultivariateNormal
 from ojskill.model.normal import Normal
 from ojskill.progress import Progress
@@ -68,9 +68,9 @@ def _seen(history: History, before: History, positions: Ints, seen_until: float)
         """Date each entry by its last event. One without a time may be as old as any, so it gets zero."""
         return np.nan_to_num(np.fmax(log.first_time, log.solve_time), nan=0.0)
 
-    user = np.array([history.index.get(name.casefold(), -1) for name in before.users], dtype=np.int64)
-    entry = history.find(user[before.user], positions[before.problem])
-    kept, seen = entry >= 0, latest(history) <= seen_until
+    entry = history.find_entries_of(before, positions)
+    # A row without a time is old only if such rows are all that has gone from sight. On a bank, it is new.
+    kept, seen = entry >= 0, np.where(latest(history) > 0, latest(history) <= seen_until, seen_until == 0)
     seen[entry[kept][history.solved[entry[kept]] == before.solved[kept]]] = True
     return seen, float(latest(before)[~kept].max(initial=seen_until))
 
@@ -85,7 +85,7 @@ def _updated(
     now, before = (touch_matrix(part, size) for part in (history, seen))
     changed = sparse.csr_array((now > before) + (calibration.layout.near(now) > calibration.layout.near(before)))
     is_stranger, observed = np.diff(seen.start) == 0, []
-    for kind in observe(history, layout, near, data.catalogue.logged_from):
+    for kind in as_homework(observe(history, layout, near, data.catalogue.logged_from), history, layout, ~is_new):
         if not len(kind.user):
             continue
         fresh = is_stranger[kind.user] | is_new[kind.problem] | changed[kind.user, kind.problem]

@@ -8,7 +8,7 @@ from scipy import optimize, sparse
 from scipy.sparse.csgraph import connected_components
 
 from ojskill.data import Catalogue, Dataset, Floats, History, Ints
-from ojskill.model.joint import labels, model, neighbours, start
+from ojskill.model.joint import courses, labels, model, neighbours, start
 from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.inference import Approximation, Facet
@@ -49,8 +49,14 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFi
     rough = start.rough_difficulty(history, layout)
     used, notes = labels.screened(catalogue, rough, history.solver_counts(len(catalogue)))
 
-    observed = observe(history, layout, near, catalogue.logged_from)
-    facets = starting_facets(history, rough, model.prior_difficulty(observed[0], layout.standalone))
+    if is_course := courses.is_course(history, layout):
+        layout, waiting = courses.set_for_all(layout), courses.not_handed_out(history, len(catalogue))
+        observed = observe(history, layout, near, catalogue.logged_from)
+        facets = _course_facets(history, rough)
+        notes += courses.notes(catalogue, waiting)
+    else:
+        observed = observe(history, layout, near, catalogue.logged_from)
+        facets = starting_facets(history, rough, model.prior_difficulty(observed[0], layout.standalone))
     no_labels = Normal(np.zeros(len(catalogue)), np.full(len(catalogue), np.inf))
     label_model = LabelModel.guess(catalogue.label, used, model.PROBLEM_TERMS[0].guess)
     fitted = Approximation(Likelihood.of(observed, rng), facets, rng, no_labels, label_model)
@@ -65,6 +71,8 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFi
     variance = np.minimum(widening * fitted.difficulty.variance + apart, sds["difficulty"] ** 2)
     # Rounded, so that the error of the sums cannot put problems with the same outcomes in an order.
     problems["difficulty"] = Normal(fitted.difficulty.mean.round(3), variance)
+    if is_course:
+        problems["difficulty"] = courses.in_doubt(problems["difficulty"], waiting)
     # The sample holds more than its share of active users, and a new account is like any user.
     mean_skill = float(np.average(users["skill"].mean, weights=1 / share))
     calibration = Calibration(
@@ -81,7 +89,7 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFi
         widening,
     )
     in_use = {NAMES[facet][column] for kind in observed for facet, column in terms_used(kind.outcomes)}
-    shared = shared_draws(fitted, calibration, in_use, rng)
+    shared = shared_draws(fitted, calibration, in_use - courses.CHOICE_TERMS if is_course else in_use, rng)
     return JointFit(calibration, sample, users["skill"], shared, convergence, notes)
 
 
@@ -91,6 +99,15 @@ def starting_facets(history: History, rough: Floats, prior_difficulty: Floats) -
         Facet(start.user_start(history, rough), LearnedPrior(model.USER_TERMS)),
         Facet(start.problem_start(history, rough), LearnedPrior(model.PROBLEM_TERMS, centre)),
         Facet(SHARED_MEANS[None], SHARED_PRIOR),
+    ]
+
+
+def _course_facets(history: History, rough: Floats) -> list[Facet]:
+    shared = courses.shared_prior()
+    return [
+        Facet(start.user_start(history, rough), LearnedPrior(courses.without_choice(model.USER_TERMS))),
+        Facet(start.problem_start(history, rough), LearnedPrior(courses.without_choice(model.PROBLEM_TERMS))),
+        Facet(shared.distribution.mean[None], shared),
     ]
 
 

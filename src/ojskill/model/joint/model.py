@@ -143,9 +143,16 @@ def _no_or_yes(logit: Probability) -> tuple[Probability, Probability]:
     return lambda x: logistic(-logit(x)), lambda x: logistic(logit(x))
 
 
+def solved_if_submitted_logit(x: Values) -> Any:
+    """Give the logit that a problem which the user submitted to was solved. How likely the try was drops out."""
+    gap = x.skill - x.difficulty
+    return gap - np.log(logistic(shown_logit(x, gap)))
+
+
 # Each kind of observation, as the probabilities of its outcomes.
 CELL = (untouched, solved, failed)
 CELL_WITHOUT_FAILURES = (not_solved, solved)
+SUBMITTED = _no_or_yes(solved_if_submitted_logit)
 FIRST_TRY = _no_or_yes(first_try_logit)
 IN_CONTEST = _no_or_yes(in_contest_logit)
 

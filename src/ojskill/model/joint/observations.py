@@ -45,6 +45,28 @@ def _split_weight(cells: Observations, results: Observations) -> tuple[Observati
     return cells._replace(weight=cells.weight * cell_share), results._replace(weight=results.weight * result_share)
 
 
+def as_homework(observed: list[Observations], history: History, layout: Layout, known: Bools) -> list[Observations]:
+    """Read a lone submission to a contest as homework, which opens nothing else of that contest.
+
+    So a `known` problem's cell now counts only if the user touched two others of its contest. Each submission that is
+    left without a cell still tells whether it was solved.
+    """
+    cells, touches = observed[0], touch_matrix(history, len(known))
+    visits = sparse.csr_array(touches @ layout.members.T)
+
+    def is_lone(user: Ints, problem: Ints) -> Bools:
+        if not len(user):
+            return np.zeros(0, dtype=bool)
+        others = visits[user, np.maximum(layout.contest[problem], 0)] - touches[user, problem]
+        return np.asarray(known[problem] & ~layout.standalone[problem] & (others < 2))
+
+    kinds = [only(cells, ~is_lone(cells.user, cells.problem)), *observed[1:]]
+    if not shows_failures(history):
+        return kinds
+    lone = history.keep(is_lone(history.user, history.problem))
+    return [*kinds, _trials(history, model.SUBMITTED, lone.solved, lone.user, lone.problem, lone.first_time)]
+
+
 def only(observed: Observations, kept: Bools) -> Observations:
     covariates = {name: values[kept] for name, values in observed.covariates.items()}
     kind, outcome, user, problem, weight, _ = observed

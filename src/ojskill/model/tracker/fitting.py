@@ -73,6 +73,7 @@ def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker
     if not tracker.label_line and len(unaided_results(history, tracker.contests).user):
         paths = tracker.follow(_sample(history, np.arange(len(history)), _STUDIED_ENTRIES))
         tracker = replace(tracker, label_line=_label_line(paths, label))
+    tracker = tracker.using(tracker.coefficients)  # new problems can be left untouched, as well as solved
     return tracker, tracker.ratings(history)
 
 

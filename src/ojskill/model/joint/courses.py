@@ -1,0 +1,79 @@
+"""A course: a log in which everyone was set the same few problems, so that nobody chose among them.
+
+The joint model explains an untouched problem by fame, taste, nearness or a user's having left. In a course those would
+excuse the very students who fell behind, and the problems that they fell behind on. So there they are held at zero,
+which leaves the Rasch model with one try rate for all, beside what first tries show.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ojskill.data import Bools, Catalogue, History
+from ojskill.model.joint.layout import Layout
+from ojskill.model.joint.model import SHARED_TERMS, Term
+from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, FixedPrior, MultivariateNormal
+from ojskill.model.normal import Normal
+from ojskill.wording import counted, some
+
+CHOICE_TERMS = frozenset(
+    {"activity", "appetite", "appetite_mean", "distance", "fame", "lure", "roaming", "taste_1", "taste_2"}
+)
+
+_MOST_PROBLEMS = 200  # a year of weekly sets. Among more, even keen people choose
+# Classes on AOJ overlap by 0.6 or more, and a club's members who each practise on their own by about 0.2.
+_LEAST_OVERLAP = 1 / 3
+_HANDED_OUT = 0.1  # the share of a class that must have touched a problem; fewer are those who work ahead
+
+
+def is_course(history: History, layout: Layout) -> bool:
+    """Say whether a log has no contests, few problems, and much overlap.
+
+    The overlap is the share of the other users who touched a problem, averaged over the history's entries.
+    """
+    touches = np.bincount(history.problem)
+    if len(history) < 2 or not layout.standalone[history.problem].all() or np.count_nonzero(touches) > _MOST_PROBLEMS:
+        return False
+    return bool(np.mean(touches[history.problem] - 1) / (len(history) - 1) >= _LEAST_OVERLAP)
+
+
+def set_for_all(layout: Layout) -> Layout:
+    """Let each problem that is out count for everyone, including those who had stopped by then."""
+    return replace(layout, available=np.where(layout.available == np.inf, np.inf, -np.inf))
+
+
+def without_choice(terms: Sequence[Term]) -> list[Term]:
+    return [Term(term.name, PINNED**0.5, learned=False) if term.name in CHOICE_TERMS else term for term in terms]
+
+
+def shared_prior() -> FixedPrior:
+    pinned = np.isin(list(SHARED_TERMS), list(CHOICE_TERMS))
+    return FixedPrior(MultivariateNormal.independent(SHARED_MEANS * ~pinned, np.where(pinned, PINNED, SHARED_SDS**2)))
+
+
+def not_handed_out(history: History, problems: int) -> Bools:
+    """Mark the problems that hardly anyone has touched, and that came out after most of the log. That needs times."""
+    touches, first = np.bincount(history.problem, minlength=problems), np.full(problems, np.inf)
+    np.fmin.at(first, history.problem, history.first_time)
+    if np.isnan(history.first_time).all():
+        return np.zeros(problems, dtype=bool)
+    return np.asarray((touches < _HANDED_OUT * len(history)) & (first > np.nanmedian(history.first_time)))
+
+
+def in_doubt(difficulty: Normal, waiting: Bools) -> Normal:
+    """Before a problem is handed out, it may be as hard as it looks, or else an ordinary one that waits its turn."""
+    from_ordinary = difficulty.variance + (difficulty.mean - np.median(difficulty.mean)) ** 2 / 4
+    return Normal(difficulty.mean, np.where(waiting, from_ordinary, difficulty.variance))
+
+
+def notes(catalogue: Catalogue, waiting: Bools) -> Iterator[str]:
+    yield (
+        "Read this log as a course, in which everyone was set every problem, so an untouched one counts against its "
+        "student. To keep its scale from week to week, fit the next log with --from."
+    )
+    if waiting.any():
+        yield (
+            f"Hardly anyone has touched {counted(int(waiting.sum()), 'problem')} yet, so their difficulty is unknown, "
+            f"and probably lower than it looks: {some(catalogue.ids[waiting])}."
+        )
