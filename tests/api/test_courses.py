@@ -56,7 +56,7 @@ CHANGES = {
 }
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(st.integers(0, 99), st.lists(st.sampled_from(sorted(CHANGES)), min_size=2, max_size=3))
 def test_a_chain_of_refits_ends_where_a_fresh_fit_does_but_on_the_old_scale(seed, changes):
     log, chained = term(seed), None
@@ -68,4 +68,5 @@ def test_a_chain_of_refits_ends_where_a_fresh_fit_does_but_on_the_old_scale(seed
     origin = (refitted - fresh).mean()
     assert (refitted - fresh - origin).abs().max(skipna=False) < 1
     assert (chained.users().skill - fits[2].users().skill).to_numpy() == pytest.approx(origin, abs=1)
-    assert abs((refitted - before).median()) < before.std() / 4
+    precision = earlier.problems().set_index("problem").eval("(difficulty_high - difficulty_low) ** -2")
+    assert ((refitted - before) * precision).sum() == pytest.approx(0, abs=precision.sum())

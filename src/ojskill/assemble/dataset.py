@@ -1,6 +1,7 @@
 """From tables to a data set, with a note on everything that was read, joined or left out."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
@@ -208,7 +209,10 @@ def _build_catalogue(
 
 
 def _grown(known: Catalogue, tables: list[Problems], submitted: Texts, until: float | None) -> Catalogue:
-    catalogue, positions = enlarged(known, [Problems.of(problem=submitted), *tables], unlabelled=True)
+    """The tables' labels correct the known ones, which stay only where the tables give none."""
+    unlabelled = replace(known, label=np.full(len(known), np.nan))
+    catalogue, positions = enlarged(unlabelled, [Problems.of(problem=submitted), *tables], unlabelled=True)
+    catalogue.label[positions] = np.where(np.isnan(catalogue.label[positions]), known.label, catalogue.label[positions])
     was_out = _mask(np.append(positions, locate(catalogue, submitted)), len(catalogue))
     return catalogue if until is None else narrowed(catalogue, was_out | ~(catalogue.released > until))
 
