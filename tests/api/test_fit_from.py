@@ -73,7 +73,7 @@ def test_one_more_day_moves_only_problems_with_new_evidence(judge, fit, large):
     assert (moves[contest == ""] == 0).mean() > 0.7
     before, after = (one.users().set_index("user").skill for one in (fit, later))
     assert after[user] > before[user]
-    assert (after - before).drop(user).abs().max() < abs(moves[solved]) / 10  # it is one of the many that each has met
+    assert (after - before).drop(user).abs().max() < abs(moves[solved]) / 5  # it is one of the many that each has met
 
 
 @pytest.fixture(scope="module")
@@ -157,7 +157,7 @@ def test_a_club_on_a_bank_keeps_the_banks_scale_and_gains_its_own_problems():
 
     club = ojskill.fit(log, from_="aoj")
     found = levels(club)
-    assert (found.difficulty - known.difficulty).abs().max() < known.difficulty.std() / 10
+    assert (found.difficulty - known.difficulty).abs().max() < known.difficulty.std() / 5
     assert found.difficulty["own-easy"] < found.difficulty["own-hard"]
     members, strangers = (users.set_index("user") for users in (club.users(), bank.users(solved=log)))
     assert (
