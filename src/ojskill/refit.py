@@ -71,7 +71,8 @@ def _afresh(data: Dataset, earlier: Fitted, positions: Ints, seed: int, progress
     catalogue, before = data.catalogue, earlier.joint_for("a fit to build on")
     # A problem that only the earlier log told of, such as by a mistyped id, goes with its rows.
     gone = np.isin(np.arange(len(catalogue)), np.setdiff1d(positions[before.history.problem], data.history.problem))
-    kept = ~gone | (catalogue.title != "") | ~np.isnan(catalogue.label)
+    in_a_table = (catalogue.title + catalogue.contest + catalogue.tags != "") | ~np.isnan(catalogue.label)
+    kept = ~gone | in_a_table
     history = data.history if kept.all() else data.history.renumbered(np.cumsum(kept, dtype=np.int32) - 1)
     data = replace(data, catalogue=narrowed(catalogue, kept), history=history)
     if earlier.labels == "varied":
