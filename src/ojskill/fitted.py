@@ -150,7 +150,7 @@ def fit_dataset(
 
 
 def percentiles_of(posterior: Posterior) -> Floats:
-    """Of its users' skills; empty without users."""
+    """The percentiles of the users' median skills; empty without users."""
     skill = posterior.skill(np.array([0.5]))
     return np.quantile(skill, PERCENTILES) if len(skill) else np.zeros(0)
 

@@ -32,7 +32,7 @@ def check_earlier(earlier: Fitted, model: str) -> None:
 def refit(
     data: Dataset, earlier: Fitted, *, bank: Fitted | None = None, seed: int = 0, progress: Progress = silent
 ) -> Fitted:
-    """The data's catalogue must hold all of the earlier fit's problems. `bank` is the one that it was `built_on`."""
+    """Fit a log whose catalogue holds all the earlier fit's problems. `bank` is the one that fit was `built_on`."""
     check_seed(seed)
     catalogue, known = data.catalogue, earlier.data.catalogue
     positions = np.searchsorted(catalogue.ids, known.ids)
@@ -67,7 +67,7 @@ def _needs_fresh_fit(data: Dataset, earlier: Fitted, positions: Ints, entry: Int
 
 
 def _afresh(data: Dataset, earlier: Fitted, positions: Ints, seed: int, progress: Progress) -> Fitted:
-    """Varied labels give the scale, as they did before. Without them, the earlier problems keep their mean."""
+    """Fit from scratch. Varied labels give the scale, as before; without them, the earlier problems keep their mean."""
     catalogue, before = data.catalogue, earlier.joint_for("a fit to build on")
     # A problem that only the earlier log told of, such as by a mistyped id, goes with its rows.
     gone = np.isin(np.arange(len(catalogue)), np.setdiff1d(positions[before.history.problem], data.history.problem))

@@ -43,7 +43,7 @@ def attempts_of(history: History) -> list[Attempt]:
 
 
 def _spans(marks: list[tuple[int, float]], solved_at: float, now: float) -> Iterator[tuple[float, float, Ending]]:
-    """The attempts of one user on one problem, given their marks on it in order of time."""
+    """Yield the start, end and ending of one user's attempts on one problem. `marks` are in order of time."""
     endings: dict[int, Ending] = {GAVE_UP: "gave-up", HELPED: "helped"}
     stops = [(time, endings[kind]) for kind, time in marks if kind in endings]
     had_help = any(kind == HELPED for kind, _ in marks)

@@ -23,7 +23,7 @@ class _Places(NamedTuple):
 
 @dataclass(frozen=True)
 class Contests:
-    """An entry for each problem. One that was in no contest, or in one without times, has NaN for both."""
+    """The rounds that held each problem. Its times are NaN if it was in no contest, or in one without times."""
 
     rounds: Texts  # as `rounds_of` gives them
     opens: Floats  # of the first of its rounds
@@ -34,13 +34,17 @@ class Contests:
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        """Of each round, by name."""
+        """Map each round's name to its number."""
         names = {name for cell in self.rounds if cell for name in cell.split(SEPARATOR)}
         return {name: number for number, name in enumerate(sorted(names))}
 
     @cached_property
     def places(self) -> _Places:
-        """A round has the times of its own problems. One that only borrows problems has the times of those."""
+        """List each problem's place in each round that held it, with the times at which it could be solved there.
+
+        A problem is "own" to the first of its rounds. A borrowed problem takes the times of the borrowing round's own
+        problems, and keeps its times if that round has none.
+        """
         held = [
             (at, self.numbers[name]) for at, cell in enumerate(self.rounds) if cell for name in cell.split(SEPARATOR)
         ]
@@ -81,13 +85,14 @@ class _Candidates(NamedTuple):
 
     @property
     def rivals(self) -> Ints:
-        """How many candidates each one's submission has, itself included."""
+        """Count the candidates that share each one's submission, itself included. A count of 1 makes it certain."""
         return np.bincount(self.submission)[self.submission]
 
 
 def contest_results(history: History, contests: Contests) -> ContestResults:
-    """Any submission during a round enters it, and then the user has faced all of its problems.
+    """Find the problems that each user faced in contests, and when they solved them.
 
+    Any submission during a round enters it, and then the user has faced all of its problems.
     A submission that may have been made in any of several rounds vouches only for the problems that they all share.
     A problem counts in the first contest in which it was faced, and not at all if it was solved before that began.
     """
@@ -116,8 +121,11 @@ def contest_results(history: History, contests: Contests) -> ContestResults:
 def problems_entered(history: History, contests: Contests, difficulty: Floats, *, timed: bool) -> Bools:
     """Whether each problem is of a round that any of these users entered.
 
-    Unless `timed`, these are the rounds where no time can tell, and any submission enters them. Someone who touched
-    only shared problems is taken to be in the hardest round, since in an easier one they would have begun elsewhere.
+    With `timed`, a submission enters a round that was running when it was made. Without it, only submissions or rounds
+    that lack a time are considered, and any such submission enters its problem's round.
+
+    Someone who touched only shared problems is taken to be in the hardest round, since in an easier one they would
+    have begun elsewhere.
     """
     places, found = contests.places, _candidates(history, contests, timed=timed)
     total = np.bincount(places.round, np.nan_to_num(difficulty[places.problem]))
@@ -129,7 +137,7 @@ def problems_entered(history: History, contests: Contests, difficulty: Floats, *
 
 
 def _candidates(history: History, contests: Contests, *, timed: bool) -> _Candidates:
-    """The rounds that were running at each submission; or, unless `timed`, those where a time is missing."""
+    """Pair each submission with the rounds that were running then or, if not `timed`, where a time is missing."""
     places, told = contests.places, history.round_submissions
     plain = len(history.problem)
     user, problem = np.append(history.user, told.user), np.append(history.problem, told.problem)
@@ -153,7 +161,7 @@ def _candidates(history: History, contests: Contests, *, timed: bool) -> _Candid
 
 
 def _in_named_rounds(found: _Candidates, named: Ints) -> _Candidates:
-    """Without the candidates that the log rules out by naming another round.
+    """Drop the candidates that the log rules out by naming another round.
 
     Some logs name one round for a shared problem wherever it was solved, so the name is ignored if the user was
     already in another round that holds the problem.
@@ -168,7 +176,7 @@ def _in_named_rounds(found: _Candidates, named: Ints) -> _Candidates:
 
 
 def _window(places: _Places, place: Ints, virtual_start: Floats) -> tuple[Floats, Floats]:
-    """A virtual contest lasts as long as the live one did."""
+    """Return when each contest opened and closed for its entrant. A virtual one lasts as long as the live one did."""
     delay = np.nan_to_num(virtual_start - places.opens[place])
     return places.opens[place] + delay, places.closes[place] + delay
 

@@ -8,7 +8,7 @@ import numpy as np
 from ojskill.data import Bools, Floats, Ints
 
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
-"""Of Gauss-Hermite quadrature against the standard normal."""
+"""The nodes and weights of Gauss-Hermite quadrature against the standard normal."""
 WEIGHTS /= WEIGHTS.sum()
 
 

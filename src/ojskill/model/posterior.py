@@ -1,4 +1,4 @@
-"""What every fitted model can be asked. Users and problems are positions; levels are label points."""
+"""What every fitted model can be asked. Users and problems are positions, and levels are in label points."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -43,22 +43,22 @@ def numbered(prefix: str, count: int) -> Texts:
 class Posterior(Protocol):
     @property
     def notes(self) -> tuple[str, ...]:
-        """For whoever made the fit."""
+        """Remarks on the fit, for whoever made it."""
 
     def convergence_in_words(self) -> str:
         """How the fit was judged to have settled."""
 
     def select(self, users: Ints) -> Self:
-        """For these users alone; their positions must be in order."""
+        """Keep these users alone. Their positions must be in order."""
 
     def counted(self, history: History) -> Bools:
-        """Which problems count for whom, as (user, problem)."""
+        """Mark the problems whose outcome the model counts as evidence about each user, as (user, problem)."""
 
     def chance_above(self, skill: float, steps: Floats) -> Floats:
-        """Of a user whose skill is known exactly, on problems so many points above it."""
+        """The chances that a user of exactly this skill solves problems that are `steps` points harder."""
 
     def skill(self, probabilities: Floats) -> Floats:
-        """Quantiles, as (user, probability)."""
+        """Posterior quantiles of skill, as (user, probability)."""
 
     def lower_bound_only(self) -> Bools:
         """The users whose skill the data bound from below, and only the prior from above."""
@@ -67,7 +67,7 @@ class Posterior(Protocol):
         """Each user's estimated share of problems tried."""
 
     def difficulty(self, probabilities: Floats) -> Floats:
-        """Quantiles, as (problem, probability); NaN for a problem that the model cannot rate."""
+        """Posterior quantiles of difficulty, as (problem, probability); NaN for a problem the model cannot rate."""
 
     def chance(self, users: Ints, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:
         """Posterior mean chance for each pair; NaN for a problem without a difficulty."""
@@ -76,13 +76,16 @@ class Posterior(Protocol):
         """The chance and the try rate for each pair. Their product is the probability of a solve."""
 
     def contest_chance(self, users: Ints, problems: Ints) -> Floats:
-        """Of a solve during a contest that the user enters. This and the next two are NaN without support."""
+        """The chance of a solve during a contest that the user enters.
+
+        This, `contest_level` and `minutes` are NaN where the model or its data cannot give them.
+        """
 
     def contest_level(self) -> Floats:
         """The difficulty at which each user's contest chance is one half."""
 
     def minutes(self, users: Ints, problems: Ints, within: float = ATTEMPT_MINUTES) -> Floats:
-        """The median time of the unaided solves that come within so many minutes."""
+        """The median time of the unaided solves that take at most `within` minutes."""
 
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         """Posterior mean chance on a problem of each difficulty, as (user, level)."""
@@ -104,4 +107,4 @@ class Posterior(Protocol):
 
     @classmethod
     def from_groups(cls, groups: Groups, history: History) -> Self:
-        """`history` is that of its users."""
+        """Rebuild a posterior from what `groups` returned and the history of its users."""

@@ -40,7 +40,7 @@ def with_tracker(bank: Calibration, data: Dataset, known: Ints, skill: Normal) -
 def refit(
     data: Dataset, earlier: JointPosterior, positions: Ints, *, seed: int = 0, progress: Progress = silent
 ) -> JointPosterior:
-    """The data's catalogue holds the earlier fit's problems at `positions`."""
+    """Update an earlier fit with a log, whose catalogue holds the earlier problems at `positions`."""
     unaided = replace(data, history=data.history.unaided())
     bank, convergence = anchored.fit(unaided, earlier.bank, earlier.history.unaided(), positions, seed, progress)
     progress(_RATING, None)
@@ -50,7 +50,7 @@ def refit(
 
 
 def _vagueness(posterior: JointPosterior) -> Iterator[str]:
-    """Vague: the typical error is over half the spread of the difficulties."""
+    """Yield a note if the median posterior sd of skills or difficulties is over half the sd of all difficulties."""
     one_sd = np.array([0.16, 0.5, 0.84])
     skill, difficulty = posterior.skill(one_sd), posterior.difficulty(one_sd)
     spread = np.sqrt(difficulty[:, 1].var() + np.mean((difficulty[:, 2] - difficulty[:, 0]) ** 2) / 4)

@@ -42,7 +42,7 @@ class JointPosterior:
         return replace(self, history=newcomers, ratings=self.tracker.ratings(newcomers))
 
     def with_marks(self, marks: Marks) -> Self:
-        """Only the users who have some of these marks are rated again."""
+        """Add marks to the history, and rate again only the users who made them."""
         history, marked = self.history.with_marks(marks), np.unique(marks.user)
         ratings = np.array(self.ratings)
         ratings[:, marked] = self.tracker.ratings(history.select(marked))
@@ -63,12 +63,12 @@ class JointPosterior:
         return self._usual_chance(Normal(logits[0] - logits[1:], np.zeros(len(steps))))
 
     def shifted(self, points: float) -> Self:
-        """With every level so many points higher."""
+        """Raise every skill and difficulty by `points`."""
         bank = replace(self.bank, scale=replace(self.bank.scale, points=self.bank.scale.points + points))
         return replace(self, bank=bank, shared=self.shared | {"skill_location": self.shared["skill_location"] + points})
 
     def with_bank(self, bank: Calibration, positions: Ints) -> Self:
-        """For a bank that holds this one's problems at `positions`, and without users."""
+        """Move to a bank that holds this one's problems at `positions`. The result has no users."""
         tracker = self.tracker.extended(positions, bank.difficulty, bank.layout.contests)
         return type(self)(bank, tracker, shared=self.shared)
 
@@ -76,7 +76,7 @@ class JointPosterior:
         return self.with_bank(self.bank.extended(positions, Dataset(catalogue, History.empty())), positions)
 
     def against_problems(self, skill: Normal) -> Normal:
-        """The tracker takes difficulties as known. This adds the doubt that all skills share about where those lie."""
+        """Add the variance of a shift common to all difficulties, which the tracker takes as known."""
         return Normal(skill.mean, skill.variance + self.bank.shift_variance)
 
     @cached_property
@@ -90,7 +90,7 @@ class JointPosterior:
         return self.bank.quantiles(self.bank.difficulty, probabilities)
 
     def lower_bound_only(self) -> Bools:
-        """Above the hardest problem, nothing is left to fail at."""
+        """Mark the users who may be above the hardest problem, where nothing is left to fail at."""
         skill, (difficulty, variance) = self._skill, self.bank.difficulty
         # A problem that nobody has met sits at the prior's mean, and says nothing of where the judge ends.
         return np.asarray(skill.mean + np.sqrt(skill.variance) > (difficulty - np.sqrt(variance)).max())
@@ -103,7 +103,7 @@ class JointPosterior:
         return self._try_rate
 
     def _for_pairs(self, forecast: Callable[[Normal, Ints], Floats], users: Ints, problems: Ints) -> Floats:
-        """Some pairs at a time, since each needs a row of quadrature nodes."""
+        """Forecast the pairs in batches, since each needs a row of quadrature nodes."""
         batches = np.array_split(np.arange(len(users)), len(users) // _PAIRS_AT_ONCE + 1)
         return np.concatenate([forecast(self._skill.at(users[pairs]), problems[pairs]) for pairs in batches])
 
@@ -111,7 +111,10 @@ class JointPosterior:
         return self._for_pairs(partial(self.tracker.chance, minutes=minutes), users, problems)
 
     def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
-        """A try is worth two unaided hours. So a try rate is above 1 where people tend to take longer, or get help."""
+        """Return each pair's chance, and its try rate: the probability of a solve divided by that chance.
+
+        The chance allows two unaided hours, so a try rate is above 1 where people tend to take longer, or get help.
+        """
         from ojskill.model.joint import habits  # the only answer that needs the likelihood
 
         solved = habits.solve_probabilities(self.bank, self.history.unaided(), self.ratings.mean, users, problems)
@@ -132,11 +135,11 @@ class JointPosterior:
         return self._usual_chance(Normal(mean[users, None] - self.bank.scale.to_logits(levels), variance[users, None]))
 
     def _usual_chance(self, gap: Normal) -> Floats:
-        """Within two hours, on a problem that takes no longer than others as hard."""
+        """The chance of a solve within two hours, on a problem of the usual length."""
         return mean_chance(self.tracker.coefficients, gap, np.log(np.array(ATTEMPT_MINUTES)))
 
     def population(self, count: int) -> tuple[Floats, Floats]:
-        """Try rates have no population of their own here, so they are those of the users, over and over."""
+        """Draw skills from the fitted population. Try rates have none here, so the users' own are reused."""
         skills = np.random.default_rng(0).normal(self.bank.mean_skill, self.bank.sds["skill"], count)
         rates = self.try_rate()
         return self.bank.scale.to_points(skills), rates[np.arange(count if len(rates) else 0) * len(rates) // count]

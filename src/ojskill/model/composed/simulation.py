@@ -41,7 +41,7 @@ DEFAULTS = {
     "marking_share": 0.0,  # of the users, who mark every try in practice as started, and how it ended
 }
 
-# Nobody is far from any problem, and users improve by `growth` alone.
+# These terms are not drawn. The zeros make every problem equally near to all, and leave improvement to `growth`.
 _FIXED = {name: mean for name, (mean, _) in model.SHARED_TERMS.items()}
 _FIXED |= dict.fromkeys(("far", "roaming", "lure", "lag"), 0.0)
 _TAGS = ("dp", "geometry", "graphs", "greedy", "math", "strings")

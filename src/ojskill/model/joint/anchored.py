@@ -1,8 +1,8 @@
 """Fitting a log with an earlier fit as the prior.
 
 The scale, the populations and the shared terms stay as they were, and each problem starts from its earlier posterior.
-What the earlier fit already saw must not move a problem again. It still tells what its user is like, so it is kept,
-and pointed at a pinned copy of the problem.
+An observation that the earlier fit already saw must not move its problem again, but it still tells what its user is
+like. So it is kept, and attached to a copy of the problem whose terms are held fixed ("pinned").
 """
 
 from dataclasses import replace
@@ -110,7 +110,7 @@ def _updated(
     for name, found in by_name(fitted, PROBLEMS).items():
         problems[name] = whole = Normal(*map(np.copy, calibration.problems[name]))
         whole.mean[blocks[moved]], whole.variance[blocks[moved]] = found.at(np.flatnonzero(moved))
-    # What the new evidence adds is too sure of itself by the same factor as the earlier fit's was.
+    # The approximation overstates the precision that the new evidence adds, by the earlier fit's factor `widening`.
     prior_variance, (mean, variance) = calibration.difficulty.variance, problems["difficulty"]
     overstated = (1 - 1 / calibration.widening) * (1 - variance / prior_variance)
     problems["difficulty"] = Normal(mean, variance / (1 - overstated))

@@ -62,7 +62,11 @@ def not_handed_out(history: History, problems: int) -> Bools:
 
 
 def in_doubt(difficulty: Normal, waiting: Bools) -> Normal:
-    """Before a problem is handed out, it may be as hard as it looks, or else an ordinary one that waits its turn."""
+    """Widen the difficulties of the problems that are `waiting` to be handed out.
+
+    Each may be as hard as it looks, or else of median difficulty. An even mixture adds (mean - median)^2 / 4 to the
+    variance. The mean is left alone.
+    """
     from_ordinary = difficulty.variance + (difficulty.mean - np.median(difficulty.mean)) ** 2 / 4
     return Normal(difficulty.mean, np.where(waiting, from_ordinary, difficulty.variance))
 

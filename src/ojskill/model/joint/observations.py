@@ -1,4 +1,8 @@
-"""From a history to what the joint model observes: cells, first tries and contest results."""
+"""What the joint model observes in a history: cells, first tries and contest results.
+
+A cell is a pair of a user and a problem, which the user solved, failed or left untouched. It is far unless the
+matrix `near` holds it.
+"""
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +17,7 @@ from ojskill.model.joint.model import Observations
 _NOVICE_PROBLEMS = 100  # people improve fastest over their first hundred problems or so
 # A contest result's share of the weight that it splits with its cell. Codeforces' hidden labels gain nothing from more.
 _RESULT_SHARE = 0.75
-_FEW_CELLS = 200_000  # so many cost too little to be worth sampling
+_FEW_CELLS = 200_000  # up to this many cells cost too little to be worth sampling
 
 
 def shows_failures(history: History) -> bool:
@@ -38,7 +42,7 @@ def observe(history: History, layout: Layout, near: sparse.csr_array, logged_fro
 
 
 def _split_weight(cells: Observations, results: Observations) -> tuple[Observations, Observations]:
-    """A contest result and its cell tell much the same story, so together they weigh as one observation."""
+    """Split one observation's weight between a contest result and its cell, since they tell much the same story."""
     of_cells, of_results = (pair_keys(kind.user, kind.problem) for kind in (cells, results))
     cell_share = np.where(np.isin(of_cells, of_results, assume_unique=True), np.float32(1 - _RESULT_SHARE), 1)
     result_share = np.where(np.isin(of_results, of_cells, assume_unique=True), np.float32(_RESULT_SHARE), 1)

@@ -17,7 +17,7 @@ from ojskill.model.tracker.filter import Filter, Step
 from ojskill.model.tracker.tracker import Tracker
 
 _FLAT_SD = 1e3  # logits; a normal prior this wide is flat over any grid
-_BEGINNERS_NOISE = 2.0  # times the usual, where no data have tested a line. Set by hand
+_BEGINNERS_NOISE = 2.0  # the noise is this many times larger below `Line.tested_from`. Set by hand
 
 
 class Line(NamedTuple):
@@ -29,7 +29,9 @@ class Line(NamedTuple):
     tested_from: float  # the level on the other judge below which the line was learned from hardly anyone
 
     def density(self, levels: Floats, skills: Floats) -> Floats:
-        """As (level, skill). With w(x) = x above `tested_from`, and less steep below it, this is proportional to
+        """The density of the other judge's level given the skill, as (level, skill).
+
+        With w(x) = x above `tested_from`, and less steep below it, this is proportional to
 
             logistic density((w(level) - w(intercept + slope * skill)) / noise) * w'(level)
 
@@ -45,7 +47,7 @@ class Line(NamedTuple):
 
 
 def without_prior(tracker: Tracker, history: History) -> tuple[Filter, Iterator[Step]]:
-    """The filter from a flat start, so that each belief is the likelihood of the history so far."""
+    """Run the filter from a flat prior, so that each belief is the likelihood of the history so far."""
     run = tracker.filter(events_of(history, tracker.contests), history.last_time)
     flat = replace(tracker.coefficients, beginner_share=0.0, member_sd=_FLAT_SD)
     return run, run.run(flat, tracker.untouched, run.tests, run.practice)

@@ -87,14 +87,14 @@ def week_of(time: Floats) -> Floats:
 
 
 def unaided_results(history: History, contests: Contests) -> ContestResults:
-    """A helped solve enters its contest as any submission does, and its problem counts as missed."""
+    """Find the contest results, counting a helped solve as a miss. It still enters its contest."""
     results = contest_results(history, contests)
     helped = np.append(history.helped, False)[history.find(results.user, results.problem)]
     return results._replace(solve_time=np.where(helped, np.nan, results.solve_time))
 
 
 def events_of(history: History, contests: Contests) -> Events:
-    """No event depends on another user."""
+    """List all the events in a history. A user's events never depend on another user's rows."""
     results, unaided = unaided_results(history, contests), history.unaided()
     tests = Events.joined(*_in_contests(results), *_in_attempts(history, results))
     practice = Events.joined(*_in_practice(unaided, results, tests))
@@ -120,7 +120,7 @@ def _pace(seconds: Floats) -> Floats:
 
 
 def _in_contests(results: ContestResults) -> Iterator[Events]:
-    """A solve's pace runs from the user's previous one in the contest, or else from its start. Practice has no say."""
+    """Yield the events of contests. A pace runs from the user's previous solve in the contest, or from its start."""
     user, problem, opens, _, entered, solve_time = results
     scored = ~np.isnan(solve_time)
     began = np.fmax(_previous_solves(results), opens)
@@ -132,7 +132,7 @@ def _in_contests(results: ContestResults) -> Iterator[Events]:
 
 
 def _in_attempts(history: History, results: ContestResults) -> Iterator[Events]:
-    """An attempt that is still open is no event, and nor is one on a problem of a contest that was under way."""
+    """Yield an event for each closed attempt, unless it ended while the user faced its problem in a contest."""
     closed = [attempt for attempt in attempts_of(history) if attempt.ending != "open"]
     user, problem = np.array([attempt[:2] for attempt in closed], dtype=np.int32).reshape(-1, 2).T
     started, ended = np.array([attempt[2:4] for attempt in closed], dtype=float).reshape(-1, 2).T
@@ -152,7 +152,7 @@ def _in_attempts(history: History, results: ContestResults) -> Iterator[Events]:
 
 
 def _in_practice(history: History, results: ContestResults, tests: Events) -> Iterator[Events]:
-    """A solve in a later week does not undo a failure, so the past never has to be revised."""
+    """Yield the events of practice. A solve in a later week does not undo a failure, so no past week is revised."""
     user, problem, first_time, solve_time = history.user, history.problem, history.first_time, history.solve_time
     outside = ~_during(results, user, problem, first_time)
     yield Events.of(Kind.FIRST_TRY_ACCEPTED, user, problem, first_time)[outside & (history.first_try == ACCEPTED)]
@@ -160,7 +160,7 @@ def _in_practice(history: History, results: ContestResults, tests: Events) -> It
 
     solved_later = week_of(solve_time) > week_of(first_time)
     yield Events.of(Kind.LEFT_UNSOLVED, user, problem, first_time)[outside & (~history.solved | solved_later)]
-    # A `gave-up` mark shows the same, unless it ends an attempt or follows a submission, which already do.
+    # A `gave-up` mark also leaves a problem unsolved. After a start or a submission, that failure is already counted.
     gave_up, failed_tests = _gave_up(history), tests[tests.kind == Kind.ATTEMPT_FAILED]
     entry = history.find(gave_up.user, gave_up.problem)
     follows_submission = (entry >= 0) & ~(np.append(first_time, np.nan)[entry] > gave_up.time)

@@ -33,7 +33,7 @@ GAPS = np.arange(-16, 16 + LEVEL_STEP, LEVEL_STEP)
 
 MARGIN = 5.0  # logits of grid beyond the easiest and the hardest problem: there, chances are within 1% of 0 or 1
 
-# The seventh law: with so many contests in so many weeks, practice adds at most so many logits.
+# The seventh law: after REGULAR_CONTESTS contests within RECENT_WEEKS, practice adds at most MOST_LIFT logits.
 REGULAR_CONTESTS, RECENT_WEEKS, MOST_LIFT = 5, 27, 1.0
 
 _LEAST = 1e-130  # keeps every skill possible, and products clear of slow subnormal numbers
@@ -59,7 +59,7 @@ def log_untouched(c: Coefficients, skills: Floats, difficulty: Floats) -> Floats
 
 
 def moments(beliefs: Floats, skills: Floats) -> Normal:
-    """A grid point stands for its whole step, whose variance is step^2 / 12."""
+    """The mean and variance of each belief. A grid point stands for its whole step, which adds step^2 / 12."""
     mean = beliefs @ skills
     return Normal(mean, beliefs @ skills**2 - mean**2 + SKILL_STEP**2 / 12)
 
@@ -68,7 +68,7 @@ class Step(NamedTuple):
     """Some rows of `ActiveWeeks`, with a belief over the grid of skills for each."""
 
     rows: slice
-    before: Floats  # the week
+    before: Floats  # the belief before the week's evidence
     after: Floats
     practice: Floats  # the likelihood of each practice level, after the week
 
@@ -139,9 +139,10 @@ class Filter:
         practice: list[sparse.csr_array] | None,
         error: Floats | None = None,
     ) -> Iterator[Step]:
-        """Each step in turn, from the given evidence. A caller may change `after` in place before the next.
+        """Yield each step in turn. A caller may change its `after` in place, and the next step then starts from that.
 
-        `error` stands in for `model.practice_error`.
+        `tests` and `practice` are counts of events, or None to ignore that evidence. `untouched` is the log likelihood
+        of each practice level before any event. `error`, if given, replaces `model.practice_error`.
         """
         factors = model.log_factors(c, GAPS).ravel()[self.cells]
         error = model.practice_error(c, self.skills) if error is None else error
@@ -166,10 +167,11 @@ class Filter:
             yield Step(rows, before, after, level)
 
     def follow(self, c: Coefficients, untouched: Floats) -> Iterator[tuple[Step, Floats]]:
-        """Each step from all the evidence, and its lead: how much higher it would be if practice had no error.
+        """Yield each step from all the evidence, with its lead: how far its mean would rise if practice had no error.
 
-        Where a regular contestant's belief would be over MOST_LIFT above that of their tests alone, just enough of the
-        latter is mixed in. A lead is zero until the first test, and time alone leaves it as it is.
+        A second filter runs on the tests alone. Where a regular contestant's mean would be over MOST_LIFT above that
+        filter's, just enough of its belief is mixed in to bring the excess down to MOST_LIFT.
+        A lead is zero until the first test, and time alone leaves it as it is.
         """
         steps = self.run(c, untouched, tests=self.tests, practice=self.practice)
         if not self.events.is_test.any():
@@ -182,17 +184,17 @@ class Filter:
         # Without their practice, an account would be new at its first test, so its walk begins there.
         walking = replace(self.weeks, waited=self.weeks.waited * (since_test > 0))
         unpractised = replace(self, readings=Readings(), weeks=walking)
-        unbiased = model.practice_error(replace(c, overstatement=LEVEL_STEP, understatement=LEVEL_STEP), self.skills)
+        error_free = model.practice_error(replace(c, overstatement=LEVEL_STEP, understatement=LEVEL_STEP), self.skills)
         rows_with_evidence = self.weeks.row[self.events.kind != Kind.HELPED]
         has_news = (np.bincount(rows_with_evidence, minlength=len(self.weeks)) > 0) & (since_test >= 0)
         lead: Floats = np.zeros(len(self.weeks.last))
         counted = self._counted_in_tests if c.count_weight else None
         for step, alone in zip(steps, unpractised.run(c, untouched, tests=self.tests, practice=counted), strict=True):
-            shown = alone.after @ self.skills
-            lift = np.where(regular[step.rows], step.after @ self.skills - shown, 0)
+            tested_mean = alone.after @ self.skills
+            lift = np.where(regular[step.rows], step.after @ self.skills - tested_mean, 0)
             if len(over := np.flatnonzero(lift > MOST_LIFT)):
                 step.after[over] += (1 - MOST_LIFT / lift[over, None]) * (alone.after[over] - step.after[over])
-            now = (_normalised(alone.after * (step.practice @ unbiased)) - step.after) @ self.skills
+            now = (_normalised(alone.after * (step.practice @ error_free)) - step.after) @ self.skills
             lead = np.where(has_news[step.rows], now, lead[: len(now)])
             yield step, lead
 
@@ -206,7 +208,7 @@ def _doublings(walk: Floats, longest: int) -> list[Floats]:
 
 
 def _wait(beliefs: Floats, weeks: Ints, walks: list[Floats]) -> Floats:
-    """Each row, carried through its number of weeks by that number's binary digits."""
+    """Carry each row through its number of weeks, with one of the `_doublings` for each binary digit of that number."""
     beliefs = beliefs.copy()
     for digit, walk in enumerate(walks[: int(weeks.max()).bit_length()]):
         waiting = np.flatnonzero(weeks >> digit & 1)

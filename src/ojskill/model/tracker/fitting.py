@@ -19,8 +19,8 @@ from ojskill.model.tracker.tracker import Ratings, Tracker, Trajectories
 
 # How many entries of a history each objective is given. They keep the learning to some seconds on a large judge.
 _CONTEST_ENTRIES, _PRACTICE_ENTRIES, _COUNT_ENTRIES = 150_000, 100_000, 40_000
-_STUDIED_ENTRIES = 750_000  # that anything is learned from: a budget of about 0.4 GB
-# Of the weight of untouched problems, on the logit scale. It spans the weights of a class and of a large judge.
+_STUDIED_ENTRIES = 750_000  # the most entries that any learning uses, which take about 0.4 GB
+# The prior of `count_weight`, on the logit scale. It spans the weights of a class and of a large judge.
 _COUNT_PRIOR_MEAN, _COUNT_PRIOR_SD = -3.0, 2.0
 _SEASON = 91 * DAY  # about how long a fit stays in use
 
@@ -28,7 +28,7 @@ _SEASON = 91 * DAY  # about how long a fit stays in use
 def fit(
     tracker: Tracker, history: History, known: Ints, skill: Normal, label: Normal, tags: Texts
 ) -> tuple[Tracker, Ratings]:
-    """From a tracker with default coefficients. It also rates the log's users.
+    """Learn from a log, starting from a tracker with default coefficients, and rate the log's users.
 
     `skill` is what the joint model found for the `known` users. `label` is each problem's label in logits, or NaN.
     """
@@ -78,7 +78,7 @@ def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker
 
 
 def _from_counts(tracker: Tracker, c: Coefficients, history: History, skill: Normal) -> Coefficients:
-    """What an untouched problem says, learned from the joint model's skills, which know who tries what.
+    """Learn what an untouched problem says from the joint model's skills, since that model allows for who tries what.
 
     The share tried is solves / sum of chances. The weight maximises the sum over users of
     E[log Normal(skill; the tracker's mean and variance)]. The joint model takes practice at its word, so here
@@ -104,7 +104,7 @@ def _from_counts(tracker: Tracker, c: Coefficients, history: History, skill: Nor
 
 
 def _usual_easiest_solve(history: History, difficulty: Floats) -> float:
-    """Nearly everyone has solved a problem that beginners start with, however strong they are now."""
+    """The median difficulty of users' easiest solves. Even the strong have solved a beginner's problem."""
     solves = history.keep(history.solved)
     return float(
         np.median(np.minimum.reduceat(difficulty[solves.problem], solves.start[:-1][np.diff(solves.start) > 0]))
@@ -117,7 +117,7 @@ def _sample(history: History, users: Ints, entries: int) -> History:
 
 
 def _thinned(history: History, users: Ints, entries: int) -> Ints:
-    """Places among the users, at even steps, that hold about so many entries."""
+    """Choose evenly spaced positions in `users`, whose histories together hold about `entries` entries."""
     share = min(entries / max(np.diff(history.start)[users].sum(), 1), 1)
     return np.unique(np.linspace(0, len(users) - 1, int(np.ceil(share * len(users)))).round().astype(np.int64))
 

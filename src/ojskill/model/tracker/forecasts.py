@@ -21,17 +21,17 @@ _FEWEST_PACES = 30  # for the four coefficients of `lengths`
 _HALVINGS = 12  # of the range in which a median is sought, which leaves it within a tenth of a percent
 _LONGEST_RANGE = 7.0  # of log minutes: from the longest time that can be asked for down to half a minute
 _LABEL_HALF_LIFE = 0.25  # years; of 1, 1/2 and 1/4, the best forecast of ten seasons of Codeforces, each held out
-# Of the offset, the slope's excess over 1, and the yearly trend: each about the size that Codeforces shows.
+# The prior sds of the offset, the slope's excess over 1, and the yearly trend are about the sizes on Codeforces.
 _LABEL_PRIOR_SD = np.array([0.3, 0.1, 0.2])
 
 
 def mean_chance(c: Coefficients, gap: Normal, log_minutes: Floats) -> Floats:
-    """Of an unaided solve within those minutes, averaged over what is unknown of the gap."""
+    """The chance of an unaided solve within the time allowed, averaged over the distribution of the gap."""
     return gap.expectation(lambda gaps: solved_within(c, gaps, log_minutes[..., None]))
 
 
 def median_log_minutes(c: Coefficients, gap: Normal, log_within: Floats) -> Floats:
-    """Of the solves that come within the time allowed: by then, `mean_chance` is half of what it will be."""
+    """Find by bisection the median of the solves in the time allowed, where `mean_chance` is half its final value."""
     half, found = mean_chance(c, gap, log_within) / 2, log_within - _LONGEST_RANGE / 2
     for step in _LONGEST_RANGE / 2 ** np.arange(2, 2 + _HALVINGS):
         found = found + np.where(mean_chance(c, gap, found) < half, step, -step)
@@ -44,14 +44,14 @@ def _damping(c: Coefficients, variance: Floats) -> Floats:
 
 
 def mean_contest_chance(c: Coefficients, gap: Normal) -> Floats:
-    odds = c.contest_slope * (gap.mean - c.contest_handicap) * _damping(c, gap.variance)
-    return np.asarray((1 - c.contest_slip) * expit(odds))
+    log_odds = c.contest_slope * (gap.mean - c.contest_handicap) * _damping(c, gap.variance)
+    return np.asarray((1 - c.contest_slip) * expit(log_odds))
 
 
 def contest_level(c: Coefficients, skill: Normal) -> Floats:
     """The difficulty at which `mean_contest_chance` is one half; NaN if it never gets there."""
-    odds = logit(0.5 / (1 - c.contest_slip)) / _damping(c, skill.variance)
-    return np.asarray(skill.mean - c.contest_handicap - odds / c.contest_slope)
+    log_odds = logit(0.5 / (1 - c.contest_slip)) / _damping(c, skill.variance)
+    return np.asarray(skill.mean - c.contest_handicap - log_odds / c.contest_slope)
 
 
 class LabelLine(NamedTuple):
@@ -65,7 +65,7 @@ class LabelLine(NamedTuple):
 
     @classmethod
     def fit(cls, c: Coefficients, trials: Events, skill: Normal, label: Normal) -> Self:
-        """`skill` is the user's some time before each trial, and `label` its problem's reading.
+        """Fit the line to contest results, given each one's `skill` some time before it and its `label` in logits.
 
         What a label means drifts over the years. So recent contests weigh more, and a trend takes up the rest.
         """

@@ -29,7 +29,7 @@ _NUDGE = 1e-4  # in prior sd, for finite differences
 _LONGEST_STEP = 1.5  # in prior sd; beyond that, the curvature at the start is no guide
 _SLIGHT_GAIN = 2.0  # in log likelihood: less than sampling alone would give half a dozen coefficients
 ITERATIONS = 4  # a budget of some seconds; the search starts from the defaults, so it has little way to go
-_MINUTES_STEP = 0.125  # to which a spell's log minutes are rounded
+_MINUTES_STEP = 0.125  # a spell's log minutes are rounded to multiples of this
 _MISSED, _SCORED, _UNFINISHED, _FINISHED = range(4)  # how a contest's problem, or a spell, ended
 _LEAST = 1e-12  # probability of any outcome, so that its logarithm is finite
 # Having a spell at all says that an entrant is strong, which misleads unless so many earlier contests show their skill.
@@ -88,10 +88,11 @@ def learn(
 
 
 def contest_objective(tracker: Tracker, history: History, label: Floats, tests: bool, practice: bool) -> Objective:
-    """Contest results, forecast from tests, from practice or from both. Tests also forecast the spells.
+    """Build the objective that forecasts each contest result from earlier weeks' `tests`, `practice` or both.
 
-    From practice alone, only the results that came after some practice are forecast. Contestants start as
-    members here. Started as beginners, they would seem to improve very fast.
+    With tests, it also forecasts the spells, of which older ones weigh less. From practice alone, it forecasts only the
+    results that came after some practice. Contestants start as members here, since as beginners they would seem to
+    improve very fast.
 
     `label` is in logits, or NaN. It orders a contest's problems, since it follows entrants more closely than a
     difficulty that also reflects years of practice.
@@ -136,7 +137,7 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
 
 
 def _probabilities(c: Coefficients, how: Ints, gap: Floats, log_minutes: Floats) -> Floats:
-    """As (case, skill). For a finished spell it is a density."""
+    """The probability of each case at each skill, as (case, skill). For a finished spell it is a density."""
     table = np.empty_like(gap)
     missed, scored, unfinished, finished = (how == each for each in (_MISSED, _SCORED, _UNFINISHED, _FINISHED))
     table[missed], table[scored] = 1 - model.contest_chance(c, gap[missed]), model.contest_chance(c, gap[scored])

@@ -21,15 +21,15 @@ SKILL_STEP = 0.25  # logits between grid points: less than the sd of the best-kn
 WEEKS_A_YEAR = 365.25 / 7
 
 LOG_MINUTES = np.log(ATTEMPT_MINUTES) + 0.25 * np.arange(-19, 3)
-"""To which an event's minutes are rounded. They run from 1 to about 200."""
+"""The grid to which an event's log minutes are rounded. It runs from 1 minute to about 200."""
 
 # These and `Coefficients.overstatement` bound what practice can claim, and are never learned. Nobody in a recorded
 # history is following our picks, so held-out likelihood would loosen them all. docs/skill.md gives what they cost.
 HELP, HELP_REACH = 0.15, 4.0  # how well help explains a solve above a person, and the gap at which that has halved
-STUCK_MINUTES = 65.0  # usual for a solve in practice at any gap below zero, since people who are stuck get help
+STUCK_MINUTES = 65.0  # the usual pace in practice levels off here below zero gap, since stuck people get help
 EASIEST_GAP = 3.0  # outside contests, a history can show a chance of about 95% on a problem and no more
 
-# At the same gap, harder problems take longer: by so many log minutes a logit. Held-out spells of both
+# At the same gap, harder problems take longer, by this many log minutes for each logit. Held-out spells of both
 # Codeforces and AtCoder choose about this.
 LENGTH_SLOPE = 0.045
 _LEAST_IN_TIME = 0.55  # with under a half, no insight could make the chance at zero gap a half
@@ -41,17 +41,17 @@ Evidence = Literal["contests", "everything"]
 
 
 def _learned(default: float, link: Link, *evidence: Evidence, prior_sd: float = 0.4) -> Any:
-    """A coefficient whose prior is normal around its default, on the scale of its link.
+    """Declare a coefficient whose prior is normal around its default, on the scale of its link.
 
-    A judge may well differ from Codeforces by a half in a coefficient, which is the usual `prior_sd`. A fit learns it
-    from the kinds of `evidence` named: see `learning`. With none, only scripts/learn_defaults.py does.
+    The usual `prior_sd` lets a positive coefficient differ from that of Codeforces by a factor of about 1.5. A fit
+    learns it from the kinds of `evidence` named (see `learning`). If none is, only scripts/learn_defaults.py learns it.
     """
     return field(default=default, metadata={"link": link, "evidence": evidence, "prior_sd": prior_sd})
 
 
 @dataclass(frozen=True)
 class Coefficients:
-    """The defaults of those that can be learned best forecast next contests on Codeforces, but for the drift."""
+    """The learned defaults are the values that best forecast users' next contests on Codeforces, except for `drift`."""
 
     # The sd of the walk over a year. A few contests say little of it, and most logs are of learners. So the default is
     # what AtCoder's log shows, where the experts of Codeforces show half as much.
@@ -93,7 +93,7 @@ class Coefficients:
 
 
 def solved_within(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> Floats:
-    """The chance of an unaided solve within t minutes. With s = logistic, it is that of finding a way, and in time:
+    """The chance of an unaided solve within t minutes. A person must find a way, and finish in time. With s = logistic:
 
         s(insight + insight_slope * gap) * s(time_slope * log(t / median))
         median = coding_minutes + thinking_minutes * exp(-speed_slope * gap)
@@ -136,8 +136,9 @@ def log_untouched(c: Coefficients, gap: Floats) -> Floats:
 
 
 def log_factors(c: Coefficients, gap: Floats) -> Floats:
-    """As (kind, minutes, gap), for increasing gaps. Minutes are unknown in the first row, then `LOG_MINUTES`.
+    """Tabulate the log factor of every event, as (kind, minutes, gap). The gaps must be increasing.
 
+    The first row of minutes is for events whose minutes are unknown, and the rest follow `LOG_MINUTES`.
     With s = logistic, the factors are:
 
     counted         s(gap) ^ count_weight / untouched
@@ -149,7 +150,7 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     attempt failed  1 - solved_within(its minutes)
     attempt solved  solve_density(its minutes), or solved_within(two hours) if they are unknown
 
-    The gap is capped at EASIEST_GAP, but in contests.
+    The gap is capped at EASIEST_GAP, except in contests.
     """
     factors = np.zeros((len(Kind), 1 + len(LOG_MINUTES), len(gap)))
     capped, log_minutes = np.minimum(gap, EASIEST_GAP), LOG_MINUTES[:, None]
@@ -177,9 +178,10 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
 
 
 def _log_pace(usual: Floats, floor: float, spread: float) -> Floats:
-    """A row of zeros for a solve without a pace, then one for each y of `LOG_MINUTES`. Student's t, with a floor.
+    """The log factors of pace: a row of zeros for a solve without one, then a row for each y of `LOG_MINUTES`.
 
-    The floor allows for breaks and pasted code. Three degrees of freedom are the fewest that leave a variance:
+    The factor is Student's t plus a floor, which allows for breaks and pasted code. It has three degrees of freedom,
+    the fewest that leave a finite variance:
 
     pace = floor + (1 + z^2 / 3)^-2,  where z = (y - usual log minutes) / spread
     """
@@ -188,13 +190,13 @@ def _log_pace(usual: Floats, floor: float, spread: float) -> Floats:
 
 
 def _no_worse_than(failure: Floats, solves: Floats) -> Floats:
-    """Log factors of solves, with each slope raised to the failure's: being slow never costs more than failing."""
+    """Raise the slope of each solve's log factor to at least the failure's, so that slowness never costs more."""
     slopes = np.maximum(np.diff(solves, prepend=solves[:, :1]), np.diff(failure, prepend=failure[0]))
     return np.asarray(np.cumsum(slopes, axis=1))
 
 
 def practice_error(c: Coefficients, skills: Floats) -> Floats:
-    """The density of practice level - skill - bias, as (practice level, skill). It is an uneven Laplace:
+    """The density of practice level - skill - bias, as (practice level, skill). It is an asymmetric Laplace:
 
         exp(-error / overstatement) above zero, and exp(error / understatement) below
 
@@ -207,7 +209,7 @@ def practice_error(c: Coefficients, skills: Floats) -> Floats:
 
 
 def new_account(c: Coefficients, skills: Floats, untouched: Floats) -> Floats:
-    """A mixture of two normals: most new accounts are beginners, and the rest are like the log's members.
+    """The prior of a new account's skill. It mixes two normals: one for beginners, and one for the log's members.
 
     `untouched` is the likelihood of each skill, given that no problem has been touched. It shapes each part, but
     not their shares, or being new would count twice as a sign of a beginner.

@@ -21,7 +21,7 @@ class Spells(NamedTuple):
     user: Ints
     problem: Ints
     opens: Floats  # when the contest began for them, or the attempt ended
-    allowed: Floats  # minutes, to the end of the watch
+    allowed: Floats  # minutes until the spell is censored
     minutes: Floats  # to the solve; infinite if there was none
 
     def only(self, kept: Bools) -> "Spells":
@@ -32,7 +32,7 @@ class Spells(NamedTuple):
 
 
 def spells_in_attempts(events: Events) -> Spells:
-    """A marked attempt is a spell too, if its minutes are known."""
+    """Make a spell of each marked attempt whose minutes are known."""
     attempts = events[np.isin(events.kind, [Kind.ATTEMPT_FAILED, Kind.ATTEMPT_SOLVED])]
     attempts = attempts[~np.isnan(attempts.time + attempts.minutes)]
     minutes = np.where(attempts.kind == Kind.ATTEMPT_SOLVED, attempts.minutes, np.inf)
@@ -40,9 +40,9 @@ def spells_in_attempts(events: Events) -> Spells:
 
 
 def spells_of(results: ContestResults, difficulty: Floats) -> Spells:
-    """A contest's spells end at the first problem that was left, or solved out of turn.
+    """Find the spells in contest results. They end at the first problem that was left unsolved, or solved out of turn.
 
-    Its first problem has none: people start late, and whoever makes no submission is never seen.
+    A contest's first problem has none: people start late, and whoever makes no submission is never seen.
     """
     order = np.lexsort((results.problem, difficulty[results.problem], results.opens, results.user))
     user, problem, opens, closes, _, solve_time = results.only(order)

@@ -58,7 +58,10 @@ class Residuals:
     information: Floats
 
     def _sums(self, tags: Tags, users: int, weight: Floats) -> tuple[Floats, Floats]:
-        """U and I, as (user, tag). A tag that holds a share w of a user's information gives up w of their score."""
+        """Return U and I, as (user, tag), net of the user's overall skill.
+
+        A tag that holds a share w of a user's information loses w of their total score, and w of its own information.
+        """
         parts = weight * self.score, weight * self.information
         score, information = (tags.totals(self.user, self.problem, part, users) for part in parts)
         all_score, all_information = (np.bincount(self.user, part, users)[:, None] for part in parts)
@@ -66,7 +69,10 @@ class Residuals:
         return score - share * all_score, information * (1 - share)
 
     def sds(self, tags: Tags, users: int) -> dict[str, float]:
-        """Scores of odd and even weeks share the offset alone, so E[U_odd * U_even] = sd^2 * I_odd * I_even."""
+        """Estimate each tag's sd by the method of moments, shrunk towards `USUAL_SD`.
+
+        The scores of odd and even weeks share the offset alone, so E[U_odd * U_even] = sd^2 * I_odd * I_even.
+        """
         (odd, odd_information), (even, even_information) = (
             self._sums(tags, users, (self.week % 2 == half).astype(float)) for half in (0, 1)
         )
@@ -77,7 +83,7 @@ class Residuals:
         return dict(zip(tags.names, np.sqrt(np.maximum(square, _LEAST_SD**2)), strict=True))
 
     def offsets(self, tags: Tags, users: int, sds: Mapping[str, float]) -> Normal:
-        """As (user, tag), in logits; NaN for a user without any residual."""
+        """The posterior of each offset, as (user, tag), in logits; NaN for a user without any residual."""
         score, information = self._sums(tags, users, np.ones(len(self.user)))
         variance = 1 / (information + np.array([sds.get(name, USUAL_SD) for name in tags.names]) ** -2)
         variance[np.bincount(self.user, minlength=users) == 0] = np.nan
@@ -85,7 +91,7 @@ class Residuals:
 
 
 def residuals_of(c: Coefficients, events: Events, gap: Normal, length: Floats, users: int) -> Residuals:
-    """`gap` is that of each event, in its week.
+    """Find the score and information of each contest result and each pace. `gap` is that of each event, in its week.
 
     With p a contest result's probability and p' its slope in skill, the score is (scored - p) p' / (p (1 - p)).
     For a pace, it is -b * residual / variance, where b is the fall in log minutes for each logit of gap.
@@ -98,7 +104,7 @@ def residuals_of(c: Coefficients, events: Events, gap: Normal, length: Floats, u
     # Log minutes follow a logistic distribution on the curve of `solved_within`, and this is its variance.
     fall, variance = c.speed_slope, np.pi**2 / 3 / c.time_slope**2
     paced = events[events.paced]
-    slower = _beyond_own_line(paced, np.log(paced.minutes) - length[paced.problem], gap.mean[events.paced], users)
+    slower = _pace_residuals(paced, np.log(paced.minutes) - length[paced.problem], gap.mean[events.paced], users)
     both = Events.joined(trials, paced)
     return Residuals(
         both.user,
@@ -109,8 +115,8 @@ def residuals_of(c: Coefficients, events: Events, gap: Normal, length: Floats, u
     )
 
 
-def _beyond_own_line(paced: Events, log_minutes: Floats, gap: Floats, users: int) -> Floats:
-    """What is left of log minutes after a line in the gap. A user has one line for contests, and one for practice."""
+def _pace_residuals(paced: Events, log_minutes: Floats, gap: Floats, users: int) -> Floats:
+    """The residuals of log minutes regressed on the gap. A user has one line for contests, and one for the rest."""
     line = 2 * paced.user + paced.in_contest
 
     def totals(values: Floats) -> Floats:

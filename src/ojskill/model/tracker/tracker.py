@@ -19,7 +19,7 @@ from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.model import LENGTH_SLOPE, Coefficients
 from ojskill.model.tracker.topics import Residuals, Tags
 
-BEGINNER_QUANTILE = 0.05  # of the difficulties: without a log, a beginner has even odds on the easiest but for outliers
+BEGINNER_QUANTILE = 0.05  # without a log, a beginner's skill is this quantile of the difficulties
 _NO_READINGS = Readings()
 _BATCH_ENTRIES = 150_000  # about 0.1 GB of work
 
@@ -29,7 +29,7 @@ class Ratings(NamedTuple):
 
     mean: Floats
     variance: Floats
-    lead: Floats  # of practice, taken at its word, over the mean
+    lead: Floats  # how far the mean would rise if practice had no error
     recent_tests: Floats  # how many contest results and attempts their last six months hold
 
 
@@ -43,7 +43,7 @@ class Weeks(NamedTuple):
 
 @dataclass(frozen=True)
 class Tracker:
-    """Arrays hold an entry per problem, but for the first two."""
+    """What rating a history needs. `skills` and `untouched` run over the grid, and the other arrays over problems."""
 
     skills: Floats  # the grid
     untouched: Floats  # over the grid: the log likelihood of having touched no problem
@@ -57,7 +57,7 @@ class Tracker:
 
     @classmethod
     def with_defaults(cls, difficulty: Normal, contests: Contests, member_mean: float, member_sd: float) -> Self:
-        """For a judge whose members' skills are about normal with this mean and sd."""
+        """Make a tracker with default coefficients, for members whose skills are about normal with this mean and sd."""
         beginner = min(float(np.quantile(difficulty.mean, BEGINNER_QUANTILE)), member_mean)
         c = Coefficients(member_mean=member_mean, member_sd=member_sd, beginner_mean=beginner)
         skills, problems = skill_grid(difficulty.mean), len(difficulty.mean)
@@ -67,7 +67,7 @@ class Tracker:
         return replace(self, coefficients=c, untouched=log_untouched(c, self.skills, self.difficulty.mean))
 
     def extended(self, positions: Ints, difficulty: Normal, contests: Contests) -> Self:
-        """For a larger catalogue that holds these problems at `positions`. A new account starts where it did."""
+        """Move to a larger catalogue that holds these problems at `positions`. A new account starts where it did."""
         length, met = np.zeros(len(difficulty.mean)), np.zeros(len(difficulty.mean), dtype=bool)
         length[positions], met[positions] = self.length, self.met
         return replace(self, difficulty=difficulty, contests=contests, length=length, met=met)
@@ -81,9 +81,9 @@ class Tracker:
         return Filter.of(events, readings, last_time, self.skills, self.difficulty.mean, self.log_duration)
 
     def follow(self, history: History) -> "Trajectories":
-        return self._followed(self.filter(events_of(history, self.contests), history.last_time, history.readings))
+        return self._trajectories(self.filter(events_of(history, self.contests), history.last_time, history.readings))
 
-    def _followed(self, run: Filter) -> "Trajectories":
+    def _trajectories(self, run: Filter) -> "Trajectories":
         found = np.empty((3, len(run.weeks)))
         for step, lead in run.follow(self.coefficients, self.untouched):
             mean, variance = moments(step.after, self.skills)
@@ -92,19 +92,19 @@ class Tracker:
         return Trajectories(self, run, Normal(found[0], found[1]), found[2])
 
     def ratings(self, history: History) -> Ratings:
-        """A few users at a time, so that memory does not grow with the judge."""
+        """Rate every user, in batches so that memory does not grow with the judge."""
         count = np.clip(len(history.problem) // _BATCH_ENTRIES, 1, max(len(history), 1))
         batches = np.array_split(np.arange(len(history)), count)
         parts = in_parallel(lambda users: self.follow(history.select(users)).ratings(), batches)
         return Ratings(*map(np.concatenate, zip(*parts, strict=True)))
 
     def skill_before(self, history: History, times: Floats) -> Normal:
-        """Of a history's only user, just before each time. Each moment is followed as if it were another user."""
+        """The skill of a history's only user just before each time. Each time is run as if it were another user."""
         events = events_of(history, self.contests)
         moment, event = np.nonzero(~(events.time >= times[:, None]))
         read_at, reading = np.nonzero(~(history.readings.time >= times[:, None]))
         readings = history.readings.only(reading)._replace(user=read_at)
-        ratings = self._followed(self.filter(replace(events[event], user=moment), times, readings)).ratings()
+        ratings = self._trajectories(self.filter(replace(events[event], user=moment), times, readings)).ratings()
         return Normal(ratings.mean, ratings.variance)
 
     def chance(self, skill: Normal, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:

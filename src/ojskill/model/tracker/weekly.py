@@ -14,7 +14,7 @@ from ojskill.model.tracker.events import Events, week_of
 class ActiveWeeks:
     """A row for everyone's first active week, then for everyone's second, and so on. Each such run is a step.
 
-    Users with more weeks come first, so a step holds the leading users of the step before.
+    Users with more weeks come first, so the users of each step are a prefix of those of the step before.
     """
 
     user: Ints  # of each row
@@ -59,6 +59,6 @@ class ActiveWeeks:
         return len(self.user)
 
     def recent(self, rows: Ints, weeks: int) -> Ints:
-        """For each row, how many of these `rows` are its user's, and lie in its week or in so many weeks before."""
+        """For each row, count the given `rows` of the same user that lie in its week or in the `weeks` before it."""
         keys, own = np.sort(pair_keys(self.user[rows], self.age[rows])), pair_keys(self.user, self.age)
         return np.searchsorted(keys, own, side="right") - np.searchsorted(keys, own - np.minimum(self.age, weeks))
