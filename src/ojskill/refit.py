@@ -1,7 +1,8 @@
 """A fit that builds on an earlier one.
 
 Given the earlier fit's own log again, it starts over from whatever that fit started from, and keeps only the scale. So
-corrections take effect, and a chain of refits ends where one fit would. Any other log is added to the earlier fit.
+corrections take effect, and a chain of refits ends where one fit would. A whole judge's log starts over only
+once it has changed enough. Until then it is added to the earlier fit, as any other log is.
 """
 
 from dataclasses import replace
@@ -20,7 +21,7 @@ _MOVES_LISTED = 5
 _SAME_LOG = 0.75  # the share of an earlier log's entries that a log must hold to be that log again
 # Over so many entries a fresh fit takes ten seconds or more. It then waits until over this share of them has changed.
 _LARGE_LOG, _SLIGHT_CHANGE = 300_000, 0.001
-_MUCH_LARGER = 1.1  # a log with this many times the earlier one's solves has its own news of what users take up
+_MUCH_LARGER = 1.1  # a log that has grown by this factor is worth a new uptake model, or a fresh fit
 
 
 def check_earlier(earlier: Fitted, model: str) -> None:

@@ -31,7 +31,7 @@ from ojskill.model.tracker.weekly import ActiveWeeks
 LEVEL_STEP = SKILL_STEP / 2
 GAPS = np.arange(-16, 16 + LEVEL_STEP, LEVEL_STEP)
 
-MARGIN = 5.0  # logits of grid beyond the easiest and the hardest problem: there, chances are within 1% of 0 or 1
+MARGIN = 5.0  # logits of grid beyond the easiest and the hardest problem: there, chances are within 2% of 0 or 1
 
 # The seventh law: after REGULAR_CONTESTS contests within RECENT_WEEKS, practice adds at most MOST_LIFT logits.
 REGULAR_CONTESTS, RECENT_WEEKS, MOST_LIFT = 5, 27, 1.0

@@ -27,7 +27,7 @@ LOG_MINUTES = np.log(ATTEMPT_MINUTES) + 0.25 * np.arange(-19, 3)
 # history is following our picks, so held-out likelihood would loosen them all. docs/skill.md gives what they cost.
 HELP, HELP_REACH = 0.15, 4.0  # how well help explains a solve above a person, and the gap at which that has halved
 STUCK_MINUTES = 65.0  # the usual pace in practice levels off here below zero gap, since stuck people get help
-EASIEST_GAP = 3.0  # outside contests, a history can show a chance of about 95% on a problem and no more
+EASIEST_GAP = 3.0  # outside contests, a history can show a chance of about 92% on a problem and no more
 
 # At the same gap, harder problems take longer, by this many log minutes for each logit. Held-out spells of both
 # Codeforces and AtCoder choose about this.
@@ -83,7 +83,7 @@ class Coefficients:
     first_try_weight: float = _learned(0.293, "log")
     give_up_weight: float = _learned(1.78, "log")
 
-    # The rest describe one judge, and come from its own log. Judges differ by orders of magnitude in how much is tried.
+    # The rest describe one judge. All but the last come from its own log.
     try_share: float = 0.5
     count_weight: float = _learned(0.0, "logit", "everything", prior_sd=2.0)
     member_mean: float = _learned(0.0, "identity", "contests", prior_sd=2.0)  # loose, since help inflates its start

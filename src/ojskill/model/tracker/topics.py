@@ -90,7 +90,7 @@ class Residuals:
         return Normal(score * variance, variance)
 
 
-def residuals_of(c: Coefficients, events: Events, gap: Normal, length: Floats, users: int) -> Residuals:
+def residuals_of(c: Coefficients, events: Events, gap: Normal, log_duration: Floats, users: int) -> Residuals:
     """Find the score and information of each contest result and each pace. `gap` is that of each event, in its week.
 
     With p a contest result's probability and p' its slope in skill, the score is (scored - p) p' / (p (1 - p)).
@@ -104,7 +104,8 @@ def residuals_of(c: Coefficients, events: Events, gap: Normal, length: Floats, u
     # Log minutes follow a logistic distribution on the curve of `solved_within`, and this is its variance.
     fall, variance = c.speed_slope, np.pi**2 / 3 / c.time_slope**2
     paced = events[events.paced]
-    slower = _pace_residuals(paced, np.log(paced.minutes) - length[paced.problem], gap.mean[events.paced], users)
+    log_minutes = np.log(paced.minutes) - log_duration[paced.problem]
+    slower = _pace_residuals(paced, log_minutes, gap.mean[events.paced], users)
     both = Events.joined(trials, paced)
     return Residuals(
         both.user,
