@@ -11,6 +11,7 @@ import pandas as pd
 from ojskill import tables
 from ojskill.assemble import assemble
 from ojskill.data import Catalogue, Dataset
+from ojskill.errors import InputError
 from ojskill.progress import Progress
 from ojskill.records import Problems, Solves
 from ojskill.store import database
@@ -25,7 +26,13 @@ Day = str | date
 def several(sources: Sources | None) -> list[Source]:
     if isinstance(sources, str | PathLike | pd.DataFrame):
         return [sources]
-    return list(sources or ())
+    listed = [] if sources is None else list(sources)
+    if not all(isinstance(source, str | PathLike | pd.DataFrame) for source in listed):
+        raise InputError(
+            "A table must be a path or a data frame. Give an array its names, as in "
+            'pd.DataFrame(array, index=users, columns=problems).rename_axis("user").'
+        )
+    return listed
 
 
 def names(*given: Names) -> list[str]:
@@ -100,6 +107,13 @@ class NewcomerFiles(_Files):
 
     def solves(self, named: list[str]) -> list[Solves]:
         """A table without a `user` column is the named user's, if there is one."""
+        # `column` may also name the users of a roster.
+        notation = self.column.keys() - {"user"}, self.accepted, self.failed, self.unjudged, self.full_marks
+        if any(notation) and not several(self.solved):
+            raise InputError(
+                "--column, --accepted, --failed, --unjudged and --full-marks say how to read --solved FILE. "
+                "Give that too, or drop them."
+            )
         owner = named[0] if len(named) == 1 else "you"
         read = [_with_team_mates(self._read(source, owner), named) for source in several(self.solved)]
         # Beside other files, one with only a header, such as an export of no marks, brings in no "you".

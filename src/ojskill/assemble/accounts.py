@@ -15,7 +15,7 @@ from ojskill.errors import InputError
 from ojskill.records import Aliases
 from ojskill.wording import quoted, some
 
-RELAY_PREFIXES = ("vjudge", "bnuvjudge", "luogu_bot")
+RELAY_PREFIXES = ("vjudge", "bnuvjudge", "luogu_bot", "luogu__bot")
 
 
 @dataclass(frozen=True)

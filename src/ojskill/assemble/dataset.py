@@ -1,5 +1,6 @@
 """From tables to a data set, with a note on everything that was read, joined or left out."""
 
+import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -10,12 +11,14 @@ from ojskill.assemble.accounts import Accounts, accounts_of
 from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed, without_fitted_twins
 from ojskill.assemble.log import Log, entries_of, join
 from ojskill.assemble.rounds import round_submissions
-from ojskill.assemble.spellings import lookalike_ids, prefix_shared_letters, retyped_handles, retyped_ids
-from ojskill.constants import ACCEPTED, STARTED, UNJUDGED
+from ojskill.assemble.spellings import lookalike_ids, prefix_shared_ids, retyped_handles, retyped_ids
+from ojskill.constants import ACCEPTED, DAY, STARTED, UNJUDGED
 from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Marks, Readings, Texts, holds_at
 from ojskill.errors import InputError
 from ojskill.records import Aliases, Problems, Solves
 from ojskill.wording import counted, message, plural, quoted, some, utc_day
+
+_CLOCK_ERROR = 30 * DAY  # far more than time zones and stray clocks explain, and too little to age other evidence
 
 
 def assemble(
@@ -38,7 +41,7 @@ def assemble(
     if not any(len(table.user.categories) for table in solves):
         where = ", ".join(table.name for table in solves) or "the input"
         raise InputError(f"There are no solves in {where}. Add a row for each submission.")
-    solves = prefix_shared_letters(solves)
+    solves = [_without_future_times(table, until) for table in prefix_shared_ids(solves)]
     notes = [" ".join([_what_was_read(table), *table.notes]) for table in solves]
     log = join(solves)
     rows = _rows_in_time(solves, log, until)
@@ -85,6 +88,19 @@ def assemble(
         f"{counted(len(catalogue), 'problem')}, {np.isfinite(catalogue.label).sum():,} with a label."
     )
     return Dataset(catalogue, history, tuple(notes))
+
+
+def _without_future_times(table: Solves, until: float | None) -> Solves:
+    """Keep the rows that are dated in the future, but without their times. Those after `until` are left to it."""
+    future = (table.time > time.time() + _CLOCK_ERROR) & (until is None or table.time <= until)
+    if not future.any():
+        return table
+    first = int(future.argmax())
+    note = (
+        f"Ignored {counted(int(future.sum()), 'time')} in the future, such as that of "
+        f"{quoted(str(table.user[first]))} on {quoted(str(table.problem[first]))}."
+    )
+    return replace(table, time=np.where(future, np.nan, table.time), notes=(*table.notes, note))
 
 
 def _mask(positions: Ints, size: int) -> Bools:
@@ -195,7 +211,7 @@ def _build_catalogue(
     if pairs := lookalike_ids(catalogue.ids):
         notes.append(
             f"Kept apart {counted(len(pairs), 'pair')} of ids that differ only by leading zeros, a thousands "
-            f"mark or letter case, such as {quoted(pairs[0][0])} and {quoted(pairs[0][1])}. "
+            f"mark, punctuation or letter case, such as {quoted(pairs[0][0])} and {quoted(pairs[0][1])}. "
             "If a spreadsheet dropped the zeros, save the ids as text, or join them with same_as."
         )
     if until is not None:
@@ -222,7 +238,7 @@ def _what_was_matched(log: Log, known: Catalogue, problem_of: Ints, submitted: B
     if respelled := sorted(problem for problem in log.ids[submitted & found] if problem not in known.index):
         example = f"{quoted(respelled[0])} as {quoted(known.ids[locate(known, respelled[:1])[0]])}"
         count = counted(len(respelled), "id")
-        yield f"Matched {count} despite leading zeros or letter case, such as {example}."
+        yield f"Matched {count} despite another spelling, such as {example}."
     if unknown := sorted(log.ids[submitted & ~found]):
         yield message(
             "Left out {rows} on {problems} that the fit does not know ({ids}).",

@@ -1,4 +1,4 @@
-"""Handles and ids that a spreadsheet or keyboard has spelled in two ways, and letters that scoreboards share."""
+"""Handles and ids that a spreadsheet or keyboard has spelled in two ways, and ids that contests share."""
 
 import re
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from ojskill.judges import JUDGES
 from ojskill.records import Problems, Solves
 from ojskill.wording import quoted
 
@@ -13,6 +14,11 @@ _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: ord
 _FORMATTED_NUMBER = re.compile(r"(\d+|[1-9]\d{0,2}(?:[,' \u00a0\u202f]\d{3})+)(?:[.,]0{1,2})?")
 _PADDED_NUMBER = re.compile(r"0*([1-9][0-9]*|0)(\.0)?")
 _DOTTED_NUMBER = re.compile(r"\d{1,3}(\.\d{3})+")  # 1.124 may be a German 1124, or an exercise of chapter 1
+_JUDGE_IN_FRONT = re.compile(rf"^({'|'.join(JUDGES)}|cf)[\s:_-]*")
+_GAP_BESIDE_LETTER = re.compile(r"(?<=[a-z])[\s:/_.-]+|[\s:/_.-]+(?=[a-z])")
+_NUMBERED_TASK = re.compile(r"([a-z]+\d{3})_([1-8])")  # abc003_4 is the problem that people call ABC003D
+# The end of a problem's link: an id in the query, a contest's number and an index, or else the last step of the path.
+_ID_IN_LINK = re.compile(r"[?&]id=(\w+)|/(\d+)/(?:problem/)?([a-z]\d?)/?(?:[?#]|$)|/([\w-]+)/?(?:#|$|\?(?!.*\bid=))")
 _LETTER = re.compile(r"(problem |task )?[a-z]\d?", re.IGNORECASE)
 
 
@@ -37,9 +43,15 @@ def _plain_id(problem: str) -> str:
 
 
 def loose_key(problem: str) -> str:
-    """Return an id without its leading zeros or letter case, which spreadsheets and people tend to lose."""
-    number = _PADDED_NUMBER.fullmatch(problem)
-    return number[1] if number else problem.casefold()
+    """Reduce an id to what its spellings share, so that 0001 matches 1, and 4A matches "4:a", "CF 4A" and its link."""
+    key = problem.translate(_NARROW).casefold()
+    if "//" in key and any(judge.is_own_link(key) for judge in JUDGES.values()) and (link := _ID_IN_LINK.search(key)):
+        key = "".join(filter(None, link.groups()))
+    key = _JUDGE_IN_FRONT.sub("", key)
+    if task := _NUMBERED_TASK.fullmatch(key):
+        return task[1] + "abcdefgh"[int(task[2]) - 1]
+    number = _PADDED_NUMBER.fullmatch(key)
+    return number[1] if number else _GAP_BESIDE_LETTER.sub("", key)
 
 
 def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, str]]:
@@ -53,22 +65,31 @@ def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, str]]:
     return pairs
 
 
-def prefix_shared_letters(solves: Sequence[Solves]) -> list[Solves]:
-    """Rename problem "A" of week1.xlsx to "week1/A", and so on, if several scoreboards use the same letters."""
-    lettered = [
-        table for table in solves if table.is_scoreboard and all(map(_LETTER.fullmatch, table.problem.categories))
-    ]
-    uses = Counter(letter for table in lettered for letter in table.problem.categories)
-    if max(uses.values(), default=0) < 2:
-        return list(solves)
-    stems = {table: PurePath(table.name.removesuffix(".gz")).stem for table in lettered}
+def prefix_shared_ids(solves: Sequence[Solves]) -> list[Solves]:
+    """Rename problem "A" of week1.xlsx to "week1/A", and so on, if contests use one id for different problems.
+
+    Titles tell whether the problems differ. Without titles, those with a letter for an id do.
+    """
+    meanings = {table: _meanings(table) for table in solves if table.is_one_contest}
+    uses = Counter(problem for problem, _ in {pair for pairs in meanings.values() for pair in pairs})
+    clashing = [table for table, pairs in meanings.items() if any(uses[problem] > 1 for problem, _ in pairs)]
+    stems = {table: PurePath(table.name.removesuffix(".gz")).stem for table in clashing}
     if len(set(stems.values())) < len(stems):
         stems = {table: f"{stem} {number}" for number, (table, stem) in enumerate(stems.items(), 1)}
     return [_prefixed(table, stems[table]) if table in stems else table for table in solves]
 
 
+def _meanings(table: Solves) -> set[tuple[str, object]]:
+    """Pair each id with what it stands for: a title, or this table's own problem. Other ids are left out."""
+    rows = (table.listed or Problems.of(problem=table.problem.categories)).rows
+    if all(map(_LETTER.fullmatch, rows.problem)):
+        untitled = rows.title.isna() | (rows.title.astype(str).str.casefold() == rows.problem.str.casefold())
+        return set(zip(rows.problem, rows.title.mask(untitled, id(table)), strict=True))
+    return set(rows[["problem", "title"]].dropna().itertuples(index=False, name=None))
+
+
 def _prefixed(table: Solves, prefix: str) -> Solves:
-    ids = [f"{prefix}/{letter}" for letter in table.problem.categories]
-    note = f"Named its problems {quoted(ids[0])} and so on, since another scoreboard has the same letters."
-    problem = table.problem.rename_categories(dict(zip(table.problem.categories, ids, strict=True)))
-    return replace(table, problem=problem, listed=Problems.of(problem=ids), notes=(*table.notes, note))
+    problem = table.problem.rename_categories(lambda name: f"{prefix}/{name}")
+    listed = table.listed and Problems(table.listed.rows.assign(problem=f"{prefix}/" + table.listed.rows.problem))
+    note = f"Named its problems {quoted(f'{prefix}/A')} and so on, since another contest has the same ids."
+    return replace(table, problem=problem, listed=listed, notes=(*table.notes, note))

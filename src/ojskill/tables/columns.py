@@ -18,6 +18,7 @@ Parser = Callable[[str], float]
 """Turns text in one format into a number, and raises ValueError on text in any other."""
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_FORMULA_ERRORS = ["#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"]
 
 
 class Vocabulary:
@@ -87,9 +88,11 @@ class Column:
         raise InputError(f"{self.file}, row {self.rows[at]}, column {quoted(name)}: {found} {complaint}")
 
     def as_ids(self) -> "Column":
-        """Return the column, after refusing any cell that is empty or holds a control character."""
+        """Return the column, after refusing any empty cell, formula's error or control character."""
         if (empty := self.texts == "").any():
             self.refuse(empty, "names nothing. Fill it in, or delete the row.")
+        if (failed := np.isin(self.texts, _FORMULA_ERRORS)).any():
+            self.refuse(failed, "is a spreadsheet's error. Mend the formula, or delete the row.")
         if _CONTROL.search("".join(self.texts)):
             broken = np.array([bool(_CONTROL.search(text)) for text in self.texts])
             self.refuse(broken, "holds a line break or control character. Look for a stray quotation mark.")

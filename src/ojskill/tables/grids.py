@@ -30,6 +30,11 @@ _BLOCK_BYTES = 1 << 20
 _SNIFFED_CHARACTERS = 4096
 _CHUNK_CELLS = 4_000_000
 _FORMATS = "Save it as CSV, TSV or xlsx."
+_OTHER_FILES = {
+    b"\xd0\xcf\x11\xe0": f"an xls workbook of the old kind, or is locked by a password. {_FORMATS}",
+    b"SQLite format 3\0": "a SQLite database. If a fetch made it, give it to `ojskill fit`, or as --db with handles.",
+    b"\x89HDF": "a fit or another HDF5 file, not a table. Give a fit as the command's FIT, or to --from.",
+}
 # A title may start with a bracket too, as in "[Week 1] Results". JSON under a comment or a fence is still JSON.
 _JSON = re.compile(r'\s*((```|//|#).*\s*)?(\{\s*["}]|\[\s*([\[\]{"]|[-\d.,\s]*(\]\s*)?\Z))')
 _MARKUP = re.compile(r"\s*<([!?]|(html|head|body|meta|table|center|div|style|h\d|p)\b)", re.IGNORECASE)
@@ -116,11 +121,14 @@ def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid] |
     if _starts_with(file, b"PK\x03\x04"):
         return [_sheet_grid(rows) for rows in read_sheets(file, name, size)]
 
-    if _starts_with(file, b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{name} is an xls workbook of the old kind, or is locked by a password. {_FORMATS}")
+    for signature, what in _OTHER_FILES.items():
+        if _starts_with(file, signature):
+            raise InputError(f"{name} is {what}")
     unpacked, lines, sample = _scan(file, raw, name)
     file.seek(0)
     codec = codec_of(file, sample, encoding)
+    if codec == "utf_8" and b"\0" in sample:  # which would otherwise be blamed on its encoding
+        raise InputError(f"{name} is not a table of text. {_FORMATS}")
     file.seek(0)
     text = io.TextIOWrapper(file, codec, newline="")
     start = text.read(_SNIFFED_CHARACTERS).removeprefix("\ufeff")

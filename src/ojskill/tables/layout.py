@@ -79,13 +79,19 @@ def layout_of(table: Table) -> Layout:
             return Layout(table, at or 0, row_per_user=role == "user")
 
     def named(*roles: str) -> list[int]:
-        return [at for at in table.positions(*roles) if at == first or _is_not_a_user(table, at)]
+        found = [at for at in table.positions(*roles) if at == first or _is_not_a_user(table, at)]
+        return sorted(found, key=lambda at: not table.sample(at))  # an export may leave one of them empty
 
     if problems := named("problem"):
         return Layout(table, problems[0], row_per_user=False)
     # Beside `Username`, a scoreboard's `User` is a real name and its `User ID` a number.
     if users := named("username", "handle", "user") or (named("rank") and named("name")):
         return Layout(table, users[0], row_per_user=True)
+    if table.grid.is_frame and not table.header[first] and not {"difficulty", "label"} & set(table.keys):
+        raise InputError(
+            f"{table.name} does not say whether its rows are users or problems. "
+            'Name its index: frame.rename_axis("user") or frame.rename_axis("problem").'
+        )
     _check_is_header(table, first)
     if (people := _possible_users(table, first)) is not None:
         raise InputError(

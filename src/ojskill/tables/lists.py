@@ -10,9 +10,10 @@ from ojskill.errors import InputError
 from ojskill.records import NUMBER_FIELDS, TEXT_FIELDS, Aliases, Problems
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
+from ojskill.tables.contests import within_contests
 from ojskill.tables.grids import Grid, Source, name_of, open_grids
 from ojskill.tables.numbers import numbers_of
-from ojskill.tables.table import Body, find_bare_list, find_table, require_table
+from ojskill.tables.table import Body, find_bare_list, find_table, require_table, stated_columns
 from ojskill.wording import quoted
 
 _TOTALS = ("total", "totals", "grandtotal", "sum", "合計")
@@ -27,7 +28,9 @@ def read_problems(source: Source, encoding: str | None = None) -> Problems:
     """A table with a `problem` column and any of the number and text fields."""
     body = _read(source, encoding, "problem", optional=(*NUMBER_FIELDS, *TEXT_FIELDS))
     ids = body.columns["problem"].as_ids()
-    fields: dict[str, object] = {role: column.values() for role, column in body.columns.items()}
+    if "contest" in body.columns:
+        ids = within_contests(ids, body.columns["contest"], listed=set(ids.texts))
+    fields: dict[str, object] = {role: column.values() for role, column in (body.columns | {"problem": ids}).items()}
     if "label" in body.columns:
         fields["label"] = labels_of(ids, body.columns["label"])
     if given := body.columns.get("full_marks"):
@@ -84,15 +87,18 @@ def read_ratings(source: Source, encoding: str | None = None) -> pd.DataFrame:
     return ratings.dropna(ignore_index=True)
 
 
-def read_names(source: Source, kind: Literal["user", "problem"], encoding: str | None = None) -> list[str]:
+def read_names(
+    source: Source, kind: Literal["user", "problem"], encoding: str | None = None, column: str | None = None
+) -> list[str]:
     """Read the distinct handles or ids, in order, from a table's column or from a list with no header."""
     with open_grids(source, encoding) as grids:
-        return list(dict.fromkeys(_names(source, grids, kind).as_ids().values()))
+        return list(dict.fromkeys(_names(source, grids, kind, column).as_ids().values()))
 
 
-def _names(source: Source, grids: list[Grid], kind: str) -> Column:
+def _names(source: Source, grids: list[Grid], kind: str, column: str | None) -> Column:
     name = name_of(source)
-    headless = not isinstance(source, pd.DataFrame) and not find_table(name, grids, kind)
+    stated = stated_columns(name, grids, {kind: column} if column else {})
+    headless = not isinstance(source, pd.DataFrame) and not find_table(name, grids, kind, stated=stated)
     if headless and (names := find_bare_list(name, grids, kind)):
         return names
-    return require_table(name, grids, kind).read(kind).columns[kind]
+    return require_table(name, grids, kind, stated=stated).read(kind).columns[kind]

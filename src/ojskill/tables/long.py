@@ -13,12 +13,13 @@ from ojskill.errors import InputError
 from ojskill.records import Problems, Solves
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
+from ojskill.tables.contests import within_contests
 from ojskill.tables.marks import LINK_TEXTS, is_mark
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, keys_of, name_key, own_keys_of
 from ojskill.tables.numbers import is_number, numbers_of
 from ojskill.tables.outcomes import Grading
 from ojskill.tables.table import Body, Table, option_for
-from ojskill.tables.times import could_be_times
+from ojskill.tables.times import are_times_of_day, could_be_times, has_times_of_day, seconds_of_day
 from ojskill.tables.verdicts import ANSWERS, STATUSES, UNSOLVED, VERDICTS, is_known_cell, meaning_of_cell, verdict_key
 from ojskill.wording import counted, quoted, some
 
@@ -29,10 +30,17 @@ _DATE_OR_LINK = re.compile(r"\d+[-./]\d+[-./]\d+|https?:")
 
 
 def read_long(table: Table, grading: Grading, default_user: str | None) -> Solves:
+    table = _with_unnamed_last_columns(table)
     positions = _positions(table)
-    body, notes = _without_other_events(table.read_at(positions))
+    events = _with_times_of_day(table.read_at(positions))
+    body, notes = _without_other_events(events)
+    if (ids := _problem_ids(body, grading)) is not body.columns["problem"]:
+        body = replace(body, columns=body.columns | {"problem": ids})
+        notes.append(f"Named each problem after its contest too, as in {quoted(max(ids.texts))}.")
     columns = body.columns
     verdicts = _outcome_column(table, columns, grading)
+    if body is not events and not (verdicts and _keys(verdicts)):
+        _refuse_results_of_other_events(events, body, grading)
     if verdicts is not None and "" in columns["problem"].texts:
         # A sheet's unticked boxes may run on below its last problem.
         unticked = np.array([meaning_of_cell(verdict_key(text)) == UNSOLVED for text in verdicts.texts])
@@ -50,6 +58,26 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
     if sources := ", ".join(f"the {role} from {quoted(name)}" for role, name in renamed.items()):
         notes.append(f"Took {sources}.")
     return replace(solves, notes=tuple(notes))
+
+
+def _with_unnamed_last_columns(table: Table) -> Table:
+    """Let every row run on past the header, as ejudge's do, if the verdicts show that no earlier column has shifted."""
+    verdict = table.position("verdict") if table.surplus else None
+    if verdict is None or verdict < max(table.position(role) or 0 for role in ("user", "problem", "time")):
+        return table
+    in_place = [verdict_key(cell) in VERDICTS for cell in table.sample(verdict)]
+    return replace(table, header=table.header + [""] * table.surplus) if 2 * sum(in_place) > len(in_place) else table
+
+
+def _with_times_of_day(body: Body) -> Body:
+    if "time_of_day" not in body.columns:
+        return body
+    return replace(body, times={"time": body.times["time"] + seconds_of_day(body.columns["time_of_day"])})
+
+
+def _problem_ids(body: Body, grading: Grading) -> Column:
+    ids, contests = body.columns["problem"], body.columns.get("any_contest")
+    return within_contests(ids, contests, grading.listed) if contests else ids
 
 
 def every_row_solved(name: str, body: Body, default_user: str | None) -> Solves:
@@ -75,9 +103,8 @@ def _vary_within(values: Ints, groups: Ints) -> bool:
 
 def _positions(table: Table) -> dict[str, int]:
     """Choose the columns to read, by role. Each column that may hold the outcome gets a role such as "?3"."""
-    found = {role: table.position(role) for role in ("user", "problem", "event")}
-    timed = table.positions("time") if "time" in table.stated else table.positions("time", "solve_time")
-    found["time"] = next((at for at in timed if could_be_times(table.sample(at))), timed[0] if timed else None)
+    found = {role: table.position(role) for role in ("user", "problem", "event")} | _time_positions(table)
+    found["any_contest"] = next(iter(table.positions("any_contest")), None)
     if found["user"] is None:
         found["name"] = table.position("name")
     named = table.positions("verdict") if "verdict" in table.stated else table.positions(*OUTCOME_ROLES)
@@ -88,6 +115,22 @@ def _positions(table: Table) -> dict[str, int]:
         # Nameless columns in front are a margin, or the row numbers of a saved data frame.
         named = [at for at in named if any(table.header[: at + 1])]
     return {role: at for role, at in found.items() if at is not None} | {f"?{at}": at for at in named}
+
+
+def _time_positions(table: Table) -> dict[str, int]:
+    """Choose the column of times. One of whole days gives way to a finer one, or is joined by the time of day."""
+    timed = table.positions("time") if "time" in table.stated else table.positions("time", "solve_time")
+    if not timed:
+        return {}
+    first = next((at for at in timed if could_be_times(table.sample(at))), timed[0])
+    if not has_times_of_day(days := table.sample(first)):
+        for at in table.positions("time"):
+            if at != first and len(cells := table.sample(at)) >= len(days) > 0:
+                if has_times_of_day(cells):
+                    return {"time": at}
+                if are_times_of_day(cells):
+                    return {"time": first, "time_of_day": at}
+    return {"time": first}
 
 
 def _holds_other_data(table: Table, at: int) -> bool:
@@ -111,6 +154,16 @@ def _without_other_events(body: Body) -> tuple[Body, list[str]]:
                 notes = [f"Left out {others} other than {quoted(events.texts[keys == submitting][0])}."]
                 return body.select(kept), [] if kept.all() else notes
     return body, []
+
+
+def _refuse_results_of_other_events(events: Body, submissions: Body, grading: Grading) -> None:
+    """Refuse a log whose submissions have no outcome while its other events, such as single tests, have one."""
+    for column, own in zip(_candidates(events.columns), _candidates(submissions.columns), strict=True):
+        if not _keys(own) and _could_be_outcome(column, grading):
+            raise InputError(
+                f"{column.file} has no outcome for its submissions: {quoted(column.name)} is filled only for other "
+                "events. Add a Score to each submission or, if every one is a solve, give --column verdict=none."
+            )
 
 
 def _candidates(columns: dict[str, Column]) -> list[Column]:
@@ -211,13 +264,15 @@ def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading:
     hint = f" If another column holds the outcome, name it: {option_for('verdict', others[0])}." if others else ""
     if name in keys_of("done"):
         hint += f" If it holds the date of each solve, give {option_for('time', verdicts.name)}."
-    outcome = grading.outcomes(
-        verdicts,
-        _full_marks(solves, body, grading),
-        on_sheet=is_checklist,
-        of_scores=of_scores,
-        hint=hint,
-    )
+    full_marks = _full_marks(solves, body, grading)
+    outcome = grading.outcomes(verdicts, full_marks, on_sheet=is_checklist, of_scores=of_scores, hint=hint)
+    for other in _candidates(body.columns)[1:] if _names_its_outcome(table) else ():
+        if (contradicted := (outcome == ACCEPTED) & _denies_a_solve(other, full_marks)).any():
+            other.refuse_row(
+                int(contradicted.argmax()),
+                f"is no solve, but {quoted(verdicts.name)} says that the row is one. Choose the outcome with "
+                f"{option_for('verdict', verdicts.name)} or {option_for('verdict', other.name)}.",
+            )
     # One score for each user and problem may be the best or the last of many submissions.
     only_scores = of_scores or (any(map(is_number, keys - ANSWERS.keys() - grading.stated.keys())))
     submissions = grading.rows_without_marks(verdicts)
@@ -229,6 +284,17 @@ def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading:
     if not is_checklist:
         outcome[(outcome == UNSOLVED) & ~np.isnan(solves.time)] = FAILED
     return _only(replace(solves, outcome=outcome), outcome != UNSOLVED)
+
+
+def _denies_a_solve(column: Column, full_marks: Floats) -> Bools:
+    """Flag the rows in which a second column of outcomes holds a failure, a no, or a score below full marks."""
+    keys = _keys(column)
+    if name_key(column.name) in keys_of("score"):
+        return numbers_of(column) < full_marks * (1 - 1e-6) if all(map(is_number, keys)) else np.zeros(1, dtype=bool)
+    # Among other numbers, 0 is a status code or a count.
+    are_words = not any(map(is_number, keys - ANSWERS.keys()))
+    denials = {key for key in keys if are_words and meaning_of_cell(key) in (FAILED, UNSOLVED)}
+    return np.array([verdict_key(text) in denials for text in column.texts], dtype=bool)[column.codes]
 
 
 def _only(solves: Solves, tried: Bools) -> Solves:

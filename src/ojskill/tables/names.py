@@ -5,6 +5,7 @@ from what people head their own sheets with.
 """
 
 import re
+from collections.abc import Iterator
 
 from ojskill.tables.cells import key_of
 
@@ -16,18 +17,21 @@ _NAMES = {
         participant contestant competitor member who 用户名 用户 学号 ユーザ ユーザー ユーザ名 ユーザー名
         아이디 участник team_id team team_name""",
     "problem": """
-        problem problem_id task task_id prob_id pid problem_code exercise_id exercise question_id question
-        challenge_id challenge item_id problem_name task_name 题号 题目 問題 문제 задача""",
+        problem problem_id task task_id prob_id prob pid problem_code exercise_id exercise question_id question
+        challenge_id challenge item_id problem_name task_name problem_index problem_letter 题号 题目 問題 문제 задача""",
+    "any_contest": """
+        contest contest_id contest_name cid round round_id assignment assignment_id homework problem_set lab
+        quiz exam week コンテスト 比赛""",
     "verdict": """
         verdict result status outcome judge_result judge_status judgement judgment correct is_correct is_accepted
         accepted passed pass success 结果 状态 結果 결과 вердикт""",
     "done": "done is_done solved is_solved completed complete finished ac ok 完成 完了 済",
     "score": "score points pts marks mark grade 得分 分数 得点 점수 баллы",
-    "full_marks": "full_marks max_score max_points points_possible out_of",
+    "full_marks": "full_marks max_score max_points max_marks max_grade maximum_score points_possible out_of",
     "time": """
         epoch_second timestamp date time submit_time submission_time submitted_at submitted_on submission_date
         submit_date date_submitted server_timestamp client_timestamp creation_time_seconds in_date created_at
-        create_time datetime when 提交时间 提出日時 日付""",
+        create_time datetime unix_time epoch when 提交时间 提出日時 日付""",
     "solve_time": "solved_at solved_on date_solved completed_at completed_on date_completed",
     "event": "event_type",
     "label": "label difficulty point rating",
@@ -43,12 +47,13 @@ _OWN_NAMES = {"user": 4, "problem": 3, "verdict": 3, "time": 4}
 _TOTALS = "total totals grandtotal overall global average mean solvers solves 合計 合计 总分 总计 итого"
 _TALLIES = """
     score points pts marks mark grade percent % solved accepted ac problems tasks submissions submission attempts
-    tries hacks penalty time rank number num of count last final current dirt = * \u03c3 解决 通过数 总用时"""
+    tries hacks penalty lateness time rank number num of count last final current dirt = * \u03c3 解决 通过数 总用时"""
 _DETAILS = """
     id no number num index order # № name title first last full real display given family sur nick user team student
     problem task submission submit solution run event code contest round course class group section division
     div category topic tag tags type kind source platform site oj set week day year level difficulty rating
-    old new max url link editorial note notes comment comments remark remarks lang language compiler original file ext
+    old new max url link editorial note notes comment comments feedback remark remarks lang language compiler file ext
+    original sid sections
     time date at on spent taken limit exec execution cpu wall memory size length ms kb bytes zone school university
     institution organization affiliation country city region email gender age ip revisit review star starred favorite
     favourite 标题 语言 备注 班级 学校 タイトル 言語 備考"""
@@ -62,6 +67,7 @@ def _phrases_of(words: str) -> re.Pattern[str]:
 _TOTAL = _phrases_of(_TOTALS)
 _TALLY = _phrases_of(f"{_TOTALS} {_TALLIES}")
 _DETAIL = _phrases_of(_DETAILS)
+_ASPECT = _phrases_of(f"{_TALLIES} {_DETAILS} late status possible maximum out submitted graded")
 
 
 def name_key(name: str) -> str:
@@ -100,3 +106,28 @@ def is_tally(key: str) -> bool:
 def is_detail(key: str) -> bool:
     """Tell whether a column of this name describes a user, problem or submission, and not its outcome."""
     return key in _DESCRIBING or bool(_DETAIL.fullmatch(key))
+
+
+def aspects(header: list[str]) -> dict[int, tuple[int, str]]:
+    """Find the columns that are about another, as "Lab1 - Max Points" is about "Lab1" or "Lab1 - Score".
+
+    Each position is mapped to that of the other column, and to the key of what it says, such as "maxpoints".
+    """
+    splits = {at: list(_subjects(name)) for at, name in enumerate(header)}
+    scores = {subject: at for at, found in splits.items() for subject, key in found if key in keys_of("score")}
+    main = scores | {name_key(name): at for at, name in enumerate(header)}
+    return {
+        at: (main[subject], key)
+        for at, found in splits.items()
+        for subject, key in found
+        if main.get(subject, at) != at
+    }
+
+
+def _subjects(name: str) -> Iterator[tuple[str, str]]:
+    """Yield each way to split a name, at a space or a sign, into a subject and words that tell an aspect of it."""
+    for gap in re.finditer(r"[\s_:(\[-]+", name):
+        before, after = name[: gap.start()], name[gap.end() :]
+        for subject, aspect in ((before, after if "(" in after else after.rstrip(")]")), (after, before)):
+            if subject and _ASPECT.fullmatch(key := name_key(aspect)):
+                yield name_key(subject), key

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ import pandas as pd
 from ojskill.constants import ACCEPTED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
-from ojskill.judges.judge import RefusalError, SavedReply
+from ojskill.judges.judge import RefusalError
 from ojskill.judges.records import BY_A_TEAM, Page, Submission, unjudged_note
 from ojskill.records import Problems, Solves
 from ojskill.tables import clics, limits
 from ojskill.tables.grids import Json
 from ojskill.tables.outcomes import Grading
+from ojskill.tables.times import EARLIEST, in_seconds
 from ojskill.tables.verdicts import VERDICTS, verdict_key
 from ojskill.wording import counted, quoted
 
@@ -25,7 +27,7 @@ _NEXT_VALUE = re.compile(r"\S")
 # Each kind of file, with the outcomes of its judge's own verdicts.
 _KINDS = [
     *((judge.saved_reply, judge.verdicts.outcomes) for judge in JUDGES.values() if judge.saved_reply),
-    (SavedReply("a CLICS event feed", {"type", "data"}, lambda events: [clics.parse_feed(events)]), {}),
+    (clics.FEED, {}),
 ]
 
 
@@ -43,7 +45,7 @@ def read_json(name: str, content: Json, grading: Grading) -> Solves:
             "Save its rows as CSV, with the columns user, problem and verdict."
         )
     try:
-        return _solves(name, list(kind.parse(records)), outcomes, grading)
+        return replace(_solves(name, list(kind.parse(records)), outcomes, grading), is_one_contest=kind is clics.FEED)
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         fault = f"a record lacks {error}" if isinstance(error, KeyError) else quoted(str(error))
         raise InputError(
@@ -90,6 +92,8 @@ def _solves(name: str, pages: list[Page], outcomes: dict[str, int], grading: Gra
     rows = pd.DataFrame(list(submissions), columns=Submission._fields)
     reasons = [problems[row.problem].left_out if row.problem in problems else "" for row in submissions]
     rows["left_out"] = [reason or own for reason, own in zip(reasons, rows.left_out, strict=True)]
+    seconds = in_seconds(rows.time.to_numpy(float))
+    rows["time"] = np.where(seconds >= EARLIEST, seconds, 0).astype(np.int64)
     known = VERDICTS | {verdict_key(verdict): outcome for verdict, outcome in outcomes.items()} | dict(grading.stated)
     meanings = {verdict: known.get(verdict_key(verdict)) for verdict in set(rows.verdict)}
     rows["outcome"] = [UNJUDGED if meanings[verdict] is None else meanings[verdict] for verdict in rows.verdict]
@@ -100,6 +104,8 @@ def _solves(name: str, pages: list[Page], outcomes: dict[str, int], grading: Gra
         notes += [f"Left out {counted(count, 'submission')} {reason}."] if reason else []
     if strange := Counter(verdict for verdict in kept.verdict if meanings[verdict] is None):
         notes.append(unjudged_note(strange))
+    if early := int(np.count_nonzero((seconds > 0) & (seconds < EARLIEST))):
+        notes.append(f"Ignored {counted(early, 'time')} before 1971, which may be in another unit than the judge's.")
     # A team mate's own history is not in the file, unless nobody's is.
     users = sorted(set(kept.user) or set(by_team.user))
     if "" in users or "" in set(kept.problem):

@@ -16,8 +16,8 @@ from ojskill.tables.columns import Column, Vocabulary
 from ojskill.tables.layout import Layout
 from ojskill.tables.lists import labels_of
 from ojskill.tables.marks import SOLVED_WITH_HELP, is_mark
-from ojskill.tables.names import OUTCOME_ROLES, is_detail, is_tally, is_total, keys_of, name_key, own_keys_of
-from ojskill.tables.numbers import is_number
+from ojskill.tables.names import OUTCOME_ROLES, aspects, is_detail, is_tally, is_total, keys_of, name_key, own_keys_of
+from ojskill.tables.numbers import is_number, numbers_of
 from ojskill.tables.outcomes import Grading
 from ojskill.tables.table import Table, option_for
 from ojskill.tables.verdicts import ANSWERS, UNSOLVED, is_known_cell, meaning_of_cell, verdict_key
@@ -30,7 +30,7 @@ _IF_A_LOG = (
 )
 _SOLVERS_IN_HEADING = re.compile(r"\s+\(?\d+ ?/ ?\d+\)?$|\s*\n.*", re.DOTALL)  # VJudge's "A 12 / 30"
 _NICKNAME = re.compile(r"(?<=\S)\(.*\)$")  # VJudge's "handle(Nickname)"
-_ABOUT_A_PROBLEM = re.compile(r"(.+?)(time|tries|attempts|penalty)")  # "A time" beside "A"
+_ABOUT_A_PROBLEM = re.compile(r"(.+?)(time|tries|attempts|penalty)")  # "ATime" beside "A"
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,14 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
     # A nameless column before the ids is a margin, or the row numbers of a saved data frame.
     unread = [at for at, name in enumerate(table.header) if at > layout.ids or (at < layout.ids and name)]
     unread = [at for at in unread if layout.row_per_user or table.keys[at] not in _LABEL_KEYS]
+    about = _about_results(layout, unread, grading)
+    unread = [at for at in unread if at not in about]
     cells = _read_cells(table, unread, grading)
 
     is_body = ~_totals_and_headers(described["id"], cells, table.header[layout.ids])
     ids = described["id"].select(is_body).as_ids()
+    if not len(described["id"].rows) and len(cells.rows):
+        raise InputError(f"{table.name} has nothing in its column {quoted(ids.name)}.{_IF_A_LOG}")
     if not len(ids.rows):
         raise InputError(f"{table.name} has no rows under its header. Add them or, in a list, put one id to a line.")
     cells = _cells_with_ids(cells, ids, described["id"], "user" if layout.row_per_user else "problem id")
@@ -91,13 +95,15 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
     user, problem = (down, across) if layout.row_per_user else (across, down)
 
     results = Column(table.name, "", cells.rows, cells.codes, cells.texts, table.grid.delimiter, across).compact()
+    if layout.row_per_user:
+        grading = replace(grading, listed={**grading.listed, **_full_marks(table, about, headings)})
     outcome = grading.outcomes(results, grading.full_marks_of(problem), on_sheet=True, of_scores=False, hint=_IF_A_LOG)
     tried = outcome != UNSOLVED
     if "label" in described:
         listed = Problems.of(problem=ids.values(), label=labels_of(ids, described["label"].select(is_body)))
     else:
         listed = Problems.of(problem=problem.categories)
-    left_out = [*(table.header[at] for at in aside), *described["id"].values()[~is_body]]
+    left_out = [*(table.header[at] for at in sorted([*aside, *about])), *described["id"].values()[~is_body]]
     shown = dict.fromkeys(name for name in left_out if name and name != table.header[layout.ids])
     return Solves(
         table.name,
@@ -107,9 +113,33 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
         time=np.broadcast_to(np.nan, int(tried.sum())),
         has_verdicts=False,
         listed=listed,
-        is_scoreboard=layout.row_per_user,
+        is_one_contest=layout.row_per_user,
         notes=(f"Set aside {some(shown, 12)}.",) if shown else (),
     )
+
+
+def _about_results(layout: Layout, positions: list[int], grading: Grading) -> dict[int, tuple[int, str]]:
+    """Find the columns that tell of a column of results. A handle such as "ann_max" may stand beside "ann"."""
+    header, unread = layout.table.header, set(positions)
+    return {
+        at: (subject, aspect)
+        for at, (subject, aspect) in aspects(header).items()
+        if {at, subject} <= unread and header[at] not in grading.listed and (layout.row_per_user or " " in header[at])
+    }
+
+
+def _full_marks(table: Table, about: dict[int, tuple[int, str]], headings: list[str]) -> dict[str, float]:
+    """Read the full marks of each problem that has a column for them."""
+    keys = {"max", "maximum", *keys_of("full_marks")}
+    positions = {f"of {subject}": at for at, (subject, aspect) in about.items() if aspect in keys}
+    full_marks = {}
+    for role, column in (table.read_at(positions).columns if positions else {}).items():
+        numbers = numbers_of(column)
+        if (numbers > 0).any():
+            full = full_marks[headings[about[positions[role]][0]]] = numbers[numbers > 0][0]
+            if (differing := np.abs(numbers - full) > 0).any():
+                column.refuse_row(int(differing.argmax()), f"differs from the full marks of {full:g} above. Keep one.")
+    return full_marks
 
 
 def _read_cells(table: Table, positions: list[int], grading: Grading) -> _Cells:

@@ -17,6 +17,10 @@ from ojskill.tables.times import EARLIEST, machine_times, times_of
 from ojskill.wording import quoted, some
 
 NO_COLUMN = ""
+_SHORT_HEADER = (
+    "this row has more cells than the header, as all the first rows do. Add the name that the header lacks or, if a "
+    "column's text holds the delimiter, put it in quotes."
+)
 _SOLVE_FIELDS = ("user", "problem", "verdict", "time")
 _TIME_ROLES = ("time", "released", "ends", "logged_from")
 
@@ -64,12 +68,19 @@ class Table:
         """The filled cells of a column's first rows."""
         return [row[at] for row in self.grid.head[self.start :] if any(row[at : at + 1])]
 
+    @property
+    def surplus(self) -> int:
+        """How many more cells than the header the first rows have, if there are several and they all agree."""
+        widths = [len(row) for row in self.grid.head[self.start :] if any(row)]
+        return max(widths[0] - len(self.header), 0) if len(widths) > 1 and len(set(widths)) == 1 else 0
+
     def chunks(self, texts: list[int]) -> Iterator[pd.DataFrame]:
         for chunk in self.grid.chunks(self.start, texts):
             for position in chunk.columns[len(self.header) :]:
                 if (spilled := Vocabulary().encode(chunk[position].array)).any():
                     row = chunk.index[spilled > 0][0]
-                    raise InputError(f"{self.name}, row {row}: {TOO_MANY_CELLS}")
+                    fault = _SHORT_HEADER if self.surplus else TOO_MANY_CELLS
+                    raise InputError(f"{self.name}, row {row}: {fault}")
             yield chunk
 
     def read(self, *roles: str) -> Body:
@@ -182,8 +193,8 @@ def _names_all(row: list[str], wanted: list[set[str]]) -> bool:
     return all(keys & names for names in wanted)
 
 
-def require_table(name: str, grids: list[Grid], *roles: str) -> Table:
-    if table := find_table(name, grids, *roles):
+def require_table(name: str, grids: list[Grid], *roles: str, stated: Mapping[str, str] | None = None) -> Table:
+    if table := find_table(name, grids, *roles, stated=stated):
         return table
     needs = " and ".join(f"a column {accepted_names(role)}" for role in roles)
     raise InputError(f"{name} needs {needs}, but {describe_columns(grids)}. Add or rename the header.")

@@ -22,7 +22,7 @@ from ojskill.wording import quoted
 EARLIEST = 365 * DAY  # an earlier time is a zero in some time zone, which systems write for an unknown time
 _LATEST = 1e11  # as seconds the year 5138, and as milliseconds 1973
 _SPREADSHEET_1970 = 25_569  # spreadsheets count days from 1899-12-30
-_SPREADSHEET_DAYS = (32_874, 54_789)  # 1990 to 2050
+_SPREADSHEET_DAYS = (32_874, 73_051)  # 1990 to 2100
 _ORDERS = ("dmy", "mdy", "ymd")
 _THREE_NUMBERS = re.compile(r"(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})\b,?(.*)")
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[年./-] ?(\d{1,2}) ?[月./-] ?(\d{1,2})日?(?: ?\(.\))?(.*)")
@@ -31,6 +31,9 @@ _DAY_AND_MONTH = rf"(\d\d?(st|nd|rd|th)?[ ./-]+{_MONTH}|{_MONTH}[ ./-]+\d\d?(st|
 _YEAR = r"[ ,./-]+([\d:]{8} )?\d\d(?!:)"  # without one, the parser would make it up
 _NAMED_MONTH = re.compile(rf"([a-z]+,? )?{_DAY_AND_MONTH}{_YEAR}", re.IGNORECASE)
 _DURATION = re.compile(r"(\d{1,4}([.,]\d+)?|\d+(:\d\d)+) ?(m?s)?")
+_TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))? ?(?:([ap])m)?", re.IGNORECASE)
+# A date with a clock that is past midnight, Unix time, a date of 14 digits, or a spreadsheet's day with a fraction.
+_INSTANT = re.compile(r".*\d.*[ T](?!0?0:00(?!:(?!00)))\d\d?:\d\d.*|[12]\d{9,}([.,]\d+)?|[345]\d{4}[.,]\d+")
 _ZERO_DATE = "0000-00-00"  # MySQL's
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 
@@ -51,12 +54,35 @@ def machine_times(cells: "pd.Series[Any]") -> Floats:
 def _since_1970(cells: "pd.Series[Any]") -> Floats:
     moments = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce").dt.tz_localize(None)
     elapsed = moments.to_numpy().astype("datetime64[ms]") - np.datetime64(0, "ms")
-    return np.asarray(elapsed / np.timedelta64(1, "s"), dtype=float)
+    # A date such as 9999-12-31 must not pass for a number of milliseconds.
+    return np.asarray(np.minimum(elapsed / np.timedelta64(1, "s"), _LATEST - 1), dtype=float)
 
 
 def could_be_times(cells: list[str]) -> bool:
     """Tell whether a column's first cells could be dates, and are not all running times or times of day."""
     return not all(_DURATION.fullmatch(cell) for cell in cells) or not cells
+
+
+def has_times_of_day(cells: list[str]) -> bool:
+    """Tell whether a column's first cells give more than the day."""
+    return any(map(_INSTANT.fullmatch, cells))
+
+
+def are_times_of_day(cells: list[str]) -> bool:
+    return all(map(_TIME_OF_DAY.fullmatch, cells))
+
+
+def seconds_of_day(column: Column) -> Floats:
+    """Return the seconds since midnight. An empty cell is midnight."""
+
+    def seconds(text: str) -> float:
+        if not (found := _TIME_OF_DAY.fullmatch(text or "0:00")):
+            raise ValueError(text)
+        hour = int(found[1]) % 12 + 12 * (found[4] in "pP") if found[4] else int(found[1])
+        return 3600 * hour + 60 * int(found[2]) + int(found[3] or 0)
+
+    unreadable = "is not a time of day. Write it as 09:30, or name the column of dates with --column time=NAME."
+    return column.convert([seconds], unreadable=unreadable, ambiguous="")
 
 
 def times_of(plain: Floats, rest: Column, other_remedy: str = "") -> Floats:
@@ -68,16 +94,16 @@ def times_of(plain: Floats, rest: Column, other_remedy: str = "") -> Floats:
             ambiguous="could have its day, month and year in more than one order. Write dates as 2020-01-31.",
         )
         plain = np.where(np.isnan(plain), spelled, plain)
-    return _in_seconds(np.where(plain > 0, plain, np.nan))
+    return in_seconds(np.where(plain > 0, plain, np.nan))
 
 
-def _in_seconds(values: Floats) -> Floats:
+def in_seconds(values: Floats) -> Floats:
     """Tell a number's unit from its size."""
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
     if _SPREADSHEET_DAYS[0] <= low <= high <= _SPREADSHEET_DAYS[1]:
         return np.round((values - _SPREADSHEET_1970) * DAY)
     for layout, unit in (("%Y%m%d", 1), ("%Y%m%d%H%M%S", 1e6)):
-        if 1990_01_01 * unit <= low <= high <= 2050_01_01 * unit:
+        if 1990_01_01 * unit <= low <= high <= 9999_12_32 * unit:
             with suppress(ValueError):
                 return _since_1970(pd.to_datetime(pd.Series(values).astype("Int64").astype(str), format=layout))
     while high >= _LATEST:
@@ -109,7 +135,7 @@ def _date_and_time(text: str, order: str) -> float:
     # The parser would read UTC+9 as POSIX does, nine hours behind.
     text = re.sub(r"(UTC|GMT)(?=[+-])", "", text).replace("JST", "+09:00")
     with warnings.catch_warnings(action="ignore"):
-        return pd.Timestamp(text.strip()).timestamp()
+        return min(pd.Timestamp(text.strip()).timestamp(), _LATEST - 1)
 
 
 def parse_day_start(day: str | date) -> float:

@@ -20,13 +20,14 @@ _VERDICTS = {
         presentation error, WA: presentation error, time limit exceeded, memory limit exceeded, output limit exceeded,
         query limit exceeded, idleness limit exceeded, time limit, memory limit, output limit, no output, partial,
         partially accepted, partial accepted, partially correct, invalid return, short circuited, segmentation fault,
-        challenged, hacked, rejected, failed, crashed, security violated, wrong, incorrect, fail, failure,
+        challenged, hacked, rejected, failed, security violated, wrong, incorrect, fail, failure,
         答案错误, 时间超限, 内存超限, 输出超限, 运行错误, 格式错误, 不正解""",
     UNJUDGED: """
         CE, compile error, compiler error, compilation error, skipped, unknown, IE, JE, internal error, system error,
-        judge error, judge system error, judge not available, input preparation crashed, AB, aborted, cancelled,
-        canceled, too late, WJ, WR, waiting, waiting judge, waiting for judging, waiting for rejudging, judging,
-        compiling, running, pending, queued, in queue, testing, submitted, pretests ok, pretests passed, 编译错误""",
+        judge error, judge system error, judge not available, crashed, input preparation crashed, AB, aborted,
+        cancelled, canceled, too late, WJ, WR, waiting, waiting judge, waiting for judging, waiting for rejudging,
+        judging, compiling, running, pending, queued, in queue, testing, submitted, pretests ok, pretests passed,
+        编译错误""",
 }
 _ANSWERS = {ACCEPTED: "yes, y, true, 1, 是", UNSOLVED: "no, n, false, 0, 否"}
 # What people write on a sheet to say how things stand, however many submissions it took.

@@ -1,5 +1,6 @@
 """The sheets of an xlsx workbook, measured before they are loaded."""
 
+import io
 import re
 import zipfile
 import zlib
@@ -14,6 +15,7 @@ _ROW = re.compile(_FILLED_CELL % rb"[A-Za-z]+(\d{1,18})\d*")
 _CELL_WITHOUT_ADDRESS = re.compile(rb"<(?:\w+:)?c(?![\w:])(?![^<>]*\br\s*=)")
 _ROW_START = re.compile(rb"<(?:\w+:)?row\b")
 _ROW_NUMBER = re.compile(_ROW_START.pattern + rb"""[^<>]*?\br\s*=\s*["'](\d{1,18})""")
+_ERROR_TYPE = re.compile(rb"""(<(?:\w+:)?c\s[^<>]*?\bt\s*=\s*["'])e(?=["'])""")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s>]")
 
 
@@ -23,15 +25,24 @@ def read_sheets(file: IO[bytes], name: str, packed: int) -> list[list[list[objec
 
     content = limits.read_whole(name, file, limits.WORKBOOK_BYTES, "bytes in a workbook")
     try:
-        _check_size(zipfile.ZipFile(content), name, packed)
-        content.seek(0)
-        book = CalamineWorkbook.from_filelike(content)
+        archive = zipfile.ZipFile(content)
+        _check_size(archive, name, packed)
+        book = CalamineWorkbook.from_filelike(_with_errors_as_text(archive))
         shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         loaded = (book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in shown)
         sheets = [sheet.to_python(skip_empty_area=False) for sheet in loaded]
     except (CalamineError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError) as error:
         raise InputError(f"{name} is damaged or is not an xlsx workbook. Save it as xlsx or CSV.") from error
     return cast(list[list[list[object]]], sheets)
+
+
+def _with_errors_as_text(archive: zipfile.ZipFile) -> IO[bytes]:
+    """Copy the workbook so that a cell such as #REF! holds that text, as in a CSV. The reader would leave it empty."""
+    with zipfile.ZipFile(copy := io.BytesIO(), "w") as rewritten:
+        for name in set(archive.namelist()):
+            rewritten.writestr(name, _ERROR_TYPE.sub(rb"\1str", archive.read(name)))
+    copy.seek(0)
+    return copy
 
 
 def _check_size(archive: zipfile.ZipFile, name: str, packed: int) -> None:
