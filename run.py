@@ -5,6 +5,7 @@ python3 run.py pytest
 """
 
 import os
+import platform
 import subprocess
 import sys
 import venv
@@ -13,6 +14,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 BOOTSTRAP = ROOT / ".bootstrap"
 SCRIPTS = BOOTSTRAP / ("Scripts" if os.name == "nt" else "bin")
+# The locked h5py has wheels up to Python 3.14, and the last Numba for Intel Macs up to 3.13. uv finds or fetches one.
+IS_INTEL_MAC = sys.platform == "darwin" and platform.machine() == "x86_64"
+PYTHONS = os.environ.get("UV_PYTHON", ">=3.11,<3.14" if IS_INTEL_MAC else ">=3.11,<3.15")
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
@@ -20,4 +24,6 @@ if __name__ == "__main__":
     if not any(SCRIPTS.glob("uv*")):
         venv.create(BOOTSTRAP, with_pip=True)
         subprocess.run([SCRIPTS / "python", "-m", "pip", "install", "--quiet", "uv"], check=True)
-    sys.exit(subprocess.call([SCRIPTS / "uv", "run", "--frozen", "--project", ROOT, *sys.argv[1:]]))
+    sys.exit(
+        subprocess.call([SCRIPTS / "uv", "run", "--frozen", "--python", PYTHONS, "--project", ROOT, *sys.argv[1:]])
+    )

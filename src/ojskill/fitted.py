@@ -36,7 +36,8 @@ class Fitted:
     credit: str = ""  # of a bank: whose data it was fitted to, and up to when
     built_on: str = ""  # the judge, if this is one log added to its bank
     rated_history: History | None = None  # what the estimates rest on, if `data` has since gained teams' solves
-    # The next two are set for the question at hand, and are never saved.
+    # The next three are set for the question at hand, and are never saved.
+    absent: frozenset[str] = frozenset()  # the case-folded handles that were asked about, but could not be fetched
     remarks: tuple[str, ...] = ()  # that go before any answer
     soft_floor: float | None = None  # see `results.LevelFormat`
 
@@ -68,7 +69,9 @@ class Fitted:
         )
 
     def user_positions(self, handles: list[str]) -> Ints:
+        """Find these users. One who is `absent` is passed over, since a remark has named them."""
         history = self.data.history
+        handles = [handle for handle in handles if handle.strip().casefold() not in self.absent]
         for handle in handles:
             if handle.strip().casefold() not in history.index:
                 raise InputError(f"There is no user {quoted(handle)} here. {_user_hint(handle, history)}")

@@ -174,7 +174,6 @@ PERMANENT = {
     "410 as JSON": (Reply([{"id": 4101}], 410), "no longer serves /"),
     "404": (OUTAGE_PAGE._replace(status=404), "has nothing at /"),
     "404 of a gateway": (Reply({"message": "Not Found"}, 404), "Not Found"),
-    "bot check": (OUTAGE_PAGE._replace(status=403), "as a bot check does"),
     "401": (Reply(b"", 401), "(HTTP 401)"),
     "redirect to nowhere": (Reply(b"", 302), "without saying where"),
 }
@@ -188,6 +187,12 @@ def test_a_permanent_failure_is_named_at_once_with_the_override(fake, fault, mes
     assert f"OJSKILL_{fake.name.upper()}_URL" in error
     assert not re.search("down|again|no user", error)
     assert len(fake.requests) == 1
+
+
+def test_a_bot_check_is_named(fake):
+    fake.fault = lambda request: OUTAGE_PAGE._replace(status=403)
+    assert "bot check" in fetch(fake.name, "alice", status=1)
+    assert len(fake.requests) == (2 if fake.name == "codeforces" else 1)
 
 
 def test_a_walk_of_every_problem_stops_where_the_api_is_gone(serve):

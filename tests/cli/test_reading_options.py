@@ -59,3 +59,21 @@ def test_every_command_that_reads_solves_has_the_options(name):
 @pytest.mark.parametrize("columns", ["user", "score=点", "user=選手 --column user=点"])
 def test_a_malformed_column_is_wrong_usage(columns):
     assert run(f"fit log.csv -o club.nc --column {columns}").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "refusal"),
+    [
+        ("--roster a.csv --roster b.csv", "--roster takes one file"),
+        ("ann --column user=pupil", "needs a table"),
+        ("ann --full-marks 10", "say how to read --solved"),
+        ("--roster club.csv --column user=pupil", "has no column 'pupil'"),
+        ("--roster club.csv --column user=aoj", "has no user 'ann'"),
+    ],
+)
+def test_no_option_is_dropped_in_silence(options, refusal, serve, tmp_path, monkeypatch):
+    serve("aoj")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "club.csv").write_text("user,aoj\nAnn Ash,ann\n")
+    result = run(f"users aoj {options}")
+    assert (result.exit_code > 0, refusal in result.stderr) == (True, True)

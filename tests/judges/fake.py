@@ -51,7 +51,7 @@ class FakeJudge:
 
     def __init__(self):
         self.problems, self.users, self.submissions, self.requests = {}, {}, [], []
-        self.contest_names = {}
+        self.contest_names, self.renamed = {}, {}
         self.cap = 10_000  # rows a page, whatever is asked for
         self.fault = lambda request: None
         self.stalling, self._stopping = threading.Event(), threading.Event()
@@ -81,6 +81,13 @@ class FakeJudge:
         row = SimpleNamespace(id=number, user=user, problem=problem, verdict=verdict, time=time, fields=fields)
         self.submissions.append(row)
         return row
+
+    def rename(self, old, new):
+        del self.users[old.casefold()]
+        self.add_user(new)
+        self.renamed[old.casefold()] = new
+        for row in self.by(old):
+            row.user = new
 
     def contest_of(self, problem):
         return None
@@ -127,7 +134,9 @@ class _Handler(BaseHTTPRequestHandler):
         if fault is STALL:
             judge.stall()
             return
-        reply = fault if isinstance(fault, Reply) else judge.answer(path, request.query)
+        is_link = not url.path.startswith(judge.prefix) and re.search("/(problems?|tasks)/", path)
+        answer = (lambda *_: Reply(b"<html>A problem</html>")) if is_link else judge.answer
+        reply = fault if isinstance(fault, Reply) else answer(path, request.query)
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         if "gzip" not in self.headers.get("Accept-Encoding", ""):
             reply = Reply(b"", 403)
@@ -201,6 +210,8 @@ class FakeAtCoder(FakeJudge):
             case route if route.startswith("/from/"):
                 later = (row for row in self.submissions if row.time >= int(route.removeprefix("/from/")))
                 return [self.record(row) for row in sorted(later, key=lambda row: row.time)[:1000]]
+            case route if route.startswith("/users/") and unquote(route[7:]).casefold() in self.users:
+                return Reply(b"<html>A profile</html>")
             case "/ac_ranking":
                 return [{"user_id": user} for user in self.ranking()[int(query["from"]) : int(query["to"])]]
             case "/resources/problems.json":
@@ -240,6 +251,8 @@ class FakeCodeforces(FakeJudge):
             case "/user.status":
                 rows = self.by(query["handle"])[::-1][int(query["from"]) - 1 :]
                 result = [self.record(row) for row in rows[: min(int(query["count"]), self.cap)]]
+            case "/user.info" if user := (self.renamed | self.users).get(query["handles"].casefold()):
+                result = [{"handle": user}]
             case "/problemset.problems":
                 result = {"problems": [self.describe(problem) for problem in self.listed()]}
             case "/contest.list":

@@ -210,7 +210,7 @@ def test_the_user_says_what_other_verdicts_mean(write):
         ("7B,8C,9D\n", "no rows under its header"),
         ("7B,1\n8C,0\n", "has no header"),
         ("ann,7B\nbob,8C\n", "header"),
-        (b"SQLite format 3\0\x10\0", "not a table of text"),
+        (b"SQLite format 3\0\x10\0", "a SQLite database"),
         (b"PK\x03\x04 and no more", "not an xlsx workbook"),
         (gzip.compress(LONG.encode(), mtime=0)[:-10], "cut-off gzip"),
     ],

@@ -162,6 +162,7 @@ class Fit:
         rows = tables.read_pairs(pairs, files.get("encoding"))
         named = list(rows.user.unique())
         fitted = self._about(named, NewcomerFiles(**files), None, progress)
+        rows = rows[~rows.user.str.casefold().isin(fitted.absent)].reset_index(drop=True)
         return results.predictions(fitted, rows, fitted.time_allowed(minutes))
 
     def recommend_result(

@@ -30,6 +30,7 @@ from ojskill.store.marks import Mark
 from ojskill.store.solves import stored_histories
 
 _SCORED_KEPT = 256  # people or clubs of one judge; a long history takes about 200 kB
+_LOCK_SECONDS = 5  # longer than a fetch takes to store a page, and short of a visitor's patience
 
 
 def marked(fit: Fit, handles: Sequence[str], marks: Sequence[Mark], until: date | None = None) -> Fit:
@@ -47,11 +48,13 @@ class Readiness:
     ready: bool = True
     known: tuple[str, ...] = ()  # each has a stored history
     unknown: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # each could not be fetched, and has no stored history
     pending: Place | None = None  # of the fetch that will bring something newer
     age: float | None = None  # seconds, of the oldest of their histories
     failed: bool = False  # the judge did not answer
+    unstored: bool = False  # the database could not take what was fetched
     turned_away: bool = False  # its queue is full
-    retry_after: int = 0  # seconds, if not ready
+    retry_after: int = 0  # seconds, if something is lacking
 
 
 class Source(Protocol):
@@ -87,7 +90,7 @@ class ServedJudge:
         self.name, self._db = name, db
         self._queue = FetchQueue(JUDGES[name], db)
         self._loading, self._lock = threading.Lock(), threading.Lock()
-        self._bank: tuple[int | None, Fit] | None = None  # with when its catalogue was fetched
+        self._bank: tuple[object, Fit] | None = None  # with the versions of its catalogue and its file
         self._scored: LRUCache[tuple[Any, ...], Fit] = LRUCache(_SCORED_KEPT)
         self.book = MarkBook.of_judge(name, db)
 
@@ -107,8 +110,11 @@ class ServedJudge:
 
         # A bank alone can list its problems, but only the catalogue says which of them a person may be offered.
         listed = catalogued or (not handles and banks.path_of(self.name).exists())
-        ready = listed and len(known) + len(unknown) == len(handles)
+        missing = tuple(handle for handle in due if handle not in ages and outcomes[handle] is Outcome.FAILED)
+        ready = listed and len(known) + len(unknown) + len(missing) == len(handles) and bool(known or not handles)
         failed, turned_away = (outcome in outcomes.values() for outcome in (Outcome.FAILED, Outcome.TURNED_AWAY))
+        if (unstored := Outcome.UNSTORED in outcomes.values()) and not ready:
+            raise ServiceError(f"What is fetched from {self.name} cannot be stored.")
         if not (ready or place or failed or turned_away):
             place = Place(0, "", 0)  # the fetch ended just after the database was read
         jobs = place.ahead + len(outcomes) if place else background.LONGEST_QUEUE
@@ -117,11 +123,13 @@ class ServedJudge:
             ready=ready,
             known=known,
             unknown=unknown,
+            missing=missing,
+            unstored=unstored,
             pending=place,
             age=max((ages[handle] for handle in known), default=None),
             failed=failed,
             turned_away=turned_away,
-            retry_after=0 if ready else math.ceil(wait),
+            retry_after=0 if ready and not missing else math.ceil(wait),
         )
 
     def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
@@ -145,17 +153,19 @@ class ServedJudge:
         with self._loading:
             with self._database() as database:
                 catalogued = database.catalogue_fetched(self.name)
-                if self._bank and self._bank[0] == catalogued:
+                file = banks.path_of(self.name)  # which `update` and its --reset change
+                version = catalogued, file, file.exists() and file.stat().st_mtime_ns
+                if self._bank and self._bank[0] == version:
                     return self._bank[1]
                 catalogue = Problems.listed(database.catalogue(self.name) if catalogued else ())
-            self._bank = catalogued, Fit(Prepared(preparing.bank_of(self.name, catalogue)))
+            self._bank = version, Fit(Prepared(preparing.bank_of(self.name, catalogue)))
             return self._bank[1]
 
     @contextmanager
     def _database(self) -> Iterator[Database]:
         """Its faults are the server's and not the visitor's, and their messages name the file."""
         try:
-            with connect(self._db) as database:
+            with connect(self._db, patience=_LOCK_SECONDS) as database:
                 yield database
         except InputError as error:
             raise ServiceError(str(error)) from error

@@ -98,7 +98,9 @@ class JudgeBank:
         log, notes = histories(self.judge, users, db=self.db, progress=progress)
         bank = preparing.bank_of(self.judge, log.listed, problems)
         rated = preparing.with_newcomers(replace(bank, remarks=(*notes, *bank.remarks)), [log], until)
-        return with_marks(rated, self.book(users).of(users), until)
+        absent = frozenset(user.strip().casefold() for user in users).difference(map(str.casefold, log.user.categories))
+        present = [user for user in users if user.strip().casefold() not in absent]
+        return with_marks(replace(rated, absent=absent), self.book(present).of(present), until)
 
     def book(self, users: list[str]) -> MarkBook:
         checked_handles(users)  # whether the judge has them is not asked, since marking works offline

@@ -63,7 +63,7 @@ def _chosen(judge: Judge, service: Service, wanted: int) -> list[str]:
     time, whose histories are already stored.
     """
     ranked = _people(judge.top_users(service, wanted))
-    recent = _people(judge.recent_users(service))
+    recent = _people(judge.recent_users(service)) if judge.recent_users else ranked
     lottery = sorted(recent, key=lambda handle: (zlib.crc32(handle.casefold().encode()), handle))
     handles: dict[str, str] = {}
     for handle in chain(ranked[: math.ceil(wanted / 2)], lottery, ranked):

@@ -18,6 +18,18 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Refuse a second file for an option that takes one, since click would drop the first without a word."""
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            _, _, given = command.make_parser(click.Context(command, resilient_parsing=True)).parse_args(list(rest))
+            for option in given:
+                if isinstance(option.type, click.Path) and not option.multiple and given.count(option) > 1:
+                    raise click.UsageError(f"{option.opts[-1]} takes one file. Give it once.")
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         sys.unraisablehook = _on_unraisable
         try:
@@ -65,6 +77,7 @@ for command in (
     evaluate.evaluate,
     fetch.fetch,
     update.update,
+    fetch.check_judges,
     fit.simulate,
 ):
     main.add_command(command)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ojskill.cli.terminal import note, progress_bar
+from ojskill.cli.terminal import note, printable, progress_bar
 from ojskill.judges import JUDGES
 
 _BY_PROBLEM = ", ".join(name for name, judge in JUDGES.items() if judge.problem_history)
@@ -38,3 +38,31 @@ def fetch(judge: str, **request: Any) -> None:
     with progress_bar() as progress:
         fetched = fetching.fetch(judge, **request, progress=progress, notify=note)
     note(*fetched.notes)
+
+
+@click.command("check-judges")
+@click.argument("handle")
+@click.option(
+    "--judge",
+    "names",
+    type=click.Choice(list(JUDGES), case_sensitive=False),
+    multiple=True,
+    help="Try this judge alone.",
+)
+def check_judges(handle: str, names: tuple[str, ...]) -> None:
+    """Try the live judges, and print what differs from what ojskill assumes.
+
+    It asks each route about HANDLE and opens one problem's link, at each judge's pace. It stores nothing, and exits
+    with status 1 if anything differs.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    from ojskill.fetching.checking import check
+
+    judges, differs = [JUDGES[name] for name in dict.fromkeys(names or JUDGES)], False
+    note("Asking the judges takes about a minute.")
+    for judge, found in zip(judges, ThreadPoolExecutor().map(lambda judge: check(judge, handle), judges), strict=True):
+        for what, differences in found.items():
+            click.echo(printable(f"{judge.name}, {what}: {' '.join(differences) or 'as assumed'}"))
+            differs |= bool(differences)
+    click.get_current_context().exit(int(differs))

@@ -108,8 +108,12 @@ reading = _together(
 def named_users(users: tuple[str, ...], roster: Path | None) -> list[str]:
     from ojskill.tables import read_names
 
-    encoding = click.get_current_context().params.get("encoding")
-    listed = read_names(roster, "user", encoding) if roster else []
+    given = click.get_current_context().params
+    # Beside --solved, --column is about the solves.
+    column = None if given.get("solved") else given.get("column", {}).get("user")
+    if column and not roster:
+        raise click.UsageError("--column user=NAME needs a table: give --solved FILE or --roster FILE.")
+    listed = read_names(roster, "user", given.get("encoding"), column) if roster else []
     if roster and not listed:
         raise InputError(f"{roster} names no users. Add a row for each.")
     return [*users, *listed]

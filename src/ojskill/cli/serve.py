@@ -54,8 +54,7 @@ def serve(
         bound, port = listener.getsockname()[:2]
         name = "localhost" if ip_address(bound).is_unspecified else f"[{host}]" if ":" in host else host
         public = [*hosts, *origins] if ip_address(bound).is_loopback else [f"this machine's port {port}"]
-        sites = [site.rstrip("/") for site in origins]
-        app = web.create_app(fits, db=db, name=name, hosts=hosts, origins=sites, exposed=bool(public))
+        app = web.create_app(fits, db=db, name=name, hosts=hosts, origins=origins, exposed=bool(public))
         if public:
             note(exposure(" or ".join(public), fits))
         note(f"Serving at http://{name}:{port}/ until Ctrl-C.")

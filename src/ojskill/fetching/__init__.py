@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ojskill.errors import InputError, ServiceError
-from ojskill.fetching.client import ATTEMPTS
+from ojskill.fetching.client import ATTEMPTS, TemporaryError
 from ojskill.fetching.fetcher import Fetcher, advising, duration
 from ojskill.judges import judge_named
 from ojskill.judges.judge import Judge, PermanentError, checked_handles
@@ -72,7 +72,7 @@ def fetch(
         closing(Fetcher(site, database, progress, notify)) as fetcher,
         advising("Run the command again later: it goes on where it stopped."),
     ):
-        ranked = site.top_users(fetcher.client, top) if top else []
+        ranked = site.top_users(fetcher.client, top)[:top] if top else []
         gone = fetcher.users(checked_handles([*asked, *ranked]))
         if everything:
             fetcher.everything()
@@ -91,7 +91,8 @@ def histories(
 ) -> tuple["Solves", tuple[str, ...]]:
     """Bring these histories up to date, and return them with the judge's catalogue and some notes.
 
-    If the judge fails, what was stored earlier is returned instead, provided that it covers every handle.
+    Where the judge fails, what was stored earlier is returned instead. A handle that is unknown, or has nothing stored,
+    is left out and named in a note. It is an error if that leaves nobody.
     """
     from ojskill.store.solves import stored_histories, with_catalogue
 
@@ -102,24 +103,48 @@ def histories(
         can_do_without = len(whole) == len(asked) and database.catalogue_fetched(site.name)
         attempts = _FEW_ATTEMPTS if can_do_without else ATTEMPTS
         with closing(Fetcher(site, database, progress, lambda text: progress(text, None), attempts)) as fetcher:
-            try:
-                if unknown := fetcher.users(asked):
-                    raise InputError(_no_such_user(site, unknown))
-                if database.catalogue_is_due(site.name):
+            unknown, errors = _each_history(fetcher, asked)
+            stale = [handle for handle in whole if handle not in (*fetcher.names, *unknown)]
+            old = [f"history of {whole[handle].name}, {_age(whole[handle].fetched)}" for handle in stale]
+            if fetcher.names and database.catalogue_is_due(site.name):
+                try:
                     fetcher.catalogue()
-            except ServiceError as error:
-                catalogued = database.catalogue_fetched(site.name)
-                stale = [handle for handle in asked if handle not in fetcher.names]
-                if not catalogued or not whole.keys() >= set(stale):
-                    advice = "" if isinstance(error, PermanentError) else " Try again later."
-                    raise ServiceError(f"{error}\nToo little is stored to go on without it.{advice}") from None
-                fetcher.names |= {handle: whole[handle].name for handle in stale}
-                old = [f"history of {whole[handle].name}, {_age(whole[handle].fetched)}" for handle in stale]
-                for what in old or [f"catalogue, {_age(catalogued)}"]:
-                    fetcher.notes += [str(error), f"Using the stored {what}."]
-        names = {handle: fetcher.names[handle] for handle in asked}
+                except ServiceError as error:
+                    errors.append(error)
+                    old.append(f"catalogue, {_age(database.catalogue_fetched(site.name))}")
+        fetcher.names |= {handle: whole[handle].name for handle in stale}
+        if errors and not (fetcher.names and database.catalogue_fetched(site.name)):
+            advice = "" if isinstance(errors[-1], PermanentError) else " Try again later."
+            raise ServiceError(f"{errors[-1]}\nToo little is stored to go on without it.{advice}")
+        if unknown and not fetcher.names:
+            raise InputError(_no_such_user(site, unknown))
+        fetcher.notes += [*map(str, errors), *(f"Using the stored {what}." for what in old)]
+        if unknown:
+            fetcher.notes.append(_no_such_user(site, unknown))
+        if failed := [handle for handle in asked if handle not in (*fetcher.names, *unknown)]:
+            fetcher.notes.append(f"Left out {some(failed, 20)}, whose history could not be fetched.")
+        names = {handle: fetcher.names[handle] for handle in asked if handle in fetcher.names}
         solves = with_catalogue(stored_histories(database, site.name, names), database, site.name)
         return replace(solves, notes=()), (*fetcher.remarks(), *solves.notes)
+
+
+def _each_history(fetcher: Fetcher, handles: list[str]) -> tuple[list[str], list[ServiceError]]:
+    """Go on past a handle that fails, unless the judge itself seems to. Return the unknown handles and the failures."""
+    unknown, errors, in_a_row = [], [], 0
+    for handle in handles:
+        try:
+            unknown += fetcher.users([handle])
+            in_a_row = 0
+        except ServiceError as error:
+            errors.append(error)
+            if needs_rest(error, in_a_row := in_a_row + 1):
+                break
+    return unknown, errors
+
+
+def needs_rest(error: ServiceError, failures_in_a_row: int) -> bool:
+    """One failure may be that handle's alone. A second, or a request for a pause, is the judge's."""
+    return failures_in_a_row > 1 or (isinstance(error, TemporaryError) and error.retry_after > 0)
 
 
 def refresh(judge: Judge, handle: str | None, db: FilePath | None, progress: Progress) -> bool:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from cachetools import LRUCache
 
-from ojskill.errors import OjskillError
-from ojskill.fetching import refresh
+from ojskill.errors import OjskillError, ServiceError
+from ojskill.fetching import needs_rest, refresh
 from ojskill.fetching.client import TemporaryError
 from ojskill.judges.judge import Judge
 
@@ -35,6 +35,7 @@ class Outcome(Enum):
     FETCHED = auto()
     UNKNOWN = auto()  # to the judge
     FAILED = auto()
+    UNSTORED = auto()  # since the database is full, read-only or locked
     TURNED_AWAY = auto()  # by a full queue
 
 
@@ -63,6 +64,7 @@ class FetchQueue:
         self._jobs: dict[str | None, _Job] = {}  # in order; the first is under way
         self._outcomes: LRUCache[str | None, tuple[Outcome, float]] = LRUCache(_OUTCOMES_KEPT)  # and when
         self._resting_until = 0.0
+        self._failures = 0  # in a row, of the kind that may pass
 
     def fresh_seconds(self, watched: bool) -> float:
         """Return how long a fetched history counts as current. `watched` means that someone waits for a verdict."""
@@ -87,7 +89,8 @@ class FetchQueue:
     def _outcome(self, handle: str | None, fresh: float) -> Outcome:
         key = _key(handle)
         outcome, when = self._outcomes.get(key, (Outcome.FAILED, -math.inf))
-        lasts = {Outcome.FAILED: REST_SECONDS, Outcome.FETCHED: fresh if handle else FRESH_SECONDS}
+        lasts: dict[Outcome, float] = dict.fromkeys((Outcome.FAILED, Outcome.UNSTORED), REST_SECONDS)
+        lasts[Outcome.FETCHED] = fresh if handle else FRESH_SECONDS
         if time.monotonic() < when + lasts.get(outcome, FRESH_SECONDS):
             return outcome
         if key not in self._jobs:
@@ -104,28 +107,35 @@ class FetchQueue:
         while busy:
             with self._lock:
                 key, job = next(iter(self._jobs.items()))
-            outcome = self._run(job)
+            outcome, give_up = self._run(job)
             with self._lock:
                 self._outcomes[key] = outcome, time.monotonic()
                 del self._jobs[key]
-                if self.rest_left():
+                if give_up:
                     self._jobs.clear()
                 busy = bool(self._jobs)
 
-    def _run(self, job: _Job) -> Outcome:
+    def _run(self, job: _Job) -> tuple[Outcome, bool]:
+        """Also return whether the jobs that wait should be dropped."""
+
         def progress(stage: str, share: float | None) -> None:
             job.stage = stage
 
         try:
-            return Outcome.FETCHED if refresh(self._judge, job.handle, self._db, progress) else Outcome.UNKNOWN
-        except OjskillError as error:
-            # Any other failure may be this handle's alone, and must not shut out the rest.
-            if isinstance(error, TemporaryError):
-                self._resting_until = time.monotonic() + max(REST_SECONDS, error.retry_after)
+            found = refresh(self._judge, job.handle, self._db, progress)
+        except TemporaryError as error:
             _log.warning("%s", error)
+            self._resting_until = time.monotonic() + max(REST_SECONDS, error.retry_after)
+            self._failures += 1
+            return Outcome.FAILED, needs_rest(error, self._failures)
+        except OjskillError as error:
+            _log.warning("%s", error)
+            return Outcome.FAILED if isinstance(error, ServiceError) else Outcome.UNSTORED, False
         except Exception:
             _log.exception("Fetching from %s failed.", self._judge.title)  # and the queue must still move
-        return Outcome.FAILED
+            return Outcome.FAILED, False
+        self._resting_until, self._failures = 0.0, 0
+        return Outcome.FETCHED if found else Outcome.UNKNOWN, False
 
 
 def _key(handle: str | None) -> str | None:

@@ -24,6 +24,7 @@ ATTEMPTS = 5  # with pauses of 2, 4, 8 and 16 seconds between them
 LONGEST_PAUSE = 120  # seconds; a longer Retry-After ends the fetch
 TIMEOUT = 30  # seconds of silence; a whole reply may take ten times as long
 LARGEST_REPLY = 256 * 2**20  # bytes, unpacked
+REFUSAL_PAUSE = 30  # seconds before the one retry of a refusal that may pass; more requests could prolong it
 MOST_REDIRECTS = 5  # the limit that RFC 2068 advised; more is taken for a loop
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _BACK_OFF = tenacity.wait_exponential(multiplier=2)
@@ -35,6 +36,10 @@ class TemporaryError(ServiceError):
     def __init__(self, message: str, retry_after: float = 0) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class _PassingRefusalError(TemporaryError):
+    """A refusal of a kind that this judge is known to lift."""
 
 
 class Client:
@@ -79,12 +84,22 @@ class Client:
         except RefusalError:
             return None
 
+    def status_of(self, url: str) -> int:
+        """A server that stands in for the judge's API stands in for its site too, so that one variable diverts all."""
+        target, base = httpx.URL(url), self._http.base_url
+        if self._judge.url_variable in os.environ:
+            target = base.copy_with(raw_path=target.raw_path)
+        return self._send(self._http.build_request("GET", target))[0].status_code
+
     def _get(self, path: str, parse: Callable[[Any], Parsed], query: Query, *, optional: bool) -> Parsed:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(
                 lambda error: isinstance(error, TemporaryError) and error.retry_after <= LONGEST_PAUSE
             ),
-            stop=tenacity.stop_after_attempt(self._attempts),
+            stop=lambda state: (
+                state.attempt_number >= self._attempts
+                or (state.attempt_number > 1 and isinstance(_failure(state), _PassingRefusalError))
+            ),
             wait=lambda state: max(_BACK_OFF(state), _failure(state).retry_after),
             before_sleep=lambda state: self._waiting(
                 f"{_failure(state)} Trying again in {state.upcoming_sleep:.0f} s."
@@ -128,7 +143,7 @@ class Client:
         except httpx.TimeoutException:
             raise TemporaryError(f"{title} did not answer in time ({self._timeout:g} s).") from None
         except (httpx.ConnectError, httpx.ProxyError) as error:
-            raise TemporaryError(f"{title} cannot be reached at {self._http.base_url} ({error}).") from None
+            raise TemporaryError(f"{title} cannot be reached at {request.url.netloc.decode()} ({error}).") from None
         except httpx.InvalidURL:
             raise PermanentError(self._with_override(f"redirects {request.url.path} to no web address")) from None
         except httpx.RequestError:
@@ -153,6 +168,10 @@ class Client:
         opening = content[:200].decode(errors="replace")
         if status == 429 or (self._judge.throttle_text and self._judge.throttle_text in opening):
             raise TemporaryError(f"{title} is throttling requests (HTTP {status}).{advice}", wait)
+        if self._judge.refusal_passes(status, response.url.path):
+            cause = "It does so after too many requests, or during a bot check" if status == 403 else "That may pass"
+            fault = f"{title} refused {response.url.path} (HTTP {status}). {cause}."
+            raise _PassingRefusalError(fault, max(wait, REFUSAL_PAUSE))
         try:
             body = json.loads(content)
         except ValueError:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 
 from ojskill.constants import DAY
 from ojskill.errors import ServiceError
@@ -13,7 +14,7 @@ from ojskill.judges.paging import PAGE_SIZE
 from ojskill.judges.records import Cursor, Page, Problem, ProblemList, unjudged_note
 from ojskill.progress import Progress
 from ojskill.store.database import Database, Kind
-from ojskill.wording import counted, message, plural, some
+from ojskill.wording import counted, message, plural, some, utc_day
 
 
 class Fetcher:
@@ -56,20 +57,48 @@ class Fetcher:
         for done, handle in enumerate(handles):
             share, before = done / len(handles) if len(handles) > 1 else None, self._new
             self.progress(message("Fetching {name}", name=handle), share)
-            stored = self.database.fetch_state(self.judge.name, "user", handle)
-            name = stored.name if stored else handle
             try:
-                for page in self.judge.history(self.client, handle, stored):
+                for page in self._history(handle):
                     self._save("user", handle, page)
-                    name = page.user or name
                     new = plural("{count:,} new submission", "{count:,} new submissions", self._new - before)
                     self.progress(message("Fetching {name}: {submissions}", name=handle, submissions=new), share)
             except UnknownUserError:
                 unknown.append(handle)
             else:
-                self.names[handle] = name
+                stored = self.database.fetch_state(self.judge.name, "user", handle)
+                self.names[handle] = stored.name if stored else handle
             on_done(done + 1)
         return unknown
+
+    def _history(self, handle: str) -> Iterator[Page]:
+        """Yield what is new for a handle. Its stored history follows a rename, and is set apart from a new owner's.
+
+        A fetch reads some stored submissions again. So the handle has kept its owner if any of them comes back.
+        """
+        judge, database = self.judge, self.database
+        stored = database.fetch_state(judge.name, "user", handle)
+        if not (judge.handles_change and stored and stored.fetched):
+            yield from judge.history(self.client, handle, stored)
+            return
+        name, known = stored.name, database.submission_ids(judge.name, stored.name)
+        pages, read = judge.history(self.client, handle, stored), []
+        for page in pages if known else ():
+            read.append(page)
+            if any(row.id in known for row in page.submissions):
+                break
+        else:
+            if known and name.casefold() == handle.casefold():
+                former = f"{name} (until {utc_day(stored.fetched)})"
+                database.rename(judge.name, name, former)
+                self.notes.append(f"{handle} is now another person's handle. The earlier history is kept as {former}.")
+            if known or stored.cursor.settled:
+                database.forget_handle(judge.name, handle)
+            yield from judge.history(self.client, handle, None)
+            return
+        for page in chain(read, pages):
+            if page.user and page.user.casefold() != name.casefold():
+                database.rename(judge.name, name, name := page.user)
+            yield page
 
     def catalogue(self, known: Sequence[Problem] = ()) -> ProblemList:
         """Fetch the catalogue, and store it together with the problems that are stored or `known` from elsewhere."""
@@ -121,7 +150,7 @@ class Fetcher:
             if handle.casefold() != name.casefold()
         ]
         if empty := [name for name in names if not self.database.submission_count(judge.name, name)]:
-            notes.append(f"{judge.title} has no submissions to use from {some(empty, 20)}. {judge.empty_hint}".strip())
+            notes.append(f"{judge.title} has no submissions to use from {some(empty, 20)}.")
         if left_out := self.database.left_out(judge.name, names):
             notes.append(_left_out(left_out, "submission"))
         return tuple(dict.fromkeys(notes))

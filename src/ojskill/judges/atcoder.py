@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.constants import DAY
-from ojskill.judges.judge import Judge, SavedReply, Service, Verdicts, required, rows_of, segment
+from ojskill.errors import ServiceError
+from ojskill.judges.judge import Judge, SavedReply, Service, UnknownUserError, Verdicts, required, rows_of, segment
 from ojskill.judges.paging import settled_before
 from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, Submission
 from ojskill.wording import counted, some
@@ -199,6 +200,8 @@ def history(service: Service, handle: str, stored: FetchState | None) -> Iterato
     since, seen = start.settled, dict[int, Submission]()
     while True:
         rows = service.get(f"{_API}/user/submissions", parse_submissions, user=handle, from_second=since)
+        if not (since or rows.submissions or _has_profile(service, handle)):
+            raise UnknownUserError(handle)
         seen |= {row.id: row for row in rows.submissions if row.time >= start.settled}
         newest = max([since, *(row.time for row in rows.submissions)])
         crowded = newest == since and sum(row.time == since for row in rows.submissions) >= _PAGE_SIZE
@@ -212,6 +215,22 @@ def history(service: Service, handle: str, stored: FetchState | None) -> Iterato
         if last:
             return
         since = newest + crowded
+
+
+def _has_profile(service: Service, handle: str) -> bool:
+    """AtCoder Problems answers alike for a mistyped handle and for a newcomer, so AtCoder itself is asked."""
+    status = service.status_of(f"https://atcoder.jp/users/{segment(handle)}")
+    if status >= 400 and status != 404:
+        raise ServiceError(f"{handle} has no submissions, and AtCoder did not say if that user exists (HTTP {status}).")
+    return status != 404
+
+
+def _check_other_routes(service: Service, handle: str) -> Iterator[str]:
+    if not _has_profile(service, handle):
+        yield f"AtCoder has no profile page for {handle}."
+    cursor = next(history(service, handle, None)).cursor
+    if not _still_whole(service, handle, cursor):
+        yield f"submission_count disagrees with the {cursor.rows} submissions before {cursor.settled} s."
 
 
 def _still_whole(service: Service, handle: str, cursor: Cursor) -> bool:
@@ -267,5 +286,6 @@ JUDGE = Judge(
     saved_reply=SavedReply(
         "AtCoder Problems' submissions", {"epoch_second", "problem_id"}, lambda rows: [parse_submissions(rows)]
     ),
-    empty_hint="It answers the same for an unknown handle, so check the spelling.",
+    handles_change=True,
+    check_other_routes=_check_other_routes,
 )

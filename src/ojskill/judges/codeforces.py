@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 _VERDICTS = Verdicts(
     accepted="OK",
     failed="""WRONG_ANSWER PRESENTATION_ERROR RUNTIME_ERROR TIME_LIMIT_EXCEEDED MEMORY_LIMIT_EXCEEDED
-        IDLENESS_LIMIT_EXCEEDED SECURITY_VIOLATED REJECTED PARTIAL CHALLENGED FAILED CRASHED""",
-    unjudged="COMPILATION_ERROR SKIPPED INPUT_PREPARATION_CRASHED",
+        IDLENESS_LIMIT_EXCEEDED SECURITY_VIOLATED REJECTED PARTIAL CHALLENGED FAILED""",
+    unjudged="COMPILATION_ERROR SKIPPED CRASHED INPUT_PREPARATION_CRASHED",
     pending="TESTING SUBMITTED PRETESTS_OK",
 )
 _COLOURS = {"grey": 0, "green": 1200, "cyan": 1400, "blue": 1600, "violet": 1900, "orange": 2100, "red": 2400}
@@ -269,7 +269,26 @@ def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
 
 
 def history(service: Service, handle: str, stored: FetchState | None) -> Iterator[Page]:
-    name = stored.name if stored else handle  # for a page of team submissions alone, which does not show it
+    try:
+        yield from _history(service, handle, stored.name if stored else handle, stored)
+    except UnknownUserError:
+        if not (current := _current_handles(service, handle)):
+            raise
+        yield from (page._replace(user=current[0]) for page in _history(service, current[0], current[0], stored))
+
+
+def _current_handles(service: Service, handle: str) -> list[str] | None:
+    """Ask the one route that is documented to follow a rename. It reads ";" as a separator."""
+    return None if ";" in handle else service.get_if_served("/user.info", parse_users, handles=handle)
+
+
+def _check_other_routes(service: Service, handle: str) -> Iterator[str]:
+    if len(found := _current_handles(service, handle) or []) != 1:
+        yield f"user.info gives {len(found)} users for one handle."
+
+
+def _history(service: Service, handle: str, name: str, stored: FetchState | None) -> Iterator[Page]:
+    """`name` is the user of a page of team submissions alone, which does not show it."""
 
     def get(at: Cursor, size: int) -> Page:
         query: dict[str, str | int] = {"handle": handle, "from": at.rows + 1, "count": size, "lang": "en"}
@@ -284,13 +303,14 @@ def history(service: Service, handle: str, stored: FetchState | None) -> Iterato
         raise
 
 
-def recent_users(service: Service) -> list[str]:
-    """List the users who took part in a rated contest in the last month, highest rated first."""
+def top_users(service: Service, wanted: int) -> list[str]:
+    """List all the users who took part in a rated contest in the last month, highest rated first."""
     return service.get("/user.ratedList", parse_users, activeOnly="true", includeRetired="false")
 
 
-def top_users(service: Service, wanted: int) -> list[str]:
-    return recent_users(service)[:wanted]
+def _refusal_passes(status: int, path: str) -> bool:
+    """It answers 403 to too many requests and during a bot check, and its ranking is at times missing."""
+    return status == 403 or (status == 404 and path.endswith("/user.ratedList"))
 
 
 JUDGE = Judge(
@@ -308,7 +328,9 @@ JUDGE = Judge(
     catalogue=catalogue,
     history=history,
     top_users=top_users,
-    recent_users=recent_users,
+    refusal_passes=_refusal_passes,
+    handles_change=True,
+    check_other_routes=_check_other_routes,
     saved_reply=SavedReply(
         "Codeforces' submissions", {"creationTimeSeconds", "problem", "author"}, _parse_saved, _unwrap
     ),

@@ -24,6 +24,9 @@ class Service(Protocol):
     def get_if_served(self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int) -> Parsed | None:
         """Do as `get` does, but return None if the route is refused or is not there."""
 
+    def status_of(self, url: str) -> int:
+        """Request a page of the judge's site, and return its HTTP status."""
+
 
 class PermanentError(ServiceError):
     """A failure that asking again will not mend, such as an address that is gone."""
@@ -79,12 +82,17 @@ class Judge:
     domain: str  # within which a redirect is followed
     gap: float  # seconds from one reply to the next request
     throttle_text: str | None = None  # how it says "too fast", if not by status 429
+    # This tells, from a refusal's status and path, that this judge is known to lift it after a while.
+    refusal_passes: Callable[[int, str], bool] = lambda status, path: False
+    handles_change: bool = False  # whether people can rename themselves, and take a handle that another has left
     catalogue: Callable[[Service, Sequence[Problem]], ProblemList]  # is given the problems that are already stored
     history: Callable[[Service, str, FetchState | None], Iterator[Page]]  # yields what is new for a handle
-    empty_hint: str = ""  # what else a history with no rows can mean
     problem_history: Callable[[Service, str, Cursor], Iterator[Page]] | None = None  # for `fetch --all`
-    top_users: Callable[[Service, int], list[str]]
-    recent_users: Callable[[Service], list[str]] = lambda service: []  # `update` draws half its users from these
+    top_users: Callable[[Service, int], list[str]]  # may list more than are wanted
+    # `update` draws half its users from these, or else from all that `top_users` lists.
+    recent_users: Callable[[Service], list[str]] | None = None
+    # For `check-judges`, this tries the routes that a first fetch of the handle does not, and yields what differs.
+    check_other_routes: Callable[[Service, str], Iterator[str]] | None = None
     requests_for_new_history: int = 2  # `update` forecasts its time from these two
     requests_for_stored_history: int = 1
     saved_reply: SavedReply | None = None

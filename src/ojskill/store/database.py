@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Literal
+from urllib.parse import quote
 
 import platformdirs
 
@@ -67,9 +68,20 @@ def chosen_judge(database: "Database", judge: str | None) -> str:
     return judge or held[0]
 
 
+def sqlite_uri(path: PurePath, *, create: bool) -> str:
+    """SQLite takes no host in a URI, so the server of a Windows network path stays in the path."""
+    rooted = "/" + path.as_posix().removeprefix("/")
+    return f"file://{quote(os.fsencode(rooted), safe='/:')}?mode={'rwc' if create else 'rw'}"
+
+
 @contextmanager
-def connect(path: str | os.PathLike[str], *, create: bool = False) -> Iterator["Database"]:
-    """Open the database. Whatever goes wrong with the file inside the block becomes an `InputError`."""
+def connect(
+    path: str | os.PathLike[str], *, create: bool = False, patience: float | None = None
+) -> Iterator["Database"]:
+    """Open the database. Whatever goes wrong with the file inside the block becomes an `InputError`.
+
+    `patience` is how many seconds to wait for another program's lock, if not the usual two minutes.
+    """
     path = Path(path)
     try:
         if create:
@@ -77,12 +89,12 @@ def connect(path: str | os.PathLike[str], *, create: bool = False) -> Iterator["
         elif not path.exists():
             raise InputError(f"{path} does not exist. `ojskill fetch` makes it.")
         # A reader too opens it for writing where it may, to roll back the page of a fetch that was killed.
-        uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+        uri = sqlite_uri(path.resolve(), create=create)
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}. Choose another file.") from None
     try:
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=0.25)) as connection:
-            yield Database(connection, path, create)
+            yield Database(connection, path, create, patience or _LOCK_SECONDS)
     except sqlite3.DatabaseError as error:
         raise InputError(_explain(path, error)) from error
 
@@ -98,7 +110,7 @@ def _explain(path: Path, error: sqlite3.DatabaseError) -> str:
         case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
             return f"Cannot open or write {path}: {error}. Check its permissions, or choose another file."
         case sqlite3.SQLITE_BUSY:
-            return f"Another program has kept {path} locked for {_LOCK_SECONDS} s. Close it and try again."
+            return f"Another program has kept {path} locked. Close it and try again."
         case _:
             return f"{path} is damaged or is not a database ({error}). Fetch again into a new file."
 
@@ -106,8 +118,8 @@ def _explain(path: Path, error: sqlite3.DatabaseError) -> str:
 class Database:
     """Each method is one transaction, so a kill or a second process never meets half a page."""
 
-    def __init__(self, connection: sqlite3.Connection, path: Path, create: bool) -> None:
-        self._sql = connection
+    def __init__(self, connection: sqlite3.Connection, path: Path, create: bool, patience: float) -> None:
+        self._sql, self._patience = connection, patience
         self.path = path
         with self._transaction(write=create):
             (application,) = connection.execute("PRAGMA application_id").fetchone()
@@ -135,7 +147,7 @@ class Database:
         # SQLite's own wait for a lock is deaf to Ctrl-C, so it is kept short and repeated.
         while_busy = tenacity.Retrying(
             retry=tenacity.retry_if_exception(lambda error: _code(error) == sqlite3.SQLITE_BUSY),
-            stop=tenacity.stop_after_delay(_LOCK_SECONDS),
+            stop=tenacity.stop_after_delay(self._patience),
             reraise=True,
         )
         with self._sql:
@@ -218,6 +230,24 @@ class Database:
             )
         return new
 
+    def rename(self, judge: str, old: str, new: str) -> None:
+        """Move all that is stored of a user to another name."""
+        with self._transaction(write=True):
+            names = {"judge": judge, "old": old, "new": new}
+            for table in ("submissions", "left_out"):
+                self._sql.execute(
+                    f"UPDATE OR REPLACE {table} SET user = :new WHERE judge = :judge AND user = :old", names
+                )
+            self._sql.execute(
+                "UPDATE feeds SET name = :new WHERE judge = :judge AND kind = 'user' AND name = :old COLLATE NOCASE",
+                names,
+            )
+
+    def forget_handle(self, judge: str, asked: str) -> None:
+        """Forget whom a handle leads to, and how much of that history is stored. The submissions stay."""
+        with self._transaction(write=True):
+            self._sql.execute("DELETE FROM feeds WHERE judge = ? AND kind = 'user' AND asked = ?", [judge, asked])
+
     def save_catalogue(self, judge: str, problems: Sequence[Problem]) -> None:
         """Store these problems in place of their earlier entries. Of two with one id, the later stands."""
         with self._transaction(write=True):
@@ -270,6 +300,11 @@ class Database:
     def submission_count(self, judge: str, user: str) -> int:
         query = f"SELECT count(*) FROM submissions WHERE judge = :judge AND user {_IS_CHOSEN}"
         return int(self._select(query, judge, [user])[0][0])
+
+    def submission_ids(self, judge: str, user: str) -> set[int]:
+        query = "SELECT id FROM {} WHERE judge = :judge AND user " + _IS_CHOSEN
+        tables = ("submissions INDEXED BY submissions_by_user", "left_out")
+        return {number for table in tables for (number,) in self._select(query.format(table), judge, [user])}
 
     def left_out(self, judge: str, users: Sequence[str]) -> dict[str, int]:
         """Count the submissions of these users that are left out, by reason."""

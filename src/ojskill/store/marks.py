@@ -10,6 +10,7 @@ from typing import NamedTuple
 import platformdirs
 
 from ojskill.errors import InputError
+from ojskill.store.database import sqlite_uri
 
 VERSION = 1
 
@@ -115,7 +116,7 @@ def _transaction(*, write: bool) -> Iterator[sqlite3.Connection]:
         if write:
             path.parent.mkdir(parents=True, exist_ok=True)
         # A reader too opens it for writing where it may, to roll back what a killed writer left.
-        uri = f"{path.resolve().as_uri()}?mode={'rwc' if write else 'rw'}"
+        uri = sqlite_uri(path.resolve(), create=write)
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=_LOCK_SECONDS)) as sql, sql:
             sql.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield sql

@@ -18,7 +18,8 @@ _NAMES = {
         아이디 участник team_id team team_name""",
     "problem": """
         problem problem_id task task_id prob_id prob pid problem_code exercise_id exercise question_id question
-        challenge_id challenge item_id problem_name task_name problem_index problem_letter 题号 题目 問題 문제 задача""",
+        challenge_id challenge item_id problem_name task_name problem_index problem_letter
+        题号 题目 問題 문제 задача""",
     "any_contest": """
         contest contest_id contest_name cid round round_id assignment assignment_id homework problem_set lab
         quiz exam week コンテスト 比赛""",

@@ -1,6 +1,7 @@
 """Putting the app together, and what it says when something goes wrong."""
 
 import logging
+import mimetypes
 from collections.abc import Collection, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -19,7 +20,7 @@ from ojskill.errors import InputError, ServiceError
 from ojskill.report import templates
 from ojskill.store.files import FilePath
 from ojskill.web import asking, marks, pages, routes
-from ojskill.web.guard import Guard
+from ojskill.web.guard import Guard, origin_of
 from ojskill.web.language import language_of
 
 _FOR_PROGRAMS = ("api", "data", "static")  # the first step of each address that is not a page
@@ -28,6 +29,7 @@ _FOLDERS = {
     "shared": templates.FOLDER / "shared",
     "vendor": templates.FOLDER / "vendor",
 }
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 _log = logging.getLogger(__name__)
 
@@ -55,6 +57,8 @@ def create_app(
     )
     app.state.clients = asking.clients(served.sources(fits, db, reserved=_FOR_PROGRAMS))
     app.state.shared = bool(exposed or hosts or origins)
+    for suffix, media_type in _TYPES.items():  # Windows takes these from its registry, which is often wrong
+        mimetypes.add_type(media_type, suffix)
     for part, folder in _FOLDERS.items():
         app.mount(f"/static/{part}", StaticFiles(directory=folder))
     app.include_router(routes.router)
@@ -65,7 +69,7 @@ def create_app(
     app.add_middleware(GZipMiddleware, compresslevel=4)  # within a tenth of the best size, in a third of the time
     if origins:
         headers = ["Retry-After", "X-History-Age", "X-Total-Count"]
-        app.add_middleware(CORSMiddleware, allow_origins=origins, expose_headers=headers)
+        app.add_middleware(CORSMiddleware, allow_origins=list(map(origin_of, origins)), expose_headers=headers)
     return Guard(app, [name, *hosts])
 
 
@@ -89,7 +93,7 @@ def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
             return 400, str(error), None
         case ServiceError():
             _log.warning("%s", error)
-            return 503, "The server cannot read what it has stored. Its log says why.", {"Retry-After": "60"}
+            return 503, "The server cannot use its database. Its log says why.", {"Retry-After": "60"}
         case _:
             # uvicorn logs it and drops the connection, which a client must not use again.
             return 500, "Something went wrong on the server. Its log says what.", {"Connection": "close"}

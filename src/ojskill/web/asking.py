@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, HTTPException, Path, Request
-from fastapi.concurrency import run_in_threadpool
 from pydantic import AfterValidator, StringConstraints
 
 from ojskill.api.served import Readiness, Source
@@ -63,9 +62,11 @@ class SourceClient:
 
     def __init__(self, source: Source, workers: Workers) -> None:
         self.source, self.workers, self._waiting = source, workers, 0
+        # The source has threads of its own, so that a wait for its database holds up nothing else.
+        self._checking = ThreadPoolExecutor(_WORKERS, f"check {source.name}")
 
     async def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
-        return await run_in_threadpool(self.source.check, checked_handles(handles), watched)
+        return await asyncio.wrap_future(self._checking.submit(self.source.check, checked_handles(handles), watched))
 
     async def await_fetch(self, handles: Sequence[str]) -> Readiness:
         """Wait a while for a fetch. If some handle cannot be answered for, that is a 404 or a 503."""
@@ -80,6 +81,8 @@ class SourceClient:
                 self._waiting -= 1
         if found.unknown:
             raise HTTPException(404, f"{self.source.name} has no user {some(found.unknown, 20)}.")
+        if found.missing and found.ready:  # a program could not tell a short table from a whole one
+            raise unavailable(f"{self.source.name} did not answer for {some(found.missing, 20)}.", found.retry_after)
         return self.required(found)
 
     async def answer(self, handles: Sequence[str], task: Callable[[Sequence[str]], Result]) -> Result:

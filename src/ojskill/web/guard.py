@@ -1,5 +1,6 @@
 """What every request must pass, and the headers that every answer gets."""
 
+import asyncio
 import math
 from collections.abc import Collection
 from urllib.parse import urlsplit
@@ -7,6 +8,8 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ojskill.errors import InputError
 
 LONGEST_ADDRESS = 8000  # bytes of path and query; RFC 9110 asks every server and proxy to take this many
 LONGEST_BODY = 2_000_000  # bytes: the most marks that a visitor may bring, at 100 bytes each
@@ -19,8 +22,9 @@ _HEADERS = {
     "Content-Security-Policy": _POLICY,
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-cache",
 }
+_STATIC_SECONDS = 600  # a class's first views then fetch each file once, and an upgrade still shows soon
+_USUAL_PORTS = {"http": 80, "https": 443}
 
 
 class Guard:
@@ -39,12 +43,22 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
+        is_static, started = scope["path"].startswith("/static/"), False
+
         async def send_with_headers(message: Message) -> None:
+            nonlocal started
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                started = True
+                caching = f"max-age={_STATIC_SECONDS}" if is_static and message["status"] < 400 else "no-cache"
+                MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": caching})
             await send(message)
 
-        return await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)
+        try:
+            await _while_wanted(self._refusal(scope) or self._app, scope, receive, send_with_headers)
+        except asyncio.CancelledError:  # the visitor has left, or the server is stopping
+            if not started:
+                await JSONResponse({"detail": "The server is stopping."}, 503)(scope, receive, send_with_headers)
+        return None
 
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
@@ -61,6 +75,36 @@ class Guard:
         else:
             return None
         return JSONResponse({"detail": detail}, status, {"Connection": "close"})
+
+
+async def _while_wanted(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """Cancel a GET whose visitor has left, so that its work leaves the queue. A POST may be storing a mark."""
+    if scope["method"] != "GET":
+        return await app(scope, receive, send)
+    messages = asyncio.Queue[Message]()
+    answering = asyncio.ensure_future(app(scope, messages.get, send))
+
+    async def listen() -> None:
+        while (message := await receive())["type"] != "http.disconnect":
+            messages.put_nowait(message)
+        answering.cancel()
+
+    listening = asyncio.ensure_future(listen())
+    try:
+        return await answering
+    finally:
+        listening.cancel()
+
+
+def origin_of(url: str) -> str:
+    """Write a site as browsers do in `Origin`: in lower case, without a path or its scheme's usual port."""
+    if url == "*":
+        return url
+    scheme, _, rest = url.lower().partition("://")
+    authority = rest.partition("/")[0]
+    if scheme not in _USUAL_PORTS or not host_name(authority):
+        raise InputError(f"--allow-origin {url!r} is not a site. Write it as https://judge.example.org.")
+    return f"{scheme}://{authority.removesuffix(f':{_USUAL_PORTS[scheme]}')}"
 
 
 def host_name(authority: str) -> str | None:

@@ -41,7 +41,7 @@ LANGUAGES = {"en": Language("en", ENGLISH, {}), "ja": _translated("ja")}
 async def language_of(request: Request) -> Language:
     """Take the language that the visitor chose with the switch, or else the one that their browser ranks highest."""
     listed = _PREFERENCE.findall(request.headers.get("accept-language", "").lower())
-    ranked = [code for code, weight in sorted(listed, key=lambda pair: -float(pair[1] or 1))]
+    ranked = [code for code, weight in sorted(listed, key=lambda pair: -float(pair[1] or 1)) if float(weight or 1)]
     return next(LANGUAGES[code] for code in (request.cookies.get(COOKIE), *ranked, "en") if code in LANGUAGES)
 
 

@@ -82,7 +82,7 @@ function ago(seconds) {
   return new Intl.RelativeTimeFormat(document.documentElement.lang).format(-Math.floor(seconds / length), unit);
 }
 
-function sayStatus({ ready, known, unknown, pending, age, failed, turned_away, retry_after }) {
+function sayStatus({ ready, known, unknown, pending, age, missing, failed, unstored, turned_away, retry_after }) {
   const { site } = DATA;
   const trouble = failed
     ? t("{site} is not answering.", { site })
@@ -108,6 +108,9 @@ function sayStatus({ ready, known, unknown, pending, age, failed, turned_away, r
     words.push(element("b", {}, `${stage || site}…`), element("progress"), element("span", { className: "note" }, why));
   } else if (!ready)
     words.push(`${trouble} ${t("Try again in {seconds} seconds.", { seconds: retry_after })}`, tryAgain());
+  else if (missing.length)
+    words.push(t("{site} did not answer for {names}.", { site, names: missing.join(", ") }), tryAgain());
+  else if (unstored) words.push(t("The server is busy, or cannot use its files. Its log says which."));
   else if (trouble) words.push([trouble, t("This is what was stored."), fetched].filter(Boolean).join(" "));
   say(...words);
 }

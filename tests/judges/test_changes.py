@@ -1,0 +1,143 @@
+"""Handles change hands, judges refuse for a while, and one member fails."""
+
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import PurePosixPath, PureWindowsPath
+
+import pytest
+from click.testing import CliRunner
+
+import ojskill
+from ojskill.banks.active_users import _chosen
+from ojskill.cli import main
+from ojskill.constants import UNJUDGED
+from ojskill.fetching import histories
+from ojskill.judges import JUDGES
+from ojskill.store.database import connect, sqlite_uri
+from tests.judges.fake import EPOCH, OUTAGE_PAGE, Reply
+
+IDS = {"aoj": "{:04}", "atcoder": "abc{:03}_a", "codeforces": "200A{}"}
+
+
+def filled(serve, judge, **solves):
+    fake = serve(judge)
+    for user, count in solves.items():
+        for number in range(count):
+            fake.submit(user, IDS[judge].format(200 + number))
+    return fake
+
+
+def counts(judge, *handles):
+    return histories(judge, handles)[0].user.value_counts().to_dict()
+
+
+@pytest.mark.parametrize("follows", [False, True])
+def test_a_whole_history_follows_a_rename(serve, default_db, follows):
+    fake = filled(serve, "codeforces", old=277)
+    ojskill.fetch("codeforces", "old")
+    fake.rename("old", "new")
+    fake.submit("new", "900A")
+    if follows:  # whether user.status does is unknown
+        fake.fault = lambda request: Reply(fake.answer(request.path, request.query | {"handle": "new"}))
+    assert counts("codeforces", "old") == {"old": 278}
+    assert counts("codeforces", "new") == {"new": 278}
+    with connect(default_db) as database:
+        assert set(database.submissions("codeforces").user) == {"new"}
+
+
+@pytest.mark.parametrize("judge", ["atcoder", "codeforces"])
+@pytest.mark.parametrize("seen_under", [(), ("new",)])
+def test_a_handle_that_passes_on_has_the_new_owners_history_alone(serve, default_db, judge, seen_under):
+    fake = filled(serve, judge, ann=5)
+    ojskill.fetch(judge, "ann")
+    fake.rename("ann", "new")
+    ojskill.fetch(judge, seen_under)
+    for second in (EPOCH - 60, EPOCH + 9000):
+        fake.submit("ann", IDS[judge].format(300), time=second)
+    assert counts(judge, "ann") == {"ann": 2}
+    with connect(default_db) as database:
+        assert len(database.submissions(judge)) == 7
+    assert counts(judge, "new", "ann") == {"new": 5, "ann": 2}
+
+
+@pytest.mark.parametrize(("status", "cause"), [(403, "too many requests"), (404, "may pass")])
+def test_a_refusal_that_may_pass_gets_one_pause_and_retry(serve, status, cause):
+    fake, told = filled(serve, "codeforces", ann=1), []
+    fake.fault = lambda request: Reply(b"No", status)
+    with pytest.raises(ojskill.ServiceError, match=cause) as error:
+        ojskill.fetch("codeforces", top=1, notify=told.append)
+    assert (len(fake.requests), "_URL" in str(error.value), "again in 30 s" in told[0]) == (2, False, True)
+    fake.fault = lambda request: Reply(b"No", status) if len(fake.requests) == 3 else None
+    assert ojskill.fetch("codeforces", top=1).handles == ("ann",)
+
+
+def test_an_update_asks_for_the_ranking_once(serve, client):
+    fake = filled(serve, "codeforces", ann=3, bob=2, cy=1)
+    assert len(_chosen(JUDGES["codeforces"], client("codeforces"), 2)) == 2
+    assert len(fake.requests) == 1
+
+
+def test_a_crash_of_the_judge_is_no_failure(serve):
+    serve("codeforces").submit("ann", "4A", "CRASHED")
+    assert histories("codeforces", "ann")[0].outcome.tolist() == [UNJUDGED]
+
+
+def test_atcoder_tells_a_typo_from_a_newcomer(serve):
+    fake = filled(serve, "atcoder", ann=1)
+    fake.add_user("newcomer")
+    log, notes = histories("atcoder", ["ann", "newcomer", "annn"])
+    assert (list(log.user.categories), "has no user 'annn'" in notes[0]) == (["ann", "newcomer"], True)
+
+
+def test_a_group_is_shown_without_those_who_cannot_be_fetched(serve):
+    fake = filled(serve, "codeforces", ann=3, bob=2, cy=1)
+    fake.fault = lambda request: OUTAGE_PAGE if request.query.get("handle") == "bob" else None
+    group = ["bob", "ann", "typo", "cy"]
+    users = ojskill.load("codeforces").users(group)
+    assert sorted(users.user) == ["ann", "cy"]
+    assert "Left out 'bob'" in " ".join(users.attrs["notes"])
+    picks = CliRunner().invoke(main, ["recommend", "codeforces", *group])
+    assert (picks.exit_code, "'bob'" in picks.stderr, "no user 'typo'" in picks.stderr) == (0, True, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        (PureWindowsPath(r"\\server\share\a b.db"), "file:////server/share/a%20b.db"),
+        (PureWindowsPath(r"C:\data\a.db"), "file:///C:/data/a.db"),
+        (PurePosixPath("/data/a?.db"), "file:///data/a%3F.db"),
+    ],
+)
+def test_a_network_drive_is_no_host_to_sqlite(path, uri):
+    assert sqlite_uri(path, create=False) == f"{uri}?mode=rw"
+
+
+def test_sqlite_opens_a_path_that_starts_like_a_network_drive(tmp_path):
+    with closing(sqlite3.connect(sqlite_uri(PureWindowsPath(f"/{tmp_path}/a.db"), create=True), uri=True)):
+        assert (tmp_path / "a.db").exists()
+
+
+def test_check_judges_tries_every_route_and_names_what_differs(serve, default_db):
+    fakes = {judge: filled(serve, judge, ann=3) for judge in JUDGES}
+    fakes["atcoder"].submit("ann", "abc200_b", time=time.time())
+    result = CliRunner().invoke(main, ["check-judges", "ann"])
+    assert (result.exit_code, {line.partition(": ")[2] for line in result.stdout.splitlines()}) == (0, {"as assumed"})
+    paths = {request.path for fake in fakes.values() for request in fake.requests}
+    assert {"/user.info", "/users/ann", "/contest/200/problem/A202", "/problems/0202", "/solutions"} <= paths
+    assert not default_db.exists()
+
+    fakes["aoj"].submit("ann", "0200", submissionDate=EPOCH)
+    fakes["atcoder"].fault = lambda request: Reply(b"", 404) if "count" in request.path else None
+    fakes["codeforces"].submit("ann", "200A", "MOON")
+    fakes["codeforces"].fault = lambda request: Reply(b"", 404) if "/problem/" in request.path else None
+    result = CliRunner().invoke(main, ["check-judges", "ann"])
+    differing = [line.partition(":")[0] for line in result.stdout.splitlines() if "as assumed" not in line]
+    assert result.exit_code == 1
+    assert differing == [
+        "aoj, history",
+        "aoj, a problem's submissions",
+        "atcoder, other routes",
+        "codeforces, history",
+        "codeforces, problem link",
+    ]
