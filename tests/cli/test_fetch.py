@@ -273,10 +273,7 @@ def test_a_full_disk_gets_a_message_and_loses_nothing(serve, default_db):
 
 
 def test_an_unknown_handle_is_named_and_the_others_are_stored(fake, default_db):
-    if fake.name == "atcoder":
-        assert "from 'nobody'. It answers the same for an unknown handle" in fetch(fake.name, "nobody", "bob")
-    else:
-        assert "has no user 'nobody'" in fetch(fake.name, "nobody", "bob", status=1)
+    assert "has no user 'nobody'" in fetch(fake.name, "nobody", "bob", status=1)
     assert_stored(default_db, fake, "bob")
 
 

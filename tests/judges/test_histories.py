@@ -61,7 +61,7 @@ def test_every_known_verdict_means_what_it_would_in_a_file(serve, default_db, ju
 
 def test_an_unknown_handle_is_an_error(fake):
     with pytest.raises(InputError, match="has no user 'nobody'"):
-        histories("codeforces", ["alice", "nobody"])
+        histories("codeforces", "nobody")
 
 
 def test_two_spellings_of_an_aoj_account_are_one_user(serve):
@@ -104,7 +104,7 @@ def test_a_stored_history_stands_in_for_a_judge_that_is_down(fake, monkeypatch):
         "Using the stored history of Alice, fetched 5 days ago.",
     )
     with pytest.raises(ServiceError, match="seems to be down"):
-        histories("codeforces", ["alice", "bob"])
+        histories("codeforces", "bob")
 
 
 def test_a_stored_history_stands_in_for_an_api_that_is_gone_and_the_override_is_named(fake):

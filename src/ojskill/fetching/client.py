@@ -143,7 +143,8 @@ class Client:
         except httpx.TimeoutException:
             raise TemporaryError(f"{title} did not answer in time ({self._timeout:g} s).") from None
         except (httpx.ConnectError, httpx.ProxyError) as error:
-            raise TemporaryError(f"{title} cannot be reached at {request.url.netloc.decode()} ({error}).") from None
+            site = f"{request.url.scheme}://{request.url.netloc.decode()}"
+            raise TemporaryError(f"{title} cannot be reached at {site} ({error}).") from None
         except httpx.InvalidURL:
             raise PermanentError(self._with_override(f"redirects {request.url.path} to no web address")) from None
         except httpx.RequestError:
