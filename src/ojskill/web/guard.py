@@ -45,13 +45,13 @@ class Guard:
 
         is_static, started = scope["path"].startswith("/static/"), False
 
-        async def send_with_headers(message: Message) -> None:
+        async def send_with_headers(event: Message) -> None:
             nonlocal started
-            if message["type"] == "http.response.start":
+            if event["type"] == "http.response.start":
                 started = True
-                caching = f"max-age={_STATIC_SECONDS}" if is_static and message["status"] < 400 else "no-cache"
-                MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": caching})
-            await send(message)
+                caching = f"max-age={_STATIC_SECONDS}" if is_static and event["status"] < 400 else "no-cache"
+                MutableHeaders(scope=event).update(_HEADERS | {"Cache-Control": caching})
+            await send(event)
 
         try:
             await _while_wanted(self._refusal(scope) or self._app, scope, receive, send_with_headers)
@@ -81,12 +81,12 @@ async def _while_wanted(app: ASGIApp, scope: Scope, receive: Receive, send: Send
     """Cancel a GET whose visitor has left, so that its work leaves the queue. A POST may be storing a mark."""
     if scope["method"] != "GET":
         return await app(scope, receive, send)
-    messages = asyncio.Queue[Message]()
-    answering = asyncio.ensure_future(app(scope, messages.get, send))
+    events = asyncio.Queue[Message]()
+    answering = asyncio.ensure_future(app(scope, events.get, send))
 
     async def listen() -> None:
-        while (message := await receive())["type"] != "http.disconnect":
-            messages.put_nowait(message)
+        while (event := await receive())["type"] != "http.disconnect":
+            events.put_nowait(event)
         answering.cancel()
 
     listening = asyncio.ensure_future(listen())
