@@ -18,7 +18,7 @@ from tests.tables.test_json import CONTEST, T, atcoder, event, feed
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("user,contest,problem\nu,101,A\nu,102,A\nu,102,B2\n", "u+101/A u+102/A u+102/B2"),
+        ("user,contest,problem\nu,101,A\nu,102.0,A\nu,102,B2\n", "u+101/A u+102/A u+102/B2"),
         ("user,assignment,question\nu,hw1,1\nu,hw2,1\nu,hw2,2\n", "u+hw1/1 u+hw2/1 u+hw2/2"),
         ("user,contest_id,problem\nu,abc107,arc101_b\nv,arc101,arc101_b\n", "u+arc101_b v+arc101_b"),
         ("user,cid,probid\nu,1,11\nv,2,11\nv,2,1\n", "u+11 v+11 v+1"),

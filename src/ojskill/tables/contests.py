@@ -1,6 +1,7 @@
 """Ids such as "A" or "Q1", which name a problem only together with its contest."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -24,7 +25,10 @@ def within_contests(ids: Column, contests: Column, listed: Collection[str]) -> C
     if 2 * is_place.sum() <= len(is_place):
         return ids
     codes, pairs = pd.factorize(contests.codes.astype(np.int64) * len(ids.texts) + ids.codes)
-    contest, problem = contests.texts[pairs // len(ids.texts)], ids.texts[pairs % len(ids.texts)]
+    spelled = np.array(
+        [unicodedata.normalize("NFKC", text).removesuffix(".0") for text in contests.texts], dtype=object
+    )
+    contest, problem = spelled[pairs // len(ids.texts)], ids.texts[pairs % len(ids.texts)]
     held = problem[contest != ""]
     if all(map(str.isdigit, held)) and sum(bool(_FIRST_NUMBER.fullmatch(text)) for text in held) < 2:
         return ids
