@@ -107,6 +107,7 @@ def test_atcoder_shows_its_low_levels_as_its_site_does(judges, visit):
     assert raw < 0 < int(tab.rows("#problem-list")[0]["Difficulty"]) < 400
     tab.page.goto("/atcoder/users/bob")
     assert min(map(int, tab.texts(".difficulty"))) >= 0
+    judges["atcoder"].add_user("newcomer")
     tab.page.goto("/atcoder/users/newcomer")
     assert "check the spelling" in tab.texts("#in-words")[0]
     assert all(picks(tab).values())

@@ -125,7 +125,7 @@ def _time_positions(table: Table) -> dict[str, int]:
     first = next((at for at in timed if could_be_times(table.sample(at))), timed[0])
     if not has_times_of_day(days := table.sample(first)):
         for at in table.positions("time"):
-            if at != first and len(cells := table.sample(at)) >= len(days) > 0:
+            if at != first and 2 * len(cells := table.sample(at)) > len(days) > 0:
                 if has_times_of_day(cells):
                     return {"time": at}
                 if are_times_of_day(cells):
