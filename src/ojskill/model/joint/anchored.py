@@ -125,6 +125,7 @@ def _earlier_posterior(calibration: Calibration, problems: Ints, *, pinned: Bool
     The correlations matter, since a popular problem's solve rate is known far better than its fame or its difficulty.
     """
     mean, variance = np.array([calibration.problems[name] for name in NAMES[PROBLEMS]]).transpose(1, 2, 0)[:, problems]
+    variance = np.maximum(variance, PINNED)  # a bank rounds that of a pinned term to zero
     sd = np.sqrt(np.where(pinned[:, None], PINNED, variance))
     root = np.linalg.inv(sd[..., None] * calibration.correlation_root[problems])
     return MultivariateNormal(mean, root.mT @ root)
