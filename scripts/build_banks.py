@@ -7,22 +7,30 @@ The bank of any other judge is fitted to DATA/JUDGE.sqlite, which `ojskill fetch
 import gzip
 import json
 import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ojskill import banks
 from ojskill.api.inputs import FitFiles
+from ojskill.banks import growing, learning
 from ojskill.banks.copies import bundled_path
-from ojskill.data import Dataset, History
+from ojskill.data import Catalogue, Dataset, History
 from ojskill.fitted import Fitted, fit_dataset
 from ojskill.judges import JUDGES, judge_named
+from ojskill.judges import aoj as aoj_site
+from ojskill.judges import atcoder as atcoder_site
+from ojskill.judges import codeforces as codeforces_site
+from ojskill.judges.records import Problem
 from ojskill.model.tracker.tracker import BEGINNER_QUANTILE
 from ojskill.model.uptake import Uptake
 from ojskill.progress import silent
 from ojskill.store import fitfile
+from ojskill.store.solves import stored_problems
 
 # Only AOJ's log holds all of a judge's users. Being above a share of the others' would mean nothing.
 NO_PERCENTILES = np.zeros(0)
@@ -44,6 +52,53 @@ def _for_strangers(bank: Fitted, **start: float) -> Fitted:
     tracker = bank.posterior.tracker
     tracker = tracker.using(replace(tracker.coefficients, beginner_share=BEGINNER_SHARE, **start))
     return replace(bank, posterior=replace(bank.posterior, tracker=tracker), skill_percentiles=NO_PERCENTILES)
+
+
+def _saved(data: Path, name: str) -> Any:
+    return json.loads(gzip.decompress((data / f"catalogues-2026/{name}.json.gz").read_bytes()))
+
+
+def _filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str], *, keep_tags: bool) -> Fitted:
+    """Add every listed problem, and keep no title, link or label. Tags may be kept where they name practice sets."""
+    bank, lines = learning.filled(banks.with_rounds_named(bank), listing, grades)
+    print(*lines, sep="\n")
+    full, posterior = bank.data.catalogue, bank.joint_for("a bank")
+    facts = {name: getattr(full, name) for name in ("contest", "released", "ends", "twins", "held_by")}
+    catalogue = Catalogue.of(full.ids, **facts, **({"tags": full.tags} if keep_tags else {}))
+    calibration = replace(posterior.bank, problems=banks.rounded(posterior.bank.problems))
+    posterior = posterior.with_bank(calibration, np.arange(len(full)))
+    return replace(bank, data=replace(bank.data, catalogue=catalogue), posterior=posterior)
+
+
+def fill_aoj(bank: Fitted, data: Path) -> Fitted:
+    """The problems of 2020 that have no count of 2026 are listed too, for the sake of their courses."""
+    then = pd.read_csv(data / "aoj-2020/problems.csv", dtype={"problem": str}).set_index("problem").label
+    today = pd.read_csv(data / "catalogues-2026/aoj-problems.csv", dtype={"problem": str})
+    rows = today.rename(columns={"problem": "id", "solvers": "solvedUser"}).to_dict("records")
+    rows += [{"id": name} for name in then.index.difference(today.problem)]
+    labels = then.dropna().to_dict()
+    listing = [each._replace(label=labels.get(each.id)) for each in aoj_site.parse_problems(rows).problems]
+    return _filled(bank, listing, {}, keep_tags=True)
+
+
+def fill_codeforces(bank: Fitted, data: Path) -> Fitted:
+    listed = codeforces_site.parse_problems(_saved(data, "codeforces-problemset.problems"))
+    contests = codeforces_site.parse_contests(_saved(data, "codeforces-contest.list"))
+    return _filled(bank, codeforces_site.join_catalogue(listed, [], contests).problems, {}, keep_tags=False)
+
+
+def fill_atcoder(bank: Fitted, data: Path) -> Fitted:
+    listing = atcoder_site.join_catalogue(
+        atcoder_site.parse_problems(_saved(data, "atcoder-merged-problems")),
+        atcoder_site.parse_contests(_saved(data, "atcoder-contests")),
+        atcoder_site.parse_appearances(_saved(data, "atcoder-contest-problem")),
+        atcoder_site.parse_difficulties(_saved(data, "atcoder-problem-models")),
+    ).problems
+    grades = pd.read_csv(data / "catalogues-2026/atcoder-grades.csv")
+    bank = _filled(bank, listing, dict(zip(grades.problem, grades.grade, strict=True)), keep_tags=True)
+    # The logs hold contests alone, so what people take up comes from the catalogue.
+    bank = replace(bank, uptake=Uptake.fit(Dataset(bank.data.catalogue, History.empty())))
+    return growing.with_counted_popularity(bank, listing, np.ones(len(bank.offered), dtype=bool))
 
 
 def aoj(data: Path) -> Fitted:
@@ -82,7 +137,7 @@ def codeforces(data: Path) -> Fitted:
 
 
 def atcoder(data: Path) -> Fitted:
-    """The logs hold contests alone, so where a new account starts and what people take up come from elsewhere."""
+    """The logs hold contests alone, so where a new account starts comes from elsewhere."""
     folders = [data / "atcoder-2021", data / "atcoder-2018"]
     logs = [pd.read_csv(folder / "submissions.csv.gz", dtype=str) for folder in folders]
     logs[1]["user"] = "2018 " + logs[1].user  # both logs number their users from 0
@@ -92,25 +147,30 @@ def atcoder(data: Path) -> Fitted:
         fit_dataset(FitFiles(problems=problems).dataset(logs, silent)),
         "The atcoder bank is fitted to 87 contests up to June 2021 (saved by iilj/atcoder-standings-difficulty-"
         "analyzer) and 66 beginner contests up to August 2018 (saved by tndd/AtCoder_analyzer), on the scale of "
-        "AtCoder Problems' difficulties, which also place every other problem.",
+        "AtCoder Problems' difficulties, which also place the newer problems.",
     )
-    models = json.loads(gzip.decompress((data / "catalogues-2026/atcoder-problem-models.json.gz").read_bytes()))
+    models = _saved(data, "atcoder-problem-models")
     labels = np.array([model["difficulty"] for model in models.values() if model.get("difficulty") is not None])
     beginner = float(bank.posterior.bank.scale.to_logits(np.quantile(labels, BEGINNER_QUANTILE)))
-    bank = replace(bank, uptake=Uptake.fit(Dataset(bank.data.catalogue, History.empty())))
     return _for_strangers(bank, beginner_mean=beginner)
 
 
 def _from_fetched(judge: str, data: Path) -> Fitted:
     fitted = fit_dataset(FitFiles(judge=judge).dataset(data / f"{judge}.sqlite", silent))
     credit = f"The {judge} bank is fitted to the histories of {len(fitted.data.history):,} users."
-    return replace(_distilled(judge, fitted, credit), skill_percentiles=NO_PERCENTILES)
+    bank = replace(_distilled(judge, fitted, credit), skill_percentiles=NO_PERCENTILES)
+    listed = stored_problems(judge, data / f"{judge}.sqlite")
+    return _filled(bank, listed.listing, {}, keep_tags=False) if listed else bank
 
 
-def main(data: Path, judges: list[str]) -> None:
-    recipes = {"aoj": aoj, "atcoder": atcoder, "codeforces": codeforces}
-    for judge in [judge_named(name).name for name in judges or JUDGES]:
-        bank, path = recipes[judge](data) if judge in recipes else _from_fetched(judge, data), bundled_path(judge)
+def main(data: Path, names: list[str]) -> None:
+    recipes = {
+        "aoj": lambda: fill_aoj(aoj(data), data),
+        "atcoder": lambda: fill_atcoder(atcoder(data), data),
+        "codeforces": lambda: fill_codeforces(codeforces(data), data),
+    }
+    for judge in [judge_named(name).name for name in names or JUDGES]:
+        bank, path = recipes[judge]() if judge in recipes else _from_fetched(judge, data), bundled_path(judge)
         fitfile.save(bank, path)
         offered = f"{bank.offered.sum():,} of {len(bank.offered):,} problems on offer"
         print(f"{path.name}: {offered}, {path.stat().st_size:,} bytes")

@@ -9,8 +9,11 @@ import numpy as np
 from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
+from ojskill.judges.records import Problem
 from ojskill.model.composed.posterior import JointPosterior
+from ojskill.model.joint.scale import Scale
 from ojskill.model.posterior import Posterior
+from ojskill.model.regression import Regression
 from ojskill.model.uptake import Uptake
 from ojskill.options import MODELS, MOST_MINUTES, PRIORS, Model, Priors
 from ojskill.progress import Progress, silent
@@ -36,7 +39,10 @@ class Fitted:
     credit: str = ""  # of a bank: whose data it was fitted to, and up to when
     built_on: str = ""  # the judge, if this is one log added to its bank
     rated_history: History | None = None  # what the estimates rest on, if `data` has since gained teams' solves
-    # The next three are set for the question at hand, and are never saved.
+    regression: Regression | None = None  # by which a bank rates a problem from its judge's catalogue
+    # The rest are set for the question at hand, and are never saved.
+    regression_scale: Scale | None = None  # the regression's, if it was borrowed from another bank
+    unrated: tuple[Problem, ...] = ()  # the judge lists these too, but they have no difficulty
     absent: frozenset[str] = frozenset()  # the case-folded handles that were asked about, but could not be fetched
     remarks: tuple[str, ...] = ()  # that go before any answer
     soft_floor: float | None = None  # see `results.LevelFormat`
@@ -80,7 +86,7 @@ class Fitted:
     @property
     def remedy_for_unknown_problems(self) -> str:
         if self.bank_of:
-            return "A problem newer than a bank needs a label, from `ojskill fetch JUDGE` or --problems FILE."
+            return "A problem newer than a bank needs `ojskill fetch JUDGE`, or a label from --problems FILE."
         return "Check that both are from the same judge, or fit again with those problems in --problems."
 
     @property

@@ -1,6 +1,6 @@
 """What the input tables say, checked but not yet joined. `tables` makes these and `assemble` joins them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -27,6 +27,7 @@ class Problems:
     """
 
     rows: pd.DataFrame
+    listing: Sequence[Problem] = ()  # all of a judge's own list, with the problems that `rows` leaves out
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -41,9 +42,10 @@ class Problems:
     @classmethod
     def listed(cls, problems: Iterable[Problem]) -> Self:
         """Make a table of a judge's own list of problems, without those that a fetch leaves out."""
-        rows = pd.DataFrame([problem for problem in problems if not problem.left_out], columns=Problem._fields)
+        listing = list(problems)
+        rows = pd.DataFrame([problem for problem in listing if not problem.left_out], columns=Problem._fields)
         table = cls.of(problem=rows.id, **{name: rows[name] for name in Problem._fields[1:]})
-        return cls(table.rows.assign(also_in=rows.also_in.mask(rows.also_in == "").astype(object)))
+        return cls(table.rows.assign(also_in=rows.also_in.mask(rows.also_in == "").astype(object)), listing)
 
 
 @dataclass(frozen=True, eq=False)

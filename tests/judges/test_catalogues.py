@@ -14,7 +14,7 @@ from tests.judges.fake import Reply
 
 ROUTES = {
     "atcoder": {
-        "/resources/problems.json": "atcoder-merged-problems",  # the same rows, with more fields
+        "/resources/merged-problems.json": "atcoder-merged-problems",
         "/resources/contests.json": "atcoder-contests",
         "/resources/contest-problem.json": "atcoder-contest-problem",
         "/resources/problem-models.json": "atcoder-problem-models",

@@ -23,7 +23,7 @@ def judge_of(catalogue: Catalogue) -> Judge | None:
 def linked(fitted: Fitted, judge: Judge) -> Fitted:
     """Give a link to each problem that has none."""
     known = fitted.data.catalogue
-    rows = zip(known.url, known.ids, known.contest, strict=True)
+    rows = zip(known.url, known.ids, np.where(known.contest == "", known.tags, known.contest), strict=True)
     url = np.array([url or judge.problem_url(name, contest) for url, name, contest in rows], dtype=object)
     return replace(fitted, data=replace(fitted.data, catalogue=replace(known, url=url)))
 

@@ -31,9 +31,10 @@ def described(fitted: Fitted, tables: Sequence[Problems]) -> Fitted:
 def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = ()) -> Fitted:
     """The judge's bank, with what its fetched catalogue and these tables add."""
     from ojskill import banks
+    from ojskill.banks.growing import extended
 
     bank, tables = banks.load(judge), [*filter(None, [fetched]), *tables]
-    bank = banks.extended(bank, tables) if tables else bank
+    bank = extended(bank, tables) if tables else bank
     known, listed = bank.data.catalogue, {name for table in tables for name in table.rows.problem}
     # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.
     offered = bank.offered & np.array([not fetched or name in listed for name in known.ids], dtype=bool)
@@ -45,7 +46,9 @@ def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = (
             outside,
         )
         remarks.append(note.in_terminal(f"{note} To rate them, run `ojskill update {judge}`."))
-    return offering.as_offered_by(replace(bank, offered=offered, remarks=tuple(remarks)), JUDGES[judge])
+    unrated = tuple(problem for problem in (fetched.listing if fetched else ()) if problem.id not in known.index)
+    bank = replace(bank, offered=offered, remarks=tuple(remarks), unrated=unrated)
+    return offering.as_offered_by(bank, JUDGES[judge])
 
 
 def with_newcomers(fitted: Fitted, logs: list[Solves], until: float | None) -> Fitted:

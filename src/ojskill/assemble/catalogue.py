@@ -1,6 +1,6 @@
 """One entry per problem, from any number of problems tables."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -113,14 +113,17 @@ def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
     )
 
 
-def enlarged(catalogue: Catalogue, problems: Sequence[Problems], *, unlabelled: bool) -> tuple[Catalogue, Ints]:
+def enlarged(
+    catalogue: Catalogue, problems: Sequence[Problems], *, unlabelled: Container[str]
+) -> tuple[Catalogue, Ints]:
     """Update a catalogue from the tables and add their new problems. Also return the old entries' new positions.
 
-    Problems without a label are added only if `unlabelled`.
+    A problem without a label is added only if it is in `unlabelled`.
     """
     old, given = describe(catalogue, problems), catalogue_of(problems)
     is_new = np.array([name not in old.index for name in given.ids], dtype=bool)
-    new = narrowed(given, is_new & (unlabelled | ~np.isnan(given.label)))
+    is_wanted = np.array([name in unlabelled for name in given.ids], dtype=bool)
+    new = narrowed(given, is_new & (is_wanted | ~np.isnan(given.label)))
     source = np.array([given.index.get(name, -1) for name in old.ids], dtype=int)
     # A twin's own contest is not the one that the tables give for the pair.
     contest = np.where(np.append(given.ids, "")[source] == old.ids, np.append(given.contest, "")[source], "")

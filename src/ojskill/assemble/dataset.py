@@ -227,7 +227,9 @@ def _build_catalogue(
 def _grown(known: Catalogue, tables: list[Problems], submitted: Texts, until: float | None) -> Catalogue:
     """The tables' labels correct the known ones, which stay only where the tables give none."""
     unlabelled = replace(known, label=np.full(len(known), np.nan))
-    catalogue, positions = enlarged(unlabelled, [Problems.of(problem=submitted), *tables], unlabelled=True)
+    tables = [Problems.of(problem=submitted), *tables]
+    named = {name for table in tables for field in ("problem", "same_as") for name in table.rows[field]}
+    catalogue, positions = enlarged(unlabelled, tables, unlabelled=named)
     catalogue.label[positions] = np.where(np.isnan(catalogue.label[positions]), known.label, catalogue.label[positions])
     was_out = _mask(np.append(positions, locate(catalogue, submitted)), len(catalogue))
     return catalogue if until is None else narrowed(catalogue, was_out | ~(catalogue.released > until))

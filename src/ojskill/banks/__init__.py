@@ -1,13 +1,13 @@
 """Banks: fits without their users, against which anyone can be scored. The bundled ones lie in this folder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ojskill.assemble import enlarged
 from ojskill.banks import copies
+from ojskill.banks.growing import caught_up
 from ojskill.constants import DAY
 from ojskill.data import Bools, Catalogue, Dataset, History
 from ojskill.errors import InputError
@@ -16,8 +16,9 @@ from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.normal import Normal
 from ojskill.model.rounds import round_in_id
 from ojskill.model.uptake import Uptake
-from ojskill.records import Problems
 from ojskill.store import fitfile
+
+_NUMBERED = "group "  # opens the name of a contest that a bank knows by number alone
 
 
 def path_of(judge: str) -> Path:
@@ -33,7 +34,7 @@ def load(judge: str) -> Fitted:
             f"There is no bank for {judge}. Use `ojskill fetch {judge}` and `ojskill fit`, and name that fit."
         )
     try:
-        return _with_rounds_named(fitfile.load(path))
+        bank = with_rounds_named(fitfile.load(path))
     except InputError as error:
         if path != copies.copy_path(judge):
             raise
@@ -41,15 +42,23 @@ def load(judge: str) -> Fitted:
             f"Your copy of the {judge} bank, {path}, is damaged or cannot be read. Make it again with "
             f"`ojskill update {judge}`, or go back to the bundled bank with `ojskill update {judge} --reset`."
         ) from error
+    bundled = copies.bundled_path(judge)
+    return caught_up(bank, fitfile.load(bundled)) if path != bundled and bundled.exists() else bank
 
 
-def _with_rounds_named(bank: Fitted) -> Fitted:
+def with_rounds_named(bank: Fitted) -> Fitted:
     """Rename each numbered contest to the round that its ids name, which is how tables and twins refer to it."""
     catalogue = bank.data.catalogue
     names = [
-        group and (round_in_id(name) or group) for name, group in zip(catalogue.ids, catalogue.contest, strict=True)
+        (group.startswith(_NUMBERED) and round_in_id(name)) or group
+        for name, group in zip(catalogue.ids, catalogue.contest, strict=True)
     ]
     return replace(bank, data=replace(bank.data, catalogue=replace(catalogue, contest=np.array(names, dtype=object))))
+
+
+def rounded(terms: Mapping[str, Normal]) -> dict[str, Normal]:
+    """Three significant digits are plenty, and compress to a quarter of the size."""
+    return {name: Normal(*(part.astype(np.float16).astype(float) for part in term)) for name, term in terms.items()}
 
 
 def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted:
@@ -63,21 +72,16 @@ def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted
         contest_start=np.full(len(catalogue), np.nan),
         contest_end=np.full(len(catalogue), np.nan),
     )
-    # Three significant digits are plenty, and compress to a quarter of the size.
-    problems = {
-        name: Normal(*(part.astype(np.float16).astype(float) for part in normal))
-        for name, normal in posterior.bank.problems.items()
-    }
     seen_until = np.ceil(np.nan_to_num(fitted.data.history.last_time).max(initial=0) / DAY) * DAY
     bank = replace(
         posterior.bank,
         layout=layout,
-        problems=problems,
         correlation_root=posterior.bank.correlation_root.astype(np.float16).astype(np.float32),
+        problems=rounded(posterior.bank.problems),
         seen_until=max(seen_until, posterior.bank.seen_until),
     )
     undated = replace(fitted.data, catalogue=replace(catalogue, released=np.full(len(catalogue), np.nan)))
-    groups = np.array(["" if group == NO_CONTEST else f"group {group}" for group in layout.contest], dtype=object)
+    groups = np.array(["" if group == NO_CONTEST else f"{_NUMBERED}{group}" for group in layout.contest], dtype=object)
     return replace(
         fitted,
         data=Dataset(
@@ -90,19 +94,4 @@ def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted
         offered=offered,
         bank_of=judge,
         credit=credit,
-    )
-
-
-def extended(bank: Fitted, problems: Sequence[Problems]) -> Fitted:
-    """Add to the bank what these tables say of its problems, and their other problems that have labels."""
-    catalogue, positions = enlarged(bank.data.catalogue, problems, unlabelled=False)
-    offered = np.ones(len(catalogue), dtype=bool)
-    offered[positions] = bank.offered
-    return replace(
-        bank,
-        data=replace(bank.data, catalogue=catalogue),
-        posterior=bank.joint_for("a bank").extended(positions, catalogue),
-        uptake=bank.uptake.extended(positions, catalogue),
-        solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
-        offered=offered,
     )

@@ -11,8 +11,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ojskill.assemble import assemble
-from ojskill.banks import copies
+from ojskill.banks import copies, with_rounds_named
 from ojskill.banks.active_users import fetch_active_users
+from ojskill.banks.growing import caught_up
 from ojskill.banks.refitting import updated
 from ojskill.errors import InputError, ServiceError
 from ojskill.fetching.fetcher import Fetcher, advising
@@ -67,7 +68,7 @@ def update(
     bundled = fitfile.load(copies.bundled_path(site.name))
     copy, fit_notes = _fit(site, bundled, progress)
     progress("Saving", None)
-    fitfile.save(copy, copies.copy_path(site.name))
+    fitfile.save(caught_up(with_rounds_named(copy), bundled), copies.copy_path(site.name))
     _remove(_plan_path(site.name))
 
     path, added = copies.copy_path(site.name), len(copy.data.catalogue) - len(bundled.data.catalogue)

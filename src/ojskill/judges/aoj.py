@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
+from ojskill.judges.features import Features, log_counts, solver_features
 from ojskill.judges.judge import (
     Judge,
     RefusalError,
@@ -11,6 +12,7 @@ from ojskill.judges.judge import (
     Service,
     UnknownUserError,
     Verdicts,
+    optional_count,
     required,
     rows_of,
     segment,
@@ -66,7 +68,12 @@ def parse_solvers(body: Any) -> list[str]:
 
 def parse_problems(body: Any) -> ProblemList:
     return ProblemList(
-        [_problem(required(row, "id"), row.get("name") or "") for row in rows_of(body)],
+        [
+            _problem(required(row, "id"), row.get("name") or "")._replace(
+                solvers=optional_count(row, "solvedUser"), submissions=optional_count(row, "submissions")
+            )
+            for row in rows_of(body)
+        ],
         submission_counts={row["id"]: int(row["submissions"]) for row in body if row.get("submissions")},
     )
 
@@ -100,6 +107,15 @@ def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
             tag = series.replace("/", " ").lower()
             problems[problem] = problems[problem]._replace(contest=contests[problem], tags=tag)
     return ProblemList(list(problems.values()), notes, counts)
+
+
+def features(problems: Sequence[Problem]) -> Features:
+    """AOJ gives no dates. Ten ids in a row, or one lesson of a course, came out together and share an audience."""
+    counts = solver_features(problems, [problem.id[:-1] for problem in problems])
+    submissions = log_counts([problem.submissions for problem in problems])
+    tries = [made - solved for made, solved in zip(submissions, counts["solvers"], strict=True)]
+    series = [problem.tags if "_" in problem.id else problem.id[:-2] for problem in problems]  # a course or a volume
+    return Features({**counts, "submissions_per_solver": tries}, series)
 
 
 def _records(service: Service, path: str, cursor: Cursor) -> Iterator[Page]:
@@ -152,6 +168,7 @@ JUDGE = Judge(
     domain="u-aizu.ac.jp",
     gap=1.0,  # AOJ states no limit
     problem_url=problem_url,
+    features=features,
     catalogue=catalogue,
     history=history,
     top_users=top_users,

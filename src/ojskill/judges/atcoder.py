@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.constants import DAY
 from ojskill.errors import ServiceError
-from ojskill.judges.judge import Judge, SavedReply, Service, UnknownUserError, Verdicts, required, rows_of, segment
+from ojskill.judges.features import Features, log_ages, log_counts, solver_features
+from ojskill.judges.judge import (
+    Judge,
+    SavedReply,
+    Service,
+    UnknownUserError,
+    Verdicts,
+    optional_count,
+    required,
+    rows_of,
+    segment,
+)
 from ojskill.judges.paging import settled_before
 from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, Submission
 from ojskill.wording import counted, some
@@ -26,6 +37,10 @@ _IN_PROGRESS = re.compile(r"Judging|\d+ */ *\d+.*")  # such as "3/20 WA"
 _SERIES = re.compile(r"(abc|arc|agc|awc)\d+")
 _CONTEST_ID = re.compile(r"[A-Za-z][\w-]*", re.ASCII)
 _PRACTICE_SET = re.compile(r"adt_.*|abs|practice2?|t?dpc?")
+_RERUN = "adt_"  # AtCoder Daily Training, which holds old problems again every few days
+_EDITION = re.compile(r"\d{2,}|(?<=\d)[a-c]$")  # without it, joi2022yo1a and joi2023yo1b are both joiyo1
+_STARS = re.compile(r"★([1-7])")  # in the titles of Typical 90, from its author
+_JOKE = re.compile(r"xmascon")  # opens the id of each problem of the Xmas Contests, which are puzzles and pranks
 
 # No field marks a heuristic contest, so they are known by name: those that AtCoder Problems classes as marathons, and
 # the other scored contests of its catalogue of August 2026.
@@ -74,6 +89,7 @@ class Contest(NamedTuple):
 
 def problem_url(problem: str, contest: str = "") -> str:
     """A link needs a contest that held the problem. Only in the numbered series does an id name one."""
+    contest = contest.partition("|")[0]  # outside any contest, a problem's first tag is its practice set
     return _link(_numbered_round(problem) or (contest if _CONTEST_ID.fullmatch(contest) else ""), problem)
 
 
@@ -147,6 +163,8 @@ def parse_problems(body: Any) -> list[Problem]:
             required(row, "id"),
             row.get("name") or row.get("title") or "",
             contest=row.get("contest_id") or "",
+            solvers=optional_count(row, "solver_count") or 0,
+            shortest=optional_count(row, "source_code_length"),
         )
         for row in rows_of(body)
     ]
@@ -169,6 +187,8 @@ def join_catalogue(
         if label is not None and not low <= label <= high:
             implausible.append(f"{problem.id} ({label:g})")
             label = None
+        sets = [contest.id for contest in held if contest.practice_set and not contest.id.startswith(_RERUN)]
+        first_tag = home.series or (home.id if home.practice_set else "")
         joined.append(
             problem._replace(
                 label=label,
@@ -176,7 +196,7 @@ def join_catalogue(
                 released=home.start or None,
                 ends=None if home.practice_set else home.end,
                 url=_link(home.id, problem.id),
-                tags=home.series or (home.id if home.practice_set else ""),
+                tags="|".join(dict.fromkeys(filter(None, [first_tag, *sets]))),
                 left_out=_HEURISTIC if home.heuristic else "",
                 also_in="|".join(sorted({contest.id for contest in held if contest.ran_beside(home)})),
             )
@@ -187,11 +207,36 @@ def join_catalogue(
 
 def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
     return join_catalogue(
-        service.get("/resources/problems.json", parse_problems),
+        service.get("/resources/merged-problems.json", parse_problems),
         service.get("/resources/contests.json", parse_contests),
         service.get("/resources/contest-problem.json", parse_appearances),
         service.get("/resources/problem-models.json", parse_difficulties),
     )
+
+
+def features(problems: Sequence[Problem]) -> Features:
+    """A problem's place in its contest is left out, since a practice set is in order of topic."""
+    stars = [_STARS.search(problem.title) for problem in problems]
+    homes = [problem.contest or problem.tags.partition("|")[0] for problem in problems]
+    numbered = [bool(_SERIES.fullmatch(home)) for home in homes]
+    values = {
+        **solver_features(problems, homes),
+        "shortest": log_counts([problem.shortest for problem in problems]),
+        "age": log_ages(problems),
+        "beginner_round": [float(home.startswith("abc")) for home in homes],
+        "numbered_round": list(map(float, numbered)),
+        "practice_set": [float(not problem.contest) for problem in problems],
+        "stars": [float(found[1]) - 4 if found else 0.0 for found in stars],
+    }
+    # Outside the numbered rounds, people choose what to solve in another way.
+    for name in ("solvers", "most_in_group", "shortest"):
+        values[f"{name}_elsewhere"] = [0.0 if inside else x for x, inside in zip(values[name], numbered, strict=True)]
+    series = [home if inside else _EDITION.sub("", home) for home, inside in zip(homes, numbered, strict=True)]
+    return Features(values, series)
+
+
+def withheld(catalogue: "Catalogue", is_bank: bool) -> list[bool]:
+    return [bool(_JOKE.match(problem)) for problem in catalogue.ids]
 
 
 def history(service: Service, handle: str, stored: FetchState | None) -> Iterator[Page]:
@@ -274,7 +319,9 @@ JUDGE = Judge(
     gap=1.1,  # it asks for more than a second
     problem_url=problem_url,
     problem_domain="atcoder.jp",
+    features=features,
     recognises=recognises,
+    withheld=withheld,
     soft_floor=400,  # as in the front end of AtCoder Problems, which follows AtCoder's own ratings
     rating_colours=[(colour, 400 * step) for step, colour in enumerate(_COLOURS)],
     catalogue=catalogue,

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.constants import DAY
+from ojskill.judges.features import Features, log_ages, solver_features
 from ojskill.judges.judge import (
     Judge,
     RefusalError,
@@ -14,6 +15,7 @@ from ojskill.judges.judge import (
     Service,
     UnknownUserError,
     Verdicts,
+    optional_count,
     required,
     rows_of,
     segment,
@@ -203,7 +205,10 @@ def _parse_saved(records: list[Any]) -> Iterator[Page]:
 
 
 def parse_problems(body: Any) -> list[Problem]:
-    return [_problem(row) for row in rows_of(_result(body)["problems"]) if row.get("contestId")]
+    problems = [_problem(row) for row in rows_of(_result(body)["problems"]) if row.get("contestId")]
+    counts = rows_of(_result(body).get("problemStatistics") or [])
+    solvers = {f"{row.get('contestId')}{row.get('index')}": optional_count(row, "solvedCount") for row in counts}
+    return [problem._replace(solvers=solvers.get(problem.id)) for problem in problems]
 
 
 def parse_contests(body: Any) -> dict[str, Contest]:
@@ -268,6 +273,19 @@ def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
     return join_catalogue(listed, stored, service.get("/contest.list", parse_contests, gym="false", lang="en"))
 
 
+def features(problems: Sequence[Problem]) -> Features:
+    rounds = [_round_of(problem) for problem in problems]
+    letters = [problem.id.removeprefix(number)[:1] for problem, number in zip(problems, rounds, strict=True)]
+    hours = [(problem.ends - (problem.released or 0)) / 3600 if problem.ends else 0 for problem in problems]
+    values = {
+        **solver_features(problems, rounds),
+        "age": log_ages(problems),
+        "place": [math.log1p(max(ord(letter or "A") - ord("A"), 0)) for letter in letters],
+        "hours": [math.log1p(max(length, 0)) for length in hours],
+    }
+    return Features(values, rounds)
+
+
 def history(service: Service, handle: str, stored: FetchState | None) -> Iterator[Page]:
     try:
         yield from _history(service, handle, stored.name if stored else handle, stored)
@@ -322,6 +340,7 @@ JUDGE = Judge(
     domain="codeforces.com",
     gap=2.0,
     problem_url=problem_url,
+    features=features,
     recognises=recognises,
     withheld=withheld,
     rating_colours=list(_COLOURS.items()),

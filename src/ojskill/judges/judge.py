@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.errors import InputError, ServiceError
+from ojskill.judges.features import Features
 from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList
 
 if TYPE_CHECKING:  # `--help` and `fetch` start sooner without NumPy
@@ -97,8 +98,10 @@ class Judge:
     requests_for_stored_history: int = 1
     saved_reply: SavedReply | None = None
 
-    # How its problems are recognised, offered and shown.
-    problem_url: Callable[[str, str], str]  # from a problem's id and contest; "" if they cannot give it
+    # How its problems are rated, recognised, offered and shown.
+    # These rate a problem that has no label and no log. It is given the whole catalogue.
+    features: Callable[[Sequence[Problem]], Features] | None = None
+    problem_url: Callable[[str, str], str]  # from a problem's id and its contest or tags; "" if they cannot give it
     problem_domain: str = ""  # of its problems' pages, if that is not `domain`
     # This is true only of a catalogue that could be no other judge's. Any judge may have a 0001 or a 100A.
     recognises: Callable[["Catalogue"], bool] = lambda catalogue: False
@@ -143,3 +146,7 @@ def required(row: dict[str, Any], key: str) -> str:
     if row[key] in (None, ""):
         raise KeyError(key)
     return str(row[key])
+
+
+def optional_count(row: dict[str, Any], key: str) -> int | None:
+    return None if row.get(key) is None else max(int(row[key]), 0)

@@ -39,6 +39,10 @@ class Problem(NamedTuple):
     left_out: str = ""  # why it has no difficulty, as in "3 problems in heuristic contests"
     ends: int | None = None  # when `contest` closed
     also_in: str = ""  # the contests that held it under this id while `contest` ran, separated by "|"
+    # The rest is what the catalogue says that bears on difficulty.
+    solvers: int | None = None
+    submissions: int | None = None
+    shortest: int | None = None  # bytes of the shortest accepted program
 
 
 class Cursor(NamedTuple):

@@ -17,6 +17,7 @@ from ojskill.errors import InputError
 from ojskill.fitted import Fitted, percentiles_of
 from ojskill.model.groups import Groups, plain
 from ojskill.model.posterior import Posterior
+from ojskill.model.regression import Regression
 from ojskill.model.rounds import round_in_id
 from ojskill.model.uptake import Uptake
 from ojskill.store.files import FilePath, check_output, write_whole
@@ -26,6 +27,7 @@ FORMAT_VERSION = 3
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _PACKING = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
 _ATTRIBUTES = ("model", "labels", "bank_of", "credit", "built_on")
+_REPEATING = ("contest", "tags", "rounds")
 _CATALOGUE = [field.name for field in fields(Catalogue) if field.name not in ("twins", "held_by")]
 
 
@@ -42,6 +44,7 @@ def save(fitted: Fitted, path: FilePath) -> None:
 
     check_path(path)
     groups = {**fitted.posterior.groups(), **fitted.uptake.groups(), **_data_groups(fitted)}
+    groups |= fitted.regression.groups() if fitted.regression and not fitted.regression_scale else {}
     if any("user" in dimensions for dimensions, _ in groups["posterior"].values()):
         groups["posterior"] = {**groups["posterior"], "user": (("user",), fitted.data.history.users)}
     # Built in memory, since HDF5 does not survive a full disk.
@@ -51,8 +54,18 @@ def save(fitted: Fitted, path: FilePath) -> None:
         for name in _ATTRIBUTES:
             file.attrs[name] = getattr(fitted, name)
         for name, variables in groups.items():
-            _write_group(file.create_group(name), variables)
+            _write_group(file.create_group(name), _coded(variables))
     write_whole(path, content.getvalue())
+
+
+def _coded(variables: Mapping[str, tuple[tuple[str, ...], NDArray[Any]]]) -> dict[str, tuple[tuple[str, ...], Any]]:
+    """HDF5 cannot compress texts, so a column that repeats a few becomes positions in a list of them."""
+    coded = dict(variables)
+    for name, (axes, values) in variables.items():
+        if name in _REPEATING and values.dtype == object:
+            texts, codes = np.unique(values, return_inverse=True)
+            coded |= {name: (axes, codes.astype(np.int32)), f"{name}_texts": ((f"{name}_text",), texts)}
+    return coded
 
 
 def _write_group(group: Any, variables: Mapping[str, tuple[tuple[str, ...], NDArray[Any]]]) -> None:
@@ -146,7 +159,11 @@ def load(path: FilePath) -> Fitted:
 
 def _read_group(group: Any) -> dict[str, tuple[tuple[str, ...], NDArray[Any]]]:
     """Read a group's variables. Its dimensions and coordinates are only for other programs, and are left out."""
-    return {name: ((), _read_variable(variable)) for name, variable in group.items() if not variable.is_scale}
+    arrays = {name: _read_variable(variable) for name, variable in group.items() if not variable.is_scale}
+    for name in _REPEATING:
+        if f"{name}_texts" in arrays:
+            arrays[name] = arrays.pop(f"{name}_texts")[arrays[name]]
+    return {name: ((), values) for name, values in arrays.items()}
 
 
 def _read_variable(variable: Any) -> NDArray[Any]:
@@ -215,5 +232,6 @@ def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Fi
         offered=problems["offered"].astype(bool),
         skill_percentiles=percentiles,
         rated_history=rated,
+        regression=Regression.from_stored(stored),
         **attributes,
     )

@@ -49,12 +49,16 @@ _SCHEMA_2 = f"""
     )
 """
 # Version 2 did not keep virtual contests, nor which of AtCoder's parallel rounds held a problem or got a submission.
-# So Codeforces' histories start again, and AtCoder's catalogue falls due. A history that had no gap still has none.
+# Nor did it keep solver counts. So Codeforces' histories start again, and the catalogues fall due. A history that had
+# no gap still has none.
 _SCHEMA_3 = """
     ALTER TABLE submissions ADD COLUMN contest TEXT NOT NULL DEFAULT '';
     ALTER TABLE submissions ADD COLUMN virtual_start INTEGER;
     ALTER TABLE problems ADD COLUMN also_in TEXT NOT NULL DEFAULT '';
-    UPDATE problems SET looked_up = 0 WHERE judge = 'atcoder';
+    ALTER TABLE problems ADD COLUMN solvers INTEGER;
+    ALTER TABLE problems ADD COLUMN submissions INTEGER;
+    ALTER TABLE problems ADD COLUMN shortest INTEGER;
+    UPDATE problems SET looked_up = 0;
     UPDATE feeds SET cursor = CASE json_extract(cursor, '$.pages') WHEN 0 THEN '{"pages": 0}' ELSE '{}' END
     WHERE judge = 'codeforces' AND kind = 'user'
 """
@@ -63,9 +67,10 @@ VERSION = len(_MIGRATIONS)
 
 # A reader changes nothing in a file, which may be read-only, so it sees an older one through views in its own memory.
 # These are the columns that each version lacks, but for those of `submissions`: a view has no index to be read by.
+_ADDED_IN_3 = "'' AS also_in, NULL AS solvers, NULL AS submissions, NULL AS shortest"
 _MISSING_COLUMNS = {
-    1: {"problems": "NULL AS ends, '' AS also_in", "left_out": "NULL AS solved_problem, NULL AS time"},
-    2: {"problems": "'' AS also_in"},
+    1: {"problems": f"NULL AS ends, {_ADDED_IN_3}", "left_out": "NULL AS solved_problem, NULL AS time"},
+    2: {"problems": _ADDED_IN_3},
 }
 
 
