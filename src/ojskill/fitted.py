@@ -43,6 +43,7 @@ class Fitted:
     # The rest are set for the question at hand, and are never saved.
     regression_scale: Scale | None = None  # the regression's, if it was borrowed from another bank
     unrated: tuple[Problem, ...] = ()  # the judge lists these too, but they have no difficulty
+    unrated_solves: tuple[str, ...] = ()  # the ids of such problems that the newcomers solved
     absent: frozenset[str] = frozenset()  # the case-folded handles that were asked about, but could not be fetched
     remarks: tuple[str, ...] = ()  # that go before any answer
     soft_floor: float | None = None  # see `results.LevelFormat`

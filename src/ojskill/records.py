@@ -1,6 +1,6 @@
 """What the input tables say, checked but not yet joined. `tables` makes these and `assemble` joins them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -67,6 +67,8 @@ class Solves:
     notes: tuple[str, ...] = ()  # sentences on how the table was read
     contest: pd.Categorical | None = None  # in which each row was submitted, or ""; None if the table never says
     virtual_start: Floats | None = None  # of the virtual contest in which each row was submitted, or NaN
+    # The solved problems whose rows a fetch left out, each with the time of its first solve.
+    unrated_solves: Mapping[str, int] = field(default_factory=dict)
     # A team's solves have a row for each member. They count as solved, but are no evidence of skill.
     team_solves: pd.DataFrame = field(
         default_factory=lambda: pd.DataFrame(columns=list(_TEAM_SOLVE)).astype(_TEAM_SOLVE)

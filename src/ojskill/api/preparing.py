@@ -8,11 +8,14 @@ import numpy as np
 from ojskill.api import inputs, offering
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import assemble, catalogue_of, describe, locate
+from ojskill.constants import ACCEPTED
 from ojskill.data import RoundSubmissions
 from ojskill.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.records import Problems, Solves
-from ojskill.wording import counted, plural
+from ojskill.wording import counted, plural, some
+
+_MOST_NAMED = 10
 
 
 def described(fitted: Fitted, tables: Sequence[Problems]) -> Fitted:
@@ -39,11 +42,12 @@ def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = (
     # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.
     offered = bank.offered & np.array([not fetched or name in listed for name in known.ids], dtype=bool)
     remarks = [bank.credit]
-    if outside := len(listed - known.index.keys()):
+    if outside := sorted(listed - known.index.keys()):
         note = plural(
-            "Left out {count:,} problem with neither a label nor a place in the bank.",
-            "Left out {count:,} problems with neither a label nor a place in the bank.",
-            outside,
+            "Left out {count:,} problem with neither a label nor a solver count ({ids}).",
+            "Left out {count:,} problems with neither a label nor a solver count ({ids}).",
+            len(outside),
+            ids=some(outside),
         )
         remarks.append(note.in_terminal(f"{note} To rate them, run `ojskill update {judge}`."))
     unrated = tuple(problem for problem in (fetched.listing if fetched else ()) if problem.id not in known.index)
@@ -57,7 +61,20 @@ def with_newcomers(fitted: Fitted, logs: list[Solves], until: float | None) -> F
     scored = with_team_solves(_solves_under_main_ids(fitted.for_newcomers(data)), inputs.team_solves(logs), until)
     # The last of the data's notes counts the fit's problems, which is no news to whoever asks about a person.
     notes = [note for note in scored.data.notes if note != data.notes[-1]]
-    return replace(scored, remarks=(*fitted.remarks, *notes))
+    unrated = {name for log in logs for name, time in log.unrated_solves.items() if until is None or time <= until}
+    if unrated:
+        notes.append(
+            plural(
+                "{count:,} solved problem has no difficulty, so it does not count ({ids}).",
+                "{count:,} solved problems have no difficulty, so they do not count ({ids}).",
+                len(unrated),
+                ids=some(sorted(unrated), _MOST_NAMED),
+            )
+        )
+    for log in logs if fitted.unrated else ():  # `assemble` has named these already
+        solved = set(log.problem[(log.outcome == ACCEPTED) & ~(log.time > (np.inf if until is None else until))])
+        unrated |= solved & {problem.id for problem in fitted.unrated}
+    return replace(scored, remarks=(*fitted.remarks, *notes), unrated_solves=tuple(sorted(unrated)))
 
 
 def _solves_under_main_ids(fitted: Fitted) -> Fitted:

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, Protocol
@@ -28,6 +28,7 @@ from ojskill.store.database import Database, connect, default_database
 from ojskill.store.files import FilePath
 from ojskill.store.marks import Mark
 from ojskill.store.solves import stored_histories
+from ojskill.wording import plural
 
 _SCORED_KEPT = 256  # people or clubs of one judge; a long history takes about 200 kB
 _LOCK_SECONDS = 5  # longer than a fetch takes to store a page, and short of a visitor's patience
@@ -144,7 +145,14 @@ class ServedJudge:
                     return self._scored[key]
             names = {handle: feed.name for handle, feed in feeds.items()}
             stored = stored_histories(database, self.name, names)
-        answers = Fit(Prepared(preparing.with_newcomers(bank.fitted, [stored], inputs.end_of(until))))
+            left_out = sum(database.left_out(self.name, list(names.values())).values())
+        rated = preparing.with_newcomers(bank.fitted, [stored], inputs.end_of(until))
+        note = plural(
+            "Left out {count:,} submission that says nothing of skill, as in a marathon or the gym.",
+            "Left out {count:,} submissions that say nothing of skill, as in a marathon or the gym.",
+            left_out,
+        )
+        answers = Fit(Prepared(replace(rated, remarks=(*rated.remarks, note)) if left_out else rated))
         with self._lock:
             self._scored[key] = answers
         return answers

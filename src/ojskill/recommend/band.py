@@ -43,8 +43,9 @@ class Bands:
 
     @property
     def _most_rough(self) -> int:
-        # The limit would starve a small club, where most problems are rough, and a user's own list of retries.
-        mostly_rough = 2 * np.count_nonzero(self.candidates.rough) > np.count_nonzero(~np.isnan(self.chance))
+        # The limit would starve a small club or a practice set, where most problems are rough, and a list of retries.
+        pool = self.allowed if self.request.tags else ~np.isnan(self.chance)
+        mostly_rough = 2 * np.count_nonzero(self.candidates.rough & pool) > np.count_nonzero(pool)
         return self.request.count if self.request.retry or mostly_rough else (self.request.count + 1) // 2
 
     def draw(self, target: float) -> Ints:

@@ -1,6 +1,7 @@
 """The data of the ranking, the histograms and the table of problems."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -107,7 +108,7 @@ def _histogram(values: Floats, population: Floats, *, log: bool) -> Part:
 def problems(fitted: Fitted, levels: LevelFormat) -> Part:
     catalogue, frame = fitted.data.catalogue, results.problems(fitted).frame
     position = np.array([catalogue.index[name] for name in frame.problem], dtype=int)
-    columns = {
+    columns: dict[str, list[Any]] = {
         "id": frame.problem.tolist(),
         "title": frame.title.tolist(),
         "url": links(catalogue.url[position]),
@@ -118,6 +119,10 @@ def problems(fitted: Fitted, levels: LevelFormat) -> Part:
         "solvers": rounded(frame.solvers.astype(float), 0),
         "label": significant(levels.shown(frame.label), 6),
     }
+    for problem in fitted.unrated:  # only a bank has any, and it has no audit to keep in step
+        known = {"id": problem.id, "title": problem.title, "url": links([problem.url])[0], "tags": ""}
+        for name, column in columns.items():
+            column.append(known.get(name))
     main_rows = np.flatnonzero(frame.difficulty.notna() & (catalogue.ids[position] == frame.problem))
     part: Part = {
         "columns": columns,

@@ -317,6 +317,14 @@ class Database:
             WHERE judge = :judge AND user {_IS_CHOSEN} AND left_out != '' GROUP BY 1"""
         return dict(self._select(query, judge, users))
 
+    def unrated_solves(self, judge: str, users: Sequence[str]) -> dict[str, int]:
+        """Tell when each problem that a fetch leaves out, such as a marathon's, was first solved by any of these."""
+        accepted = ", ".join(map(repr, JUDGES[judge].verdicts.accepted.split()))
+        query = f"""SELECT problem, min(time) FROM submissions INDEXED BY submissions_by_user
+            CROSS JOIN problems USING (judge, problem)
+            WHERE judge = :judge AND user {_IS_CHOSEN} AND left_out != '' AND verdict IN ({accepted}) GROUP BY 1"""
+        return dict(self._select(query, judge, users))
+
     def team_solves(self, judge: str, users: Sequence[str] | None = None) -> "pd.DataFrame":
         """Return `user, problem, time` of the accepted submissions of these users' teams, or of everyone's."""
         import pandas as pd

@@ -59,7 +59,8 @@ def stored_histories(database: Database, judge: str, names: Mapping[str, str]) -
     solves = stored_solves(database, judge, list(names.values()))
     users: Any = pd.Categorical([shown[user.casefold()] for user in solves.user], list(shown.values()))
     teams = solves.team_solves.assign(user=[shown[user.casefold()] for user in solves.team_solves.user])
-    return replace(solves, name=judge, user=users, team_solves=teams)
+    unrated = database.unrated_solves(judge, list(names.values()))
+    return replace(solves, name=judge, user=users, team_solves=teams, unrated_solves=unrated)
 
 
 def stored_problems(judge: str, db: FilePath | None = None) -> Problems | None:

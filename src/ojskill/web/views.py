@@ -54,6 +54,7 @@ def person(fit: Fit, handle: str) -> Part:
             "difficulty": shown(fitted.posterior.difficulty(np.array([0.5]))[solved, 0], levels),
             "time": rounded(history.solve_time[history.solved] * 1000, 0),
         },
+        "unrated": list(fitted.unrated_solves),
         "twins": [twin for twin, main in catalogue.twins.items() if main in solved_ids],
         "topics": _topics(fit, handle),
     }

@@ -61,7 +61,7 @@ function problemColumns(problems, { estimated }) {
     {
       heading: audited ? t("Difficulty without its label") : t("Difficulty"),
       key: "difficulty",
-      cell: (problem) => difficultyMark(problem.difficulty),
+      cell: ({ difficulty }) => (difficulty === null ? t("not rated") : difficultyMark(difficulty)),
     },
     estimated && { heading: t("95% interval"), className: "interval", cell: interval },
     estimated && barColumn(scale, ({ low, high, difficulty }) => ({ box: [low, high], tick: [difficulty] })),

@@ -7,7 +7,7 @@ async function showCatalogue([user]) {
   const [{ problems }, person] = await Promise.all([ask("problems", {}), user && ask("person", { user })]);
   byId("content").hidden = false;
   if (person) Object.assign(byId("ticked"), { textContent: t("Solves are those of {user}.", { user }), hidden: false });
-  showProblems(problems, ROWS, person && new Set([...person.solves.id, ...person.twins]));
+  showProblems(problems, ROWS, person && new Set([...person.solves.id, ...person.twins, ...person.unrated]));
 }
 
 const marked = [Address.get("user")].filter(Boolean);
