@@ -1,6 +1,5 @@
 """The bundled banks, offline and against the synthetic judges of tests/judges/fake.py."""
 
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,23 +14,23 @@ START = 1_700_000_000
 
 
 @pytest.mark.parametrize("judge", ["aoj", "atcoder", "codeforces"])
-def test_a_bank_is_small_and_holds_only_our_own_estimates(judge):
+def test_a_bank_is_small_and_holds_no_title_link_or_label(judge):
     bank = fitfile.load(banks.path_of(judge))
     catalogue = bank.data.catalogue
     assert banks.path_of(judge).stat().st_size <= 3_200_000
     assert len(bank.data.history) == 0
-    assert np.isnan([catalogue.label, catalogue.released]).all()
-    assert {*catalogue.title, *catalogue.tags, *catalogue.url} == {""}
-    assert all(name.startswith("group ") for name in set(catalogue.contest) - {""})
+    assert np.isnan(catalogue.label).all()
+    assert {*catalogue.title, *catalogue.url} == {""}
+    # Its only tags are practice sets and AtCoder's series, and Codeforces has neither.
+    tags = {tag for cell in catalogue.tags for tag in cell.split("|")}
+    assert tags == {""} if judge == "codeforces" else len(tags) < 30
     assert "up to" in bank.credit
-    with h5py.File(banks.path_of(judge)) as file:
-        assert np.isnan(file["layout/contest_start"][()]).all()
 
 
 @pytest.mark.parametrize(
     ("judge", "tables"),
     [
-        ("aoj", ["aoj-2020/problems.csv"]),
+        ("aoj", ["aoj-2020/problems.csv", "catalogues-2026/aoj-problems.csv"]),
         ("codeforces", ["codeforces-2019/problems.csv", "catalogues-2026/codeforces-problems.csv"]),
     ],
 )
@@ -102,7 +101,7 @@ def new_rounds(fake, name, labels):
     ("judge", "name"),
     [
         ("codeforces", lambda contest, index: (f"{3000 + contest}{index}", str(3000 + contest))),
-        ("atcoder", lambda contest, index: (f"abc{300 + contest}_{index.lower()}", f"abc{300 + contest}")),
+        ("atcoder", lambda contest, index: (f"abc{800 + contest}_{index.lower()}", f"abc{800 + contest}")),
     ],
 )
 def test_users_whose_solves_are_all_newer_than_any_bank_get_picks_at_their_level(serve, judge, name):

@@ -137,7 +137,7 @@ def test_atcoder_keeps_every_algorithm_problem_in_its_first_contest(serve_whole,
     listed = {row["id"] for row in json.loads(saved("atcoder-merged-problems"))}
     series = problems[problems.index.str.fullmatch(r"(abc|arc|agc|awc)\d+_\w+")]
     assert set(series.index) == {name for name in listed if re.fullmatch(r"(abc|arc|agc|awc)\d+_\w+", name)}
-    assert set(series.tags) == {"abc", "arc", "agc", "awc"}
+    assert {tags.partition("|")[0] for tags in series.tags} == {"abc", "arc", "agc", "awc"}
     assert (series.ends - series.released).between(1800, 5 * 3600).all()
     assert (problems.ends.notna() == problems.contest.notna()).all()
     assert not problems.contest.str.startswith("adt_").any()

@@ -11,7 +11,7 @@ from ojskill.data import Bools, Floats
 from ojskill.fitted import Fitted
 from ojskill.judges.records import Problem
 from ojskill.model.normal import Normal
-from ojskill.model.regression import FORMS, Regression, Trial, trial
+from ojskill.model.regression import FORMS, Regression, Trial, chosen, trial
 from ojskill.records import Problems
 
 
@@ -34,7 +34,7 @@ def filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str]) 
     # Only graded problems show how the regression does on the kind of problem that gets no label.
     scored = next(kind for kind in (graded, label.notna().to_numpy(), known) if kind.any())
     trials = [trial(design.only(known), target[known], scored[known], form) for form in FORMS]
-    best = max(trials, key=lambda each: each.log_likelihood)
+    best = chosen(trials)
     regression = replace(
         Regression.fit(design.only(known), target[known], best.form), series_variance=best.series_variance
     )
@@ -49,7 +49,10 @@ def filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str]) 
         "graded": graded,
         "logged": known & label.isna().to_numpy() & ~graded,
     }
-    lines = [f"{each.form}: held-out log likelihood {each.log_likelihood:.3f}" for each in trials]
+    lines = [
+        f"{each.form}: held-out log likelihood {each.log_likelihood:.3f}" + " (chosen)" * (each is best)
+        for each in trials
+    ]
     return bank, lines + [
         _held_out(bank, best, target[known], name, kind[known]) for name, kind in kinds.items() if kind.any()
     ]

@@ -8,7 +8,7 @@ A series has an audience of its own, so its counts mislead in one direction: exp
 everyone tries a famous set. Whichever of its problems have a known difficulty tell its offset.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple, Self
 
@@ -127,7 +127,12 @@ class Trial(NamedTuple):
     form: Form
     series_variance: float
     predicted: Normal
-    log_likelihood: float  # the mean over the scored problems
+    by_series: Floats  # each series' part of `log_likelihood`
+
+    @property
+    def log_likelihood(self) -> float:
+        """The mean over the scored problems."""
+        return float(self.by_series.sum())
 
 
 def trial(design: Design, difficulty: Floats, scored: Bools, form: Form) -> Trial:
@@ -138,6 +143,18 @@ def trial(design: Design, difficulty: Floats, scored: Bools, form: Form) -> Tria
         found[:, hidden] = regression.predict(design.only(hidden))
     candidates = np.linspace(0, difficulty.std(), 101) ** 2
     variance = found[1, scored] + candidates[:, None]
-    scores = -np.mean((difficulty - found[0])[scored] ** 2 / variance + np.log(2 * np.pi * variance), axis=1) / 2
-    between = float(candidates[scores.argmax()])
-    return Trial(form, between, Normal(found[0], found[1] + between), float(scores.max()))
+    scores = -((difficulty - found[0])[scored] ** 2 / variance + np.log(2 * np.pi * variance)) / 2
+    best = scores.sum(axis=1).argmax()
+    by_series = np.bincount(np.unique(design.series[scored], return_inverse=True)[1], scores[best]) / scored.sum()
+    return Trial(form, float(candidates[best]), Normal(found[0], found[1] + candidates[best]), by_series)
+
+
+def chosen(trials: Sequence[Trial]) -> Trial:
+    """Take the best trial, but a straight form unless a curved one wins by two standard errors over the series.
+
+    A curved form can turn back where it saw few problems, and call one with more solvers harder.
+    """
+    best = max(trials, key=lambda each: each.log_likelihood)
+    straight = max((each for each in trials if not each.form.curved), key=lambda each: each.log_likelihood)
+    gain = best.by_series - straight.by_series
+    return best if gain.sum() > 2 * gain.std() * np.sqrt(len(gain)) else straight
