@@ -38,7 +38,7 @@ def new_round(name, contest):
 @pytest.mark.parametrize(
     ("judge", "name", "contest"),
     [
-        ("aoj", lambda place: f"990{place}", "Camp"),
+        ("aoj", lambda place: f"777{place}", "Camp"),
         ("atcoder", lambda place: f"abc999_{'abcdef'[place]}", "abc999"),
         ("codeforces", lambda place: f"9000{'ABCDEF'[place]}", "9000"),
     ],
@@ -104,10 +104,10 @@ def test_a_released_copy_gains_the_problems_of_the_bundled_bank(tmp_path, monkey
     copies.copy_path("aoj").parent.mkdir(parents=True)
     shutil.copy(released, copies.copy_path("aoj"))
     gained = bundled.drop(fitfile.load(released).data.catalogue.ids, errors="ignore")
-    store_catalogue(default_db, "aoj", new_round(lambda place: f"990{place}", "Camp"))
+    store_catalogue(default_db, "aoj", new_round(lambda place: f"777{place}", "Camp"))
     found = ojskill.load("aoj").problems().set_index("problem").difficulty
     assert found[gained.index].to_numpy() == pytest.approx(gained.to_numpy(), abs=1)
-    assert found["9900"] < found["9904"]
+    assert found["7770"] < found["7774"]
 
 
 def test_a_copy_without_contest_times_gains_them(tmp_path, monkeypatch):

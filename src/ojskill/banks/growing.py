@@ -94,7 +94,8 @@ def caught_up(copy: Fitted, bundled: Fitted) -> Fitted:
     catalogue, positions = enlarged(own, tables, unlabelled=theirs.index)
     grown, new = _enlarged(copy, replace(catalogue, held_by={**catalogue.held_by, **theirs.held_by}), positions)
     calibration, found = grown.joint_for("a bank").bank, [theirs.index[name] for name in catalogue.ids[new]]
-    mean, variance, used, offered = map(np.copy, (*calibration.difficulty, calibration.label_used, grown.offered))
+    mean, variance = map(np.copy, calibration.difficulty)
+    used, offered = calibration.label_used.copy(), grown.offered.copy()
     mean[new], variance[new] = _rescaled(source.difficulty.at(np.array(found, int)), source.scale, calibration.scale)
     used[new], offered[new] = source.label_used[found], bundled.offered[found]
     grown = _with_uptake(replace(with_difficulty(grown, Normal(mean, variance), used), offered=offered), copy, new)
