@@ -121,7 +121,7 @@ def _enlarged(bank: Fitted, catalogue: Catalogue, positions: Ints) -> tuple[Fitt
     posterior = bank.joint_for("a bank").extended(positions, catalogue)
     # A later fit must not take a problem without a date for one that was always there to be solved.
     layout = posterior.bank.layout
-    layout.available[new & layout.loose & np.isnan(catalogue.released)] = np.inf
+    layout.available[new & (catalogue.contest == "") & np.isnan(catalogue.released)] = np.inf
     data, solvers = replace(bank.data, catalogue=catalogue), np.full(len(catalogue), UNKNOWN_SOLVERS)
     return replace(bank, data=data, posterior=posterior, solvers=solvers, offered=offered), new
 
