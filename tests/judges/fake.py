@@ -210,6 +210,8 @@ class FakeAtCoder(FakeJudge):
             case route if route.startswith("/from/"):
                 later = (row for row in self.submissions if row.time >= int(route.removeprefix("/from/")))
                 return [self.record(row) for row in sorted(later, key=lambda row: row.time)[:1000]]
+            case "/home":
+                return Reply(b"<html>AtCoder</html>")
             case route if route.startswith("/users/") and unquote(route[7:]).casefold() in self.users:
                 return Reply(b"<html>A profile</html>")
             case "/ac_ranking":

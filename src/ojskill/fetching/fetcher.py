@@ -150,7 +150,7 @@ class Fetcher:
             if handle.casefold() != name.casefold()
         ]
         if empty := [name for name in names if not self.database.submission_count(judge.name, name)]:
-            notes.append(f"{judge.title} has no submissions to use from {some(empty, 20)}.")
+            notes.append(f"{judge.title} has no submissions to use from {some(empty, 20)}. Check the spelling.")
         if left_out := self.database.left_out(judge.name, names):
             notes.append(_left_out(left_out, "submission"))
         return tuple(dict.fromkeys(notes))

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.constants import DAY
-from ojskill.errors import ServiceError
 from ojskill.judges.features import Features, log_ages, log_counts, solver_features
 from ojskill.judges.judge import (
     Judge,
@@ -263,11 +262,12 @@ def history(service: Service, handle: str, stored: FetchState | None) -> Iterato
 
 
 def _has_profile(service: Service, handle: str) -> bool:
-    """AtCoder Problems answers alike for a mistyped handle and for a newcomer, so AtCoder itself is asked."""
-    status = service.status_of(f"https://atcoder.jp/users/{segment(handle)}")
-    if status >= 400 and status != 404:
-        raise ServiceError(f"{handle} has no submissions, and AtCoder did not say if that user exists (HTTP {status}).")
-    return status != 404
+    """AtCoder Problems answers alike for a mistyped handle and for a newcomer, so AtCoder itself is asked.
+
+    A missing page is believed only from a site that serves its home page. A proxy or a mirror may serve neither.
+    """
+    missing = service.status_of(f"https://atcoder.jp/users/{segment(handle)}") == 404
+    return not missing or service.status_of("https://atcoder.jp/home") >= 400
 
 
 def _check_other_routes(service: Service, handle: str) -> Iterator[str]:
