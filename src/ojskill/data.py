@@ -119,12 +119,16 @@ class Readings(NamedTuple):
     user: Ints = np.zeros(0, dtype=np.int32)
     time: Floats = np.zeros(0)
     log_factor: Floats = np.zeros((0, 0))  # as (entry, point of the tracker's grid of skills)
+    tests: Ints = np.zeros(0, dtype=int)  # how many contest results and attempts the week held
+    solves: Ints = np.zeros(0, dtype=int)
 
     def only(self, kept: Bools | Ints) -> Self:
-        return type(self)(self.user[kept], self.time[kept], self.log_factor[kept])
+        return type(self)._make(column[kept] for column in self)
 
     def joined(self, more: "Readings") -> "Readings":
-        return Readings._make(np.concatenate(both) for both in zip(self, more, strict=True)) if len(self.user) else more
+        if not (len(self.user) and len(more.user)):
+            return self if len(self.user) else more
+        return Readings._make(np.concatenate(both) for both in zip(self, more, strict=True))
 
 
 def holds_at(cut: float, outcome: Ints, time: Floats) -> Bools:
@@ -194,6 +198,10 @@ class History:
 
     def solved_counts(self) -> Ints:
         return np.bincount(self.user[self.solved], minlength=len(self))
+
+    def solved_anywhere(self) -> Ints:
+        """How many problems each user has solved, here and on other judges."""
+        return np.asarray(self.solved_counts() + np.bincount(self.readings.user, self.readings.solves, len(self)), int)
 
     def solver_counts(self, problems: int) -> Ints:
         return np.bincount(self.problem[self.solved], minlength=problems)

@@ -1,10 +1,12 @@
 """A fit: the data, the posterior and the uptake model together."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Literal, Self
 
 import numpy as np
+import pandas as pd
 
 from ojskill.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Dataset, Floats, History, Ints
@@ -47,6 +49,8 @@ class Fitted:
     absent: frozenset[str] = frozenset()  # the case-folded handles that were asked about, but could not be fetched
     remarks: tuple[str, ...] = ()  # that go before any answer
     soft_floor: float | None = None  # see `results.LevelFormat`
+    # By judge: the user, problem, title and time of each solve there, and its difficulty on this judge's scale.
+    solves_elsewhere: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
     def joint_for(self, purpose: str) -> JointPosterior:
         """The posterior, for what only the default model can do."""

@@ -67,6 +67,7 @@ class Solves:
     notes: tuple[str, ...] = ()  # sentences on how the table was read
     contest: pd.Categorical | None = None  # in which each row was submitted, or ""; None if the table never says
     virtual_start: Floats | None = None  # of the virtual contest in which each row was submitted, or NaN
+    judge: pd.Categorical | None = None  # the name of the public judge that each row is from, or ""
     # The solved problems whose rows a fetch left out, each with the time of its first solve.
     unrated_solves: Mapping[str, int] = field(default_factory=dict)
     # A team's solves have a row for each member. They count as solved, but are no evidence of skill.
@@ -77,7 +78,12 @@ class Solves:
     def __len__(self) -> int:
         return len(self.outcome)
 
+    @property
+    def judges(self) -> set[str]:
+        """The public judges that its rows name."""
+        return set() if self.judge is None else set(self.judge.unique()) - {""}
+
     def select(self, rows: Bools | Ints) -> Self:
         """Keep these rows. Every handle and problem stays among the categories."""
-        names = ("user", "problem", "outcome", "time", "contest", "virtual_start")
+        names = ("user", "problem", "outcome", "time", "contest", "virtual_start", "judge")
         return replace(self, **{name: column[rows] for name in names if (column := getattr(self, name)) is not None})

@@ -13,7 +13,7 @@ from ojskill import results, tables
 from ojskill.api import inputs, marking, offering, preparing
 from ojskill.api.inputs import Day, FitFiles, LogKeywords, Names, NewcomerFiles, NewcomerKeywords, Sources
 from ojskill.api.marks import marks_in, marks_table
-from ojskill.api.sources import FitSource, FittedLog, JudgeBank
+from ojskill.api.sources import NEEDS_A_JUDGE, FitSource, FittedLog, JudgeBank
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import locate
 from ojskill.data import Ints
@@ -89,7 +89,7 @@ class Fit:
         until: A day. The users are rated as of its end.
         progress: Called with each stage's name, and the share of it that is done or None.
         files: `solved=` rates the people in a table of solves without refitting, and without stored marks.
-            `NewcomerKeywords` describes each keyword.
+            `also=` adds a user's histories on other judges. `NewcomerKeywords` describes each keyword.
     """
 
     def __init__(self, source: FitSource) -> None:
@@ -281,9 +281,9 @@ class Fit:
         path: FilePath,
         *,
         users: Names = (),
-        problems: Sources | None = None,
         anonymous: bool = False,
         progress: Progress = silent,
+        **files: Unpack[NewcomerKeywords],
     ) -> None:
         """Write one HTML page that needs no network. `users` get a profile with picks; by default, the top 500.
 
@@ -292,10 +292,9 @@ class Fit:
         from ojskill import report
 
         check_output(path, kind="report", signature=report.SIGNATURE)
-        named = inputs.names(users)
-        fitted = (
-            self._about(named, NewcomerFiles(problems=problems), None, progress) if named else self._everyone(problems)
-        )
+        named, given = inputs.names(users), NewcomerFiles(**files)
+        asked = named or given.also or inputs.several(given.solved)
+        fitted = self._about(named, given, None, progress) if asked else self._everyone(given.problems)
         chosen = fitted.user_positions(named) if named else None
         write_whole(path, report.render(fitted, chosen, progress, anonymous=anonymous))
 
@@ -304,7 +303,7 @@ class Fit:
     ) -> tuple[Fitted, Ints]:
         """The positions, in order, of the named users; or of everyone in the table of solves."""
         named = inputs.names(*users)
-        if not named and not inputs.several(files.solved):
+        if not (named or files.also or inputs.several(files.solved)):
             raise InputError("Name a user, or give a newcomer's solves with --solved FILE.")
         fitted = self._about(named, files, until, progress)
         everyone = np.arange(len(fitted.data.history))
@@ -313,6 +312,14 @@ class Fit:
     def _about(self, users: list[str], files: NewcomerFiles, until: Day | None, progress: Progress) -> Fitted:
         """A fit whose users include these, from the files if any holds solves."""
         problems, logs, last = files.problem_tables, files.solves(users), inputs.end_of(until)
+        judges = {judge for log in logs for judge in log.judges}
+        if isinstance(self._source, JudgeBank):
+            if files.also or any(files.handles.values()) or judges - {self._source.judge}:
+                from ojskill.api import accounts  # so that a question about one judge loads none of this
+
+                return accounts.rated(self._source, users, files, logs, last, progress)
+        elif files.also or len(judges) > 1:
+            raise InputError(NEEDS_A_JUDGE)
         if not logs:
             return self._source.with_users(users, problems, last, progress)
         fitted = self._source.described(problems, logs)

@@ -86,6 +86,8 @@ class NewcomerKeywords(tables.Notation, total=False):
 
     solved: Sources | None  # tables of solves, whose people are rated without refitting
     problems: Sources | None  # tables that add titles, tags, links and twins
+    also: Names  # one user's accounts on other judges, each as "JUDGE:HANDLE"
+    handles: Mapping[str, Mapping[str, str]]  # each user's handle by judge, as in a roster; "" for no account
 
 
 class LogKeywords(tables.Notation, total=False):
@@ -104,6 +106,8 @@ class NewcomerFiles(_Files):
     """The files that come with a question to a fit. Its methods take these as keywords."""
 
     solved: Sources | None = None
+    also: Names = ()
+    handles: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def solves(self, named: list[str]) -> list[Solves]:
         """A table without a `user` column is the named user's, if there is one."""

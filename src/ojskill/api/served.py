@@ -22,7 +22,7 @@ from ojskill.errors import InputError, ServiceError
 from ojskill.fetching import background
 from ojskill.fetching.background import CATALOGUE, FetchQueue, Outcome, Place
 from ojskill.judges import JUDGES
-from ojskill.records import Problems
+from ojskill.records import Problems, Solves
 from ojskill.store import fitfile
 from ojskill.store.database import Database, connect, default_database
 from ojskill.store.files import FilePath
@@ -56,6 +56,7 @@ class Readiness:
     unstored: bool = False  # the database could not take what was fetched
     turned_away: bool = False  # its queue is full
     retry_after: int = 0  # seconds, if something is lacking
+    judge: str = ""  # that the fetch or the failure is at, if it is not the source itself
 
 
 class Source(Protocol):
@@ -96,6 +97,13 @@ class ServedJudge:
         self.book = MarkBook.of_judge(name, db)
 
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
+        return self._check(handles, watched, for_person=bool(handles))
+
+    def check_catalogue(self) -> Readiness:
+        """For someone who has no history here, and is to be offered problems."""
+        return self._check([], watched=False, for_person=True)
+
+    def _check(self, handles: Sequence[str], watched: bool, *, for_person: bool) -> Readiness:
         with self._database() as database:
             feeds = {handle: database.fetch_state(self.name, "user", handle) for handle in handles}
             catalogued = database.catalogue_fetched(self.name) is not None
@@ -110,7 +118,7 @@ class ServedJudge:
             return Readiness(unknown=unknown)
 
         # A bank alone can list its problems, but only the catalogue says which of them a person may be offered.
-        listed = catalogued or (not handles and banks.path_of(self.name).exists())
+        listed = catalogued or (not for_person and banks.path_of(self.name).exists())
         missing = tuple(handle for handle in due if handle not in ages and outcomes[handle] is Outcome.FAILED)
         ready = listed and len(known) + len(unknown) + len(missing) == len(handles) and bool(known or not handles)
         failed, turned_away = (outcome in outcomes.values() for outcome in (Outcome.FAILED, Outcome.TURNED_AWAY))
@@ -156,6 +164,12 @@ class ServedJudge:
         with self._lock:
             self._scored[key] = answers
         return answers
+
+    def history(self, handle: str) -> Solves | None:
+        """What is stored of this handle, if it was ever fetched."""
+        with self._database() as database:
+            feed = database.fetch_state(self.name, "user", handle)
+            return stored_histories(database, self.name, {handle: feed.name}) if feed and feed.fetched else None
 
     def _current_bank(self) -> Fit:
         with self._loading:

@@ -18,6 +18,11 @@ from ojskill.store import fitfile
 from ojskill.store.files import FilePath
 from ojskill.store.solves import stored_problems
 
+NEEDS_A_JUDGE = (
+    "Histories on several judges count only with a judge's name as FIT, such as `aoj`, since a saved fit has a scale "
+    "of its own. Name the judge, or leave the other judges out."
+)
+
 
 class FitSource(Protocol):
     def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:

@@ -40,7 +40,7 @@ def users(
         ojskill users aoj --solved mine.csv --until 2019-12-31
         ojskill users codeforces HANDLE
     """
-    chosen = options.named_users(names, roster)
+    chosen, asked["handles"] = options.named_users(names, roster)
     _show(lambda bar: ojskill.load(source, db=db).users_result(chosen, progress=bar, **asked), form, rows)
 
 
@@ -57,7 +57,7 @@ def progress(
     """
     from ojskill.cli import people
 
-    chosen = options.named_users(names, roster)
+    chosen, asked["handles"] = options.named_users(names, roster)
     _show(
         lambda bar: ojskill.load(source, db=db).progress_result(chosen, progress=bar, **asked),
         form,
@@ -79,7 +79,7 @@ def topics(
     """
     from ojskill.cli import people
 
-    chosen = options.named_users(names, roster)
+    chosen, asked["handles"] = options.named_users(names, roster)
     _show(
         lambda bar: ojskill.load(source, db=db).topics_result(chosen, progress=bar, **asked), form, rows, people.topics
     )

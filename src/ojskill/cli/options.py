@@ -78,10 +78,11 @@ notation = _together(
     click.option("--encoding", metavar="NAME", help="Of the text files that are not Unicode, such as gbk or cp1251."),
 )
 solved = _together(
+    click.option("--also", multiple=True, metavar="JUDGE:HANDLE", help="The user's account on another judge."),
     file_option("--solved", multiple=True, help="Score the people in this table of solves, without refitting."),
     notation,
 )
-roster = file_option("--roster", help="More users, from a table with a `user` column.")
+roster = file_option("--roster", help="More users, from a table with a `user` column, and perhaps one for each judge.")
 until = click.option("--until", metavar="DATE", help="Ignore submissions after this day (UTC).")
 source = _together(
     click.argument("source", metavar="FIT"),
@@ -105,15 +106,16 @@ reading = _together(
 )
 
 
-def named_users(users: tuple[str, ...], roster: Path | None) -> list[str]:
-    from ojskill.tables import read_names
+def named_users(users: tuple[str, ...], roster: Path | None) -> tuple[list[str], dict[str, dict[str, str]]]:
+    """The users, and the handles that the roster gives each on the judges."""
+    from ojskill.tables import read_roster
 
     given = click.get_current_context().params
     # Beside --solved, --column is about the solves.
     column = None if given.get("solved") else given.get("column", {}).get("user")
     if column and not roster:
         raise click.UsageError("--column user=NAME needs a table: give --solved FILE or --roster FILE.")
-    listed = read_names(roster, "user", given.get("encoding"), column) if roster else []
+    listed = read_roster(roster, given.get("encoding"), column) if roster else {}
     if roster and not listed:
         raise InputError(f"{roster} names no users. Add a row for each.")
-    return [*users, *listed]
+    return [*users, *listed], listed

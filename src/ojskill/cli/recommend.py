@@ -13,6 +13,7 @@ from click.core import ParameterSource
 import ojskill
 from ojskill.cli import options
 from ojskill.cli.terminal import computing
+from ojskill.judges import JUDGES
 from ojskill.options import LEVELS
 
 
@@ -64,16 +65,26 @@ def recommend(
     from ojskill.cli import display
 
     atexit.register(gc.freeze)  # the last sweep for garbage would add a fifth to the run, and frees nothing of use
-    users = options.named_users(names, roster)
+    users, request["handles"] = options.named_users(names, roster)
     with computing() as progress:
         fit = ojskill.load(source, db=db)
         picks = fit.recommend_result(users, fill=form == "table", progress=progress, **request)
     for own in picks.lists:
         if option := own.selection.better_option:
             alone = {"names": own.members, "roster": None, "each": False} if len(picks.lists) > 1 else {}
+            if alone:
+                alone |= _alone(own.members[0], request["handles"].get(own.members[0], {}), source.lower())
             command = _retyped(click.get_current_context(), {"level": None, "chance": None, **alone}, option)
             picks = replace(picks, notes=(*picks.notes, f"For more picks: {command}"))
     display.show(picks, form, display.picks)
+
+
+def _alone(name: str, handles: dict[str, str], judge: str) -> dict[str, Any]:
+    """The arguments that stand for one row of a roster."""
+    if judge not in JUDGES:
+        return {}
+    also = [f"{other}:{handle}" for other, handle in handles.items() if handle and other != judge]
+    return {"names": list(filter(None, [handles.get(judge, name)])), "also": also}
 
 
 def _retyped(context: click.Context, changes: dict[str, Any], added: tuple[str, ...]) -> str:
@@ -82,7 +93,8 @@ def _retyped(context: click.Context, changes: dict[str, Any], added: tuple[str, 
     arguments, words = [values["source"], *values["names"]], []
     for option in context.command.params:
         name = str(option.name)
-        if not isinstance(option, click.Option) or context.get_parameter_source(name) != ParameterSource.COMMANDLINE:
+        is_given = name in changes or context.get_parameter_source(name) == ParameterSource.COMMANDLINE
+        if not (isinstance(option, click.Option) and is_given):
             continue
         if option.is_flag:
             words += option.opts[:1] * values[name]

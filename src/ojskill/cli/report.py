@@ -1,6 +1,7 @@
 """The `report` command."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -25,6 +26,7 @@ def announce(page: Path, *, show: bool) -> None:
 @options.file_option("-o", "--output", required=True, help="Where to write the page, such as report.html.")
 @click.option("--users", "names", multiple=True, metavar="USER...", help="Whose profiles and picks to include.")
 @options.roster
+@options.solved
 @options.problems
 @click.option("--anonymous", is_flag=True, help="Leave out every handle, the ranking and the profiles.")
 @open_option
@@ -35,9 +37,9 @@ def report(
     output: Path,
     names: tuple[str, ...],
     roster: Path | None,
-    problems: tuple[Path, ...],
     anonymous: bool,
     show: bool,
+    **files: Any,
 ) -> None:
     """Write one offline page that shows the whole fit.
 
@@ -50,11 +52,9 @@ def report(
     # An option takes one value in click, so the names after the first arrive as arguments.
     if more_names and not names:
         raise click.UsageError(f"Got an extra argument, {more_names[0]!r}. To choose users, put --users before them.")
-    if anonymous and (names or roster):
+    if anonymous and (names or roster or files["also"]):
         raise click.UsageError("An anonymous report has no profiles. Give --anonymous, or --users and --roster.")
-    users = options.named_users((*names, *more_names), roster)
+    users, files["handles"] = options.named_users((*names, *more_names), roster)
     with computing() as progress:
-        ojskill.load(source, db=db).report(
-            output, users=users, problems=problems, anonymous=anonymous, progress=progress
-        )
+        ojskill.load(source, db=db).report(output, users=users, anonymous=anonymous, progress=progress, **files)
     announce(output, show=show)

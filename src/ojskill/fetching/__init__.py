@@ -57,9 +57,10 @@ def fetch(
     site = judge_named(judge)
     asked = checked_handles(handles)
     if roster is not None:
-        from ojskill.tables import read_names
+        from ojskill.tables import read_roster
 
-        asked = checked_handles([*asked, *read_names(roster, "user")])
+        listed = (handles.get(site.name, user) for user, handles in read_roster(roster).items())
+        asked = checked_handles([*asked, *filter(None, listed)])
         if not asked:
             raise InputError("The roster names no user. List one handle a row, under the heading `user`.")
     if top is not None and top < 1:
@@ -87,12 +88,17 @@ def fetch(
 
 
 def histories(
-    judge: str, handles: str | Iterable[str], *, db: FilePath | None = None, progress: Progress = silent
+    judge: str,
+    handles: str | Iterable[str],
+    *,
+    db: FilePath | None = None,
+    progress: Progress = silent,
+    needed: bool = True,
 ) -> tuple["Solves", tuple[str, ...]]:
     """Bring these histories up to date, and return them with the judge's catalogue and some notes.
 
     Where the judge fails, what was stored earlier is returned instead. A handle that is unknown, or has nothing stored,
-    is left out and named in a note. It is an error if that leaves nobody.
+    is left out and named in a note. It is an error if that leaves nobody, unless none of them is `needed`.
     """
     from ojskill.store.solves import stored_histories, with_catalogue
 
@@ -106,17 +112,18 @@ def histories(
             unknown, errors = _each_history(fetcher, asked)
             stale = [handle for handle in whole if handle not in (*fetcher.names, *unknown)]
             old = [f"history of {whole[handle].name}, {_age(whole[handle].fetched)}" for handle in stale]
-            if fetcher.names and database.catalogue_is_due(site.name):
+            can_answer = bool(fetcher.names) or (not needed and len(unknown) == len(asked))
+            if can_answer and database.catalogue_is_due(site.name):
                 try:
                     fetcher.catalogue()
                 except ServiceError as error:
                     errors.append(error)
                     old.append(f"catalogue, {_age(database.catalogue_fetched(site.name))}")
         fetcher.names |= {handle: whole[handle].name for handle in stale}
-        if errors and not (fetcher.names and database.catalogue_fetched(site.name)):
+        if errors and not ((can_answer or stale) and database.catalogue_fetched(site.name)):
             advice = "" if isinstance(errors[-1], PermanentError) else " Try again later."
             raise ServiceError(f"{errors[-1]}\nToo little is stored to go on without it.{advice}")
-        if unknown and not fetcher.names:
+        if needed and unknown and not fetcher.names:
             raise InputError(_no_such_user(site, unknown))
         fetcher.notes += [*map(str, errors), *(f"Using the stored {what}." for what in old)]
         if unknown:

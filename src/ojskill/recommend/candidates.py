@@ -45,6 +45,10 @@ class Candidates:
         return np.asarray(np.isnan(self.data.catalogue.label) & (self.solvers < _FEW_SOLVERS) & wide)
 
     @cached_property
+    def solved_anywhere(self) -> Ints:
+        return self.data.history.solved_anywhere()
+
+    @cached_property
     def contests(self) -> Contests:
         catalogue = self.data.catalogue
         layout = Layout.timed(catalogue.contest_numbers() - 1, catalogue.released, catalogue)

@@ -108,9 +108,7 @@ def _likeliest(
 
 def _merit(candidates: Candidates, users: Ints, appeal: Floats, seed: int) -> Floats:
     """Score each problem by its uptake plus some luck. A novice is also drawn to what most people have solved."""
-    history = candidates.data.history
-    solves = np.mean([history.solved[entries].sum() for entries in map(history.entries, users)])
-    novelty = max(1 - solves / _NOVICE_SOLVES, 0)
+    novelty = max(1 - candidates.solved_anywhere[users].mean() / _NOVICE_SOLVES, 0)
     popularity = candidates.uptake.traits.popularity[:, Signal.POPULAR]
     luck = np.random.default_rng(seed).gumbel(scale=_LUCK, size=len(appeal))
     return np.asarray(appeal + novelty * _NOVICE_FOCUS * (appeal + popularity) + luck)
@@ -121,9 +119,7 @@ def _history_notes(candidates: Candidates, users: Ints, request: Request) -> lis
     times = [history.solve_time[entries][history.solved[entries]] for entries in map(history.entries, users)]
     if request.solved_before is not None and (undated := sum(np.isnan(solve_times).sum() for solve_times in times)):
         notes.append(message("Solves without a time are not offered again; there are {count:,}.", count=undated))
-    novices = [
-        history.users[user] for user, solve_times in zip(users, times, strict=True) if len(solve_times) < _FEW_SOLVES
-    ]
+    novices = list(history.users[users[candidates.solved_anywhere[users] < _FEW_SOLVES]])
     if novices and request.chance is not None:
         notes.append(
             message(

@@ -70,7 +70,7 @@ def footings(fitted: Fitted, users: Ints) -> list[Footing]:
 def footing_notes(fitted: Fitted, users: Ints) -> list[str]:
     """Name the users whose skill tests do not bear out. Someone with no solve yet is left out."""
     history = fitted.data.history
-    users = np.unique(users[history.solved_counts()[users] > 0])
+    users = np.unique(users[history.solved_anywhere()[users] > 0])
     footing, notes = np.array(footings(fitted, users), dtype=object), list[str]()
     if len(names := history.users[users[footing == "ahead"]]):
         note = message(

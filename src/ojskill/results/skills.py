@@ -59,14 +59,15 @@ def standings(fitted: Fitted, chosen: Ints) -> dict[str, str]:
     history = fitted.data.history.select(np.unique(chosen))
     posterior = fitted.posterior.select(np.unique(chosen))
     skill, unbounded, solved = posterior.skill(INTERVAL), posterior.lower_bound_only(), history.solved_counts()
-    levels = LevelFormat.of(fitted)
+    levels, elsewhere = LevelFormat.of(fitted), history.solved_anywhere() - solved
 
     def sentence(user: int) -> str:
         low, middle, high = map(levels.text, skill[user])
         parts = [f"skill {low}+" if unbounded[user] else f"skill {middle} (95%: {low} to {high})"]
         if (share := share_below(fitted, skill[user, 1])) is not None:
             parts.append(f"above {share:.0%} of users")
-        return ", ".join([*parts, f"from {counted(int(solved[user]), 'solve')}"])
+        more = f" here and {elsewhere[user]:,} on other judges" if elsewhere[user] else ""
+        return ", ".join([*parts, f"from {counted(int(solved[user]), 'solve')}{more}"])
 
     return {name: sentence(user) for user, name in enumerate(history.users)}
 
@@ -74,7 +75,7 @@ def standings(fitted: Fitted, chosen: Ints) -> dict[str, str]:
 def _cache_key(tracker: Tracker, history: History) -> tuple[int, bytes]:
     """Trajectories hold their tracker, so no other tracker can have that id while they are kept."""
     arrays = [array for part in fields(history) if isinstance(array := getattr(history, part.name), np.ndarray)]
-    arrays += history.marks
+    arrays += [*history.marks, *history.readings]
     return id(tracker), blake2b(b"".join(array.tobytes() for array in arrays if array.dtype != object)).digest()
 
 

@@ -1,7 +1,7 @@
 """Tables in and out: CSV, TSV, xlsx and data frames become checked records, and results become text."""
 
 from ojskill.tables.grids import Source
-from ojskill.tables.lists import read_aliases, read_names, read_pairs, read_problems, read_ratings
+from ojskill.tables.lists import read_aliases, read_names, read_pairs, read_problems, read_ratings, read_roster
 from ojskill.tables.notation import Notation
 from ojskill.tables.output import to_csv, to_json
 from ojskill.tables.solves import read_solves
@@ -18,6 +18,7 @@ __all__ = [
     "read_pairs",
     "read_problems",
     "read_ratings",
+    "read_roster",
     "read_solves",
     "stated_outcome",
     "to_csv",

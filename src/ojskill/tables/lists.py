@@ -7,6 +7,7 @@ import pandas as pd
 
 from ojskill.data import Floats
 from ojskill.errors import InputError
+from ojskill.judges import JUDGES
 from ojskill.records import NUMBER_FIELDS, TEXT_FIELDS, Aliases, Problems
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
@@ -92,13 +93,30 @@ def read_names(
 ) -> list[str]:
     """Read the distinct handles or ids, in order, from a table's column or from a list with no header."""
     with open_grids(source, encoding) as grids:
-        return list(dict.fromkeys(_names(source, grids, kind, column).as_ids().values()))
+        return list(dict.fromkeys(_names(source, grids, kind, column)[kind].as_ids().values()))
 
 
-def _names(source: Source, grids: list[Grid], kind: str, column: str | None) -> Column:
+def read_roster(
+    source: Source, encoding: str | None = None, user_column: str | None = None
+) -> dict[str, dict[str, str]]:
+    """Each user's handle on each judge that has a column. An empty cell says that they have no account there."""
+    with open_grids(source, encoding) as grids:
+        columns = _names(source, grids, "user", user_column, *JUDGES)
+    users = columns.pop("user").as_ids().values()
+    roster: dict[str, dict[str, str]] = {user: {} for user in users}
+    for judge, column in columns.items():
+        for at, (user, text) in enumerate(zip(users, column.values(), strict=True)):
+            handle, earlier = "" if key_of(text) in NO_VALUE else text, roster[user].get(judge, "")
+            if handle and earlier and handle.casefold() != earlier.casefold():
+                column.refuse_row(at, f"is a second handle of {quoted(user)} there. Keep one.")
+            roster[user][judge] = earlier or handle
+    return roster
+
+
+def _names(source: Source, grids: list[Grid], kind: str, column: str | None, *optional: str) -> dict[str, Column]:
     name = name_of(source)
     stated = stated_columns(name, grids, {kind: column} if column else {})
     headless = not isinstance(source, pd.DataFrame) and not find_table(name, grids, kind, stated=stated)
     if headless and (names := find_bare_list(name, grids, kind)):
-        return names
-    return require_table(name, grids, kind, stated=stated).read(kind).columns[kind]
+        return {kind: names}
+    return require_table(name, grids, kind, stated=stated).read(kind, *optional).columns

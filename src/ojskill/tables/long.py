@@ -14,6 +14,7 @@ from ojskill.records import Problems, Solves
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
 from ojskill.tables.contests import within_contests
+from ojskill.tables.judges import judge_position, judges_of
 from ojskill.tables.marks import LINK_TEXTS, is_mark
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, keys_of, name_key, own_keys_of
 from ojskill.tables.numbers import is_number, numbers_of
@@ -46,7 +47,7 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
         unticked = np.array([meaning_of_cell(verdict_key(text)) == UNSOLVED for text in verdicts.texts])
         kept = ~((columns["problem"].texts == "")[columns["problem"].codes] & unticked[verdicts.codes])
         body, verdicts = body.select(kept), verdicts.select(kept)
-    solves = every_row_solved(table.name, body, default_user)
+    solves = replace(every_row_solved(table.name, body, default_user), judge=judges_of(body.columns.get("judge")))
     used = {role: table.header[at] for role, at in positions.items() if role in ("user", "problem", "time")}
     if verdicts is not None:
         solves = _judged(solves, verdicts, table, body, grading)
@@ -105,6 +106,7 @@ def _positions(table: Table) -> dict[str, int]:
     """Choose the columns to read, by role. Each column that may hold the outcome gets a role such as "?3"."""
     found = {role: table.position(role) for role in ("user", "problem", "event")} | _time_positions(table)
     found["any_contest"] = next(iter(table.positions("any_contest")), None)
+    found["judge"] = judge_position(table)
     if found["user"] is None:
         found["name"] = table.position("name")
     named = table.positions("verdict") if "verdict" in table.stated else table.positions(*OUTCOME_ROLES)

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, HTTPException, Path, Request
@@ -61,9 +62,15 @@ class SourceClient:
     """Lets async routes ask one source without blocking the event loop. It is not safe to call from other threads."""
 
     def __init__(self, source: Source, workers: Workers) -> None:
-        self.source, self.workers, self._waiting = source, workers, 0
+        self.source, self.workers, self._waiting = source, workers, asyncio.Semaphore(_MOST_AWAITING_FETCH)
         # The source has threads of its own, so that a wait for its database holds up nothing else.
         self._checking = ThreadPoolExecutor(_WORKERS, f"check {source.name}")
+
+    def seen_as(self, source: Source) -> "SourceClient":
+        """A client of another view of the same source, under the same limits."""
+        other = copy(self)
+        other.source = source
+        return other
 
     async def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
         return await asyncio.wrap_future(self._checking.submit(self.source.check, checked_handles(handles), watched))
@@ -71,16 +78,13 @@ class SourceClient:
     async def await_fetch(self, handles: Sequence[str]) -> Readiness:
         """Wait a while for a fetch. If some handle cannot be answered for, that is a 404 or a 503."""
         found, deadline = await self.check(handles), time.monotonic() + FIRST_FETCH_SECONDS
-        if self._waiting < _MOST_AWAITING_FETCH:
-            self._waiting += 1
-            try:
+        if not self._waiting.locked():
+            async with self._waiting:
                 while _worth_waiting(found, handles) and time.monotonic() < deadline:
                     await asyncio.sleep(_POLL_SECONDS)
                     found = await self.check(handles)
-            finally:
-                self._waiting -= 1
         if found.unknown:
-            raise HTTPException(404, f"{self.source.name} has no user {some(found.unknown, 20)}.")
+            raise HTTPException(404, f"{found.judge or self.source.name} has no user {some(found.unknown, 20)}.")
         if found.missing and found.ready:  # a program could not tell a short table from a whole one
             raise unavailable(f"{self.source.name} did not answer for {some(found.missing, 20)}.", found.retry_after)
         return self.required(found)
@@ -96,7 +100,7 @@ class SourceClient:
         """Refuse with a 503 that names the cause, unless the source is ready."""
         if found.ready:
             return found
-        name = self.source.name
+        name = found.judge or self.source.name
         if found.failed:
             raise unavailable(f"{name} did not answer, and too little is stored to go on.", found.retry_after)
         if found.turned_away:

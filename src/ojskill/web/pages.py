@@ -41,6 +41,7 @@ def render(name: str, language: Language, source: str = "", *, status: int = 200
         "source": source,
         "site": _title(source),
         "isJudge": source in JUDGES,
+        "judges": {name: judge.site_title for name, judge in JUDGES.items()},
         "ratingColours": JUDGES[source].rating_colours if source in JUDGES else (),
         "handle": values.get("handle"),
         "cookie": COOKIE,
@@ -56,12 +57,12 @@ def render(name: str, language: Language, source: str = "", *, status: int = 200
 
 @router.get("/data/{source}/status")
 async def status(
-    client: RequestedSource,
+    visit: CurrentVisit,
     language: RequestedLanguage,
     user: Annotated[tuple[Handle, ...], Query(max_length=MOST_MEMBERS)] = (),
     watched: bool = False,
 ) -> JSONResponse:
-    return JSONResponse(views.status(await client.check(user, watched and len(user) == 1), language))
+    return JSONResponse(views.status(await visit.client.check(user, watched and len(user) == 1), language))
 
 
 @router.api_route("/data/{source}/person", methods=["GET", "POST"])

@@ -54,7 +54,7 @@ async def _table(
 
 
 def _picks(query: schemas.PicksQuery) -> Question:
-    options = query.model_dump(exclude={"format", "user", "tag", "without_tag"})
+    options = query.model_dump(exclude={"format", "user", "also", "tag", "without_tag"})
     return lambda fit, users: fit.recommend_result(users, tags=query.tag, without_tags=query.without_tag, **options)
 
 

@@ -27,7 +27,11 @@ class TableQuery(BaseModel):
     format: Literal["json", "csv"] = "json"
 
 
-class SkillQuery(TableQuery):
+class PersonQuery(TableQuery):
+    also: list[str] = Field([], description="One user's account on another judge, as JUDGE:HANDLE. Repeat it for each.")
+
+
+class SkillQuery(PersonQuery):
     until: datetime.date | None = Field(None, description="Ignore later submissions. For a judge's handles only.")
 
 
@@ -35,7 +39,7 @@ class GroupQuery(SkillQuery):
     user: Members
 
 
-class PicksQuery(TableQuery):
+class PicksQuery(PersonQuery):
     """The options of `ojskill recommend`."""
 
     level: Level | None = None

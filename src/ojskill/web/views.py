@@ -55,6 +55,15 @@ def person(fit: Fit, handle: str) -> Part:
             "time": rounded(history.solve_time[history.solved] * 1000, 0),
         },
         "unrated": list(fitted.unrated_solves),
+        "elsewhere": {
+            judge: {
+                "id": solves.problem.tolist(),
+                "title": solves.title.tolist(),
+                "difficulty": shown(solves.difficulty, levels),
+                "time": rounded(solves.time * 1000, 0),
+            }
+            for judge, solves in fitted.solves_elsewhere.items()
+        },
         "twins": [twin for twin, main in catalogue.twins.items() if main in solved_ids],
         "topics": _topics(fit, handle),
     }

@@ -3,9 +3,9 @@
 A server on one's own machine uses the stored marks. A shared server uses those that the visitor's browser sends.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from ipaddress import ip_address
 from typing import Annotated, Literal
@@ -15,8 +15,10 @@ from pydantic import BaseModel, Field
 
 from ojskill.api.fit import Fit
 from ojskill.api.marks import MarkBook
-from ojskill.api.served import marked
+from ojskill.api.served import Source, marked
+from ojskill.api.served_person import ServedPerson
 from ojskill.errors import InputError, ServiceError
+from ojskill.judges import JUDGES
 from ojskill.store.marks import Mark
 from ojskill.web.asking import RequestedSource, SourceClient
 
@@ -41,6 +43,7 @@ SentMarks = Annotated[list[SentMark], Field(max_length=MOST_MARKS)]
 
 class OwnMarks(BaseModel):
     marks: SentMarks = []
+    elsewhere: Annotated[dict[str, SentMarks], Field(max_length=len(JUDGES))] = {}  # by judge
 
 
 @dataclass(frozen=True)
@@ -69,17 +72,30 @@ class Visit:
             raise ServiceError(str(error)) from error
 
 
-async def _visit(request: Request, client: RequestedSource) -> Visit:
+def _visit_of(request: Request, client: SourceClient, own: OwnMarks) -> Visit:
     forwarded = any(name == "via" or any(part in name for part in _FORWARDING) for name in request.headers)
     on_loopback = ip_address(request.scope["server"][0]).is_loopback
-    return Visit(client, shared=request.app.state.shared or forwarded or not on_loopback)
+    shared = request.app.state.shared or forwarded or not on_loopback
+    clients: Mapping[str, SourceClient] = request.app.state.clients
+
+    def marks_on(judge: Source, handle: str) -> list[Mark]:
+        return Visit(clients[judge.name], shared, own.elsewhere.get(judge.name, ())).marks([handle])
+
+    if also := request.query_params.getlist("also"):
+        sources = {name: each.source for name, each in clients.items()}
+        client = client.seen_as(ServedPerson(client.source, sources, also, marks_on))
+    return Visit(client, shared, own.marks)
+
+
+async def _visit(request: Request, client: RequestedSource) -> Visit:
+    return _visit_of(request, client, OwnMarks())
 
 
 CurrentVisit = Annotated[Visit, Depends(_visit)]
 
 
-async def _with_own_marks(visit: CurrentVisit, own: OwnMarks | None = None) -> Visit:
-    return replace(visit, brought=own.marks) if own else visit
+async def _with_own_marks(request: Request, client: RequestedSource, own: OwnMarks | None = None) -> Visit:
+    return _visit_of(request, client, own or OwnMarks())
 
 
 VisitWithMarks = Annotated[Visit, Depends(_with_own_marks)]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ojskill.data import Floats, History, Readings
+from ojskill.data import Floats, History, Readings, count_before
 from ojskill.model.tracker.events import events_of
 from ojskill.model.tracker.filter import Filter, Step
 from ojskill.model.tracker.tracker import Tracker
@@ -27,6 +27,9 @@ class Line(NamedTuple):
     slope: float
     noise: float  # the scale of a logistic error
     tested_from: float  # the level on the other judge below which the line was learned from hardly anyone
+
+    def skill_at(self, levels: Floats) -> Floats:
+        return np.asarray((levels - self.intercept) / self.slope)
 
     def density(self, levels: Floats, skills: Floats) -> Floats:
         """The density of the other judge's level given the skill, as (level, skill).
@@ -62,4 +65,10 @@ def readings_from(other: Tracker, history: History, line: Line, skills: Floats) 
     factors = np.empty((len(run.weeks), len(skills)))
     for step in steps:
         factors[step.rows] = np.log(step.after @ density) - np.log(step.before @ density)
-    return Readings(run.weeks.user.astype(np.int32), run.weeks.time, factors)
+    weeks = run.weeks
+    tests = np.bincount(weeks.row[run.events.is_result], minlength=len(weeks))
+    # Each solve counts in the first of its user's weeks that ends no earlier, and one without a time in the first.
+    order, solved = np.lexsort((weeks.age, weeks.user)), history.keep(history.solved)
+    place = count_before(weeks.user, np.nan_to_num(weeks.time), solved.user, np.nan_to_num(solved.solve_time))
+    solves = np.bincount(order[place], minlength=len(weeks))
+    return Readings(weeks.user.astype(np.int32), weeks.time, factors, tests, solves)

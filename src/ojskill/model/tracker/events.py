@@ -64,6 +64,11 @@ class Events:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     @property
+    def is_result(self) -> Bools:
+        """Whether each is the outcome of a test. Entering a contest is not."""
+        return np.asarray(self.is_test & (self.kind != Kind.ENTERED))
+
+    @property
     def is_test(self) -> Bools:
         return np.asarray(self.kind >= Kind.ENTERED)
 

@@ -13,7 +13,7 @@ from ojskill.model.contests import Contests
 from ojskill.model.normal import Normal
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import forecasts, topics
-from ojskill.model.tracker.events import Events, Kind, events_of
+from ojskill.model.tracker.events import Events, events_of
 from ojskill.model.tracker.filter import MOST_LIFT, RECENT_WEEKS, Filter, log_untouched, moments, skill_grid
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.model import LENGTH_SLOPE, Coefficients
@@ -30,7 +30,7 @@ class Ratings(NamedTuple):
     mean: Floats
     variance: Floats
     lead: Floats  # how far the mean would rise if practice had no error
-    recent_tests: Floats  # how many contest results and attempts their last six months hold
+    recent_tests: Floats  # how many contest results and attempts their last six months hold, on any judge
 
 
 class Weeks(NamedTuple):
@@ -139,7 +139,8 @@ class Trajectories:
 
     def ratings(self) -> Ratings:
         weeks, events = self.run.weeks, self.run.events
-        tests = weeks.recent(weeks.row[events.is_test & (events.kind != Kind.ENTERED)], RECENT_WEEKS)
+        elsewhere = np.repeat(weeks.reading_row, self.run.readings.tests)
+        tests = weeks.recent(np.append(weeks.row[events.is_result], elsewhere), RECENT_WEEKS)
         return Ratings(*self.skill.at(weeks.last), self.lead[weeks.last], tests[weeks.last].astype(float))
 
     def weeks(self) -> Weeks:

@@ -28,7 +28,12 @@ const weeksOf = (curve) =>
 const ProgressCharts = {
   person(curve, solves, width, colours) {
     const weeks = weeksOf(curve);
+    // With solves on other judges, each judge has a colour, which is the same on all of a person's pages.
+    const sites = Object.values(DATA.judges ?? {});
+    const solvedOn = sites.filter((site) => solves.some((solve) => solve.site === site));
+    const bySite = solvedOn.some((site) => site !== DATA.site);
     const dots = solves.map((solve) => ({
+      ...(bySite && { series: solve.site }),
       time: solve.time,
       median: solve.difficulty,
       tip: {
@@ -40,11 +45,13 @@ const ProgressCharts = {
     // The first weeks' intervals are very wide, and may run off the chart.
     const domain = extent([...[...weeks, ...dots].map((row) => row.median), weeks.at(-1).low, weeks.at(-1).high]);
     const y = (name) => level(name, null, { domain, nice: true });
-    const series = [t("Skill"), t("95% interval"), t("A solve, at its difficulty")];
-    const scale = { domain: series, range: [colours.blue, colours.pale, colours.orange] };
-    const legend = { symbolType: "circle", symbolOpacity: 1, columns: width < 420 ? 2 : 3 };
+    const series = [t("Skill"), t("95% interval"), ...(bySite ? solvedOn : [t("A solve, at its difficulty")])];
+    const hue = (site) => [colours.orange, colours.green, colours.pink][sites.indexOf(site) % 3];
+    const range = [colours.blue, colours.pale, ...(bySite ? solvedOn.map(hue) : [colours.orange])];
+    const scale = { domain: series, range };
+    const legend = { symbolType: "circle", symbolOpacity: 1, columns: width < 420 ? 2 : width < 600 ? 3 : 5 };
     const layer = (values, at, mark, encoding) => ({
-      data: { values: values.map((row) => ({ ...row, series: series[at] })) },
+      data: { values: values.map((row) => ({ series: series[at], ...row })) },
       mark: { clip: true, aria: false, ...mark },
       encoding: { color: { field: "series", type: "nominal", scale, legend }, y: y("median"), ...encoding },
     });

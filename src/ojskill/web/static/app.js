@@ -29,10 +29,16 @@ const Memory = {
 
 const personAddress = (source, handle) => `/${encodeURIComponent(source)}/users/${encodeURIComponent(handle)}`;
 
+// The judge and the handle in JUDGE:HANDLE. Any other text is a handle on this page's source.
+function accountIn(text) {
+  const [, judge, handle] = text.match(/^(\w+):(.+)$/) ?? [];
+  return Object.hasOwn(DATA.judges, judge) ? [judge, handle] : [DATA.source, text];
+}
+
 // A list of values repeats its name.
-function routeTo(kind, name, query) {
+function routeTo(kind, name, { source = DATA.source, ...query }) {
   const pairs = Object.entries(query).flatMap(([key, values]) => [values].flat().map((value) => [key, value]));
-  return `/${kind}/${encodeURIComponent(DATA.source)}/${name}?${new URLSearchParams(pairs)}`;
+  return `/${kind}/${encodeURIComponent(source)}/${name}?${new URLSearchParams(pairs)}`;
 }
 
 // The reader's own day, as the seed that `ojskill recommend --seed 20250131` takes.
@@ -42,7 +48,9 @@ function todaysSeed() {
 }
 
 // With something to send, this is a POST. Under the page's own referrer policy, it might not name its origin.
+// A question about the page's own person names their other accounts too.
 async function ask(name, query, sent) {
+  if (query.user && !query.source) query = { ...query, also: Address.query.getAll("also") };
   const headers = { "Content-Type": "application/json" };
   const post = sent && { method: "POST", headers, body: JSON.stringify(sent), referrerPolicy: "strict-origin" };
   const reply = await fetch(routeTo("data", name, query), post).catch(() => null);
@@ -82,8 +90,19 @@ function ago(seconds) {
   return new Intl.RelativeTimeFormat(document.documentElement.lang).format(-Math.floor(seconds / length), unit);
 }
 
-function sayStatus({ ready, known, unknown, pending, age, missing, failed, unstored, turned_away, retry_after }) {
-  const { site } = DATA;
+const noSuchUser = (site, ...names) =>
+  t("{site} has no user {names}. Check the spelling.", { site, names: names.map((name) => `“${name}”`).join(", ") });
+
+async function settledStatus(source, user) {
+  for (;;) {
+    const status = await ask("status", { source, user });
+    if (status.ready || !status.pending) return status;
+    await new Promise((resume) => setTimeout(resume, 300));
+  }
+}
+
+function sayStatus({ ready, known, unknown, pending, age, missing, failed, unstored, turned_away, retry_after, judge }) {
+  const site = DATA.judges[judge] ?? DATA.site;
   const trouble = failed
     ? t("{site} is not answering.", { site })
     : turned_away && t("Many histories are waiting to be fetched from {site}.", { site });
@@ -91,14 +110,7 @@ function sayStatus({ ready, known, unknown, pending, age, missing, failed, unsto
   const checking = ready && pending && t("Checking for news…");
   byId("age").textContent = [fetched, checking].filter(Boolean).join(" ");
 
-  const words = unknown.length
-    ? [
-        t("{site} has no user {names}. Check the spelling.", {
-          site,
-          names: unknown.map((name) => `“${name}”`).join(", "),
-        }),
-      ]
-    : [];
+  const words = unknown.length ? [noSuchUser(site, ...unknown)] : [];
   if (unknown.length && !known.length && DATA.handle) words.push(element("a", { href: "/" }, t("Start again")));
   if (!ready && pending) {
     const stage = pending.ahead

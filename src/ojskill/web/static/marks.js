@@ -10,7 +10,12 @@ const Marks = {
   now: () => Math.floor(Date.now() / 1000 + Marks.skew),
 
   // What goes with each request about this person.
-  brought: () => ({ marks: Marks.shared ? Memory.get(Marks.key, []) : [] }),
+  brought() {
+    if (!Marks.shared) return { marks: [] };
+    const on = ([judge, handle]) => [judge, Memory.get(`marks:${judge}:${handle.toLowerCase()}`, [])];
+    const elsewhere = Object.fromEntries(Address.query.getAll("also").map(accountIn).map(on));
+    return { marks: Memory.get(Marks.key, []), elsewhere };
+  },
 
   async open() {
     if (Marks.key) return;

@@ -14,7 +14,7 @@ function inWords(user, above, timed) {
           : t("An even chance on a problem of difficulty {skill}.", values),
         t("The skill is between {low} and {high}, with 95% probability.", values),
       ];
-  if (user.solved < FEW_SOLVES) sentences.push(t("With so few solves, this is little more than a guess."));
+  if (user.solvedAnywhere < FEW_SOLVES) sentences.push(t("With so few solves, this is little more than a guess."));
   else if (above !== null) {
     sentences.push(
       t("That is above {share}% of the users behind these estimates.", { share: Math.round(100 * above) }),
@@ -54,6 +54,7 @@ function showStanding(user, weeks, above, timed) {
   const facts = [
     [t("Contest level"), points(user.contestLevel), t("an even chance during a contest")],
     [t("Solved"), count(user.solved)],
+    [t("Solved on other judges"), user.solvedAnywhere > user.solved && count(user.solvedAnywhere - user.solved)],
     [t("Last {days} days", { days: RECENT_DAYS }), recentChange(weeks), t("up to when last active")],
     [t("Last active"), user.lastActive],
   ];
@@ -65,6 +66,7 @@ function showStanding(user, weeks, above, timed) {
 function showProgress(curve, weeks, solves) {
   byId("progress").hidden = weeks.length < 2;
   if (weeks.length < 2) return;
+  byId("converted").hidden = solves.every((solve) => !solve.site || solve.site === DATA.site);
   const drawn = solves.filter((solve) => solve.time !== null && solve.difficulty !== null);
   Figure.show("progress", (...look) => ProgressCharts.person(curve, drawn, ...look), { subject: curve.name });
   const columns = () => [
@@ -174,16 +176,20 @@ async function refresh() {
   if (asked !== latestPerson) return latestPerson;
   if (JSON.stringify(answer) === lastAnswer) return;
   lastAnswer = JSON.stringify(answer);
-  const { members, curves, above, solves, topics, footing, timed } = answer;
+  const { members, curves, above, solves, elsewhere, topics, footing, timed } = answer;
   const [[user], [curve]] = [rowsOf(members), curves];
   const weeks = curve ? rowsOf(curve.weeks) : [];
+  const from = ([judge, part]) => rowsOf(part).map((solve) => ({ ...solve, site: DATA.judges[judge] }));
+  const everySolve = [[DATA.source, solves], ...Object.entries(elsewhere)].flatMap(from);
+  user.solvedAnywhere = everySolve.length;
+  if (DATA.isJudge && picking && everySolve.length < FEW_SOLVES) byId("accounts").open = true;
   await picking;
   byId("content").hidden = false;
   showAttempts(answer);
   showStanding(user, weeks, above, timed);
   showFooting(footing);
   showTopics(topics);
-  showProgress(curve, weeks, rowsOf(solves));
+  showProgress(curve, weeks, everySolve);
   rememberVisit(user.name);
   if (!picking) await showPicks();
 }

@@ -1,0 +1,70 @@
+"""A served judge as one person sees it, whose histories on other judges count too."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from ojskill.api import elsewhere, inputs
+from ojskill.api.accounts import handles_in
+from ojskill.api.elsewhere import OnJudge
+from ojskill.api.fit import Fit
+from ojskill.api.served import Readiness, ServedJudge, Source
+from ojskill.api.sources import NEEDS_A_JUDGE, Prepared
+from ojskill.errors import InputError
+from ojskill.store.marks import Mark
+
+MarksOn = Callable[[Source, str], Sequence[Mark]]
+"""Gives the marks of a handle on a judge."""
+
+
+@dataclass(frozen=True)
+class _Account:
+    judge: ServedJudge
+    handle: str
+
+    def __str__(self) -> str:
+        return f"{self.judge.name}:{self.handle}"
+
+
+class ServedPerson:
+    """Someone with no account on this judge goes by one of their others, as JUDGE:HANDLE, which is never fetched."""
+
+    def __init__(self, own: Source, sources: Mapping[str, Source], also: Sequence[str], marks_on: MarksOn) -> None:
+        if not isinstance(own, ServedJudge):
+            raise InputError(NEEDS_A_JUDGE)
+        if own.name in (handles := handles_in(also)):
+            raise InputError(f"`also` is for other judges than {own.name}.")
+        judges = {name: source for name, source in sources.items() if isinstance(source, ServedJudge)}
+        self.name, self.book, self._own, self._marks_on = own.name, own.book, own, marks_on
+        self._others = [_Account(judges[name], handle) for name, handle in sorted(handles.items())]
+
+    def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
+        if len(handles) != 1:
+            raise InputError("`also` is for one user.")
+        if self._is_guest(handles[0]) or (here := self._own.check(handles, watched)).unknown:
+            here = self._own.check_catalogue()
+        checks = {account: account.judge.check([account.handle]) for account in self._others}
+        parts = [here, *(replace(found, judge=account.judge.name) for account, found in checks.items())]
+        worst = max(parts, key=lambda part: (not part.ready, part.pending is not None, part.unknown, part.failed))
+        age = max((part.age for part in parts if part.age is not None), default=None)
+        return replace(worst, known=tuple(handles), age=age)
+
+    def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
+        (name,), notes = known, []
+        if (log := self._own.history(name)) is None:
+            log = elsewhere.no_solves(self.name, [name])
+            notes = [] if self._is_guest(name) else [elsewhere.no_account(self.name, name)]
+        own = OnJudge(self._own.answers([]).fitted, [log], notes=notes)
+        others = [
+            OnJudge(
+                account.judge.answers([]).fitted,
+                [elsewhere.renamed(theirs, {account.handle: name})],
+                [mark._replace(user=name) for mark in self._marks_on(account.judge, account.handle)],
+            )
+            for account in self._others
+            if (theirs := account.judge.history(account.handle)) is not None
+        ]
+        return Fit(Prepared(elsewhere.rated(own, others, inputs.end_of(until))))
+
+    def _is_guest(self, name: str) -> bool:
+        return name.casefold() in {str(account).casefold() for account in self._others}
