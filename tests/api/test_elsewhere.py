@@ -107,3 +107,10 @@ def test_what_cannot_be_joined_is_refused_by_name(aoj, monkeypatch):
     ]:
         with pytest.raises(InputError, match=complaint):
             fit.users(users, **asked)
+
+
+def test_someone_seasoned_elsewhere_is_offered_contest_problems_before_courses(judges, aoj):
+    log = rows_of(judges["atcoder"], "alice", judge="atcoder")
+    picks = aoj.recommend(solved=log, level="moderate", n=10).problem
+    assert len(picks) == 10
+    assert picks.str.contains("_").sum() <= 3

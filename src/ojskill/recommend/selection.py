@@ -21,6 +21,9 @@ _FEW_SOLVES = 5
 # followed through, and little enough that a seed still changes the list.
 # The extra fades over the first solves, and is gone by about the length of a first course (AOJ's has 44 problems).
 _NOVICE_FOCUS, _NOVICE_SOLVES = 2.0, 40
+# Someone who is new here but not elsewhere needs no first course, and popularity alone would offer them little else.
+# Set by hand, to about the lead in log uptake that AOJ's courses have over its contest problems of the same difficulty.
+_ARRIVAL_FOCUS = 3.0
 
 
 @dataclass(frozen=True)
@@ -107,11 +110,16 @@ def _likeliest(
 
 
 def _merit(candidates: Candidates, users: Ints, appeal: Floats, seed: int) -> Floats:
-    """Score each problem by its uptake plus some luck. A novice is also drawn to what most people have solved."""
+    """Score each problem by its uptake plus some luck.
+
+    A novice is also drawn to what most people have solved, and someone who arrives from another judge to contests.
+    """
     novelty = max(1 - candidates.solved_anywhere[users].mean() / _NOVICE_SOLVES, 0)
+    arrival = max(1 - candidates.data.history.solved_counts()[users].mean() / _NOVICE_SOLVES, 0) - novelty
+    from_contests = arrival * _ARRIVAL_FOCUS * (candidates.data.catalogue.contest != "")
     popularity = candidates.uptake.traits.popularity[:, Signal.POPULAR]
     luck = np.random.default_rng(seed).gumbel(scale=_LUCK, size=len(appeal))
-    return np.asarray(appeal + novelty * _NOVICE_FOCUS * (appeal + popularity) + luck)
+    return np.asarray(appeal + novelty * _NOVICE_FOCUS * (appeal + popularity) + from_contests + luck)
 
 
 def _history_notes(candidates: Candidates, users: Ints, request: Request) -> list[str]:
