@@ -109,8 +109,9 @@ def test_what_cannot_be_joined_is_refused_by_name(aoj, monkeypatch):
             fit.users(users, **asked)
 
 
-def test_someone_seasoned_elsewhere_is_offered_contest_problems_before_courses(judges, aoj):
-    log = rows_of(judges["atcoder"], "alice", judge="atcoder")
-    picks = aoj.recommend(solved=log, level="moderate", n=10).problem
+def test_someone_seasoned_elsewhere_is_offered_contest_problems_before_courses(aoj):
+    hard = ojskill.load("atcoder").problems().query("2000 < difficulty < 2400").problem[:45]
+    log = pd.DataFrame({"problem": hard, "judge": "atcoder"})
+    picks = aoj.recommend(solved=log, level="easy", n=10).problem
     assert len(picks) == 10
     assert picks.str.contains("_").sum() <= 3

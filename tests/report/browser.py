@@ -69,7 +69,7 @@ class Tab:
         self.settle()
         left = self.page.evaluate_handle(
             """() => new Set([...document.querySelectorAll("a, button, input, select, textarea, summary")]
-                .filter((control) => control.checkVisibility() && !control.matches("[type=radio]:not(:checked)")))"""
+                .filter((each) => each.checkVisibility() && !each.matches("[type=radio]:not(:checked), .tag")))"""
         )
         presses = left.evaluate("(left) => (addEventListener('focusin', (e) => left.delete(e.target)), left.size)")
         for _ in range(presses + 2):  # the focus may start anywhere, and passes through the browser's own controls

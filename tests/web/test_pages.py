@@ -76,9 +76,9 @@ def test_a_handle_typed_at_home_is_fetched_with_progress_and_shown(judges, visit
 def test_the_picks_are_recommends_and_change_each_day(visit, school):
     today, tomorrow = (on_day(visit, "/school/users/ann", day) for day in (30, 31))
     for level, shown in picks(today).items():
-        assert shown == list(school.recommend("ann", level=level, n=5, seed=20250130, fill=True).problem)
+        assert shown == list(school.recommend("ann", level=level, n=5, seed=20250130).problem)
     assert picks(today) != picks(tomorrow)
-    first = school.recommend("ann", level="easy", n=5, seed=20250130, fill=True).iloc[0]
+    first = school.recommend("ann", level="easy", n=5, seed=20250130).iloc[0]
     assert today.texts(".pick .odds")[0].startswith(first.reason.partition(";")[0])
     assert today.texts(".pick .difficulty")[0] == f"{first.difficulty:.0f}"
 
@@ -98,6 +98,8 @@ def test_skips_and_hidden_difficulty_are_remembered(judges, visit):
     assert "%" not in "".join(tab.texts(".reason"))
     page.click("text=1 skipped")
     page.click("text=Bring back")
+    tab.loaded()
+    page.uncheck("#hide")
     assert picks(tab) == before
 
 
@@ -109,8 +111,8 @@ def test_atcoder_shows_its_low_levels_as_its_site_does(judges, visit):
     assert min(map(int, tab.texts(".difficulty"))) >= 0
     judges["atcoder"].add_user("newcomer")
     tab.page.goto("/atcoder/users/newcomer")
-    assert "check the spelling" in tab.texts("#in-words")[0]
-    assert all(picks(tab).values())
+    assert "check the spelling" in tab.texts("#greeting")[0]
+    assert any(picks(tab).values())
 
 
 def test_a_stored_history_shows_at_once_with_its_age_and_is_then_updated(judges, visit, stored_an_hour_ago):

@@ -13,6 +13,7 @@ from ojskill.banks.lines import line_between
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
 from ojskill.judges import JUDGES
+from ojskill.judges.handles import handles_in
 from ojskill.judges.judge import checked_handles
 from ojskill.progress import Progress
 from ojskill.records import Problems, Solves
@@ -22,14 +23,14 @@ Accounts = dict[str, dict[str, str]]
 """For each person, their handle on some judges. An empty handle says that they have no account there."""
 
 
-def handles_in(also: Iterable[str]) -> dict[str, str]:
+def handles_by_judge(also: Iterable[str]) -> dict[str, str]:
     """The handle on each judge, from texts of the form JUDGE:HANDLE."""
     handles: dict[str, str] = {}
     for text in also:
         judge, _, typed = text.partition(":")
-        if (judge := judge.strip().lower()) not in JUDGES or not typed.strip():
+        if (judge := judge.strip().lower()) not in JUDGES or len(pasted := handles_in(typed)) != 1:
             raise InputError(f"{quoted(text)} is not JUDGE:HANDLE. The judges are {', '.join(JUDGES)}.")
-        (handle,) = checked_handles(typed)
+        (handle,) = checked_handles(pasted)
         if handles.setdefault(judge, handle).casefold() != handle.casefold():
             raise InputError(f"Both {quoted(handles[judge])} and {quoted(handle)} are given for {judge}. Keep one.")
     return handles
@@ -69,7 +70,7 @@ def _accounts(judge: str, users: list[str], files: NewcomerFiles, logs: list[Sol
     listed = {name.casefold(): handles for name, handles in files.handles.items()}
     people = users or [name for log in logs for name in log.user.categories]
     accounts = {name: dict(listed.get(name.casefold(), {})) for name in checked_handles(people)}
-    also = handles_in(inputs.names(files.also))
+    also = handles_by_judge(inputs.names(files.also))
     if also and not accounts:
         return {also.get(judge) or ":".join(next(iter(also.items()))): {judge: "", **also}}
     if also and len(accounts) > 1:

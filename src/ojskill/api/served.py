@@ -22,6 +22,7 @@ from ojskill.errors import InputError, ServiceError
 from ojskill.fetching import background
 from ojskill.fetching.background import CATALOGUE, FetchQueue, Outcome, Place
 from ojskill.judges import JUDGES
+from ojskill.judges.handles import handles_in
 from ojskill.records import Problems, Solves
 from ojskill.store import fitfile
 from ojskill.store.database import Database, connect, default_database
@@ -63,6 +64,9 @@ class Source(Protocol):
     name: str
     book: MarkBook
 
+    def handles_in(self, text: str) -> list[str]:
+        """The handles in a text that someone typed or pasted."""
+
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
         """Quickly, and with a fetch started in the background if one is due, as it is sooner for a `watched` handle."""
 
@@ -75,6 +79,9 @@ class ServedFit:
         self.name = name
         self._answers = Fit(Prepared(preparing.described(fitfile.load(path), [])))
         self.book = MarkBook.of_fit(Path(path).resolve(), self._answers.fitted.data.history)
+
+    def handles_in(self, text: str) -> list[str]:
+        return handles_in(text, self._answers.fitted.data.history.index)
 
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
         members = self._answers.fitted.data.history.index
@@ -95,6 +102,9 @@ class ServedJudge:
         self._bank: tuple[object, Fit] | None = None  # with the versions of its catalogue and its file
         self._scored: LRUCache[tuple[Any, ...], Fit] = LRUCache(_SCORED_KEPT)
         self.book = MarkBook.of_judge(name, db)
+
+    def handles_in(self, text: str) -> list[str]:
+        return handles_in(text)
 
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
         return self._check(handles, watched, for_person=bool(handles))

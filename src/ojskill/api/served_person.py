@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from ojskill.api import elsewhere, inputs
-from ojskill.api.accounts import handles_in
+from ojskill.api.accounts import handles_by_judge
 from ojskill.api.elsewhere import OnJudge
 from ojskill.api.fit import Fit
 from ojskill.api.served import Readiness, ServedJudge, Source
@@ -32,11 +32,14 @@ class ServedPerson:
     def __init__(self, own: Source, sources: Mapping[str, Source], also: Sequence[str], marks_on: MarksOn) -> None:
         if not isinstance(own, ServedJudge):
             raise InputError(NEEDS_A_JUDGE)
-        if own.name in (handles := handles_in(also)):
+        if own.name in (handles := handles_by_judge(also)):
             raise InputError(f"`also` is for other judges than {own.name}.")
         judges = {name: source for name, source in sources.items() if isinstance(source, ServedJudge)}
         self.name, self.book, self._own, self._marks_on = own.name, own.book, own, marks_on
         self._others = [_Account(judges[name], handle) for name, handle in sorted(handles.items())]
+
+    def handles_in(self, text: str) -> list[str]:
+        return self._own.handles_in(text)
 
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
         if len(handles) != 1:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ojskill.cli.options import pasted
 from ojskill.cli.terminal import note, printable, progress_bar
 from ojskill.judges import JUDGES
 
@@ -23,7 +24,7 @@ _BY_PROBLEM = ", ".join(name for name, judge in JUDGES.items() if judge.problem_
     metavar="FILE",
     help="The SQLite file to fill.  [default: in your data folder]",
 )
-def fetch(judge: str, **request: Any) -> None:
+def fetch(judge: str, handles: tuple[str, ...], **request: Any) -> None:
     """Download submissions and problems from a judge.
 
     A second run asks only for what is new, and one that was stopped goes on where it was. With no
@@ -36,7 +37,7 @@ def fetch(judge: str, **request: Any) -> None:
     from ojskill import fetching
 
     with progress_bar() as progress:
-        fetched = fetching.fetch(judge, **request, progress=progress, notify=note)
+        fetched = fetching.fetch(judge, pasted(handles), **request, progress=progress, notify=note)
     note(*fetched.notes)
 
 

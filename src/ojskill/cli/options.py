@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,6 +8,7 @@ import click
 
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
+from ojskill.judges.handles import handles_in
 from ojskill.options import MODELS, MOST_MINUTES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -106,6 +107,15 @@ reading = _together(
 )
 
 
+def pasted(names: Iterable[str]) -> list[str]:
+    """A judge's handles may be written as people paste them. Any other names stay as given."""
+    given = click.get_current_context().params
+    source = given.get("source") or given["judge"]
+    if source.lower() not in JUDGES or given.get("solved") or ("source" in given and Path(source).is_file()):
+        return list(names)
+    return [handle for name in names for handle in handles_in(name) or [name]]
+
+
 def named_users(users: tuple[str, ...], roster: Path | None) -> tuple[list[str], dict[str, dict[str, str]]]:
     """The users, and the handles that the roster gives each on the judges."""
     from ojskill.tables import read_roster
@@ -118,4 +128,6 @@ def named_users(users: tuple[str, ...], roster: Path | None) -> tuple[list[str],
     listed = read_roster(roster, given.get("encoding"), column) if roster else {}
     if roster and not listed:
         raise InputError(f"{roster} names no users. Add a row for each.")
-    return [*users, *listed], listed
+    # A row with columns for the judges may be headed by a person's name, which is no handle.
+    on_roster = [name for row, handles in listed.items() for name in ([row] if handles else pasted([row]))]
+    return [*pasted(users), *on_roster], listed

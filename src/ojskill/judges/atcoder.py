@@ -323,6 +323,7 @@ JUDGE = Judge(
     recognises=recognises,
     withheld=withheld,
     soft_floor=400,  # as in the front end of AtCoder Problems, which follows AtCoder's own ratings
+    label_name="AtCoder Problems",
     rating_colours=[(colour, 400 * step) for step, colour in enumerate(_COLOURS)],
     catalogue=catalogue,
     history=history,

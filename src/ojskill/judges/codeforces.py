@@ -22,6 +22,7 @@ from ojskill.judges.judge import (
 )
 from ojskill.judges.paging import newest_first
 from ojskill.judges.records import BY_A_TEAM, Cursor, FetchState, Page, Problem, ProblemList, Submission
+from ojskill.wording import message
 
 if TYPE_CHECKING:
     from ojskill.data import Catalogue
@@ -343,6 +344,7 @@ JUDGE = Judge(
     features=features,
     recognises=recognises,
     withheld=withheld,
+    label_name=message("Rating"),
     rating_colours=list(_COLOURS.items()),
     catalogue=catalogue,
     history=history,

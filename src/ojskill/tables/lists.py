@@ -8,6 +8,7 @@ import pandas as pd
 from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
+from ojskill.judges.handles import handles_in
 from ojskill.records import NUMBER_FIELDS, TEXT_FIELDS, Aliases, Problems
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
@@ -106,7 +107,10 @@ def read_roster(
     roster: dict[str, dict[str, str]] = {user: {} for user in users}
     for judge, column in columns.items():
         for at, (user, text) in enumerate(zip(users, column.values(), strict=True)):
-            handle, earlier = "" if key_of(text) in NO_VALUE else text, roster[user].get(judge, "")
+            handle, earlier = (
+                " ".join([] if key_of(text) in NO_VALUE else handles_in(text)),
+                roster[user].get(judge, ""),
+            )
             if handle and earlier and handle.casefold() != earlier.casefold():
                 column.refuse_row(at, f"is a second handle of {quoted(user)} there. Keep one.")
             roster[user][judge] = earlier or handle

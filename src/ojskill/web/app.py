@@ -22,6 +22,7 @@ from ojskill.store.files import FilePath
 from ojskill.web import asking, marks, pages, routes
 from ojskill.web.guard import Guard, origin_of
 from ojskill.web.language import language_of
+from ojskill.wording import Message, message, worded
 
 _FOR_PROGRAMS = ("api", "data", "static")  # the first step of each address that is not a page
 _FOLDERS = {
@@ -75,11 +76,23 @@ def create_app(
 
 async def _refuse(request: Request, error: Exception) -> Response:
     status, detail, headers = _explained(error)
-    if request.url.path.split("/")[1] in _FOR_PROGRAMS:
+    step, language = request.url.path.split("/")[1], await language_of(request)
+    if step != "api" and language.code != "en":
+        detail = worded(detail if isinstance(detail, Message) else _in_general(status), language.translations)
+    if step in _FOR_PROGRAMS:
         return JSONResponse({"detail": detail}, status, headers)
-    page = pages.render("error", await language_of(request), status=status, missing=status == 404, detail=detail)
+    page = pages.render("error", language, status=status, missing=status == 404, detail=detail)
     page.headers.update(headers or {})
     return page
+
+
+def _in_general(status: int) -> Message:
+    """For an error that has no translation of its own."""
+    if status == 404:
+        return message("Check the address.")
+    if status >= 500:
+        return message("Something went wrong on the server. Its log says what.")
+    return message("Something in the address or the file cannot be used. The English page says what.")
 
 
 def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
@@ -90,7 +103,7 @@ def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
         case RequestValidationError():
             return 422, " ".join(f"{fault['loc'][:2][-1]}: {fault['msg']}." for fault in error.errors()[:5]), None
         case InputError():
-            return 400, str(error), None
+            return 400, error.args[0], None
         case ServiceError():
             _log.warning("%s", error)
             return 503, "The server cannot use its database. Its log says why.", {"Retry-After": "60"}

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, StringConstraints
 
 from ojskill.api.served import Readiness, Source
 from ojskill.judges.judge import LONGEST_HANDLE, checked_handles
-from ojskill.wording import quoted, some
+from ojskill.wording import message, quoted, some
 
 Result = TypeVar("Result")
 
@@ -93,7 +93,7 @@ class SourceClient:
         """Run a page's task on the handles that the source knows. The page has already reported any unknown ones."""
         found = self.required(await self.check(handles))
         if handles and not found.known:
-            raise HTTPException(404, "There is no such user.")
+            raise HTTPException(404, message("There is no such user."))
         return await self.workers.work(lambda: task(found.known))
 
     def required(self, found: Readiness) -> Readiness:
@@ -125,7 +125,10 @@ async def _requested_source(
 ) -> SourceClient:
     served: dict[str, SourceClient] = request.app.state.clients
     if source not in served:
-        raise HTTPException(404, f"There is no source {quoted(source)}. Choose from {', '.join(served)}.")
+        raise HTTPException(
+            404,
+            message("There is no source {name}. Choose from {names}.", name=quoted(source), names=", ".join(served)),
+        )
     return served[source]
 
 

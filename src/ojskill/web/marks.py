@@ -16,6 +16,7 @@ from ojskill.api.marks import marks_in, marks_table
 from ojskill.errors import InputError
 from ojskill.web.asking import Handle
 from ojskill.web.visits import MOST_MARKS, CurrentVisit, SentMarks, VisitWithMarks
+from ojskill.wording import message
 
 _MOST_COLUMNS = 20  # of a loaded file, which needs four
 
@@ -48,7 +49,7 @@ async def keeping(visit: CurrentVisit, user: Handle) -> JSONResponse:
 @router.post("")
 async def change(request: Request, visit: CurrentVisit, user: Handle, changes: Changes) -> JSONResponse:
     if visit.shared:
-        raise HTTPException(403, "This server is shared, so it stores no marks. Load the page again.")
+        raise HTTPException(403, message("This server is shared, so it stores no marks. Load the page again."))
     if not _is_from_own_page(request):
         raise HTTPException(403, "Only this server's own pages may store a mark.")
 
@@ -101,4 +102,4 @@ def _cells(text: str) -> pd.DataFrame:
     try:
         return pd.read_csv(io.StringIO(text), sep=separator, dtype=str, keep_default_na=False)
     except ValueError:
-        raise InputError("The file is not CSV. Load one that this page or `ojskill marks` saved.") from None
+        raise InputError(message("The file is not CSV. Load one that this page or `ojskill marks` saved.")) from None

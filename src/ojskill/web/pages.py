@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
@@ -22,6 +22,7 @@ from ojskill.web.guard import LONGEST_BODY
 from ojskill.web.language import COOKIE, LANGUAGES, Language, RequestedLanguage
 from ojskill.web.schemas import Count, Level, Members, Minutes, Seed
 from ojskill.web.visits import MOST_MARKS, CurrentVisit, Visit, VisitWithMarks
+from ojskill.wording import worded
 
 _ENVIRONMENTS = {
     code: templates.environment(Path(__file__).with_name("templates"), language=language.translations)
@@ -42,6 +43,7 @@ def render(name: str, language: Language, source: str = "", *, status: int = 200
         "site": _title(source),
         "isJudge": source in JUDGES,
         "judges": {name: judge.site_title for name, judge in JUDGES.items()},
+        "labelName": worded(JUDGES[source].label_name, language.translations) if source in JUDGES else "",
         "ratingColours": JUDGES[source].rating_colours if source in JUDGES else (),
         "handle": values.get("handle"),
         "cookie": COOKIE,
@@ -65,6 +67,11 @@ async def status(
     return JSONResponse(views.status(await visit.client.check(user, watched and len(user) == 1), language))
 
 
+@router.get("/data/{source}/handles")
+async def handles(client: RequestedSource, text: str) -> JSONResponse:
+    return JSONResponse({"handles": client.source.handles_in(text)})
+
+
 @router.api_route("/data/{source}/person", methods=["GET", "POST"])
 async def person_data(visit: VisitWithMarks, language: RequestedLanguage, user: Handle) -> JSONResponse:
     def view(known: Sequence[str]) -> JSONResponse:
@@ -83,9 +90,19 @@ async def picks_data(
     seed: Seed,
     hide: bool = False,
     minutes: Minutes | None = None,
+    today: int | None = None,
 ) -> JSONResponse:
-    options = {"seed": seed, "hide_difficulty": hide}
-    return await _part(visit, language, [user], lambda fit, known: views.picks(fit, user, language, minutes, **options))
+    """`today` is when the reader's day began. The picks that they skipped since then still hold their places."""
+
+    def view(known: Sequence[str]) -> JSONResponse:
+        marks = visit.marks(known)
+        skips = [mark for mark in marks if mark.verdict == "skip" and today and mark.time >= today][-MOST_PICKS:]
+        fit = marked(visit.client.source.answers(known), known, [mark for mark in marks if mark not in skips])
+        skipped = {mark.problem for mark in skips}
+        lists = views.picks(fit, user, language, minutes, skipped, seed=seed, hide_difficulty=hide)
+        return JSONResponse(views.about(fit, language) | lists)
+
+    return await visit.client.answer([user], view)
 
 
 @router.get("/data/{source}/club")
@@ -123,11 +140,19 @@ async def home(request: Request, language: RequestedLanguage) -> HTMLResponse:
 
 
 @router.get("/find")
-async def find(request: Request, source: str, handle: Handle) -> RedirectResponse:
-    """Where the home page's form goes."""
+async def find(request: Request, source: str, handle: str) -> RedirectResponse:
+    """Where the home page's form goes. A profile's link names its judge, and several handles make a club."""
     if source not in request.app.state.clients:
         raise HTTPException(404)
-    return RedirectResponse(f"/{quote(source, safe='')}/users/{quote(handle, safe='')}", 303)
+    source = next((name for name, judge in JUDGES.items() if judge.is_own_link(handle.strip())), source)
+    root = f"/{quote(source, safe='')}"
+    match request.app.state.clients[source].source.handles_in(handle):
+        case []:
+            return RedirectResponse(f"/?{urlencode({'source': source})}", 303)
+        case [one]:
+            return RedirectResponse(f"{root}/users/{quote(one, safe='')}", 303)
+        case several:
+            return RedirectResponse(f"{root}/club?{urlencode({'users': ','.join(several)})}", 303)
 
 
 @router.get("/{source}/users/{handle:path}")

@@ -11,6 +11,7 @@ from ojskill.results import Result
 from ojskill.tables import to_csv, to_json
 from ojskill.web import schemas
 from ojskill.web.asking import Handle
+from ojskill.web.downloads import as_shown
 from ojskill.web.visits import CurrentVisit, Visit
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -32,7 +33,7 @@ async def _table(
     visit: Visit,
     handles: list[str],
     ask: Question,
-    form: str,
+    query: schemas.TableQuery,
     until: date | None = None,
     *,
     one: bool = False,
@@ -41,11 +42,12 @@ async def _table(
     found = await visit.client.await_fetch(handles)
 
     def answer() -> Response:
-        frame = ask(visit.answers(found.known, until), found.known).frame
+        result = ask(visit.answers(found.known, until), found.known)
+        frame = as_shown(result, visit.language) if query.shown else result.frame
         headers = {} if found.age is None else {"X-History-Age": str(max(round(found.age), 0))}
         if page:
             headers["X-Total-Count"], frame = str(len(frame)), frame.iloc[page]
-        if form == "csv":
+        if query.format == "csv":
             return Response(to_csv(frame), headers=headers, media_type="text/csv")
         text = to_json(frame)
         return Response(text.strip("[]\n") if one else text, headers=headers, media_type="application/json")
@@ -54,7 +56,7 @@ async def _table(
 
 
 def _picks(query: schemas.PicksQuery) -> Question:
-    options = query.model_dump(exclude={"format", "user", "also", "tag", "without_tag"})
+    options = query.model_dump(exclude={"format", "shown", "user", "also", "tag", "without_tag"})
     return lambda fit, users: fit.recommend_result(users, tags=query.tag, without_tags=query.without_tag, **options)
 
 
@@ -62,41 +64,41 @@ def _picks(query: schemas.PicksQuery) -> Question:
 @router.get("/users/{handle:path}/picks", response_model=list[schemas.Pick])
 async def picks(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.PicksQuery, Query()]) -> Response:
     """Problems to practise, as `ojskill recommend` gives them."""
-    return await _table(visit, [handle], _picks(query), query.format)
+    return await _table(visit, [handle], _picks(query), query)
 
 
 @router.get("/users/{handle:path}/progress", response_model=list[schemas.Week])
 async def progress(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """The skill after each active week, as `ojskill progress` gives it."""
-    return await _table(visit, [handle], Fit.progress_result, query.format, query.until)
+    return await _table(visit, [handle], Fit.progress_result, query, query.until)
 
 
 @router.get("/users/{handle:path}/topics", response_model=list[schemas.Topic])
 async def topics(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """Points above or below the skill on each tag, as `ojskill topics` gives them."""
-    return await _table(visit, [handle], Fit.topics_result, query.format, query.until)
+    return await _table(visit, [handle], Fit.topics_result, query, query.until)
 
 
 @router.get("/users/{handle:path}", response_model=schemas.User)
 async def user(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """One row of `ojskill users`."""
-    return await _table(visit, [handle], Fit.users_result, query.format, query.until, one=True)
+    return await _table(visit, [handle], Fit.users_result, query, query.until, one=True)
 
 
 @router.get("/users", response_model=list[schemas.User])
 async def group(visit: CurrentVisit, query: Annotated[schemas.GroupQuery, Query()]) -> Response:
     """The rows of `ojskill users` for several users, best first."""
-    return await _table(visit, query.user, Fit.users_result, query.format, query.until)
+    return await _table(visit, query.user, Fit.users_result, query, query.until)
 
 
 @router.get("/picks", response_model=list[schemas.Pick])
 async def group_picks(visit: CurrentVisit, query: Annotated[schemas.GroupPicksQuery, Query()]) -> Response:
     """One set that none of the users has solved, with a row for each member and problem."""
-    return await _table(visit, query.user, _picks(query), query.format)
+    return await _table(visit, query.user, _picks(query), query)
 
 
 @router.get("/problems", response_model=list[schemas.Problem])
 async def problems(visit: CurrentVisit, query: Annotated[schemas.ProblemsQuery, Query()]) -> Response:
     """Some rows of `ojskill problems`, easiest first. The header `X-Total-Count` says how many there are in all."""
     page = slice(query.offset, query.offset + query.limit)
-    return await _table(visit, [], lambda fit, _: fit.problems_result(audit=query.audit), query.format, page=page)
+    return await _table(visit, [], lambda fit, _: fit.problems_result(audit=query.audit), query, page=page)

@@ -25,6 +25,7 @@ class TableQuery(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt option must not pass for its default
 
     format: Literal["json", "csv"] = "json"
+    shown: bool = Field(False, description="Levels and reasons as a page shows them, with any raw levels beside them.")
 
 
 class PersonQuery(TableQuery):

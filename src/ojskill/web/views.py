@@ -1,8 +1,10 @@
 """The data of each page, in the form that its script takes."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,7 @@ from ojskill.report.numbers import Part, rounded, shown
 from ojskill.report.profiles import AIMS, PICKS
 from ojskill.results import LevelFormat, Picks
 from ojskill.store.marks import Mark
+from ojskill.web.credit import credit_in
 from ojskill.web.language import Language
 from ojskill.wording import page_notes, worded
 
@@ -34,7 +37,7 @@ def about(fit: Fit, language: Language) -> Part:
     fitted = fit.fitted
     return {
         "places": LevelFormat.of(fitted).places,
-        "credit": fitted.credit,
+        "credit": credit_in(fitted.credit, language.translations),
         "notes": page_notes([*fitted.remarks, *fitted.scale_notes], language.translations),
         "timed": fitted.model == "joint",
     }
@@ -96,16 +99,37 @@ def attempts(fit: Fit, handle: str, marks: Sequence[Mark]) -> Part:
     }
 
 
-def picks(fit: Fit, handle: str, language: Language, minutes: float | None, **options: Any) -> Part:
-    """A list for each level, and one to upsolve: from contests if any is left there, or else from failed tries."""
+def picks(fit: Fit, handle: str, language: Language, minutes: float | None, skipped: Set[str], **options: Any) -> Part:
+    """A list for each level, and one to upsolve: from contests if any is left there, or else from failed tries.
+
+    The lists are drawn with the `skipped` problems and then lose them, so that a skip moves no other pick.
+    """
     # The browser remembers one choice of minutes for every source, and only one model can use it.
     options["minutes"] = minutes if fit.fitted.model == "joint" else None
-    graded = {level: fit.recommend_result(handle, n=PICKS, level=level, fill=True, **options) for level in AIMS}
-    lists = {level: _listed(result, language) for level, result in graded.items()}
-    offered = {pick.problem for result in graded.values() for pick in result.lists[0].picks}
+    offered: set[str] = set()
 
     def others(**aim: Any) -> Picks:
-        return fit.recommend_result(handle, n=PICKS, skip=offered, **aim, **options)
+        result = fit.recommend_result(handle, n=PICKS + len(skipped), skip=offered, **aim, **options)
+        (own,) = result.lists
+        kept = tuple(pick for pick in own.picks if pick.problem not in skipped)[:PICKS]
+        if skipped:  # the notes are to speak of the list as it is shown
+            selection = replace(own.selection, shortfall=())
+            if len(kept) < PICKS:
+                selection = (
+                    fit.recommend_result(handle, n=PICKS, skip=offered | skipped, **aim, **options).lists[0].selection
+                )
+            own = own._replace(selection=selection)
+        return replace(result, lists=(own._replace(picks=kept),))
+
+    # The bands of the levels do not overlap, so no problem is in two lists.
+    graded = {level: others(level=level) for level in AIMS}
+    chosen = [pick for result in graded.values() for pick in result.lists[0].picks]
+    offered |= {pick.problem for pick in chosen}
+    lists = {level: _listed(result, language) for level, result in graded.items()}
+    if options["hide_difficulty"]:  # a pick's column, or its place in one list, would give it away
+        chosen.sort(key=lambda pick: blake2b(f"{options['seed']} {pick.problem}".encode()).digest())
+        mixed = replace(graded["easy"], lists=(graded["easy"].lists[0]._replace(picks=tuple(chosen)),))
+        lists = {"mixed": _listed(mixed, language) | {"notes": []}}
 
     upsolve = None
     with suppress(InputError):  # the problems are in no contest
@@ -129,7 +153,10 @@ def club(fit: Fit, handles: Sequence[str], language: Language, **options: Any) -
 
 @lru_cache(maxsize=8)  # the three judges and a few fits
 def problems(fit: Fit) -> Part:
-    return {"problems": estimates.problems(fit.fitted, LevelFormat.of(fit.fitted))}
+    return {
+        "problems": estimates.problems(fit.fitted, LevelFormat.of(fit.fitted)),
+        "twins": fit.fitted.data.catalogue.twins,
+    }
 
 
 def _topics(fit: Fit, handle: str) -> Part | None:

@@ -21,6 +21,7 @@ from ojskill.errors import InputError, ServiceError
 from ojskill.judges import JUDGES
 from ojskill.store.marks import Mark
 from ojskill.web.asking import RequestedSource, SourceClient
+from ojskill.web.language import Language, language_of
 
 MOST_MARKS = 20_000  # that a visitor brings: nine years of three attempts a day, with two marks to each
 
@@ -50,6 +51,7 @@ class OwnMarks(BaseModel):
 class Visit:
     client: SourceClient
     shared: bool
+    language: Language
     brought: Sequence[SentMark] = ()  # of the one person whom the request is about
 
     def marks(self, handles: Sequence[str]) -> list[Mark]:
@@ -72,30 +74,31 @@ class Visit:
             raise ServiceError(str(error)) from error
 
 
-def _visit_of(request: Request, client: SourceClient, own: OwnMarks) -> Visit:
+async def _visit_of(request: Request, client: SourceClient, own: OwnMarks) -> Visit:
     forwarded = any(name == "via" or any(part in name for part in _FORWARDING) for name in request.headers)
     on_loopback = ip_address(request.scope["server"][0]).is_loopback
     shared = request.app.state.shared or forwarded or not on_loopback
     clients: Mapping[str, SourceClient] = request.app.state.clients
+    language = await language_of(request)
 
     def marks_on(judge: Source, handle: str) -> list[Mark]:
-        return Visit(clients[judge.name], shared, own.elsewhere.get(judge.name, ())).marks([handle])
+        return Visit(clients[judge.name], shared, language, own.elsewhere.get(judge.name, ())).marks([handle])
 
     if also := request.query_params.getlist("also"):
         sources = {name: each.source for name, each in clients.items()}
         client = client.seen_as(ServedPerson(client.source, sources, also, marks_on))
-    return Visit(client, shared, own.marks)
+    return Visit(client, shared, language, own.marks)
 
 
 async def _visit(request: Request, client: RequestedSource) -> Visit:
-    return _visit_of(request, client, OwnMarks())
+    return await _visit_of(request, client, OwnMarks())
 
 
 CurrentVisit = Annotated[Visit, Depends(_visit)]
 
 
 async def _with_own_marks(request: Request, client: RequestedSource, own: OwnMarks | None = None) -> Visit:
-    return _visit_of(request, client, own or OwnMarks())
+    return await _visit_of(request, client, own or OwnMarks())
 
 
 VisitWithMarks = Annotated[Visit, Depends(_with_own_marks)]

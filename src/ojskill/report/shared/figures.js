@@ -20,6 +20,7 @@ function pageTheme() {
     title: { anchor: "start", color: colours.ink, fontSize: 17, offset: 14, subtitleColor: colours.muted },
     axis: {
       ...text,
+      aria: false, // the library would describe it in English
       domain: false,
       ticks: false,
       gridColor: colours.line,
@@ -30,6 +31,7 @@ function pageTheme() {
     },
     legend: {
       ...text,
+      aria: false,
       title: null,
       orient: "top",
       labelColor: colours.ink,

@@ -4,6 +4,19 @@
 const finding = (sign) => ({ "-1": t("easier than labelled"), 1: t("harder than labelled") })[sign];
 const tagsOf = (problem) => (problem.tags ? problem.tags.split("|") : []);
 
+const labelName = () => DATA.labelName || t("Label");
+
+// An id is written in many ways, such as abc086_a and ABC086A, or 4A and 4/A.
+const idKey = (text) => folded(text).replace(/[\s_:/-]/g, "");
+
+// The ids that a link may name: in its query, in its last step, or as a contest and a letter.
+function idsInLink(text) {
+  if (!/^(https?:\/\/|[\w.-]+\.\w+\/)/.test(text)) return [];
+  const steps = text.replace(/[?&](lang|locale)=\w*|#[^/]*$/g, "").split(/[/?&=#]+/);
+  const [last, before] = steps.filter((step) => step && step !== "problem").reverse();
+  return [idKey(before + last), idKey(last)];
+}
+
 function difficultyMark(difficulty) {
   const mark = element("span", { className: "difficulty" }, points(difficulty));
   // The judge's own colours for its ratings, each with where it begins. The first also takes anything lower.
@@ -46,11 +59,17 @@ function problemColumns(problems, { estimated }) {
   const [solvers, labels] = [some("solvers"), estimated && some("label")];
   const scale = extent(problems.map((problem) => problem.difficulty).filter(Number.isFinite));
   const tag = (name) =>
-    element("button", { type: "button", className: "tag", onclick: () => Address.go({ tag: name, page: "" }) }, name);
+    element(
+      "button",
+      // The keyboard has the menu of tags, and so need not pass every one of these on its way to the next page.
+      { type: "button", className: "tag", tabIndex: -1, onclick: () => Address.go({ tag: name, page: "" }) },
+      name,
+    );
   const name = (problem) => {
     const tick = problem.solved ? [element("span", { className: "solved" }, t("solved")), " "] : [];
     const tags = element("span", { className: "tags" }, ...tagsOf(problem).map(tag));
-    return element("div", {}, problemLink(problem), " ", ...tick, tags);
+    const twins = element("span", { className: "note" }, problem.twins.map((id) => `= ${id} `).join(""));
+    return element("div", {}, problemLink(problem), " ", twins, ...tick, tags);
   };
   const label = (problem) => {
     const mark = problem.finding ? [element("span", { className: "finding" }, `${finding(problem.finding)} `)] : [];
@@ -66,7 +85,7 @@ function problemColumns(problems, { estimated }) {
     estimated && { heading: t("95% interval"), className: "interval", cell: interval },
     estimated && barColumn(scale, ({ low, high, difficulty }) => ({ box: [low, high], tick: [difficulty] })),
     solvers && { heading: t("Solvers"), key: "solvers", cell: (problem) => count(problem.solvers) },
-    labels && { heading: t("Label"), key: "label", cell: label },
+    labels && { heading: labelName(), key: "label", cell: label },
     audited && {
       heading: t("Surprise"),
       key: "surpriseSize",
@@ -77,12 +96,21 @@ function problemColumns(problems, { estimated }) {
 }
 
 // Fills the card of the `problem_list` macro from what `estimates.problems` gives. `solved` holds one person's ids.
-function showProblems(part, size, solved) {
+// `mainIds` gives the main id of each twin, whose row is then folded into that problem's.
+function showProblems(part, size, solved, mainIds = {}) {
   const problems = rowsOf(part.columns);
+  const twinsOf = Map.groupBy(Object.keys(mainIds), (twin) => mainIds[twin]);
   for (const problem of problems) {
-    problem.words = folded(`${problem.id} ${problem.title}`);
+    problem.twins = twinsOf.get(problem.id) ?? [];
+    const ids = [problem.id, ...problem.twins];
+    problem.keys = ids.map(idKey);
+    problem.words = folded(`${ids.join(" ")} ${problem.keys.join(" ")} ${problem.title}`);
+    problem.tagWords = folded(problem.tags ?? "").split(/[|\s]/);
     problem.solved = solved?.has(problem.id);
   }
+  const listed = problems.filter((problem) => !Object.hasOwn(mainIds, problem.id));
+  // A judge gives no title to a problem that it no longer lists. Such a problem is found by its id alone.
+  const hidesUntitled = DATA.isJudge && listed.some((problem) => problem.title);
   const contradicted = (part.audit ? rowsOf(part.audit.columns) : []).map((found) => ({
     ...problems[found.row],
     ...found,
@@ -92,26 +120,47 @@ function showProblems(part, size, solved) {
   const [card, search, tag, audit] = ["problem-list", "problem-search", "tag", "contradicted"].map(byId);
   tag.replaceChildren(tag.options[0], ...tags.map((name) => new Option(name, name)));
   tag.hidden = !tags.length;
+  byId("label-name").textContent = labelName();
+  byId("label-name").parentElement.hidden = !part.estimated || problems.every((problem) => problem.label === null);
+  for (const box of ["least-label", "most-label"].map(byId)) box.ariaLabel = `${labelName()} ${box.placeholder}`;
   audit.parentElement.hidden = !part.audit;
   byId("left").parentElement.hidden = !solved;
   byId("negative").hidden = !problems.some((problem) => problem.difficulty < 0);
   byId("unsolved").hidden = !part.estimated || !problems.some((problem) => problem.solvers === 0);
 
   let wanted = "";
+  let wantedIds = [];
   const isAudited = () => audit.checked && Boolean(part.audit);
-  const isSought = ({ id, title }) => wanted !== "" && (folded(id) === wanted || folded(title) === wanted);
+  const isSought = ({ keys, title }) =>
+    wanted !== "" && (wantedIds.some((id) => keys.includes(id)) || folded(title) === wanted);
+  const range = (...boxes) => {
+    const [least, most] = boxes.map((id) => byId(id).valueAsNumber);
+    return (value) => (value === null ? isNaN(least) && isNaN(most) : !(value < least || value > most));
+  };
   const rows = () => {
     wanted = folded(search.value.trim());
-    const [least, most] = [byId("least").valueAsNumber, byId("most").valueAsNumber];
-    const within = (value) => (value === null ? isNaN(least) && isNaN(most) : !(value < least || value > most));
-    const [words, typedTag] = [wanted.split(/\s+/), tags.find((name) => folded(name) === wanted)];
+    // A link names one problem, though its last step alone may be another's id.
+    const linked = idsInLink(wanted).find((id) => listed.some((problem) => problem.keys.includes(id)));
+    wantedIds = [linked ?? idKey(wanted)];
+    const [within, labelWithin] = [range("least", "most"), range("least-label", "most-label")];
+    // In "C - Traveling", the letter is the problem's place in its contest.
+    const [, letter, rest = wanted] = wanted.match(/^([a-z]\d?|ex)(?:\s+-|\.)\s+(.+)/) ?? [];
+    const hasLetter = ({ keys, title }) =>
+      !letter || keys.some((key) => key.endsWith(letter)) || folded(title) === rest || folded(title).startsWith(letter);
     // A tag's name means that tag, and not every title with the word in it.
-    const matches = typedTag
-      ? (problem) => tagsOf(problem).includes(typedTag) || isSought(problem)
-      : (problem) => words.every((word) => problem.words.includes(word));
+    const tagNames = new Set(tags.map(folded));
+    const words = tagNames.has(rest) ? [rest] : rest.split(/\s+/);
+    const has = (problem, word) =>
+      tagNames.has(word) && !letter
+        ? tagsOf(problem).some((name) => folded(name) === word) || (words.length > 1 && folded(problem.title).includes(rest))
+        : problem.words.includes(word) || problem.tagWords.some((name) => name.startsWith(word));
+    const matches = (problem) =>
+      isSought(problem) ||
+      ((problem.title || !hidesUntitled) && hasLetter(problem) && words.every((word) => has(problem, word)));
     byId("surprise").hidden = !isAudited();
     const [chosenTag, leftOnly] = [tag.value, byId("left").checked];
-    return (isAudited() ? contradicted : problems)
+    return (isAudited() ? contradicted : listed)
+      .filter((problem) => labelWithin(problem.label))
       .filter((problem) => within(problem.difficulty) && matches(problem) && !(leftOnly && problem.solved))
       .filter((problem) => !chosenTag || tagsOf(problem).includes(chosenTag));
   };

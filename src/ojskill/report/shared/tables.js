@@ -55,8 +55,12 @@ function listing(card, { columns, rows, order, size = Infinity, isSought = () =>
       const beyond = to < 1 || to > last;
       button.setAttribute("aria-disabled", beyond); // not `disabled`, which would drop the keyboard's focus
       button.onclick = () => {
-        if (!beyond) Address.set({ [pageName]: to > 1 && to });
+        if (beyond) return;
+        Address.set({ [pageName]: to > 1 && to });
         draw();
+        // The reader goes on from the first new row.
+        const table = card.querySelector("table");
+        if (table.getBoundingClientRect().top < 0) table.scrollIntoView();
       };
     }
     return page;

@@ -31,7 +31,9 @@ const Accounts = {
     const boxes = [...byId("accounts").querySelectorAll("input")].filter((box) => box.value.trim());
     const handles = {};
     for (const { name, value } of boxes) {
-      const status = await settledStatus(name, value);
+      const pasted = await handlesIn(value, name);
+      if (pasted.length !== 1) throw new Error(t("Give one handle for {site}.", { site: DATA.judges[name] }));
+      const status = await settledStatus(name, pasted);
       if (status.unknown.length) throw new Error(noSuchUser(DATA.judges[name], status.unknown[0]));
       if (!status.ready) throw new Error(t("{site} is not answering.", { site: DATA.judges[name] }));
       [handles[name]] = status.known;

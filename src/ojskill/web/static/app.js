@@ -90,6 +90,14 @@ function ago(seconds) {
   return new Intl.RelativeTimeFormat(document.documentElement.lang).format(-Math.floor(seconds / length), unit);
 }
 
+function startAgain() {
+  const query = new URLSearchParams({ source: DATA.source, handle: DATA.handle });
+  return element("a", { href: `/?${query}` }, t("Start again"));
+}
+
+// The server reads what was typed or pasted, as the command does.
+const handlesIn = async (text, source = DATA.source) => (await ask("handles", { source, text })).handles;
+
 const noSuchUser = (site, ...names) =>
   t("{site} has no user {names}. Check the spelling.", { site, names: names.map((name) => `“${name}”`).join(", ") });
 
@@ -106,12 +114,13 @@ function sayStatus({ ready, known, unknown, pending, age, missing, failed, unsto
   const trouble = failed
     ? t("{site} is not answering.", { site })
     : turned_away && t("Many histories are waiting to be fetched from {site}.", { site });
-  const fetched = age !== null && t("History fetched {when}.", { when: ago(age) });
+  const fetched =
+    age !== null && (age < 60 ? t("History fetched just now.") : t("History fetched {when}.", { when: ago(age) }));
   const checking = ready && pending && t("Checking for news…");
   byId("age").textContent = [fetched, checking].filter(Boolean).join(" ");
 
   const words = unknown.length ? [noSuchUser(site, ...unknown)] : [];
-  if (unknown.length && !known.length && DATA.handle) words.push(element("a", { href: "/" }, t("Start again")));
+  if (unknown.length && !known.length && DATA.handle) words.push(startAgain());
   if (!ready && pending) {
     const stage = pending.ahead
       ? t("Waiting for {site}: {ahead} ahead in the queue", { site, ...pending })
@@ -133,9 +142,15 @@ async function load(handles, show) {
   let pause = 100;
   const poll = async () => {
     if (status) await new Promise((resume) => setTimeout(resume, (pause = Math.min(1.4 * pause, SLOWEST_POLL))));
-    sayStatus((status = await ask("status", { user: handles })));
+    status = await ask("status", { user: handles });
+    // The bar of a first fetch stays until there is something to see in its place.
+    if (!(drawable() && byId("status").querySelector("progress"))) sayStatus(status);
   };
-  const draw = () => status.ready && (status.known.length || !handles.length) && show(status.known);
+  const drawable = () => status.ready && (status.known.length || !handles.length);
+  const draw = async () => {
+    if (drawable()) await show(status.known);
+    if (byId("status").querySelector("progress")) sayStatus(status);
+  };
   await busy(document.querySelector("main"), async () => {
     do await poll();
     while (!status.ready && status.pending);
@@ -152,7 +167,6 @@ function showMyPage() {
   const visit = Memory.get("recent", []).find(({ source }) => source === DATA.source);
   if (!visit) return;
   Object.assign(byId("my-page"), { href: personAddress(visit.source, visit.name), text: visit.name, hidden: false });
-  byId("to-problems").search = new URLSearchParams({ user: visit.name });
 }
 
 function rememberVisit(name) {

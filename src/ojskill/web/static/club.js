@@ -1,13 +1,6 @@
 // A club's page. The address holds the handles and the seed, so that a shared link gives everyone the same set.
 "use strict";
 
-// A fit's handle may hold a space. A judge's never does.
-function handlesIn(text) {
-  const breaks = /[,;、\n\t]/;
-  const parts = text.split(DATA.isJudge || !breaks.test(text) ? /[,;、\s]/ : breaks);
-  return [...new Set(parts.map((part) => part.trim()).filter(Boolean))];
-}
-
 // Also after Back, which may bring the page out of a cache with the next club already typed in.
 addEventListener("pageshow", () => {
   byId("roster").reset();
@@ -15,7 +8,6 @@ addEventListener("pageshow", () => {
     control.value = Address.get(control.name) || control.value;
   }
 });
-const handles = handlesIn(Address.get("users"));
 
 async function showClub(known) {
   const seed = Number(Address.get("seed"));
@@ -25,14 +17,19 @@ async function showClub(known) {
   showGroup(club, (user) => element("a", { href: personAddress(DATA.source, user.name) }, user.name));
   showPickList(byId("set"), club.set, (pick) => pickItem(pick));
   showNotes(byId("caveats"), club.caveats);
-  byId("set-csv").href = routeTo("api", "picks", { ...query, ladder: true, untouched: true, format: "csv" });
-  byId("members-csv").href = routeTo("api", "users", { user: known, format: "csv" });
+  byId("set-csv").href = routeTo("api", "picks", { ...query, ladder: true, untouched: true, format: "csv", shown: true });
+  byId("members-csv").href = routeTo("api", "users", { user: known, format: "csv", shown: true });
   byId("another").href = `?${new URLSearchParams({ ...Object.fromEntries(Address.query), seed: seed + 1 })}`;
 }
 
-if (handles.length > DATA.mostMembers) {
-  say(t("That is {count} handles. A club has at most {most}.", { count: handles.length, most: DATA.mostMembers }));
-} else if (handles.length) {
-  if (!Address.get("seed")) Address.set({ seed: todaysSeed() });
-  load(handles, showClub);
+async function openClub() {
+  const handles = Address.get("users") ? await handlesIn(Address.get("users")) : [];
+  if (handles.length > DATA.mostMembers) {
+    say(t("That is {count} handles. A club has at most {most}.", { count: handles.length, most: DATA.mostMembers }));
+  } else if (handles.length) {
+    if (!Address.get("seed")) Address.set({ seed: todaysSeed() });
+    await load(handles, showClub);
+  }
 }
+
+busy(byId("roster"), openClub);

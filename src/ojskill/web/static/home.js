@@ -12,6 +12,7 @@ function followChoice() {
 }
 
 choices.value = Address.get("source") || (recent[0]?.source ?? "");
+document.forms[0].elements.handle.value ||= Address.get("handle");
 document.querySelector("fieldset").onchange = () => {
   Address.set({ source: choices.value });
   followChoice();

@@ -3,6 +3,7 @@
 
 const FEW_SOLVES = 5; // below which `recommend` too calls its chances rough
 const RECENT_DAYS = 90;
+const SPARE_DAYS = 14; // by which the week that a change is counted from may come earlier
 
 function inWords(user, above, timed) {
   const values = { skill: points(user.median), low: points(user.low), high: points(user.high) };
@@ -20,15 +21,14 @@ function inWords(user, above, timed) {
       t("That is above {share}% of the users behind these estimates.", { share: Math.round(100 * above) }),
     );
   }
-  if (DATA.isJudge && !user.lastActive) sentences.push(t("No submission was found, so check the spelling too."));
   return sentences.join(" ");
 }
 
-// Up to their last submission. Null if the history is shorter, where the change is mostly the model getting to know them.
+// Up to their last submission. There is none unless they were active when those days began.
 function recentChange(weeks) {
   const since = Date.parse(weeks.at(-1)?.date) - RECENT_DAYS * 86400 * 1000;
   const before = weeks.findLast((week) => Date.parse(week.date) <= since);
-  return before && signed(points(weeks.at(-1).median - before.median));
+  return Date.parse(before?.date) >= since - SPARE_DAYS * 86400 * 1000 && signed(points(weeks.at(-1).median - before.median));
 }
 
 function showFooting(footing) {
@@ -45,7 +45,9 @@ function showFooting(footing) {
 }
 
 function showStanding(user, weeks, above, timed) {
-  byId("name").textContent = user.name;
+  byId("name").textContent = DATA.isJudge ? accountIn(user.name)[1] : user.name;
+  const isNew = !user.lastActive && !user.solvedAnywhere;
+  [byId("greeting").hidden, byId("standing").hidden] = [!isNew, isNew];
   const skill = Object.assign(difficultyMark(user.unbounded ? user.low : user.median), {
     textContent: skillText(user),
   });
@@ -134,13 +136,19 @@ let latestPicks; // answers can overtake each other, and only the last question 
 function showPicks() {
   const [hide, minutes] = [Memory.get("hide-difficulty", false), Memory.get("minutes", DATA.attemptMinutes)];
   [byId("hide").checked, byId("minutes").value] = [hide, minutes];
-  const query = { user: DATA.handle, seed: todaysSeed(), hide, minutes };
+  const query = { user: DATA.handle, seed: todaysSeed(), hide, minutes, today: new Date().setHours(0, 0, 0, 0) / 1000 };
   const asked = (latestPicks = ask("picks", query, Marks.brought()));
   return busy(document.querySelector(".picks"), async () => {
-    const { lists, contests, caveats, timed } = await asked;
+    const { lists, contests, caveats, timed } = await asked.catch((error) => {
+      tell(error.message); // the reader may be far below the top of the page
+      throw error;
+    });
     if (asked !== latestPicks) return latestPicks;
     for (const card of document.querySelectorAll("[data-list]")) {
-      showPickList(card, lists[card.dataset.list], (pick, at) => pickItem(pick, pickButtons(pick, card, at)));
+      const list = lists[card.dataset.list];
+      card.hidden = !list;
+      if (!list) card.querySelector("ol").replaceChildren();
+      else showPickList(card, list, (pick, at) => pickItem(pick, pickButtons(pick, card, at)));
     }
     byId("none-left").hidden = lists.upsolve.picks.id.length > 0;
     showNotes(byId("caveats"), caveats);
@@ -149,7 +157,7 @@ function showPicks() {
       ? t("Unsolved problems of contests that you entered or began.")
       : t("Problems that you tried and have not solved yet.");
     byId("today").textContent = new Date().toLocaleDateString(document.documentElement.lang, { dateStyle: "long" });
-    byId("minutes").parentElement.hidden = byId("meaning").hidden = !timed;
+    [byId("minutes").parentElement.hidden, byId("meaning").hidden] = [!timed, !timed || hide];
     const time = byId("minutes").selectedOptions[0]?.text;
     byId("meaning").textContent = t("A chance is that of solving the problem unaided within {time}.", { time });
   });
