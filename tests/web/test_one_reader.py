@@ -3,10 +3,12 @@
 import io
 import re
 
+import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
 from ojskill import banks
+from ojskill.data import Catalogue
 from ojskill.judges import JUDGES
 from ojskill.web.credit import credit_in
 from ojskill.web.language import LANGUAGES
@@ -126,6 +128,13 @@ def test_the_problems_page_asks_who_you_are(judges, visit):
     page.fill("#me", "@alice")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Not solved by Alice")).to_be_visible()
+
+
+def test_a_shared_atcoder_problem_is_found_by_its_letter_in_either_contest(judges, visit):
+    ids = np.array(["abc086_a", "abc086_b", "arc089_a", "arc089_b"], dtype=object)
+    catalogue = Catalogue.of(ids, held_by=dict.fromkeys(ids[2:], ("abc086", "arc089")))
+    assert JUDGES["atcoder"].informal_ids(catalogue) == {"abc086_c": "arc089_a", "abc086_d": "arc089_b"}
+    assert visit("/atcoder/problems?q=ABC086A").problem_ids() == ["abc086_a"]
 
 
 def test_problems_are_found_as_people_name_them(judges, visit):

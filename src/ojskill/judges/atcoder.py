@@ -5,6 +5,7 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.constants import DAY
@@ -309,6 +310,20 @@ def recent_users(service: Service) -> list[str]:
 
 _COLOURS = ("grey", "brown", "green", "cyan", "blue", "yellow", "orange", "red")
 
+
+def informal_ids(catalogue: "Catalogue") -> dict[str, str]:
+    """A shared problem has one contest's id, and takes a free letter in the other: abc086_c is arc089_a."""
+    names: dict[str, str] = {}
+    for problem, contests in sorted(catalogue.held_by.items()):
+        for contest in contests:
+            lettered = (f"{contest}_{letter}" for letter in ascii_lowercase)
+            free = next((name for name in lettered if name not in catalogue.index and name not in names), None)
+            # Only a contest that begins with problems of its own shows where the shared ones go.
+            if free and f"{contest}_a" in catalogue.index and not problem.startswith(f"{contest}_"):
+                names[free] = problem
+    return names
+
+
 JUDGE = Judge(
     name="atcoder",
     site_title="AtCoder",
@@ -323,6 +338,7 @@ JUDGE = Judge(
     recognises=recognises,
     withheld=withheld,
     soft_floor=400,  # as in the front end of AtCoder Problems, which follows AtCoder's own ratings
+    informal_ids=informal_ids,
     label_name="AtCoder Problems",
     rating_colours=[(colour, 400 * step) for step, colour in enumerate(_COLOURS)],
     catalogue=catalogue,

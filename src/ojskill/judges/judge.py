@@ -108,6 +108,8 @@ class Judge:
     # This flags the problems that are rated but never offered. It is told whether the catalogue is a bank's.
     withheld: Callable[["Catalogue", bool], list[bool]] = lambda catalogue, is_bank: [False] * len(catalogue)
     soft_floor: float | None = None  # below which its site squeezes levels towards zero; see `results.LevelFormat`
+    # This gives the main id for each further name that people write, and that the judge's own data never use.
+    informal_ids: Callable[["Catalogue"], dict[str, str]] = lambda catalogue: {}
     label_name: str = ""  # its own word for a problem's label
     rating_colours: Sequence[tuple[str, int]] = ()  # each colour of its ratings and where it begins, lowest first
 

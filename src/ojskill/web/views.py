@@ -14,6 +14,7 @@ from ojskill.api.fit import Fit
 from ojskill.api.served import Readiness
 from ojskill.assemble import locate
 from ojskill.errors import InputError
+from ojskill.judges import JUDGES
 from ojskill.report import estimates, people
 from ojskill.report.numbers import Part, rounded, shown
 from ojskill.report.profiles import AIMS, PICKS
@@ -153,10 +154,9 @@ def club(fit: Fit, handles: Sequence[str], language: Language, **options: Any) -
 
 @lru_cache(maxsize=8)  # the three judges and a few fits
 def problems(fit: Fit) -> Part:
-    return {
-        "problems": estimates.problems(fit.fitted, LevelFormat.of(fit.fitted)),
-        "twins": fit.fitted.data.catalogue.twins,
-    }
+    fitted, catalogue = fit.fitted, fit.fitted.data.catalogue
+    informal = JUDGES[fitted.bank_of].informal_ids(catalogue) if fitted.bank_of in JUDGES else {}
+    return {"problems": estimates.problems(fitted, LevelFormat.of(fitted)), "twins": {**informal, **catalogue.twins}}
 
 
 def _topics(fit: Fit, handle: str) -> Part | None:

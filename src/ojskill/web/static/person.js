@@ -21,7 +21,7 @@ function inWords(user, above, timed) {
       t("That is above {share}% of the users behind these estimates.", { share: Math.round(100 * above) }),
     );
   }
-  return sentences.join(" ");
+  return sentences.join(" ").replaceAll("。 ", "。");
 }
 
 // Up to their last submission. There is none unless they were active when those days began.
