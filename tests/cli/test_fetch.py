@@ -15,6 +15,7 @@ from urllib.parse import urlencode
 import pytest
 from click.testing import CliRunner
 
+import ojskill
 from ojskill.cli import main
 from ojskill.store import schema
 from ojskill.store.database import connect
@@ -280,11 +281,11 @@ def test_an_unknown_handle_is_named_and_the_others_are_stored(fake, default_db):
 @pytest.mark.parametrize("handle", ["a/../b", "a?b=c&d#e", "Alice;bob", "x'); DROP TABLE feeds;--\"", "..", "%41 é"])
 def test_a_handle_stays_text(fake, default_db, handle):
     add(fake, handle, 2)
-    fetch(fake.name, handle)
+    ojskill.fetch(fake.name, handle)  # the command would read some of these as lists
     assert_stored(default_db, fake, handle)
 
 
-@pytest.mark.parametrize("handle", ["", "a\nb", "x" * 101, "\udcff"])
+@pytest.mark.parametrize("handle", ["", "a\x1bb", "x" * 101, "\udcff"])
 def test_what_cannot_be_a_handle_is_refused_before_any_request(serve, default_db, handle):
     fake = serve("aoj")
     assert "is not a handle" in fetch("aoj", handle, status=1)

@@ -33,6 +33,7 @@ def test_the_start_page_reads_what_is_pasted_and_keeps_a_typo(judges, visit):
 
 
 def test_a_newcomer_is_welcomed_and_the_bar_stays_until_then(judges, visit):
+    judges["atcoder"].add_user("newcomer")
     with held(judges["atcoder"]):
         tab = visit("/atcoder/users/newcomer", settled=False)
         tab.page.wait_for_selector("#status progress")

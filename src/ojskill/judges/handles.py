@@ -32,6 +32,6 @@ def handles_in(text: str, members: Container[str] | None = None) -> list[str]:
 
 def _bare(text: str) -> str:
     """Without invisible characters, full-width forms, quotes, an @ in front, or the link around it."""
-    visible = "".join(letter for letter in unicodedata.normalize("NFKC", text) if letter.isprintable())
+    visible = "".join(letter for letter in unicodedata.normalize("NFKC", text) if unicodedata.category(letter) != "Cf")
     bare = visible.strip(f"{_QUOTES} ").removeprefix("@")
     return unquote(link[1]) if (link := _IN_LINK.search(bare)) else bare
