@@ -24,15 +24,19 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPo
         raise InputError("Nobody solved anything unaided in these data, so there is nothing to fit.")
     found = fitting.fit(unaided, seed=seed, progress=progress)
     progress(_RATING, None)
-    posterior = with_tracker(found.calibration, data, found.users, found.skill)
+    posterior = with_tracker(found.calibration, data, found.users, found.skill, is_course=found.is_course)
     notes = (*found.notes, *_vagueness(posterior), found.convergence.in_words())
     return replace(posterior, shared=found.shared, convergence=found.convergence, notes=notes)
 
 
-def with_tracker(bank: Calibration, data: Dataset, known: Ints, skill: Normal) -> JointPosterior:
+def with_tracker(
+    bank: Calibration, data: Dataset, known: Ints, skill: Normal, *, is_course: bool = False
+) -> JointPosterior:
     """Fit a tracker to the data, given the joint model's `skill` of the `known` users, and rate all users by it."""
     catalogue, history = data.catalogue, data.history
     tracker = Tracker.with_defaults(bank.difficulty, bank.layout.contests, bank.mean_skill, bank.sds["skill"])
+    if is_course:
+        tracker = tracker.using(replace(tracker.coefficients, try_share=1.0))
     tracker, ratings = tracking.fit(tracker, history, known, skill, bank.label_logits(catalogue.label), catalogue.tags)
     return JointPosterior(bank, tracker, history, ratings)
 

@@ -38,6 +38,7 @@ class JointFit(NamedTuple):
     shared: dict[str, Floats]
     convergence: Convergence
     notes: list[str]
+    is_course: bool
 
 
 def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFit:
@@ -90,7 +91,7 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFi
     )
     in_use = {NAMES[facet][column] for kind in observed for facet, column in terms_used(kind.outcomes)}
     shared = shared_draws(fitted, calibration, in_use - courses.CHOICE_TERMS if is_course else in_use, rng)
-    return JointFit(calibration, sample, users["skill"], shared, convergence, notes)
+    return JointFit(calibration, sample, users["skill"], shared, convergence, notes, is_course)
 
 
 def starting_facets(history: History, rough: Floats, prior_difficulty: Floats) -> list[Facet]:

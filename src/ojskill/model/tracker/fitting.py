@@ -22,6 +22,7 @@ _CONTEST_ENTRIES, _PRACTICE_ENTRIES, _COUNT_ENTRIES = 150_000, 100_000, 40_000
 _STUDIED_ENTRIES = 750_000  # the most entries that any learning uses, which take about 0.4 GB
 # The prior of `count_weight`, on the logit scale. It spans the weights of a class and of a large judge.
 _COUNT_PRIOR_MEAN, _COUNT_PRIOR_SD = -3.0, 2.0
+_WIDEST_RANGE = 250  # of a course's log likelihood over the grid, since the filter keeps no more than 300
 _SEASON = 91 * DAY  # about how long a fit stays in use
 
 
@@ -42,7 +43,10 @@ def fit(
         c = replace(c, beginner_mean=min(_usual_easiest_solve(history, difficulty), c.member_mean))
     if len(history) and not (history.first_try == FAILED).any():
         c = replace(c, first_try_weight=0.0)  # a log that lists successes alone makes every first try look good
-    if len(known):
+    if c.try_share == 1:
+        whole = log_untouched(replace(c, count_weight=1.0), tracker.skills, difficulty)
+        c = replace(c, count_weight=min(1.0, _WIDEST_RANGE / float(np.ptp(whole))))
+    elif len(known):
         chosen = _thinned(history, known, _COUNT_ENTRIES)
         c = _from_counts(tracker, c, history.select(known[chosen]), skill.at(chosen))
     if len(tested := np.unique(events.user[events.is_test])):

@@ -130,9 +130,14 @@ def contest_chance(c: Coefficients, gap: Floats) -> Floats:
     return np.asarray((1 - c.contest_slip) * expit(c.contest_slope * (gap - c.contest_handicap)))
 
 
+def _counted_gap(c: Coefficients, gap: Floats) -> Floats:
+    """Where every problem is tried, the count of solves says all, whichever they were. That needs the whole gap."""
+    return gap if c.try_share == 1 else np.minimum(gap, EASIEST_GAP)
+
+
 def log_untouched(c: Coefficients, gap: Floats) -> Floats:
     """A problem may be untouched because it is too hard: (1 - try_share * logistic(gap)) ^ count_weight."""
-    return np.asarray(c.count_weight * np.log1p(-c.try_share * expit(np.minimum(gap, EASIEST_GAP))))
+    return np.asarray(c.count_weight * np.log(1 - c.try_share + c.try_share * expit(-_counted_gap(c, gap))))
 
 
 def log_factors(c: Coefficients, gap: Floats) -> Floats:
@@ -155,14 +160,14 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     factors = np.zeros((len(Kind), 1 + len(LOG_MINUTES), len(gap)))
     capped, log_minutes = np.minimum(gap, EASIEST_GAP), LOG_MINUTES[:, None]
 
-    factors[Kind.COUNTED] = c.count_weight * log_expit(capped) - log_untouched(c, gap)
+    factors[Kind.COUNTED] = c.count_weight * log_expit(_counted_gap(c, gap)) - log_untouched(c, gap)
     factors[Kind.FIRST_TRY_ACCEPTED] = c.first_try_weight * log_expit(capped + c.first_try_intercept)
     factors[Kind.FIRST_TRY_FAILED] = c.first_try_weight * log_expit(-capped - c.first_try_intercept)
     factors[Kind.LEFT_UNSOLVED] = left = c.give_up_weight * log_expit(EASIEST_GAP - capped)
     ease = np.logaddexp(0, 2 * capped) / 2  # a smooth max(gap, 0)
     usual = np.log(STUCK_MINUTES) - c.pace_slope * ease
     with_help = HELP / (1 + (np.minimum(gap, 0) / HELP_REACH) ** 2)
-    within_reach = np.log(with_help + expit(capped + c.reach) ** c.reach_weight)
+    within_reach = np.log(with_help + expit(capped + c.reach) ** c.reach_weight) * (c.try_share < 1)
     factors[Kind.SOLVED] = _no_worse_than(left, within_reach + _log_pace(usual, c.pace_floor, c.pace_spread))
 
     chance, usual = contest_chance(c, gap), c.contest_pace_level - c.contest_pace_slope * gap
