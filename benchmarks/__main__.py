@@ -15,6 +15,7 @@ NAMES = (
     "tracker",
     "accuracy",
     "ablation",
+    "teams",
     "coverage",
     "scaling",
     "joint_svi",

@@ -136,7 +136,7 @@ def holds_at(cut: float, outcome: Ints, time: Floats) -> Bools:
     return np.asarray(~(time > cut) | (outcome == HELPED))
 
 
-ENTRY_FIELDS = ("problem", "solved", "first_try", "first_time", "solve_time", "last_try")
+ENTRY_FIELDS = ("problem", "solved", "first_try", "first_time", "solve_time", "last_try", "tries")
 
 
 @dataclass(frozen=True)
@@ -156,6 +156,7 @@ class History:
     first_time: Floats  # of the first submission
     solve_time: Floats  # of the first accepted submission
     last_try: Floats  # of the latest submission to an unsolved problem; NaN for a solved one, and where unknown
+    tries: Ints  # submissions up to the first accepted one; 0 if the log cannot tell
     aliases: Mapping[str, str] = field(default_factory=dict)  # another handle, case-folded -> entry in `users`
     marks: Marks = field(default_factory=Marks.of)  # a mark is no submission, so it makes no entry
     round_submissions: RoundSubmissions = field(default_factory=RoundSubmissions.of)  # each belongs to an entry
@@ -165,7 +166,7 @@ class History:
     def empty(cls) -> Self:
         times, start = np.zeros(0), np.zeros(1, dtype=np.int64)
         entries = np.zeros(0, dtype=np.int32), np.zeros(0, dtype=bool), np.zeros(0, dtype=np.int8)
-        return cls(np.zeros(0, dtype=object), times, start, *entries, times, times, times)
+        return cls(np.zeros(0, dtype=object), times, start, *entries, times, times, times, entries[0])
 
     def __len__(self) -> int:
         return len(self.users)
@@ -263,7 +264,8 @@ class History:
         pending = past.solve_time > cut
         solve_time = np.where(pending, np.nan, past.solve_time)
         last_try = np.where(past.last_try > cut, np.nan, past.last_try)
-        past = replace(past, solved=past.solved & ~pending, solve_time=solve_time, last_try=last_try)
+        tries = np.where(pending | (past.last_try > cut), 0, past.tries)
+        past = replace(past, solved=past.solved & ~pending, solve_time=solve_time, last_try=last_try, tries=tries)
         marks = self.marks.only(holds_at(cut, self.marks.kind, self.marks.time))
         in_rounds = past.round_submissions.only(~(past.round_submissions.time > cut))
         return replace(past, marks=marks, round_submissions=in_rounds).redated()

@@ -48,6 +48,8 @@ class Fitted:
     unrated_solves: tuple[str, ...] = ()  # the ids of such problems that the newcomers solved
     absent: frozenset[str] = frozenset()  # the case-folded handles that were asked about, but could not be fetched
     remarks: tuple[str, ...] = ()  # that go before any answer
+    bank_notes: tuple[str, ...] = ()  # its credit and what it lacks, for answers about its problems as a whole
+    has_topics: bool = True  # false if its tags only name series of contests
     soft_floor: float | None = None  # see `results.LevelFormat`
     # By judge: the user, problem, title and time of each solve there, and its difficulty on this judge's scale.
     solves_elsewhere: Mapping[str, pd.DataFrame] = field(default_factory=dict)

@@ -146,7 +146,9 @@ def test_aoj_handle_in_problems_out_even_when_the_judge_is_down(serve):
     picks = ojskill.load("aoj").recommend("alice")
     assert len(set(picks.problem) - {"0001", "0002", "0003"}) == 10
     assert (picks.title == "Title " + picks.problem).all()
-    assert any("Left out 1 problem with neither a label" in note for note in picks.attrs["notes"])
+    about_problems = " ".join(ojskill.load("aoj").problems().attrs["notes"])
+    for words in ("Left out 1 problem with neither a label", "bank is fitted to"):
+        assert (words in about_problems, words in " ".join(picks.attrs["notes"])) == (True, False)
     assert len(ojskill.load("aoj").recommend("newbie")) >= 8
     assert len(ojskill.load("aoj").recommend("newbie", fill=True)) == 10
     assert sorted(ojskill.load("aoj").users("alice", "newbie").solved) == [0, 3]

@@ -36,6 +36,7 @@ def history_of(solves, *, failures=None, dated=True):
         first_try=np.where(solved, ACCEPTED, 0),
         first_time=time,
         last_try=np.where(solved, np.nan, time),
+        tries=np.ones(len(solved), int),
         solve_time=np.where(solved, time, np.nan),
     )
 

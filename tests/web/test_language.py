@@ -65,7 +65,7 @@ def test_a_page_gets_no_advice_for_the_terminal_and_no_plain_note():
 
 def test_a_short_set_is_explained_in_both_languages(client):
     path = "/data/school/club?user=ann&user=Bo Li&seed=1&n=100&level=hard"
-    (english,), (japanese,) = (client.get(path, headers=asked).json()["set"]["notes"] for asked in ({}, IN_JAPANESE))
+    (english,), (japanese,) = (client.get(path, headers=asked).json()["setNotes"] for asked in ({}, IN_JAPANESE))
     assert "the judge has" in english
     assert "--" not in english
     assert sorted(re.findall(r"\d+", japanese)) == sorted(re.findall(r"\d+", english))

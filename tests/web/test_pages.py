@@ -163,7 +163,7 @@ def test_a_club_gets_curves_a_table_and_an_untouched_set(judges, visit):
     assert "no user “nobody”" in page.inner_text("#status")
     with page.expect_download() as download:
         page.click("#set-csv")
-    assert list(pd.read_csv(io.BytesIO(download.value.path().read_bytes())).problem) == list(expected.problem)
+    assert list(pd.read_csv(io.BytesIO(download.value.path().read_bytes())).problem) == graded * 2
 
     assert visit(page.url).texts("#set .id") == graded  # on another day, in another browser
     page.click("#members a >> nth=0")

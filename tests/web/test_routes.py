@@ -84,6 +84,10 @@ def test_openapi_describes_the_columns_of_each_route(client):
         schema = route["get"]["responses"]["200"]["content"]["application/json"]["schema"]
         name = schema.get("items", schema)["$ref"].rpartition("/")[2]
         query = {"user": "ann"} if path.endswith(("}/users", "{source}/picks")) else {}
+        if path.endswith("{source}/picks"):
+            query["team"] = True
+        if path.endswith("/standings"):
+            query = {"user": "ann", "problem": "p001"}
         answer = client.get(path.format(source="school", handle="ann"), params=query).json()
         row = answer[0] if "items" in schema else answer
         assert row.keys() == described["components"]["schemas"][name]["properties"].keys(), path

@@ -7,10 +7,12 @@ import pandas as pd
 from ojskill import tables
 from ojskill.api.inputs import FitFiles, LogKeywords, Sources
 from ojskill.evaluation import report_card
+from ojskill.keywords import with_named_keywords
 from ojskill.progress import Progress, silent
 from ojskill.tables import Source
 
 
+@with_named_keywords
 def evaluate(
     solves: Sources,
     *,

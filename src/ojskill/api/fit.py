@@ -1,8 +1,7 @@
 """Fitting, and the questions that a fit answers."""
 
-from collections.abc import Collection
+import time
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ojskill import results, tables
-from ojskill.api import inputs, marking, offering, preparing
+from ojskill.api import inputs, marking, offering, preparing, sets
 from ojskill.api.inputs import Day, FitFiles, LogKeywords, Names, NewcomerFiles, NewcomerKeywords, Sources
 from ojskill.api.marks import marks_in, marks_table
 from ojskill.api.sources import NEEDS_A_JUDGE, FitSource, FittedLog, JudgeBank
@@ -20,6 +19,7 @@ from ojskill.data import Ints
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted, check_choice, fit_dataset
 from ojskill.judges import JUDGES, judge_named
+from ojskill.keywords import with_named_keywords
 from ojskill.options import LEVELS, Model, Priors
 from ojskill.progress import Progress, silent
 from ojskill.recommend import Request
@@ -31,6 +31,7 @@ from ojskill.tables import Source
 from ojskill.wording import counted, quoted, some
 
 
+@with_named_keywords
 def fit(
     solves: Sources,
     *,
@@ -95,6 +96,14 @@ class Fit:
     def __init__(self, source: FitSource) -> None:
         self._source = source
 
+    def __repr__(self) -> str:
+        fitted = self.fitted
+        history, problems = fitted.data.history, counted(len(fitted.data.catalogue), "problem")
+        if fitted.bank_of:
+            return f"<ojskill.Fit: the {fitted.bank_of} bank, {problems}>"
+        solves = counted(int(history.solved.sum()), "solve")
+        return f"<ojskill.Fit: {fitted.model} model, {counted(len(history), 'user')}, {problems}, {solves}>"
+
     @property
     def fitted(self) -> Fitted:
         """The model and its data, for the package's own use."""
@@ -104,7 +113,7 @@ class Fit:
     def notes(self) -> tuple[str, ...]:
         """What was read, joined and left out, and what the scale rests on."""
         fitted = self.fitted
-        return (*fitted.remarks, *fitted.data.notes, *fitted.scale_notes)
+        return (*fitted.bank_notes, *fitted.remarks, *fitted.data.notes, *fitted.scale_notes)
 
     def save(self, path: FilePath) -> None:
         """Write one netCDF file, whole or not at all. It holds no stored marks."""
@@ -176,7 +185,8 @@ class Fit:
         ladder: bool = False,
         tags: Names = (),
         without_tags: Names = (),
-        skip: Source | Collection[str] | None = None,
+        team: bool = False,
+        skip: sets.ProblemSet | None = None,
         retry: bool = False,
         upsolve: bool = False,
         untouched: bool = False,
@@ -199,7 +209,8 @@ class Fit:
             ladder: Grade the set from easy to hard.
             tags: Keep the problems that have all of these tags.
             without_tags: Keep the problems that have none of these.
-            skip: A table of problems, or a list of ids, to leave out.
+            team: Aim at `team_chance`, the chance that anyone of them solves a problem.
+            skip: What to leave out: a table of problems, or a list of ids, `Path`s and data frames.
             retry: Keep the problems that were tried and not solved.
             upsolve: Keep the problems of the rounds that were entered.
             untouched: Keep the problems that nobody has submitted to.
@@ -209,7 +220,9 @@ class Fit:
             hide_difficulty: Leave out all that would tell how hard a pick is.
             seed: Another seed gives another list.
         """
-        aim, skipped = _aim(level, chance, "any" if retry else "moderate"), _skipped(skip, files.get("encoding"))
+        if team and each:
+            raise InputError("--team gives one set for all, and --each a list apiece. Drop one.")
+        aim, skipped = _aim(level, chance, "any" if retry else "moderate"), sets.ids_in(skip, files.get("encoding"))
         named = inputs.names(*users)
         fitted = self._about(named, NewcomerFiles(**files), None, progress)
         if named:
@@ -230,11 +243,14 @@ class Fit:
             retry=retry,
             solved_before=None if solved_before is None else tables.parse_day_start(solved_before),
             ladder=ladder,
+            team=team,
             upsolve=upsolve,
             untouched=untouched,
             since=None if since is None else tables.parse_day_start(since),
             fill=fill,
         )
+        if team and not (tags or retry):
+            fitted = offering.without_exercises(fitted)
         picks = results.picks(
             fitted, list(chosen[:, None]) if each else [chosen], request, hide_difficulty=hide_difficulty
         )
@@ -242,6 +258,38 @@ class Fit:
             note = f"There was no need to skip {some(unknown)}: the fit has no such problem."
             return replace(picks, notes=(*picks.notes, note))
         return picks
+
+    def standings_result(
+        self,
+        problem_set: sets.ProblemSet,
+        *users: Names,
+        since: Day | None = None,
+        until: Day | None = None,
+        progress: Progress = silent,
+        **files: Unpack[NewcomerKeywords],
+    ) -> results.Standings:
+        """What each of the named users, or of all, has done on each problem of a set. The leader comes first.
+
+        Args:
+            problem_set: A table with a `problem` column, such as `recommend` gives, or a list of ids.
+            since: The start, as a day or a time. Earlier work does not count.
+            until: The end, as a day or a time. A later solve is "upsolved".
+        """
+        ids, named = sets.ids_in(problem_set, files.get("encoding")), inputs.names(*users)
+        start = None if since is None else tables.parse_moment(since, end=False)
+        end = None if until is None else tables.parse_moment(until, end=True)
+        fitted = self._about(named, NewcomerFiles(**files), None, progress)
+        members = fitted.user_positions(named) if named else np.arange(len(fitted.data.history))
+        sheet = sets.sheet_to_follow(fitted, ids, newcomers=bool(fitted.bank_of or inputs.several(files.get("solved"))))
+        return results.standings(fitted, members, sheet, start, end)
+
+    def week_result(
+        self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
+    ) -> results.Week:
+        """The week that ends on `until`; or else today on a judge, and with the latest activity in a log."""
+        fitted, chosen = self._people(users, NewcomerFiles(**files), until, progress)
+        fetched = fitted.bank_of and not inputs.several(files.get("solved"))
+        return results.week(fitted, chosen, inputs.end_of(until) or (time.time() if fetched else None))
 
     # The command and the web app take the typed results. A caller in Python gets each as a data frame.
     users = results.as_frame(users_result)
@@ -251,6 +299,7 @@ class Fit:
     summary = results.as_frame(summary_result)
     predict = results.as_frame(predict_result)
     recommend = results.as_frame(recommend_result)
+    standings = results.as_frame(standings_result)
 
     def mark(self, user: str, problem: str, mark: str, *, progress: Progress = silent) -> pd.DataFrame:
         """Store "started", "gave-up", "helped" or "skip" as of now; "clear" takes back the marks on that problem.
@@ -348,9 +397,3 @@ def _aim(level: str | None, chance: float | None, default: str) -> float | None:
     if level is not None and level not in LEVELS:
         raise InputError(f"There is no level {quoted(level)}. Choose from {', '.join(LEVELS)}.")
     return LEVELS[level or default] if chance is None else chance
-
-
-def _skipped(skip: Source | Collection[str] | None, encoding: str | None) -> list[str]:
-    if isinstance(skip, str | PathLike | pd.DataFrame):
-        return tables.read_names(skip, "problem", encoding)
-    return inputs.names(skip or ())

@@ -171,5 +171,5 @@ class FitFiles(_Files):
         """Only the verdicts apply here. The other keywords describe the user's own files, which may come with it."""
         stated = tables.stated_outcome({"accepted": self.accepted, "failed": self.failed, "unjudged": self.unjudged})
         with database.connect(path) as opened:
-            judge = database.chosen_judge(opened, self.judge)
+            judge = database.chosen_judge(opened, self.judge and self.judge.lower())
             return with_catalogue(stored_solves(opened, judge, stated=stated), opened, judge)

@@ -28,11 +28,20 @@ def linked(fitted: Fitted, judge: Judge) -> Fitted:
     return replace(fitted, data=replace(fitted.data, catalogue=replace(known, url=url)))
 
 
+def without_exercises(fitted: Fitted) -> Fitted:
+    """Stop offering the exercises of the judge's courses, unless the fit has nothing else."""
+    if not (judge := judge_of(fitted.data.catalogue)):
+        return fitted
+    offered = fitted.offered & ~np.array(list(map(judge.is_exercise, fitted.data.catalogue.ids)), dtype=bool)
+    return replace(fitted, offered=offered) if offered.any() else fitted
+
+
 def as_offered_by(fitted: Fitted, judge: Judge) -> Fitted:
     """Add the judge's links and display floor, and stop offering the problems that are no practice there."""
     catalogue = fitted.data.catalogue
     withheld = np.array(judge.withheld(catalogue, bool(fitted.bank_of)), dtype=bool)
-    fitted = replace(fitted, offered=fitted.offered & ~withheld)
+    fitted = replace(linked(fitted, judge), offered=fitted.offered & ~withheld)
+    fitted = replace(fitted, has_topics=judge.has_topics(fitted.data.catalogue))
     # Scores, and levels as the judge's site shows them, are never negative, and must not be squeezed again.
     on_raw_scale = fitted.bank_of or (catalogue.label < 0).any()
-    return replace(linked(fitted, judge), soft_floor=judge.soft_floor if on_raw_scale else None)
+    return replace(fitted, soft_floor=judge.soft_floor if on_raw_scale else None)

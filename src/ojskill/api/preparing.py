@@ -41,7 +41,7 @@ def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = (
     known, listed = bank.data.catalogue, {name for table in tables for name in table.rows.problem}
     # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.
     offered = bank.offered & np.array([not fetched or name in listed for name in known.ids], dtype=bool)
-    remarks = [bank.credit]
+    notes = [bank.credit]
     if outside := sorted(listed - known.index.keys()):
         note = plural(
             "Left out {count:,} problem with neither a label nor a solver count ({ids}).",
@@ -49,9 +49,9 @@ def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = (
             len(outside),
             ids=some(outside),
         )
-        remarks.append(note.in_terminal(f"{note} To rate them, run `ojskill update {judge}`."))
+        notes.append(note.in_terminal(f"{note} To rate them, run `ojskill update {judge}`."))
     unrated = tuple(problem for problem in (fetched.listing if fetched else ()) if problem.id not in known.index)
-    bank = replace(bank, offered=offered, remarks=tuple(remarks), unrated=unrated)
+    bank = replace(bank, offered=offered, bank_notes=tuple(notes), unrated=unrated)
     return offering.as_offered_by(bank, JUDGES[judge])
 
 

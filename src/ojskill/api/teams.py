@@ -45,6 +45,7 @@ def _with_solves(history: History, solves: pd.DataFrame) -> History:
         first_time=np.fmin(entries.first_time, entries.time.mask(alone)),
         solve_time=entries.solve_time.where(alone, entries.time),
         last_try=entries.last_try.where(entries.time.isna()),
+        tries=entries.tries.where(alone | entries.time.isna(), 0),
     )
     fields: dict[str, Any] = {name: np.asarray(entries[name], getattr(history, name).dtype) for name in ENTRY_FIELDS}
     return replace(history, start=np.searchsorted(entries.user, np.arange(len(history) + 1)), **fields)

@@ -22,6 +22,7 @@ _ENTRY_TYPES = {
     "first_time": "float64",
     "solve_time": "float64",
     "last_try": "float64",
+    "tries": "int32",
 }
 
 # Submissions at one instant are put in this order, since people stop once they are accepted.
@@ -94,7 +95,7 @@ def entries_of(log: Log, user_of: Ints, problem_of: Ints, kept: Bools, users: in
 
 def _reduced(log: Log, rows: Ints, user_of: Ints, problem_of: Ints) -> dict[str, NDArray[Any]]:
     pair = pair_keys(user_of[log.handle[rows]], problem_of[log.problem[rows]])
-    order = np.argsort(pair)
+    order = np.lexsort((log.outcome[rows], log.time[rows], pair))
     pair, rows = pair[order], rows[order]
     starts = np.flatnonzero(np.diff(pair, prepend=-1))
     time, outcome, has_verdict = log.time[rows], log.outcome[rows], log.has_verdict[rows]
@@ -104,12 +105,18 @@ def _reduced(log: Log, rows: Ints, user_of: Ints, problem_of: Ints) -> dict[str,
     rank = np.where(is_first & has_verdict, outcome - UNJUDGED, _SOLVE_WITHOUT_VERDICT)
     rank[has_verdict & np.isnan(time)] = 0  # it may have come first, so the log cannot tell
     solved = np.logical_or.reduceat(outcome == ACCEPTED, starts)
+    solve_time = np.fmin.reduceat(np.where(outcome == ACCEPTED, time, np.nan), starts)
+    # Files may overlap, so a row that repeats another's time and outcome is no further try.
+    distinct = np.any([np.diff(column, prepend=-2) != 0 for column in (pair, time, outcome)], axis=0)
+    tried = distinct & ~(time > np.repeat(solve_time, np.diff(starts, append=len(rows))))
+    countable = np.logical_and.reduceat(has_verdict & ~np.isnan(time), starts)
     return {
         "user": pair[starts] >> 32,
         "problem": pair[starts] & 0xFFFFFFFF,
         "solved": solved,
         "first_try": _FIRST_TRY_BY_RANK[np.minimum.reduceat(rank, starts)],
         "first_time": first_time,
-        "solve_time": np.fmin.reduceat(np.where(outcome == ACCEPTED, time, np.nan), starts),
+        "solve_time": solve_time,
         "last_try": np.where(solved, np.nan, np.fmax.reduceat(time, starts)),
+        "tries": np.add.reduceat(tried, starts, dtype=np.int32) * countable,
     }

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ojskill.cli import demo, estimates, evaluate, fetch, fit, marks, recommend, report, serve, update
+from ojskill.cli import demo, estimates, evaluate, fetch, fit, marks, recommend, report, serve, standings, update
 from ojskill.cli.stdout import checked_stdout
 from ojskill.cli.terminal import note, printable
 from ojskill.errors import OjskillError
@@ -37,6 +37,11 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
         except OjskillError as error:
             raise click.ClickException(printable(str(error))) from None
+        except click.NoSuchOption as error:
+            if error.option_name.startswith("--"):
+                raise
+            hint = "If that begins a handle, put the options first, and then -- before the handles."
+            raise click.UsageError(f"{error.message} {hint}", error.ctx) from None
         except MemoryError:
             raise click.ClickException(
                 "Out of memory; nothing was changed. Use less data or a larger machine."
@@ -68,6 +73,7 @@ for command in (
     estimates.topics,
     estimates.problems,
     recommend.recommend,
+    standings.standings,
     marks.mark,
     marks.marks,
     report.report,

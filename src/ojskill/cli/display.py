@@ -53,7 +53,7 @@ def _numbers(values: Iterable[float], spec: str) -> list[str]:
 def _column(name: str, column: "pd.Series[Any]", levels: results.LevelFormat) -> list[Any]:
     if name in _LEVELS:
         return list(map(levels.text, column))
-    if name == "offset":  # a difference of levels, to which no floor applies
+    if name in ("offset", "change"):  # a difference of levels, to which no floor applies
         return _numbers(column, f"+z.{levels.places}f")
     if name in _SPECS:
         return _numbers(column, _SPECS[name])
@@ -94,6 +94,9 @@ def _fit_width(cells: dict[str, list[Any]], room: int) -> int:
 
 def table(result: results.Table, rows: int | None = None, *, title: str = "") -> None:
     frame = result.frame
+    if result.lower_bound_only:  # those users stand where the figure that is shown puts them
+        figure = frame.skill.mask(frame.user.isin(result.lower_bound_only), frame.skill_low)
+        frame = frame.iloc[np.argsort(-figure.to_numpy(), kind="stable")]
     shown = frame.head(rows) if rows else frame
     cells = _cells(result, shown)
     console = console_for_results()
@@ -123,7 +126,7 @@ def _round_minutes(minutes: float) -> int:
 
 def picks(result: results.Picks) -> None:
     """Print each list under its members' skills. A pick takes a few lines, so that its link is never cut."""
-    console, standings, levels = console_for_results(), result.standings(), result.levels
+    console, standings, levels = console_for_results(), result.skills_in_words(), result.levels
     for own in result.lists:
         for member in own.members:
             console.print(Text.assemble(text_of(member, "bold"), ": ", standings[member]), soft_wrap=True)

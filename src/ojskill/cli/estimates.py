@@ -51,6 +51,8 @@ def progress(
 ) -> None:
     """Show how users' skills moved, week by week. FIT is a fit's file, or a judge's name.
 
+    For several users, the terminal shows a row for each: their week, and who needs attention.
+
     \b
         ojskill progress judge.nc alice bob
         ojskill progress codeforces HANDLE --format csv
@@ -58,12 +60,12 @@ def progress(
     from ojskill.cli import people
 
     chosen, asked["handles"] = options.named_users(names, roster)
-    _show(
-        lambda bar: ojskill.load(source, db=db).progress_result(chosen, progress=bar, **asked),
-        form,
-        rows,
-        people.progress,
-    )
+    with computing() as bar:
+        week = ojskill.load(source, db=db).week_result(chosen, progress=bar, **asked)
+    if form == "table" and len(week.members) > 1:
+        people.week(week)
+    else:
+        _show(lambda _: week.progress(), form, rows, people.progress)
 
 
 @click.command()

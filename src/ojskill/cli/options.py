@@ -101,7 +101,7 @@ reading = _together(
     notation,
     click.option(
         "--judge",
-        type=click.Choice(list(JUDGES)),
+        type=click.Choice(list(JUDGES), case_sensitive=False),
         help="Whose problems these are: links the picks, and chooses from a SQLite file.",
     ),
 )

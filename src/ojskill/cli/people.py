@@ -9,7 +9,7 @@ from rich.text import Text
 
 from ojskill.cli import display
 from ojskill.cli.terminal import note
-from ojskill.results import Table, topic_sides
+from ojskill.results import Table, Week, topic_sides
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SPARKLINE_WIDTH = 60
@@ -40,6 +40,14 @@ def progress(result: Table, rows: int) -> None:
         display.table(replace(result, frame=own.iloc[kept].drop(columns="user")))
         if len(kept) < len(own):
             note(f"Those are {len(kept):,} of {len(own):,} active weeks: see all with --rows N or --format csv.")
+
+
+def week(result: Week) -> None:
+    table = result.table
+    note(*table.notes)
+    rows = table.frame.drop(columns=["skill_low", "skill_high"] * (not table.lower_bound_only))
+    display.table(replace(table, frame=rows), title=f"The week to {result.ends}" if result.ends else "")
+    note("The change is over four weeks. Name one user for their curve, or use --format csv for every week.")
 
 
 def _finding(topics: pd.DataFrame) -> str:

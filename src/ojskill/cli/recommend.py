@@ -5,7 +5,7 @@ import gc
 import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
@@ -15,6 +15,9 @@ from ojskill.cli import options
 from ojskill.cli.terminal import computing
 from ojskill.judges import JUDGES
 from ojskill.options import LEVELS
+
+if TYPE_CHECKING:
+    from ojskill.results import Picks
 
 
 @click.command(epilog=options.JUDGES_EPILOG)
@@ -35,19 +38,27 @@ from ojskill.options import LEVELS
 @click.option("-n", type=click.IntRange(min=1), default=10, show_default=True, metavar="N", help="How many picks.")
 @click.option("--each", is_flag=True, help="A list for each user, in place of one set for all.")
 @click.option("--ladder", is_flag=True, help="A practice contest, graded from easy to hard.")
+@click.option("--team", is_flag=True, help="Aim at the chance that anyone of the users solves a problem.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only problems with this tag.")
 @click.option("--without-tag", "without_tags", multiple=True, metavar="TAG", help="No problems with this tag.")
-@options.file_option("--skip", help="Problems never to offer.")
+@options.file_option("--skip", multiple=True, help="Problems never to offer, such as an earlier set's CSV.")
 @click.option("--retry", is_flag=True, help="Only problems that were submitted to but not solved, at any level.")
 @click.option("--upsolve", is_flag=True, help="Only unsolved problems of contests that were entered.")
 @click.option("--untouched", is_flag=True, help="Only problems that none of the users has submitted to.")
 @click.option("--since", metavar="DATE", help="Only problems released on or after this day (UTC).")
 @click.option("--solved-before", metavar="DATE", help="Offer problems solved before this day again.")
 @click.option("--hide-difficulty", is_flag=True, help="Show no difficulty, chance, label or minutes.")
+@options.file_option("--sheet", help="Also write the set as an .xlsx file, lettered, with lines for VJudge.")
 @options.seed
 @options.table_format
 def recommend(
-    source: str, db: Path | None, names: tuple[str, ...], roster: Path | None, form: str, **request: Any
+    source: str,
+    db: Path | None,
+    names: tuple[str, ...],
+    roster: Path | None,
+    form: str,
+    sheet: Path | None,
+    **request: Any,
 ) -> None:
     """Pick problems that a user, or a group, can just about solve.
 
@@ -60,6 +71,8 @@ def recommend(
     """
     if request["level"] and request["chance"]:
         raise click.UsageError("Give --level or --chance, not both.")
+    if sheet and (request["each"] or sheet.suffix.lower() != ".xlsx"):
+        raise click.UsageError("--sheet writes one set, so it takes a name that ends in .xlsx, and no --each.")
     # Most of a run is spent importing, and frequent sweeps for garbage among so many new objects would slow that down.
     gc.set_threshold(200_000)
     from ojskill.cli import display
@@ -76,6 +89,8 @@ def recommend(
                 alone |= _alone(own.members[0], request["handles"].get(own.members[0], {}), source.lower())
             command = _retyped(click.get_current_context(), {"level": None, "chance": None, **alone}, option)
             picks = replace(picks, notes=(*picks.notes, f"For more picks: {command}"))
+    if sheet:
+        _write_sheet(picks, sheet)
     display.show(picks, form, display.picks)
 
 
@@ -85,6 +100,13 @@ def _alone(name: str, handles: dict[str, str], judge: str) -> dict[str, Any]:
         return {}
     also = [f"{other}:{handle}" for other, handle in handles.items() if handle and other != judge]
     return {"names": list(filter(None, [handles.get(judge, name)])), "also": also}
+
+
+def _write_sheet(picks: "Picks", path: Path) -> None:
+    from ojskill.api import sets
+    from ojskill.store.files import write_whole
+
+    write_whole(path, sets.workbook(picks.fitted, [pick.problem for pick in picks.lists[0].picks]))
 
 
 def _retyped(context: click.Context, changes: dict[str, Any], added: tuple[str, ...]) -> str:

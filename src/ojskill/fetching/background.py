@@ -74,7 +74,10 @@ class FetchQueue:
         """Queue whichever of these was not tried lately, and return how each stands. This never waits."""
         with self._lock:
             idle = not self._jobs
-            outcomes = {handle: self._outcome(handle, fresh) for handle in handles}
+            # A failure clears the queue, so a handle that failed before goes last, where it holds up nobody.
+            failed = {key for key, (outcome, _) in self._outcomes.items() if outcome is Outcome.FAILED}
+            ordered = sorted(handles, key=lambda handle: _key(handle) in failed)
+            outcomes = {handle: self._outcome(handle, fresh) for handle in ordered}
             if idle and self._jobs:
                 threading.Thread(target=self._work, name=f"fetch {self._judge.name}", daemon=True).start()
             keys, now = set(map(_key, handles)), time.monotonic()

@@ -324,6 +324,13 @@ def informal_ids(catalogue: "Catalogue") -> dict[str, str]:
     return names
 
 
+def has_topics(catalogue: "Catalogue") -> bool:
+    """AtCoder's own tags name a series or a practice set. Only a user's table can add others."""
+    contests = {url.partition("/contests/")[2].partition("/")[0] for url in catalogue.url}
+    tags = {tag for cell in set(catalogue.tags) for tag in cell.split("|") if tag} - contests
+    return any(not _SERIES.fullmatch(f"{tag}1") and not _PRACTICE_SET.fullmatch(tag) for tag in tags)
+
+
 JUDGE = Judge(
     name="atcoder",
     site_title="AtCoder",
@@ -332,6 +339,8 @@ JUDGE = Judge(
     base_url="https://kenkoooo.com/atcoder",
     domain="kenkoooo.com",
     gap=1.1,  # it asks for more than a second
+    has_topics=has_topics,
+    name_on_vjudge="AtCoder",
     problem_url=problem_url,
     problem_domain="atcoder.jp",
     features=features,

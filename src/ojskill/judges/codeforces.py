@@ -340,6 +340,7 @@ JUDGE = Judge(
     base_url="https://codeforces.com/api",
     domain="codeforces.com",
     gap=2.0,
+    name_on_vjudge="CodeForces",
     problem_url=problem_url,
     features=features,
     recognises=recognises,

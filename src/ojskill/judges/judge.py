@@ -107,6 +107,9 @@ class Judge:
     recognises: Callable[["Catalogue"], bool] = lambda catalogue: False
     # This flags the problems that are rated but never offered. It is told whether the catalogue is a bank's.
     withheld: Callable[["Catalogue", bool], list[bool]] = lambda catalogue, is_bank: [False] * len(catalogue)
+    is_exercise: Callable[[str], bool] = lambda problem: False  # of a course, and so no practice for a team
+    has_topics: Callable[["Catalogue"], bool] = lambda catalogue: True  # false if its tags only name contests
+    name_on_vjudge: str = ""
     soft_floor: float | None = None  # below which its site squeezes levels towards zero; see `results.LevelFormat`
     # This gives the main id for each further name that people write, and that the judge's own data never use.
     informal_ids: Callable[["Catalogue"], dict[str, str]] = lambda catalogue: {}

@@ -22,7 +22,7 @@ class Bands:
 
     candidates: Candidates
     request: Request
-    chance: Floats  # the members' mean; NaN for a problem that is withheld or cannot be rated
+    chance: Floats  # the members' mean, or the team's; NaN for a problem that is withheld or cannot be rated
     merit: Floats
     rules: dict[Message, Bools]
     allowed: Bools  # offered, and left by the rules

@@ -9,9 +9,9 @@ import numpy as np
 from ojskill.data import Dataset, Floats, History, Ints
 from ojskill.model.uptake import Cause, Signal
 from ojskill.recommend.candidates import Candidates
+from ojskill.recommend.team import team_chance
 from ojskill.wording import message, plural
 
-UNTRIED = message("not yet tried")
 ROUGH = message("rough estimate")
 
 _LEAST_LIKENESS = 0.3  # of two problems' factors, below which "the same solvers" would claim too much
@@ -28,12 +28,14 @@ class Reason:
         return "; ".join(filter(None, [self.odds, *self.clauses]))
 
 
-def odds(chances: Floats, *, outside: bool) -> str:
-    """One problem's chance for a user, or its mean and range for a group. It is "" if the problem has no chance."""
+def odds(chances: Floats, *, team: bool, outside: bool = False) -> str:
+    """One problem's chance for a user or a team, or its mean and range for a group. It is "" if there is none."""
     if np.isnan(chances).any():
         return ""
     if len(chances) == 1:
         stated = message("{chance} for you", chance=_percent(chances[0]))
+    elif team:
+        stated = message("{chance} for the team", chance=_percent(team_chance(chances[:, None])[0]))
     else:
         mean, low, high = map(_percent, (chances.mean(), chances.min(), chances.max()))
         stated = message("{chance} on average ({low} to {high})", chance=mean, low=low, high=high)
@@ -47,15 +49,19 @@ def connections(candidates: Candidates, users: Ints, problems: Ints) -> list[str
     histories = (data.history.select(np.array([user])) for user in users)
     causes = [candidates.uptake.causes(own.keep(candidates.nameable[own.problem]), 0, problems) for own in histories]
 
+    likened: set[int] = set()  # a likeness to one solve helps to choose only if the other picks do not claim it too
+
     def connection(place: int, problem: int) -> str:
         for name, user in zip(names, users, strict=True):
             if visit := _earlier_visit(data.history, user, name, problem):
                 return visit
         found = [(of_member[place], name) for of_member, name in zip(causes, names, strict=True)]
-        telling = [(cause, name) for cause, name in found if cause and _is_telling(cause)]
+        telling = [(cause, name) for cause, name in found if cause and _is_telling(cause, likened)]
         if not telling:
             return ""
         cause, name = max(telling, key=lambda pair: pair[0].amount)
+        if cause.signal == Signal.SAME_SOLVERS:
+            likened.add(cause.solve)
         return _related_solve(cause.signal, _every_id(candidates, cause.solve), name)
 
     return [connection(place, problem) for place, problem in enumerate(problems)]
@@ -73,7 +79,7 @@ def weak_topic(data: Dataset, users: Ints, problem: int, weak: Mapping[int, Sequ
 
 def popularity(solvers: int) -> str:
     """What can be said of a problem that has no connection to the user's history."""
-    return plural("solved by {count:,} user", "solved by {count:,} users", solvers) if solvers > 0 else UNTRIED
+    return plural("solved by {count:,} user", "solved by {count:,} users", solvers) if solvers > 0 else ""
 
 
 def _names(data: Dataset, users: Ints) -> list[str]:
@@ -97,8 +103,8 @@ def _related_solve(signal: Signal, solve: str, name: str) -> str:
     return message("same contest as {solve}, which {name} solved", solve=solve, name=name)
 
 
-def _is_telling(cause: Cause) -> bool:
-    return cause.signal != Signal.SAME_SOLVERS or cause.strength >= _LEAST_LIKENESS
+def _is_telling(cause: Cause, likened: set[int]) -> bool:
+    return cause.signal != Signal.SAME_SOLVERS or (cause.strength >= _LEAST_LIKENESS and cause.solve not in likened)
 
 
 def _earlier_visit(history: History, user: int, name: str, problem: int) -> str:

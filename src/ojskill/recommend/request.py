@@ -29,6 +29,7 @@ class Request:
     retry: bool = False  # only problems that were submitted to but not solved
     solved_before: float | None = None  # Unix seconds; earlier solves may be offered again
     ladder: bool = False
+    team: bool = False  # aim at the chance that anyone solves a problem, and not at the members' mean
     upsolve: bool = False  # only problems of contests that a member entered
     untouched: bool = False  # only problems that no member has submitted to
     since: float | None = None  # Unix seconds; only problems released from then on

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ojskill.recommend.band import Bands, Option
 from ojskill.recommend.candidates import Candidates
 from ojskill.recommend.reasons import Reason
 from ojskill.recommend.request import Request
+from ojskill.recommend.team import team_chance
 from ojskill.wording import message, plural, some
 
 _LUCK = 0.5  # scale of the Gumbel noise that the seed adds to log uptake
@@ -46,11 +48,12 @@ class Selection:
 def choose(
     candidates: Candidates, users: Ints, request: Request, weak: Mapping[int, Sequence[str]] | None = None
 ) -> Selection:
-    """Choose problems that none of `users` has solved, by their mean chance. `weak` has each user's weak tags."""
+    """Choose problems that none of `users` has solved, by their chance as a group. `weak` has each user's weak tags."""
     rules = filters.exclusions(candidates, users, request)
     allowed, losses = filters.apply(rules, candidates.offered)
     # A group's appeal is the mean log uptake, so a problem that suits everyone beats one member's favourite.
     appeal = candidates.uptake.scores(candidates.data.history, users).mean(axis=0, dtype=float)
+    together = team_chance if request.team else partial(np.mean, axis=0)
     outside: Ints = np.zeros(0, dtype=int)
     notes: list[str] = []
     better_option = None
@@ -58,9 +61,9 @@ def choose(
         problems, notes = _likeliest(candidates, request, appeal, allowed, losses)
     else:
         chance = np.full(len(allowed), np.nan)
-        chance[candidates.offered] = candidates.chances(
-            users, np.flatnonzero(candidates.offered), request.minutes
-        ).mean(axis=0)
+        chance[candidates.offered] = together(
+            candidates.chances(users, np.flatnonzero(candidates.offered), request.minutes)
+        )
         bands = Bands(candidates, request, chance, _merit(candidates, users, appeal, request.seed), rules, allowed)
         problems = bands.draw(target)
         if missing := request.count - len(problems):
@@ -74,7 +77,7 @@ def choose(
 
     chances = candidates.chances(users, problems, request.minutes)
     if request.ladder:
-        order = np.argsort(-chances.mean(axis=0), kind="stable")
+        order = np.argsort(-together(chances), kind="stable")
         problems, chances = problems[order], chances[:, order]
 
     def reason(problem: int, of_members: Floats, connection: str) -> Reason:
@@ -83,14 +86,16 @@ def choose(
             reasons.weak_topic(candidates.data, users, problem, weak or {}),
             reasons.ROUGH if candidates.rough[problem] else "",
         )
-        return Reason(reasons.odds(of_members, outside=problem in outside), tuple(filter(None, clauses)))
+        return Reason(
+            reasons.odds(of_members, team=request.team, outside=problem in outside), tuple(filter(None, clauses))
+        )
 
     connections = reasons.connections(candidates, users, problems)
     return Selection(
         problems=problems,
         chances=chances,
         reasons=tuple(map(reason, problems, chances.T, connections)),
-        blind_reasons=tuple(Reason("", (connection or reasons.UNTRIED,)) for connection in connections),
+        blind_reasons=tuple(Reason("", (connection,) if connection else ()) for connection in connections),
         shortfall=tuple(notes),
         caveats=(*_history_notes(candidates, users, request), *filters.caveats(candidates, users, request, problems)),
         better_option=better_option,

@@ -7,6 +7,7 @@ from scipy.stats import gaussian_kde
 from ojskill.data import Floats
 from ojskill.fitted import Fitted
 from ojskill.model.joint.convergence import TOLERANCE
+from ojskill.model.joint.model import GUESS_WEIGHT
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from ojskill.report.cells import cells_of
 from ojskill.report.numbers import Part, evenly, significant
@@ -16,6 +17,7 @@ _RATE_EDGES = expit(np.linspace(-4, 4, 17))
 _FEWEST_IN_BIN = 10
 _TRACE_DRAWS = 200
 
+_JOINT_LOCATION = "The typical level if a solve may take any time, so not the median of the ranking"
 _MEANINGS = {
     "skill_location": "The typical skill",
     "skill_scale": "How far skills spread",
@@ -78,17 +80,30 @@ def convergence(fitted: Fitted) -> Part | None:
 
 
 def parameters(fitted: Fitted) -> list[Part]:
-    draws = fitted.posterior.shared_draws()
+    draws, at_prior = fitted.posterior.shared_draws(), _at_prior(fitted)
+    meanings = _MEANINGS | ({"skill_location": _JOINT_LOCATION} if fitted.model == "joint" else {})
     return [
         {
             "name": summary.parameter,
-            "meaning": _MEANINGS.get(summary.parameter, ""),
+            "meaning": meanings.get(summary.parameter, ""),
+            "atPrior": summary.parameter in at_prior,
             **dict(zip(SUMMARY_COLUMNS, significant(summary.values[0]), strict=True)),
             "density": _density(draws[summary.parameter].ravel()),
             "trace": None if fitted.model == "joint" else _trace(draws[summary.parameter]),
         }
         for summary in fitted.posterior.summaries(everything=False)
     ]
+
+
+def _at_prior(fitted: Fitted) -> set[str]:
+    """The joint model's sds of which the data say less than the prior does.
+
+    The log of an sd has precision 4 * GUESS_WEIGHT under its prior, and the data add to that.
+    """
+    if fitted.model != "joint":
+        return set()
+    sds = {name: draws for name, draws in fitted.posterior.shared_draws().items() if name.endswith("_scale")}
+    return {name for name, draws in sds.items() if np.log(draws).var() > 1 / (8 * GUESS_WEIGHT)}
 
 
 def _density(draws: Floats) -> Part | None:

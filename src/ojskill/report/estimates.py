@@ -140,6 +140,8 @@ def problems(fitted: Fitted, levels: LevelFormat) -> Part:
         labelled = main_rows[~np.isnan(surprise[main_rows])]
         marked = labelled[contradicted[labelled]]
         low, middle, high = shown(found.estimate[position[marked]].T, levels)
+        if not len(labelled):  # a fit that was built on a bank may have no label of its own
+            return part
         part["audit"] = {
             # The rows of `problems --audit`, each in place of a row of `columns`.
             "columns": {

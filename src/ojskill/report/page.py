@@ -47,7 +47,11 @@ def render(
         "profiles": profiles.profiles(fitted, profiled, levels, progress),
     }
     # The notes on reading name handles, such as those left out, and files, which may be named after people.
-    read = [*filter(None, [fitted.credit]), _ANONYMOUS] if anonymous else [*fitted.remarks, *fitted.data.notes]
+    read = (
+        [*filter(None, [fitted.credit]), _ANONYMOUS]
+        if anonymous
+        else list(dict.fromkeys([*fitted.bank_notes, *fitted.remarks, *fitted.data.notes]))
+    )
     scripts = [_read(name) for name in _SCRIPTS]
     template = templates.environment().get_template("assets/page.html.j2")
     page = template.render(

@@ -78,7 +78,7 @@ def _shares(fitted: Fitted, users: Ints, band: Ints) -> list[Part]:
 
 def _picks(fitted: Fitted, users: Ints) -> list[Part]:
     """Give each user the picks of `ojskill recommend` at each level, with their standing and the caveats."""
-    alone, standings = list(users[:, None]), results.standings(fitted, users)
+    alone, standings = list(users[:, None]), results.skills_in_words(fitted, users)
     lists = [results.picks(fitted, alone, Request(chance=chance, count=PICKS)).lists for chance in AIMS.values()]
     return [
         {

@@ -6,7 +6,9 @@ from ojskill.results.frames import INTERVAL, Result, Table, as_frame
 from ojskill.results.levels import LevelFormat, level_places
 from ojskill.results.parameters import summary
 from ojskill.results.practice import PickList, Picks, picks, predictions
-from ojskill.results.skills import progress, share_below, standings, topic_sides, topics, users
+from ojskill.results.sets import Standings, sheet, standings
+from ojskill.results.skills import progress, share_below, skills_in_words, topic_sides, topics, users
+from ojskill.results.week import Week, week
 
 __all__ = [
     "INTERVAL",
@@ -14,7 +16,9 @@ __all__ = [
     "PickList",
     "Picks",
     "Result",
+    "Standings",
     "Table",
+    "Week",
     "as_frame",
     "attempts",
     "audit",
@@ -27,9 +31,12 @@ __all__ = [
     "progress",
     "record",
     "share_below",
+    "sheet",
+    "skills_in_words",
     "standings",
     "summary",
     "topic_sides",
     "topics",
     "users",
+    "week",
 ]

@@ -27,7 +27,7 @@ def problems(fitted: Fitted) -> Table:
     names = list(catalogue.index)
     frame = frame.iloc[[catalogue.index[name] for name in names]].assign(problem=names)
     frame = rows(frame.sort_values(["difficulty", "problem"]))
-    return Table(frame, notes_on_levels(fitted), LevelFormat.of(fitted, frame.difficulty))
+    return Table(frame, (*fitted.bank_notes, *notes_on_levels(fitted)), LevelFormat.of(fitted, frame.difficulty))
 
 
 def audit(fitted: Fitted) -> Table:

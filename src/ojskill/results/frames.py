@@ -11,6 +11,7 @@ import pandas as pd
 
 from ojskill.data import Floats
 from ojskill.fitted import Fitted
+from ojskill.keywords import with_named_keywords
 from ojskill.results.levels import LevelFormat
 
 INTERVAL = np.array([0.025, 0.5, 0.975])
@@ -57,7 +58,7 @@ def as_frame(method: Callable[Parameters, Result]) -> Callable[Parameters, pd.Da
         name.removesuffix("_result") for name in (method.__name__, method.__qualname__)
     )
     vars(public)["__signature__"] = signature(method).replace(return_annotation=pd.DataFrame)
-    return public
+    return with_named_keywords(public)
 
 
 def rows(columns: dict[str, Any] | pd.DataFrame) -> pd.DataFrame:

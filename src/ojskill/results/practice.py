@@ -12,11 +12,12 @@ from ojskill.data import Floats, Ints
 from ojskill.errors import InputError
 from ojskill.fitted import Fitted
 from ojskill.recommend import Candidates, Reason, Request, Selection, choose
+from ojskill.recommend.team import team_chance
 from ojskill.results.attempts import footing_notes
 from ojskill.results.frames import Table, notes_on_levels, rows
 from ojskill.results.levels import LevelFormat
-from ojskill.results.skills import standings, weak_topics
-from ojskill.wording import counted, some
+from ojskill.results.skills import skills_in_words, weak_topics
+from ojskill.wording import counted, quoted, some
 
 
 class Pick(NamedTuple):
@@ -48,6 +49,7 @@ class Picks:
     lists: tuple[PickList, ...]
     notes: tuple[str, ...]
     levels: LevelFormat
+    team: bool
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -60,16 +62,20 @@ class Picks:
         ]
         columns = ["user", "problem", "title", "url", "difficulty", "chance", "reason", "label", "minutes"]
         numbers = dict.fromkeys(("difficulty", "chance", "label", "minutes"), float)  # also when there are no rows
-        return pd.DataFrame(records, columns=columns).astype(numbers)
+        frame = pd.DataFrame(records, columns=columns).astype(numbers)
+        if self.team:
+            picks = [pick for own in self.lists for pick in own.picks for _ in own.members]
+            frame["team_chance"] = np.array([team_chance(pick.chances[:, None])[0] for pick in picks], dtype=float)
+        return frame
 
-    def standings(self) -> dict[str, str]:
+    def skills_in_words(self) -> dict[str, str]:
         """A sentence on each member's skill."""
         members = [name for own in self.lists for name in own.members]
-        return standings(self.fitted, self.fitted.user_positions(members))
+        return skills_in_words(self.fitted, self.fitted.user_positions(members))
 
     def to_frame(self) -> pd.DataFrame:
         frame = Table(self.frame, self.notes).to_frame()
-        frame.attrs["standing"] = self.standings()
+        frame.attrs["standing"] = self.skills_in_words()
         return frame
 
 
@@ -108,6 +114,9 @@ def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficul
         reasons = chosen.blind_reasons if hide_difficulty else chosen.reasons
         entries = zip(catalogue.ids[at], catalogue.title[at], catalogue.url[at], *numbers, reasons, strict=True)
         lists.append(PickList(tuple(names[group]), tuple(map(Pick._make, entries)), chosen))
-        notes += [f"{names[group[0]]}: {note}" if len(groups) > 1 else note for note in chosen.notes]
+        name = names[group[0]]
+        notes += [note if len(groups) == 1 or quoted(name) in note else f"{name}: {note}" for note in chosen.notes]
+    if any(own.selection.shortfall for own in lists):
+        notes += [note for note in fitted.bank_notes if note != fitted.credit]
     notes += footing_notes(fitted, everyone)
-    return Picks(fitted, tuple(lists), notes_on_levels(fitted, notes), LevelFormat.of(fitted, difficulty))
+    return Picks(fitted, tuple(lists), notes_on_levels(fitted, notes), LevelFormat.of(fitted, difficulty), request.team)

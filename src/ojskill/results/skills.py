@@ -54,7 +54,7 @@ def share_below(fitted: Fitted, skill: float) -> float | None:
     return min(float(np.interp(skill, percentiles, PERCENTILES)), 0.99)
 
 
-def standings(fitted: Fitted, chosen: Ints) -> dict[str, str]:
+def skills_in_words(fitted: Fitted, chosen: Ints) -> dict[str, str]:
     """A sentence for each user, such as "skill 430 (95%: 390 to 470), above 82% of users, from 120 solves"."""
     history = fitted.data.history.select(np.unique(chosen))
     posterior = fitted.posterior.select(np.unique(chosen))
@@ -115,6 +115,9 @@ def progress(fitted: Fitted, chosen: Ints) -> Table:
 
 def topics(fitted: Fitted, chosen: Ints) -> Table:
     """List each user's tags, strongest first. `chosen` must be increasing."""
+    if not fitted.has_topics:
+        empty = pd.DataFrame(columns=["user", "tag", "offset", "offset_low", "offset_high", "solved"])
+        return Table(empty, ("This judge has no topics: its tags only name contests. --problems FILE can add some.",))
     posterior, paths = _tracked(fitted, chosen, "topics")
     tags, history = _tags(tuple(fitted.data.catalogue.tags)), fitted.data.history.select(chosen)
     if not len(tags.names):
@@ -141,7 +144,7 @@ def _offsets(posterior: JointPosterior, paths: Trajectories, tags: Tags) -> Floa
 
 def weak_topics(fitted: Fitted, chosen: Ints) -> dict[int, list[str]]:
     """The tags that `topics` names as weak for each user, weakest first. `chosen` must be increasing."""
-    if fitted.model != "joint" or not any(fitted.data.catalogue.tags):
+    if fitted.model != "joint" or not fitted.has_topics or not any(fitted.data.catalogue.tags):
         return {}
     tags = _tags(tuple(fitted.data.catalogue.tags))
     offsets = _offsets(*_tracked(fitted, chosen, "topics"), tags)

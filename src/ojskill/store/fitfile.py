@@ -192,6 +192,7 @@ def _history(stored: Mapping[str, Any]) -> History:
     aliases = dict(zip(arrays.pop("alias_name"), arrays.pop("alias_of"), strict=True))
     marks = Marks.of(*(arrays.pop(f"mark_{name}", ()) for name in Marks._fields))  # formats 1 and 2 have none
     told = RoundSubmissions.of(*(arrays.pop(f"told_{name}", ()) for name in RoundSubmissions._fields))  # nor these
+    arrays.setdefault("tries", np.zeros(len(arrays["problem"]), dtype=np.int32))  # nor these
     arrays["solved"] = arrays["solved"].astype(bool)
     return History(**arrays, aliases=aliases, marks=marks, round_submissions=told)
 

@@ -3,9 +3,9 @@
 from ojskill.tables.grids import Source
 from ojskill.tables.lists import read_aliases, read_names, read_pairs, read_problems, read_ratings, read_roster
 from ojskill.tables.notation import Notation
-from ojskill.tables.output import to_csv, to_json
+from ojskill.tables.output import to_csv, to_json, to_spreadsheet
 from ojskill.tables.solves import read_solves
-from ojskill.tables.times import parse_day_end, parse_day_start
+from ojskill.tables.times import parse_day_end, parse_day_start, parse_moment
 from ojskill.tables.verdicts import stated_outcome
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Source",
     "parse_day_end",
     "parse_day_start",
+    "parse_moment",
     "read_aliases",
     "read_names",
     "read_pairs",
@@ -23,4 +24,5 @@ __all__ = [
     "stated_outcome",
     "to_csv",
     "to_json",
+    "to_spreadsheet",
 ]

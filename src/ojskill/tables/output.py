@@ -1,9 +1,11 @@
 """Result tables as CSV and JSON: every row, with fractions to six significant digits."""
 
+import io
 import json
 import math
 import re
 from datetime import date
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,20 @@ def to_csv(frame: pd.DataFrame) -> str:
     """A missing value is an empty cell. Text that a spreadsheet would run gets an apostrophe in front."""
     rows = [list(map(str, frame.columns)), *_rows(frame)]
     return "".join(",".join(map(_csv_cell, row)) + "\n" for row in rows)
+
+
+def to_spreadsheet(rows: list[list[str]]) -> bytes:
+    """An xlsx workbook in which every cell is text. From a CSV, Excel would read the id 0001 as the number 1."""
+    from openpyxl import Workbook
+
+    book, content = Workbook(), io.BytesIO()
+    sheet = book.worksheets[0]
+    for place, texts in enumerate(zip_longest(*rows, fillvalue=""), start=1):
+        for row, text in enumerate(texts, start=1):
+            sheet.cell(row, place, _escaped(text)).data_type = "s"  # and so never a formula
+        sheet.column_dimensions[sheet.cell(1, place).column_letter].width = max(map(len, texts)) + 2
+    book.save(content)
+    return content.getvalue()
 
 
 def to_json(frame: pd.DataFrame) -> str:

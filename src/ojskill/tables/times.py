@@ -153,6 +153,17 @@ def parse_day_start(day: str | date) -> float:
     return starts.pop()
 
 
+def parse_moment(moment: str | date, *, end: bool) -> float:
+    """A time in Unix seconds. A day alone stands for its first instant, or with `end` for its last."""
+    if isinstance(moment, datetime):
+        return pd.Timestamp(moment).timestamp()
+    day = (parse_day_end if end else parse_day_start)(moment)  # which refuses what is no date, or is ambiguous
+    for order in _ORDERS if ":" in str(moment) else ():
+        with suppress(ValueError, OverflowError):
+            return _date_and_time(str(moment).strip(), order)
+    return day
+
+
 def parse_day_end(day: str | date) -> float:
     """The last instant of a UTC day: a time is on or before that day if it is at most this."""
     return math.nextafter(parse_day_start(day) + DAY, -math.inf)

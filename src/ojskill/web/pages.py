@@ -6,8 +6,9 @@ from typing import Annotated, Any
 from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, HTTPException, Query, Request
-from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
+from ojskill.api import sets
 from ojskill.api.fit import Fit
 from ojskill.api.served import marked
 from ojskill.constants import ATTEMPT_MINUTES
@@ -17,13 +18,15 @@ from ojskill.report.numbers import Part
 from ojskill.report.people import MOST_MEMBERS
 from ojskill.report.profiles import AIMS
 from ojskill.web import views
-from ojskill.web.asking import MOST_PICKS, Handle, RequestedSource
+from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, Handle, RequestedSource
+from ojskill.web.club import club as club_view
 from ojskill.web.guard import LONGEST_BODY
 from ojskill.web.language import COOKIE, LANGUAGES, Language, RequestedLanguage
-from ojskill.web.schemas import Count, Level, Members, Minutes, Seed
+from ojskill.web.schemas import ClubQuery, Minutes, Seed, SetIds
 from ojskill.web.visits import MOST_MARKS, CurrentVisit, Visit, VisitWithMarks
 from ojskill.wording import worded
 
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _ENVIRONMENTS = {
     code: templates.environment(Path(__file__).with_name("templates"), language=language.translations)
     for code, language in LANGUAGES.items()
@@ -107,21 +110,23 @@ async def picks_data(
 
 @router.get("/data/{source}/club")
 async def club_data(
-    visit: CurrentVisit,
-    language: RequestedLanguage,
-    user: Annotated[Members, Query()],
-    seed: Seed,
-    n: Count,
-    level: Level,
+    visit: CurrentVisit, language: RequestedLanguage, query: Annotated[ClubQuery, Query()]
 ) -> JSONResponse:
-    return await _part(
-        visit, language, user, lambda fit, known: views.club(fit, known, language, seed=seed, n=n, level=level)
-    )
+    options = query.model_dump(exclude={"user"})
+    return await _part(visit, language, query.user, lambda fit, known: club_view(fit, known, language, **options))
+
+
+@router.get("/data/{source}/sheet")
+async def sheet(visit: CurrentVisit, problem: Annotated[SetIds, Query()]) -> Response:
+    def respond(known: Sequence[str]) -> Response:
+        return Response(sets.workbook(visit.answers(known).fitted, problem), media_type=_XLSX)
+
+    return await visit.client.answer([], respond)
 
 
 @router.get("/data/{source}/problems")
 async def problems_data(visit: CurrentVisit, language: RequestedLanguage) -> JSONResponse:
-    return await _part(visit, language, [], lambda fit, known: views.problems(fit))
+    return await _part(visit, language, [], lambda fit, known: views.problems(fit) | views.about_bank(fit, language))
 
 
 async def _part(
@@ -162,7 +167,7 @@ async def person(client: RequestedSource, language: RequestedLanguage, handle: H
 
 @router.get("/{source}/club")
 async def club(client: RequestedSource, language: RequestedLanguage) -> HTMLResponse:
-    return render("club", language, client.source.name, most_picks=MOST_PICKS)
+    return render("club", language, client.source.name, most_picks=MOST_PICKS, most_skips=MOST_SKIPS)
 
 
 @router.get("/{source}/problems")

@@ -91,10 +91,20 @@ async def group(visit: CurrentVisit, query: Annotated[schemas.GroupQuery, Query(
     return await _table(visit, query.user, Fit.users_result, query, query.until)
 
 
-@router.get("/picks", response_model=list[schemas.Pick])
+@router.get("/picks", response_model=list[schemas.GroupPick])
 async def group_picks(visit: CurrentVisit, query: Annotated[schemas.GroupPicksQuery, Query()]) -> Response:
     """One set that none of the users has solved, with a row for each member and problem."""
     return await _table(visit, query.user, _picks(query), query)
+
+
+@router.get("/standings", response_model=list[schemas.Standing])
+async def standings(visit: CurrentVisit, query: Annotated[schemas.StandingsQuery, Query()]) -> Response:
+    """What each user has done on each problem of a set, as `ojskill standings` gives it."""
+
+    def ask(fit: Fit, users: Sequence[str]) -> Result:
+        return fit.standings_result(query.problem, users, since=query.since, until=query.until)
+
+    return await _table(visit, query.user, ask, query)
 
 
 @router.get("/problems", response_model=list[schemas.Problem])

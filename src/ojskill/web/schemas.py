@@ -18,6 +18,7 @@ Count = Annotated[int, Field(ge=1, le=MOST_PICKS)]
 Minutes = Annotated[float, Field(ge=1, le=MOST_MINUTES, description="That the chance allows for a solve.")]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Skips = Annotated[list[str], Field(max_length=MOST_SKIPS, description="Ids never to offer.")]
+SetIds = Annotated[list[str], Field(max_length=MOST_PICKS, description="Repeat it for each problem of the set.")]
 Tags = Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=_MOST_TAGS)]
 
 
@@ -62,6 +63,28 @@ class PicksQuery(PersonQuery):
 
 class GroupPicksQuery(PicksQuery):
     user: Members
+    team: bool = False
+
+
+class StandingsQuery(TableQuery):
+    user: Members
+    problem: SetIds
+    since: str | None = Field(None, max_length=40, description="The start, as a day or a time.")
+    until: str | None = Field(None, max_length=40, description="The end. A later solve is upsolved.")
+
+
+class ClubQuery(BaseModel):
+    """The club's page names its set, or else says how to pick one."""
+
+    user: Members
+    problem: SetIds = []
+    since: datetime.datetime | None = None
+    until: datetime.datetime | None = None
+    seed: Seed
+    n: Count
+    level: Level
+    team: bool = False
+    skip: Skips = []
 
 
 class ProblemsQuery(TableQuery):
@@ -116,6 +139,18 @@ class Pick(Listed):
     chance: float | None
     reason: str
     minutes: float | None
+
+
+class GroupPick(Pick):
+    team_chance: float | None = Field(None, description="Only with `team`.")
+
+
+class Standing(BaseModel):
+    user: str
+    problem: str
+    status: Literal["solved", "upsolved", "helped", "tried", "untouched"]
+    tries: int | None
+    time: datetime.datetime | None
 
 
 class Refusal(BaseModel):

@@ -44,6 +44,12 @@ def about(fit: Fit, language: Language) -> Part:
     }
 
 
+def about_bank(fit: Fit, language: Language) -> Part:
+    """The list of all problems also says which ones a bank lacks."""
+    fitted = fit.fitted
+    return {"notes": page_notes([*fitted.bank_notes, *fitted.remarks, *fitted.scale_notes], language.translations)}
+
+
 def person(fit: Fit, handle: str) -> Part:
     fitted, users, levels = fit.fitted, fit.users_result(handle), LevelFormat.of(fit.fitted)
     history = fitted.data.history.select(fitted.user_positions([handle]))
@@ -143,15 +149,6 @@ def picks(fit: Fit, handle: str, language: Language, minutes: float | None, skip
     return {"lists": lists, "contests": contests, "caveats": page_notes(caveats, language.translations)}
 
 
-def club(fit: Fit, handles: Sequence[str], language: Language, **options: Any) -> Part:
-    fitted, graded = fit.fitted, fit.recommend_result(handles, ladder=True, untouched=True, **options)
-    caveats = [*graded.lists[0].selection.caveats, *results.footing_notes(fitted, fitted.user_positions(list(handles)))]
-    return people.group(fitted, fit.users_result(handles), graded.levels) | {
-        "set": _listed(graded, language),
-        "caveats": page_notes(caveats, language.translations),
-    }
-
-
 @lru_cache(maxsize=8)  # the three judges and a few fits
 def problems(fit: Fit) -> Part:
     fitted, catalogue = fit.fitted, fit.fitted.data.catalogue
@@ -161,7 +158,7 @@ def problems(fit: Fit) -> Part:
 
 def _topics(fit: Fit, handle: str) -> Part | None:
     fitted = fit.fitted
-    if fitted.model != "joint" or not any(fitted.data.catalogue.tags):
+    if fitted.model != "joint" or not fitted.has_topics or not any(fitted.data.catalogue.tags):
         return None
     topics = fit.topics_result(handle)
     frame = topics.frame

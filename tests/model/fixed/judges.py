@@ -22,6 +22,7 @@ def judge(solved, label=LABELS):
         np.ones(len(problem), dtype=bool),
         np.full(len(problem), UNJUDGED),
         *np.full((3, len(problem)), np.nan),
+        np.zeros(len(problem), dtype=int),
     )
     return Dataset(Catalogue.of(problems, label=np.asarray(label, dtype=float)), history)
 

@@ -32,7 +32,14 @@ def bare(solved):
     users, problems = solved.shape
     count, start = solved.sum(), np.append(0, np.cumsum(solved.sum(axis=1)))
     entries = solved.nonzero()[1].astype(np.int32), np.ones(count, dtype=bool), np.full(count, UNJUDGED, np.int8)
-    history = History(numbered("u", users), np.full(users, np.nan), start, *entries, *np.full((3, count), np.nan))
+    history = History(
+        numbered("u", users),
+        np.full(users, np.nan),
+        start,
+        *entries,
+        *np.full((3, count), np.nan),
+        np.zeros(count, int),
+    )
     return Dataset(Catalogue.of(numbered("p", problems)), history)
 
 

@@ -117,7 +117,7 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
     )
     start, names = np.append(0, np.cumsum(touched)), numbered("user", users)
     times = first_time, solve_time, np.where(solved, np.nan, first_time)
-    history = History(names, np.zeros(users), start, problem, solved, first_try, *times)
+    history = History(names, np.zeros(users), start, problem, solved, first_try, *times, np.zeros_like(problem))
     history = _with_marks(history, started, stopped)
     last_day = np.nan_to_num((history.last_time - _OPENING) / DAY, nan=_DAYS)
     skill = ELO_ORIGIN + (user_terms["skill"] + _grown(growth, last_day)) / slope

@@ -44,6 +44,7 @@ def simulate(*, model: Model, users: int, problems: int, seed: int, settings: Ma
         solved=np.ones(len(problem), dtype=bool),
         first_try=np.full(len(problem), UNJUDGED, dtype=np.int8),
         last_try=np.full(len(problem), np.nan),
+        tries=np.zeros(len(problem), dtype=np.int32),
         first_time=np.full(len(problem), np.nan),
         solve_time=np.full(len(problem), np.nan),
     )

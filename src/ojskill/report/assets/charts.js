@@ -59,7 +59,7 @@ const Charts = {
       row,
       centre: user[centre],
       edge: domain[1],
-      label: `${count(user.rank)}. ${user.name}`,
+      label: `${user.name} (#${count(user.rank)})`,
       estimate: `${skillText(user, centre)} (${skillInterval(user)})`,
     }));
     const x = (name) => ({ ...level(name, "Skill", { domain, clamp: true, nice: false }) });

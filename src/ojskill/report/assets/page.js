@@ -1,13 +1,13 @@
 // The report's ranking and profiles, and the start of every other part.
 "use strict";
 
-const USERS = DATA.users ? rowsOf(DATA.users.columns) : [];
+const USERS = DATA.users ? usersOf(DATA.users.columns) : [];
 const PROBLEMS = rowsOf(DATA.problems.columns);
 const PROFILES = new Map((DATA.profiles?.users ?? []).map((profile) => [profile.name, profile]));
 const NEARBY = 30; // problems offered to a user without a profile: two pages of the table
 
 function openProfile({ name }) {
-  Address.go({ user: name });
+  Address.go({ user: name }, { step: true });
   byId("profile").scrollIntoView();
   byId("profile-user").focus({ preventScroll: true });
 }
@@ -60,6 +60,12 @@ function offerNearby(user) {
   const skill = user.unbounded ? user.low : user.median;
   const levels = PROBLEMS.map((problem) => problem.difficulty).filter(Number.isFinite);
   const [from, to] = extent(levels.sort((a, b) => Math.abs(a - skill) - Math.abs(b - skill)).slice(0, NEARBY));
+  byId("nearby-words").textContent =
+    skill < from
+      ? "Every problem lies above their skill, so even the easiest is less than an even chance:"
+      : skill > to
+        ? "Every problem lies below their skill. These are the hardest:"
+        : "A problem at their skill is an even chance. These are the nearest:";
   byId("nearby").textContent = `List the problems from ${points(from)} to ${points(to)}`;
   byId("nearby").onclick = () => {
     Address.go({ from: points(from), to: points(to), q: "", tag: "", contradicted: "", page: "" });
@@ -76,7 +82,14 @@ function startProfiles() {
   const profiles = [...PROFILES.values()];
   const example = profiles.find(({ lists }) => Object.values(lists).every(({ picks }) => picks.id.length)) ?? profiles[0];
   Address.follow([chooser], () => {
-    const user = USERS.find(({ name }) => name === Address.get("user"));
+    const asked = Address.get("user");
+    const user = USERS.find(({ name }) => name === asked) ?? USERS.find(({ key }) => key === folded(asked.trim()));
+    if (asked && !user) {
+      chooser.append(Object.assign(visitor, { text: asked, value: asked, selected: true }));
+      byId("standing").textContent = `There is no user “${asked}” here.`;
+      byId("profiled").hidden = byId("unprofiled").hidden = true;
+      return;
+    }
     const { name } = user ?? example;
     const profile = PROFILES.get(name);
     if (profile) visitor.remove();

@@ -7,13 +7,19 @@ const Address = {
 
   get: (name) => Address.query.get(name) ?? "",
 
-  set(changes) {
+  // A list repeats its name. Back undoes a change that is a `step`.
+  set(changes, { step = false } = {}) {
     for (const [name, value] of Object.entries(changes)) {
-      if (value) Address.query.set(name, value);
-      else Address.query.delete(name);
+      if (!value || Array.isArray(value)) Address.query.delete(name);
+      if (Array.isArray(value)) for (const each of value) Address.query.append(name, each);
+      else if (value) Address.query.set(name, value);
     }
     try {
-      history.replaceState(null, "", Object.assign(new URL(location), { search: Address.query }));
+      history[step ? "pushState" : "replaceState"](
+        null,
+        "",
+        Object.assign(new URL(location), { search: Address.query }),
+      );
     } catch (error) {
       if (error.name !== "SecurityError") throw error;
     }
@@ -45,8 +51,8 @@ const Address = {
   },
 
   // Changes the address as a control would have, and has every part of the page follow.
-  go(changes) {
-    Address.set(changes);
+  go(changes, how) {
+    Address.set(changes, how);
     dispatchEvent(new Event("popstate"));
   },
 };

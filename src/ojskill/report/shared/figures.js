@@ -3,7 +3,21 @@
 
 function pageTheme() {
   const style = getComputedStyle(document.documentElement);
-  const names = ["card", "ink", "muted", "line", "blue", "pale", "orange", "green", "pink", "violet"];
+  const names = [
+    "card",
+    "ink",
+    "muted",
+    "line",
+    "blue",
+    "pale",
+    "orange",
+    "green",
+    "pink",
+    "violet",
+    "cyan",
+    "gold",
+    "brown",
+  ];
   const colours = Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
   const text = {
     labelColor: colours.muted,

@@ -11,6 +11,10 @@ function skillAxis(users, [floor, ceiling] = [-Infinity, Infinity]) {
   return [Math.max(least, floor), Math.min(most + room, ceiling)];
 }
 
+// Someone with only a lower bound is shown at that bound, and so is ranked by it too.
+const usersOf = (columns) =>
+  rowsOf(columns).map((user) => (user.unbounded ? { ...user, median: user.low, mode: user.low } : user));
+
 function skillColumns(axis, name, centre = "median") {
   const marks = (user) =>
     user.unbounded
@@ -27,15 +31,16 @@ function skillColumns(axis, name, centre = "median") {
   ];
 }
 
-// Fills the `group` macro from what `people.group` gives. `name(user)` makes the first cell of a row.
-function showGroup({ members, curves }, name) {
-  const users = rowsOf(members);
+// Fills `members` and `curves` from what `people.group` gives. `name(user)` makes the first cell of a row, and
+// `last` gives the columns that end it.
+function showGroup({ members, curves }, name, last) {
+  const users = usersOf(members);
   const optional = (key, heading, cell) =>
     users.some((user) => user[key] !== null) && { heading, key, falling: true, cell };
   const columns = () => [
     ...skillColumns(skillAxis(users), name),
     optional("contestLevel", t("Contest level"), (user) => points(user.contestLevel)),
-    optional("lastActive", t("Last active"), (user) => user.lastActive ?? ""),
+    ...(last?.(optional) ?? [optional("lastActive", t("Last active"), (user) => user.lastActive ?? "")]),
   ];
   listing(byId("members"), { columns, rows: () => users, order: () => "-median", prefix: "member-" });
   byId("curves").hidden = !curves.length;

@@ -72,7 +72,9 @@ const ProgressCharts = {
   group(curves, width, colours) {
     const names = curves.map((curve, at) => `${at + 1}. ${curve.name}`);
     const lines = curves.map((curve, at) => weeksOf(curve).map((week) => ({ ...week, name: names[at] })));
-    const hues = ["blue", "orange", "green", "pink", "ink", "violet"].map((name) => colours[name]);
+    const hues = ["blue", "orange", "green", "pink", "ink", "violet", "cyan", "gold", "brown", "muted"].map(
+      (name) => colours[name],
+    );
     // When the hues run out they come round again, with another dash.
     const dash = (at) => ["1 0", "7 3", "2 2", "9 3 2 3"][Math.floor(at / hues.length) % 4].split(" ").map(Number);
     const longest = 50 + 7 * Math.max(...names.map((name) => name.length));

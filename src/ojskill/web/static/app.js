@@ -146,7 +146,9 @@ async function load(handles, show) {
     // The bar of a first fetch stays until there is something to see in its place.
     if (!(drawable() && byId("status").querySelector("progress"))) sayStatus(status);
   };
-  const drawable = () => status.ready && (status.known.length || !handles.length);
+  // Where some of several could not be fetched, the others are still shown.
+  const drawable = () =>
+    handles.length ? (status.ready || (!status.pending && status.known.length < handles.length)) && status.known.length : status.ready;
   const draw = async () => {
     if (drawable()) await show(status.known);
     if (byId("status").querySelector("progress")) sayStatus(status);

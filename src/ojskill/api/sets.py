@@ -1,0 +1,49 @@
+"""Sets of problems, as they are named in files and lists."""
+
+from collections.abc import Collection
+from os import PathLike
+
+import pandas as pd
+
+from ojskill import results, tables
+from ojskill.api import offering
+from ojskill.assemble import locate
+from ojskill.errors import InputError
+from ojskill.fitted import Fitted
+from ojskill.tables import Source
+from ojskill.wording import some
+
+ProblemSet = Source | Collection[Source]
+"""A table of problems, or a list of ids and tables. In a list, a string is an id and a file is a `Path`."""
+
+
+def ids_in(given: ProblemSet | None, encoding: str | None) -> list[str]:
+    if isinstance(given, str | PathLike | pd.DataFrame):
+        return tables.read_names(given, "problem", encoding)
+    parts = (
+        ids_in(part, encoding) if isinstance(part, PathLike | pd.DataFrame) else [str(part)] for part in given or ()
+    )
+    return list(dict.fromkeys(problem for part in parts for problem in part))
+
+
+def sheet(fitted: Fitted, ids: list[str]) -> pd.DataFrame:
+    return results.sheet(fitted, ids, offering.judge_of(fitted.data.catalogue))
+
+
+def workbook(fitted: Fitted, ids: list[str]) -> bytes:
+    """VJudge's line is spread over cells, since a spreadsheet copies those with the tabs that it needs between them."""
+    lettered = sheet(fitted, ids)
+    rows = [list(lettered.columns), *lettered.to_numpy().tolist()]
+    if "vjudge" in lettered:
+        rows = [[*row[:-1], *row[-1].split()] for row in rows]
+    return tables.to_spreadsheet(rows)
+
+
+def sheet_to_follow(fitted: Fitted, ids: list[str], *, newcomers: bool) -> pd.DataFrame:
+    """A fit's members never met a problem that it lacks, but a newcomer's submissions to one were left out."""
+    if not ids:
+        raise InputError("The set has no problems. Give a table with a `problem` column, and a row for each.")
+    places = locate(fitted.data.catalogue, ids)
+    if newcomers and (unknown := [name for name, place in zip(ids, places, strict=True) if place < 0]):
+        raise InputError(f"The fit has no problem {some(unknown)}. {fitted.remedy_for_unknown_problems}")
+    return sheet(fitted, ids)

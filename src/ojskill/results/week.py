@@ -1,0 +1,81 @@
+"""A coach's week: a row for each member, and who needs attention."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from ojskill.constants import DAY
+from ojskill.data import Bools, Ints
+from ojskill.fitted import Fitted
+from ojskill.results import skills
+from ojskill.results.frames import Table
+from ojskill.wording import message, utc_day
+
+_WEEK = 7 * DAY
+_TREND_DAYS = 28  # one week moves a skill by far less than its interval
+_FEWEST_STUCK = 2  # one problem left open is ordinary
+
+
+@dataclass(frozen=True)
+class Week:
+    fitted: Fitted
+    members: Ints
+    ends: str  # the last of its seven days, or "" if nothing has a time
+    table: Table  # `user, skill, skill_low, skill_high, change, this_week, days_idle, attention`, best first
+
+    def progress(self) -> Table:
+        return skills.progress(self.fitted, self.members)
+
+
+def week(fitted: Fitted, members: Ints, now: float | None) -> Week:
+    """The seven days up to `now`, or else up to the members' latest activity. `members` must be increasing.
+
+    `change` is that of the skill as it is shown, over four weeks. Someone who was idle all that time has none.
+    """
+    history, users = fitted.data.history.select(members), skills.users(fitted, members)
+    end = float(np.fmax.reduce(history.last_time)) if now is None else now
+    ends, names = "" if np.isnan(end) else utc_day(end), pd.Index(history.users)
+    start = (end // DAY + 1) * DAY - _WEEK
+    frame = users.frame.set_index("user")[["skill", "skill_low", "skill_high"]]
+    earlier = _earlier_skills(fitted, members, ends).reindex(frame.index)
+
+    def counted(entries: Bools) -> "pd.Series[int]":
+        return pd.Series(np.bincount(history.user[entries], minlength=len(history)), names)
+
+    solved_now = history.solve_time >= start
+    facts = frame.assign(
+        change=users.levels.shown(frame.skill) - users.levels.shown(earlier.skill),
+        this_week=counted(solved_now).astype("Int64") if ends else np.nan,
+        days_idle=pd.Series(np.maximum(end // DAY - history.last_time // DAY, 0), names).astype("Int64"),
+    )
+    facts.loc[facts.days_idle >= _TREND_DAYS, "change"] = np.nan
+    submitted, solved, helped, stuck = map(
+        counted, (history.problem >= 0, solved_now, solved_now & history.helped, history.last_try >= start)
+    )
+    idle, fell = facts.days_idle.fillna(0), frame.skill < earlier.skill_low
+
+    def attention(name: str) -> str:
+        if not submitted[name]:
+            return message("no submissions yet")
+        if idle[name] * DAY >= _WEEK:
+            return message("nothing this week")
+        if stuck[name] >= max(_FEWEST_STUCK, solved[name]):
+            return message("stuck on {count} problems", count=int(stuck[name]))
+        if 2 * helped[name] > solved[name]:
+            return message("had help with most solves")
+        return message("skill has fallen") if fell[name] else ""
+
+    reasons = pd.Series(list(map(attention, frame.index)), frame.index, dtype=object)
+    rows = facts.assign(attention=reasons).reset_index()
+    return Week(fitted, members, ends, Table(rows, users.notes, users.levels, users.lower_bound_only))
+
+
+def _earlier_skills(fitted: Fitted, members: Ints, ends: str) -> pd.DataFrame:
+    """Each member's last row of `progress` from four weeks before the end, if they have one."""
+    if fitted.model != "joint" or not ends:
+        return pd.DataFrame(columns=["skill", "skill_low"], dtype=float)
+    weeks = skills.progress(fitted, members).frame.dropna(subset="date")
+    ages = np.array([(date.fromisoformat(ends) - day).days for day in weeks.date])
+    return weeks[ages >= _TREND_DAYS].groupby("user")[["skill", "skill_low"]].last()

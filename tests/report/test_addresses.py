@@ -1,0 +1,43 @@
+"""The report does what its address and its advice say, and stays readable."""
+
+from playwright.sync_api import expect
+
+import ojskill
+from tests.report.pages import data_of, words_of
+
+
+def test_a_profile_is_found_in_any_case_and_back_returns_to_the_last(visit, irt_page):
+    page = visit(irt_page).page
+    page.goto(f"{irt_page.as_uri()}?user=U03")
+    expect(page.locator("#standing")).to_contain_text("u03: skill")
+    page.click("#ranking button >> text=u05")
+    page.go_back()
+    expect(page.locator("#standing")).to_contain_text("u03: skill")
+    page.goto(f"{irt_page.as_uri()}?user=nobody")
+    expect(page.locator("#standing")).to_have_text("There is no user “nobody” here.")
+
+
+def test_no_even_chance_is_promised_below_every_problem(visit, irt_page):
+    page = visit(irt_page).page
+    page.evaluate("offerNearby({ median: 0.2 })")
+    assert "less than an even chance" in page.text_content("#unprofiled")
+    assert "report FIT -o FILE.html --users USER" in page.text_content("#unprofiled")
+
+
+def test_a_handle_of_twelve_letters_stays_whole_at_1024_pixels(visit, joint_page):
+    report = visit(joint_page, viewport={"width": 1024, "height": 768})
+    report.loaded()
+    name = report.page.locator("#ranking td.name").first
+    name.locator("button").evaluate("(button) => (button.textContent = 'tourist_2024')")
+    assert name.locator("button").bounding_box()["height"] < 30
+    assert report.cut_off() == []
+
+
+def test_a_spread_that_three_users_cannot_show_is_marked_as_its_prior(judge, joint_page, written):
+    def marked(page):
+        return {parameter["name"] for parameter in data_of(page)["parameters"] if parameter["atPrior"]}
+
+    solves, problems = judge
+    page = written(ojskill.fit(solves[solves.user.isin(["user10", "user11", "user12"])], problems=problems))
+    assert "skill_scale" in marked(page) - marked(joint_page)
+    assert "mostly its prior" in words_of(page)
