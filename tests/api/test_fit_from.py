@@ -157,7 +157,8 @@ def test_a_club_on_a_bank_keeps_the_banks_scale_and_gains_its_own_problems():
 
     club = ojskill.fit(log, from_="aoj")
     found = levels(club)
-    assert (found.difficulty - known.difficulty).abs().max() < known.difficulty.std() / 5
+    assert found.difficulty[known.index].between(known.difficulty_low, known.difficulty_high).all()
+    assert (found.difficulty - known.difficulty).drop(ladder).abs().max() == 0
     assert found.difficulty["own-easy"] < found.difficulty["own-hard"]
     members, strangers = (users.set_index("user") for users in (club.users(), bank.users(solved=log)))
     assert (

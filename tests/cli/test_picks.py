@@ -50,7 +50,8 @@ def atcoder(tmp_path, monkeypatch):
     """The words that ask about a weak user of a judge whose levels run from -1000 to 950."""
     monkeypatch.chdir(tmp_path)
     ids = [f"abc{900 + at}_a" for at in range(40)]
-    pd.DataFrame({"problem": ids, "label": np.arange(-1000, 1000, 50)}).to_csv("all tasks.csv", index=False)
+    table = {"problem": ids, "label": np.arange(-1000, 1000, 50), "tags": "ours"}
+    pd.DataFrame(table).to_csv("all tasks.csv", index=False)
     verdicts = ["AC"] * 3 + ["WA"] * 5
     log = {"problem": ids[:8], "outcome": verdicts, "time": START + DAY * np.arange(8)}
     pd.DataFrame(log).to_csv("mine.csv", index=False)
@@ -124,7 +125,7 @@ def test_atcoders_low_levels_are_squeezed_in_the_terminal_alone(atcoder, command
     asked = [
         command,
         *(atcoder[:3] if command == "problems" else atcoder),
-        *["--level", "any"] * (command == "recommend"),
+        *{"recommend": ["--level", "any", "--tag", "ours"], "problems": ["--rows", "400"]}.get(command, []),
     ]
     raw, shown = rows(*asked)[column].min(), run(*asked).stdout
     assert raw < 0

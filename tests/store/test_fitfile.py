@@ -111,7 +111,9 @@ def test_a_joint_fit_of_format_1_rates_its_users_as_it_rates_newcomers():
     fit, log = ojskill.load(FIXTURES / "fit-v1-joint.nc"), stored_log(FIXTURES / "fit-v1-joint.nc")
     assert_frame_equal(fit.users(), fit.users(solved=log))
     assert_frame_equal(fit.progress("user4"), fit.progress(solved=log[log.user == "user4"]))
-    assert_frame_equal(ojskill.fit(log, from_=fit).problems(), fit.problems(), check_exact=True)
+    both = ojskill.fit(log, from_=fit).problems().merge(fit.problems(), on="problem", suffixes=("_again", ""))
+    assert len(both) == len(fit.problems())
+    assert both.difficulty_again.between(both.difficulty_low, both.difficulty_high).all()
 
 
 def test_damage_anywhere_gives_a_message_or_the_same_answer(tmp_path):

@@ -114,7 +114,8 @@ def test_a_download_has_the_pages_figures_and_words_with_raw_levels_beside_them(
     assert [row["実力"] for row in tab.rows("#members")] == [f"{skill:.0f}" for skill in members.skill]
     assert members.raw_skill.min() < members.skill.min()
     assert members.raw_skill[0] == client.get("/api/atcoder/users/bob").json()["skill"]
-    assert saved("#set-csv").reason.str.startswith("解ける確率").all()
+    picks = client.get("/api/atcoder/users/bob/picks?shown=true&format=csv", headers={"Accept-Language": "ja"})
+    assert pd.read_csv(io.StringIO(picks.text)).reason.str.startswith("解ける確率").all()
 
 
 def test_the_problems_page_asks_who_you_are(judges, visit):

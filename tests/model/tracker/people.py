@@ -1,6 +1,7 @@
 """A small judge with a tracker, and histories on it, written as rows of (problem, verdict or mark, time)."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -54,7 +55,8 @@ def history(*people, catalogue=CATALOGUE):
         has_verdicts=True,
         virtual_start=np.array([row[4] if len(row) > 4 else None for row in rows], dtype=float),
     )
-    return assemble([solves], known=catalogue).history
+    with patch("ojskill.assemble.dataset._CLOCK_ERROR", np.inf):  # these histories run for decades
+        return assemble([solves], known=catalogue).history
 
 
 def rate(judge, *people):

@@ -84,11 +84,14 @@ def _updated(
     calibration = replace(calibration, layout=layout)
     now, before = (touch_matrix(part, size) for part in (history, seen))
     changed = sparse.csr_array((now > before) + (calibration.layout.near(now) > calibration.layout.near(before)))
+    # A standalone problem that nobody here touched was probably never set, which says nothing of how hard it is.
+    passed_by = layout.standalone & ~is_new & (np.bincount(history.problem, minlength=size) == 0)
     is_stranger, observed = np.diff(seen.start) == 0, []
     for kind in as_homework(observe(history, layout, near, data.catalogue.logged_from), history, layout, ~is_new):
         if not len(kind.user):
             continue
         fresh = is_stranger[kind.user] | is_new[kind.problem] | changed[kind.user, kind.problem]
+        fresh &= ~passed_by[kind.problem]
         # The pinned copies are numbered after the problems.
         observed.append(kind._replace(problem=np.where(fresh, kind.problem, size + kind.problem)))
 
