@@ -9,6 +9,7 @@ from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.constants import DAY
+from ojskill.errors import ServiceError
 from ojskill.judges.features import Features, log_ages, log_counts, solver_features
 from ojskill.judges.judge import (
     Judge,
@@ -267,8 +268,11 @@ def _has_profile(service: Service, handle: str) -> bool:
 
     A missing page is believed only from a site that serves its home page. A proxy or a mirror may serve neither.
     """
-    missing = service.status_of(f"https://atcoder.jp/users/{segment(handle)}") == 404
-    return not missing or service.status_of("https://atcoder.jp/home") >= 400
+    try:
+        missing = service.status_of(f"https://atcoder.jp/users/{segment(handle)}") == 404
+        return not missing or service.status_of("https://atcoder.jp/home") >= 400
+    except ServiceError:
+        return True  # a newcomer must not be turned away because a second site is down
 
 
 def _check_other_routes(service: Service, handle: str) -> Iterator[str]:
