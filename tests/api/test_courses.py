@@ -43,8 +43,9 @@ def test_a_problem_that_only_an_eager_student_has_reached_is_said_to_be_unknown(
     assert any("unknown" in note and "'next'" in note for note in fit.notes)
 
 
-def test_people_who_choose_their_own_problems_are_no_course():
-    judge = ojskill.simulate(users=30, problems=120, settings={"contest_share": 0, "activity_mean": -2})
+@pytest.mark.parametrize("habit", [{"activity_mean": -2}, {"strict_share": 1}])
+def test_people_who_choose_their_own_problems_or_pace_are_no_course(habit):
+    judge = ojskill.simulate(users=30, problems=60, settings={"contest_share": 0, **habit})
     assert not any("as a course" in note for note in ojskill.fit(judge.solves).notes)
 
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ojskill.constants import DAY
 from ojskill.data import Bools, Catalogue, History
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.model import SHARED_TERMS, Term
@@ -21,19 +22,24 @@ CHOICE_TERMS = frozenset(
     {"activity", "appetite", "appetite_mean", "distance", "fame", "lure", "roaming", "taste_1", "taste_2"}
 )
 
-_MOST_PROBLEMS = 200  # a year of weekly sets. Among more, even keen people choose
+_MOST_PROBLEMS = 150  # a year of weekly sets. Among more, even keen people choose
+_LONGEST_STAY = 366 * DAY  # of the typical user. People who stay longer are working at their own pace
 # Classes on AOJ overlap by 0.6 or more, and a club's members who each practise on their own by about 0.2.
 _LEAST_OVERLAP = 1 / 3
 _HANDED_OUT = 0.1  # the share of a class that must have touched a problem; fewer are those who work ahead
 
 
 def is_course(history: History, layout: Layout) -> bool:
-    """Say whether a log has no contests, few problems, and much overlap.
+    """Say whether a log has no contests, few problems, users who stay for a year at most, and much overlap.
 
     The overlap is the share of the other users who touched a problem, averaged over the history's entries.
     """
     touches = np.bincount(history.problem)
     if len(history) < 2 or not layout.standalone[history.problem].all() or np.count_nonzero(touches) > _MOST_PROBLEMS:
+        return False
+    began = np.full(len(history), np.nan)
+    np.fmin.at(began, history.user, history.first_time)
+    if np.mean(history.last_time - began > _LONGEST_STAY) > 0.5:
         return False
     return bool(np.mean(touches[history.problem] - 1) / (len(history) - 1) >= _LEAST_OVERLAP)
 
