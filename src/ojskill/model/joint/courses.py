@@ -24,7 +24,7 @@ CHOICE_TERMS = frozenset(
 
 _MOST_PROBLEMS = 150  # a year of weekly sets. Among more, even keen people choose
 _LONGEST_STAY = 366 * DAY  # of the typical user. People who stay longer are working at their own pace
-# Classes on AOJ overlap by 0.6 or more, and a club's members who each practise on their own by about 0.2.
+# Set by hand, to lie between a class and people who each practise on their own.
 _LEAST_OVERLAP = 1 / 3
 _HANDED_OUT = 0.1  # the share of a class that must have touched a problem; fewer are those who work ahead
 
