@@ -23,12 +23,12 @@ from scipy.stats import sem, spearmanr
 from threadpoolctl import threadpool_limits
 
 from ojskill.api.inputs import FitFiles
+from ojskill.common.progress import silent
 from ojskill.data import Dataset
 from ojskill.errors import ConvergenceError
 from ojskill.model.joint import fitting, inference, likelihood, model, neighbours, observations, priors, start
 from ojskill.model.joint.layout import Layout, touch_matrix
 from ojskill.model.joint.likelihood import NAMES
-from ojskill.progress import silent
 
 # The users in a sample, and the fewest problems that each has touched. A fit then takes a few seconds.
 SIZES = {

@@ -33,6 +33,7 @@ from scipy.stats import spearmanr, zscore
 from threadpoolctl import threadpool_limits
 
 from ojskill.api.inputs import FitFiles
+from ojskill.common.progress import silent
 from ojskill.data import Dataset
 from ojskill.model import normal
 from ojskill.model.joint import model, neighbours, start
@@ -42,7 +43,6 @@ from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood
 from ojskill.model.joint.observations import observe
 from ojskill.model.joint.priors import SHARED_MEANS, SHARED_SDS
-from ojskill.progress import silent
 
 PARTS = ("aoj", "codeforces")
 CODEFORCES_USERS = 200

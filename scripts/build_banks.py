@@ -19,8 +19,9 @@ from ojskill import banks
 from ojskill.api.inputs import FitFiles
 from ojskill.banks import growing, learning
 from ojskill.banks.copies import bundled_path
+from ojskill.common.progress import silent
 from ojskill.data import Catalogue, Dataset, History
-from ojskill.fitted import Fitted, fit_dataset
+from ojskill.fits.fitted import Fitted, fit_dataset
 from ojskill.judges import JUDGES, judge_named
 from ojskill.judges import aoj as aoj_site
 from ojskill.judges import atcoder as atcoder_site
@@ -28,7 +29,6 @@ from ojskill.judges import codeforces as codeforces_site
 from ojskill.judges.records import Problem
 from ojskill.model.tracker.tracker import BEGINNER_QUANTILE
 from ojskill.model.uptake import Uptake
-from ojskill.progress import silent
 from ojskill.store import fitfile
 from ojskill.store.solves import stored_problems
 

@@ -17,7 +17,7 @@ from scipy import optimize, stats
 from ojskill import banks
 from ojskill.api import preparing
 from ojskill.api.inputs import NewcomerFiles
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 from ojskill.model.tracker.elsewhere import Line, without_prior
 from ojskill.model.tracker.model import SKILL_STEP
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ojskill.assemble import assemble, catalogue_of, describe, log
-from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.common.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.tables import parse_day_end, read_problems, read_solves
 

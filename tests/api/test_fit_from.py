@@ -39,8 +39,8 @@ def shaped(solves, shape):
 @pytest.fixture
 def large(monkeypatch):
     """Any log counts as a whole judge's, and as having hardly grown."""
-    monkeypatch.setattr("ojskill.refit._LARGE_LOG", 0)
-    monkeypatch.setattr("ojskill.refit._MUCH_LARGER", 1e9)
+    monkeypatch.setattr("ojskill.fits.refit._LARGE_LOG", 0)
+    monkeypatch.setattr("ojskill.fits.refit._MUCH_LARGER", 1e9)
 
 
 @pytest.mark.parametrize("shape", ["timed", "bare"])
@@ -85,7 +85,7 @@ def newer():
     earlier = ojskill.fit(judge.solves[judge.solves.problem.isin(old.problem)], problems=old)
     listed = judge.problems.assign(label=judge.problems.label.mask(is_new.to_numpy()))
     with pytest.MonkeyPatch.context() as as_if_large:
-        as_if_large.setattr("ojskill.refit._needs_fresh_fit", lambda *_: False)
+        as_if_large.setattr("ojskill.fits.refit._needs_fresh_fit", lambda *_: False)
         return judge, is_new, earlier, ojskill.fit(judge.solves, problems=listed, from_=earlier)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import ojskill
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 
 START = 1_700_000_000
 AHEAD, UNTESTED = "runs well ahead of their tests", "has no recent test"

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import ojskill
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 
 START = 1_448_382_900
 IDS = ["601A", "601B", "601C", "601D", "601E", "602A", "602B"]

@@ -16,9 +16,9 @@ from ojskill import banks
 from ojskill.api.inputs import FitFiles
 from ojskill.banks import copies
 from ojskill.cli import main
-from ojskill.fitted import fit_dataset
+from ojskill.common.progress import silent
+from ojskill.fits.fitted import fit_dataset
 from ojskill.model.uptake import Uptake
-from ojskill.progress import silent
 from ojskill.store import fitfile
 from tests.judges.fake import OUTAGE_PAGE, Reply
 

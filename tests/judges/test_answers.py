@@ -5,8 +5,8 @@ import pytest
 
 import ojskill
 from ojskill.api.inputs import FitFiles
-from ojskill.constants import FAILED, UNJUDGED
-from ojskill.progress import silent
+from ojskill.common.constants import FAILED, UNJUDGED
+from ojskill.common.progress import silent
 from tests.judges.fake import EPOCH, OUTAGE_PAGE
 
 ESTIMATES = ["skill", "skill_low", "skill_high", "try_rate"]

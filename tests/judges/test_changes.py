@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import ojskill
 from ojskill.banks.active_users import _chosen
 from ojskill.cli import main
-from ojskill.constants import UNJUDGED
+from ojskill.common.constants import UNJUDGED
 from ojskill.fetching import histories
 from ojskill.judges import JUDGES
 from ojskill.store.database import connect, sqlite_uri

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ojskill.constants import ACCEPTED
+from ojskill.common.constants import ACCEPTED
 from ojskill.errors import InputError, ServiceError
 from ojskill.fetching import fetch, histories
 from ojskill.judges import JUDGES

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ojskill.assemble import assemble
-from ojskill.constants import ACCEPTED, DAY, FAILED, HELPED
+from ojskill.assemble.records import Problems, Solves
+from ojskill.common.constants import ACCEPTED, DAY, FAILED, HELPED
 from ojskill.model.contests import contest_results, problems_entered
 from ojskill.model.joint.layout import Layout
-from ojskill.records import Problems, Solves
 
 START, HOUR = 1_600_000_000, 3600
 LATER = START + 30 * DAY

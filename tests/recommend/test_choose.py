@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ojskill.assemble import assemble
+from ojskill.common.options import LEVELS
 from ojskill.data import Dataset
 from ojskill.errors import InputError
 from ojskill.model.uptake import Uptake
-from ojskill.options import LEVELS
 from ojskill.recommend import Candidates, Request, choose
 from ojskill.tables import read_aliases, read_problems, read_solves
 from tests.recommend.world import DAY, Rasch, catalogue_of, history_of

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ojskill.common.options import LEVELS
 from ojskill.data import Dataset
 from ojskill.errors import InputError
 from ojskill.model.uptake import Uptake
-from ojskill.options import LEVELS
 from ojskill.recommend import Candidates, Request, choose
 from tests.recommend.world import DAY, Rasch, catalogue_of, history_of
 

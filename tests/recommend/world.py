@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ojskill.constants import ACCEPTED, ATTEMPT_MINUTES
+from ojskill.common.constants import ACCEPTED, ATTEMPT_MINUTES
 from ojskill.data import Catalogue, History
 
 DAY = 86_400

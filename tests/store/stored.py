@@ -1,6 +1,6 @@
 """What a database holds, row by row."""
 
-from ojskill.records import Problems
+from ojskill.assemble.records import Problems
 from ojskill.store.database import chosen_judge, connect
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ojskill.constants import ACCEPTED, UNJUDGED
+from ojskill.common.constants import ACCEPTED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.judges.records import Cursor, Page, Problem, Submission
 from ojskill.store import database as module

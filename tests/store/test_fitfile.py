@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 
 import ojskill
 from ojskill import InputError
-from ojskill.options import MODELS
+from ojskill.common.options import MODELS
 from ojskill.store import fitfile
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from ojskill.constants import ACCEPTED, FAILED, MARKS, UNJUDGED
+from ojskill.common.constants import ACCEPTED, FAILED, MARKS, UNJUDGED
 
 _SIGNS = {ACCEPTED: "+", FAILED: "-", UNJUDGED: "?"} | {mark: f"[{word}]" for word, mark in MARKS.items()}
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ojskill.assemble import assemble
-from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.common.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.tables import read_problems, read_solves
 from tests.tables.reading import advice, summary

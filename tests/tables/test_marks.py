@@ -6,7 +6,7 @@ import pytest
 
 from ojskill.api.inputs import NewcomerFiles
 from ojskill.assemble import assemble
-from ojskill.constants import GAVE_UP, HELPED, MARKS, SKIP, STARTED
+from ojskill.common.constants import GAVE_UP, HELPED, MARKS, SKIP, STARTED
 from ojskill.errors import InputError
 from ojskill.tables import read_solves
 from tests.tables.reading import advice, summary

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ojskill.assemble import assemble
-from ojskill.constants import ACCEPTED, UNJUDGED
+from ojskill.common.constants import ACCEPTED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.tables import read_problems, read_solves
 from tests.tables.reading import advice, summary

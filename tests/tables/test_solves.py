@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.common.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.errors import InputError
 from ojskill.tables import grids, read_solves
 

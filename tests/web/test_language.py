@@ -7,8 +7,8 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
 import ojskill
+from ojskill.common.wording import joined, message, page_notes, plural, worded
 from ojskill.web.language import LANGUAGES
-from ojskill.wording import joined, message, page_notes, plural, worded
 
 PACKAGE, JAPANESE = Path(ojskill.__file__).parent, LANGUAGES["ja"].translations
 IN_JAPANESE = {"Accept-Language": "ja"}

@@ -9,15 +9,15 @@ from ojskill.api import elsewhere, inputs, preparing
 from ojskill.api.elsewhere import OnJudge
 from ojskill.api.inputs import NewcomerFiles
 from ojskill.api.sources import JudgeBank
+from ojskill.assemble.records import Problems, Solves
 from ojskill.banks.lines import line_between
+from ojskill.common.progress import Progress
+from ojskill.common.wording import quoted, some
 from ojskill.errors import InputError
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.judges.handles import handles_in
 from ojskill.judges.judge import checked_handles
-from ojskill.progress import Progress
-from ojskill.records import Problems, Solves
-from ojskill.wording import quoted, some
 
 Accounts = dict[str, dict[str, str]]
 """For each person, their handle on some judges. An empty handle says that they have no account there."""

@@ -9,15 +9,15 @@ import pandas as pd
 
 from ojskill.api import preparing
 from ojskill.api.marks import with_marks
+from ojskill.assemble.records import Solves
 from ojskill.banks.lines import line_between
+from ojskill.common.wording import joined, message, plural, utc_day
 from ojskill.data import History, Ints, Readings, holds_at
 from ojskill.errors import InputError
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.model.tracker.elsewhere import readings_from
-from ojskill.records import Solves
 from ojskill.store.marks import Mark
-from ojskill.wording import joined, message, plural, utc_day
 
 
 class OnJudge(NamedTuple):

@@ -6,9 +6,9 @@ import pandas as pd
 
 from ojskill import tables
 from ojskill.api.inputs import FitFiles, LogKeywords, Sources
+from ojskill.common.keywords import with_named_keywords
+from ojskill.common.progress import Progress, silent
 from ojskill.evaluation import report_card
-from ojskill.keywords import with_named_keywords
-from ojskill.progress import Progress, silent
 from ojskill.tables import Source
 
 

@@ -15,20 +15,20 @@ from ojskill.api.marks import marks_in, marks_table
 from ojskill.api.sources import NEEDS_A_JUDGE, FitSource, FittedLog, JudgeBank
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import locate
+from ojskill.assemble.records import Solves
+from ojskill.common.keywords import with_named_keywords
+from ojskill.common.options import LEVELS, Model, Priors
+from ojskill.common.progress import Progress, silent
+from ojskill.common.wording import counted, quoted, some
 from ojskill.data import Ints
 from ojskill.errors import InputError
-from ojskill.fitted import Fitted, check_choice, fit_dataset
+from ojskill.fits.fitted import Fitted, check_choice, fit_dataset
+from ojskill.fits.refit import check_earlier, refit
 from ojskill.judges import JUDGES, judge_named
-from ojskill.keywords import with_named_keywords
-from ojskill.options import LEVELS, Model, Priors
-from ojskill.progress import Progress, silent
 from ojskill.recommend import Request
-from ojskill.records import Solves
-from ojskill.refit import check_earlier, refit
 from ojskill.store import fitfile
 from ojskill.store.files import FilePath, check_output, write_whole
 from ojskill.tables import Source
-from ojskill.wording import counted, quoted, some
 
 
 @with_named_keywords

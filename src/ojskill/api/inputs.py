@@ -10,10 +10,10 @@ import pandas as pd
 
 from ojskill import tables
 from ojskill.assemble import assemble
+from ojskill.assemble.records import Problems, Solves
+from ojskill.common.progress import Progress
 from ojskill.data import Catalogue, Dataset
 from ojskill.errors import InputError
-from ojskill.progress import Progress
-from ojskill.records import Problems, Solves
 from ojskill.store import database
 from ojskill.store.solves import stored_solves, with_catalogue
 from ojskill.tables import Source

@@ -7,15 +7,15 @@ import pandas as pd
 
 from ojskill.api.marks import MarkBook, marks_table
 from ojskill.assemble import catalogue_of, locate
-from ojskill.constants import MARKS
+from ojskill.common.constants import MARKS
+from ojskill.common.progress import Progress
+from ojskill.common.wording import counted, quoted
 from ojskill.data import Catalogue
 from ojskill.errors import InputError, ServiceError
 from ojskill.judges import JUDGES
-from ojskill.progress import Progress
 from ojskill.store.files import FilePath
 from ojskill.store.marks import Mark
 from ojskill.store.solves import stored_problems
-from ojskill.wording import counted, quoted
 
 CLEAR = "clear"
 

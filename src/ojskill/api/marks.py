@@ -11,18 +11,18 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
-from ojskill.constants import MARKS
+from ojskill.assemble.records import Solves
+from ojskill.common.constants import MARKS
+from ojskill.common.wording import counted, message, quoted, some
 from ojskill.data import Catalogue, History, Marks, holds_at
 from ojskill.errors import InputError
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.model.composed.posterior import JointPosterior
-from ojskill.records import Solves
 from ojskill.store import marks as stored
 from ojskill.store.database import connect, default_database
 from ojskill.store.files import FilePath
 from ojskill.store.marks import Mark
-from ojskill.wording import counted, message, quoted, some
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ojskill.data import Catalogue
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.judges.judge import Judge
 

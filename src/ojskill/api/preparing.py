@@ -8,12 +8,12 @@ import numpy as np
 from ojskill.api import inputs, offering
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import assemble, catalogue_of, describe, locate
-from ojskill.constants import ACCEPTED
+from ojskill.assemble.records import Problems, Solves
+from ojskill.common.constants import ACCEPTED
+from ojskill.common.wording import counted, plural, some
 from ojskill.data import RoundSubmissions
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.judges import JUDGES
-from ojskill.records import Problems, Solves
-from ojskill.wording import counted, plural, some
 
 _MOST_NAMED = 10
 

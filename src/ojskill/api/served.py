@@ -18,18 +18,18 @@ from ojskill.api import inputs, preparing
 from ojskill.api.fit import Fit
 from ojskill.api.marks import MarkBook, with_marks
 from ojskill.api.sources import Prepared
+from ojskill.assemble.records import Problems, Solves
+from ojskill.common.wording import plural
 from ojskill.errors import InputError, ServiceError
 from ojskill.fetching import background
 from ojskill.fetching.background import CATALOGUE, FetchQueue, Outcome, Place
 from ojskill.judges import JUDGES
 from ojskill.judges.handles import handles_in
-from ojskill.records import Problems, Solves
 from ojskill.store import fitfile
 from ojskill.store.database import Database, connect, default_database
 from ojskill.store.files import FilePath
 from ojskill.store.marks import Mark
 from ojskill.store.solves import stored_histories
-from ojskill.wording import plural
 
 _SCORED_KEPT = 256  # people or clubs of one judge; a long history takes about 200 kB
 _LOCK_SECONDS = 5  # longer than a fetch takes to store a page, and short of a visitor's patience

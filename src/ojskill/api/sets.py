@@ -8,10 +8,10 @@ import pandas as pd
 from ojskill import results, tables
 from ojskill.api import offering
 from ojskill.assemble import locate
+from ojskill.common.wording import some
 from ojskill.errors import InputError
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.tables import Source
-from ojskill.wording import some
 
 ProblemSet = Source | Collection[Source]
 """A table of problems, or a list of ids and tables. In a list, a string is an id and a file is a `Path`."""

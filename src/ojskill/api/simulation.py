@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ojskill.constants import ACCEPTED, FAILED, MARKS
+from ojskill.common.constants import ACCEPTED, FAILED, MARKS
+from ojskill.common.options import Model
 from ojskill.data import Dataset
 from ojskill.errors import InputError
-from ojskill.fitted import check_choice
+from ojskill.fits.fitted import check_choice
 from ojskill.model import fixed
 from ojskill.model.composed import simulation as joint
-from ojskill.options import Model
 from ojskill.store.files import FilePath, folder_for_output, write_together
 from ojskill.tables import to_csv
 

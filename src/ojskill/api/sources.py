@@ -8,12 +8,12 @@ from typing import Protocol
 from ojskill.api import marking, preparing
 from ojskill.api.marks import MarkBook, with_marks
 from ojskill.assemble import locate
+from ojskill.assemble.records import Problems, Solves
+from ojskill.common.progress import Progress
 from ojskill.data import Catalogue
 from ojskill.errors import InputError
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.judges.judge import checked_handles
-from ojskill.progress import Progress
-from ojskill.records import Problems, Solves
 from ojskill.store import fitfile
 from ojskill.store.files import FilePath
 from ojskill.store.solves import stored_problems

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
-from ojskill.constants import UNJUDGED
+from ojskill.common.constants import UNJUDGED
+from ojskill.common.wording import message, plural
 from ojskill.data import ENTRY_FIELDS, History
-from ojskill.fitted import Fitted
-from ojskill.wording import message, plural
+from ojskill.fits.fitted import Fitted
 
 
 def with_team_solves(fitted: Fitted, solves: pd.DataFrame, until: float | None = None) -> Fitted:

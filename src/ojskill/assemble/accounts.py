@@ -9,11 +9,11 @@ import pandas as pd
 
 from ojskill.assemble.groups import linked_groups
 from ojskill.assemble.log import Log
-from ojskill.constants import ACCEPTED
+from ojskill.assemble.records import Aliases
+from ojskill.common.constants import ACCEPTED
+from ojskill.common.wording import quoted, some
 from ojskill.data import Bools, Ints, Texts
 from ojskill.errors import InputError
-from ojskill.records import Aliases
-from ojskill.wording import quoted, some
 
 RELAY_PREFIXES = ("vjudge", "bnuvjudge", "luogu_bot", "luogu__bot")
 

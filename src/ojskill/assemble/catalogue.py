@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble.groups import linked_groups
+from ojskill.assemble.records import Problems
 from ojskill.assemble.spellings import loose_key
 from ojskill.data import Bools, Catalogue, Ints
-from ojskill.records import Problems
 
 _TEXTS = ["contest", "title", "url", "tags"]
 _TIMES = ["released", "ends", "logged_from"]

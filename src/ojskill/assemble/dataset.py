@@ -10,13 +10,13 @@ import numpy as np
 from ojskill.assemble.accounts import Accounts, accounts_of
 from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed, without_fitted_twins
 from ojskill.assemble.log import Log, entries_of, join
+from ojskill.assemble.records import Aliases, Problems, Solves
 from ojskill.assemble.rounds import round_submissions
 from ojskill.assemble.spellings import lookalike_ids, prefix_shared_ids, retyped_handles, retyped_ids
-from ojskill.constants import ACCEPTED, DAY, STARTED, UNJUDGED
+from ojskill.common.constants import ACCEPTED, DAY, STARTED, UNJUDGED
+from ojskill.common.wording import counted, message, plural, quoted, some, utc_day
 from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Marks, Readings, Texts, holds_at
 from ojskill.errors import InputError
-from ojskill.records import Aliases, Problems, Solves
-from ojskill.wording import counted, message, plural, quoted, some, utc_day
 
 _CLOCK_ERROR = 30 * DAY  # far more than time zones and stray clocks explain, and too little to age other evidence
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ojskill.constants import ACCEPTED, FAILED, STARTED, UNJUDGED
+from ojskill.assemble.records import Solves
+from ojskill.common.constants import ACCEPTED, FAILED, STARTED, UNJUDGED
 from ojskill.data import Bools, Floats, Ints, Texts, pair_keys
 from ojskill.model.parallel import in_parallel
-from ojskill.records import Solves
 
 _BLOCK_ROWS = 250_000
 _ENTRY_TYPES = {

@@ -6,9 +6,9 @@ import numpy as np
 
 from ojskill.assemble.catalogue import narrowed, without_fitted_twins
 from ojskill.assemble.log import Log
+from ojskill.assemble.records import Solves
 from ojskill.data import Bools, Catalogue, Ints, RoundSubmissions
 from ojskill.model.rounds import SEPARATOR, rounds_by_id, rounds_of
-from ojskill.records import Solves
 
 
 def round_submissions(

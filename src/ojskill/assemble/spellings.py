@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from ojskill.assemble.records import Problems, Solves
+from ojskill.common.wording import quoted
 from ojskill.judges import JUDGES
-from ojskill.records import Problems, Solves
-from ojskill.wording import quoted
 
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: ord(" ")}  # full-width forms of ASCII
 _FORMATTED_NUMBER = re.compile(r"(\d+|[1-9]\d{0,2}(?:[,' \u00a0\u202f]\d{3})+)(?:[.,]0{1,2})?")

@@ -8,10 +8,10 @@ import numpy as np
 
 from ojskill.banks import copies
 from ojskill.banks.growing import caught_up
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 from ojskill.data import Bools, Catalogue, Dataset, History
 from ojskill.errors import InputError
-from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
+from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted
 from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.normal import Normal
 from ojskill.model.rounds import round_in_id

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ojskill.assemble.accounts import RELAY_PREFIXES
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
+from ojskill.common.wording import counted, some
 from ojskill.fetching.fetcher import Fetcher
 from ojskill.judges.judge import Judge, Service
 from ojskill.store.files import write_whole
-from ojskill.wording import counted, some
 
 _RESUMABLE_SECONDS = 7 * DAY  # after a week, the users who were active then say little of now
 _REPLY_SECONDS = 1.0  # a guess at the time to download a page of a history

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from ojskill.assemble import enlarged
+from ojskill.assemble.records import Problems
 from ojskill.data import Bools, Catalogue, Floats, Ints
-from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
+from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted
 from ojskill.judges import JUDGES
 from ojskill.judges.records import Problem
 from ojskill.model.joint.scale import Scale
 from ojskill.model.normal import Normal
 from ojskill.model.regression import Design
-from ojskill.records import Problems
 
 
 def design_of(judge: str, listing: Sequence[Problem]) -> tuple[list[Problem], Design]:

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ojskill.assemble.records import Problems
 from ojskill.banks import growing
 from ojskill.data import Bools, Floats
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.judges.records import Problem
 from ojskill.model.normal import Normal
 from ojskill.model.regression import FORMS, Regression, Trial, chosen, trial
-from ojskill.records import Problems
 
 
 def filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str]) -> tuple[Fitted, list[str]]:

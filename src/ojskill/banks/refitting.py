@@ -6,12 +6,12 @@ import numpy as np
 
 from ojskill.assemble import narrowed
 from ojskill.banks import distil
+from ojskill.common.progress import Progress
 from ojskill.data import Dataset
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
+from ojskill.fits.refit import refit
 from ojskill.model.uptake.estimate import estimate_traits
 from ojskill.model.uptake.traits import Traits
-from ojskill.progress import Progress
-from ojskill.refit import refit
 
 
 def updated(bank: Fitted, data: Dataset, *, credit: str, progress: Progress) -> Fitted:

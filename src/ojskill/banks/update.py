@@ -15,16 +15,16 @@ from ojskill.banks import copies, with_rounds_named
 from ojskill.banks.active_users import fetch_active_users
 from ojskill.banks.growing import caught_up
 from ojskill.banks.refitting import updated
+from ojskill.common.progress import Progress, silent
+from ojskill.common.wording import counted
 from ojskill.errors import InputError, ServiceError
 from ojskill.fetching.fetcher import Fetcher, advising
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.judges import judge_named
 from ojskill.judges.judge import Judge
-from ojskill.progress import Progress, silent
 from ojskill.store import fitfile
 from ojskill.store.database import connect, default_database
 from ojskill.store.solves import stored_solves, with_catalogue
-from ojskill.wording import counted
 
 _USERS = 300  # few enough to fetch in the time of a lunch break, from any judge but AtCoder
 

@@ -14,8 +14,8 @@ from rich.text import Text
 
 from ojskill import results
 from ojskill.cli.terminal import note, printable
+from ojskill.common.wording import counted
 from ojskill.tables import to_csv, to_json
-from ojskill.wording import counted
 
 Result = TypeVar("Result", bound=results.Result)
 

@@ -9,7 +9,7 @@ import click
 import ojskill
 from ojskill.cli import options
 from ojskill.cli.terminal import computing
-from ojskill.progress import Progress
+from ojskill.common.progress import Progress
 
 if TYPE_CHECKING:
     from ojskill.results import Table

@@ -7,7 +7,7 @@ import click
 
 from ojskill.cli import options
 from ojskill.cli.terminal import computing, note
-from ojskill.options import PRIORS, Model
+from ojskill.common.options import PRIORS, Model
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 import ojskill
 from ojskill.cli import options
 from ojskill.cli.terminal import note, progress_bar
-from ojskill.constants import MARKS
+from ojskill.common.constants import MARKS
 
 
 @click.command()

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import click
 
+from ojskill.common.options import MODELS, MOST_MINUTES
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.judges.handles import handles_in
-from ojskill.options import MODELS, MOST_MINUTES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

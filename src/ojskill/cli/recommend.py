@@ -13,8 +13,8 @@ from click.core import ParameterSource
 import ojskill
 from ojskill.cli import options
 from ojskill.cli.terminal import computing
+from ojskill.common.options import LEVELS
 from ojskill.judges import JUDGES
-from ojskill.options import LEVELS
 
 if TYPE_CHECKING:
     from ojskill.results import Picks

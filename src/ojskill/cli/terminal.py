@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import click
 
-from ojskill.progress import Progress, on_compiling, silent
+from ojskill.common.progress import Progress, on_compiling, silent
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 

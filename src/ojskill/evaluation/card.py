@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from ojskill.common.progress import Progress, silent
 from ojskill.data import Dataset, Floats, History
 from ojskill.errors import ConvergenceError, InputError
 from ojskill.evaluation import forward, levels, people, splits, visits
 from ojskill.evaluation.experiment import MOST_USERS, Experiment, UnsupportedError
 from ojskill.evaluation.scores import Row
-from ojskill.progress import Progress, silent
 
 
 def report_card(

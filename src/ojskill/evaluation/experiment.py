@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ojskill.common.options import Model
+from ojskill.common.progress import Progress, silent
+from ojskill.common.wording import counted
 from ojskill.data import Dataset, Floats, Ints
 from ojskill.errors import ConvergenceError
 from ojskill.evaluation.splits import at_most
-from ojskill.fitted import fit_posterior
+from ojskill.fits.fitted import fit_posterior
 from ojskill.model.posterior import Posterior
-from ojskill.options import Model
-from ojskill.progress import Progress, silent
-from ojskill.wording import counted
 
 MEDIAN = np.array([0.5])
 ACTIVE_SOLVES = 10  # a user with fewer says too little to be a test case

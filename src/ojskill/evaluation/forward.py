@@ -8,13 +8,13 @@ from typing import Self
 
 import numpy as np
 
-from ojskill.constants import ACCEPTED, UNJUDGED
+from ojskill.common.constants import ACCEPTED, UNJUDGED
+from ojskill.common.wording import utc_day
 from ojskill.data import Dataset, Floats, History, Ints
 from ojskill.evaluation import rivals, splits
 from ojskill.evaluation.experiment import ACTIVE_SOLVES, FEWEST_CASES, MOST_USERS, Experiment, UnsupportedError
 from ojskill.evaluation.scores import Row, auc, by_band, compare, hits
 from ojskill.model.uptake import Uptake
-from ojskill.wording import utc_day
 
 _LATER_SHARE = 0.2
 _PICKS, _LATER_SOLVES = 10, 5

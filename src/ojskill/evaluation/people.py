@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 from ojskill.data import Bools, Dataset, Floats, History, Ints, pair_keys
 from ojskill.evaluation import rivals
 from ojskill.evaluation.experiment import ACTIVE_SOLVES, FEWEST_CASES, Experiment, UnsupportedError

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ojskill.common.progress import Progress, silent
+from ojskill.common.wording import some
 from ojskill.errors import InputError, ServiceError
 from ojskill.fetching.client import ATTEMPTS, TemporaryError
 from ojskill.fetching.fetcher import Fetcher, advising, duration
 from ojskill.judges import judge_named
 from ojskill.judges.judge import Judge, PermanentError, checked_handles
-from ojskill.progress import Progress, silent
 from ojskill.store.database import connect, default_database
 from ojskill.store.files import FilePath
-from ojskill.wording import some
 
 if TYPE_CHECKING:  # `fetch` starts sooner without pandas
-    from ojskill.records import Solves
+    from ojskill.assemble.records import Solves
     from ojskill.tables import Source
 
 _FEW_ATTEMPTS = 2  # where half a minute of retries would only keep someone waiting

@@ -6,12 +6,12 @@ from contextlib import closing
 from itertools import islice
 from typing import Any
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
+from ojskill.common.wording import quoted, some, utc_day
 from ojskill.errors import ServiceError
 from ojskill.fetching.client import Client
 from ojskill.judges.judge import Judge, Parsed, RefusalError, UnknownUserError
 from ojskill.judges.records import Cursor, Page, Problem
-from ojskill.wording import quoted, some, utc_day
 
 _NOBODY = "no_such_user_9f3k2q"
 _EARLIEST = 946_684_800  # the start of 2000, before any of these judges

@@ -14,9 +14,9 @@ from typing import Any
 import httpx
 import tenacity
 
+from ojskill.common.wording import quoted
 from ojskill.errors import InputError, ServiceError
 from ojskill.judges.judge import Judge, Parsed, PermanentError, RefusalError
-from ojskill.wording import quoted
 
 Query = dict[str, str | int]
 

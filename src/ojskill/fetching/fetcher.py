@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
+from ojskill.common.progress import Progress
+from ojskill.common.wording import counted, message, plural, some, utc_day
 from ojskill.errors import ServiceError
 from ojskill.fetching.client import ATTEMPTS, Client
 from ojskill.judges.judge import Judge, PermanentError, RefusalError, UnknownUserError
 from ojskill.judges.paging import PAGE_SIZE
 from ojskill.judges.records import Cursor, Page, Problem, ProblemList, unjudged_note
-from ojskill.progress import Progress
 from ojskill.store.database import Database, Kind
-from ojskill.wording import counted, message, plural, some, utc_day
 
 
 class Fetcher:

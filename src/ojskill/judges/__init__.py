@@ -7,9 +7,9 @@ import pkgutil
 from collections.abc import Mapping
 from importlib import import_module
 
+from ojskill.common.wording import quoted
 from ojskill.errors import InputError
 from ojskill.judges.judge import Judge
-from ojskill.wording import quoted
 
 _MODULES = [import_module(module.name) for module in pkgutil.iter_modules(__path__, f"{__name__}.")]
 JUDGES: Mapping[str, Judge] = {module.JUDGE.name: module.JUDGE for module in _MODULES if hasattr(module, "JUDGE")}

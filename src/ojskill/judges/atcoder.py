@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
+from ojskill.common.wording import counted, some
 from ojskill.errors import ServiceError
 from ojskill.judges.features import Features, log_ages, log_counts, solver_features
 from ojskill.judges.judge import (
@@ -24,7 +25,6 @@ from ojskill.judges.judge import (
 )
 from ojskill.judges.paging import settled_before
 from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, Submission
-from ojskill.wording import counted, some
 
 if TYPE_CHECKING:
     from ojskill.data import Catalogue

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
+from ojskill.common.wording import message
 from ojskill.judges.features import Features, log_ages, solver_features
 from ojskill.judges.judge import (
     Judge,
@@ -22,7 +23,6 @@ from ojskill.judges.judge import (
 )
 from ojskill.judges.paging import newest_first
 from ojskill.judges.records import BY_A_TEAM, Cursor, FetchState, Page, Problem, ProblemList, Submission
-from ojskill.wording import message
 
 if TYPE_CHECKING:
     from ojskill.data import Catalogue

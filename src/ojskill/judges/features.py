@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 from ojskill.judges.records import Problem
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import quote
 
-from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.common.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.errors import InputError, ServiceError
 from ojskill.judges.features import Features
 from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 from ojskill.judges.records import BY_A_TEAM, Cursor, Page, Submission
 
 UNSETTLED_SECONDS = 2 * DAY

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ojskill.wording import counted, some
+from ojskill.common.wording import counted, some
 
 BY_A_TEAM = "by a team"
 """The `left_out` of a team's submission. It says nothing of skill, but each member has still solved the problem."""

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ojskill.constants import ATTEMPT_MINUTES, GAVE_UP, HELPED, STARTED
+from ojskill.common.constants import ATTEMPT_MINUTES, GAVE_UP, HELPED, STARTED
 from ojskill.data import History
 
 Ending = Literal["open", "solved", "gave-up", "helped", "lapsed"]

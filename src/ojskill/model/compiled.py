@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
-from ojskill import progress
+from ojskill.common import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

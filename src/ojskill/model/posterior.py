@@ -6,7 +6,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Dataset, Floats, History, Ints, Texts
 from ojskill.model.groups import Groups
 

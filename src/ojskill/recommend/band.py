@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ojskill.common.options import LEVELS
+from ojskill.common.wording import Message, counted, joined, message
 from ojskill.data import Bools, Floats, Ints
-from ojskill.options import LEVELS
 from ojskill.recommend import filters, variety
 from ojskill.recommend.candidates import Candidates
 from ojskill.recommend.request import BAND, Request, targets
-from ojskill.wording import Message, counted, joined, message
 
 _ROUND_CHANCES = np.arange(1, 20) / 20  # the chances that a note may suggest
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 from ojskill.data import Bools, Dataset, Floats, Ints
 from ojskill.model.contests import Contests
 from ojskill.model.joint.layout import Layout

@@ -6,14 +6,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from ojskill.constants import DAY, GAVE_UP, HELPED, SKIP
+from ojskill.common.constants import DAY, GAVE_UP, HELPED, SKIP
+from ojskill.common.wording import Message, joined, message, plural, quoted, some
 from ojskill.data import Bools, Catalogue, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.model.attempts import attempts_of
 from ojskill.model.contests import problems_entered
 from ojskill.recommend.candidates import Candidates
 from ojskill.recommend.request import Request
-from ojskill.wording import Message, joined, message, plural, quoted, some
 
 SOLVED = message("already solved")
 

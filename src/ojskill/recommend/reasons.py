@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 import numpy as np
 
+from ojskill.common.wording import message, plural
 from ojskill.data import Dataset, Floats, History, Ints
 from ojskill.model.uptake import Cause, Signal
 from ojskill.recommend.candidates import Candidates
 from ojskill.recommend.team import team_chance
-from ojskill.wording import message, plural
 
 ROUGH = message("rough estimate")
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.common.constants import ATTEMPT_MINUTES
+from ojskill.common.options import LEVELS
 from ojskill.data import Floats
 from ojskill.errors import InputError
-from ojskill.options import LEVELS
 
 BAND = 0.15
 """How far a pick's chance may lie from its target."""

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ojskill.common.wording import message, plural, some
 from ojskill.data import Bools, Floats, Ints
 from ojskill.model.uptake import Signal
 from ojskill.recommend import filters, reasons
@@ -14,7 +15,6 @@ from ojskill.recommend.candidates import Candidates
 from ojskill.recommend.reasons import Reason
 from ojskill.recommend.request import Request
 from ojskill.recommend.team import team_chance
-from ojskill.wording import message, plural, some
 
 _LUCK = 0.5  # scale of the Gumbel noise that the seed adds to log uptake
 _FEW_SOLVES = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ojskill.data import Bools, Floats, Ints
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 
 
 @dataclass(frozen=True)

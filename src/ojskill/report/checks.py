@@ -5,7 +5,7 @@ from scipy.special import expit
 from scipy.stats import gaussian_kde
 
 from ojskill.data import Floats
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.model.joint.convergence import TOLERANCE
 from ojskill.model.joint.model import GUESS_WEIGHT
 from ojskill.model.posterior import SUMMARY_COLUMNS

@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ojskill import results
 from ojskill.data import Floats
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from ojskill.recommend.filters import tags_in

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ojskill.fitted import Fitted
+from ojskill.common.wording import counted
+from ojskill.fits.fitted import Fitted
 from ojskill.report.numbers import Part
 from ojskill.results import LevelFormat
-from ojskill.wording import counted
 
 _ROUND_STEPS = np.outer(10.0 ** np.arange(-6, 10), [1, 2, 5]).ravel()
 _TELLING_CHANCE = 0.2  # far enough from even to show the scale, and not so far as to be all tail

@@ -6,11 +6,11 @@ from hashlib import sha256
 import numpy as np
 
 from ojskill import results
+from ojskill.common.progress import Progress, silent
 from ojskill.data import Ints
 from ojskill.errors import InputError
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.judges import JUDGES
-from ojskill.progress import Progress, silent
 from ojskill.report import checks, estimates, opening, people, profiles, templates
 
 SIGNATURE = b"<!doctype html><!-- ojskill report -->"

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ojskill import results
+from ojskill.common.wording import ENGLISH, page_notes, worded
 from ojskill.data import Ints
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.report.numbers import Part, rounded, shown
 from ojskill.results import LevelFormat, PickList, Table
-from ojskill.wording import ENGLISH, page_notes, worded
 
 MOST_MEMBERS = 50  # of a group on one axis: a large class
 

@@ -3,16 +3,16 @@
 import numpy as np
 
 from ojskill import results
+from ojskill.common.options import LEVELS
+from ojskill.common.progress import Progress
+from ojskill.common.wording import page_notes
 from ojskill.data import Floats, Ints
-from ojskill.fitted import Fitted
-from ojskill.options import LEVELS
-from ojskill.progress import Progress
+from ojskill.fits.fitted import Fitted
 from ojskill.recommend import Request
 from ojskill.report.cells import cells_of
 from ojskill.report.numbers import Part, rounded
 from ojskill.report.people import pick_list
 from ojskill.results import LevelFormat
-from ojskill.wording import page_notes
 
 DEFAULT_COUNT = 500
 PICKS = 5

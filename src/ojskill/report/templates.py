@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ojskill.wording import ENGLISH
+from ojskill.common.wording import ENGLISH
 
 FOLDER = Path(__file__).parent
 SHARED_SCRIPTS = tuple(

@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ojskill.common.wording import message, some
 from ojskill.data import Ints
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.model.attempts import Attempt, attempts_of
-from ojskill.wording import message, some
 
 Footing = Literal["tested", "untested", "ahead"]
 

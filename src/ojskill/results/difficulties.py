@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from ojskill.common.wording import counted
 from ojskill.data import Floats
 from ojskill.errors import InputError
-from ojskill.fitted import UNKNOWN_SOLVERS, Fitted
+from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted
 from ojskill.results.frames import INTERVAL, Table, interval, notes_on_levels, rows
 from ojskill.results.levels import LevelFormat
-from ojskill.wording import counted
 
 _VOTES_LISTED = 20
 

@@ -9,9 +9,9 @@ from typing import Any, ParamSpec, Protocol
 import numpy as np
 import pandas as pd
 
+from ojskill.common.keywords import with_named_keywords
 from ojskill.data import Floats
-from ojskill.fitted import Fitted
-from ojskill.keywords import with_named_keywords
+from ojskill.fits.fitted import Fitted
 from ojskill.results.levels import LevelFormat
 
 INTERVAL = np.array([0.025, 0.5, 0.975])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ojskill.data import Floats
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from ojskill.results.frames import Table, notes_on_levels, rows
 

@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
-from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.common.constants import ATTEMPT_MINUTES
+from ojskill.common.wording import counted, quoted, some
 from ojskill.data import Floats, Ints
 from ojskill.errors import InputError
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.recommend import Candidates, Reason, Request, Selection, choose
 from ojskill.recommend.team import team_chance
 from ojskill.results.attempts import footing_notes
 from ojskill.results.frames import Table, notes_on_levels, rows
 from ojskill.results.levels import LevelFormat
 from ojskill.results.skills import skills_in_words, weak_topics
-from ojskill.wording import counted, quoted, some
 
 
 class Pick(NamedTuple):

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
-from ojskill.constants import SKIP
+from ojskill.common.constants import SKIP
+from ojskill.common.wording import message, some
 from ojskill.data import History, Ints
 from ojskill.errors import InputError
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.judges.judge import Judge
 from ojskill.results.frames import Table
-from ojskill.wording import message, some
 
 _TOTALS = ["solved", "helped", "upsolved"]
 

@@ -10,17 +10,17 @@ import pandas as pd
 from cachetools import LRUCache, cached
 from scipy.special import ndtri
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
+from ojskill.common.wording import counted, some
 from ojskill.data import Floats, History, Ints, Texts, count_before
 from ojskill.errors import InputError
-from ojskill.fitted import PERCENTILES, Fitted
+from ojskill.fits.fitted import PERCENTILES, Fitted
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.tracker import Tags, Tracker, Trajectories
 from ojskill.model.tracker.events import week_of
 from ojskill.results.attempts import footing_notes
 from ojskill.results.frames import INTERVAL, Table, interval, notes_on_levels, rows
 from ojskill.results.levels import LevelFormat
-from ojskill.wording import counted, some
 
 # Trajectories take about as much memory as their events, and a few thousand more for their tables. So the cache keeps
 # the last 64 at most, and never a whole judge's.

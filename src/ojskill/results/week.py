@@ -6,14 +6,13 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY, WEEK
+from ojskill.common.wording import message, utc_day
 from ojskill.data import Bools, Ints
-from ojskill.fitted import Fitted
+from ojskill.fits.fitted import Fitted
 from ojskill.results import skills
 from ojskill.results.frames import Table
-from ojskill.wording import message, utc_day
 
-_WEEK = 7 * DAY
 _TREND_DAYS = 28  # one week moves a skill by far less than its interval
 _FEWEST_STUCK = 2  # one problem left open is ordinary
 
@@ -37,7 +36,7 @@ def week(fitted: Fitted, members: Ints, now: float | None) -> Week:
     history, users = fitted.data.history.select(members), skills.users(fitted, members)
     end = float(np.fmax.reduce(history.last_time)) if now is None else now
     ends, names = "" if np.isnan(end) else utc_day(end), pd.Index(history.users)
-    start = (end // DAY + 1) * DAY - _WEEK
+    start = (end // DAY + 1) * DAY - WEEK
     frame = users.frame.set_index("user")[["skill", "skill_low", "skill_high"]]
     earlier = _earlier_skills(fitted, members, ends).reindex(frame.index)
 
@@ -59,7 +58,7 @@ def week(fitted: Fitted, members: Ints, now: float | None) -> Week:
     def attention(name: str) -> str:
         if not submitted[name]:
             return message("no submissions yet")
-        if idle[name] * DAY >= _WEEK:
+        if idle[name] * DAY >= WEEK:
             return message("nothing this week")
         if stuck[name] >= max(_FEWEST_STUCK, solved[name]):
             return message("stuck on {count} problems", count=int(stuck[name]))

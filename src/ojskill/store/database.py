@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 import platformdirs
 
-from ojskill.constants import ACCEPTED, DAY
+from ojskill.common.constants import ACCEPTED, DAY
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.judges.records import BY_A_TEAM, Cursor, FetchState, Page, Problem, Submission

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ojskill.data import ENTRY_FIELDS, Catalogue, Dataset, History, Marks, RoundSubmissions, Texts
 from ojskill.errors import InputError
-from ojskill.fitted import Fitted, percentiles_of
+from ojskill.fits.fitted import Fitted, percentiles_of
 from ojskill.model.groups import Groups, plain
 from ojskill.model.posterior import Posterior
 from ojskill.model.regression import Regression

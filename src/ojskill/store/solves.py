@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ojskill.constants import UNJUDGED
+from ojskill.assemble.records import Problems, Solves
+from ojskill.common.constants import UNJUDGED
 from ojskill.judges import JUDGES
 from ojskill.judges.records import unjudged_note
-from ojskill.records import Problems, Solves
 from ojskill.store.database import Database, connect, default_database
 from ojskill.store.files import FilePath
 

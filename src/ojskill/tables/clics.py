@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from typing import Any
 
-from ojskill.constants import UNJUDGED
+from ojskill.common.constants import UNJUDGED
+from ojskill.common.wording import counted
 from ojskill.judges.judge import SavedReply
 from ojskill.judges.records import Page, Problem, Submission
 from ojskill.tables.cells import text_of
 from ojskill.tables.verdicts import VERDICTS, verdict_key
-from ojskill.wording import counted
 
 Objects = dict[str, dict[str, Any]]
 """The objects of one type, by id."""

@@ -9,10 +9,10 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
+from ojskill.common.wording import quoted
 from ojskill.data import Bools, Floats, Ints, Texts
 from ojskill.errors import InputError
 from ojskill.tables.cells import text_of
-from ojskill.wording import quoted
 
 Parser = Callable[[str], float]
 """Turns text in one format into a number, and raises ValueError on text in any other."""

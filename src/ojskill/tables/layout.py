@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from string import ascii_uppercase
 
+from ojskill.common.wording import quoted, some
 from ojskill.errors import InputError
 from ojskill.tables.grids import Grid
 from ojskill.tables.marks import LINK_TEXTS, is_mark
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, is_tally, keys_of, own_keys_of
 from ojskill.tables.table import NO_COLUMN, Table, option_for
 from ojskill.tables.verdicts import ANSWERS, VERDICTS, is_known_cell, verdict_key
-from ojskill.wording import quoted, some
 
 _NUMBERED_PROBLEM = re.compile(r"(p|q|ex|problem|task|abc|arc|agc)?\d+([a-z]\d?)?|(problem|task)[a-z]")
 _PEOPLE = ("user", "student", "pupil", "team", "member", "participant", "contestant", "handle")

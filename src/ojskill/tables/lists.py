@@ -5,18 +5,18 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from ojskill.assemble.records import NUMBER_FIELDS, TEXT_FIELDS, Aliases, Problems
+from ojskill.common.wording import quoted
 from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.judges.handles import handles_in
-from ojskill.records import NUMBER_FIELDS, TEXT_FIELDS, Aliases, Problems
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
 from ojskill.tables.contests import within_contests
 from ojskill.tables.grids import Grid, Source, name_of, open_grids
 from ojskill.tables.numbers import numbers_of
 from ojskill.tables.table import Body, find_bare_list, find_table, require_table, stated_columns
-from ojskill.wording import quoted
 
 _TOTALS = ("total", "totals", "grandtotal", "sum", "合計")
 

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.assemble.records import Problems, Solves
+from ojskill.common.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.common.wording import counted, quoted, some
 from ojskill.data import Bools, Floats, Ints, pair_keys
 from ojskill.errors import InputError
-from ojskill.records import Problems, Solves
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
 from ojskill.tables.contests import within_contests
@@ -22,7 +23,6 @@ from ojskill.tables.outcomes import Grading
 from ojskill.tables.table import Body, Table, option_for
 from ojskill.tables.times import are_times_of_day, could_be_times, has_times_of_day, seconds_of_day
 from ojskill.tables.verdicts import ANSWERS, STATUSES, UNSOLVED, VERDICTS, is_known_cell, meaning_of_cell, verdict_key
-from ojskill.wording import counted, quoted, some
 
 _SUBMITTING_EVENTS = ("submit", "run.program")  # of ProgSnap2; a system without the first grades each run
 _FEW_VERDICTS = 12  # a column with more different words than a judge has verdicts holds something else

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ojskill.constants import ACCEPTED, GAVE_UP, HELPED, MARKS, SKIP, STARTED
-from ojskill.records import Solves
+from ojskill.assemble.records import Solves
+from ojskill.common.constants import ACCEPTED, GAVE_UP, HELPED, MARKS, SKIP, STARTED
 from ojskill.tables.cells import key_of
 
 SOLVED_WITH_HELP = -3

@@ -9,10 +9,11 @@ from typing import NoReturn, Self
 import numpy as np
 import pandas as pd
 
-from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.assemble.records import Problems
+from ojskill.common.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.common.wording import some
 from ojskill.data import Bools, Floats, Ints
 from ojskill.errors import InputError
-from ojskill.records import Problems
 from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.columns import Column
 from ojskill.tables.marks import is_mark, mark_of
@@ -28,7 +29,6 @@ from ojskill.tables.verdicts import (
     stated_meanings,
     verdict_key,
 )
-from ojskill.wording import some
 
 _LOGGED = dict.fromkeys(NO_VALUE, UNJUDGED) | VERDICTS | ANSWERS | STATUSES
 _IN_PROGRESS = re.compile(r"\d+/\d+[a-z]{0,3}")  # AtCoder's "3/20" and "3/20 WA"

@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ojskill.constants import ACCEPTED, UNJUDGED
+from ojskill.assemble.records import Problems, Solves
+from ojskill.common.constants import ACCEPTED, UNJUDGED
+from ojskill.common.wording import counted, quoted
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.judges.judge import RefusalError
 from ojskill.judges.records import BY_A_TEAM, Page, Submission, unjudged_note
-from ojskill.records import Problems, Solves
 from ojskill.tables import clics, limits
 from ojskill.tables.grids import Json
 from ojskill.tables.outcomes import Grading
 from ojskill.tables.times import EARLIEST, in_seconds
 from ojskill.tables.verdicts import VERDICTS, verdict_key
-from ojskill.wording import counted, quoted
 
 _NEXT_VALUE = re.compile(r"\S")
 # Each kind of file, with the outcomes of its judge's own verdicts.

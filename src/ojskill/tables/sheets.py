@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ojskill.constants import ACCEPTED
+from ojskill.assemble.records import Problems, Solves
+from ojskill.common.constants import ACCEPTED
+from ojskill.common.wording import quoted, some
 from ojskill.data import Bools, Floats, Ints, Texts
 from ojskill.errors import InputError
-from ojskill.records import Problems, Solves
 from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.columns import Column, Vocabulary
 from ojskill.tables.layout import Layout
@@ -21,7 +22,6 @@ from ojskill.tables.numbers import is_number, numbers_of
 from ojskill.tables.outcomes import Grading
 from ojskill.tables.table import Table, option_for
 from ojskill.tables.verdicts import ANSWERS, UNSOLVED, is_known_cell, meaning_of_cell, verdict_key
-from ojskill.wording import quoted, some
 
 _LABEL_KEYS = ("difficulty", "label")
 _IF_A_LOG = (

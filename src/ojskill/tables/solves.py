@@ -5,8 +5,8 @@ from typing import Unpack
 
 import pandas as pd
 
+from ojskill.assemble.records import Problems, Solves
 from ojskill.errors import InputError
-from ojskill.records import Problems, Solves
 from ojskill.tables.grids import Grid, Json, Source, name_of, open_source
 from ojskill.tables.layout import find_sheet, has_columns_of_users, is_wide_despite_its_names, layout_of
 from ojskill.tables.long import every_row_solved, read_long

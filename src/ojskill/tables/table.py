@@ -8,13 +8,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ojskill.common.wording import quoted, some
 from ojskill.data import Bools, Floats
 from ojskill.errors import InputError
 from ojskill.tables.columns import Column, Vocabulary
 from ojskill.tables.grids import TOO_MANY_CELLS, Grid
 from ojskill.tables.names import accepted_names, keys_of, name_key
 from ojskill.tables.times import EARLIEST, machine_times, times_of
-from ojskill.wording import quoted, some
 
 NO_COLUMN = ""
 _SHORT_HEADER = (

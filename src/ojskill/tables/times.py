@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
+from ojskill.common.wording import quoted
 from ojskill.data import Floats
 from ojskill.errors import InputError
 from ojskill.tables.columns import Column
 from ojskill.tables.numbers import LARGEST, number
-from ojskill.wording import quoted
 
 EARLIEST = 365 * DAY  # an earlier time is a zero in some time zone, which systems write for an unknown time
 _LATEST = 1e11  # as seconds the year 5138, and as milliseconds 1973

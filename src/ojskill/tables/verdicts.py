@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 
-from ojskill.constants import ACCEPTED, FAILED, HELPED, UNJUDGED
+from ojskill.common.constants import ACCEPTED, FAILED, HELPED, UNJUDGED
+from ojskill.common.wording import some
 from ojskill.errors import InputError
 from ojskill.tables.cells import NO_VALUE, key_of, text_of
 from ojskill.tables.marks import SOLVED_WITH_HELP, mark_of
 from ojskill.tables.notation import Notation
-from ojskill.wording import some
 
 UNSOLVED = -2
 """A plain no. In a log it is a failed submission, but on a sheet it does not even show a try."""

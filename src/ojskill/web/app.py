@@ -16,13 +16,13 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from ojskill.api import served
+from ojskill.common.wording import Message, message, worded
 from ojskill.errors import InputError, ServiceError
 from ojskill.report import templates
 from ojskill.store.files import FilePath
 from ojskill.web import asking, marks, pages, routes
 from ojskill.web.guard import Guard, origin_of
 from ojskill.web.language import language_of
-from ojskill.wording import Message, message, worded
 
 _FOR_PROGRAMS = ("api", "data", "static")  # the first step of each address that is not a page
 _FOLDERS = {

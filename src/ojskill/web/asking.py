@@ -11,8 +11,8 @@ from fastapi import Depends, HTTPException, Path, Request
 from pydantic import AfterValidator, StringConstraints
 
 from ojskill.api.served import Readiness, Source
+from ojskill.common.wording import message, quoted, some
 from ojskill.judges.judge import LONGEST_HANDLE, checked_handles
-from ojskill.wording import message, quoted, some
 
 Result = TypeVar("Result")
 

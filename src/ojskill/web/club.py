@@ -11,12 +11,12 @@ import pandas as pd
 from ojskill import results
 from ojskill.api.fit import Fit
 from ojskill.assemble import locate
+from ojskill.common.wording import page_notes, worded
 from ojskill.recommend import reasons
 from ojskill.report import people
 from ojskill.report.numbers import Part, rounded, shown
 from ojskill.results import LevelFormat
 from ojskill.web.language import Language
-from ojskill.wording import page_notes, worded
 
 
 def club(

@@ -3,7 +3,7 @@
 import re
 from gettext import NullTranslations
 
-from ojskill.wording import message, worded
+from ojskill.common.wording import message, worded
 
 _SENTENCES = (
     message(

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from ojskill.common.wording import worded
 from ojskill.results import Picks, Result, Table
 from ojskill.web.language import Language
-from ojskill.wording import worded
 
 _LEVELS = ("skill", "contest_level", "difficulty", "label")
 

@@ -12,7 +12,7 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from fastapi import Depends, Request
 
-from ojskill.wording import ENGLISH
+from ojskill.common.wording import ENGLISH
 
 COOKIE = "ojskill-language"
 

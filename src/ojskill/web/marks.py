@@ -13,10 +13,10 @@ from pydantic import BaseModel
 
 from ojskill import tables
 from ojskill.api.marks import marks_in, marks_table
+from ojskill.common.wording import message
 from ojskill.errors import InputError
 from ojskill.web.asking import Handle
 from ojskill.web.visits import MOST_MARKS, CurrentVisit, SentMarks, VisitWithMarks
-from ojskill.wording import message
 
 _MOST_COLUMNS = 20  # of a loaded file, which needs four
 

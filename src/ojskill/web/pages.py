@@ -11,7 +11,8 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Resp
 from ojskill.api import sets
 from ojskill.api.fit import Fit
 from ojskill.api.served import marked
-from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.common.constants import ATTEMPT_MINUTES
+from ojskill.common.wording import worded
 from ojskill.judges import JUDGES
 from ojskill.report import templates
 from ojskill.report.numbers import Part
@@ -24,7 +25,6 @@ from ojskill.web.guard import LONGEST_BODY
 from ojskill.web.language import COOKIE, LANGUAGES, Language, RequestedLanguage
 from ojskill.web.schemas import ClubQuery, Minutes, Seed, SetIds
 from ojskill.web.visits import MOST_MARKS, CurrentVisit, Visit, VisitWithMarks
-from ojskill.wording import worded
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _ENVIRONMENTS = {

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ojskill.options import MOST_MINUTES
+from ojskill.common.options import MOST_MINUTES
 from ojskill.report.people import MOST_MEMBERS
 from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, Handle
 

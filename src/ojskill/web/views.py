@@ -13,6 +13,7 @@ from ojskill import results
 from ojskill.api.fit import Fit
 from ojskill.api.served import Readiness
 from ojskill.assemble import locate
+from ojskill.common.wording import page_notes, worded
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.report import estimates, people
@@ -22,7 +23,6 @@ from ojskill.results import LevelFormat, Picks
 from ojskill.store.marks import Mark
 from ojskill.web.credit import credit_in
 from ojskill.web.language import Language
-from ojskill.wording import page_notes, worded
 
 
 def status(found: Readiness, language: Language) -> Part:

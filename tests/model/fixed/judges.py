@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ojskill.constants import UNJUDGED
+from ojskill.common.constants import UNJUDGED
 from ojskill.data import Catalogue, Dataset, History
 from ojskill.model.fixed.specification import count_solves
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.constants import UNJUDGED
+from ojskill.common.constants import UNJUDGED
 from ojskill.data import Catalogue, Dataset, History
 from ojskill.model.joint import neighbours
 from ojskill.model.joint.layout import Layout

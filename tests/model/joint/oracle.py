@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from ojskill.constants import ACCEPTED, UNJUDGED
+from ojskill.common.constants import ACCEPTED, UNJUDGED
 
 USER_GUESSES = {"skill": 2.0, "activity": 1.0, "appetite": 0.3, "care": 0.4, "taste_1": 0.5, "taste_2": 0.5}
 USER_GUESSES |= {"roaming": 1.0}

@@ -13,15 +13,15 @@ from threadpoolctl import threadpool_limits
 
 import ojskill
 from ojskill.api.inputs import FitFiles
+from ojskill.common.progress import silent
 from ojskill.errors import ConvergenceError
-from ojskill.fitted import fit_posterior
+from ojskill.fits.fitted import fit_posterior
 from ojskill.model.composed.fitting import refit
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import fitting, inference, model
 from ojskill.model.joint.convergence import TOLERANCE
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, USERS
 from ojskill.model.joint.response import linear_response
-from ojskill.progress import silent
 from tests.model.joint import oracle
 from tests.model.joint.judges import INTERVAL, bare, covered, described, named, observed_in, solve_table, widths
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ojskill.constants import UNJUDGED
+from ojskill.common.constants import UNJUDGED
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import model, neighbours, observations
 from ojskill.model.joint.layout import NEIGHBOURS, NO_NEIGHBOUR, Layout

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble import assemble
-from ojskill.constants import ACCEPTED, FAILED, MARKS, UNJUDGED
+from ojskill.assemble.records import Solves
+from ojskill.common.constants import ACCEPTED, FAILED, MARKS, UNJUDGED
 from ojskill.data import Catalogue, Dataset, History
 from ojskill.model.joint.layout import Layout
 from ojskill.model.normal import Normal
 from ojskill.model.posterior import numbered
 from ojskill.model.tracker import Tracker
-from ojskill.records import Solves
 
 HOUR, DAY = 3600, 86_400
 MONDAY = 1_704_067_200

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from ojskill.assemble import catalogue_of
+from ojskill.assemble.records import Problems
 from ojskill.model.attempts import attempts_of
 from ojskill.model.tracker.events import Kind, events_of, unaided_results
 from ojskill.model.tracker.spells import spells_of
-from ojskill.records import Problems
 from tests.model.tracker.people import (
     CATALOGUE,
     CONTESTS,

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import expit, logit
 
-from ojskill.constants import MARKS
+from ojskill.common.constants import MARKS
 from ojskill.model.tracker import model
 from ojskill.model.tracker.model import Coefficients
 from tests.model.tracker.people import (

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from ojskill.constants import UNJUDGED
-from ojskill.fitted import fit_posterior
+from ojskill.common.constants import UNJUDGED
+from ojskill.fits.fitted import fit_posterior
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.tracker import Tags
 from ojskill.model.tracker.events import Kind, events_of

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ojskill.common.progress import Progress, silent
 from ojskill.data import Dataset, Ints
 from ojskill.errors import InputError
 from ojskill.model.composed.posterior import JointPosterior
@@ -13,7 +14,6 @@ from ojskill.model.joint.calibration import Calibration
 from ojskill.model.normal import Normal
 from ojskill.model.tracker import Tracker
 from ojskill.model.tracker import fitting as tracking
-from ojskill.progress import Progress, silent
 
 _RATING = "Rating the users"
 

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Marks
 from ojskill.model.diagnostics import summarise
 from ojskill.model.groups import Groups, group, plain

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ojskill.constants import ACCEPTED, ATTEMPT_MINUTES, DAY, FAILED, GAVE_UP, HELPED, STARTED
+from ojskill.common.constants import ACCEPTED, ATTEMPT_MINUTES, DAY, FAILED, GAVE_UP, HELPED, STARTED
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Marks, Texts
 from ojskill.errors import InputError
 from ojskill.model.joint import model

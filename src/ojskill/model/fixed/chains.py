@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.special import log_expit
 
+from ojskill.common.progress import Progress, silent
 from ojskill.data import Floats
 from ojskill.model.diagnostics import r_hat
 from ojskill.model.fixed.kernels import OUTPUT, ROWS, SKILL, TRY_LOGIT, Target, advance
@@ -21,7 +22,6 @@ from ojskill.model.fixed.specification import (
     centre_and_spread,
 )
 from ojskill.model.parallel import in_parallel
-from ojskill.progress import Progress, silent
 
 CHAINS = 4
 WALK_EVERY = 8

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 from scipy.special import expit
 
+from ojskill.common.progress import Progress, silent
 from ojskill.data import Dataset, Floats
 from ojskill.errors import ConvergenceError, InputError
 from ojskill.model.diagnostics import summarise
@@ -30,7 +31,6 @@ from ojskill.model.fixed.specification import (
     steepness,
 )
 from ojskill.model.posterior import SUMMARY_COLUMNS
-from ojskill.progress import Progress, silent
 
 MAX_R_HAT, MIN_ESS = 1.01, 400
 MAX_USERS, MAX_CELLS = 10_000, 2_000_000

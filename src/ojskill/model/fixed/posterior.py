@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.special import betaincinv
 
-from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.common.constants import ATTEMPT_MINUTES
+from ojskill.common.wording import counted
 from ojskill.data import Bools, Floats, History, Ints
 from ojskill.model.diagnostics import summarise
 from ojskill.model.fixed.newcomers import DRAWS_PER_GRID, draw_newcomers, even_shares, skill_distribution
@@ -25,7 +26,6 @@ from ojskill.model.fixed.specification import (
 )
 from ojskill.model.groups import Groups, plain
 from ojskill.model.posterior import SUMMARY_COLUMNS, Summary
-from ojskill.wording import counted
 
 _GRIDS = 32  # draws of the shared parameters under which a newcomer is scored
 _PREDICTION_DRAWS = 1024

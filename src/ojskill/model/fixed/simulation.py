@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ojskill.constants import UNJUDGED
+from ojskill.common.constants import UNJUDGED
 from ojskill.data import Catalogue, Dataset, History
 from ojskill.errors import InputError
 from ojskill.model.fixed.specification import Model, chance, shared_names, steepness

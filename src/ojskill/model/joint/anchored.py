@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
+from ojskill.common.progress import Progress
 from ojskill.data import Bools, Dataset, Floats, History, Ints
 from ojskill.model.joint import labels, neighbours, start
 from ojskill.model.joint.calibration import Calibration
@@ -22,7 +23,6 @@ from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likel
 from ojskill.model.joint.observations import as_homework, observe
 from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, FixedPrior, MultivariateNormal
 from ojskill.model.normal import Normal
-from ojskill.progress import Progress
 
 
 def fit(

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ojskill.common.wording import counted
 from ojskill.data import Floats
-from ojskill.wording import counted
 
 TOLERANCE = 0.1  # of the difficulties' movement in a round, in posterior sd: it adds 1% to their variance
 

@@ -10,13 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
+from ojskill.common.wording import counted, some
 from ojskill.data import Bools, Catalogue, History
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.model import SHARED_TERMS, Term
 from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, FixedPrior, MultivariateNormal
 from ojskill.model.normal import Normal
-from ojskill.wording import counted, some
 
 CHOICE_TERMS = frozenset(
     {"activity", "appetite", "appetite_mean", "distance", "fame", "lure", "roaming", "taste_1", "taste_2"}

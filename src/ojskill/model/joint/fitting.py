@@ -7,6 +7,7 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.sparse.csgraph import connected_components
 
+from ojskill.common.progress import Progress, silent
 from ojskill.data import Catalogue, Dataset, Floats, History, Ints
 from ojskill.model.joint import courses, labels, model, neighbours, start
 from ojskill.model.joint.calibration import Calibration
@@ -20,7 +21,6 @@ from ojskill.model.joint.response import linear_response
 from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, LabelModel, Scale
 from ojskill.model.joint.shared import shared_draws
 from ojskill.model.normal import Normal
-from ojskill.progress import Progress, silent
 
 # A large judge is fitted on a sample of users with so many entries, or so many for each problem if that is more.
 # On all of AOJ, held-out labels are recovered better up to this size, and little better beyond it.

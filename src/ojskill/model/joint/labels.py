@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ojskill.common.wording import counted, some
 from ojskill.data import Bools, Catalogue, Floats, Ints
 from ojskill.errors import InputError
 from ojskill.model.joint.start import ranks
-from ojskill.wording import counted, some
 
 _FEWEST_TO_SCREEN = 8  # with fewer, the middle 80% would reach the extremes themselves
 _SURELY_REVERSED = -3.0  # standard errors of a rank correlation; sound labels never come near it

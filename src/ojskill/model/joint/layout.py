@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Texts
 from ojskill.model.contests import Contests
 from ojskill.model.rounds import rounds_of

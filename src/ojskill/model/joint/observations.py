@@ -7,7 +7,7 @@ matrix `near` holds it.
 import numpy as np
 from scipy import sparse
 
-from ojskill.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.common.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.data import Bools, Floats, History, Ints, count_before, pair_keys
 from ojskill.model.contests import contest_results
 from ojskill.model.joint import model

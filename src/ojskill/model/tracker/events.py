@@ -10,12 +10,11 @@ from typing import Self
 
 import numpy as np
 
-from ojskill.constants import ACCEPTED, ATTEMPT_MINUTES, DAY, FAILED, GAVE_UP, STARTED
+from ojskill.common.constants import ACCEPTED, ATTEMPT_MINUTES, DAY, FAILED, GAVE_UP, STARTED, WEEK
 from ojskill.data import Bools, Floats, History, Ints, Marks, pair_keys
 from ojskill.model.attempts import attempts_of
 from ojskill.model.contests import ContestResults, Contests, contest_results
 
-_WEEK = 7 * DAY
 _FIRST_MONDAY = 4 * DAY  # Unix time began on a Thursday
 
 # In minutes. Under one, the solution was ready beforehand. Over three hours, the person was away.
@@ -88,7 +87,7 @@ class Events:
 
 def week_of(time: Floats) -> Floats:
     """Weeks run from Monday to Sunday, in UTC."""
-    return np.floor((time - _FIRST_MONDAY) / _WEEK)
+    return np.floor((time - _FIRST_MONDAY) / WEEK)
 
 
 def unaided_results(history: History, contests: Contests) -> ContestResults:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from ojskill.constants import DAY, FAILED
+from ojskill.common.constants import DAY, FAILED
 from ojskill.data import Floats, History, Ints, Texts, count_before
 from ojskill.model.normal import Normal
 from ojskill.model.tracker import forecasts

@@ -5,13 +5,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import expit, logit
 
-from ojskill.constants import DAY
+from ojskill.common.constants import YEAR
 from ojskill.data import Floats, Ints
 from ojskill.model.normal import Normal
 from ojskill.model.tracker.events import Events, Kind
 from ojskill.model.tracker.model import Coefficients, solved_within
-
-YEAR = 365.25 * DAY
 
 # A problem's or a user's own mean of log minutes counts fully after about this many solves: the variance of one
 # solve (0.8^2 on Codeforces) over the variance between problems or users (0.25^2).

@@ -13,12 +13,12 @@ from dataclasses import fields, replace
 import numpy as np
 from scipy.special import expit, logit
 
+from ojskill.common.constants import YEAR
 from ojskill.data import Floats, History, Ints, count_before
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import model
 from ojskill.model.tracker.events import Kind, events_of, unaided_results, week_of
 from ojskill.model.tracker.filter import LEVEL_STEP, levels_of, log_untouched
-from ojskill.model.tracker.forecasts import YEAR
 from ojskill.model.tracker.model import Coefficients, Evidence
 from ojskill.model.tracker.spells import spells_in_attempts, spells_of
 from ojskill.model.tracker.tracker import Tracker

@@ -13,12 +13,12 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.common.constants import ATTEMPT_MINUTES, WEEK, YEAR
 from ojskill.data import Floats
 from ojskill.model.tracker.events import Kind
 
 SKILL_STEP = 0.25  # logits between grid points: less than the sd of the best-known skills
-WEEKS_A_YEAR = 365.25 / 7
+WEEKS_A_YEAR = YEAR / WEEK
 
 LOG_MINUTES = np.log(ATTEMPT_MINUTES) + 0.25 * np.arange(-19, 3)
 """The grid to which an event's log minutes are rounded. It runs from 1 minute to about 200."""

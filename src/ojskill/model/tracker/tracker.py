@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Floats, History, Ints, Readings
 from ojskill.model.contests import Contests
 from ojskill.model.normal import Normal

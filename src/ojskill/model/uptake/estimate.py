@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 from ojskill.data import Catalogue, Floats, History, Ints
 from ojskill.model.uptake.traits import FACTOR_UNIT, SHARE_UNIT, Traits, ages, successors
 

@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ojskill.common.progress import Progress, silent
 from ojskill.data import Catalogue, Dataset, Floats, History, Ints
 from ojskill.model.groups import Groups
 from ojskill.model.uptake.signals import Signal, UserHistory, links, signals
 from ojskill.model.uptake.traits import Traits
-from ojskill.progress import Progress, silent
 
 _MOST_ENTRIES = 3_000_000  # a larger log is thinned to a random sample of its users
 _SECOND_AXES = {

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 from ojskill.data import Floats, History, Ints
 from ojskill.model.uptake.links import Link
 from ojskill.model.uptake.traits import Traits

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ojskill.constants import DAY
+from ojskill.common.constants import DAY
 from ojskill.data import Bools, Catalogue, Floats, Ints, Texts
 from ojskill.model.uptake.links import Blocks, Factors, Neighbours
 

@@ -8,7 +8,10 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from ojskill.constants import ATTEMPT_MINUTES
+from ojskill.common.constants import ATTEMPT_MINUTES
+from ojskill.common.options import MODELS, MOST_MINUTES, PRIORS, Model, Priors
+from ojskill.common.progress import Progress, silent
+from ojskill.common.wording import message, quoted, some
 from ojskill.data import Bools, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.judges.records import Problem
@@ -17,9 +20,6 @@ from ojskill.model.joint.scale import Scale
 from ojskill.model.posterior import Posterior
 from ojskill.model.regression import Regression
 from ojskill.model.uptake import Uptake
-from ojskill.options import MODELS, MOST_MINUTES, PRIORS, Model, Priors
-from ojskill.progress import Progress, silent
-from ojskill.wording import message, quoted, some
 
 PERCENTILES = np.linspace(0, 1, 101)
 UNKNOWN_SOLVERS = -1

@@ -1,9 +1,11 @@
-"""What every layer agrees on. It needs no NumPy, so `--help` and `fetch` start without it."""
+"""The codes and units that every layer agrees on."""
 
 ACCEPTED, FAILED, UNJUDGED = 1, 0, -1
 """Outcomes of a submission. An unjudged one, such as a compile error, shows a try and no more."""
 
 DAY = 86_400  # seconds
+WEEK = 7 * DAY
+YEAR = 365.25 * DAY
 
 STARTED, GAVE_UP, HELPED, SKIP = 2, 3, 4, 5
 """What a person can say of a problem themselves. A mark is a row of a history, with one of these as its outcome."""

@@ -1,4 +1,4 @@
-"""The records that every layer shares: the problems of a judge, and who did what on them."""
+"""Who did what on which problem, and when."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -6,63 +6,10 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ojskill.constants import FAILED, GAVE_UP, HELPED, STARTED
-
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
-Bools = NDArray[np.bool_]
-Texts = NDArray[np.object_]
-
-
-def pair_keys(first: Ints, second: Ints) -> Ints:
-    """Pack each pair of positions into one integer, which sorts as the pairs do. It is negative if either is."""
-    return first.astype(np.int64) << 32 | second
-
-
-def count_before(users: Ints, times: Floats, user: Ints, time: Floats) -> Ints:
-    """Count the pairs (users, times) that sort before each (user, time): by user first, and then by time."""
-    # Complex numbers sort by their real part first.
-    return np.searchsorted(np.sort(users + 1j * times), user + 1j * time)
-
-
-@dataclass(frozen=True)
-class Catalogue:
-    """One entry per problem, sorted by id. Missing text is "" and a missing number is NaN."""
-
-    ids: Texts
-    title: Texts
-    label: Floats
-    contest: Texts
-    released: Floats  # Unix seconds
-    ends: Floats  # when its contest closed
-    logged_from: Floats  # the log lacks its submissions before this
-    url: Texts
-    tags: Texts  # separated by "|"
-    twins: Mapping[str, str] = field(default_factory=dict)  # a second id -> its entry in `ids`
-    # An id, main or second -> the contests that held it, where the tables say more than `contest` does.
-    held_by: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, ids: Texts, **known: Any) -> Self:
-        """A catalogue in which every field that is not given is missing."""
-        texts = {name: np.full(len(ids), "", dtype=object) for name in ("title", "contest", "url", "tags")}
-        numbers = {name: np.full(len(ids), np.nan) for name in ("label", "released", "ends", "logged_from")}
-        return cls(ids=ids, **{**texts, **numbers, **known})
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    @cached_property
-    def index(self) -> dict[str, int]:
-        """The position of each problem, under its own id and its twins'."""
-        positions = {problem: position for position, problem in enumerate(self.ids)}
-        return positions | {twin: positions[problem] for twin, problem in self.twins.items()}
-
-    def contest_numbers(self) -> Ints:
-        """Each problem's contest, numbered from 1 in order of name; 0 for none."""
-        return np.unique(np.append(self.contest, ""), return_inverse=True)[1][:-1]
+from ojskill.common.constants import FAILED, GAVE_UP, HELPED, STARTED
+from ojskill.data.arrays import Bools, Floats, Ints, Texts, pair_keys
+from ojskill.data.catalogue import Catalogue
 
 
 class Marks(NamedTuple):

@@ -10,12 +10,12 @@ from dataclasses import replace
 import numpy as np
 
 from ojskill.assemble import narrowed
+from ojskill.common.progress import Progress, silent
+from ojskill.common.wording import counted, quoted, some
 from ojskill.data import Dataset, Floats, Ints
 from ojskill.errors import InputError
-from ojskill.fitted import UNKNOWN_SOLVERS, Fitted, check_seed, fit_dataset, percentiles_of
+from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted, check_seed, fit_dataset, percentiles_of
 from ojskill.model.uptake import Uptake
-from ojskill.progress import Progress, silent
-from ojskill.wording import counted, quoted, some
 
 _MOVES_LISTED = 5
 _SAME_LOG = 0.75  # the share of an earlier log's entries that a log must hold to be that log again
