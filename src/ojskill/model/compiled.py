@@ -10,9 +10,10 @@ from ojskill.common import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Lets sums be reordered, so that loops vectorise, but keeps infinities and NaN meaningful.
-_VECTORISING = {"reassoc", "contract", "arcp", "nsz"}
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": _VECTORISING, "no_cfunc_wrapper": True}
+# These speed up arithmetic, but keep infinities and NaN meaningful. Sums may not be reordered, since freshly compiled
+# code and cached code then round differently, and one seed gives two chains.
+_FAST_MATH = {"contract", "arcp", "nsz"}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": _FAST_MATH, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
