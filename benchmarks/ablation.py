@@ -26,7 +26,7 @@ from ojskill.api.inputs import FitFiles
 from ojskill.common.progress import silent
 from ojskill.data import Dataset
 from ojskill.errors import ConvergenceError
-from ojskill.model.joint import fitting, inference, likelihood, model, neighbours, observations, priors, start
+from ojskill.model.joint import fitting, inference, likelihood, model, neighbours, observations, start
 from ojskill.model.joint.layout import Layout, touch_matrix
 from ojskill.model.joint.likelihood import NAMES
 
@@ -43,21 +43,15 @@ PARTS = tuple(SIZES)
 SAMPLES, HIDDEN_SHARE, SHOWN_LABELS, FEWEST_SOLVERS, DRAWS = 3, 0.2, 0.2, 5, 24
 CODEFORCES_STRIDE = 5  # one contest in so many is kept, so that a few hundred users give each problem solvers
 MOST_ROUNDS = 40  # a fit that has not converged by then is scored as it stands, and is counted
-ZERO = 1e-4  # the prior sd of a term that is taken out
 
 
 def without_terms(*names):
     """Patches that hold these terms at zero."""
-    users, problems = (
-        tuple(model.Term(term.name, ZERO, learned=False) if term.name in names else term for term in terms)
-        for terms in (model.USER_TERMS, model.PROBLEM_TERMS)
-    )
-    means, sds = np.array([(0, ZERO) if name in names else prior for name, prior in model.SHARED_TERMS.items()]).T
-    shared = priors.FixedPrior(priors.MultivariateNormal.independent(means, sds**2))
-    return [
-        patch.multiple(model, USER_TERMS=users, PROBLEM_TERMS=problems),
-        patch.multiple(fitting, SHARED_MEANS=means, SHARED_PRIOR=shared),
-    ]
+
+    def starting_facets(history, rough, prior_difficulty, without, start=fitting.starting_facets):
+        return start(history, rough, prior_difficulty, {*without, *names})
+
+    return [patch.object(fitting, "starting_facets", starting_facets)]
 
 
 def without_kind(outcomes):

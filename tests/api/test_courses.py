@@ -49,6 +49,12 @@ def test_people_who_choose_their_own_problems_or_pace_are_no_course(habit):
     assert not any("as a course" in note for note in ojskill.fit(judge.solves).notes)
 
 
+def test_two_classes_with_different_problems_are_not_one_course():
+    large, small = term(0, students=30), term(1, students=6)
+    small = small.assign(user="other " + small.user, problem="other " + small.problem)
+    assert not any("as a course" in note for note in ojskill.fit([large, small]).notes)
+
+
 CHANGES = {
     "a rejudge": lambda log: log.assign(verdict=log.verdict.mask(log.problem == "p01", "WA")),
     "a student is left out": lambda log: log[log.user != "s01"],

@@ -1,4 +1,4 @@
-"""Names for array types, and two ways to search pairs of arrays."""
+"""Names for array types, and the searches and reductions that NumPy lacks."""
 
 from typing import Any
 
@@ -20,3 +20,17 @@ def count_before(users: Ints, times: Floats, user: Ints, time: Floats) -> Ints:
     """Count the pairs (users, times) that sort before each (user, time): by user first, and then by time."""
     # Complex numbers sort by their real part first.
     return np.searchsorted(np.sort(users + 1j * times), user + 1j * time)
+
+
+def find_pairs(keys: Ints, first: Ints, second: Ints) -> Ints:
+    """Give the first place of each pair among the sorted `pair_keys`, or -1."""
+    keys, wanted = np.append(keys, np.iinfo(np.int64).max), pair_keys(first, second)
+    place = np.searchsorted(keys, wanted)
+    return np.where(keys[place] == wanted, place, -1)
+
+
+def group_minima(group: Ints, values: Floats, groups: int) -> Floats:
+    """Give the least value of each group, ignoring NaN. A group without a value gets NaN."""
+    least = np.full(groups, np.nan)
+    np.fmin.at(least, group, values)
+    return least

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ojskill.common.constants import FAILED, GAVE_UP, HELPED, STARTED
-from ojskill.data.arrays import Bools, Floats, Ints, Texts, pair_keys
+from ojskill.data.arrays import Bools, Floats, Ints, Texts, find_pairs, group_minima, pair_keys
 from ojskill.data.catalogue import Catalogue
 
 
@@ -134,10 +134,7 @@ class History:
 
     def find(self, user: Ints, problem: Ints) -> Ints:
         """The entry of each pair, or -1."""
-        pairs = np.append(pair_keys(self.user, self.problem), np.iinfo(np.int64).max)
-        wanted = pair_keys(user, problem)
-        entry = np.searchsorted(pairs, wanted)
-        return np.where(pairs[entry] == wanted, entry, -1)
+        return find_pairs(pair_keys(self.user, self.problem), user, problem)
 
     def find_entries_of(self, other: "History", positions: Ints) -> Ints:
         """Find each of another history's entries here, by handle, or give -1. Its problems lie here at `positions`."""
@@ -199,11 +196,18 @@ class History:
         marks = Marks.of(*map(np.concatenate, zip(self.marks, more, strict=True)))
         return replace(self, last_time=last_time, marks=marks)
 
+    @cached_property
+    def began(self) -> Floats:
+        """The time of each user's first submission."""
+        return group_minima(self.user, self.first_time, len(self))
+
+    def first_submitted(self, problems: int) -> Floats:
+        """The time of each problem's first submission."""
+        return group_minima(self.problem, self.first_time, problems)
+
     def debuts(self, catalogue: Catalogue) -> Floats:
         """When each problem was released, or else first submitted to; NaN if neither is known."""
-        first_submitted = np.full(len(catalogue), np.nan)
-        np.fmin.at(first_submitted, self.problem, self.first_time)
-        return np.where(np.isnan(catalogue.released), first_submitted, catalogue.released)
+        return np.where(np.isnan(catalogue.released), self.first_submitted(len(catalogue)), catalogue.released)
 
     def until(self, cut: float) -> "History":
         """Return the history as it stood at `cut`, with every user. Entries without a time count as earlier."""

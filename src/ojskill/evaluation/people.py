@@ -106,12 +106,11 @@ class Backtest:
             raise UnsupportedError("a `tags` column in --problems")
         return tags
 
-    def skills(self, events: Events, tags: Tags) -> dict[str, Normal]:
-        """Return the user's skill at each event, both with and without their offsets for the problem's tags."""
-        tracker, ratings = self.posterior.tracker, self.posterior.ratings
-        offsets = np.nan_to_num(tracker.follow(self.past).topics(tags).mean)
+    def gaps(self, events: Events, tags: Tags) -> dict[str, Normal]:
+        """Return the gap of each event, both with and without the user's offsets for the problem's tags."""
+        offsets = np.nan_to_num(self.posterior.tracker.follow(self.past).topics(tags).mean)
         offset = tags.of_problem[events.problem].multiply(offsets[events.user]).sum(axis=1)
-        mean, variance = self.posterior.against_problems(Normal(ratings.mean, ratings.variance)).at(events.user)
+        mean, variance = self.posterior.gap(events.user, events.problem)
         return {"joint": Normal(mean + offset, variance), "no offsets": Normal(mean, variance)}
 
 
@@ -157,14 +156,12 @@ def minutes(backtest: Backtest, experiment: Experiment) -> Iterator[Row]:
 def topics_in_contests(backtest: Backtest, experiment: Experiment) -> Iterator[Row]:
     tags, trials = backtest.tags(), backtest.contest_results()[1]
     tracker = backtest.posterior.tracker
-    chances = {
-        name: tracker.contest_chance(skill, trials.problem) for name, skill in backtest.skills(trials, tags).items()
-    }
+    chances = {name: tracker.contest_chance(gap) for name, gap in backtest.gaps(trials, tags).items()}
     yield from compare(experiment.test, chances, trials.kind == Kind.SCORED, {"log_loss": log_loss})
 
 
 def topics_in_practice(backtest: Backtest, experiment: Experiment) -> Iterator[Row]:
     tags, solves = backtest.tags(), backtest.timed_solves()[0]
-    tracker, skills = backtest.posterior.tracker, backtest.skills(solves, tags)
-    estimates = {name: tracker.median_minutes(skill, solves.problem, LONGEST_PACE) for name, skill in skills.items()}
+    tracker, gaps = backtest.posterior.tracker, backtest.gaps(solves, tags)
+    estimates = {name: tracker.median_minutes(gap, solves.problem, LONGEST_PACE) for name, gap in gaps.items()}
     yield from compare(experiment.test, estimates, solves.minutes, {"log_error": log_error})

@@ -54,8 +54,7 @@ def refit(
         # What has gone from the log was a mistake, and must not pass for evidence that is kept out of sight.
         corrected = replace(earlier, posterior=replace(posterior, history=posterior.history.keep(entry >= 0)))
         fitted = _added_to(data, corrected, seed, progress)
-    *notes, convergence = fitted.data.notes
-    return replace(fitted, data=replace(fitted.data, notes=(*notes, _changes(earlier, fitted), convergence)))
+    return replace(fitted, data=replace(fitted.data, notes=(*fitted.data.notes, _changes(earlier, fitted))))
 
 
 def _needs_fresh_fit(data: Dataset, earlier: Fitted, positions: Ints, entry: Ints) -> bool:

@@ -41,7 +41,8 @@ def attempts(fitted: Fitted, user: int) -> pd.DataFrame:
     if fitted.model == "joint" and recent.any():
         posterior = fitted.joint_for("a forecast")
         skill = posterior.tracker.skill_before(posterior.history.select(np.array([user])), started[recent])
-        chance[recent] = posterior.tracker.chance(posterior.against_problems(skill), problem[recent])
+        gap = posterior.tracker.gap(posterior.against_problems(skill), started[recent], problem[recent])
+        chance[recent] = posterior.tracker.chance(gap, problem[recent])
     about = {"problem": catalogue.ids[problem], "title": catalogue.title[problem], "url": catalogue.url[problem]}
     course = {"started": started, "ended": found.ended.to_numpy(float), "ending": found.ending.to_numpy(object)}
     return pd.DataFrame(about | course | {"chance": chance})

@@ -57,7 +57,9 @@ def joint_of_format_2(groups: Groups, catalogue: Catalogue, history: History) ->
     # Format 2 numbered a second contest for each problem, where the layout now names all of its rounds.
     layout = {name: variable for name, variable in groups["layout"].items() if name != "second_contest"}
     layout["rounds"] = (), np.where(stored["layout"]["contest"] < 0, "", rounds_of(catalogue))
+    line = stored["tracker_label_line"]
     current = {
+        "tracker_label_line": group(line and {**line, "until": np.fmax.reduce(history.last_time, initial=-np.inf)}),
         "layout": layout,
         "tracker": {**groups["tracker"], "untouched": groups["tracker"]["start"]},
         "tracker_coefficients": group(kept),

@@ -10,7 +10,7 @@ from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import likelihood, model
 from ojskill.model.joint.inference import Approximation, Facet
 from ojskill.model.joint.likelihood import DRAWS, NAMES, PROBLEMS, SHARED, USERS, Likelihood, standard_draws
-from ojskill.model.joint.priors import SHARED_MEANS, SHARED_PRIOR, FixedPrior, LearnedPrior, MultivariateNormal
+from ojskill.model.joint.priors import SHARED_MEANS, SHARED_SDS, FixedPrior, LearnedPrior, MultivariateNormal
 from ojskill.model.normal import Normal
 from tests.model.joint import oracle
 from tests.model.joint.judges import bare, named, observed_in, solve_table
@@ -117,7 +117,8 @@ def test_the_information_is_the_variance_of_the_score(weighted, failures):
 
 def approximation(observed, sd):
     rng, centre = np.random.default_rng(0), np.outer(PRIOR_DIFFICULTY, np.array(NAMES[PROBLEMS]) == "difficulty")
-    priors = LearnedPrior(model.USER_TERMS), LearnedPrior(model.PROBLEM_TERMS, centre), SHARED_PRIOR
+    shared = FixedPrior(MultivariateNormal.independent(SHARED_MEANS, SHARED_SDS**2))
+    priors = LearnedPrior(model.USER_TERMS), LearnedPrior(model.PROBLEM_TERMS, centre), shared
     facets = list(map(Facet, point(2), priors))
     for facet, width in zip(facets, (sd, sd, 1e-5), strict=True):
         shape = facet.factor.shape

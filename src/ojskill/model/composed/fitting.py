@@ -49,7 +49,7 @@ def refit(
     bank, convergence = anchored.fit(unaided, earlier.bank, earlier.history.unaided(), positions, seed, progress)
     progress(_RATING, None)
     tracker = earlier.tracker.extended(positions, bank.difficulty, bank.layout.contests)
-    tracker, ratings = tracking.carry_on(tracker, data.history, bank.label_logits(data.catalogue.label))
+    tracker, ratings = tracking.refit(tracker, data.history, bank.label_logits(data.catalogue.label))
     return JointPosterior(bank, tracker, data.history, ratings, earlier.shared, convergence)
 
 

@@ -102,10 +102,14 @@ class JointPosterior:
     def try_rate(self) -> Floats:
         return self._try_rate
 
+    def gap(self, users: Ints, problems: Ints) -> Normal:
+        """The skill less the difficulty of each pair, in logits."""
+        return self.tracker.gap(self._skill.at(users), self.history.last_time[users], problems)
+
     def _for_pairs(self, forecast: Callable[[Normal, Ints], Floats], users: Ints, problems: Ints) -> Floats:
         """Forecast the pairs in batches, since each needs a row of quadrature nodes."""
         batches = np.array_split(np.arange(len(users)), len(users) // _PAIRS_AT_ONCE + 1)
-        return np.concatenate([forecast(self._skill.at(users[pairs]), problems[pairs]) for pairs in batches])
+        return np.concatenate([forecast(self.gap(users[at], problems[at]), problems[at]) for at in batches])
 
     def chance(self, users: Ints, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:
         return self._for_pairs(partial(self.tracker.chance, minutes=minutes), users, problems)
@@ -122,7 +126,7 @@ class JointPosterior:
         return chance, solved / chance
 
     def contest_chance(self, users: Ints, problems: Ints) -> Floats:
-        return self.tracker.contest_chance(self._skill.at(users), problems)
+        return self.tracker.contest_chance(self.gap(users, problems))
 
     def contest_level(self) -> Floats:
         return self.bank.scale.to_points(self.tracker.contest_level(self._skill))

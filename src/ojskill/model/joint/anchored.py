@@ -24,6 +24,8 @@ from ojskill.model.joint.observations import as_homework, observe
 from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, FixedPrior, MultivariateNormal
 from ojskill.model.normal import Normal
 
+_UNDATED = 0.0  # the time given to an entry without one, which may be as old as any
+
 
 def fit(
     data: Dataset, earlier: Calibration, before: History, positions: Ints, seed: int, progress: Progress
@@ -65,12 +67,11 @@ def _seen(history: History, before: History, positions: Ints, seen_until: float)
     """Return which entries the earlier fit may have seen with their present outcome, and the new `seen_until`."""
 
     def latest(log: History) -> Floats:
-        """Date each entry by its last event. One without a time may be as old as any, so it gets zero."""
-        return np.nan_to_num(np.fmax(log.first_time, log.solve_time), nan=0.0)
+        return np.nan_to_num(np.fmax(log.first_time, log.solve_time), nan=_UNDATED)
 
     entry = history.find_entries_of(before, positions)
     # A row without a time is old only if such rows are all that has gone from sight. On a bank, it is new.
-    kept, seen = entry >= 0, np.where(latest(history) > 0, latest(history) <= seen_until, seen_until == 0)
+    kept, seen = entry >= 0, np.where(latest(history) > _UNDATED, latest(history) <= seen_until, seen_until == _UNDATED)
     seen[entry[kept][history.solved[entry[kept]] == before.solved[kept]]] = True
     return seen, float(latest(before)[~kept].max(initial=seen_until))
 

@@ -5,7 +5,7 @@ excuse the very students who fell behind, and the problems that they fell behind
 which leaves the Rasch model with one try rate for all, beside what first tries show.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +14,7 @@ from ojskill.common.constants import DAY
 from ojskill.common.wording import counted, some
 from ojskill.data import Bools, Catalogue, History
 from ojskill.model.joint.layout import Layout
-from ojskill.model.joint.model import SHARED_TERMS, Term
-from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, FixedPrior, MultivariateNormal
+from ojskill.model.joint.linkage import linked_groups
 from ojskill.model.normal import Normal
 
 CHOICE_TERMS = frozenset(
@@ -33,13 +32,14 @@ def is_course(history: History, layout: Layout) -> bool:
     """Say whether a log has no contests, few problems, users who stay for a year at most, and much overlap.
 
     The overlap is the share of the other users who touched a problem, averaged over the history's entries.
+    Two classes that share no problem are no course, since neither was set the other's problems.
     """
     touches = np.bincount(history.problem)
     if len(history) < 2 or not layout.standalone[history.problem].all() or np.count_nonzero(touches) > _MOST_PROBLEMS:
         return False
-    began = np.full(len(history), np.nan)
-    np.fmin.at(began, history.user, history.first_time)
-    if np.mean(history.last_time - began > _LONGEST_STAY) > 0.5:
+    if np.mean(history.last_time - history.began > _LONGEST_STAY) > 0.5:
+        return False
+    if np.count_nonzero(np.bincount(linked_groups(history, len(touches))[: len(history)]) > 1) > 1:
         return False
     return bool(np.mean(touches[history.problem] - 1) / (len(history) - 1) >= _LEAST_OVERLAP)
 
@@ -49,25 +49,15 @@ def set_for_all(layout: Layout) -> Layout:
     return replace(layout, available=np.where(layout.available == np.inf, np.inf, -np.inf))
 
 
-def without_choice(terms: Sequence[Term]) -> list[Term]:
-    return [Term(term.name, PINNED**0.5, learned=False) if term.name in CHOICE_TERMS else term for term in terms]
-
-
-def shared_prior() -> FixedPrior:
-    pinned = np.isin(list(SHARED_TERMS), list(CHOICE_TERMS))
-    return FixedPrior(MultivariateNormal.independent(SHARED_MEANS * ~pinned, np.where(pinned, PINNED, SHARED_SDS**2)))
-
-
 def not_handed_out(history: History, problems: int) -> Bools:
     """Mark the problems that hardly anyone has touched, and that came out after most of the log. That needs times."""
-    touches, first = np.bincount(history.problem, minlength=problems), np.full(problems, np.inf)
-    np.fmin.at(first, history.problem, history.first_time)
     if np.isnan(history.first_time).all():
         return np.zeros(problems, dtype=bool)
-    return np.asarray((touches < _HANDED_OUT * len(history)) & (first > np.nanmedian(history.first_time)))
+    is_early = history.first_submitted(problems) <= np.nanmedian(history.first_time)
+    return np.asarray((np.bincount(history.problem, minlength=problems) < _HANDED_OUT * len(history)) & ~is_early)
 
 
-def in_doubt(difficulty: Normal, waiting: Bools) -> Normal:
+def widened(difficulty: Normal, waiting: Bools) -> Normal:
     """Widen the difficulties of the problems that are `waiting` to be handed out.
 
     Each may be as hard as it looks, or else of median difficulty. An even mixture adds (mean - median)^2 / 4 to the

@@ -1,11 +1,11 @@
 """Fitting the joint model to a data set."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
-from scipy.sparse.csgraph import connected_components
+from scipy import optimize
 
 from ojskill.common.progress import Progress, silent
 from ojskill.data import Catalogue, Dataset, Floats, History, Ints
@@ -15,8 +15,9 @@ from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.inference import Approximation, Facet
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood, terms_used
+from ojskill.model.joint.linkage import variance_between_groups
 from ojskill.model.joint.observations import observe, shows_failures
-from ojskill.model.joint.priors import SHARED_MEANS, SHARED_PRIOR, LearnedPrior
+from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, FixedPrior, LearnedPrior, MultivariateNormal
 from ojskill.model.joint.response import linear_response
 from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, LabelModel, Scale
 from ojskill.model.joint.shared import shared_draws
@@ -52,12 +53,10 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFi
 
     if is_course := courses.is_course(history, layout):
         layout, waiting = courses.set_for_all(layout), courses.not_handed_out(history, len(catalogue))
-        observed = observe(history, layout, near, catalogue.logged_from)
-        facets = _course_facets(history, rough)
         notes += courses.notes(catalogue, waiting)
-    else:
-        observed = observe(history, layout, near, catalogue.logged_from)
-        facets = starting_facets(history, rough, model.prior_difficulty(observed[0], layout.standalone))
+    observed, without = observe(history, layout, near, catalogue.logged_from), courses.CHOICE_TERMS if is_course else ()
+    prior_difficulty = np.zeros(len(catalogue)) if is_course else model.prior_difficulty(observed[0], layout.standalone)
+    facets = starting_facets(history, rough, prior_difficulty, without)
     no_labels = Normal(np.zeros(len(catalogue)), np.full(len(catalogue), np.inf))
     label_model = LabelModel.guess(catalogue.label, used, model.PROBLEM_TERMS[0].guess)
     fitted = Approximation(Likelihood.of(observed, rng), facets, rng, no_labels, label_model)
@@ -68,12 +67,12 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFi
     spreads = np.append(facets[USERS].spread, facets[PROBLEMS].spread)
     sds = dict(zip(NAMES[USERS] + NAMES[PROBLEMS], spreads.tolist(), strict=True))
     widening, shift_variance = linear_response(fitted)
-    apart = _variance_between_groups(history, len(catalogue), sds)
+    apart = variance_between_groups(history, len(catalogue), sds)
     variance = np.minimum(widening * fitted.difficulty.variance + apart, sds["difficulty"] ** 2)
     # Rounded, so that the error of the sums cannot put problems with the same outcomes in an order.
     problems["difficulty"] = Normal(fitted.difficulty.mean.round(3), variance)
     if is_course:
-        problems["difficulty"] = courses.in_doubt(problems["difficulty"], waiting)
+        problems["difficulty"] = courses.widened(problems["difficulty"], waiting)
     # The sample holds more than its share of active users, and a new account is like any user.
     mean_skill = float(np.average(users["skill"].mean, weights=1 / share))
     calibration = Calibration(
@@ -90,25 +89,25 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFi
         widening,
     )
     in_use = {NAMES[facet][column] for kind in observed for facet, column in terms_used(kind.outcomes)}
-    shared = shared_draws(fitted, calibration, in_use - courses.CHOICE_TERMS if is_course else in_use, rng)
+    shared = shared_draws(fitted, calibration, in_use.difference(without), rng)
     return JointFit(calibration, sample, users["skill"], shared, convergence, notes, is_course)
 
 
-def starting_facets(history: History, rough: Floats, prior_difficulty: Floats) -> list[Facet]:
+def starting_facets(
+    history: History, rough: Floats, prior_difficulty: Floats, without: Collection[str] = ()
+) -> list[Facet]:
+    """Give the users, the problems and the judge their starts and priors. The terms in `without` are held at zero."""
+    users, problems = (
+        [model.Term(term.name, PINNED**0.5, learned=False) if term.name in without else term for term in terms]
+        for terms in (model.USER_TERMS, model.PROBLEM_TERMS)
+    )
     centre = np.outer(prior_difficulty, np.array(NAMES[PROBLEMS]) == "difficulty")
+    pinned = np.isin(NAMES[SHARED], list(without))
+    shared = MultivariateNormal.independent(SHARED_MEANS * ~pinned, np.where(pinned, PINNED, SHARED_SDS**2))
     return [
-        Facet(start.user_start(history, rough), LearnedPrior(model.USER_TERMS)),
-        Facet(start.problem_start(history, rough), LearnedPrior(model.PROBLEM_TERMS, centre)),
-        Facet(SHARED_MEANS[None], SHARED_PRIOR),
-    ]
-
-
-def _course_facets(history: History, rough: Floats) -> list[Facet]:
-    shared = courses.shared_prior()
-    return [
-        Facet(start.user_start(history, rough), LearnedPrior(courses.without_choice(model.USER_TERMS))),
-        Facet(start.problem_start(history, rough), LearnedPrior(courses.without_choice(model.PROBLEM_TERMS))),
-        Facet(shared.distribution.mean[None], shared),
+        Facet(start.user_start(history, rough), LearnedPrior(users)),
+        Facet(start.problem_start(history, rough), LearnedPrior(problems, centre)),
+        Facet(shared.mean[None], FixedPrior(shared)),
     ]
 
 
@@ -132,20 +131,6 @@ def sample_of(history: History, problems: int) -> tuple[Ints, Floats]:
     share, order = np.minimum(entries / surely, 1), np.argsort(-entries, kind="stable")
     chosen = np.sort(order[np.diff(np.floor(np.cumsum(share[order])), prepend=0) > 0])
     return chosen, share[chosen]
-
-
-def _variance_between_groups(history: History, problems: int, sds: dict[str, float]) -> Floats:
-    """Give, for each problem, the variance of a shift of its whole group against the other groups.
-
-    Groups that share no problem are tied by the populations alone. A shift of u users and p problems has precision
-    k = u / skill's sd^2 + p / difficulty's sd^2, so against the mean of all groups its variance is 1 / k - 1 / sum(k).
-    """
-    nodes, links = len(history) + problems, (history.user, len(history) + history.problem)
-    graph = sparse.csr_array((np.ones(len(history.user)), links), (nodes, nodes))
-    _, group = connected_components(graph, directed=False)
-    precision = np.bincount(group, np.repeat([sds["skill"] ** -2, sds["difficulty"] ** -2], [len(history), problems]))
-    linked = np.bincount(group) > 1
-    return np.asarray(np.where(linked, 1 / precision - 1 / precision[linked].sum(), 0)[group[len(history) :]])
 
 
 def _unlearned_scale(difficulty: Floats, catalogue: Catalogue) -> Scale:

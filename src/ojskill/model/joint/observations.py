@@ -34,9 +34,7 @@ def observe(history: History, layout: Layout, near: sparse.csr_array, logged_fro
     kinds += [_first_tries(history)] * failures + [results]
 
     # Someone who began before a problem's log did may have solved it unseen.
-    began = np.full(len(history), np.nan)
-    np.fmin.at(began, history.user, history.first_time)
-    kinds = [only(kind, ~(began[kind.user] < logged_from[kind.problem])) for kind in kinds]
+    kinds = [only(kind, ~(history.began[kind.user] < logged_from[kind.problem])) for kind in kinds]
     # The cells stay even if there are none, so that every fit has skills and difficulties.
     return kinds[:1] + [kind for kind in kinds[1:] if len(kind.user)]
 

@@ -61,4 +61,3 @@ class LearnedPrior:
 Prior = FixedPrior | LearnedPrior
 
 SHARED_MEANS, SHARED_SDS = np.array(list(SHARED_TERMS.values())).T
-SHARED_PRIOR = FixedPrior(MultivariateNormal.independent(SHARED_MEANS, SHARED_SDS**2))

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from ojskill.common.constants import ACCEPTED, ATTEMPT_MINUTES, DAY, FAILED, GAVE_UP, STARTED, WEEK
-from ojskill.data import Bools, Floats, History, Ints, Marks, pair_keys
+from ojskill.data import Bools, Floats, History, Ints, Marks, find_pairs, pair_keys
 from ojskill.model.attempts import attempts_of
 from ojskill.model.contests import ContestResults, Contests, contest_results
 
@@ -146,7 +146,7 @@ def _in_attempts(history: History, results: ContestResults) -> Iterator[Events]:
     # Someone who comes back to a problem has a head start, so only the solve counts, and not its minutes.
     pair, entry = pair_keys(user, problem), history.find(user, problem)
     gave_up = _gave_up(history)
-    first_gave_up = np.append(gave_up.time, np.nan)[_find(gave_up, user, problem)]
+    first_gave_up = np.append(gave_up.time, np.nan)[find_pairs(_pairs(gave_up), user, problem)]
     returned = (np.diff(pair, prepend=-1) == 0) | (first_gave_up < started)
     returned |= np.append(history.first_time, np.nan)[entry] < started
     minutes = np.where(returned, np.nan, _pace(ended - started))
@@ -169,7 +169,7 @@ def _in_practice(history: History, results: ContestResults, tests: Events) -> It
     entry = history.find(gave_up.user, gave_up.problem)
     follows_submission = (entry >= 0) & ~(np.append(first_time, np.nan)[entry] > gave_up.time)
     starts = history.marks.only(history.marks.kind == STARTED)
-    start = _find(starts, gave_up.user, gave_up.problem)
+    start = find_pairs(_pairs(starts), gave_up.user, gave_up.problem)
     follows_start = (start >= 0) & ~(np.append(starts.time, np.nan)[start] > gave_up.time)
     yield gave_up[~follows_submission & ~follows_start]
 
@@ -194,14 +194,7 @@ def _pairs(rows: Events | ContestResults | Marks) -> Ints:
     return pair_keys(rows.user, rows.problem)
 
 
-def _find(rows: Events | ContestResults | Marks, user: Ints, problem: Ints) -> Ints:
-    """The first of the sorted rows with each pair, or -1."""
-    pairs, wanted = np.append(_pairs(rows), np.iinfo(np.int64).max), pair_keys(user, problem)
-    place = np.searchsorted(pairs, wanted)
-    return np.where(pairs[place] == wanted, place, -1)
-
-
 def _during(results: ContestResults, user: Ints, problem: Ints, time: Floats) -> Bools:
     """Whether the user was facing the problem in a contest at that time."""
-    result = _find(results, user, problem)
+    result = find_pairs(_pairs(results), user, problem)
     return (np.append(results.opens, np.nan)[result] <= time) & (time <= np.append(results.closes, np.nan)[result])

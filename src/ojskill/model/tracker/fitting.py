@@ -43,7 +43,7 @@ def fit(
         c = replace(c, beginner_mean=min(_usual_easiest_solve(history, difficulty), c.member_mean))
     if len(history) and not (history.first_try == FAILED).any():
         c = replace(c, first_try_weight=0.0)  # a log that lists successes alone makes every first try look good
-    if c.try_share == 1:
+    if c.is_course:
         whole = log_untouched(replace(c, count_weight=1.0), tracker.skills, difficulty)
         c = replace(c, count_weight=min(1.0, _WIDEST_RANGE / float(np.ptp(whole))))
     elif len(known):
@@ -66,7 +66,7 @@ def fit(
     return tracker, paths.ratings() if studied is history else tracker.ratings(history)
 
 
-def carry_on(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker, Ratings]:
+def refit(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker, Ratings]:
     """Keep all that the tracker has learned, and take from this log only what it lacks."""
     first_met = ~tracker.met & (np.bincount(history.problem, minlength=len(tracker.met)) > 0)
     if first_met.any():

@@ -18,7 +18,9 @@ _BACKFITS = 5  # rounds of fitting users and problems in turn; a length is shrun
 _FEWEST_PACES = 30  # for the four coefficients of `lengths`
 _HALVINGS = 12  # of the range in which a median is sought, which leaves it within a tenth of a percent
 _LONGEST_RANGE = 7.0  # of log minutes: from the longest time that can be asked for down to half a minute
-_LABEL_HALF_LIFE = 0.25  # years; of 1, 1/2 and 1/4, the best forecast of ten seasons of Codeforces, each held out
+# How fast a contest result stops telling what labels mean. Held-out seasons of Codeforces choose about this, both for
+# the weights with which the line is fitted and for its fading afterwards.
+_LABEL_HALF_LIFE = YEAR / 4
 # The prior sds of the offset, the slope's excess over 1, and the yearly trend are about the sizes on Codeforces.
 _LABEL_PRIOR_SD = np.array([0.3, 0.1, 0.2])
 
@@ -53,13 +55,25 @@ def contest_level(c: Coefficients, skill: Normal) -> Floats:
 
 
 class LabelLine(NamedTuple):
-    """How hard a problem known by its label alone will be in a coming contest: offset + slope * the label in logits.
+    """How hard a problem known by its label alone is for someone who was rated on the log's problems.
 
-    The offset also holds how much contestants improve in the meantime.
+    It is offset + slope * the label in logits. The offset holds how far labels have drifted from the log's scale, and
+    how much contestants improve before they meet such a problem.
     """
 
     offset: float = 0.0
     slope: float = 1.0
+    until: float = -np.inf  # the time of the last result that it was fitted to
+
+    def applied(self, label: Floats, rated_at: Floats) -> Floats:
+        """Give each label's difficulty for a person whose skill is as of `rated_at`.
+
+        After `until`, people are rated on such labels themselves, so their skill takes up the drift and the line fades:
+
+            label + (offset + (slope - 1) * label) * 2^(-time since `until` / half-life)
+        """
+        share = np.nan_to_num(2 ** (-np.maximum(rated_at - self.until, 0) / _LABEL_HALF_LIFE))
+        return np.asarray(label + share * (self.offset + (self.slope - 1) * label))
 
     @classmethod
     def fit(cls, c: Coefficients, trials: Events, skill: Normal, label: Normal) -> Self:
@@ -71,8 +85,8 @@ class LabelLine(NamedTuple):
 
         if not len(trials):
             return cls()
-        years = (trials.time - trials.time.max()) / YEAR
-        weight, design = 2 ** (years / _LABEL_HALF_LIFE), np.column_stack([np.ones_like(years), label.mean, years])
+        age = trials.time.max() - trials.time
+        weight, design = 2 ** (-age / _LABEL_HALF_LIFE), np.column_stack([np.ones_like(age), label.mean, -age / YEAR])
         scored, variance = trials.kind == Kind.SCORED, skill.variance + label.variance
 
         def loss(z: Floats) -> float:
@@ -81,7 +95,7 @@ class LabelLine(NamedTuple):
             return float(z @ z / 2 - weight @ np.log(np.where(scored, chance, 1 - chance))) / len(trials)
 
         offset, excess, _ = minimize(loss, np.zeros(3), tol=1e-7).x * _LABEL_PRIOR_SD
-        return cls(float(offset), float(1 + excess))
+        return cls(float(offset), float(1 + excess), float(trials.time.max()))
 
 
 def _shrunk_means(group: Ints, values: Floats, groups: int) -> Floats:

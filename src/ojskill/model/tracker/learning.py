@@ -106,11 +106,11 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
     trials, entered = events[asked], events[events.kind == Kind.ENTERED]
 
     spells = spells_of(unaided_results(history, tracker.contests), np.where(np.isnan(label), difficulty, label))
-    earlier = count_before(entered.user, entered.time, spells.user, spells.opens)
+    earlier = count_before(entered.user, entered.time, spells.user, spells.time)
     earlier -= np.searchsorted(np.sort(entered.user), spells.user)
     spells = spells.only(earlier >= _KNOWN_AFTER).joined(spells_in_attempts(events))
     spells = spells.only(np.full(len(spells.user), tests))
-    week = count_before(weeks.user, np.nan_to_num(week_of(weeks.time)), spells.user, week_of(spells.opens))
+    week = count_before(weeks.user, np.nan_to_num(week_of(weeks.time)), spells.user, week_of(spells.time))
     minutes = np.log(np.minimum(spells.minutes, spells.allowed)) - tracker.log_duration[spells.problem]
 
     # Many outcomes have the same probability at every skill. Each such case is one row of a table.
@@ -120,7 +120,7 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
     cases, case = np.unique([how, level, minutes], axis=1, return_inverse=True)
     how, gap, log_minutes = cases[0], run.skills - LEVEL_STEP * cases[1, :, None], _MINUTES_STEP * cases[2, :, None]
     row = np.append(weeks.row[asked], np.lexsort((weeks.age, weeks.user))[week])
-    recency = 2 ** ((spells.opens - spells.opens.max(initial=0)) / _SPELL_HALF_LIFE)
+    recency = 2 ** ((spells.time - spells.time.max(initial=0)) / _SPELL_HALF_LIFE)
     weight, order = np.append(np.ones(len(trials)), recency), np.argsort(row)
     row, case, weight = row[order], case[order], weight[order]
 

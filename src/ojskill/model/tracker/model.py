@@ -91,6 +91,11 @@ class Coefficients:
     beginner_mean: float = -4.0
     beginner_share: float = 0.8  # never learned: a log of experts must still start a stranger as a beginner
 
+    @property
+    def is_course(self) -> bool:
+        """Whether everyone tries every problem, so that the count of solves says all, whichever they were."""
+        return self.try_share == 1
+
 
 def solved_within(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> Floats:
     """The chance of an unaided solve within t minutes. A person must find a way, and finish in time. With s = logistic:
@@ -131,8 +136,8 @@ def contest_chance(c: Coefficients, gap: Floats) -> Floats:
 
 
 def _counted_gap(c: Coefficients, gap: Floats) -> Floats:
-    """Where every problem is tried, the count of solves says all, whichever they were. That needs the whole gap."""
-    return gap if c.try_share == 1 else np.minimum(gap, EASIEST_GAP)
+    """A course counts solves alike, which needs the whole gap."""
+    return gap if c.is_course else np.minimum(gap, EASIEST_GAP)
 
 
 def log_untouched(c: Coefficients, gap: Floats) -> Floats:
@@ -167,7 +172,7 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     ease = np.logaddexp(0, 2 * capped) / 2  # a smooth max(gap, 0)
     usual = np.log(STUCK_MINUTES) - c.pace_slope * ease
     with_help = HELP / (1 + (np.minimum(gap, 0) / HELP_REACH) ** 2)
-    within_reach = np.log(with_help + expit(capped + c.reach) ** c.reach_weight) * (c.try_share < 1)
+    within_reach = np.log(with_help + expit(capped + c.reach) ** c.reach_weight) * (not c.is_course)
     factors[Kind.SOLVED] = _no_worse_than(left, within_reach + _log_pace(usual, c.pace_floor, c.pace_spread))
 
     chance, usual = contest_chance(c, gap), c.contest_pace_level - c.contest_pace_slope * gap

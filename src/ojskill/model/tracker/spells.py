@@ -20,7 +20,7 @@ _UNSURE_LENGTH, _SURE_LENGTH = 3 * 3600, 100 * 60
 class Spells(NamedTuple):
     user: Ints
     problem: Ints
-    opens: Floats  # when the contest began for them, or the attempt ended
+    time: Floats  # a spell is dated by the start of its contest, or by the end of its attempt
     allowed: Floats  # minutes until the spell is censored
     minutes: Floats  # to the solve; infinite if there was none
 

@@ -107,20 +107,24 @@ class Tracker:
         ratings = self._trajectories(self.filter(replace(events[event], user=moment), times, readings)).ratings()
         return Normal(ratings.mean, ratings.variance)
 
-    def chance(self, skill: Normal, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:
-        gap = skill.minus(self.difficulty.at(problems))
+    def gap(self, skill: Normal, rated_at: Floats, problems: Ints) -> Normal:
+        """Give each skill less its problem's difficulty. `rated_at` is the time as of which each skill holds."""
+        mean, variance = self.difficulty.at(problems)
+        if self.label_line:
+            mean = np.where(self.met[problems], mean, self.label_line.applied(mean, rated_at))
+        return skill.minus(Normal(mean, variance))
+
+    def chance(self, gap: Normal, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:
         return forecasts.mean_chance(self.coefficients, gap, np.log(minutes) - self.log_duration[problems])
 
-    def median_minutes(self, skill: Normal, problems: Ints, within: float = ATTEMPT_MINUTES) -> Floats:
-        gap, longer = skill.minus(self.difficulty.at(problems)), self.log_duration[problems]
+    def median_minutes(self, gap: Normal, problems: Ints, within: float = ATTEMPT_MINUTES) -> Floats:
+        longer = self.log_duration[problems]
         return np.exp(forecasts.median_log_minutes(self.coefficients, gap, np.log(within) - longer) + longer)
 
-    def contest_chance(self, skill: Normal, problems: Ints) -> Floats:
+    def contest_chance(self, gap: Normal) -> Floats:
         if self.label_line is None:
-            return np.full(len(problems), np.nan)
-        mean, variance = self.difficulty.at(problems)
-        mean = np.where(self.met[problems], mean, self.label_line.offset + self.label_line.slope * mean)
-        return forecasts.mean_contest_chance(self.coefficients, skill.minus(Normal(mean, variance)))
+            return np.full(len(gap.mean), np.nan)
+        return forecasts.mean_contest_chance(self.coefficients, gap)
 
     def contest_level(self, skill: Normal) -> Floats:
         if self.label_line is None:

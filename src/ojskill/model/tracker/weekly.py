@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ojskill.data import Floats, Ints, Readings, pair_keys
+from ojskill.data import Floats, Ints, Readings, group_minima, pair_keys
 from ojskill.model.tracker.events import Events, week_of
 
 
@@ -32,8 +32,7 @@ class ActiveWeeks:
         users = len(last_time)
         user = np.concatenate([events.user, readings.user, np.arange(users)])
         time = np.concatenate([events.time, readings.time, last_time])
-        first = np.full(users, np.nan)
-        np.fmin.at(first, user, time)
+        first = group_minima(user, time, users)
         age = np.nan_to_num(week_of(time) - week_of(first)[user]).astype(np.int64)
         keys, key = np.unique(pair_keys(user, age), return_inverse=True)
         latest = np.full(len(keys), np.nan)
