@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import ojskill
-from ojskill.assemble import assemble, locate
+from ojskill.assemble import assemble, catalogue_of, locate
+from ojskill.common.constants import ACCEPTED, FAILED
 from ojskill.data import Catalogue
 from ojskill.errors import InputError
 from ojskill.tables import read_names, read_problems, read_solves
@@ -60,10 +61,43 @@ def test_an_id_is_found_as_people_write_it(problem, spellings):
     assert {catalogue.ids[at] if at >= 0 else None for at in locate(catalogue, spellings)} == {problem}
 
 
+LETTERED = {
+    "abc086_c": "arc089_a",
+    "ABC086D": "arc089_b",
+    "ARC089 C": "arc089_a",
+    "ARC089E": "arc089_c",
+    "ARC089_C": "arc089_c",
+    "https://atcoder.jp/contests/arc089/tasks/arc089_c": "arc089_c",
+    "ARC104C": "arc104_c",
+    "ABC233Ex": "abc233_h",
+}
+
+
+def test_an_atcoder_problem_is_found_by_the_letter_that_its_contest_showed():
+    bank, written = ojskill.load("atcoder"), pd.DataFrame({"problem": list(LETTERED)})
+    catalogue = bank.fitted.data.catalogue
+    assert list(catalogue.ids[locate(catalogue, LETTERED)]) == list(LETTERED.values())
+    solved = written[:2].assign(user="ann")
+    assert bank.standings(written[:4], solved=solved)[["problem", "status"]].to_numpy().tolist() == [
+        ["arc089_a", "solved"],
+        ["arc089_b", "solved"],
+        ["arc089_c", "untouched"],
+    ]
+    chances = bank.predict(pd.DataFrame({"user": "ann", "problem": ["ABC086C", "arc089_a"]}), solved=solved).chance
+    assert chances[0] == chances[1]
+
+
+def test_a_letter_is_found_in_a_table_that_lacks_the_problems_before_it(write):
+    catalogue = catalogue_of([read_problems(write("problem,contest\nabc086_a,abc086\narc089_b,abc086\n"))])
+    assert locate(catalogue, ["ABC086B", "ABC086C", "ABC086D"]).tolist() == [-1, -1, 1]
+
+
 @pytest.mark.parametrize(
     ("text", "column"),
     [
         ("user,problem,result,points,max_score\nu,p,AC,100,100\nu,q,AC,40,100\n", "points"),
+        ("user,problem,result,score\nu,p,AC,100%\nu,q,AC,40%\n", "score"),
+        ("user,problem,result,score\nu,p,AC,7/7\nu,q,AC,4/7\n", "score"),
         ("user,problem,result,passed\nu,p,AC,true\nu,q,AC,false\n", "passed"),
     ],
 )
@@ -74,6 +108,29 @@ def test_a_solve_that_another_column_denies_is_refused_with_the_choice(write, te
         "u+p u+q",
         "u+p u-q",
     ]
+
+
+@pytest.mark.parametrize(("part", "best"), [(40, "AC,100"), (0, "AC,7"), (150, "AC,300"), (40, "WA,60")])
+def test_a_solve_below_another_score_on_its_problem_is_refused(write, part, best):
+    path = write(f"user,problem,result,score\nu,p,AC,{part}\nv,p,{best}\n")
+    with pytest.raises(InputError, match=f"row 2, column 'score': '{part}' is no solve") as error:
+        read_solves(path)
+    assert summary(read_solves(path, column=advice(error)[0])).startswith("u+p")
+    assert "u+p" not in summary(read_solves(path, column=advice(error)[1], full_marks=300))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "u,p,c1,AC,100\nv,q,c1,AC,300\nw,q,c1,WA,200",  # each problem has its own points
+        "u,p,c1,AC,100\nv,p,c2,AC,300\nw,p,c2,WA,0",  # and so has each contest
+        "u,p,c1,AC,496\nv,p,c1,AC,412\nw,p,c1,WA,0",  # the points fall with time
+        "u,p,c1,AC,0\nv,p,c1,AC,\nw,p,c1,WA,0",  # practice gives none
+    ],
+)
+def test_solves_may_be_worth_different_points(write, rows):
+    solves = read_solves(write(f"user,problem,contest,result,score\n{rows.replace(',p,', ',maze,')}\n"))
+    assert solves.outcome.tolist() == [ACCEPTED, ACCEPTED, FAILED]
 
 
 def test_results_on_single_tests_are_no_solves(write):

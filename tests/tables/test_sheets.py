@@ -98,13 +98,6 @@ def test_an_unknown_status_is_refused_and_not_set_aside(write, text, status):
     assert "ann+B" in summary(read_solves(path, accepted=status))
 
 
-def test_the_letters_of_two_scoreboards_are_different_problems(write):
-    weeks = [read_solves(write("Team,A,B\nann,+,\n", name=f"week{week}.csv")) for week in (1, 2)]
-    data = assemble(weeks)
-    assert list(data.catalogue.ids) == ["week1/A", "week1/B", "week2/A", "week2/B"]
-    assert data.history.solved_counts().tolist() == [2]
-
-
 STYLES = [("1", "0"), ("✔", "❌"), ("AC", "WA"), ("+2", "-1"), ("0:12:00 (-1)", "(-3)"), ("100", "35"), ("TRUE", "")]
 
 

@@ -3,12 +3,10 @@
 import io
 import re
 
-import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
 from ojskill import banks
-from ojskill.data import Catalogue
 from ojskill.judges import JUDGES
 from ojskill.web.credit import credit_in
 from ojskill.web.language import LANGUAGES
@@ -132,10 +130,7 @@ def test_the_problems_page_asks_who_you_are(judges, visit):
     expect(page.get_by_label("Not solved by Alice")).to_be_visible()
 
 
-def test_a_shared_atcoder_problem_is_found_by_its_letter_in_either_contest(judges, visit):
-    ids = np.array(["abc086_a", "abc086_b", "arc089_a", "arc089_b"], dtype=object)
-    catalogue = Catalogue.of(ids, held_by=dict.fromkeys(ids[2:], ("abc086", "arc089")))
-    assert JUDGES["atcoder"].informal_ids(catalogue) == {"abc086_c": "arc089_a", "abc086_d": "arc089_b"}
+def test_an_atcoder_problem_is_found_by_its_letter(judges, visit):
     assert visit("/atcoder/problems?q=ABC086A").problem_ids() == ["abc086_a"]
 
 

@@ -62,7 +62,7 @@ def fit(
     else:
         earlier = (from_ if isinstance(from_, Fit) else load(from_)).fitted
         check_earlier(earlier, model)
-        data, by_teams = files.dataset_and_team_solves(solves, progress, earlier.data.catalogue)
+        data, by_teams = files.dataset_and_team_solves(solves, progress, earlier.data)
         bank = load(earlier.built_on).fitted if earlier.built_on else None
         fitted = refit(data, earlier, bank=bank, seed=seed, progress=progress)
     # The links are stored, and tell every later command which judge this is.

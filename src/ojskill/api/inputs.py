@@ -12,7 +12,7 @@ from ojskill import tables
 from ojskill.assemble import assemble
 from ojskill.assemble.records import Problems, Solves
 from ojskill.common.progress import Progress
-from ojskill.data import Catalogue, Dataset
+from ojskill.data import Dataset
 from ojskill.errors import InputError
 from ojskill.store import database
 from ojskill.store.solves import stored_solves, with_catalogue
@@ -145,9 +145,9 @@ class FitFiles(_Files):
         return self.dataset_and_team_solves(solves, progress)[0]
 
     def dataset_and_team_solves(
-        self, solves: Sources, progress: Progress, earlier: Catalogue | None = None
+        self, solves: Sources, progress: Progress, earlier: Dataset | None = None
     ) -> tuple[Dataset, pd.DataFrame]:
-        """What a model is fitted to, and the solves that it must not see. It keeps all of an `earlier` catalogue."""
+        """What a model is fitted to, and the solves that it must not see. It keeps all the `earlier` problems."""
         until, given = end_of(self.until), self.problem_tables
         aliases = None if self.aliases is None else tables.read_aliases(self.aliases, self.encoding)
         logs = []
@@ -162,8 +162,7 @@ class FitFiles(_Files):
             until=until,
             exclude=names(self.exclude),
             keep_relays=self.keep_relays,
-            known=earlier,
-            growing=True,
+            earlier=earlier,
         )
         return data, team_solves(logs)
 

@@ -1,5 +1,6 @@
 """One entry per problem, from any number of problems tables."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ from ojskill.assemble.groups import linked_groups
 from ojskill.assemble.records import Problems
 from ojskill.assemble.spellings import loose_key
 from ojskill.data import Bools, Catalogue, Ints
+from ojskill.judges import JUDGES
 
 _TEXTS = ["contest", "title", "url", "tags"]
 _TIMES = ["released", "ends", "logged_from"]
@@ -145,16 +147,30 @@ def without_fitted_twins(catalogue: Catalogue) -> Catalogue:
 
 
 def locate(catalogue: Catalogue, ids: Iterable[str]) -> Ints:
-    """Return each id's position, or -1. An unknown id matches the entry with its `loose_key`, if there is only one."""
+    """Return each id's position, or -1. An unknown id may be another spelling of a known one."""
     ids, index = list(ids), catalogue.index
-    key_of_unknown = {problem: loose_key(problem) for problem in ids if problem not in index}
-    alike: dict[str, set[int]] = {key: set() for key in key_of_unknown.values()}
-    if alike:
-        for problem, position in index.items():
-            if (key := loose_key(problem)) in alike:
-                alike[key].add(position)
-    matched = {problem: min(alike[key]) for problem, key in key_of_unknown.items() if len(alike[key]) == 1}
+    unknown = [problem for problem in ids if problem not in index]
+    matched = _respelled(catalogue, unknown) if unknown else {}
     return np.array([index.get(problem, matched.get(problem, -1)) for problem in ids], dtype=np.int32)
+
+
+def _respelled(catalogue: Catalogue, unknown: list[str]) -> dict[str, int]:
+    """Match each id to the entry with its `loose_key`, if there is only one, or to a judge's informal id."""
+    alike = defaultdict(list)
+    for problem in catalogue.index:
+        alike[loose_key(problem)].append(problem)
+    informal = {
+        loose_key(name): problem for judge in JUDGES.values() for name, problem in judge.informal_ids(catalogue).items()
+    }
+    matched = {}
+    for problem in unknown:
+        meant = alike[key := loose_key(problem)]
+        # ARC089C is the problem with that letter, but a link to arc089_c spells out another's id.
+        if key in informal and not any(name.casefold() in problem.casefold() for name in meant):
+            meant = [informal[key]]
+        if len(positions := {catalogue.index[name] for name in meant}) == 1:
+            matched[problem] = positions.pop()
+    return matched
 
 
 def narrowed(catalogue: Catalogue, kept: Bools) -> Catalogue:

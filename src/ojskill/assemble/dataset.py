@@ -9,10 +9,11 @@ import numpy as np
 
 from ojskill.assemble.accounts import Accounts, accounts_of
 from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed, without_fitted_twins
+from ojskill.assemble.contests import prefix_shared_ids
 from ojskill.assemble.log import Log, entries_of, join
 from ojskill.assemble.records import Aliases, Problems, Solves
 from ojskill.assemble.rounds import round_submissions
-from ojskill.assemble.spellings import lookalike_ids, prefix_shared_ids, retyped_handles, retyped_ids
+from ojskill.assemble.spellings import lookalike_ids, retyped_handles, retyped_ids
 from ojskill.common.constants import ACCEPTED, DAY, STARTED, UNJUDGED
 from ojskill.common.wording import counted, message, plural, quoted, some, utc_day
 from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Marks, Readings, Texts, holds_at
@@ -30,18 +31,18 @@ def assemble(
     exclude: Collection[str] = (),
     keep_relays: bool = False,
     known: Catalogue | None = None,
-    growing: bool = False,
+    earlier: Dataset | None = None,
 ) -> Dataset:
     """Join the tables into a data set, whatever the order of their rows.
 
     `until` is the last instant that counts, in Unix seconds. `known` is the catalogue of an existing fit: the result
-    then has exactly that catalogue, and `problems` only adds twin ids. With `growing`, the known catalogue instead
-    gains the new problems and whatever the tables say of its own.
+    then has exactly that catalogue, and `problems` only adds twin ids. `earlier` is instead the data of a fit to build
+    on, whose catalogue gains the new problems and whatever the tables say of its own.
     """
     if not any(len(table.user.categories) for table in solves):
         where = ", ".join(table.name for table in solves) or "the input"
         raise InputError(f"There are no solves in {where}. Add a row for each submission.")
-    solves = [_without_future_times(table, until) for table in prefix_shared_ids(solves)]
+    solves = [_without_future_times(table, until) for table in prefix_shared_ids(solves, earlier)]
     notes = [" ".join([_what_was_read(table), *table.notes]) for table in solves]
     log = join(solves)
     rows = _rows_in_time(solves, log, until)
@@ -59,8 +60,8 @@ def assemble(
 
     submitted = _mask(log.problem[rows], len(log.ids))
     tables = [*(table.listed for table in solves if table.listed), *problems]
-    if known is not None and growing:
-        known, problems = _grown(known, tables, log.ids[submitted], until), ()
+    if earlier is not None:
+        known, problems = _grown(earlier.catalogue, tables, log.ids[submitted], until), ()
     if known is None:
         catalogue = _build_catalogue(tables, log, submitted, until, notes)
         problem_of: Ints = np.array([catalogue.index.get(problem, -1) for problem in log.ids], np.int32)

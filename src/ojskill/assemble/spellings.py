@@ -1,13 +1,8 @@
-"""Handles and ids that a spreadsheet or keyboard has spelled in two ways, and ids that contests share."""
+"""Handles and ids that a spreadsheet or keyboard has spelled in two ways."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from pathlib import PurePath
+from collections.abc import Iterable
 
-from ojskill.assemble.records import Problems, Solves
-from ojskill.common.wording import quoted
 from ojskill.judges import JUDGES
 
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: ord(" ")}  # full-width forms of ASCII
@@ -19,7 +14,6 @@ _GAP_BESIDE_LETTER = re.compile(r"(?<=[a-z])[\s:/_.-]+|[\s:/_.-]+(?=[a-z])")
 _NUMBERED_TASK = re.compile(r"([a-z]+\d{3})_([1-8])")  # abc003_4 is the problem that people call ABC003D
 # The end of a problem's link: an id in the query, a contest's number and an index, or else the last step of the path.
 _ID_IN_LINK = re.compile(r"[?&]id=(\w+)|/(\d+)/(?:problem/)?([a-z]\d?)/?(?:[?#]|$)|/([\w-]+)/?(?:#|$|\?(?!.*\bid=))")
-_LETTER = re.compile(r"(problem |task )?[a-z]\d?", re.IGNORECASE)
 
 
 def retyped_handles(handles: Iterable[str]) -> list[tuple[str, str]]:
@@ -63,33 +57,3 @@ def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, str]]:
         if first.setdefault(key, problem) != problem:
             pairs.append((first[key], problem))
     return pairs
-
-
-def prefix_shared_ids(solves: Sequence[Solves]) -> list[Solves]:
-    """Rename problem "A" of week1.xlsx to "week1/A", and so on, if contests use one id for different problems.
-
-    Titles tell whether the problems differ. Without titles, those with a letter for an id do.
-    """
-    meanings = {table: _meanings(table) for table in solves if table.is_one_contest}
-    uses = Counter(problem for problem, _ in {pair for pairs in meanings.values() for pair in pairs})
-    clashing = [table for table, pairs in meanings.items() if any(uses[problem] > 1 for problem, _ in pairs)]
-    stems = {table: PurePath(table.name.removesuffix(".gz")).stem for table in clashing}
-    if len(set(stems.values())) < len(stems):
-        stems = {table: f"{stem} {number}" for number, (table, stem) in enumerate(stems.items(), 1)}
-    return [_prefixed(table, stems[table]) if table in stems else table for table in solves]
-
-
-def _meanings(table: Solves) -> set[tuple[str, object]]:
-    """Pair each id with what it stands for: a title, or this table's own problem. Other ids are left out."""
-    rows = (table.listed or Problems.of(problem=table.problem.categories)).rows
-    if all(map(_LETTER.fullmatch, rows.problem)):
-        untitled = rows.title.isna() | (rows.title.astype(str).str.casefold() == rows.problem.str.casefold())
-        return set(zip(rows.problem, rows.title.mask(untitled, id(table)), strict=True))
-    return set(rows[["problem", "title"]].dropna().itertuples(index=False, name=None))
-
-
-def _prefixed(table: Solves, prefix: str) -> Solves:
-    problem = table.problem.rename_categories(lambda name: f"{prefix}/{name}")
-    listed = table.listed and Problems(table.listed.rows.assign(problem=f"{prefix}/" + table.listed.rows.problem))
-    note = f"Named its problems {quoted(f'{prefix}/A')} and so on, since another contest has the same ids."
-    return replace(table, problem=problem, listed=listed, notes=(*table.notes, note))

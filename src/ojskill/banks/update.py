@@ -112,7 +112,7 @@ def _fit(site: Judge, bundled: Fitted, progress: Progress) -> tuple[Fitted, tupl
         solves = with_catalogue(solves, histories, site.name)
     if not len(solves):
         raise ServiceError(f"{site.title} gave no active user's submissions. The bank is as it was; try again later.")
-    data = assemble([solves], known=bundled.data.catalogue, growing=True)
+    data = assemble([solves], earlier=bundled.data)
     people, today = counted(len(data.history), "user"), datetime.now(UTC).date()
     credit = f"{bundled.credit} Your copy was updated on {today} with the histories of {people}."
     notes = (*solves.notes, f"Fitted {counted(len(solves), 'submission')} by {people}.")

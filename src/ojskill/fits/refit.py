@@ -35,13 +35,9 @@ def refit(
 ) -> Fitted:
     """Fit a log whose catalogue holds all the earlier fit's problems. `bank` is the one that fit was `built_on`."""
     check_seed(seed)
-    catalogue, known = data.catalogue, earlier.data.catalogue
-    positions = np.searchsorted(catalogue.ids, known.ids)
-    if len(data.history.problem) and not np.isin(data.history.problem, positions).any():
-        raise InputError(
-            f"None of the log's problems, such as {some(catalogue.ids[np.unique(data.history.problem)])}, is in the "
-            f"earlier fit, whose ids look like {quoted(known.ids[0])}. Check the judge, or drop --from."
-        )
+    catalogue = data.catalogue
+    positions = np.searchsorted(catalogue.ids, earlier.data.catalogue.ids)
+    _check_is_tied(data, earlier.data, positions)
     posterior = earlier.joint_for("a fit to build on")
     entry = data.history.find_entries_of(posterior.history, positions)
     if not len(entry) or np.mean(entry >= 0) < _SAME_LOG:
@@ -55,6 +51,20 @@ def refit(
         corrected = replace(earlier, posterior=replace(posterior, history=posterior.history.keep(entry >= 0)))
         fitted = _added_to(data, corrected, seed, progress)
     return replace(fitted, data=replace(fitted.data, notes=(*fitted.data.notes, _changes(earlier, fitted))))
+
+
+def _check_is_tied(data: Dataset, earlier: Dataset, positions: Ints) -> None:
+    """Refuse a log that shares no problem with the earlier fit, unless it is a new contest among the same people."""
+    ids = data.catalogue.ids[np.unique(data.history.problem)]
+    if not len(ids) or np.isin(data.history.problem, positions).any():
+        return
+    are_places = all("/" in problem for problem in ids)
+    if not are_places or data.history.index.keys().isdisjoint(earlier.history.index):
+        remedy = "It is another contest among other people, so" if are_places else "Check the judge, or"
+        raise InputError(
+            f"None of the log's problems, such as {some(ids)}, is in the earlier fit, whose ids look like "
+            f"{quoted(earlier.catalogue.ids[0])}. {remedy} drop --from."
+        )
 
 
 def _needs_fresh_fit(data: Dataset, earlier: Fitted, positions: Ints, entry: Ints) -> bool:

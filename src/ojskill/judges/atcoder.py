@@ -5,7 +5,6 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.common.constants import DAY
@@ -41,6 +40,9 @@ _PRACTICE_SET = re.compile(r"adt_.*|abs|practice2?|t?dpc?")
 _RERUN = "adt_"  # AtCoder Daily Training, which holds old problems again every few days
 _EDITION = re.compile(r"\d{2,}|(?<=\d)[a-c]$")  # without it, joi2022yo1a and joi2023yo1b are both joiyo1
 _STARS = re.compile(r"★([1-7])")  # in the titles of Typical 90, from its author
+_TASK = re.compile(r"(.+)_([a-z])")
+_LETTERED_FROM_C = frozenset(["caddi2018", *(f"arc{number:03}" for number in range(58, 104))])
+_ENDING_IN_EX = frozenset(f"abc{number}" for number in range(233, 319))
 _JOKE = re.compile(r"xmascon")  # opens the id of each problem of the Xmas Contests, which are puzzles and pranks
 
 # No field marks a heuristic contest, so they are known by name: those that AtCoder Problems classes as marathons, and
@@ -316,15 +318,21 @@ _COLOURS = ("grey", "brown", "green", "cyan", "blue", "yellow", "orange", "red")
 
 
 def informal_ids(catalogue: "Catalogue") -> dict[str, str]:
-    """A shared problem has one contest's id, and takes a free letter in the other: abc086_c is arc089_a."""
-    names: dict[str, str] = {}
-    for problem, contests in sorted(catalogue.held_by.items()):
-        for contest in contests:
-            lettered = (f"{contest}_{letter}" for letter in ascii_lowercase)
-            free = next((name for name in lettered if name not in catalogue.index and name not in names), None)
-            # Only a contest that begins with problems of its own shows where the shared ones go.
-            if free and f"{contest}_a" in catalogue.index and not problem.startswith(f"{contest}_"):
-                names[free] = problem
+    """Name each problem by the letter that its contests showed, where its id does not.
+
+    ARC058 to ARC103 began at C, and shared their first problems and letters with a beginners' round. So arc089_a is
+    both ARC089C and ABC086C, while arc089_c is ARC089E.
+    """
+    names = {}
+    for problem, contest in zip(catalogue.ids, catalogue.contest, strict=True):
+        if task := _TASK.fullmatch(problem):
+            home, letter = task[1], task[2].upper()
+            if home in _LETTERED_FROM_C:
+                letter = chr(ord(letter) + 2)
+                rounds = (home, contest, *catalogue.held_by.get(problem, ()))
+                names |= {f"{held.upper()}{letter}": problem for held in rounds if held.startswith((home, "abc"))}
+            elif home in _ENDING_IN_EX and letter == "H":
+                names[f"{home.upper()}Ex"] = problem
     return names
 
 

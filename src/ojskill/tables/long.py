@@ -19,7 +19,7 @@ from ojskill.tables.judges import judge_position, judges_of
 from ojskill.tables.marks import LINK_TEXTS, is_mark
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, keys_of, name_key, own_keys_of
 from ojskill.tables.numbers import is_number, numbers_of
-from ojskill.tables.outcomes import Grading
+from ojskill.tables.outcomes import Grading, share_of
 from ojskill.tables.table import Body, Table, option_for
 from ojskill.tables.times import are_times_of_day, could_be_times, has_times_of_day, seconds_of_day
 from ojskill.tables.verdicts import ANSWERS, STATUSES, UNSOLVED, VERDICTS, is_known_cell, meaning_of_cell, verdict_key
@@ -27,6 +27,7 @@ from ojskill.tables.verdicts import ANSWERS, STATUSES, UNSOLVED, VERDICTS, is_kn
 _SUBMITTING_EVENTS = ("submit", "run.program")  # of ProgSnap2; a system without the first grades each run
 _FEW_VERDICTS = 12  # a column with more different words than a judge has verdicts holds something else
 _PERCENT = 100  # scores and status codes reach down to this, where ratings and ids do not
+_ROUND_POINTS = 50  # beyond 100, the full marks of AtCoder and Codeforces go in such steps
 _DATE_OR_LINK = re.compile(r"\d+[-./]\d+[-./]\d+|https?:")
 
 
@@ -269,7 +270,7 @@ def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading:
     full_marks = _full_marks(solves, body, grading)
     outcome = grading.outcomes(verdicts, full_marks, on_sheet=is_checklist, of_scores=of_scores, hint=hint)
     for other in _candidates(body.columns)[1:] if _names_its_outcome(table) else ():
-        if (contradicted := (outcome == ACCEPTED) & _denies_a_solve(other, full_marks)).any():
+        if (contradicted := (outcome == ACCEPTED) & _denies_a_solve(other, full_marks, body)).any():
             other.refuse_row(
                 int(contradicted.argmax()),
                 f"is no solve, but {quoted(verdicts.name)} says that the row is one. Choose the outcome with "
@@ -288,15 +289,29 @@ def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading:
     return _only(replace(solves, outcome=outcome), outcome != UNSOLVED)
 
 
-def _denies_a_solve(column: Column, full_marks: Floats) -> Bools:
+def _denies_a_solve(column: Column, full_marks: Floats, body: Body) -> Bools:
     """Flag the rows in which a second column of outcomes holds a failure, a no, or a score below full marks."""
     keys = _keys(column)
     if name_key(column.name) in keys_of("score"):
-        return numbers_of(column) < full_marks * (1 - 1e-6) if all(map(is_number, keys)) else np.zeros(1, dtype=bool)
+        if not all(map(is_number, keys)):
+            return np.array([share_of(verdict_key(text)) < 1 for text in column.texts], dtype=bool)[column.codes]
+        scores = numbers_of(column)
+        return scores < np.where(np.isnan(full_marks), _likely_full_marks(scores, body), full_marks) * (1 - 1e-6)
     # Among other numbers, 0 is a status code or a count.
     are_words = not any(map(is_number, keys - ANSWERS.keys()))
     denials = {key for key in keys if are_words and meaning_of_cell(key) in (FAILED, UNSOLVED)}
     return np.array([verdict_key(text) in denials for text in column.texts], dtype=bool)[column.codes]
+
+
+def _likely_full_marks(scores: Floats, body: Body) -> Floats:
+    """Return the best score on each row's problem in its contest, since another contest may give it other points.
+
+    A large score that is not round measures speed or quality, as in a marathon. A solve may fall short of it, so it
+    gives NaN.
+    """
+    groups = [body.columns[role].codes for role in ("problem", "any_contest", "judge") if role in body.columns]
+    best = pd.Series(scores).groupby(groups).transform("max").to_numpy()
+    return np.where((best <= _PERCENT) | (best % _ROUND_POINTS == 0), best, np.nan)
 
 
 def _only(solves: Solves, tried: Bools) -> Solves:

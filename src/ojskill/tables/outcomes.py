@@ -32,7 +32,7 @@ from ojskill.tables.verdicts import (
 
 _LOGGED = dict.fromkeys(NO_VALUE, UNJUDGED) | VERDICTS | ANSWERS | STATUSES
 _IN_PROGRESS = re.compile(r"\d+/\d+[a-z]{0,3}")  # AtCoder's "3/20" and "3/20 WA"
-_SHARE = re.compile(r"(\d+(?:\.\d+)?)(?:%|/([1-9]\d*(?:\.\d+)?))")  # "70%" or "7/10"
+_SHARE = re.compile(r"(\d+(?:\.\d+)?)(?:%|/([1-9]\d*(?:\.\d+)?))")
 _MOST_LISTED = 40  # unknown verdicts in a message; no judge has as many
 _SAY_WHICH = "Say what each means with --accepted, --failed or --unjudged."
 
@@ -113,17 +113,17 @@ class Grading:
                 return UNSOLVED
             if is_log and not of_scores and _IN_PROGRESS.fullmatch(key):
                 return UNJUDGED
-            share = _SHARE.fullmatch(key)
             # On a scoreboard, 2/35 may be tries and minutes.
-            if share and (of_scores or not share[2]):
-                return _of_share(float(share[1]) / float(share[2] or 100))
-            return None
+            share = share_of(key) if of_scores or "/" not in key else math.nan
+            return UNSOLVED if share == 0 else FAILED if share < 1 else ACCEPTED if share == 1 else None
 
         return [in_context(key) if meaning is None else meaning for key, meaning in zip(keys, meanings, strict=True)]
 
 
-def _of_share(share: float) -> int | None:
-    return UNSOLVED if share == 0 else FAILED if share < 1 else ACCEPTED if share == 1 else None
+def share_of(key: str) -> float:
+    """Return 0.7 for "70%" or "7/10", and NaN for any other kind of cell."""
+    share = _SHARE.fullmatch(key)
+    return float(share[1]) / float(share[2] or 100) if share else math.nan
 
 
 def _refuse_unknown(column: Column, unknown: Bools, has_numbers: bool, on_sheet: bool, hint: str) -> NoReturn:
