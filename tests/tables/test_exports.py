@@ -22,6 +22,9 @@ from tests.tables.test_json import CONTEST, T, atcoder, event, feed
         ("user,contest,problem\nu,101,A\nu,102.0,A\nu,102,B2\n", "u+101/A u+102/A u+102/B2"),
         ("user,assignment,question\nu,hw1,1\nu,hw2,1\nu,hw2,2\n", "u+hw1/1 u+hw2/1 u+hw2/2"),
         ("user,contest_id,problem\nu,abc107,arc101_b\nv,arc101,arc101_b\n", "u+arc101_b v+arc101_b"),
+        ("user,Contest Title,problem\nu,x,Problem-A\nu,y,Problem-A\n", "u+x/Problem-A u+y/Problem-A"),
+        ("user,course,hw,problem\nu,cs1,h1,Q1\nu,cs2,h1,Q1\n", "u+cs1/h1/Q1 u+cs2/h1/Q1"),
+        ("user,course,hw,problem\nu,cs1,h1,Q1\nu,cs1,h2,Q1\n", "u+h1/Q1 u+h2/Q1"),
         ("user,cid,probid\nu,1,11\nv,2,11\nv,2,1\n", "u+11 v+11 v+1"),
     ],
 )
@@ -46,10 +49,10 @@ def test_feeds_share_an_id_only_if_they_share_its_title(write, title, ids):
 
 SPELLINGS = {
     "4A": ["4:A", "4/a", "4 A", "CF4A", "CodeForces-4A", "https://codeforces.com/problemset/problem/4/A?locale=en"],
-    "1352C1": ["1352-C1", "https://codeforces.com/contest/1352/problem/C1"],
+    "1352C1": ["1352-C1", "codeforces.com/contest/1352/problem/C1", "https://codeforces.com/contest/1352/problem/C1"],
     "abc086_a": ["ABC086A", "ABC 086 A", "abc086/A", "https://atcoder.jp/contests/abc086/tasks/abc086_a?lang=en"],
     "abc003_4": ["ABC003D"],
-    "0001": ["AOJ 1", "http://judge.u-aizu.ac.jp/onlinejudge/description.jsp?id=0001&lang=jp"],
+    "0001": ["AOJ 1", "Aizu-0001", "http://judge.u-aizu.ac.jp/onlinejudge/description.jsp?id=0001&lang=jp"],
     "ITP1_1_A": ["https://onlinejudge.u-aizu.ac.jp/courses/lesson/2/ITP1/1/ITP1_1_A"],
     None: ["https://example.org/problems/0001", "ITP11_A", "4B"],
 }
@@ -98,6 +101,8 @@ def test_a_letter_is_found_in_a_table_that_lacks_the_problems_before_it(write):
         ("user,problem,result,points,max_score\nu,p,AC,100,100\nu,q,AC,40,100\n", "points"),
         ("user,problem,result,score\nu,p,AC,100%\nu,q,AC,40%\n", "score"),
         ("user,problem,result,score\nu,p,AC,7/7\nu,q,AC,4/7\n", "score"),
+        ("user,problem,result,score,max\nu,p,AC,7,7\nu,q,AC,4,7\n", "score"),
+        ("user,problem,result,tests_passed,total_tests\nu,p,AC,7,7\nu,q,AC,4,7\n", "tests_passed"),
         ("user,problem,result,passed\nu,p,AC,true\nu,q,AC,false\n", "passed"),
     ],
 )
@@ -112,7 +117,7 @@ def test_a_solve_that_another_column_denies_is_refused_with_the_choice(write, te
 
 @pytest.mark.parametrize(("part", "best"), [(40, "AC,100"), (0, "AC,7"), (150, "AC,300"), (40, "WA,60")])
 def test_a_solve_below_another_score_on_its_problem_is_refused(write, part, best):
-    path = write(f"user,problem,result,score\nu,p,AC,{part}\nv,p,{best}\n")
+    path = write(f"user,problem,result,score\nu,p,AC,{part}\nv,p,{best}\nw,p,WJ,pending\n")
     with pytest.raises(InputError, match=f"row 2, column 'score': '{part}' is no solve") as error:
         read_solves(path)
     assert summary(read_solves(path, column=advice(error)[0])).startswith("u+p")
@@ -149,6 +154,21 @@ def test_results_on_single_tests_are_no_solves(write):
 def test_columns_about_a_problem_give_its_full_marks(write, header):
     rows = "ann,10,10,01:00:00,10,20,01:00:00\nbob,3,10,00:00:00,20,20,00:00:00\n"
     assert summary(read_solves(write(f"user,{header}\n{rows}"))) == "ann+Lab1 ann-Lab2 bob-Lab1 bob+Lab2"
+
+
+def test_a_row_of_full_marks_gives_them(write):
+    sheet = write("Student,Lab1,Lab2\nPoints Possible,10,20\nann,10,10\nbob,3,20\n")
+    assert summary(read_solves(sheet)) == "ann+Lab1 ann-Lab2 bob-Lab1 bob+Lab2"
+
+
+@pytest.mark.parametrize("header", ["A,A.time,A.wrong", "A,A first solve,A weight", "A_solved,A_tries,A_time"])
+def test_columns_about_a_problem_are_no_problems(write, header):
+    assert summary(read_solves(write(f"user,{header}\nann,1,1,1\nbob,0,1,1\n"))) == f"ann+{header.split(',')[0]}"
+
+
+def test_a_failed_look_up_is_no_user(write):
+    with pytest.raises(InputError, match=r"row 3.*spreadsheet's error"):
+        read_solves(write("user,problem\nann,p\n#N/A,p\n"))
 
 
 def test_a_handle_may_extend_another(write):

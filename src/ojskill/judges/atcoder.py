@@ -323,7 +323,7 @@ def informal_ids(catalogue: "Catalogue") -> dict[str, str]:
     ARC058 to ARC103 began at C, and shared their first problems and letters with a beginners' round. So arc089_a is
     both ARC089C and ABC086C, while arc089_c is ARC089E.
     """
-    names = {}
+    names: dict[str, str] = {}
     for problem, contest in zip(catalogue.ids, catalogue.contest, strict=True):
         if task := _TASK.fullmatch(problem):
             home, letter = task[1], task[2].upper()

@@ -117,7 +117,7 @@ class Judge:
     rating_colours: Sequence[tuple[str, int]] = ()  # each colour of its ratings and where it begins, lowest first
 
     def is_own_link(self, url: str) -> bool:
-        host = url.partition("//")[2].partition("/")[0].casefold()
+        host = url.split("//", 1)[-1].partition("/")[0].casefold()
         return f".{host}".endswith(f".{self.problem_domain or self.domain}")
 
     @property

@@ -18,7 +18,7 @@ Parser = Callable[[str], float]
 """Turns text in one format into a number, and raises ValueError on text in any other."""
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
-_FORMULA_ERRORS = ["#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"]
+_FORMULA_ERRORS = ["#REF!", "#N/A", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"]
 
 
 class Vocabulary:

@@ -11,7 +11,7 @@ import pandas as pd
 from ojskill.tables.columns import Column
 
 # Few contests go past the letter O, so most ids of a table with places match this.
-_PLACE = re.compile(r"(problem|task|question|exercise|[pq]|ex)?[ _]?([a-o]\d?|ex|\d\d?[a-z]?)", re.IGNORECASE)
+_PLACE = re.compile(r"(problem|task|question|exercise|[pq]|ex)?[ _-]?([a-o]\d?|ex|\d\d?[a-z]?)", re.IGNORECASE)
 _FIRST_NUMBER = re.compile(r"0?[01]")
 
 
@@ -21,19 +21,29 @@ def within_contests(ids: Column, contests: Column, listed: Collection[str]) -> C
     Small numbers may be a judge's own ids, so they are places only if several contests start at 0 or 1. Ids that a
     problems table has `listed` stay as they are, unless one of them is in several contests.
     """
-    is_place = np.array([bool(_PLACE.fullmatch(text)) for text in ids.texts], dtype=bool)
-    if 2 * is_place.sum() <= len(is_place):
+    if 2 * sum(bool(_PLACE.fullmatch(_plain(text))) for text in ids.texts) <= len(ids.texts):
         return ids
-    codes, pairs = pd.factorize(contests.codes.astype(np.int64) * len(ids.texts) + ids.codes)
-    spelled = np.array(
-        [unicodedata.normalize("NFKC", text).removesuffix(".0") for text in contests.texts], dtype=object
-    )
-    contest, problem = spelled[pairs // len(ids.texts)], ids.texts[pairs % len(ids.texts)]
-    held = problem[contest != ""]
+    named = _under(contests, ids)
+    held = [name.rpartition("/")[2] for name in set(named.texts) - set(ids.texts)]
     if all(map(str.isdigit, held)) and sum(bool(_FIRST_NUMBER.fullmatch(text)) for text in held) < 2:
         return ids
-    if len(set(held)) == len(held) and any(text in listed for text in held):
-        return ids
-    names = np.where((contest != "") & (problem != ""), contest + "/" + problem, problem)
-    renumbered, texts = pd.factorize(names)
-    return replace(ids, codes=renumbered[codes].astype(np.int32), texts=texts)
+    return ids if len(set(held)) == len(held) and any(text in listed for text in held) else named
+
+
+def within_courses(contests: Column, courses: Column) -> Column:
+    """Rename "hw1" of the course cs1 to "cs1/hw1", if another course has an hw1 too."""
+    named = _under(courses, contests)
+    return named if len(named.texts) > len(contests.texts) else contests
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).removesuffix(".0")
+
+
+def _under(outer: Column, inner: Column) -> Column:
+    """Join the two cells of each row with a slash. Where either is empty, the inner one stands."""
+    codes, pairs = pd.factorize(outer.codes.astype(np.int64) * len(inner.texts) + inner.codes)
+    first = np.array(list(map(_plain, outer.texts)), dtype=object)[pairs // len(inner.texts)]
+    second = inner.texts[pairs % len(inner.texts)]
+    renumbered, texts = pd.factorize(np.where((first != "") & (second != ""), first + "/" + second, second))
+    return replace(inner, codes=renumbered[codes].astype(np.int32), texts=texts)

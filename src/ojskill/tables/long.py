@@ -14,7 +14,7 @@ from ojskill.data import Bools, Floats, Ints, pair_keys
 from ojskill.errors import InputError
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
-from ojskill.tables.contests import within_contests
+from ojskill.tables.contests import within_contests, within_courses
 from ojskill.tables.judges import judge_position, judges_of
 from ojskill.tables.marks import LINK_TEXTS, is_mark
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, keys_of, name_key, own_keys_of
@@ -78,7 +78,8 @@ def _with_times_of_day(body: Body) -> Body:
 
 
 def _problem_ids(body: Body, grading: Grading) -> Column:
-    ids, contests = body.columns["problem"], body.columns.get("any_contest")
+    ids, contests, courses = body.columns["problem"], body.columns.get("any_contest"), body.columns.get("course")
+    contests = within_courses(contests, courses) if contests and courses else contests or courses
     return within_contests(ids, contests, grading.listed) if contests else ids
 
 
@@ -106,13 +107,14 @@ def _vary_within(values: Ints, groups: Ints) -> bool:
 def _positions(table: Table) -> dict[str, int]:
     """Choose the columns to read, by role. Each column that may hold the outcome gets a role such as "?3"."""
     found = {role: table.position(role) for role in ("user", "problem", "event")} | _time_positions(table)
-    found["any_contest"] = next(iter(table.positions("any_contest")), None)
+    found |= {role: next(iter(table.positions(role)), None) for role in ("any_contest", "course")}
     found["judge"] = judge_position(table)
     if found["user"] is None:
         found["name"] = table.position("name")
     named = table.positions("verdict") if "verdict" in table.stated else table.positions(*OUTCOME_ROLES)
     if named:
-        found["full_marks"] = table.position("full_marks")
+        is_abridged = table.positions("score") and not table.positions("full_marks")
+        found["full_marks"] = table.position("max" if is_abridged else "full_marks")
     elif "verdict" not in table.stated:
         named = [at for at in range(len(table.keys)) if at not in found.values() and not _holds_other_data(table, at)]
         # Nameless columns in front are a margin, or the row numbers of a saved data frame.
@@ -293,10 +295,11 @@ def _denies_a_solve(column: Column, full_marks: Floats, body: Body) -> Bools:
     """Flag the rows in which a second column of outcomes holds a failure, a no, or a score below full marks."""
     keys = _keys(column)
     if name_key(column.name) in keys_of("score"):
-        if not all(map(is_number, keys)):
-            return np.array([share_of(verdict_key(text)) < 1 for text in column.texts], dtype=bool)[column.codes]
-        scores = numbers_of(column)
-        return scores < np.where(np.isnan(full_marks), _likely_full_marks(scores, body), full_marks) * (1 - 1e-6)
+        shares = np.array([share_of(verdict_key(text)) for text in column.texts], dtype=float)[column.codes]
+        numerals = np.array([text if is_number(text) else "" for text in column.texts], dtype=object)
+        scores = numbers_of(replace(column, texts=numerals))
+        full = np.where(np.isnan(full_marks), _likely_full_marks(scores, body), full_marks)
+        return (shares < 1) | (scores < full * (1 - 1e-6))
     # Among other numbers, 0 is a status code or a count.
     are_words = not any(map(is_number, keys - ANSWERS.keys()))
     denials = {key for key in keys if are_words and meaning_of_cell(key) in (FAILED, UNSOLVED)}

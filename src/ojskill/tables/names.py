@@ -6,9 +6,14 @@ from what people head their own sheets with.
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from ojskill.tables.cells import key_of
 
+_CONTESTS = """
+    contest cid round assignment homework hw problem_set lab quiz exam competition tournament sheet lesson chapter
+    unit module コンテスト 大会 比赛 대회 set week"""
+_CONTEST_ENDINGS = ("", "_id", "_name", "_code", "_slug", "_no", "_number", "_title")
 # Where a table has several names of one role, the first here wins. So a person comes before their team, and `date`
 # before `time`, which beside it is a time of day or a running time.
 _NAMES = {
@@ -20,19 +25,21 @@ _NAMES = {
         problem problem_id task task_id prob_id prob pid problem_code exercise_id exercise question_id question
         challenge_id challenge item_id problem_name task_name problem_index problem_letter
         题号 题目 問題 문제 задача""",
-    "any_contest": """
-        contest contest_id contest_name cid round round_id assignment assignment_id homework problem_set lab
-        quiz exam week コンテスト 比赛""",
+    "any_contest": " ".join(f"{word}{end}" for word in _CONTESTS.split() for end in _CONTEST_ENDINGS),
+    "course": "course course_id course_name course_code season",
     "verdict": """
         verdict result status outcome judge_result judge_status judgement judgment correct is_correct is_accepted
-        accepted passed pass success 结果 状态 結果 결과 вердикт""",
+        accepted passed pass success final_verdict final_result test_result 结果 状态 結果 결과 вердикт""",
     "done": "done is_done solved is_solved completed complete finished ac ok 完成 完了 済",
-    "score": "score points pts marks mark grade 得分 分数 得点 점수 баллы",
-    "full_marks": "full_marks max_score max_points max_marks max_grade maximum_score points_possible out_of",
+    "score": """
+        score points pts marks mark grade total_score final_score score(%) percent percentage tests_passed passed_tests
+        得分 分数 得点 점수 баллы""",
+    "full_marks": """
+        full_marks max_score max_points max_marks max_grade maximum_score points_possible out_of total_tests""",
     "time": """
         epoch_second timestamp date time submit_time submission_time submitted_at submitted_on submission_date
         submit_date date_submitted server_timestamp client_timestamp creation_time_seconds in_date created_at
-        create_time datetime unix_time epoch when 提交时间 提出日時 日付""",
+        create_time datetime unix_time epoch timestamp_ms epoch_ms judged_at when 提交时间 提出日時 日付""",
     "solve_time": "solved_at solved_on date_solved completed_at completed_on date_completed",
     "event": "event_type",
     "label": "label difficulty point rating",
@@ -68,7 +75,7 @@ def _phrases_of(words: str) -> re.Pattern[str]:
 _TOTAL = _phrases_of(_TOTALS)
 _TALLY = _phrases_of(f"{_TOTALS} {_TALLIES}")
 _DETAIL = _phrases_of(_DETAILS)
-_ASPECT = _phrases_of(f"{_TALLIES} {_DETAILS} late status possible maximum out submitted graded")
+_ASPECT = _phrases_of(f"{_TALLIES} {_DETAILS} late status possible maximum out submitted graded solve wrong weight")
 
 
 def name_key(name: str) -> str:
@@ -76,11 +83,12 @@ def name_key(name: str) -> str:
     return key_of(name).rstrip("?:.") or key_of(name)
 
 
-def keys_of(*roles: str) -> list[str]:
-    return [name_key(name) for role in roles for name in NAMES.get(role, [role])]
+@cache
+def keys_of(*roles: str) -> tuple[str, ...]:
+    return tuple(name_key(name) for role in roles for name in NAMES.get(role, [role]))
 
 
-def own_keys_of(role: str) -> list[str]:
+def own_keys_of(role: str) -> tuple[str, ...]:
     """Return the keys of the names that ojskill's manual gives for a role, without those of other systems."""
     return keys_of(role)[: _OWN_NAMES.get(role)]
 
@@ -115,8 +123,9 @@ def aspects(header: list[str]) -> dict[int, tuple[int, str]]:
     Each position is mapped to that of the other column, and to the key of what it says, such as "maxpoints".
     """
     splits = {at: list(_subjects(name)) for at, name in enumerate(header)}
-    scores = {subject: at for at, found in splits.items() for subject, key in found if key in keys_of("score")}
-    main = scores | {name_key(name): at for at, name in enumerate(header)}
+    outcomes = keys_of("done", "score")
+    results = {subject: at for at, found in splits.items() for subject, key in found if key in outcomes}
+    main = results | {name_key(name): at for at, name in enumerate(header)}
     return {
         at: (main[subject], key)
         for at, found in splits.items()
@@ -127,7 +136,7 @@ def aspects(header: list[str]) -> dict[int, tuple[int, str]]:
 
 def _subjects(name: str) -> Iterator[tuple[str, str]]:
     """Yield each way to split a name, at a space or a sign, into a subject and words that tell an aspect of it."""
-    for gap in re.finditer(r"[\s_:(\[-]+", name):
+    for gap in re.finditer(r"[\s_:.(\[-]+", name):
         before, after = name[: gap.start()], name[gap.end() :]
         for subject, aspect in ((before, after if "(" in after else after.rstrip(")]")), (after, before)):
             if subject and _ASPECT.fullmatch(key := name_key(aspect)):

@@ -72,6 +72,7 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
     unread = [at for at in unread if at not in about]
     cells = _read_cells(table, unread, grading)
 
+    stated_marks = _row_of_full_marks(table, described["id"], cells) if layout.row_per_user else {}
     is_body = ~_totals_and_headers(described["id"], cells, table.header[layout.ids])
     ids = described["id"].select(is_body).as_ids()
     if not len(described["id"].rows) and len(cells.rows):
@@ -96,7 +97,8 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
 
     results = Column(table.name, "", cells.rows, cells.codes, cells.texts, table.grid.delimiter, across).compact()
     if layout.row_per_user:
-        grading = replace(grading, listed={**grading.listed, **_full_marks(table, about, headings)})
+        full_marks = {headings[at]: full for at, full in (stated_marks | _columns_of_full_marks(table, about)).items()}
+        grading = replace(grading, listed={**grading.listed, **full_marks})
     outcome = grading.outcomes(results, grading.full_marks_of(problem), on_sheet=True, of_scores=False, hint=_IF_A_LOG)
     tried = outcome != UNSOLVED
     if "label" in described:
@@ -128,15 +130,24 @@ def _about_results(layout: Layout, positions: list[int], grading: Grading) -> di
     }
 
 
-def _full_marks(table: Table, about: dict[int, tuple[int, str]], headings: list[str]) -> dict[str, float]:
-    """Read the full marks of each problem that has a column for them."""
+def _row_of_full_marks(table: Table, ids: Column, cells: _Cells) -> dict[int, float]:
+    """Read a row such as "Points Possible", by position."""
+    rows = ids.rows[np.array([name_key(text) in keys_of("full_marks") for text in ids.texts], dtype=bool)[ids.codes]]
+    row = cells.where(np.isin(cells.rows, rows))
+    row = row.where(np.array([is_number(text) for text in cells.texts], dtype=bool)[row.codes])
+    numbers = numbers_of(Column(table.name, "full marks", row.rows, row.codes, row.texts, "").compact())
+    return dict(zip(row.columns.tolist(), numbers.tolist(), strict=True))
+
+
+def _columns_of_full_marks(table: Table, about: dict[int, tuple[int, str]]) -> dict[int, float]:
+    """Read each column such as "Lab1 - Max Points", by the position of the column that it is about."""
     keys = {"max", "maximum", *keys_of("full_marks")}
     positions = {f"of {subject}": at for at, (subject, aspect) in about.items() if aspect in keys}
     full_marks = {}
     for role, column in (table.read_at(positions).columns if positions else {}).items():
         numbers = numbers_of(column)
         if (numbers > 0).any():
-            full = full_marks[headings[about[positions[role]][0]]] = numbers[numbers > 0][0]
+            full = full_marks[about[positions[role]][0]] = numbers[numbers > 0][0]
             if (differing := np.abs(numbers - full) > 0).any():
                 column.refuse_row(int(differing.argmax()), f"differs from the full marks of {full:g} above. Keep one.")
     return full_marks
