@@ -77,7 +77,7 @@ def fill_aoj(bank: Fitted, data: Path) -> Fitted:
     rows = today.rename(columns={"problem": "id", "solvers": "solvedUser"}).to_dict("records")
     rows += [{"id": name} for name in then.index.difference(today.problem)]
     labels = then.dropna().to_dict()
-    listing = [each._replace(label=labels.get(each.id)) for each in aoj_site.parse_problems(rows).problems]
+    listing = [each._replace(label=labels.get(each.id)) for each in aoj_site.parse_problems(rows)]
     return _filled(bank, listing, {}, keep_tags=True)
 
 

@@ -14,7 +14,8 @@ from ojskill.cli import main
 from ojskill.common.constants import UNJUDGED
 from ojskill.fetching import histories
 from ojskill.judges import JUDGES
-from ojskill.store.database import connect, sqlite_uri
+from ojskill.store.database import connect
+from ojskill.store.sqlite import sqlite_uri
 from tests.judges.fake import EPOCH, OUTAGE_PAGE, Reply
 
 IDS = {"aoj": "{:04}", "atcoder": "abc{:03}_a", "codeforces": "200A{}"}
@@ -59,6 +60,15 @@ def test_a_handle_that_passes_on_has_the_new_owners_history_alone(serve, default
     with connect(default_db) as database:
         assert len(database.submissions(judge)) == 7
     assert counts(judge, "new", "ann") == {"new": 5, "ann": 2}
+
+
+@pytest.mark.parametrize("fetched", [["bob"], ["ann", "bob"]])
+def test_a_rename_to_a_handle_that_another_has_left_mixes_no_histories(serve, fetched):
+    fake = filled(serve, "codeforces", ann=5, bob=3)
+    ojskill.fetch("codeforces", fetched)
+    fake.rename("bob", "cy")
+    fake.rename("ann", "bob")
+    assert [counts("codeforces", handle)[handle] for handle in ("ann", "bob", "cy")] == [5, 5, 3]
 
 
 @pytest.mark.parametrize(("status", "cause"), [(403, "too many requests"), (404, "may pass")])

@@ -26,10 +26,10 @@ def test_aoj_records(recorded):
 
 def test_aoj_user_and_catalogue(recorded):
     assert aoj.parse_user(recorded("aoj/users_ichyo")) == "ichyo"
-    listing = aoj.parse_problems(recorded("aoj/problems"))
-    assert len(listing.problems) == len(listing.submission_counts) == 100
-    assert all(problem.title and not problem.contest for problem in listing.problems)
-    assert all(problem.id.startswith(f"{problem.tags}_") or problem.id.isdigit() for problem in listing.problems)
+    problems = aoj.parse_problems(recorded("aoj/problems"))
+    assert len(problems) == 100
+    assert all(problem.title and problem.submissions and not problem.contest for problem in problems)
+    assert all(problem.id.startswith(f"{problem.tags}_") or problem.id.isdigit() for problem in problems)
 
 
 def test_aoj_contests(recorded):

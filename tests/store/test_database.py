@@ -55,7 +55,7 @@ def test_version_1_opens_whole(tmp_path, migrated):
             Problem("2C", "Bridges", None, "2", 1600000000, same_as="1A"),
         ]
         assert database.left_out("codeforces", ["ann"]) == {"by a team": 1}
-        assert database.team_solves("codeforces").empty
+        assert database.team_solves("codeforces") == []
         # Her history has a team's submission, whose problem version 1 did not keep.
         assert database.fetch_state("codeforces", "user", "ANN")[:2] == (
             "Ann",

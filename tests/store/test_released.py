@@ -59,7 +59,7 @@ def test_a_copy_of_a_bank_stays_in_use_beside_another_bundled_bank(tmp_path, mon
 def test_a_database_opens_whole(tmp_path, migrated):
     path = shutil.copy(FIXTURES / "database-v2.sqlite", tmp_path)
     with connect(path, create=migrated) as database:
-        assert database.team_solves("codeforces").problem.tolist() == ["1B"]
+        assert [problem for _, problem, _ in database.team_solves("codeforces")] == ["1B"]
         assert {problem.id: (problem.title, problem.ends) for problem in database.catalogue("codeforces")} == {
             problem: (title, 1600007200)
             for problem, title in {"1A": "Bridges", "1B": "Tunnels", "2A": "Ferries", "2C": "Bridges"}.items()

@@ -73,9 +73,7 @@ def _names_on_judge(judge: str, db: FilePath | None, handles: Collection[str]) -
     if not path.exists():
         return names
     with connect(path) as database:
-        feeds = (
-            {} if database.blank else {handle: database.fetch_state(judge, "user", names[handle]) for handle in names}
-        )
+        feeds = {handle: database.fetch_state(judge, "user", names[handle]) for handle in names}
     return names | {handle: feed.name for handle, feed in feeds.items() if feed}
 
 

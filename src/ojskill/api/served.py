@@ -26,7 +26,7 @@ from ojskill.fetching.background import CATALOGUE, FetchQueue, Outcome, Place
 from ojskill.judges import JUDGES
 from ojskill.judges.handles import handles_in
 from ojskill.store import fitfile
-from ojskill.store.database import Database, connect, default_database
+from ojskill.store.database import Database, connect
 from ojskill.store.files import FilePath
 from ojskill.store.marks import Mark
 from ojskill.store.solves import stored_histories
@@ -215,5 +215,5 @@ def sources(fits: Sequence[FilePath], db: FilePath | None = None, reserved: Sequ
             )
         taken.add(file.stem)
     served: dict[str, Source] = {file.stem: ServedFit(file.stem, file) for file in files}
-    with connect(db or default_database(), create=True) as database:
+    with connect(db, create=True) as database:
         return served | {judge: ServedJudge(judge, database.path) for judge in JUDGES}

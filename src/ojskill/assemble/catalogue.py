@@ -23,7 +23,8 @@ def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
     """Join the tables. A later one overrides the fields that it fills, and twins become one entry."""
     rows = _stacked(problems)
     described = set(rows.problem[rows.title.notna() | rows.label.notna()])
-    links = _links(rows)
+    linked = rows[rows.same_as.notna()]
+    links = list(zip(linked.problem, linked.same_as, strict=True))
     pointing = {problem for problem, twin in links if problem != twin}
     twins: dict[str, str] = {}
     for group in linked_groups(links):
@@ -42,13 +43,7 @@ def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
 
 def _stacked(problems: Sequence[Problems]) -> pd.DataFrame:
     tables = problems or [Problems.of(problem=[])]
-    rows = pd.concat([table.rows.assign(age=-at) for at, table in enumerate(tables)], ignore_index=True)
-    return rows if "also_in" in rows else rows.assign(also_in=None)
-
-
-def _links(rows: pd.DataFrame) -> list[tuple[str, str]]:
-    linked = rows[rows.same_as.notna()]
-    return list(zip(linked.problem, linked.same_as, strict=True))
+    return pd.concat([table.rows.assign(age=-at) for at, table in enumerate(tables)], ignore_index=True)
 
 
 def _merged(rows: pd.DataFrame, twins: Mapping[str, str]) -> pd.DataFrame:

@@ -12,7 +12,6 @@ from ojskill.judges.records import Problem
 
 NUMBER_FIELDS = ("label", "released", "ends", "logged_from", "full_marks")
 TEXT_FIELDS = ("title", "contest", "url", "tags", "same_as")
-_TEAM_SOLVE = {"user": "str", "problem": "str", "time": "int64"}  # an empty table must join others as they are
 
 Aliases = tuple[tuple[str, str], ...]
 """Pairs of a handle and another handle of the same user, usually the newer one."""
@@ -22,8 +21,8 @@ Aliases = tuple[tuple[str, str], ...]
 class Problems:
     """The rows of one problems table, in which an id may repeat.
 
-    `rows` has a `problem` column and all the number and text fields. Whatever is missing is NaN.
-    A judge's own list also has `also_in`, as in `Problem`.
+    `rows` has a `problem` column and all the number and text fields, and `also_in` as in `Problem`. Whatever is missing
+    is NaN.
     """
 
     rows: pd.DataFrame
@@ -35,8 +34,8 @@ class Problems:
     @classmethod
     def of(cls, **columns: object) -> Self:
         """A table in which every field that is not given, or is "", is missing."""
-        rows = pd.DataFrame(columns, dtype=object).reindex(columns=["problem", *NUMBER_FIELDS, *TEXT_FIELDS])
-        types = dict.fromkeys(NUMBER_FIELDS, float) | dict.fromkeys(TEXT_FIELDS, object)
+        types = dict.fromkeys(NUMBER_FIELDS, float) | dict.fromkeys([*TEXT_FIELDS, "also_in"], object)
+        rows = pd.DataFrame(columns, dtype=object).reindex(columns=["problem", *types])
         return cls(rows.mask(rows == "", np.nan).astype(types))
 
     @classmethod
@@ -44,8 +43,13 @@ class Problems:
         """Make a table of a judge's own list of problems, without those that a fetch leaves out."""
         listing = list(problems)
         rows = pd.DataFrame([problem for problem in listing if not problem.left_out], columns=Problem._fields)
-        table = cls.of(problem=rows.id, **{name: rows[name] for name in Problem._fields[1:]})
-        return cls(table.rows.assign(also_in=rows.also_in.mask(rows.also_in == "").astype(object)), listing)
+        return cls(cls.of(problem=rows.id, **{name: rows[name] for name in Problem._fields[1:]}).rows, listing)
+
+
+def team_solves_of(rows: Iterable[tuple[str, str, int]] = ()) -> pd.DataFrame:
+    """The types are fixed, so that an empty table joins others as they are."""
+    types = {"user": "str", "problem": "str", "time": "int64"}
+    return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +75,7 @@ class Solves:
     # The solved problems whose rows a fetch left out, each with the time of its first solve.
     unrated_solves: Mapping[str, int] = field(default_factory=dict)
     # A team's solves have a row for each member. They count as solved, but are no evidence of skill.
-    team_solves: pd.DataFrame = field(
-        default_factory=lambda: pd.DataFrame(columns=list(_TEAM_SOLVE)).astype(_TEAM_SOLVE)
-    )
+    team_solves: pd.DataFrame = field(default_factory=team_solves_of)
 
     def __len__(self) -> int:
         return len(self.outcome)

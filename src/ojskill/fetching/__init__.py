@@ -14,7 +14,7 @@ from ojskill.fetching.client import ATTEMPTS, TemporaryError
 from ojskill.fetching.fetcher import Fetcher, advising, duration
 from ojskill.judges import judge_named
 from ojskill.judges.judge import Judge, PermanentError, checked_handles
-from ojskill.store.database import connect, default_database
+from ojskill.store.database import connect
 from ojskill.store.files import FilePath
 
 if TYPE_CHECKING:  # `fetch` starts sooner without pandas
@@ -69,7 +69,7 @@ def fetch(
         raise InputError(f"{site.title} does not list submissions by problem. Use --top N or --roster, not --all.")
 
     with (
-        connect(db or default_database(), create=True) as database,
+        connect(db, create=True) as database,
         closing(Fetcher(site, database, progress, notify)) as fetcher,
         advising("Run the command again later: it goes on where it stopped."),
     ):
@@ -103,7 +103,7 @@ def histories(
     from ojskill.store.solves import stored_histories, with_catalogue
 
     site, asked = judge_named(judge), checked_handles(handles)
-    with connect(db or default_database(), create=True) as database:
+    with connect(db, create=True) as database:
         states = {handle: database.fetch_state(site.name, "user", handle) for handle in asked}
         whole = {handle: state for handle, state in states.items() if state and state.fetched}
         can_do_without = len(whole) == len(asked) and database.catalogue_fetched(site.name)
@@ -157,7 +157,7 @@ def needs_rest(error: ServiceError, failures_in_a_row: int) -> bool:
 def refresh(judge: Judge, handle: str | None, db: FilePath | None, progress: Progress) -> bool:
     """Bring one history up to date, or the catalogue if `handle` is None. Return False if there is no such user."""
     with (
-        connect(db or default_database(), create=True) as database,
+        connect(db, create=True) as database,
         closing(Fetcher(judge, database, progress, lambda text: None, _FEW_ATTEMPTS)) as fetcher,
     ):
         if handle is not None:

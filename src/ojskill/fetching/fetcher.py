@@ -13,7 +13,7 @@ from ojskill.errors import ServiceError
 from ojskill.fetching.client import ATTEMPTS, Client
 from ojskill.judges.judge import Judge, PermanentError, RefusalError, UnknownUserError
 from ojskill.judges.paging import PAGE_SIZE
-from ojskill.judges.records import Cursor, Page, Problem, ProblemList, unjudged_note
+from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, unjudged_note
 from ojskill.store.database import Database, Kind
 
 
@@ -35,6 +35,7 @@ class Fetcher:
         self.names: dict[str, str] = {}  # the judge's spelling of each handle that is up to date
         self.notes: list[str] = []
         self._new = 0
+        self._checked: set[str] = set()  # the case-folded handles whose owner is known to be current
         self._unknown_verdicts: dict[int, str] = {}  # by submission, since pages overlap
 
     def close(self) -> None:
@@ -78,10 +79,10 @@ class Fetcher:
         judge, database = self.judge, self.database
         stored = database.fetch_state(judge.name, "user", handle)
         if not (judge.handles_change and stored and stored.fetched):
-            yield from judge.history(self.client, handle, stored)
+            yield from self._pages(handle, stored)
             return
         name, known = stored.name, database.submission_ids(judge.name, stored.name)
-        pages, read = judge.history(self.client, handle, stored), []
+        pages, read = self._pages(handle, stored), []
         for page in pages if known else ():
             read.append(page)
             if any(row.id in known for row in page.submissions):
@@ -93,11 +94,22 @@ class Fetcher:
                 self.notes.append(f"{handle} is now another person's handle. The earlier history is kept as {former}.")
             if known or stored.cursor.settled:
                 database.forget_handle(judge.name, handle)
-            yield from judge.history(self.client, handle, None)
+            yield from self._pages(handle, None)
             return
         for page in chain(read, pages):
             if page.user and page.user.casefold() != name.casefold():
                 database.rename(judge.name, name, name := page.user)
+            yield page
+
+    def _pages(self, handle: str, stored: FetchState | None) -> Iterator[Page]:
+        """Yield the judge's pages. If they show a rename to a stored handle, first find out whose that history is."""
+        self._checked.add(handle.casefold())
+        for page in self.judge.history(self.client, handle, stored):
+            if page.user and page.user.casefold() not in self._checked and not (stored and stored.name == page.user):
+                self._checked.add(page.user.casefold())
+                if self.database.fetch_state(self.judge.name, "user", page.user):
+                    for own in self._history(page.user):
+                        self._save("user", page.user, own)
             yield page
 
     def catalogue(self, known: Sequence[Problem] = ()) -> ProblemList:
@@ -113,7 +125,8 @@ class Fetcher:
         """Walk each problem whose count of submissions has changed, or that has one still being judged."""
         assert self.judge.problem_history is not None
         listing = self.catalogue()
-        counts, pending = listing.submission_counts, self.database.problems_being_judged(self.judge.name)
+        counts = {problem.id: problem.submissions for problem in listing.problems if problem.submissions}
+        pending = self.database.problems_being_judged(self.judge.name)
         due: dict[str, Cursor] = {}
         for problem in sorted(problem.id for problem in listing.problems):
             state = self.database.fetch_state(self.judge.name, "problem", problem)

@@ -66,16 +66,13 @@ def parse_solvers(body: Any) -> list[str]:
     return [required(row, "userId") for row in rows_of(body)]
 
 
-def parse_problems(body: Any) -> ProblemList:
-    return ProblemList(
-        [
-            _problem(required(row, "id"), row.get("name") or "")._replace(
-                solvers=optional_count(row, "solvedUser"), submissions=optional_count(row, "submissions")
-            )
-            for row in rows_of(body)
-        ],
-        submission_counts={row["id"]: int(row["submissions"]) for row in body if row.get("submissions")},
-    )
+def parse_problems(body: Any) -> list[Problem]:
+    return [
+        _problem(required(row, "id"), row.get("name") or "")._replace(
+            solvers=optional_count(row, "solvedUser"), submissions=optional_count(row, "submissions")
+        )
+        for row in rows_of(body)
+    ]
 
 
 def parse_contests(body: Any) -> dict[str, str]:
@@ -90,13 +87,11 @@ def parse_contests(body: Any) -> dict[str, str]:
 
 def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
     problems: dict[str, Problem] = {}
-    counts: dict[str, int] = {}
     for number in count():
         page = service.get("/problems", parse_problems, page=number, size=PAGE_SIZE)
-        if all(problem.id in problems for problem in page.problems):
+        if all(problem.id in problems for problem in page):
             break
-        problems |= {problem.id: problem for problem in page.problems}
-        counts |= page.submission_counts
+        problems |= {problem.id: problem for problem in page}
     notes = []
     for series in _CONTEST_SERIES:
         contests = service.get_if_served(f"/challenges/cl/{series}", parse_contests)
@@ -106,7 +101,7 @@ def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
         for problem in contests.keys() & problems.keys():
             tag = series.replace("/", " ").lower()
             problems[problem] = problems[problem]._replace(contest=contests[problem], tags=tag)
-    return ProblemList(list(problems.values()), notes, counts)
+    return ProblemList(list(problems.values()), notes)
 
 
 def features(problems: Sequence[Problem]) -> Features:

@@ -1,7 +1,6 @@
 """The records that the judges produce and the database keeps. Times are Unix seconds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ojskill.common.wording import counted, some
@@ -77,10 +76,8 @@ class FetchState(NamedTuple):
     fetched: int | None  # when it was last read to the end
 
 
-@dataclass(frozen=True)
-class ProblemList:
-    """A judge's catalogue lists its problems, and may say how many submissions each has."""
+class ProblemList(NamedTuple):
+    """A judge's catalogue, and notes on how it was read."""
 
     problems: Sequence[Problem]
     notes: Sequence[str] = ()
-    submission_counts: Mapping[str, int] = field(default_factory=dict)

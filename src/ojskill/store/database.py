@@ -6,11 +6,10 @@ import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import count
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
-from urllib.parse import quote
 
 import platformdirs
 
@@ -18,7 +17,8 @@ from ojskill.common.constants import ACCEPTED, DAY
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.judges.records import BY_A_TEAM, Cursor, FetchState, Page, Problem, Submission
-from ojskill.store import schema
+from ojskill.store import schema, sqlite
+from ojskill.store.files import FilePath
 
 if TYPE_CHECKING:  # `fetch` needs no data frame, and starts sooner without pandas
     import pandas as pd
@@ -42,7 +42,7 @@ def default_database() -> Path:
     return Path(chosen) if chosen else platformdirs.user_data_path("ojskill", appauthor=False) / "judges.sqlite"
 
 
-def is_database(path: str | os.PathLike[str]) -> bool:
+def is_database(path: FilePath) -> bool:
     """Whether a file begins like SQLite's, or is named like one and so should get `connect`'s message."""
     path = Path(path)
     if path.suffix.lower() in (".sqlite", ".sqlite3"):
@@ -68,51 +68,21 @@ def chosen_judge(database: "Database", judge: str | None) -> str:
     return judge or held[0]
 
 
-def sqlite_uri(path: PurePath, *, create: bool) -> str:
-    """SQLite takes no host in a URI, so the server of a Windows network path stays in the path."""
-    rooted = "/" + path.as_posix().removeprefix("/")
-    return f"file://{quote(os.fsencode(rooted), safe='/:')}?mode={'rwc' if create else 'rw'}"
-
-
 @contextmanager
-def connect(
-    path: str | os.PathLike[str], *, create: bool = False, patience: float | None = None
-) -> Iterator["Database"]:
-    """Open the database. Whatever goes wrong with the file inside the block becomes an `InputError`.
+def connect(path: FilePath | None, *, create: bool = False, patience: float | None = None) -> Iterator["Database"]:
+    """Open the database, or the default one. Whatever goes wrong with it inside the block becomes an `InputError`.
 
     `patience` is how many seconds to wait for another program's lock, if not the usual two minutes.
     """
-    path = Path(path)
+    path = Path(path or default_database())
+    if not (create or os.path.lexists(path)):
+        raise InputError(f"{path} does not exist. `ojskill fetch` makes it.")
     try:
-        if create:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        elif not path.exists():
-            raise InputError(f"{path} does not exist. `ojskill fetch` makes it.")
-        # A reader too opens it for writing where it may, to roll back the page of a fetch that was killed.
-        uri = sqlite_uri(path.resolve(), create=create)
-    except OSError as error:
-        raise InputError(f"Cannot open {path}: {error.strerror}. Choose another file.") from None
-    try:
-        with closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=0.25)) as connection:
+        with sqlite.opened(path, create=create, timeout=0.25) as connection:
             yield Database(connection, path, create, patience or _LOCK_SECONDS)
     except sqlite3.DatabaseError as error:
-        raise InputError(_explain(path, error)) from error
-
-
-def _code(error: BaseException) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF  # without the extended part
-
-
-def _explain(path: Path, error: sqlite3.DatabaseError) -> str:
-    match _code(error):
-        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-            return f"Cannot use {path}: {error}. Free some disk space and try again; nothing stored is lost."
-        case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
-            return f"Cannot open or write {path}: {error}. Check its permissions, or choose another file."
-        case sqlite3.SQLITE_BUSY:
-            return f"Another program has kept {path} locked. Close it and try again."
-        case _:
-            return f"{path} is damaged or is not a database ({error}). Fetch again into a new file."
+        remedy = sqlite.remedy(error, if_damaged="Fetch again into a new file.")
+        raise InputError(f"Cannot open or write {path}: {error}. {remedy}") from error
 
 
 class Database:
@@ -122,20 +92,13 @@ class Database:
         self._sql, self._patience = connection, patience
         self.path = path
         with self._transaction(write=create):
-            (application,) = connection.execute("PRAGMA application_id").fetchone()
-            (version,) = connection.execute("PRAGMA user_version").fetchone()
-            (tables,) = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()
-            self.blank = not (application or version or tables)
-            if not self.blank and application != schema.APPLICATION_ID:
-                raise InputError(f"{path} is a database of another program. Choose another file.")
-            if version > schema.VERSION:
-                raise InputError(
-                    f"{path} has schema version {version}, and this ojskill reads up to {schema.VERSION}. "
-                    "Upgrade ojskill, or choose another file."
-                )
+            foreign = "is a database of another program. Choose another file."
+            version = sqlite.schema_version(
+                connection, path, application=schema.APPLICATION_ID, newest=schema.VERSION, if_foreign=foreign
+            )
+            self._is_blank = not (version or create)
             if create:
                 schema.migrate(connection, version)
-                self.blank = False
             else:
                 schema.show_as_current(connection, version)
             self._submission_columns = schema.submission_columns(schema.VERSION if create else version)
@@ -146,7 +109,7 @@ class Database:
 
         # SQLite's own wait for a lock is deaf to Ctrl-C, so it is kept short and repeated.
         while_busy = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(lambda error: _code(error) == sqlite3.SQLITE_BUSY),
+            retry=tenacity.retry_if_exception(lambda error: sqlite.error_code(error) == sqlite3.SQLITE_BUSY),
             stop=tenacity.stop_after_delay(self._patience),
             reraise=True,
         )
@@ -170,12 +133,9 @@ class Database:
         return turn
 
     def fetch_state(self, judge: str, kind: Kind, asked: str) -> FetchState | None:
-        with self._transaction():
-            row = self._sql.execute(
-                "SELECT name, cursor, fetched FROM feeds WHERE judge = ? AND kind = ? AND asked = ?",
-                [judge, kind, asked],
-            ).fetchone()
-        return FetchState(row[0], Cursor(**json.loads(row[1])), row[2]) if row else None
+        query = "SELECT name, cursor, fetched FROM feeds WHERE judge = :judge AND kind = :kind AND asked = :asked"
+        rows = self._select(query, judge, kind=kind, asked=asked)
+        return next((FetchState(name, Cursor(**json.loads(cursor)), fetched) for name, cursor, fetched in rows), None)
 
     def save_page(self, judge: str, kind: Kind, asked: str, page: Page) -> int:
         """Store a page together with its cursor, and return how many of its submissions are new."""
@@ -260,11 +220,11 @@ class Database:
                 [judge, int(time.time())],
             )
 
-    def _select(self, query: str, judge: str = "", users: Sequence[str] | None = None) -> list[Any]:
-        if self.blank:
+    def _select(self, query: str, judge: str = "", users: Sequence[str] | None = None, **values: str) -> list[Any]:
+        if self._is_blank:
             return []
         with self._transaction():
-            return self._sql.execute(query, {"judge": judge, "users": json.dumps(users)}).fetchall()
+            return self._sql.execute(query, {"judge": judge, "users": json.dumps(users), **values}).fetchall()
 
     def judges(self) -> list[str]:
         """List the judges that have a submission in the file."""
@@ -325,14 +285,11 @@ class Database:
             WHERE judge = :judge AND user {_IS_CHOSEN} AND left_out != '' AND verdict IN ({accepted}) GROUP BY 1"""
         return dict(self._select(query, judge, users))
 
-    def team_solves(self, judge: str, users: Sequence[str] | None = None) -> "pd.DataFrame":
-        """Return `user, problem, time` of the accepted submissions of these users' teams, or of everyone's."""
-        import pandas as pd
-
+    def team_solves(self, judge: str, users: Sequence[str] | None = None) -> list[tuple[str, str, int]]:
+        """List the user, problem and time of each accepted submission of these users' teams, or of everyone's."""
         query = f"""SELECT user, solved_problem, time FROM left_out WHERE judge = :judge AND solved_problem IS NOT NULL
             {"" if users is None else f"AND user {_IS_CHOSEN}"} ORDER BY id, user"""
-        types = {"user": "str", "problem": "str", "time": "int64"}
-        return pd.DataFrame(self._select(query, judge, users), columns=list(types)).astype(types)
+        return self._select(query, judge, users)
 
     def submissions(self, judge: str, users: Sequence[str] | None = None) -> "pd.DataFrame":
         """Return `user, problem, verdict, contest, time, virtual_start` of these users or of all, by id.

@@ -3,14 +3,14 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
 
 from ojskill.errors import InputError
-from ojskill.store.database import sqlite_uri
+from ojskill.store import sqlite
 
 VERSION = 1
 
@@ -94,45 +94,16 @@ def _is_gone_or_leads_to(path: Path, owner: Path) -> bool:
 
 
 def _has_schema(sql: sqlite3.Connection) -> bool:
-    """Tell whether the table of marks exists, and refuse a foreign or newer file. A killed writer may leave none."""
-    (application,) = sql.execute("PRAGMA application_id").fetchone()
-    (version,) = sql.execute("PRAGMA user_version").fetchone()
-    (tables,) = sql.execute("SELECT count(*) FROM sqlite_master").fetchone()
-    if not (application or version or tables):
-        return False
-    if application != _APPLICATION_ID:
-        raise InputError(f"{location()} is not a file of marks, so it was left alone. Move it away.")
-    if version > VERSION:
-        raise InputError(
-            f"{location()} has schema version {version}, and this ojskill reads up to {VERSION}. Upgrade ojskill."
-        )
-    return True
+    foreign = "is not a file of marks, so it was left alone. Move it away."
+    return sqlite.schema_version(sql, location(), application=_APPLICATION_ID, newest=VERSION, if_foreign=foreign) > 0
 
 
 @contextmanager
 def _transaction(*, write: bool) -> Iterator[sqlite3.Connection]:
-    path = location()
     try:
-        if write:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        # A reader too opens it for writing where it may, to roll back what a killed writer left.
-        uri = sqlite_uri(path.resolve(), create=write)
-        with closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=_LOCK_SECONDS)) as sql, sql:
+        with sqlite.opened(location(), create=write, timeout=_LOCK_SECONDS) as sql, sql:
             sql.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield sql
-    except OSError as error:
-        raise InputError(f"Cannot keep marks in {path}: {error.strerror}. No mark was changed.") from None
     except sqlite3.DatabaseError as error:
-        raise InputError(f"Cannot use the marks in {path}: {error}. No mark was changed. {_remedy(error)}") from error
-
-
-def _remedy(error: sqlite3.DatabaseError) -> str:
-    match getattr(error, "sqlite_errorcode", 0) & 0xFF:  # without the extended part
-        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-            return "Free some disk space and try again."
-        case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
-            return "Check the permissions of the file and its folder."
-        case sqlite3.SQLITE_BUSY:
-            return "Close the program that holds it, and try again."
-        case _:
-            return "The file is damaged: put back a copy, or move it away to go on without its marks."
+        remedy = sqlite.remedy(error, if_damaged="Put back a copy, or move it away to go on without its marks.")
+        raise InputError(f"Cannot use the marks in {location()}: {error}. No mark was changed. {remedy}") from error

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ojskill.assemble.records import Problems, Solves
+from ojskill.assemble.records import Problems, Solves, team_solves_of
 from ojskill.common.constants import UNJUDGED
 from ojskill.judges import JUDGES
 from ojskill.judges.records import unjudged_note
@@ -39,7 +39,7 @@ def stored_solves(
         notes=(unjudged_note(strange),) if strange else (),
         contest=rows.contest.array,
         virtual_start=rows.virtual_start.to_numpy(),
-        team_solves=database.team_solves(judge, users),
+        team_solves=team_solves_of(database.team_solves(judge, users)),
     )
 
 

@@ -14,7 +14,7 @@ from ojskill.judges.handles import handles_in
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
 from ojskill.tables.contests import within_contests
-from ojskill.tables.grids import Grid, Source, name_of, open_grids
+from ojskill.tables.grids import Source, name_of, open_grids
 from ojskill.tables.numbers import numbers_of
 from ojskill.tables.table import Body, find_bare_list, find_table, require_table, stated_columns
 
@@ -93,34 +93,30 @@ def read_names(
     source: Source, kind: Literal["user", "problem"], encoding: str | None = None, column: str | None = None
 ) -> list[str]:
     """Read the distinct handles or ids, in order, from a table's column or from a list with no header."""
-    with open_grids(source, encoding) as grids:
-        return list(dict.fromkeys(_names(source, grids, kind, column)[kind].as_ids().values()))
+    return list(dict.fromkeys(_names(source, encoding, kind, column)[kind].as_ids().values()))
 
 
 def read_roster(
     source: Source, encoding: str | None = None, user_column: str | None = None
 ) -> dict[str, dict[str, str]]:
     """Each user's handle on each judge that has a column. An empty cell says that they have no account there."""
-    with open_grids(source, encoding) as grids:
-        columns = _names(source, grids, "user", user_column, *JUDGES)
+    columns = _names(source, encoding, "user", user_column, *JUDGES)
     users = columns.pop("user").as_ids().values()
     roster: dict[str, dict[str, str]] = {user: {} for user in users}
     for judge, column in columns.items():
         for at, (user, text) in enumerate(zip(users, column.values(), strict=True)):
-            handle, earlier = (
-                " ".join([] if key_of(text) in NO_VALUE else handles_in(text)),
-                roster[user].get(judge, ""),
-            )
+            handle = "" if key_of(text) in NO_VALUE else " ".join(handles_in(text))
+            earlier = roster[user].get(judge, "")
             if handle and earlier and handle.casefold() != earlier.casefold():
                 column.refuse_row(at, f"is a second handle of {quoted(user)} there. Keep one.")
             roster[user][judge] = earlier or handle
     return roster
 
 
-def _names(source: Source, grids: list[Grid], kind: str, column: str | None, *optional: str) -> dict[str, Column]:
+def _names(source: Source, encoding: str | None, kind: str, column: str | None, *optional: str) -> dict[str, Column]:
     name = name_of(source)
-    stated = stated_columns(name, grids, {kind: column} if column else {})
-    headless = not isinstance(source, pd.DataFrame) and not find_table(name, grids, kind, stated=stated)
-    if headless and (names := find_bare_list(name, grids, kind)):
-        return {kind: names}
-    return require_table(name, grids, kind, stated=stated).read(kind, *optional).columns
+    with open_grids(source, encoding) as grids:
+        stated = stated_columns(name, grids, {kind: column} if column else {})
+        if not find_table(name, grids, kind, stated=stated) and (names := find_bare_list(name, grids, kind)):
+            return {kind: names}
+        return require_table(name, grids, kind, stated=stated).read(kind, *optional).columns

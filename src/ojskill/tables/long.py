@@ -113,7 +113,7 @@ def _positions(table: Table) -> dict[str, int]:
         found["name"] = table.position("name")
     named = table.positions("verdict") if "verdict" in table.stated else table.positions(*OUTCOME_ROLES)
     if named:
-        is_abridged = table.positions("score") and not table.positions("full_marks")
+        is_abridged = set(table.keys) & set(keys_of("score")) and not table.positions("full_marks")
         found["full_marks"] = table.position("max" if is_abridged else "full_marks")
     elif "verdict" not in table.stated:
         named = [at for at in range(len(table.keys)) if at not in found.values() and not _holds_other_data(table, at)]

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Unpack
 
-import pandas as pd
-
 from ojskill.assemble.records import Problems, Solves
 from ojskill.errors import InputError
 from ojskill.tables.grids import Grid, Json, Source, name_of, open_source
@@ -37,17 +35,11 @@ def read_solves(
         if not any(any(map(any, grid.head)) for grid in content):
             raise InputError(f"{name} is not a table of solves: it is empty. Check that it was saved whole.")
         stated = stated_columns(name, content, notation.get("column") or {})
-        may_be_bare = not isinstance(source, pd.DataFrame)
-        return split_helped_solves(_read_grids(name, content, stated, grading, default_user, may_be_bare))
+        return split_helped_solves(_read_grids(name, content, stated, grading, default_user))
 
 
 def _read_grids(
-    name: str,
-    grids: list[Grid],
-    stated: Mapping[str, str],
-    grading: Grading,
-    default_user: str | None,
-    may_be_bare: bool,
+    name: str, grids: list[Grid], stated: Mapping[str, str], grading: Grading, default_user: str | None
 ) -> Solves:
     table = find_table(name, grids, "user", "problem", stated=stated)
     if table and not is_wide_despite_its_names(table):
@@ -56,7 +48,7 @@ def _read_grids(
         table = find_table(name, grids, "problem", stated=stated)
         if table and not has_columns_of_users(table):
             return read_long(table, grading, default_user)
-        if may_be_bare and (ids := find_bare_list(name, grids, "problem")):
+        if ids := find_bare_list(name, grids, "problem"):
             return every_row_solved(name, Body({"problem": ids}, {}), default_user)
     if sheet := find_sheet(name, grids, stated):
         return read_sheet(layout_of(sheet), grading)

@@ -208,7 +208,7 @@ def describe_columns(grids: list[Grid]) -> str:
 
 def find_bare_list(name: str, grids: list[Grid], role: str) -> Column | None:
     """The names in a file that has one to a line and no header."""
-    if any(any(row[1:]) for grid in grids for row in grid.head):
+    if any(grid.is_frame or any(any(row[1:]) for row in grid.head) for grid in grids):
         return None
     grid = next((grid for grid in grids if any(map(any, grid.head))), None)
     if grid is None:
