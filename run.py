@@ -24,6 +24,8 @@ if __name__ == "__main__":
     if not any(SCRIPTS.glob("uv*")):
         venv.create(BOOTSTRAP, with_pip=True)
         subprocess.run([SCRIPTS / "python", "-m", "pip", "install", "--quiet", "uv"], check=True)
+    # uv looks along PATH, which may lack the Python that runs this.
+    os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
     sys.exit(
         subprocess.call([SCRIPTS / "uv", "run", "--frozen", "--python", PYTHONS, "--project", ROOT, *sys.argv[1:]])
     )
