@@ -1,4 +1,7 @@
-"""The web app with all of AOJ served: how long a person's page takes, and what 50 clients at once get."""
+"""The web app: how long a person's page takes, and what 50 clients at once get with all of AOJ served.
+
+With a git revision in BASELINE, the part `stored` runs that revision's server too, and the two take turns.
+"""
 
 import asyncio
 import os
@@ -17,72 +20,125 @@ import pandas as pd
 import ojskill
 from benchmarks import command
 from ojskill.judges import JUDGES
-from tests.judges.fake import FAKES
+from tests.judges.fake import EPOCH, FAKES
 
+PARTS = ("stored", "fit")
+LOGS = {
+    "aoj": "aoj-2020/*.csv.gz",
+    "atcoder": "atcoder-2021/submissions.csv.gz",
+    "codeforces": "codeforces-2019/submissions.csv.gz",
+}
 CLIENTS, SECONDS, ROUNDS = 50, 20, 4
 PEOPLE = 30
 ACTIVE = 100  # solves, from which a user counts as one who would come for picks
 ROUTES = ("", "/picks", "/progress", "/topics")
+PROJECT = Path(__file__).parents[1]
 
 
-def run(data: Path):
-    source = data / "aoj-2020"
-    with tempfile.TemporaryDirectory() as folder:
+def run(data: Path, *parts: str):
+    if "stored" in (parts or PARTS):
+        yield from stored_histories(data)
+    if "fit" in (parts or PARTS):
+        yield from served_fit(data / "aoj-2020")
+
+
+def stored_histories(data: Path):
+    with ExitStack() as stack:
+        fakes, sources = stack.enter_context(judges()), {"this version": PROJECT / "src"}
+        if revision := os.environ.get("BASELINE"):
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            archive = subprocess.check_output(["git", "archive", revision, "src"], cwd=PROJECT)
+            subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+            sources[revision] = Path(folder) / "src"
+        chosen = {judge: fill(fakes[judge], sorted(data.glob(pattern))) for judge, pattern in LOGS.items()}
+        servers = {name: stack.enter_context(serving(fakes, source)) for name, source in sources.items()}
+        for judge, people in chosen.items():
+            for client, _ in servers.values():
+                for handle in people:
+                    while client.get(f"/data/{judge}/status", params={"user": handle}).json()["pending"]:
+                        time.sleep(0.05)
+                page(client, judge, people[0])
+            waits, work = {name: [] for name in servers}, dict.fromkeys(servers, 0.0)
+            for handle in people[1:]:
+                for name, (client, pid) in servers.items():
+                    before = cpu_seconds(pid)
+                    waits[name].append(page(client, judge, handle))
+                    work[name] += cpu_seconds(pid) - before
+            for name in servers:
+                cost = f"{spread(waits[name])}, mean CPU {1000 * work[name] / len(waits[name]):.0f} ms"
+                yield f"a person's page, first view, from a history on {judge}, {name}", cost
+            if revision:
+                yield f"the CPU time of {revision} over this version's", f"{work[revision] / work['this version']:.2f}"
+
+
+def served_fit(source: Path):
+    with tempfile.TemporaryDirectory() as folder, judges() as fakes:
         fit = Path(folder) / "aoj-2020.nc"
         command.ojskill("fit", *sorted(source.glob("*.csv.gz")), "--problems", source / "problems.csv", "-o", fit)
-        yield from measure(fit, source)
-
-
-def measure(fit: Path, source: Path):
-    rng, users = np.random.default_rng(0), ojskill.load(fit).users()
-    active = users.user[users.solved >= ACTIVE].to_numpy()
-    people = rng.choice(active, PEOPLE, replace=False)
-    with serving(fit, source, people) as (url, pid), httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
-        for name, what in ((fit.stem, "a served fit"), ("aoj", "stored histories")):
-            for handle in people:
-                while client.get(f"/data/{name}/status", params={"user": handle}).json()["pending"]:
-                    time.sleep(0.05)
-            page(client, name, people[0])
-            yield f"a person's page, first view, from {what}", spread([page(client, name, who) for who in people[1:]])
-        for turn in range(ROUNDS):
-            yield (
-                f"{CLIENTS} clients, each asking once a second, round {turn + 1}",
-                crowd(url, fit, active, 1, rng, pid),
-            )
-        yield f"{CLIENTS} clients, without pause", crowd(url, fit, active, 0, rng, pid)
+        rng, users = np.random.default_rng(0), ojskill.load(fit).users()
+        active = users.user[users.solved >= ACTIVE].to_numpy()
+        with serving(fakes, PROJECT / "src", fit) as (client, pid):
+            waits = [page(client, fit.stem, handle) for handle in rng.choice(active, PEOPLE, replace=False)]
+            yield "a person's page, first view, from a served fit", spread(waits[1:])
+            for turn in range(ROUNDS):
+                figures = crowd(client.base_url, fit, active, 1, rng, pid)
+                yield f"{CLIENTS} clients, each asking once a second, round {turn + 1}", figures
+            yield f"{CLIENTS} clients, without pause", crowd(client.base_url, fit, active, 0, rng, pid)
 
 
 @contextmanager
-def serving(fit: Path, source: Path, people):
-    """The real command, with judges on loopback of which AOJ holds these people's real histories."""
+def judges():
     with ExitStack() as stack:
-        fakes = {name: stack.enter_context(fake()) for name, fake in FAKES.items()}
-        for problem in pd.read_csv(source / "problems.csv", dtype=str).itertuples():
-            fakes["aoj"].add_problem(problem.problem, str(problem.title))
-        log = pd.concat(pd.read_csv(path, dtype={"user": str, "problem": str}) for path in source.glob("*.csv.gz"))
-        for row in log[log.user.isin(people)].sort_values("time").itertuples():
-            fakes["aoj"].submit(row.user, row.problem, row.verdict if row.verdict in ("AC", "CE") else "WA", row.time)
+        yield {name: stack.enter_context(fake()) for name, fake in FAKES.items()}
+
+
+def fill(fake, logs: list[Path]) -> list[str]:
+    """Give a judge on loopback its real problems, and the real histories of some active users, who are returned."""
+    problems = pd.read_csv(logs[0].with_name("problems.csv"), dtype={"problem": str, "title": str, "tags": str})
+    for row in problems.to_dict("records"):
+        known = {name: value for name, value in row.items() if pd.notna(value)}
+        tags, label = filter(None, known.get("tags", "").split("|")), int(known.get("label", 0)) or None
+        fake.add_problem(row["problem"], known.get("title"), label, start=int(known.get("released", EPOCH)), tags=tags)
+    log = pd.concat(pd.read_csv(path, dtype={"problem": str}) for path in logs)
+    solved = log[log.verdict == "AC"].groupby("user").problem.nunique()
+    people = np.random.default_rng(0).choice(solved.index[solved >= ACTIVE], PEOPLE, replace=False)
+    for row in log[log.user.isin(people)].sort_values("time").itertuples():
+        fake.submit(f"user{row.user}", row.problem, row.verdict if row.verdict in ("AC", "CE") else "WA", row.time)
+    return [f"user{number}" for number in people]
+
+
+@contextmanager
+def serving(fakes, source: Path, *fits: Path):
+    """Run the real command from the package in `source`, and give a client of it and its process id."""
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
         settings = {JUDGES[name].url_variable: fake.url for name, fake in fakes.items()}
-        settings |= {"OJSKILL_DB": f"{stack.enter_context(tempfile.TemporaryDirectory())}/judges.sqlite"}
+        settings |= {"OJSKILL_DB": f"{folder}/judges.sqlite", "XDG_DATA_HOME": folder, "PYTHONPATH": str(source)}
         settings |= {"OJSKILL_PAUSE_SCALE": "0.001", "no_proxy": "127.0.0.1"}
-        arguments = [sys.executable, "-m", "ojskill", "serve", fit, "--port", "0"]
+        arguments = [sys.executable, "-m", "ojskill", "serve", *fits, "--port", "0"]
         server = stack.enter_context(
             subprocess.Popen(arguments, env=os.environ | settings, stderr=subprocess.PIPE, text=True)
         )
         stack.callback(server.terminate)
-        yield re.search(r"http://\S+", server.stderr.readline())[0], server.pid
+        url = re.search(r"http://\S+", server.stderr.readline())[0]
+        yield stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False)), server.pid
 
 
 def page(client: httpx.Client, source: str, handle: str) -> float:
-    """The seconds for the page and its three requests for data, one after another."""
+    """The seconds for the page and all its requests for data, one after another. Version 0.2 has no marks."""
     began = time.perf_counter()
-    client.get(f"/{source}/users/{handle}").raise_for_status()
-    for part in ("status", "person", "picks"):
+    has_marks = "marks.js" in client.get(f"/{source}/users/{handle}").raise_for_status().text
+    for part in ("status", *["marks"] * has_marks, "person", "picks"):
         client.get(f"/data/{source}/{part}", params={"user": handle, "seed": 1}).raise_for_status()
     return time.perf_counter() - began
 
 
-def crowd(url: str, fit: Path, users, interval: float, rng, pid: int) -> str:
+def cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().split()[13:15]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def crowd(url: httpx.URL, fit: Path, users, interval: float, rng, pid: int) -> str:
     """Each request is for a random user and a random JSON route."""
     waits, errors = [], []
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -135,6 +136,7 @@ def enlarged(
     return joined, np.argsort(order)[: len(old)]
 
 
+@lru_cache(maxsize=8)  # a server scores each visitor against one of a few catalogues
 def without_fitted_twins(catalogue: Catalogue) -> Catalogue:
     """Drop the link between twins that were fitted as two entries, so that each id leads to its own entry."""
     entries = set(catalogue.ids)

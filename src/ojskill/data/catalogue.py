@@ -10,7 +10,7 @@ import numpy as np
 from ojskill.data.arrays import Floats, Ints, Texts
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # hashed by identity, so that what follows from a catalogue can be cached
 class Catalogue:
     """One entry per problem, sorted by id. Missing text is "" and a missing number is NaN."""
 

@@ -1,13 +1,14 @@
 """The problems that picks are drawn from."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ojskill.common.constants import DAY
-from ojskill.data import Bools, Dataset, Floats, Ints
+from ojskill.data import Bools, Catalogue, Dataset, Floats, Ints
 from ojskill.model.contests import Contests
 from ojskill.model.joint.layout import Layout
 from ojskill.model.posterior import Posterior
@@ -15,6 +16,13 @@ from ojskill.model.rounds import rounds_of
 from ojskill.model.uptake import Uptake
 
 _FEW_SOLVERS = 5
+_GROUPS_KEPT = 64  # whose chances are remembered: more than the report asks about at a time
+
+
+@lru_cache(maxsize=8)  # a server asks about a few catalogues again and again
+def _contests(catalogue: Catalogue) -> Contests:
+    layout = Layout.timed(catalogue.contest_numbers() - 1, catalogue.released, catalogue)
+    return replace(layout.contests, rounds=rounds_of(catalogue, twins_joined=True))
 
 
 @dataclass(frozen=True)
@@ -48,11 +56,9 @@ class Candidates:
     def solved_anywhere(self) -> Ints:
         return self.data.history.solved_anywhere()
 
-    @cached_property
+    @property
     def contests(self) -> Contests:
-        catalogue = self.data.catalogue
-        layout = Layout.timed(catalogue.contest_numbers() - 1, catalogue.released, catalogue)
-        return replace(layout.contests, rounds=rounds_of(catalogue, twins_joined=True))
+        return _contests(self.data.catalogue)
 
     @cached_property
     def debuts(self) -> Floats:
@@ -78,3 +84,9 @@ class Candidates:
             return np.empty((len(users), 0))
         chance = self.posterior.chance(np.repeat(users, len(problems)), np.tile(problems, len(users)), minutes)
         return chance.reshape(len(users), len(problems))
+
+    @cached_property
+    def offered_chances(self) -> Callable[[tuple[int, ...], float], Floats]:
+        """`chances` for some users and minutes on every offered problem. The lists of all levels share them."""
+        offered, chances = np.flatnonzero(self.offered), replace(self).chances  # a copy, so that no cycle is formed
+        return lru_cache(_GROUPS_KEPT)(lambda users, minutes: chances(np.array(users), offered, minutes))

@@ -42,14 +42,15 @@ def odds(chances: Floats, *, team: bool, outside: bool = False) -> str:
     return message("{odds}, outside the band", odds=stated) if outside else stated
 
 
-def connections(candidates: Candidates, users: Ints, problems: Ints) -> list[str]:
-    """How each problem is connected to these users' histories, or "" if it is not. None gives the difficulty away."""
+def connections(candidates: Candidates, users: Ints, problems: Ints, likened: set[int]) -> list[str]:
+    """How each problem is connected to these users' histories, or "" if it is not. None gives the difficulty away.
+
+    A likeness to a solve helps to choose only if no other pick claims it too. So `likened` collects those solves.
+    """
     data = candidates.data
     names = _names(data, users)
     histories = (data.history.select(np.array([user])) for user in users)
     causes = [candidates.uptake.causes(own.keep(candidates.nameable[own.problem]), 0, problems) for own in histories]
-
-    likened: set[int] = set()  # a likeness to one solve helps to choose only if the other picks do not claim it too
 
     def connection(place: int, problem: int) -> str:
         for name, user in zip(names, users, strict=True):

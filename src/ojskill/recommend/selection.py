@@ -46,9 +46,16 @@ class Selection:
 
 
 def choose(
-    candidates: Candidates, users: Ints, request: Request, weak: Mapping[int, Sequence[str]] | None = None
+    candidates: Candidates,
+    users: Ints,
+    request: Request,
+    weak: Mapping[int, Sequence[str]] | None = None,
+    likened: set[int] | None = None,
 ) -> Selection:
-    """Choose problems that none of `users` has solved, by their chance as a group. `weak` has each user's weak tags."""
+    """Choose problems that none of `users` has solved, by their chance as a group.
+
+    `weak` has each user's weak tags. `likened` is shared by lists that are shown together: see `reasons.connections`.
+    """
     rules = filters.exclusions(candidates, users, request)
     allowed, losses = filters.apply(rules, candidates.offered)
     # A group's appeal is the mean log uptake, so a problem that suits everyone beats one member's favourite.
@@ -61,9 +68,7 @@ def choose(
         problems, notes = _likeliest(candidates, request, appeal, allowed, losses)
     else:
         chance = np.full(len(allowed), np.nan)
-        chance[candidates.offered] = together(
-            candidates.chances(users, np.flatnonzero(candidates.offered), request.minutes)
-        )
+        chance[candidates.offered] = together(candidates.offered_chances(tuple(users), request.minutes))
         bands = Bands(candidates, request, chance, _merit(candidates, users, appeal, request.seed), rules, allowed)
         problems = bands.draw(target)
         if missing := request.count - len(problems):
@@ -90,7 +95,7 @@ def choose(
             reasons.odds(of_members, team=request.team, outside=problem in outside), tuple(filter(None, clauses))
         )
 
-    connections = reasons.connections(candidates, users, problems)
+    connections = reasons.connections(candidates, users, problems, set() if likened is None else likened)
     return Selection(
         problems=problems,
         chances=chances,

@@ -1,7 +1,7 @@
 """People's skills and picks, in the form that the scripts shared by the report and the web app take."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from gettext import NullTranslations
 
 import numpy as np
@@ -12,7 +12,7 @@ from ojskill.common.wording import ENGLISH, page_notes, worded
 from ojskill.data import Ints
 from ojskill.fits.fitted import Fitted
 from ojskill.report.numbers import Part, rounded, shown
-from ojskill.results import LevelFormat, PickList, Table
+from ojskill.results import LevelFormat, Pick, Table
 
 MOST_MEMBERS = 50  # of a group on one axis: a large class
 
@@ -53,13 +53,13 @@ def _skill(table: pd.DataFrame, levels: LevelFormat) -> Part:
     return {name: shown(column, levels) for name, column in columns.items()} | {"solved": table.solved.tolist()}
 
 
-def pick_list(own: PickList, language: NullTranslations = ENGLISH) -> Part:
+def pick_list(picks: Sequence[Pick], shortfall: Sequence[str], language: NullTranslations = ENGLISH) -> Part:
     """Each pick's id, worded reason and the members' median minutes, and notes on why the list is short, if it is."""
-    reasons = [pick.reason for pick in own.picks]
-    picks = {
-        "id": [pick.problem for pick in own.picks],
+    reasons = [pick.reason for pick in picks]
+    columns = {
+        "id": [pick.problem for pick in picks],
         "odds": [worded(reason.odds, language) for reason in reasons],
         "reason": [" · ".join(worded(clause, language) for clause in reason.clauses) for reason in reasons],
-        "minutes": rounded([np.median(pick.minutes) for pick in own.picks], 0),
+        "minutes": rounded([np.median(pick.minutes) for pick in picks], 0),
     }
-    return {"picks": picks, "notes": page_notes(own.selection.shortfall, language)}
+    return {"picks": columns, "notes": page_notes(shortfall, language)}

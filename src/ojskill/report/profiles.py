@@ -79,12 +79,15 @@ def _shares(fitted: Fitted, users: Ints, band: Ints) -> list[Part]:
 def _picks(fitted: Fitted, users: Ints) -> list[Part]:
     """Give each user the picks of `ojskill recommend` at each level, with their standing and the caveats."""
     alone, standings = list(users[:, None]), results.skills_in_words(fitted, users)
-    lists = [results.picks(fitted, alone, Request(chance=chance, count=PICKS)).lists for chance in AIMS.values()]
+    picker = results.Picker(fitted, alone)
+    lists = [picker.lists(Request(chance=chance, count=PICKS)) for chance in AIMS.values()]
     return [
         {
             "name": name,
             "standing": standing,
-            "lists": dict(zip(AIMS, map(pick_list, own), strict=True)),
+            "lists": {
+                level: pick_list(each.picks, each.selection.shortfall) for level, each in zip(AIMS, own, strict=True)
+            },
             "notes": page_notes([*own[0].selection.caveats, *results.footing_notes(fitted, user)]),
         }
         for user, (name, standing), *own in zip(alone, standings.items(), *lists, strict=True)

@@ -5,7 +5,7 @@ from ojskill.results.difficulties import audit, problems
 from ojskill.results.frames import INTERVAL, Result, Table, as_frame
 from ojskill.results.levels import LevelFormat, level_places
 from ojskill.results.parameters import summary
-from ojskill.results.practice import PickList, Picks, picks, predictions
+from ojskill.results.practice import Pick, Picker, PickList, Picks, picks, predictions
 from ojskill.results.sets import Standings, sheet, standings
 from ojskill.results.skills import progress, share_below, skills_in_words, topic_sides, topics, users
 from ojskill.results.week import Week, week
@@ -13,7 +13,9 @@ from ojskill.results.week import Week, week
 __all__ = [
     "INTERVAL",
     "LevelFormat",
+    "Pick",
     "PickList",
+    "Picker",
     "Picks",
     "Result",
     "Standings",

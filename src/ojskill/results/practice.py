@@ -1,5 +1,6 @@
 """The tables that pair users with problems: forecasts and picks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -96,27 +97,44 @@ def predictions(fitted: Fitted, pairs: pd.DataFrame, minutes: float) -> Table:
     return Table(rows(columns | forecasts), (*fitted.remarks, note) if unrated else fitted.remarks)
 
 
+class Picker:
+    """Chooses lists of picks for some groups of users. What its lists share is worked out once."""
+
+    def __init__(self, fitted: Fitted, groups: list[Ints]) -> None:
+        self._fitted, self._groups, catalogue = fitted, groups, fitted.data.catalogue
+        # An entry that turned out to be a twin never shows as solved, since its solves go to the other.
+        offered = fitted.offered & np.array([problem not in catalogue.twins for problem in catalogue.ids], dtype=bool)
+        self._candidates = Candidates(fitted.data, fitted.posterior, fitted.uptake, fitted.solvers, offered)
+        self._weak = weak_topics(fitted, np.unique(np.concatenate(groups)))
+        self._likened = [set[int]() for _ in groups]
+        self.levels = LevelFormat.of(fitted, self._candidates.difficulty[:, 1])
+
+    def lists(self, request: Request, *, hide_difficulty: bool = False) -> Iterator[PickList]:
+        """Yield one list for each group."""
+        fitted, difficulty = self._fitted, self._candidates.difficulty[:, 1]
+        catalogue, names = fitted.data.catalogue, fitted.data.history.users
+        for group, likened in zip(self._groups, self._likened, strict=True):
+            chosen = choose(self._candidates, group, request, self._weak, likened)
+            at = chosen.problems
+            minutes = fitted.posterior.minutes(np.tile(group, len(at)), np.repeat(at, len(group)), request.minutes)
+            numbers = [difficulty[at], catalogue.label[at], chosen.chances.T, minutes.reshape(len(at), len(group))]
+            if hide_difficulty:
+                numbers = [np.full(values.shape, np.nan) for values in numbers]
+            reasons = chosen.blind_reasons if hide_difficulty else chosen.reasons
+            entries = zip(catalogue.ids[at], catalogue.title[at], catalogue.url[at], *numbers, reasons, strict=True)
+            yield PickList(tuple(names[group]), tuple(map(Pick._make, entries)), chosen)
+
+
 def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficulty: bool = False) -> Picks:
     """Choose one list of picks for each group of users."""
-    catalogue, names, everyone = fitted.data.catalogue, fitted.data.history.users, np.concatenate(groups)
-    # An entry that turned out to be a twin never shows as solved, since its solves go to the other.
-    offered = fitted.offered & np.array([problem not in catalogue.twins for problem in catalogue.ids], dtype=bool)
-    candidates = Candidates(fitted.data, fitted.posterior, fitted.uptake, fitted.solvers, offered)
-    difficulty, weak = candidates.difficulty[:, 1], weak_topics(fitted, np.unique(everyone))
-    lists, notes = [], []
-    for group in groups:
-        chosen = choose(candidates, group, request, weak)
-        at = chosen.problems
-        minutes = fitted.posterior.minutes(np.tile(group, len(at)), np.repeat(at, len(group)), request.minutes)
-        numbers = [difficulty[at], catalogue.label[at], chosen.chances.T, minutes.reshape(len(at), len(group))]
-        if hide_difficulty:
-            numbers = [np.full(values.shape, np.nan) for values in numbers]
-        reasons = chosen.blind_reasons if hide_difficulty else chosen.reasons
-        entries = zip(catalogue.ids[at], catalogue.title[at], catalogue.url[at], *numbers, reasons, strict=True)
-        lists.append(PickList(tuple(names[group]), tuple(map(Pick._make, entries)), chosen))
-        name = names[group[0]]
-        notes += [note if len(groups) == 1 or quoted(name) in note else f"{name}: {note}" for note in chosen.notes]
+    picker = Picker(fitted, groups)
+    lists, notes = tuple(picker.lists(request, hide_difficulty=hide_difficulty)), []
+    for own in lists:
+        name = own.members[0]
+        notes += [
+            note if len(groups) == 1 or quoted(name) in note else f"{name}: {note}" for note in own.selection.notes
+        ]
     if any(own.selection.shortfall for own in lists):
         notes += [note for note in fitted.bank_notes if note != fitted.credit]
-    notes += footing_notes(fitted, everyone)
-    return Picks(fitted, tuple(lists), notes_on_levels(fitted, notes), LevelFormat.of(fitted, difficulty), request.team)
+    notes += footing_notes(fitted, np.concatenate(groups))
+    return Picks(fitted, lists, notes_on_levels(fitted, notes), picker.levels, request.team)

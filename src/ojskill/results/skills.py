@@ -1,30 +1,23 @@
 """The tables about people."""
 
-from dataclasses import fields
 from functools import lru_cache
-from hashlib import blake2b
-from threading import Lock
 
 import numpy as np
 import pandas as pd
-from cachetools import LRUCache, cached
 from scipy.special import ndtri
 
 from ojskill.common.constants import DAY
 from ojskill.common.wording import counted, some
-from ojskill.data import Floats, History, Ints, Texts, count_before
+from ojskill.data import Catalogue, Floats, Ints, Texts, count_before
 from ojskill.errors import InputError
 from ojskill.fits.fitted import PERCENTILES, Fitted
+from ojskill.model.composed.following import followed
 from ojskill.model.composed.posterior import JointPosterior
-from ojskill.model.tracker import Tags, Tracker, Trajectories
+from ojskill.model.tracker import Tags, Trajectories
 from ojskill.model.tracker.events import week_of
 from ojskill.results.attempts import footing_notes
 from ojskill.results.frames import INTERVAL, Table, interval, notes_on_levels, rows
 from ojskill.results.levels import LevelFormat
-
-# Trajectories take about as much memory as their events, and a few thousand more for their tables. So the cache keeps
-# the last 64 at most, and never a whole judge's.
-_EVENTS_KEPT, _EVENTS_OF_ANY = 320_000, 5000
 
 
 def _days(times: Floats) -> Texts:
@@ -72,27 +65,14 @@ def skills_in_words(fitted: Fitted, chosen: Ints) -> dict[str, str]:
     return {name: sentence(user) for user, name in enumerate(history.users)}
 
 
-def _cache_key(tracker: Tracker, history: History) -> tuple[int, bytes]:
-    """Trajectories hold their tracker, so no other tracker can have that id while they are kept."""
-    arrays = [array for part in fields(history) if isinstance(array := getattr(history, part.name), np.ndarray)]
-    arrays += [*history.marks, *history.readings]
-    return id(tracker), blake2b(b"".join(array.tobytes() for array in arrays if array.dtype != object)).digest()
-
-
-# Progress, topics and each list of picks follow the same history, and one person's page asks for them all.
-@cached(LRUCache(_EVENTS_KEPT, lambda paths: len(paths.run.events) + _EVENTS_OF_ANY), _cache_key, Lock())
-def _followed(tracker: Tracker, history: History) -> Trajectories:
-    return tracker.follow(history)
-
-
 @lru_cache(maxsize=8)
-def _tags(cells: tuple[str, ...]) -> Tags:
-    return Tags.of(np.array(cells, dtype=object))
+def _tags(catalogue: Catalogue) -> Tags:
+    return Tags.of(catalogue.tags)
 
 
 def _tracked(fitted: Fitted, chosen: Ints, what: str) -> tuple[JointPosterior, Trajectories]:
     posterior = fitted.joint_for(what)
-    return posterior, _followed(posterior.tracker, posterior.history.select(chosen))
+    return posterior, followed(posterior.tracker, posterior.history.select(chosen))
 
 
 def progress(fitted: Fitted, chosen: Ints) -> Table:
@@ -119,7 +99,7 @@ def topics(fitted: Fitted, chosen: Ints) -> Table:
         empty = pd.DataFrame(columns=["user", "tag", "offset", "offset_low", "offset_high", "solved"])
         return Table(empty, ("This judge has no topics: its tags only name contests. --problems FILE can add some.",))
     posterior, paths = _tracked(fitted, chosen, "topics")
-    tags, history = _tags(tuple(fitted.data.catalogue.tags)), fitted.data.history.select(chosen)
+    tags, history = _tags(fitted.data.catalogue), fitted.data.history.select(chosen)
     if not len(tags.names):
         raise InputError("No problem here has tags. Give a table with `problem` and `tags` columns as --problems FILE.")
     points = _offsets(posterior, paths, tags)
@@ -146,7 +126,7 @@ def weak_topics(fitted: Fitted, chosen: Ints) -> dict[int, list[str]]:
     """The tags that `topics` names as weak for each user, weakest first. `chosen` must be increasing."""
     if fitted.model != "joint" or not fitted.has_topics or not any(fitted.data.catalogue.tags):
         return {}
-    tags = _tags(tuple(fitted.data.catalogue.tags))
+    tags = _tags(fitted.data.catalogue)
     offsets = _offsets(*_tracked(fitted, chosen, "topics"), tags)
     return {
         int(user): [tags.names[tag] for tag in np.argsort(of_user[:, 1], kind="stable") if of_user[tag, 2] < 0]

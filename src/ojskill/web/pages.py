@@ -102,7 +102,7 @@ async def picks_data(
         skips = [mark for mark in marks if mark.verdict == "skip" and today and mark.time >= today][-MOST_PICKS:]
         fit = marked(visit.client.source.answers(known), known, [mark for mark in marks if mark not in skips])
         skipped = {mark.problem for mark in skips}
-        lists = views.picks(fit, user, language, minutes, skipped, seed=seed, hide_difficulty=hide)
+        lists = views.picks(fit, user, language, minutes, skipped, seed=seed, hide=hide)
         return JSONResponse(views.about(fit, language) | lists)
 
     return await visit.client.answer([user], view)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Any
 
 import numpy as np
 
@@ -16,10 +15,11 @@ from ojskill.assemble import locate
 from ojskill.common.wording import page_notes, worded
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
+from ojskill.recommend import Request
 from ojskill.report import estimates, people
 from ojskill.report.numbers import Part, rounded, shown
 from ojskill.report.profiles import AIMS, PICKS
-from ojskill.results import LevelFormat, Picks
+from ojskill.results import LevelFormat, Pick, PickList
 from ojskill.store.marks import Mark
 from ojskill.web.credit import credit_in
 from ojskill.web.language import Language
@@ -106,47 +106,57 @@ def attempts(fit: Fit, handle: str, marks: Sequence[Mark]) -> Part:
     }
 
 
-def picks(fit: Fit, handle: str, language: Language, minutes: float | None, skipped: Set[str], **options: Any) -> Part:
+def picks(
+    fit: Fit, handle: str, language: Language, minutes: float | None, skipped: Set[str], *, seed: int, hide: bool
+) -> Part:
     """A list for each level, and one to upsolve: from contests if any is left there, or else from failed tries.
 
     The lists are drawn with the `skipped` problems and then lose them, so that a skip moves no other pick.
     """
+    fitted = fit.fitted
+    picker, places = results.Picker(fitted, [fitted.user_positions([handle])]), locate(fitted.data.catalogue, skipped)
+    gone = places[places >= 0].tolist()
     # The browser remembers one choice of minutes for every source, and only one model can use it.
-    options["minutes"] = minutes if fit.fitted.model == "joint" else None
-    offered: set[str] = set()
+    usual = Request(minutes=fitted.time_allowed(minutes if fitted.model == "joint" else None), seed=seed, count=PICKS)
 
-    def others(**aim: Any) -> Picks:
-        result = fit.recommend_result(handle, n=PICKS + len(skipped), skip=offered, **aim, **options)
-        (own,) = result.lists
-        kept = tuple(pick for pick in own.picks if pick.problem not in skipped)[:PICKS]
-        if skipped:  # the notes are to speak of the list as it is shown
-            selection = replace(own.selection, shortfall=())
-            if len(kept) < PICKS:
-                selection = (
-                    fit.recommend_result(handle, n=PICKS, skip=offered | skipped, **aim, **options).lists[0].selection
-                )
-            own = own._replace(selection=selection)
-        return replace(result, lists=(own._replace(picks=kept),))
+    def drawn(request: Request) -> PickList:
+        (own,) = picker.lists(replace(request, count=PICKS + len(gone)), hide_difficulty=hide)
+        kept = tuple(pick for pick, at in zip(own.picks, own.selection.problems, strict=True) if at not in gone)[:PICKS]
+        if len(kept) == PICKS:
+            return own._replace(picks=kept, selection=replace(own.selection, shortfall=()))
+        if gone:  # the notes are to speak of the list as it is shown
+            (own,) = picker.lists(replace(request, skip=[*request.skip, *gone]))
+        return own._replace(picks=kept)
 
     # The bands of the levels do not overlap, so no problem is in two lists.
-    graded = {level: others(level=level) for level in AIMS}
-    chosen = [pick for result in graded.values() for pick in result.lists[0].picks]
-    offered |= {pick.problem for pick in chosen}
-    lists = {level: _listed(result, language) for level, result in graded.items()}
-    if options["hide_difficulty"]:  # a pick's column, or its place in one list, would give it away
-        chosen.sort(key=lambda pick: blake2b(f"{options['seed']} {pick.problem}".encode()).digest())
-        mixed = replace(graded["easy"], lists=(graded["easy"].lists[0]._replace(picks=tuple(chosen)),))
-        lists = {"mixed": _listed(mixed, language) | {"notes": []}}
-
+    graded = {level: drawn(replace(usual, chance=chance)) for level, chance in AIMS.items()}
+    chosen = [pick for own in graded.values() for pick in own.picks]
+    rest = replace(usual, chance=None, skip=[fitted.data.catalogue.index[pick.problem] for pick in chosen])
     upsolve = None
     with suppress(InputError):  # the problems are in no contest
-        upsolve = others(upsolve=True, level="any")
-    contests = bool(upsolve and upsolve.lists[0].picks)
-    leftovers = upsolve if upsolve and contests else others(retry=True)
-    # This list is meant to run out, so its being short needs no note.
-    lists["upsolve"] = _listed(leftovers, language) | {"notes": []}
-    caveats = [note for result in (*graded.values(), leftovers) for note in result.lists[0].selection.caveats]
-    return {"lists": lists, "contests": contests, "caveats": page_notes(caveats, language.translations)}
+        upsolve = drawn(replace(rest, upsolve=True))
+    leftovers = upsolve if upsolve and upsolve.picks else drawn(replace(rest, retry=True))
+
+    def listed(picks: Sequence[Pick], notes: Sequence[str] = ()) -> Part:
+        """Unlike the report, a page has no table in which to look up a pick's problem, so this describes it too."""
+        part = people.pick_list(picks, notes, language.translations)
+        part["picks"] |= {
+            "title": [pick.title for pick in picks],
+            "url": people.links(pick.url for pick in picks),
+            "difficulty": shown([pick.difficulty for pick in picks], picker.levels),
+        }
+        return part
+
+    if hide:  # a pick's column, or its place in one list, would give it away
+        lists = {"mixed": listed(sorted(chosen, key=lambda pick: blake2b(f"{seed} {pick.problem}".encode()).digest()))}
+    else:
+        lists = {level: listed(own.picks, own.selection.shortfall) for level, own in graded.items()}
+    caveats = [note for own in (*graded.values(), leftovers) for note in own.selection.caveats]
+    return {
+        "lists": lists | {"upsolve": listed(leftovers.picks)},  # it is meant to run out, so that needs no note
+        "contests": leftovers is upsolve,
+        "caveats": page_notes(caveats, language.translations),
+    }
 
 
 @lru_cache(maxsize=8)  # the three judges and a few fits
@@ -166,15 +176,3 @@ def _topics(fit: Fit, handle: str) -> Part | None:
     columns = {name: rounded(column, topics.levels.places) for name, column in offsets.items()}
     side = results.topic_sides(frame).tolist()
     return {"tag": frame.tag.tolist(), "solved": frame.solved.tolist(), "side": side, **columns}
-
-
-def _listed(result: Picks, language: Language) -> Part:
-    """Unlike the report, a page has no table in which to look up each pick's problem, so this describes it too."""
-    (own,) = result.lists
-    part = people.pick_list(own, language.translations)
-    part["picks"] |= {
-        "title": [pick.title for pick in own.picks],
-        "url": people.links(pick.url for pick in own.picks),
-        "difficulty": shown([pick.difficulty for pick in own.picks], result.levels),
-    }
-    return part

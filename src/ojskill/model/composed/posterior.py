@@ -10,6 +10,7 @@ import numpy as np
 
 from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Marks
+from ojskill.model.composed.following import rated
 from ojskill.model.diagnostics import summarise
 from ojskill.model.groups import Groups, group, plain
 from ojskill.model.joint import try_rates
@@ -39,13 +40,13 @@ class JointPosterior:
     notes: tuple[str, ...] = ()  # for whoever made the fit
 
     def score(self, newcomers: History) -> Self:
-        return replace(self, history=newcomers, ratings=self.tracker.ratings(newcomers))
+        return replace(self, history=newcomers, ratings=rated(self.tracker, newcomers))
 
     def with_marks(self, marks: Marks) -> Self:
         """Add marks to the history, and rate again only the users who made them."""
         history, marked = self.history.with_marks(marks), np.unique(marks.user)
         ratings = np.array(self.ratings)
-        ratings[:, marked] = self.tracker.ratings(history.select(marked))
+        ratings[:, marked] = rated(self.tracker, history.select(marked))
         return replace(self, history=history, ratings=Ratings(*ratings))
 
     def select(self, users: Ints) -> Self:

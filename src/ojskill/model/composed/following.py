@@ -1,0 +1,32 @@
+"""Following a few people's histories once. A rating, the progress, the topics and the picks all need the same run."""
+
+from dataclasses import fields
+from hashlib import blake2b
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from ojskill.data import History
+from ojskill.model.tracker import Ratings, Tracker, Trajectories
+
+# Trajectories take about as much memory as their events, and a few thousand more for their tables. So the cache keeps
+# the last 64 at most, and never a whole judge's.
+_EVENTS_KEPT, _EVENTS_OF_ANY = 320_000, 5000
+
+
+def _cache_key(tracker: Tracker, history: History) -> tuple[int, bytes]:
+    """Trajectories hold their tracker, so no other tracker can have that id while they are kept."""
+    arrays = [array for part in fields(history) if isinstance(array := getattr(history, part.name), np.ndarray)]
+    arrays += [*history.marks, *history.readings]
+    return id(tracker), blake2b(b"".join(array.tobytes() for array in arrays if array.dtype != object)).digest()
+
+
+@cached(LRUCache(_EVENTS_KEPT, lambda paths: len(paths.run.events) + _EVENTS_OF_ANY), _cache_key, Lock())
+def followed(tracker: Tracker, history: History) -> Trajectories:
+    return tracker.follow(history)
+
+
+def rated(tracker: Tracker, history: History) -> Ratings:
+    """Rate every user. One person's trajectory is kept for the questions about them that come next."""
+    return followed(tracker, history.select(np.arange(1))).ratings() if len(history) == 1 else tracker.ratings(history)
