@@ -125,11 +125,13 @@ def serving(fakes, source: Path, *fits: Path):
 
 
 def page(client: httpx.Client, source: str, handle: str) -> float:
-    """The seconds for the page and all its requests for data, one after another. Version 0.2 has no marks."""
+    """The seconds for the page and all its requests for data, one after another."""
     began = time.perf_counter()
-    has_marks = "marks.js" in client.get(f"/{source}/users/{handle}").raise_for_status().text
-    for part in ("status", *["marks"] * has_marks, "person", "picks"):
-        client.get(f"/data/{source}/{part}", params={"user": handle, "seed": 1}).raise_for_status()
+    client.get(f"/{source}/users/{handle}").raise_for_status()
+    for part in ("status", "person", "picks"):
+        reply = client.get(f"/data/{source}/{part}", params={"user": handle, "seed": 1}).raise_for_status()
+        if "picks" in reply.json():  # only version 0.2 asks for them apart
+            break
     return time.perf_counter() - began
 
 

@@ -216,7 +216,7 @@ class FakeAtCoder(FakeJudge):
                 return Reply(b"<html>A profile</html>")
             case "/ac_ranking":
                 return [{"user_id": user} for user in self.ranking()[int(query["from"]) : int(query["to"])]]
-            case "/resources/merged-problems.json":
+            case "/resources/merged-problems.json" | "/resources/problems.json":
                 return [{"id": p.id, "contest_id": p.contest, "name": p.title} for p in self.listed()]
             case "/resources/contest-problem.json":
                 return [{"contest_id": p.contest, "problem_id": p.id} for p in self.listed()]

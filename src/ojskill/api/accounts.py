@@ -12,7 +12,7 @@ from ojskill.api.sources import JudgeBank
 from ojskill.assemble.records import Problems, Solves
 from ojskill.banks.lines import line_between
 from ojskill.common.progress import Progress
-from ojskill.common.wording import quoted, some
+from ojskill.common.wording import message, quoted, some
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted
 from ojskill.judges import JUDGES
@@ -29,10 +29,21 @@ def handles_by_judge(also: Iterable[str]) -> dict[str, str]:
     for text in also:
         judge, _, typed = text.partition(":")
         if (judge := judge.strip().lower()) not in JUDGES or len(pasted := handles_in(typed)) != 1:
-            raise InputError(f"{quoted(text)} is not JUDGE:HANDLE. The judges are {', '.join(JUDGES)}.")
+            raise InputError(
+                message(
+                    "{text} is not JUDGE:HANDLE. The judges are {judges}.", text=quoted(text), judges=", ".join(JUDGES)
+                )
+            )
         (handle,) = checked_handles(pasted)
         if handles.setdefault(judge, handle).casefold() != handle.casefold():
-            raise InputError(f"Both {quoted(handles[judge])} and {quoted(handle)} are given for {judge}. Keep one.")
+            raise InputError(
+                message(
+                    "Both {one} and {other} are given for {judge}. Keep one.",
+                    one=quoted(handles[judge]),
+                    other=quoted(handle),
+                    judge=judge,
+                )
+            )
     return handles
 
 

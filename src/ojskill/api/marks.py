@@ -13,7 +13,7 @@ import pandas as pd
 from ojskill.assemble import locate
 from ojskill.assemble.records import Solves
 from ojskill.common.constants import MARKS
-from ojskill.common.wording import counted, message, quoted, some
+from ojskill.common.wording import counted, joined, message, quoted, some
 from ojskill.data import Catalogue, History, Marks, holds_at
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted
@@ -134,11 +134,20 @@ def marks_in(table: Solves, handle: str, book: MarkBook, catalogue: Catalogue) -
     names = book.current_names({handle, *rows.user})
     own = rows[rows.user.isin([user for user in names if names[user].casefold() == names[handle].casefold()])]
     if own.empty:
-        others = f" It has those of {some(rows.user.unique())}." if len(rows) else ""
-        raise InputError(f"{table.name} has no marks of {quoted(handle)}.{others}")
-    if (undated := own.problem[own.time.isna()]).size:
-        raise InputError(f"{table.name} has marks without a time, on {some(undated.unique())}. Fill those in.")
+        fault = message("{file} has no marks of {name}.", file=table.name, name=quoted(handle))
+        others = message("It has those of {names}.", names=some(rows.user.unique())) if len(rows) else ""
+        raise InputError(joined(" ", [fault, others]))
+    if len(undated := own.problem[own.time.isna()].unique()):
+        raise InputError(
+            message("{file} has marks without a time, on {ids}. Fill those in.", file=table.name, ids=some(undated))
+        )
     if (locate(catalogue, own.problem) < 0).all():
-        raise InputError(f"{table.name} marks only unknown problems, such as {some(own.problem)}. Check its judge.")
+        raise InputError(
+            message(
+                "{file} marks only unknown problems, such as {ids}. Check its judge.",
+                file=table.name,
+                ids=some(own.problem),
+            )
+        )
     columns = zip(own.problem, own.time, own.kind, strict=True)
     return [Mark(handle, problem, int(time), verdicts[kind]) for problem, time, kind in columns]

@@ -25,6 +25,7 @@ from ojskill.fetching import background
 from ojskill.fetching.background import CATALOGUE, FetchQueue, Outcome, Place
 from ojskill.judges import JUDGES
 from ojskill.judges.handles import handles_in
+from ojskill.judges.records import FetchState
 from ojskill.store import fitfile
 from ojskill.store.database import Database, connect
 from ojskill.store.files import FilePath
@@ -49,6 +50,7 @@ class Readiness:
 
     ready: bool = True
     known: tuple[str, ...] = ()  # each has a stored history
+    names: tuple[str, ...] = ()  # what those are called today, and then any aliases of theirs
     unknown: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # each could not be fetched, and has no stored history
     pending: Place | None = None  # of the fetch that will bring something newer
@@ -84,9 +86,11 @@ class ServedFit:
         return handles_in(text, self._answers.fitted.data.history.index)
 
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
-        members = self._answers.fitted.data.history.index
-        unknown = tuple(handle for handle in handles if handle.casefold() not in members)
-        return Readiness(known=tuple(handle for handle in handles if handle not in unknown), unknown=unknown)
+        history = self._answers.fitted.data.history
+        known = tuple(handle for handle in handles if handle.casefold() in history.index)
+        names = [history.users[history.index[handle.casefold()]] for handle in known]
+        names += [alias for alias, member in history.aliases.items() if member in names]
+        return Readiness(known=known, names=tuple(names), unknown=tuple(each for each in handles if each not in known))
 
     def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
         if until is not None:
@@ -115,10 +119,10 @@ class ServedJudge:
 
     def _check(self, handles: Sequence[str], watched: bool, *, for_person: bool) -> Readiness:
         with self._database() as database:
-            feeds = {handle: database.fetch_state(self.name, "user", handle) for handle in handles}
+            feeds = self._feeds(database, handles)
             catalogued = database.catalogue_fetched(self.name) is not None
             catalogue_due = database.catalogue_is_due(self.name)
-        ages = {handle: time.time() - feed.fetched for handle, feed in feeds.items() if feed and feed.fetched}
+        ages = {handle: time.time() - feed.fetched for handle, feed in feeds.items() if feed.fetched}
         fresh = self._queue.fresh_seconds(watched)
         due = [handle for handle in handles if ages.get(handle, math.inf) >= fresh]
         outcomes, place = self._queue.ask([*due, CATALOGUE] if catalogue_due else due, fresh)
@@ -141,6 +145,7 @@ class ServedJudge:
         return Readiness(
             ready=ready,
             known=known,
+            names=tuple(feeds[handle].name for handle in known),
             unknown=unknown,
             missing=missing,
             unstored=unstored,
@@ -152,11 +157,10 @@ class ServedJudge:
         )
 
     def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
-        bank = self._current_bank()
-        if not known:
-            return bank
         with self._database() as database:
-            feeds = {handle: feed for handle in known if (feed := database.fetch_state(self.name, "user", handle))}
+            bank, feeds = self._current_bank(database), self._feeds(database, known)
+            if not known:
+                return bank
             key = (bank, until, *feeds.items())
             with self._lock:
                 if key in self._scored:
@@ -181,21 +185,21 @@ class ServedJudge:
             feed = database.fetch_state(self.name, "user", handle)
             return stored_histories(database, self.name, {handle: feed.name}) if feed and feed.fetched else None
 
-    def _current_bank(self) -> Fit:
+    def _feeds(self, database: Database, handles: Sequence[str]) -> dict[str, FetchState]:
+        return {handle: feed for handle in handles if (feed := database.fetch_state(self.name, "user", handle))}
+
+    def _current_bank(self, database: Database) -> Fit:
         with self._loading:
-            with self._database() as database:
-                catalogued = database.catalogue_fetched(self.name)
-                file = banks.path_of(self.name)  # which `update` and its --reset change
-                version = catalogued, file, file.exists() and file.stat().st_mtime_ns
-                if self._bank and self._bank[0] == version:
-                    return self._bank[1]
+            catalogued, file = database.catalogue_fetched(self.name), banks.path_of(self.name)
+            version = catalogued, file, file.exists() and file.stat().st_mtime_ns  # `update` changes the file
+            if not self._bank or self._bank[0] != version:
                 catalogue = Problems.listed(database.catalogue(self.name) if catalogued else ())
-            self._bank = version, Fit(Prepared(preparing.bank_of(self.name, catalogue)))
+                self._bank = version, Fit(Prepared(preparing.bank_of(self.name, catalogue)))
             return self._bank[1]
 
     @contextmanager
     def _database(self) -> Iterator[Database]:
-        """Its faults are the server's and not the visitor's, and their messages name the file."""
+        """A fault in it or in the bank is the server's and not the visitor's, and its message names a file."""
         try:
             with connect(self._db, patience=_LOCK_SECONDS) as database:
                 yield database

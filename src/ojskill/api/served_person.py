@@ -1,7 +1,7 @@
 """A served judge as one person sees it, whose histories on other judges count too."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 
 from ojskill.api import elsewhere, inputs
@@ -9,7 +9,8 @@ from ojskill.api.accounts import handles_by_judge
 from ojskill.api.elsewhere import OnJudge
 from ojskill.api.fit import Fit
 from ojskill.api.served import Readiness, ServedJudge, Source
-from ojskill.api.sources import NEEDS_A_JUDGE, Prepared
+from ojskill.api.sources import Prepared
+from ojskill.common.wording import message
 from ojskill.errors import InputError
 from ojskill.store.marks import Mark
 
@@ -17,40 +18,32 @@ MarksOn = Callable[[Source, str], Sequence[Mark]]
 """Gives the marks of a handle on a judge."""
 
 
-@dataclass(frozen=True)
-class _Account:
-    judge: ServedJudge
-    handle: str
-
-    def __str__(self) -> str:
-        return f"{self.judge.name}:{self.handle}"
-
-
 class ServedPerson:
     """Someone with no account on this judge goes by one of their others, as JUDGE:HANDLE, which is never fetched."""
 
     def __init__(self, own: Source, sources: Mapping[str, Source], also: Sequence[str], marks_on: MarksOn) -> None:
         if not isinstance(own, ServedJudge):
-            raise InputError(NEEDS_A_JUDGE)
+            raise InputError(
+                message("Accounts on other judges count only on a judge, and {name} is a fit.", name=own.name)
+            )
         if own.name in (handles := handles_by_judge(also)):
-            raise InputError(f"`also` is for other judges than {own.name}.")
+            raise InputError(message("`also` is for other judges than {name}.", name=own.name))
         judges = {name: source for name, source in sources.items() if isinstance(source, ServedJudge)}
         self.name, self.book, self._own, self._marks_on = own.name, own.book, own, marks_on
-        self._others = [_Account(judges[name], handle) for name, handle in sorted(handles.items())]
+        self._others = {judges[name]: handle for name, handle in sorted(handles.items())}
 
     def handles_in(self, text: str) -> list[str]:
         return self._own.handles_in(text)
 
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
         if len(handles) != 1:
-            raise InputError("`also` is for one user.")
+            raise InputError(message("`also` is for one user."))
         if self._is_guest(handles[0]) or (here := self._own.check(handles, watched)).unknown:
             here = self._own.check_catalogue()
-        checks = {account: account.judge.check([account.handle]) for account in self._others}
-        parts = [here, *(replace(found, judge=account.judge.name) for account, found in checks.items())]
+        parts = [here, *(replace(judge.check([handle]), judge=judge.name) for judge, handle in self._others.items())]
         worst = max(parts, key=lambda part: (not part.ready, part.pending is not None, part.unknown, part.failed))
         age = max((part.age for part in parts if part.age is not None), default=None)
-        return replace(worst, known=tuple(handles), age=age)
+        return replace(worst, known=tuple(handles), names=here.names, age=age)
 
     def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
         (name,), notes = known, []
@@ -60,14 +53,14 @@ class ServedPerson:
         own = OnJudge(self._own.answers([]).fitted, [log], notes=notes)
         others = [
             OnJudge(
-                account.judge.answers([]).fitted,
-                [elsewhere.renamed(theirs, {account.handle: name})],
-                [mark._replace(user=name) for mark in self._marks_on(account.judge, account.handle)],
+                judge.answers([]).fitted,
+                [elsewhere.renamed(theirs, {handle: name})],
+                [mark._replace(user=name) for mark in self._marks_on(judge, handle)],
             )
-            for account in self._others
-            if (theirs := account.judge.history(account.handle)) is not None
+            for judge, handle in self._others.items()
+            if (theirs := judge.history(handle)) is not None
         ]
         return Fit(Prepared(elsewhere.rated(own, others, inputs.end_of(until))))
 
     def _is_guest(self, name: str) -> bool:
-        return name.casefold() in {str(account).casefold() for account in self._others}
+        return name.casefold() in {f"{judge.name}:{handle}".casefold() for judge, handle in self._others.items()}

@@ -8,7 +8,7 @@ import pandas as pd
 from ojskill import results, tables
 from ojskill.api import offering
 from ojskill.assemble import locate
-from ojskill.common.wording import some
+from ojskill.common.wording import message, some
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted
 from ojskill.tables import Source
@@ -45,5 +45,8 @@ def sheet_to_follow(fitted: Fitted, ids: list[str], *, newcomers: bool) -> pd.Da
         raise InputError("The set has no problems. Give a table with a `problem` column, and a row for each.")
     places = locate(fitted.data.catalogue, ids)
     if newcomers and (unknown := [name for name, place in zip(ids, places, strict=True) if place < 0]):
-        raise InputError(f"The fit has no problem {some(unknown)}. {fitted.remedy_for_unknown_problems}")
+        fault = message("There is no problem {ids} here.", ids=some(unknown))
+        raise InputError(
+            fault.in_terminal(f"The fit has no problem {some(unknown)}. {fitted.remedy_for_unknown_problems}")
+        )
     return sheet(fitted, ids)

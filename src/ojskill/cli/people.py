@@ -9,7 +9,7 @@ from rich.text import Text
 
 from ojskill.cli import display
 from ojskill.cli.terminal import note
-from ojskill.results import Table, Week, topic_sides
+from ojskill.results import Table, Week, topic_finding, topic_sides
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SPARKLINE_WIDTH = 60
@@ -50,20 +50,11 @@ def week(result: Week) -> None:
     note("The change is over four weeks. Name one user for their curve, or use --format csv for every week.")
 
 
-def _finding(topics: pd.DataFrame) -> str:
-    if topics.offset.isna().all():
-        return "no offsets, since those need contest results, or solves with times in one sitting"
-    side = topic_sides(topics)
-    sides = {"strong": topics.tag[side > 0], "weak": topics.tag[side < 0][::-1]}
-    named = [f"{name} in {', '.join(tags)}" for name, tags in sides.items() if len(tags)]
-    return "; ".join(named) or "no topic clearly differs from their skill"
-
-
 def topics(result: Table, rows: int) -> None:
     """Print the tags that a user solved most, and every one that is named as strong or weak."""
     console = display.console_for_results()
     for user, own in result.frame.groupby("user", sort=False):
-        finding = display.text_of(_finding(own))
+        finding = display.text_of(topic_finding(own))
         console.print(Text.assemble("\n", display.text_of(user, "bold"), ": ", finding, "\n"), soft_wrap=True)
         kept = own[(topic_sides(own) != 0) | (own.solved.rank(method="first", ascending=False) <= rows)]
         display.table(replace(result, frame=kept.drop(columns="user")))

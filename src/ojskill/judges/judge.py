@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import quote
 
 from ojskill.common.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.common.wording import message
 from ojskill.errors import InputError, ServiceError
 from ojskill.judges.features import Features
 from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList
@@ -130,7 +131,11 @@ def checked_handles(given: str | Iterable[str]) -> list[str]:
     handles: dict[str, str] = {}
     for handle in map(str.strip, [given] if isinstance(given, str) else given):
         if not (0 < len(handle) <= LONGEST_HANDLE and handle.isprintable()):
-            raise InputError(f"{handle[:LONGEST_HANDLE]!r} is not a handle: it is empty, too long or unprintable.")
+            raise InputError(
+                message(
+                    "{text} is not a handle: it is empty, too long or unprintable.", text=repr(handle[:LONGEST_HANDLE])
+                )
+            )
         handles.setdefault(handle.casefold(), handle)
     return list(handles.values())
 

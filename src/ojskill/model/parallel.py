@@ -18,6 +18,9 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
 
     A kernel cannot be interrupted, so an item should take well under a second.
     """
+    if len(items := list(items)) == 1:  # starting a thread would take longer than one person's history does
+        yield work(items[0])
+        return
     pool = ThreadPoolExecutor(cores())
     try:
         yield from pool.map(work, items)

@@ -1,14 +1,23 @@
 """Whether to trust the fit: its convergence, its shared parameters, and its predictions of its own data."""
 
 import numpy as np
-from scipy.special import expit
-from scipy.stats import gaussian_kde
+from scipy.special import expit, ndtri
+from scipy.stats import cauchy, gaussian_kde
 
-from ojskill.data import Floats
+from ojskill.data import Floats, History
 from ojskill.fits.fitted import Fitted
+from ojskill.model.fixed.posterior import FixedPosterior
+from ojskill.model.fixed.specification import (
+    PUBLISHED_PRIORS,
+    Family,
+    Prior,
+    count_solves,
+    default_priors,
+    shared_names,
+)
 from ojskill.model.joint.convergence import TOLERANCE
 from ojskill.model.joint.model import GUESS_WEIGHT
-from ojskill.model.posterior import SUMMARY_COLUMNS
+from ojskill.model.posterior import SUMMARY_COLUMNS, Posterior
 from ojskill.report.cells import cells_of
 from ojskill.report.numbers import Part, evenly, significant
 
@@ -80,7 +89,7 @@ def convergence(fitted: Fitted) -> Part | None:
 
 
 def parameters(fitted: Fitted) -> list[Part]:
-    draws, at_prior = fitted.posterior.shared_draws(), _at_prior(fitted)
+    draws, at_prior = fitted.posterior.shared_draws(), _at_prior(fitted.posterior)
     meanings = _MEANINGS | ({"skill_location": _JOINT_LOCATION} if fitted.model == "joint" else {})
     return [
         {
@@ -95,15 +104,35 @@ def parameters(fitted: Fitted) -> list[Part]:
     ]
 
 
-def _at_prior(fitted: Fitted) -> set[str]:
-    """The joint model's sds of which the data say less than the prior does.
+def _at_prior(posterior: Posterior) -> set[str]:
+    """Name the parameters of which the data say less than the prior does, so that its variance is not even halved.
 
-    The log of an sd has precision 4 * GUESS_WEIGHT under its prior, and the data add to that.
+    Under `joint` only the sds have a prior that matters: the log of each has the precision 4 * GUESS_WEIGHT.
     """
-    if fitted.model != "joint":
-        return set()
-    sds = {name: draws for name, draws in fitted.posterior.shared_draws().items() if name.endswith("_scale")}
-    return {name for name, draws in sds.items() if np.log(draws).var() > 1 / (8 * GUESS_WEIGHT)}
+    draws = posterior.shared_draws()
+    if not isinstance(posterior, FixedPosterior):
+        sds = [name for name in draws if name.endswith("_scale")]
+        return {name for name in sds if np.log(draws[name]).var() > 1 / (8 * GUESS_WEIGHT)}
+    model, counts = posterior.model, count_solves(posterior.label, History.empty())
+    priors = PUBLISHED_PRIORS[model] if posterior.published_priors else default_priors(model, counts)
+    learned = [(name, prior) for name, prior in zip(shared_names(model), priors.shared, strict=True) if name in draws]
+    return {name for name, prior in learned if _is_like(prior, draws[name], name)}
+
+
+def _is_like(prior: Prior, draws: Floats, name: str) -> bool:
+    """Whether the draws fill much of the prior.
+
+    A Cauchy prior has no variance, so each draw becomes the normal score of its rank in the prior. The prior's own
+    scores have variance 1. Draws far out in a tail, where the data have overruled it, have scores close together.
+    """
+    values = 1 / draws if name == "noise" else draws  # the prior is on the steepness
+    is_positive = name != "skill_location"
+    if prior.family == Family.CAUCHY:
+        above = cauchy(prior.centre, prior.width).sf
+        scores = ndtri(above(values) / (above(0) if is_positive else 1))
+    else:
+        scores = (np.log(values) if is_positive else values) / prior.width
+    return bool(scores.var() > 1 / 2)
 
 
 def _density(draws: Floats) -> Part | None:

@@ -1,13 +1,13 @@
 """The answers that a fit gives, as typed results. The terminal, the pages and the report only word and format them."""
 
-from ojskill.results.attempts import attempts, footing_notes, footings, record
+from ojskill.results.attempts import attempts, footing_notes, record
 from ojskill.results.difficulties import audit, problems
 from ojskill.results.frames import INTERVAL, Result, Table, as_frame
 from ojskill.results.levels import LevelFormat, level_places
 from ojskill.results.parameters import summary
 from ojskill.results.practice import Pick, Picker, PickList, Picks, picks, predictions
 from ojskill.results.sets import Standings, sheet, standings
-from ojskill.results.skills import progress, share_below, skills_in_words, topic_sides, topics, users
+from ojskill.results.skills import progress, share_below, skills_in_words, topic_finding, topic_sides, topics, users
 from ojskill.results.week import Week, week
 
 __all__ = [
@@ -25,7 +25,6 @@ __all__ = [
     "attempts",
     "audit",
     "footing_notes",
-    "footings",
     "level_places",
     "picks",
     "predictions",
@@ -37,6 +36,7 @@ __all__ = [
     "skills_in_words",
     "standings",
     "summary",
+    "topic_finding",
     "topic_sides",
     "topics",
     "users",

@@ -61,7 +61,9 @@ def standings(
     """Rank the members by unaided solves in time, and then by who got there first."""
     start, end = -np.inf if since is None else since, np.inf if until is None else until
     if start > end:
-        raise InputError("The standings would end before they start. Give a start that is earlier than the end.")
+        raise InputError(
+            message("The standings would end before they start. Give a start that is earlier than the end.")
+        )
     history, places = fitted.data.history.select(np.unique(members)), locate(fitted.data.catalogue, problems.problem)
     pairs = pd.MultiIndex.from_product([range(len(history)), places], names=["user", "problem"])
     work = _work(history).reindex(pairs)

@@ -50,7 +50,7 @@ class Workers:
 
     async def work(self, task: Callable[[], Result]) -> Result:
         if self._waiting >= MOST_WAITING:
-            raise unavailable("The server is busy. Try again in a moment.", 5)
+            raise unavailable(message("The server is busy. Try again in a moment."), 5)
         self._waiting += 1
         try:
             return await asyncio.wrap_future(self._threads.submit(task))
@@ -102,10 +102,14 @@ class SourceClient:
             return found
         name = found.judge or self.source.name
         if found.failed:
-            raise unavailable(f"{name} did not answer, and too little is stored to go on.", found.retry_after)
+            raise unavailable(
+                message("{site} did not answer, and too little is stored to go on.", site=name), found.retry_after
+            )
         if found.turned_away:
-            raise unavailable(f"Too many histories are waiting to be fetched from {name}.", found.retry_after)
-        raise unavailable(f"This is still being fetched from {name}.", found.retry_after)
+            raise unavailable(
+                message("Too many histories are waiting to be fetched from {site}.", site=name), found.retry_after
+            )
+        raise unavailable(message("This is still being fetched from {site}.", site=name), found.retry_after)
 
 
 def _worth_waiting(found: Readiness, handles: Sequence[str]) -> bool:

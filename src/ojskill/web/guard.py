@@ -2,13 +2,16 @@
 
 import asyncio
 import math
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ojskill.common.wording import message
 from ojskill.errors import InputError
 
 LONGEST_ADDRESS = 8000  # bytes of path and query; RFC 9110 asks every server and proxy to take this many
@@ -35,8 +38,10 @@ class Guard:
     that a server on 0.0.0.0 can know of its own names.
     """
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
-        self._app = app
+    def __init__(
+        self, app: ASGIApp, hosts: Collection[str], refuse: Callable[[Request, Exception], Awaitable[Response]]
+    ) -> None:
+        self._app, self._refuse = app, refuse
         self._hosts = {"localhost", *(host_name(host) for host in hosts)} - {None}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -54,27 +59,38 @@ class Guard:
             await send(event)
 
         try:
-            await _while_wanted(self._refusal(scope) or self._app, scope, receive, send_with_headers)
+            if not (refusal := self._refusal(scope)):
+                return await _while_wanted(self._app, scope, receive, send_with_headers)
         except asyncio.CancelledError:  # the visitor has left, or the server is stopping
-            if not started:
-                await JSONResponse({"detail": "The server is stopping."}, 503)(scope, receive, send_with_headers)
+            refusal = HTTPException(503, message("The server is stopping."))
+        if not started:
+            await (await self._refuse(Request(scope), refusal))(scope, receive, send_with_headers)
         return None
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
+    def _refusal(self, scope: Scope) -> HTTPException | None:
         headers = Headers(scope=scope)
         host = host_name(headers.get("host", ""))
         length = math.inf if "transfer-encoding" in headers else int(headers.get("content-length", 0))
         if host not in self._hosts and host != scope["server"][0]:
-            status, detail = 400, "This server does not answer to that host name. Its operator can add --allow-host."
+            status, detail = (
+                400,
+                message("This server does not answer to that host name. Its operator can add --allow-host."),
+            )
         elif len(scope["raw_path"]) + len(scope["query_string"]) > LONGEST_ADDRESS:
-            status, detail = 414, f"The address is over {LONGEST_ADDRESS:,} bytes long. Ask for less at once."
+            status, detail = (
+                414,
+                message("The address is over {most:,} bytes long. Ask for less at once.", most=LONGEST_ADDRESS),
+            )
         elif length and not (scope["method"] == "POST" and scope["path"].startswith("/data/")):
-            status, detail = 413, "This route takes no body. Send a GET, with the options in its query."
+            status, detail = 413, message("This route takes no body. Send a GET, with the options in its query.")
         elif length > LONGEST_BODY:
-            status, detail = 413, f"A body must state its length, and be at most {LONGEST_BODY:,} bytes."
+            status, detail = (
+                413,
+                message("A body must state its length, and be at most {most:,} bytes.", most=LONGEST_BODY),
+            )
         else:
             return None
-        return JSONResponse({"detail": detail}, status, {"Connection": "close"})
+        return HTTPException(status, detail, {"Connection": "close"})
 
 
 async def _while_wanted(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,7 +1,6 @@
 """The routes by which a person's page stores marks, and saves and loads them as CSV."""
 
 import io
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -13,6 +12,8 @@ from pydantic import BaseModel
 
 from ojskill import tables
 from ojskill.api.marks import marks_in, marks_table
+from ojskill.assemble.records import Solves
+from ojskill.common.constants import MARKS
 from ojskill.common.wording import message
 from ojskill.errors import InputError
 from ojskill.web.asking import Handle
@@ -32,26 +33,12 @@ class Upload(BaseModel):
     text: str
 
 
-@router.get("")
-async def keeping(visit: CurrentVisit, user: Handle) -> JSONResponse:
-    """Tell the page where to keep this person's marks. Tell it the time too, since a browser's clock may be wrong."""
-
-    def view(known: Sequence[str]) -> JSONResponse:
-        aliases = visit.client.source.answers(known).fitted.data.history.aliases
-        with visit.book() as book:
-            name = book.current_names([user])[user]
-        handles = [name, user, *(alias for alias, member in aliases.items() if member == name)]
-        return JSONResponse({"shared": visit.shared, "handles": handles, "now": time.time()})
-
-    return await visit.client.answer([user], view)
-
-
 @router.post("")
 async def change(request: Request, visit: CurrentVisit, user: Handle, changes: Changes) -> JSONResponse:
     if visit.shared:
         raise HTTPException(403, message("This server is shared, so it stores no marks. Load the page again."))
     if not _is_from_own_page(request):
-        raise HTTPException(403, "Only this server's own pages may store a mark.")
+        raise HTTPException(403, message("Only this server's own pages may store a mark."))
 
     def store(known: Sequence[str]) -> JSONResponse:
         add, remove = ([mark.of(user) for mark in marks] for marks in (changes.add, changes.remove))
@@ -85,7 +72,7 @@ async def loaded(visit: CurrentVisit, user: Handle, upload: Upload) -> Response:
     """Find the person's marks in the text of a CSV file. This stores nothing."""
 
     def view(known: Sequence[str]) -> JSONResponse:
-        table = replace(tables.read_solves(_cells(upload.text), default_user=user), name="The file")
+        table = _table(upload.text, user)
         source = visit.client.source
         marks = marks_in(table, user, source.book, source.answers(known).fitted.data.catalogue)
         return JSONResponse({"marks": [mark._asdict() for mark in marks]})
@@ -93,13 +80,26 @@ async def loaded(visit: CurrentVisit, user: Handle, upload: Upload) -> Response:
     return await visit.client.answer([user], view)
 
 
-def _cells(text: str) -> pd.DataFrame:
+def _table(text: str, user: str) -> Solves:
     """A spreadsheet may have saved the file again with semicolons or tabs."""
     header = text.partition("\n")[0]
     separator = max(",;\t", key=header.count)
     if header.count(separator) > _MOST_COLUMNS or text.count("\n") > MOST_MARKS + 1:
-        raise InputError(f"The file has over {MOST_MARKS:,} rows or {_MOST_COLUMNS} columns. Load it in parts.")
+        raise InputError(
+            message(
+                "The file has over {rows:,} rows or {columns} columns. Load it in parts.",
+                rows=MOST_MARKS,
+                columns=_MOST_COLUMNS,
+            )
+        )
     try:
-        return pd.read_csv(io.StringIO(text), sep=separator, dtype=str, keep_default_na=False)
+        cells = pd.read_csv(io.StringIO(text), sep=separator, dtype=str, keep_default_na=False)
+        return replace(tables.read_solves(cells, default_user=user), name=message("The file"))
+    except InputError:  # the reader's own advice names options of the command
+        fault = message(
+            "The file is not a table of marks. Each row needs a problem, a time and one of these verdicts: {marks}.",
+            marks=", ".join(MARKS),
+        )
+        raise InputError(fault) from None
     except ValueError:
         raise InputError(message("The file is not CSV. Load one that this page or `ojskill marks` saved.")) from None

@@ -1,6 +1,7 @@
 """The pages, and the data that their scripts ask for. A page comes at once; its script then waits for any fetch."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote, urlencode
@@ -9,13 +10,11 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from ojskill.api import sets
-from ojskill.api.fit import Fit
 from ojskill.api.served import marked
 from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.common.wording import worded
 from ojskill.judges import JUDGES
 from ojskill.report import templates
-from ojskill.report.numbers import Part
 from ojskill.report.people import MOST_MEMBERS
 from ojskill.report.profiles import AIMS
 from ojskill.web import views
@@ -24,7 +23,7 @@ from ojskill.web.club import club as club_view
 from ojskill.web.guard import LONGEST_BODY
 from ojskill.web.language import COOKIE, LANGUAGES, Language, RequestedLanguage
 from ojskill.web.schemas import ClubQuery, Minutes, Seed, SetIds
-from ojskill.web.visits import MOST_MARKS, CurrentVisit, Visit, VisitWithMarks
+from ojskill.web.visits import MOST_MARKS, CurrentVisit, VisitWithMarks
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _ENVIRONMENTS = {
@@ -67,7 +66,13 @@ async def status(
     user: Annotated[tuple[Handle, ...], Query(max_length=MOST_MEMBERS)] = (),
     watched: bool = False,
 ) -> JSONResponse:
-    return JSONResponse(views.status(await visit.client.check(user, watched and len(user) == 1), language))
+    """Besides how a fetch is going, this says where marks are kept, and the time: a browser's clock may be wrong."""
+    found = await visit.client.check(user, watched and len(user) == 1)
+    pending = found.pending and {
+        "ahead": found.pending.ahead,
+        "stage": worded(found.pending.stage, language.translations),
+    }
+    return JSONResponse({**vars(found), "pending": pending, "shared": visit.shared, "now": time.time()})
 
 
 @router.get("/data/{source}/handles")
@@ -76,34 +81,27 @@ async def handles(client: RequestedSource, text: str) -> JSONResponse:
 
 
 @router.api_route("/data/{source}/person", methods=["GET", "POST"])
-async def person_data(visit: VisitWithMarks, language: RequestedLanguage, user: Handle) -> JSONResponse:
-    def view(known: Sequence[str]) -> JSONResponse:
-        marks = visit.marks(known)
-        fit = marked(visit.client.source.answers(known), known, marks)
-        return JSONResponse(views.about(fit, language) | views.person(fit, user) | views.attempts(fit, user, marks))
-
-    return await visit.client.answer([user], view)
-
-
-@router.api_route("/data/{source}/picks", methods=["GET", "POST"])
-async def picks_data(
+async def person_data(
     visit: VisitWithMarks,
     language: RequestedLanguage,
     user: Handle,
-    seed: Seed,
+    seed: Seed | None = None,
     hide: bool = False,
     minutes: Minutes | None = None,
     today: int | None = None,
 ) -> JSONResponse:
-    """`today` is when the reader's day began. The picks that they skipped since then still hold their places."""
+    """With a `seed`, this has the picks too. Those skipped since `today`, the reader's midnight, hold their places."""
 
     def view(known: Sequence[str]) -> JSONResponse:
-        marks = visit.marks(known)
-        skips = [mark for mark in marks if mark.verdict == "skip" and today and mark.time >= today][-MOST_PICKS:]
-        fit = marked(visit.client.source.answers(known), known, [mark for mark in marks if mark not in skips])
-        skipped = {mark.problem for mark in skips}
-        lists = views.picks(fit, user, language, minutes, skipped, seed=seed, hide=hide)
-        return JSONResponse(views.about(fit, language) | lists)
+        marks, plain = visit.marks(known), visit.client.source.answers(known)
+        fit = marked(plain, known, marks)
+        part = views.about(fit, language) | views.person(fit, user, language) | views.attempts(fit, user, marks)
+        if seed is not None:
+            skips = [mark for mark in marks if mark.verdict == "skip" and today and mark.time >= today][-MOST_PICKS:]
+            fit = marked(plain, known, [mark for mark in marks if mark not in skips]) if skips else fit
+            skipped = {mark.problem for mark in skips}
+            part["picks"] = views.picks(fit, user, language, minutes, skipped, seed=seed, hide=hide)
+        return JSONResponse(part)
 
     return await visit.client.answer([user], view)
 
@@ -112,8 +110,11 @@ async def picks_data(
 async def club_data(
     visit: CurrentVisit, language: RequestedLanguage, query: Annotated[ClubQuery, Query()]
 ) -> JSONResponse:
-    options = query.model_dump(exclude={"user"})
-    return await _part(visit, language, query.user, lambda fit, known: club_view(fit, known, language, **options))
+    def view(known: Sequence[str]) -> JSONResponse:
+        fit, options = visit.answers(known), query.model_dump(exclude={"user"})
+        return JSONResponse(views.about(fit, language) | club_view(fit, known, language, **options))
+
+    return await visit.client.answer(query.user, view)
 
 
 @router.get("/data/{source}/sheet")
@@ -126,17 +127,11 @@ async def sheet(visit: CurrentVisit, problem: Annotated[SetIds, Query()]) -> Res
 
 @router.get("/data/{source}/problems")
 async def problems_data(visit: CurrentVisit, language: RequestedLanguage) -> JSONResponse:
-    return await _part(visit, language, [], lambda fit, known: views.problems(fit) | views.about_bank(fit, language))
-
-
-async def _part(
-    visit: Visit, language: Language, handles: list[str], view: Callable[[Fit, Sequence[str]], Part]
-) -> JSONResponse:
-    def respond(known: Sequence[str]) -> JSONResponse:
+    def view(known: Sequence[str]) -> JSONResponse:
         fit = visit.answers(known)
-        return JSONResponse(views.about(fit, language) | view(fit, known))
+        return JSONResponse(views.about(fit, language, *fit.fitted.bank_notes) | views.problems(fit))
 
-    return await visit.client.answer(handles, respond)
+    return await visit.client.answer([], view)
 
 
 @router.get("/")

@@ -1,5 +1,6 @@
 """The data of each page, in the form that its script takes."""
 
+import re
 from collections.abc import Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
@@ -10,9 +11,8 @@ import numpy as np
 
 from ojskill import results
 from ojskill.api.fit import Fit
-from ojskill.api.served import Readiness
 from ojskill.assemble import locate
-from ojskill.common.wording import page_notes, worded
+from ojskill.common.wording import message, page_notes, worded
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.recommend import Request
@@ -21,38 +21,36 @@ from ojskill.report.numbers import Part, rounded, shown
 from ojskill.report.profiles import AIMS, PICKS
 from ojskill.results import LevelFormat, Pick, PickList
 from ojskill.store.marks import Mark
-from ojskill.web.credit import credit_in
 from ojskill.web.language import Language
 
-
-def status(found: Readiness, language: Language) -> Part:
-    pending = found.pending and {
-        "ahead": found.pending.ahead,
-        "stage": worded(found.pending.stage, language.translations),
-    }
-    return {**vars(found), "pending": pending}
+_UPDATED = re.compile(r" Your copy was updated on (\S+) with the histories of ([\d,]+) users?\.")
 
 
-def about(fit: Fit, language: Language) -> Part:
+def about(fit: Fit, language: Language, *notes: str) -> Part:
     """What every page needs to know of its source, and the notes that bear on all of its answers."""
     fitted = fit.fitted
     return {
         "places": LevelFormat.of(fitted).places,
-        "credit": credit_in(fitted.credit, language.translations),
-        "notes": page_notes([*fitted.remarks, *fitted.scale_notes], language.translations),
+        "credit": _credit(fitted.credit, language),
+        "notes": page_notes([*notes, *fitted.remarks, *fitted.scale_notes], language.translations),
         "timed": fitted.model == "joint",
     }
 
 
-def about_bank(fit: Fit, language: Language) -> Part:
-    """The list of all problems also says which ones a bank lacks."""
-    fitted = fit.fitted
-    return {"notes": page_notes([*fitted.bank_notes, *fitted.remarks, *fitted.scale_notes], language.translations)}
+def _credit(credit: str, language: Language) -> str:
+    """A bank stores its credit in English, and that text is the id of its translation."""
+    bundled, *update = _UPDATED.split(credit)
+    words = language.phrases.get(bundled, bundled)
+    if update:
+        note = message("Updated on {day} from the histories of {count} users.", day=update[0], count=update[1])
+        words += " " + worded(note, language.translations)
+    return words
 
 
-def person(fit: Fit, handle: str) -> Part:
+def person(fit: Fit, handle: str, language: Language) -> Part:
     fitted, users, levels = fit.fitted, fit.users_result(handle), LevelFormat.of(fit.fitted)
-    history = fitted.data.history.select(fitted.user_positions([handle]))
+    user = fitted.user_positions([handle])
+    history = fitted.data.history.select(user)
     solved, catalogue = history.problem[history.solved], fitted.data.catalogue
     solved_ids = set(catalogue.ids[solved])
     return {
@@ -75,15 +73,15 @@ def person(fit: Fit, handle: str) -> Part:
             for judge, solves in fitted.solves_elsewhere.items()
         },
         "twins": [twin for twin, main in catalogue.twins.items() if main in solved_ids],
-        "topics": _topics(fit, handle),
+        "topics": _topics(fit, handle, language),
+        "footing": page_notes(results.footing_notes(fitted, user), language.translations),
     }
 
 
 def attempts(fit: Fit, handle: str, marks: Sequence[Mark]) -> Part:
     """A person's attempts and record, and the marks that they can take back. `id` is a mark's problem as shown."""
     fitted, catalogue = fit.fitted, fit.fitted.data.catalogue
-    user = fitted.user_positions([handle])
-    frame = results.attempts(fitted, int(user[0]))
+    frame = results.attempts(fitted, int(fitted.user_positions([handle])[0]))
     places = locate(catalogue, [mark.problem for mark in marks])
     record = results.record(frame)
     return {
@@ -97,7 +95,6 @@ def attempts(fit: Fit, handle: str, marks: Sequence[Mark]) -> Part:
             "chance": rounded(frame.chance, 2),
         },
         "record": {**record._asdict(), "expected": round(record.expected, 1)},
-        "footing": results.footings(fitted, user)[0],
         "marks": [
             {"id": catalogue.ids[at] if at >= 0 else mark.problem, "title": catalogue.title[at] if at >= 0 else ""}
             | {"problem": mark.problem, "time": mark.time, "verdict": mark.verdict}
@@ -166,13 +163,15 @@ def problems(fit: Fit) -> Part:
     return {"problems": estimates.problems(fitted, LevelFormat.of(fitted)), "twins": {**informal, **catalogue.twins}}
 
 
-def _topics(fit: Fit, handle: str) -> Part | None:
+def _topics(fit: Fit, handle: str, language: Language) -> Part | None:
     fitted = fit.fitted
     if fitted.model != "joint" or not fitted.has_topics or not any(fitted.data.catalogue.tags):
         return None
     topics = fit.topics_result(handle)
-    frame = topics.frame
+    frame = topics.frame[(topics.frame.solved > 0) | (results.topic_sides(topics.frame) != 0)]
     offsets = {"offset": frame.offset, "low": frame.offset_low, "high": frame.offset_high}
     columns = {name: rounded(column, topics.levels.places) for name, column in offsets.items()}
-    side = results.topic_sides(frame).tolist()
-    return {"tag": frame.tag.tolist(), "solved": frame.solved.tolist(), "side": side, **columns}
+    return {
+        "finding": worded(results.topic_finding(topics.frame), language.translations),
+        "columns": {"tag": frame.tag.tolist(), "solved": frame.solved.tolist(), **columns},
+    }

@@ -64,7 +64,9 @@ def fit(
         element = shortfalls[worst].argmax()
         if shortfalls[worst][element] <= 1:
             label, solved = data.catalogue.label, counts.solved.sum(axis=0).astype(np.int32)
-            return FixedPosterior(model, chosen.normal_skills, label, solved, draws, constants, summary)
+            return FixedPosterior(
+                model, chosen.normal_skills, label, solved, draws, constants, summary, priors == "published"
+            )
         if thin >= greatest_thin:
             name = f"{worst}[{data.history.users[element]}]" if draws[worst].ndim == 3 else worst
             raise _not_converged(name, summary[worst][element], length * thin)

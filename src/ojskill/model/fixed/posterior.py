@@ -44,6 +44,7 @@ class FixedPosterior:
     draws: dict[str, Floats]  # (chain, draw) or (chain, draw, user)
     constants: dict[str, float]  # the shared parameters that the priors fix
     summary: dict[str, Floats]  # of each entry of `draws`
+    published_priors: bool = False
     scored: bool = False  # the users are newcomers, drawn under `_typical_shared`
 
     @property
@@ -151,6 +152,7 @@ class FixedPosterior:
                 "label": (("problem",), self.label),
                 "solved": (("user",), self.solved),
                 "normal_skills": ((), np.array(self.normal_skills, dtype=np.int8)),
+                "published_priors": ((), np.array(self.published_priors, dtype=np.int8)),
                 **{name: ((), np.array(value)) for name, value in self.constants.items()},
             },
         }
@@ -169,6 +171,8 @@ class FixedPosterior:
             draws={name: draws[name] for name in sampled},
             constants={name: float(known[name]) for name in shared_names(model) if name in known},
             summary={name: np.atleast_2d(summary[name]) for name in sampled},
+            # An older file does not say. Of its priors, only the published ones of `normal` can be told.
+            published_priors=bool(known.get("published_priors", known["normal_skills"])),
         )
 
     def _pooled(self, name: str) -> Floats:

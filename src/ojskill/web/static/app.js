@@ -56,7 +56,6 @@ async function ask(name, query, sent) {
   const reply = await fetch(routeTo("data", name, query), post).catch(() => null);
   if (!reply) throw new Error(t("The server does not answer."));
   const body = await reply.json().catch(() => ({ detail: t("The server does not answer.") }));
-  if (reply.status === 503) throw new Error(t("The server is busy, or cannot use its files. Its log says which."));
   if (!reply.ok) throw new Error(body.detail);
   if ("places" in body) {
     [DATA.places, byId("credit").textContent] = [body.places, body.credit];
@@ -131,12 +130,12 @@ function sayStatus({ ready, known, unknown, pending, age, missing, failed, unsto
     words.push(`${trouble} ${t("Try again in {seconds} seconds.", { seconds: retry_after })}`, tryAgain());
   else if (missing.length)
     words.push(t("{site} did not answer for {names}.", { site, names: missing.join(", ") }), tryAgain());
-  else if (unstored) words.push(t("The server is busy, or cannot use its files. Its log says which."));
+  else if (unstored) words.push(t("The server cannot use its database or a bank. Its log says why."));
   else if (trouble) words.push([trouble, t("This is what was stored."), fetched].filter(Boolean).join(" "));
   say(...words);
 }
 
-// Calls `show(known)` as soon as something is stored for these handles, and again when a fetch has brought more.
+// Calls `show(known, status)` as soon as something is stored for these handles, and again when a fetch has brought more.
 async function load(handles, show) {
   let status;
   let pause = 100;
@@ -150,7 +149,7 @@ async function load(handles, show) {
   const drawable = () =>
     handles.length ? (status.ready || (!status.pending && status.known.length < handles.length)) && status.known.length : status.ready;
   const draw = async () => {
-    if (drawable()) await show(status.known);
+    if (drawable()) await show(status.known, status);
     if (byId("status").querySelector("progress")) sayStatus(status);
   };
   await busy(document.querySelector("main"), async () => {

@@ -17,9 +17,10 @@ const Marks = {
     return { marks: Memory.get(Marks.key, []), elsewhere };
   },
 
-  async open() {
+  // Takes the server's status of this person.
+  async open({ shared, names, now }) {
     if (Marks.key) return;
-    const { shared, handles, now } = await ask("marks", { user: DATA.handle });
+    const handles = [...names, DATA.handle];
     const keys = (kind) => [...new Set(handles.map((handle) => `${kind}:${DATA.source}:${handle.toLowerCase()}`))];
     const [key, ...formerKeys] = keys("marks");
     Object.assign(Marks, { shared, key, skew: now - Date.now() / 1000 });

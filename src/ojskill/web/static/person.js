@@ -31,17 +31,9 @@ function recentChange(weeks) {
   return Date.parse(before?.date) >= since - SPARE_DAYS * 86400 * 1000 && signed(points(weeks.at(-1).median - before.median));
 }
 
-function showFooting(footing) {
-  const doubt = {
-    untested: t("Too few recent contests or attempts have tested this skill."),
-    ahead: t("Your practice runs well ahead of your tests, and a judge's log cannot show help."),
-  }[footing];
+function showFooting([doubt]) {
   byId("footing").hidden = !doubt;
-  byId("footing").replaceChildren(
-    element("b", {}, doubt),
-    " ",
-    t("To settle it, Start a few picks, or enter a contest."),
-  );
+  byId("footing").replaceChildren(doubt, " ", element("b", {}, t("To settle it, Start a few picks, or enter a contest.")));
 }
 
 function showStanding(user, weeks, above, timed) {
@@ -69,8 +61,8 @@ function showProgress(curve, weeks, solves) {
   byId("progress").hidden = weeks.length < 2;
   if (weeks.length < 2) return;
   byId("converted").hidden = solves.every((solve) => !solve.site || solve.site === DATA.site);
-  const drawn = solves.filter((solve) => solve.time !== null && solve.difficulty !== null);
-  Figure.show("progress", (...look) => ProgressCharts.person(curve, drawn, ...look), { subject: curve.name });
+  const placed = solves.filter((solve) => solve.time !== null && solve.difficulty !== null);
+  Figure.show("progress", (...look) => ProgressCharts.person(curve, placed, ...look), { subject: curve.name });
   const columns = () => [
     { heading: t("Date"), key: "date", className: "name", cell: (week) => week.date },
     { heading: t("Skill"), key: "median", falling: true, className: "main", cell: (week) => points(week.median) },
@@ -81,21 +73,10 @@ function showProgress(curve, weeks, solves) {
 }
 
 function showTopics(part) {
-  const topics = part ? rowsOf(part).filter((topic) => topic.solved || topic.side) : [];
-  byId("topics").hidden = !topics.length;
+  const topics = part ? rowsOf(part.columns) : [];
   const rated = topics.some((topic) => topic.offset !== null);
-  const side = (sign) => topics.filter((topic) => topic.side === sign).map((topic) => topic.tag);
-  const [strong, weak] = [side(1).join(", "), side(-1).reverse().join(", ")];
-  const findings = [strong && t("Strong in {tags}.", { tags: strong }), weak && t("Weak in {tags}.", { tags: weak })];
-  byId("finding").replaceChildren(
-    ...(rated
-      ? [
-          t("Points above or below the skill."),
-          " ",
-          element("b", {}, findings.join(" ").trim() || t("No topic clearly differs.")),
-        ]
-      : [t("Strengths need contest results, or several solves in one sitting.")]),
-  );
+  [byId("topics").hidden, byId("offsets").hidden] = [!topics.length, !rated];
+  byId("finding").textContent = part?.finding;
   const reach = rated ? extent(topics.flatMap((topic) => [-topic.low, topic.high]))[1] : 0;
   const marks = ({ low, high, offset }) => ({ box: [low, high], zero: [0], tick: [offset] });
   const link = ({ tag }) => {
@@ -131,67 +112,33 @@ function pickButtons(pick, card, place) {
   );
 }
 
-let latestPicks; // answers can overtake each other, and only the last question counts
-
-function showPicks() {
-  const [hide, minutes] = [Memory.get("hide-difficulty", false), Memory.get("minutes", DATA.attemptMinutes)];
-  [byId("hide").checked, byId("minutes").value] = [hide, minutes];
-  const query = { user: DATA.handle, seed: todaysSeed(), hide, minutes, today: new Date().setHours(0, 0, 0, 0) / 1000 };
-  const asked = (latestPicks = ask("picks", query, Marks.brought()));
-  return busy(document.querySelector(".picks"), async () => {
-    const { lists, contests, caveats, timed } = await asked.catch((error) => {
-      tell(error.message); // the reader may be far below the top of the page
-      throw error;
-    });
-    if (asked !== latestPicks) return latestPicks;
-    for (const card of document.querySelectorAll("[data-list]")) {
-      const list = lists[card.dataset.list];
-      card.hidden = !list;
-      if (!list) card.querySelector("ol").replaceChildren();
-      else showPickList(card, list, (pick, at) => pickItem(pick, pickButtons(pick, card, at)));
-    }
-    byId("none-left").hidden = lists.upsolve.picks.id.length > 0;
-    showNotes(byId("caveats"), caveats);
-    showRunningPicks();
-    byId("upsolve-from").textContent = contests
-      ? t("Unsolved problems of contests that you entered or began.")
-      : t("Problems that you tried and have not solved yet.");
-    byId("today").textContent = new Date().toLocaleDateString(document.documentElement.lang, { dateStyle: "long" });
-    [byId("minutes").parentElement.hidden, byId("meaning").hidden] = [!timed, !timed || hide];
-    const time = byId("minutes").selectedOptions[0]?.text;
-    byId("meaning").textContent = t("A chance is that of solving the problem unaided within {time}.", { time });
-  });
+function showPicks({ lists, contests, caveats }, timed) {
+  for (const card of document.querySelectorAll("[data-list]")) {
+    const list = lists[card.dataset.list];
+    card.hidden = !list;
+    if (!list) card.querySelector("ol").replaceChildren();
+    else showPickList(card, list, (pick, at) => pickItem(pick, pickButtons(pick, card, at)));
+  }
+  byId("none-left").hidden = lists.upsolve.picks.id.length > 0;
+  showNotes(byId("caveats"), caveats);
+  showRunningPicks();
+  byId("upsolve-from").textContent = contests
+    ? t("Unsolved problems of contests that you entered or began.")
+    : t("Problems that you tried and have not solved yet.");
+  byId("today").textContent = new Date().toLocaleDateString(document.documentElement.lang, { dateStyle: "long" });
+  [byId("minutes").parentElement.hidden, byId("meaning").hidden] = [!timed, !timed || byId("hide").checked];
+  const time = byId("minutes").selectedOptions[0]?.text;
+  byId("meaning").textContent = t("A chance is that of solving the problem unaided within {time}.", { time });
 }
 
-byId("hide").onchange = ({ target }) => {
-  Memory.set("hide-difficulty", target.checked);
-  drawAttempts();
-  showPicks();
-};
-byId("minutes").onchange = ({ target }) => {
-  Memory.set("minutes", Number(target.value));
-  showPicks();
-};
-
-let latestPerson;
-let lastAnswer; // that was drawn, as text
-
-// Draws the page again if anything about the person has changed.
-async function refresh() {
-  const asked = (latestPerson = ask("person", { user: DATA.handle }, Marks.brought()));
-  const picking = lastAnswer ? null : showPicks();
-  const answer = await asked;
-  if (asked !== latestPerson) return latestPerson;
-  if (JSON.stringify(answer) === lastAnswer) return;
-  lastAnswer = JSON.stringify(answer);
+function showPerson(answer, isFirst) {
   const { members, curves, above, solves, elsewhere, topics, footing, timed } = answer;
   const [[user], [curve]] = [rowsOf(members), curves];
   const weeks = curve ? rowsOf(curve.weeks) : [];
   const from = ([judge, part]) => rowsOf(part).map((solve) => ({ ...solve, site: DATA.judges[judge] }));
   const everySolve = [[DATA.source, solves], ...Object.entries(elsewhere)].flatMap(from);
   user.solvedAnywhere = everySolve.length;
-  if (DATA.isJudge && picking && everySolve.length < FEW_SOLVES) byId("accounts").open = true;
-  await picking;
+  if (DATA.isJudge && isFirst && everySolve.length < FEW_SOLVES) byId("accounts").open = true;
   byId("content").hidden = false;
   showAttempts(answer);
   showStanding(user, weeks, above, timed);
@@ -199,10 +146,36 @@ async function refresh() {
   showTopics(topics);
   showProgress(curve, weeks, everySolve);
   rememberVisit(user.name);
-  if (!picking) await showPicks();
 }
 
-load([DATA.handle], async () => {
-  await Marks.open();
+let latest; // answers can overtake each other, and only the last question counts
+const drawn = {}; // the person and the picks that are on the page, as text
+
+// Draws again whatever has changed.
+async function refresh() {
+  const [hide, minutes] = [Memory.get("hide-difficulty", false), Memory.get("minutes", DATA.attemptMinutes)];
+  [byId("hide").checked, byId("minutes").value] = [hide, minutes];
+  const query = { user: DATA.handle, seed: todaysSeed(), hide, minutes, today: new Date().setHours(0, 0, 0, 0) / 1000 };
+  const asked = (latest = ask("person", query, Marks.brought()));
+  const { picks, ...answer } = await asked;
+  if (asked !== latest) return latest;
+  const now = { person: JSON.stringify(answer), picks: JSON.stringify([picks, minutes]) };
+  if (now.person !== drawn.person) showPerson(answer, !drawn.person);
+  if (now.picks !== drawn.picks) showPicks(picks, answer.timed);
+  Object.assign(drawn, now);
+}
+
+// A failure is told in the dock, since the reader may be far below the top of the page.
+function choose(name, value) {
+  Memory.set(name, value);
+  drawAttempts();
+  busy(document.querySelector(".picks"), () => refresh().catch((error) => tell(error.message)));
+}
+
+byId("hide").onchange = ({ target }) => choose("hide-difficulty", target.checked);
+byId("minutes").onchange = ({ target }) => choose("minutes", Number(target.value));
+
+load([DATA.handle], async (_, status) => {
+  await Marks.open(status);
   await refresh();
 });
