@@ -19,6 +19,7 @@ import pandas as pd
 
 import ojskill
 from benchmarks import command
+from benchmarks.startup import atcoder_catalogue
 from ojskill.judges import JUDGES
 from tests.judges.fake import EPOCH, FAKES
 
@@ -45,12 +46,17 @@ def run(data: Path, *parts: str):
 def stored_histories(data: Path):
     with ExitStack() as stack:
         fakes, sources = stack.enter_context(judges()), {"this version": PROJECT / "src"}
+        folder, saved = Path(stack.enter_context(tempfile.TemporaryDirectory())), data / "catalogues-2026"
+        today = {judge: saved / f"{judge}-problems.csv" for judge in LOGS} | {
+            "atcoder": atcoder_catalogue(saved, folder)
+        }
         if revision := os.environ.get("BASELINE"):
-            folder = stack.enter_context(tempfile.TemporaryDirectory())
             archive = subprocess.check_output(["git", "archive", revision, "src"], cwd=PROJECT)
             subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-            sources[revision] = Path(folder) / "src"
-        chosen = {judge: fill(fakes[judge], sorted(data.glob(pattern))) for judge, pattern in LOGS.items()}
+            sources[revision] = folder / "src"
+        chosen = {
+            judge: fill(fakes[judge], today[judge], sorted(data.glob(pattern))) for judge, pattern in LOGS.items()
+        }
         servers = {name: stack.enter_context(serving(fakes, source)) for name, source in sources.items()}
         for judge, people in chosen.items():
             for client, _ in servers.values():
@@ -92,13 +98,15 @@ def judges():
         yield {name: stack.enter_context(fake()) for name, fake in FAKES.items()}
 
 
-def fill(fake, logs: list[Path]) -> list[str]:
+def fill(fake, catalogue: Path, logs: list[Path]) -> list[str]:
     """Give a judge on loopback its real problems, and the real histories of some active users, who are returned."""
-    problems = pd.read_csv(logs[0].with_name("problems.csv"), dtype={"problem": str, "title": str, "tags": str})
-    for row in problems.to_dict("records"):
+    texts = dict.fromkeys(("problem", "title", "contest", "tags"), str)
+    tables = [pd.read_csv(path, dtype=texts, index_col=0) for path in (catalogue, logs[0].with_name("problems.csv"))]
+    for row in pd.DataFrame.combine_first(*tables).reset_index().to_dict("records"):
         known = {name: value for name, value in row.items() if pd.notna(value)}
         tags, label = filter(None, known.get("tags", "").split("|")), int(known.get("label", 0)) or None
-        fake.add_problem(row["problem"], known.get("title"), label, start=int(known.get("released", EPOCH)), tags=tags)
+        contest, start = known.get("contest"), int(known.get("released", EPOCH))
+        fake.add_problem(row["problem"], known.get("title"), label, contest, start, tags)
     log = pd.concat(pd.read_csv(path, dtype={"problem": str}) for path in logs)
     solved = log[log.verdict == "AC"].groupby("user").problem.nunique()
     people = np.random.default_rng(0).choice(solved.index[solved >= ACTIVE], PEOPLE, replace=False)

@@ -1,5 +1,6 @@
 """The report does what its address and its advice say, and stays readable."""
 
+import pytest
 from playwright.sync_api import expect
 
 import ojskill
@@ -33,11 +34,27 @@ def test_a_handle_of_twelve_letters_stays_whole_at_1024_pixels(visit, joint_page
     assert report.cut_off() == []
 
 
-def test_a_spread_that_three_users_cannot_show_is_marked_as_its_prior(judge, joint_page, written):
-    def marked(page):
-        return {parameter["name"] for parameter in data_of(page)["parameters"] if parameter["atPrior"]}
+def marked(page):
+    return {parameter["name"] for parameter in data_of(page)["parameters"] if parameter["atPrior"]}
 
+
+def test_a_spread_that_three_users_cannot_show_is_marked_as_its_prior(judge, joint_page, written):
     solves, problems = judge
     page = written(ojskill.fit(solves[solves.user.isin(["user10", "user11", "user12"])], problems=problems))
     assert "skill_scale" in marked(page) - marked(joint_page)
     assert "mostly its prior" in words_of(page)
+
+
+@pytest.mark.parametrize("model", ["irt", "normal"])
+def test_a_spread_that_one_user_cannot_show_is_marked_under_fixed_labels(graded, irt_page, written, model):
+    solves, problems = graded
+    alone = marked(written(ojskill.fit(solves[solves.user == "u01"], problems=problems, model=model)))
+    assert "skill_scale" in alone - marked(irt_page)
+    assert "skill_location" not in alone
+
+
+def test_the_published_slope_is_marked_as_its_prior_in_a_saved_fit(graded, irt_page, written, tmp_path):
+    solves, problems = graded
+    in_points = problems.assign(label=150 * problems.label)
+    ojskill.fit(solves, problems=in_points, model="irt", priors="published").save(tmp_path / "fit.nc")
+    assert "slope" in marked(written(ojskill.load(tmp_path / "fit.nc"))) - marked(irt_page)

@@ -1,14 +1,20 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 from string import Formatter
+from types import SimpleNamespace
 
 import pytest
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
 import ojskill
+from ojskill import banks
 from ojskill.common.wording import joined, message, page_notes, plural, worded
+from ojskill.judges import JUDGES
+from ojskill.web import asking, views
 from ojskill.web.language import LANGUAGES
+from tests.web.people import settled_status
 
 PACKAGE, JAPANESE = Path(ojskill.__file__).parent, LANGUAGES["ja"].translations
 IN_JAPANESE = {"Accept-Language": "ja"}
@@ -29,7 +35,8 @@ def test_the_japanese_has_each_message_of_the_source_and_no_other(catalogue):
     methods.append(("**.j2", "jinja2.ext:babel_extract"))
     options = {"**.js": {"parse_template_string": True}, "**.j2": {"silent": "false"}}
     found = extract_from_dir(PACKAGE, methods, options, keywords={"t": (1,), "message": (1,), "plural": (1, 2)})
-    assert {entry.id for entry in catalogue} == {english for _, _, english, *_ in found}
+    credits = {banks.load(judge).credit for judge in JUDGES}
+    assert {entry.id for entry in catalogue} == {english for _, _, english, *_ in found} | credits
 
 
 def test_each_japanese_message_is_filled_in_and_has_the_placeholders_of_its_english(catalogue):
@@ -70,6 +77,53 @@ def test_a_short_set_is_explained_in_both_languages(client):
     assert "--" not in english
     assert sorted(re.findall(r"\d+", japanese)) == sorted(re.findall(r"\d+", english))
     assert not re.search("[a-z]", japanese)
+
+
+def test_every_error_of_the_pages_names_its_cause_in_japanese(judges, client, monkeypatch):
+    def assert_refused(reply, status, cause):
+        words = reply.json()["detail"] if "json" in reply.headers["Content-Type"] else reply.text.split("</h1>")[1]
+        assert (reply.status_code, cause in words) == (status, True), words
+        assert re.search("[ぁ-ん]", words.partition("</p>")[0]), words
+
+    client.headers.update(IN_JAPANESE)
+    settled_status(client, "aoj", "bob")
+    club = "/data/aoj/club?user=bob&seed=1&level=easy"
+    for path, (status, cause) in {
+        "/no/such/page/here": (404, "URL"),
+        "/aoj/users/" + "a" * 101: (422, "「handle」が上限の 100"),
+        "/aoj/club?users=" + "a" * 8000: (414, "8,000"),
+        "/find?source=aoj": (422, "「handle」が指定されていません"),
+        f"{club}&n=101": (422, "「n」が上限の 100"),
+        f"{club}&n=3&since=soon": (422, "「since」に 'soon'"),
+        f"{club}&n=3&since=2025-02-01&until=2025-01-01": (400, "終了が開始より前"),
+        f"{club}&n=3&problem=nothing": (400, "'nothing'"),
+        "/data/aoj/status?user=bob&also=bob": (400, "'bob'"),
+        "/data/aoj/status?user=bob&also=aoj:cy": (400, "aoj 以外"),
+        "/data/aoj/status?user=bob&also=atcoder:a&also=atcoder:b": (400, "'a' と 'b'"),
+        "/data/aoj/status?user=bob&also=atcoder:" + "a" * 101: (400, "長すぎる"),
+        "/data/school/status?user=ann&also=aoj:bob": (400, "school"),
+    }.items():
+        assert_refused(client.get(path), status, cause)
+    for text, cause in {
+        "bob,0001,2024-01-01,maybe": "gave-up",
+        "cy,0001,2024-01-01,skip": "'cy'",
+        "bob,0001,,skip": "日時がありません",
+        "bob,1198D,2024-01-01,skip": "'1198D'",
+        "\n" * 20_002: "20,000",
+    }.items():
+        upload = {"text": f"user,problem,time,verdict\n{text}"}
+        assert_refused(client.post("/data/aoj/marks/loaded?user=bob", json=upload), 400, cause)
+    assert_refused(client.get("/", headers={"Host": "other.invalid"}), 400, "--allow-host")
+    assert_refused(client.post("/data/aoj/marks?user=bob", json={}), 403, "自身のページ")
+    monkeypatch.setattr(asking, "MOST_WAITING", 0)
+    assert_refused(client.get("/data/aoj/problems"), 503, "混み合って")
+
+
+def test_an_updated_banks_credit_is_japanese_too():
+    bank = banks.load("aoj")
+    credit = f"{bank.credit} Your copy was updated on 2026-01-31 with the histories of 1,200 users."
+    words = views.about(SimpleNamespace(fitted=replace(bank, credit=credit)), LANGUAGES["ja"])["credit"]
+    assert words == f"{LANGUAGES['ja'].phrases[bank.credit]} 2026-01-31 に 1,200 人の履歴で更新しました。"
 
 
 def test_a_fit_without_labels_says_so_on_its_pages(start, tmp_path):

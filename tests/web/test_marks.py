@@ -56,7 +56,7 @@ def test_a_shared_server_neither_reads_nor_writes_stored_marks(start, fit_file, 
     marks_file.write_bytes(b"Any use of this file would fail.")
     client = start(fit_file, **options)
     client.headers.update(headers | own_origin(client))
-    assert client.get(MARKS).json()["shared"]
+    assert client.get("/data/school/status?user=ann").json()["shared"]
     assert client.post(MARKS, json={"add": failures}).status_code == 403
     assert client.post("/data/school/marks/saved?user=ann", json={}).json() == {"text": "user,problem,time,verdict\n"}
     club = "/data/school/club?user=ann&seed=1&n=3&level=easy"
@@ -66,15 +66,14 @@ def test_a_shared_server_neither_reads_nor_writes_stored_marks(start, fit_file, 
 
 def test_a_visitors_marks_change_nothing_for_anyone_else(start, fit_file, failures):
     client = start(fit_file, exposed=True)
-    paths = [PERSON, "/data/school/picks?user=ann&seed=1"]
-    plain = [client.get(path).json() for path in paths]
-    helped = [{"problem": id, "time": 1, "verdict": "helped"} for id in plain[0]["solves"]["id"]]
+    plain = client.get(path := f"{PERSON}&seed=1").json()
+    helped = [{"problem": id, "time": 1, "verdict": "helped"} for id in plain["solves"]["id"]]
     for marks in (failures, helped):
-        own = [client.post(path, json={"marks": marks}).json() for path in paths]
-        assert own[0]["members"]["median"] < plain[0]["members"]["median"]
-        assert own[0]["curves"][0]["weeks"]["median"][-1] == own[0]["members"]["median"][0]
-        assert own[1] != plain[1]
-        assert [client.get(path).json() for path in paths] == plain
+        own = client.post(path, json={"marks": marks}).json()
+        assert own["members"]["median"] < plain["members"]["median"]
+        assert own["curves"][0]["weeks"]["median"][-1] == own["members"]["median"][0]
+        assert own["picks"] != plain["picks"]
+        assert client.get(path).json() == plain
 
 
 def test_years_of_marks_fit_and_more_are_refused(start, fit_file, failures):

@@ -8,8 +8,6 @@ from playwright.sync_api import expect
 
 from ojskill import banks
 from ojskill.judges import JUDGES
-from ojskill.web.credit import credit_in
-from ojskill.web.language import LANGUAGES
 from tests.judges.fake import EPOCH
 from tests.web.people import WEEK, held
 from tests.web.test_pages import picks
@@ -87,8 +85,6 @@ def test_the_last_90_days_are_90_days_or_nothing(judges, visit):
 
 
 def test_the_japanese_footer_errors_and_charts_have_no_english(judges, visit):
-    for judge in JUDGES:
-        assert not ENGLISH_WORDS.search(credit_in(banks.load(judge).credit, LANGUAGES["ja"].translations))
     tab = visit("/aoj/users/alice", locale="ja-JP")
     labels = tab.page.eval_on_selector_all(
         "[aria-label]", "(all) => all.map((each) => each.getAttribute('aria-label'))"

@@ -93,6 +93,17 @@ def test_a_new_copy_of_the_bank_is_served_and_so_is_a_reset(default_db):
     assert source.answers([]).fitted.credit == bundled
 
 
+def test_a_damaged_copy_of_a_bank_is_the_servers_fault_and_its_path_is_not_shown(judges, client):
+    copy = copies.copy_path("aoj")
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    copy.write_bytes(b"no bank")
+    try:
+        reply = client.get("/data/aoj/problems")
+    finally:
+        copy.unlink()
+    assert (reply.status_code, "bank" in reply.text, "/" in reply.text) == (503, True, False)
+
+
 def test_scripts_keep_their_type_whatever_the_registry_says_and_are_cached(start):
     mimetypes.add_type("text/plain", ".js")
     client = start()

@@ -153,6 +153,8 @@ class History:
 
     def select(self, users: Ints) -> "History":
         """Keep only these users, whose positions must be in increasing order."""
+        if np.array_equal(users, np.arange(len(self))):  # as it is all through one person's answers
+            return self
         counts = np.diff(self.start)[users]
         start = np.concatenate([[0], np.cumsum(counts)])
         kept = np.repeat(self.start[users] - start[:-1], counts) + np.arange(start[-1])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -53,6 +54,11 @@ class Fitted:
     soft_floor: float | None = None  # see `results.LevelFormat`
     # By judge: the user, problem, title and time of each solve there, and its difficulty on this judge's scale.
     solves_elsewhere: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+    @cached_property
+    def difficulty(self) -> Floats:
+        """The median difficulty of each problem."""
+        return self.posterior.difficulty(np.array([0.5]))[:, 0]
 
     def joint_for(self, purpose: str) -> JointPosterior:
         """The posterior, for what only the default model can do."""

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, wraps
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
 import numpy as np
+from cachetools import LRUCache
 
 from ojskill.common.constants import DAY
 from ojskill.data import Bools, Catalogue, Dataset, Floats, Ints
@@ -16,7 +18,10 @@ from ojskill.model.rounds import rounds_of
 from ojskill.model.uptake import Uptake
 
 _FEW_SOLVERS = 5
-_GROUPS_KEPT = 64  # whose chances are remembered: more than the report asks about at a time
+_RESULTS_KEPT = 256  # by `remembered`: a few for each of the users whom the report asks about at a time
+
+Rest = ParamSpec("Rest")
+Result = TypeVar("Result")
 
 
 @lru_cache(maxsize=8)  # a server asks about a few catalogues again and again
@@ -34,6 +39,7 @@ class Candidates:
     uptake: Uptake
     solvers: Ints  # of each problem in the fit; -1 if unknown
     offered: Bools  # whether each problem may be picked
+    memory: LRUCache[object, object] = field(default_factory=lambda: LRUCache(_RESULTS_KEPT), init=False)
 
     @cached_property
     def difficulty(self) -> Floats:
@@ -85,8 +91,16 @@ class Candidates:
         chance = self.posterior.chance(np.repeat(users, len(problems)), np.tile(problems, len(users)), minutes)
         return chance.reshape(len(users), len(problems))
 
-    @cached_property
-    def offered_chances(self) -> Callable[[tuple[int, ...], float], Floats]:
-        """`chances` for some users and minutes on every offered problem. The lists of all levels share them."""
-        offered, chances = np.flatnonzero(self.offered), replace(self).chances  # a copy, so that no cycle is formed
-        return lru_cache(_GROUPS_KEPT)(lambda users, minutes: chances(np.array(users), offered, minutes))
+
+def remembered(
+    work: Callable[Concatenate[Candidates, Ints, Rest], Result],
+) -> Callable[Concatenate[Candidates, Ints, Rest], Result]:
+    """Keep what is worked out for a user or a group, since each of their lists needs it. Callers must not change it."""
+
+    @wraps(work)
+    def once(candidates: Candidates, users: Ints, /, *rest: Rest.args, **named: Rest.kwargs) -> Result:
+        if (key := (work, tuple(users), *rest, *named.items())) not in candidates.memory:
+            candidates.memory[key] = work(candidates, users, *rest, **named)
+        return cast(Result, candidates.memory[key])
+
+    return once

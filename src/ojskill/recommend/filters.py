@@ -12,7 +12,7 @@ from ojskill.data import Bools, Catalogue, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.model.attempts import attempts_of
 from ojskill.model.contests import problems_entered
-from ojskill.recommend.candidates import Candidates
+from ojskill.recommend.candidates import Candidates, remembered
 from ojskill.recommend.request import Request
 
 SOLVED = message("already solved")
@@ -39,11 +39,11 @@ def exclusions(candidates: Candidates, users: Ints, request: Request) -> dict[Me
         solved[problem[done]] = True
     marks = history.marks.only(np.isin(history.marks.user, users))
     skipped[[*request.skip, *marks.problem[marks.kind == SKIP]]] = True
-    for user in users:
-        tried[_failures(history, user)[0]] = True
 
     rules = {SOLVED: solved, message("skipped"): skipped}
     if request.retry:
+        for user in users:
+            tried[_failures(history, user)[0]] = True
         rules[message("never tried")] = ~tried
     if request.untouched:
         rules[message("already tried")] = touched
@@ -68,6 +68,7 @@ def exclusions(candidates: Candidates, users: Ints, request: Request) -> dict[Me
     return rules
 
 
+@remembered
 def _resting(candidates: Candidates, users: Ints) -> Bools:
     """The problems that a member failed recently.
 
@@ -92,6 +93,7 @@ def _failures(history: History, user: int) -> tuple[Ints, Floats]:
     return problem[unsolved], time[unsolved]
 
 
+@remembered
 def _entered(candidates: Candidates, users: Ints) -> tuple[Bools, Bools]:
     """The problems of contests that a member entered: those where times show it, and those with no times to tell."""
     history, contests = candidates.data.history, candidates.contests

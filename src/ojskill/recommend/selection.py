@@ -11,7 +11,7 @@ from ojskill.data import Bools, Floats, Ints
 from ojskill.model.uptake import Signal
 from ojskill.recommend import filters, reasons
 from ojskill.recommend.band import Bands, Option
-from ojskill.recommend.candidates import Candidates
+from ojskill.recommend.candidates import Candidates, remembered
 from ojskill.recommend.reasons import Reason
 from ojskill.recommend.request import Request
 from ojskill.recommend.team import team_chance
@@ -58,8 +58,7 @@ def choose(
     """
     rules = filters.exclusions(candidates, users, request)
     allowed, losses = filters.apply(rules, candidates.offered)
-    # A group's appeal is the mean log uptake, so a problem that suits everyone beats one member's favourite.
-    appeal = candidates.uptake.scores(candidates.data.history, users).mean(axis=0, dtype=float)
+    appeal = _appeal(candidates, users)
     together = team_chance if request.team else partial(np.mean, axis=0)
     outside: Ints = np.zeros(0, dtype=int)
     notes: list[str] = []
@@ -68,7 +67,7 @@ def choose(
         problems, notes = _likeliest(candidates, request, appeal, allowed, losses)
     else:
         chance = np.full(len(allowed), np.nan)
-        chance[candidates.offered] = together(candidates.offered_chances(tuple(users), request.minutes))
+        chance[candidates.offered] = together(_offered_chances(candidates, users, request.minutes))
         bands = Bands(candidates, request, chance, _merit(candidates, users, appeal, request.seed), rules, allowed)
         problems = bands.draw(target)
         if missing := request.count - len(problems):
@@ -105,6 +104,17 @@ def choose(
         caveats=(*_history_notes(candidates, users, request), *filters.caveats(candidates, users, request, problems)),
         better_option=better_option,
     )
+
+
+@remembered
+def _appeal(candidates: Candidates, users: Ints) -> Floats:
+    """A group's appeal is the mean log uptake, so a problem that suits everyone beats one member's favourite."""
+    return np.asarray(candidates.uptake.scores(candidates.data.history, users).mean(axis=0, dtype=float))
+
+
+@remembered
+def _offered_chances(candidates: Candidates, users: Ints, minutes: float) -> Floats:
+    return candidates.chances(users, np.flatnonzero(candidates.offered), minutes)
 
 
 def _likeliest(

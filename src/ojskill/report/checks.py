@@ -127,12 +127,10 @@ def _is_like(prior: Prior, draws: Floats, name: str) -> bool:
     """
     values = 1 / draws if name == "noise" else draws  # the prior is on the steepness
     is_positive = name != "skill_location"
-    if prior.family == Family.CAUCHY:
-        above = cauchy(prior.centre, prior.width).sf
-        scores = ndtri(above(values) / (above(0) if is_positive else 1))
-    else:
-        scores = (np.log(values) if is_positive else values) / prior.width
-    return bool(scores.var() > 1 / 2)
+    if prior.family == Family.NORMAL:
+        return bool(np.var(np.log(values) if is_positive else values) > prior.width**2 / 2)
+    above = cauchy(prior.centre, prior.width).sf
+    return bool(ndtri(above(values) / (above(0) if is_positive else 1)).var() > 1 / 2)
 
 
 def _density(draws: Floats) -> Part | None:

@@ -37,7 +37,7 @@ def opening(fitted: Fitted, notes: Sequence[str], levels: LevelFormat) -> Part:
 def _scale(fitted: Fitted, levels: LevelFormat) -> str:
     """Say what a round number of points is worth near the median problem, or at the floor if that is higher."""
     places = levels.places
-    middle = round(float(np.nanmedian(fitted.posterior.difficulty(np.array([0.5])))), places - 1)
+    middle = round(float(np.nanmedian(fitted.difficulty)), places - 1)
     if levels.soft_floor is not None:
         middle = max(middle, levels.soft_floor)  # below it, a shown point is not a fitted point
     chances = fitted.posterior.chance_above(middle, _ROUND_STEPS)

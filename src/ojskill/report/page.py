@@ -27,7 +27,7 @@ def render(
     if anonymous and chosen is not None:
         raise InputError("An anonymous report has no profiles. Drop --anonymous, or else --users and --roster.")
     progress("Summarising the fit", None)
-    difficulty = fitted.posterior.difficulty(np.array([0.5]))[:, 0]
+    difficulty = fitted.difficulty
     levels = results.LevelFormat.of(fitted)
     users = estimates.users(fitted)
     named = users[:0] if anonymous else users

@@ -26,7 +26,7 @@ _USERS_AT_ONCE = 50
 def profiles(fitted: Fitted, users: Ints, levels: LevelFormat, progress: Progress) -> Part | None:
     if not len(users):
         return None
-    difficulty = fitted.posterior.difficulty(np.array([0.5]))[:, 0]
+    difficulty = fitted.difficulty
     band, middles = _bands(difficulty)
     # With one difficulty alone, the curve still needs some width.
     margin = np.ptp(middles) / 20 or np.ptp(np.median(fitted.posterior.skill(results.INTERVAL), axis=0))

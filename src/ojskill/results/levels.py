@@ -22,7 +22,7 @@ class LevelFormat:
         """The places suit these levels, or else the fit's difficulties. A judge with a floor shows whole numbers."""
         if fitted.soft_floor is not None:
             return cls(0, fitted.soft_floor)
-        return cls(level_places(fitted.posterior.difficulty(np.array([0.5])) if levels is None else levels))
+        return cls(level_places(fitted.difficulty if levels is None else levels))
 
     def shown(self, levels: ArrayLike) -> Floats:
         """A level x below the floor f becomes f * exp(x / f - 1), which keeps the order and is never negative."""

@@ -112,15 +112,15 @@ def topics(fitted: Fitted, chosen: Ints) -> Table:
 
 def topic_sides(topics: pd.DataFrame) -> Ints:
     """For each row of `topics`: 1 if the tag is clearly strong, -1 if it is clearly weak, and otherwise 0."""
-    return np.select([topics.offset_low > 0, topics.offset_high < 0], [1, -1])
+    return np.select([topics.offset_low.to_numpy() > 0, topics.offset_high.to_numpy() < 0], [1, -1])
 
 
 def topic_finding(topics: pd.DataFrame) -> str:
     """What one user's rows of `topics` show, such as "strong in dp; weak in geometry"."""
     if topics.offset.isna().all():
         return message("no offsets, since those need contest results, or solves with times in one sitting")
-    side = topic_sides(topics)
-    strong, weak = ", ".join(topics.tag[side > 0]), ", ".join(topics.tag[side < 0][::-1])
+    side, tags = topic_sides(topics), topics.tag.to_numpy()
+    strong, weak = ", ".join(tags[side > 0]), ", ".join(tags[side < 0][::-1])
     named = [strong and message("strong in {tags}", tags=strong), weak and message("weak in {tags}", tags=weak)]
     return joined("; ", named) or message("no topic clearly differs from their skill")
 

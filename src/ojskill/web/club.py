@@ -61,7 +61,7 @@ def _set(
 ) -> Part:
     fitted, sheet, cells = fit.fitted, standings.problems, standings.cells
     members, places = np.unique(fitted.user_positions(list(handles))), locate(fitted.data.catalogue, sheet.problem)
-    difficulty = np.append(fitted.posterior.difficulty(np.array([0.5]))[:, 0], np.nan)[places]
+    difficulty = np.append(fitted.difficulty, np.nan)[places]
 
     def odds(place: int) -> str:
         chances = fitted.posterior.chance(members, np.full(len(members), place))

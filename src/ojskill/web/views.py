@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import lru_cache
 from hashlib import blake2b
 
-import numpy as np
-
 from ojskill import results
 from ojskill.api.fit import Fit
 from ojskill.assemble import locate
@@ -59,7 +57,7 @@ def person(fit: Fit, handle: str, language: Language) -> Part:
         "solves": {
             "id": catalogue.ids[solved].tolist(),
             "title": catalogue.title[solved].tolist(),
-            "difficulty": shown(fitted.posterior.difficulty(np.array([0.5]))[solved, 0], levels),
+            "difficulty": shown(fitted.difficulty[solved], levels),
             "time": rounded(history.solve_time[history.solved] * 1000, 0),
         },
         "unrated": list(fitted.unrated_solves),
@@ -168,10 +166,10 @@ def _topics(fit: Fit, handle: str, language: Language) -> Part | None:
     if fitted.model != "joint" or not fitted.has_topics or not any(fitted.data.catalogue.tags):
         return None
     topics = fit.topics_result(handle)
-    frame = topics.frame[(topics.frame.solved > 0) | (results.topic_sides(topics.frame) != 0)]
+    frame = topics.frame
     offsets = {"offset": frame.offset, "low": frame.offset_low, "high": frame.offset_high}
     columns = {name: rounded(column, topics.levels.places) for name, column in offsets.items()}
     return {
-        "finding": worded(results.topic_finding(topics.frame), language.translations),
+        "finding": worded(results.topic_finding(frame), language.translations),
         "columns": {"tag": frame.tag.tolist(), "solved": frame.solved.tolist(), **columns},
     }

@@ -73,7 +73,7 @@ function showProgress(curve, weeks, solves) {
 }
 
 function showTopics(part) {
-  const topics = part ? rowsOf(part.columns) : [];
+  const topics = part ? rowsOf(part.columns).filter((topic) => topic.solved || topic.low > 0 || topic.high < 0) : [];
   const rated = topics.some((topic) => topic.offset !== null);
   [byId("topics").hidden, byId("offsets").hidden] = [!topics.length, !rated];
   byId("finding").textContent = part?.finding;
