@@ -30,7 +30,7 @@ def retyped_ids(ids: set[str]) -> list[tuple[str, str]]:
 
 
 def _plain_id(problem: str) -> str:
-    if problem.isascii() and problem.isalnum():  # nearly every id is, and a bank has thousands
+    if problem.isascii() and (problem.isalnum() or "_" in problem):  # nearly every id is, and a bank has thousands
         return problem
     problem = problem.translate(_NARROW)
     number = _FORMATTED_NUMBER.fullmatch(problem)

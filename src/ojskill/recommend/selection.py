@@ -58,17 +58,16 @@ def choose(
     """
     rules = filters.exclusions(candidates, users, request)
     allowed, losses = filters.apply(rules, candidates.offered)
-    appeal = _appeal(candidates, users)
     together = team_chance if request.team else partial(np.mean, axis=0)
     outside: Ints = np.zeros(0, dtype=int)
     notes: list[str] = []
     better_option = None
     if (target := request.chance) is None:
-        problems, notes = _likeliest(candidates, request, appeal, allowed, losses)
+        problems, notes = _likeliest(candidates, request, _appeal(candidates, users), allowed, losses)
     else:
         chance = np.full(len(allowed), np.nan)
         chance[candidates.offered] = together(_offered_chances(candidates, users, request.minutes))
-        bands = Bands(candidates, request, chance, _merit(candidates, users, appeal, request.seed), rules, allowed)
+        bands = Bands(candidates, request, chance, _merit(candidates, users, request.seed), rules, allowed)
         problems = bands.draw(target)
         if missing := request.count - len(problems):
             better_option, advice = bands.better_option(target, len(problems))
@@ -129,11 +128,13 @@ def _likeliest(
     return problems, []
 
 
-def _merit(candidates: Candidates, users: Ints, appeal: Floats, seed: int) -> Floats:
+@remembered
+def _merit(candidates: Candidates, users: Ints, seed: int) -> Floats:
     """Score each problem by its uptake plus some luck.
 
     A novice is also drawn to what most people have solved, and someone who arrives from another judge to contests.
     """
+    appeal = _appeal(candidates, users)
     novelty = max(1 - candidates.solved_anywhere[users].mean() / _NOVICE_SOLVES, 0)
     arrival = max(1 - candidates.data.history.solved_counts()[users].mean() / _NOVICE_SOLVES, 0) - novelty
     from_contests = arrival * _ARRIVAL_FOCUS * (candidates.data.catalogue.contest != "")

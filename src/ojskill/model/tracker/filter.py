@@ -38,6 +38,8 @@ REGULAR_CONTESTS, RECENT_WEEKS, MOST_LIFT = 5, 27, 1.0
 
 _LEAST = 1e-130  # keeps every skill possible, and products clear of slow subnormal numbers
 
+Counts = sparse.csr_array | Floats
+
 
 def skill_grid(difficulty: Floats) -> Floats:
     return np.arange(np.floor(difficulty.min() - MARGIN), np.ceil(difficulty.max() + MARGIN), SKILL_STEP)
@@ -106,22 +108,24 @@ class Filter:
             events, readings, ActiveWeeks.of(events, readings, last_time), skills, (np.cumsum(present) - 1)[key], cells
         )
 
-    def _counts(self, chosen: Bools) -> list[sparse.csr_array]:
+    def _counts(self, chosen: Bools) -> list[Counts]:
         """For each step, how many of the chosen events each of its rows has in each column."""
         places, shape = (self.weeks.row[chosen], self.column[chosen]), (len(self.weeks), len(self.cells))
         counts = sparse.csr_array((np.ones(len(places[0])), places), shape)
-        return [counts[rows] for rows in self.weeks.steps]
+        # One person's steps have a row each, and slicing a sparse array would take longer than using the slice.
+        sliced = counts.toarray() if len(self.weeks.last) == 1 else counts
+        return [sliced[rows] for rows in self.weeks.steps]
 
     @cached_property
-    def tests(self) -> list[sparse.csr_array]:
+    def tests(self) -> list[Counts]:
         return self._counts(self.events.is_test)
 
     @cached_property
-    def practice(self) -> list[sparse.csr_array]:
+    def practice(self) -> list[Counts]:
         return self._counts(~self.events.is_test)
 
     @cached_property
-    def _counted_in_tests(self) -> list[sparse.csr_array]:
+    def _counted_in_tests(self) -> list[Counts]:
         return self._counts(self.events.from_test & ~self.events.is_test)
 
     @cached_property
@@ -135,8 +139,8 @@ class Filter:
         self,
         c: Coefficients,
         untouched: Floats,
-        tests: list[sparse.csr_array] | None,
-        practice: list[sparse.csr_array] | None,
+        tests: list[Counts] | None,
+        practice: list[Counts] | None,
         error: Floats | None = None,
     ) -> Iterator[Step]:
         """Yield each step in turn. A caller may change its `after` in place, and the next step then starts from that.
@@ -145,6 +149,7 @@ class Filter:
         of each practice level before any event. `error`, if given, replaces `model.practice_error`.
         """
         factors = model.log_factors(c, GAPS).ravel()[self.cells]
+        ones = np.ones(len(factors))
         error = model.practice_error(c, self.skills) if error is None else error
         walks = _doublings(model.weekly_walk(c, len(self.skills)), self.weeks.waited.max(initial=0))
         backwards = [walk.T for walk in walks]  # a likelihood spreads by the transpose, which keeps a flat one flat
@@ -160,7 +165,7 @@ class Filter:
                 after /= level @ error
                 level = _weighed(level, practice[step] @ factors)
                 after = _normalised(after * (level @ error))
-            if tests is not None and len(tested := np.flatnonzero(np.diff(tests[step].indptr))):
+            if tests is not None and len(tested := np.flatnonzero(tests[step] @ ones)):
                 after[tested] = _weighed(after[tested], (tests[step] @ factors)[tested])
             if len(self.readings.user):
                 after = _weighed(after, self._elsewhere[rows])
@@ -211,8 +216,8 @@ def _wait(beliefs: Floats, weeks: Ints, walks: list[Floats]) -> Floats:
     """Carry each row through its number of weeks, with one of the `_doublings` for each binary digit of that number."""
     beliefs = beliefs.copy()
     for digit, walk in enumerate(walks[: int(weeks.max()).bit_length()]):
-        waiting = np.flatnonzero(weeks >> digit & 1)
-        beliefs[waiting] = beliefs[waiting] @ walk
+        if len(waiting := (weeks >> digit & 1).nonzero()[0]):
+            beliefs[waiting] = beliefs[waiting] @ walk
     return beliefs
 
 
