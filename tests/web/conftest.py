@@ -1,17 +1,22 @@
 import sqlite3
 import threading
 from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 
 import httpx
 import pytest
 
 import ojskill
 from ojskill import web
+from ojskill.banks import copies
 from ojskill.judges import JUDGES
+from ojskill.store import fitfile
 from ojskill.web.server import server_of
 from tests.report.browser import Tab, browser  # noqa: F401
 from tests.report.pages import HOSTILE
 from tests.web.people import CONTESTS, fill
+
+NO_CHARTS = {"body": "const vegaEmbed = async () => null;", "content_type": "text/javascript"}
 
 
 @contextmanager
@@ -49,6 +54,17 @@ def school(fit_file):
     return ojskill.load(fit_file)
 
 
+@pytest.fixture(scope="session")
+def _read_once():
+    return cache(fitfile.load)
+
+
+@pytest.fixture(autouse=True)
+def _bundled_banks_are_read_once(_read_once, monkeypatch):
+    bundled, read = set(map(copies.bundled_path, JUDGES)), fitfile.load
+    monkeypatch.setattr(fitfile, "load", lambda path: (_read_once if path in bundled else read)(path))
+
+
 @pytest.fixture
 def start():
     with ExitStack() as servers:
@@ -78,12 +94,17 @@ def stored_an_hour_ago(judges, default_db):
 
 @pytest.fixture
 def visit(browser, client):  # noqa: F811
-    """Open a page of the app. By the end of the test, it must have made no complaint, dialog or outside request."""
+    """Open a page of the app. By the end of the test, it must have made no complaint, dialog or outside request.
+
+    Loading the chart library and drawing take much of a page's time, so a test that needs them asks for `charts`.
+    """
     tabs = []
 
-    def open_tab(path, *, settled=True, server=client, **settings):
+    def open_tab(path, *, settled=True, charts=False, server=client, **settings):
         home = str(server.base_url)
         tabs.append(Tab(browser.new_page(base_url=home, **settings), home))
+        if not charts:
+            tabs[-1].page.route("**/vega.js", lambda route: route.fulfill(**NO_CHARTS))
         tabs[-1].page.goto(path)
         if settled:
             tabs[-1].settle()

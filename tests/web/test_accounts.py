@@ -28,7 +28,7 @@ def test_a_shared_server_uses_the_marks_that_a_browser_brings_for_another_judge(
 
 def test_a_newcomer_adds_a_handle_once_and_switches_judge(judges, visit):
     judges["aoj"].add_user("alice2")
-    tab = visit("/aoj/users/alice2")
+    tab = visit("/aoj/users/alice2", charts=True)
     page = tab.page
     page.fill("#accounts [name=codeforces]", "alcie")
     page.click("#accounts button")

@@ -17,7 +17,7 @@ def test_every_place_shows_the_same_skills(judge, options, judges, start, visit,
     assert fit.users().solved.sum() == len({(row.user, row.problem) for row in fake.submissions if row.verdict == "AC"})
 
     terminal = dict(line.split()[:2] for line in run("users", path).stdout.splitlines()[2:])
-    tab = visit("/club/club?users=alice,bob&n=2", server=start(path))
+    tab = visit("/club/club?users=alice,bob&n=2", server=start(path), charts=True)
     assert {row["User"]: row["Skill"] for row in tab.rows("#members")} == terminal
     with tab.page.expect_download() as download:
         tab.page.click("#members-csv")

@@ -33,7 +33,7 @@ def test_a_sets_link_keeps_its_problems_and_shows_who_did_them(judges, visit):
     assert later.cut_off() == []
 
 
-def test_the_next_set_leaves_out_this_one_and_keeps_the_readers_place(visit):
+def test_the_next_set_leaves_out_this_one_and_any_new_set_keeps_the_readers_place(visit):
     tab = visit("/school/club?users=ann,Bo Li&n=2", viewport={"width": 900, "height": 400})
     page, first, link = tab.page, tab.texts("#set .id"), tab.page.url
     page.focus("#next")
@@ -49,6 +49,12 @@ def test_the_next_set_leaves_out_this_one_and_keeps_the_readers_place(visit):
     page.fill("[name=skip]", link)
     page.click("#roster .primary")
     assert tab.texts("#set .id") == second
+    page.focus("#another")
+    place, seed = page.evaluate("[scrollY, Number(Address.get('seed'))]")
+    page.keyboard.press("Enter")
+    assert (len(tab.texts("#set .id")), page.evaluate("scrollY")) == (2, place)
+    assert f"seed={seed + 1}" in page.url
+    expect(page.locator("#another")).to_be_focused()
 
 
 def test_what_is_pasted_while_the_page_loads_is_kept(visit):
@@ -70,8 +76,17 @@ def test_a_member_who_cannot_be_fetched_is_named_and_the_others_are_shown(judges
     assert tab.texts("#absent") == ["Not shown, and not counted in a new set: bob."]
 
 
+def test_pasted_handles_make_a_club_and_an_unknown_one_shifts_nothing(judges, visit):
+    tab = visit("/codeforces/club?users=alice,bob&n=3")
+    plain = tab.texts("#set .id")
+    tab.page.fill("#handles", '\u200b\n"@\uff41lice"\uff0chttps://codeforces.com/profile/bob; nobody')
+    tab.page.click("#roster .primary")
+    expect(tab.page.locator("#absent")).to_have_text("Not shown, and not counted in a new set: nobody.")
+    assert ([row["User"] for row in tab.rows("#members")], tab.texts("#set .id")) == (["Alice", "bob"], plain)
+
+
 def test_seven_curves_have_seven_colours(school, visit):
     seven = school.users().dropna(subset="last_active").user[lambda names: names.str.startswith("user")][:7]
-    page = visit("/school/club?n=1&users=" + ",".join(seven)).page
+    page = visit("/school/club?n=1&users=" + ",".join(seven), charts=True).page
     strokes = page.eval_on_selector_all("#curves .mark-line path", "(all) => all.map((e) => e.getAttribute('stroke'))")
     assert len(set(strokes)) == 7

@@ -10,7 +10,7 @@ from ojskill import banks
 from ojskill.judges import JUDGES
 from tests.judges.fake import EPOCH
 from tests.web.people import WEEK, held
-from tests.web.test_pages import picks
+from tests.web.test_pages import LEVELS, picks
 
 ENGLISH_WORDS = re.compile(r"\b(the|of|is|to|for|and)\b", re.IGNORECASE)
 
@@ -42,6 +42,7 @@ def test_a_newcomer_is_welcomed_and_the_bar_stays_until_then(judges, visit):
     assert len(offered) == len(set(offered)) > 0
     assert [tab.page.is_visible("#skill"), tab.page.is_visible("#accounts form")] == [False, True]
     assert tab.page.evaluate("window.blank") is False
+    assert not tab.page.is_visible("[data-list=upsolve]")
 
 
 def test_a_champion_gets_a_short_column_and_no_easy_problem_as_hard(judges, visit):
@@ -78,6 +79,22 @@ def test_a_skip_moves_no_other_pick_and_hiding_leaves_no_level(judges, visit):
     assert not re.search(r"%|Easy|Moderate|Hard", page.inner_text(".picks"))
 
 
+def test_no_likeness_to_a_solve_is_claimed_in_two_columns(client, school):
+    def likened(reasons):
+        return [solve for reason in reasons for solve in re.findall(r"same solvers as (\S+),", reason)]
+
+    repeats_apart = 0
+    for user in school.users().user[:10]:
+        lists = client.get("/data/school/person", params={"user": user, "seed": 1}).json()["picks"]["lists"]
+        together = likened(reason for each in lists.values() for reason in each["picks"]["reason"])
+        assert len(together) == len(set(together))
+        apart = likened(
+            reason for level in LEVELS for reason in school.recommend(user, level=level, n=5, seed=1).reason
+        )
+        repeats_apart += len(apart) - len(set(apart))
+    assert repeats_apart > 0
+
+
 def test_the_last_90_days_are_90_days_or_nothing(judges, visit):
     judges["aoj"].submit("bob", "0099", time=EPOCH + 56 * WEEK)
     assert "Last 90 days" not in visit("/aoj/users/bob").texts("#standing")[0]
@@ -85,7 +102,7 @@ def test_the_last_90_days_are_90_days_or_nothing(judges, visit):
 
 
 def test_the_japanese_footer_errors_and_charts_have_no_english(judges, visit):
-    tab = visit("/aoj/users/alice", locale="ja-JP")
+    tab = visit("/aoj/users/alice", charts=True, locale="ja-JP")
     labels = tab.page.eval_on_selector_all(
         "[aria-label]", "(all) => all.map((each) => each.getAttribute('aria-label'))"
     )
@@ -147,6 +164,7 @@ def test_problems_are_found_as_people_name_them(judges, visit):
 
     page.fill("#problem-search", "")
     assert all(row["Problem"].split()[1] in ("Task", "Traveling") for row in tab.rows("#problem-list"))
+    assert page.locator("#problem-list tbody :is(a, button):not([tabindex='-1'])").count() <= 50  # tabs before Next
     page.click("#problem-list >> text=Next")
     expect(page.locator("#problem-list tbody tr").first).to_be_in_viewport()
     page.fill("#least-label", "1700")

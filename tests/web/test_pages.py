@@ -21,8 +21,8 @@ CLUB = "/school/club?users=" + quote(f"ann,{HOSTILE},=競プロ,Bo Li")
 expect.set_options(timeout=30_000)
 
 
-def on_day(visit, path, day):
-    tab = visit("/")
+def on_day(visit, path, day, **settings):
+    tab = visit("/", **settings)
     tab.page.clock.set_fixed_time(datetime(2025, 1, day, 12))
     tab.page.goto(path)
     return tab
@@ -40,7 +40,7 @@ def test_a_difficulty_takes_its_judges_colour(judges, visit):
 
 
 def test_a_handle_typed_at_home_is_fetched_with_progress_and_shown(judges, visit):
-    fake, tab = judges["codeforces"], visit("/")
+    fake, tab = judges["codeforces"], visit("/", charts=True)
     page, fake.cap = tab.page, 20
     with held(fake, lambda request: int(request.query.get("from", 1)) > 1):
         page.check("text=Codeforces")
@@ -146,7 +146,7 @@ def test_a_missing_user_or_judge_or_page_is_explained(judges, visit):
 
 
 def test_a_club_gets_curves_a_table_and_an_untouched_set(judges, visit):
-    tab = on_day(visit, "/codeforces/club", 30)
+    tab = on_day(visit, "/codeforces/club", 30, charts=True)
     page = tab.page
     page.fill("#handles", "alice\nBOB, nobody alice")
     page.fill("[name=n]", "4")
@@ -205,7 +205,7 @@ def test_a_set_that_runs_short_says_why_in_the_pages_language(visit):
 
 
 def test_japanese_follows_the_browser_and_the_switch(visit):
-    tab = visit("/school/users/ann", locale="ja-JP")
+    tab = visit("/school/users/ann", charts=True, locale="ja-JP")
     assert tab.texts("#standing h2") == ["実力"]
     assert tab.texts(".odds")[0].startswith("解ける確率")
     assert "95% 区間" in tab.texts("#progress .role-legend-label text")
@@ -217,8 +217,9 @@ def test_japanese_follows_the_browser_and_the_switch(visit):
 
 @pytest.mark.parametrize("path", ["/", f"/school/users/{quote(HOSTILE, safe='')}", CLUB, "/school/problems?to=1200"])
 def test_each_page_fits_a_phone_takes_the_keyboard_and_keeps_text_as_text(visit, path):
-    tab = visit(path, **PHONE)
+    tab = visit(path, charts=True, **PHONE)
     assert tab.cut_off() == []
+    assert tab.page.locator("nav").bounding_box()["height"] < 60  # one row
     assert tab.unreached_by_tab() == []
     assert path == "/" or HOSTILE in tab.page.inner_text("#content")
     assert tab.page.locator("main img, [href^=javascript]").count() == 0
@@ -239,7 +240,7 @@ def test_a_fit_without_times_or_tags_still_has_its_pages(start, visit, tmp_path)
     fit = ojskill.fit(made.solves, problems=made.problems, model="irt")
     fit.save(tmp_path / "plain.nc")
     users, server = list(fit.users().user[4:6]), start(tmp_path / "plain.nc")
-    tab = visit(f"/plain/users/{users[0]}", server=server)
+    tab = visit(f"/plain/users/{users[0]}", server=server, charts=True)
     assert any(picks(tab).values())
     assert [tab.page.is_visible(part) for part in ("#standing", "#progress", "#topics")] == [True, False, False]
     skipped = tab.texts(".pick .id")[0]

@@ -1,6 +1,7 @@
 """A server under faults, on other platforms and behind a proxy."""
 
 import mimetypes
+import re
 import shutil
 import signal
 import socket
@@ -11,12 +12,14 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import httpx
 import pytest
 
 from ojskill.api import served
 from ojskill.banks import copies
+from ojskill.report.people import MOST_MEMBERS
 from ojskill.store.database import Database
 from ojskill.web import asking, views
 from tests.judges.fake import OUTAGE_PAGE, STALL, Reply
@@ -110,6 +113,20 @@ def test_scripts_keep_their_type_whatever_the_registry_says_and_are_cached(start
     script = client.get("/static/app/app.js").headers
     assert (script["Content-Type"].split(";")[0], script["Cache-Control"]) == ("text/javascript", "max-age=600")
     assert client.get("/").headers["Cache-Control"] == "no-cache"
+
+
+def test_the_manuals_rate_limit_admits_a_class_that_waits_for_its_histories(start):
+    """As nginx counts: each request adds one to the excess, which drains at the rate and may not pass the burst."""
+    manual = (Path(__file__).parents[2] / "docs/web.md").read_text("utf-8")
+    rate, burst = (int(re.search(rf"{name}=(\d+)", manual)[1]) for name in ("rate", "burst"))
+    script = start().get("/static/app/app.js").text
+    patterns = (r"let pause = (\d+)", r"([\d.]+) \* pause", r"SLOWEST_POLL = (\d+)")
+    first, growth, slowest = (float(re.search(pattern, script)[1]) for pattern in patterns)
+    # The start page, its redirect, the person's page and its first question come at once.
+    excess = 4 * MOST_MEMBERS
+    for poll in range(1, 300):
+        excess = max(excess - rate * min(first * growth**poll, slowest) / 1000, 0) + MOST_MEMBERS
+        assert excess <= burst, poll
 
 
 def test_a_language_of_weight_zero_is_refused(start):

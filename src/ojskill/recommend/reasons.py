@@ -9,7 +9,7 @@ import numpy as np
 from ojskill.common.wording import message, plural
 from ojskill.data import Dataset, Floats, History, Ints
 from ojskill.model.uptake import Cause, Signal
-from ojskill.recommend.candidates import Candidates
+from ojskill.recommend.candidates import Candidates, remembered
 from ojskill.recommend.team import team_chance
 
 ROUGH = message("rough estimate")
@@ -49,8 +49,7 @@ def connections(candidates: Candidates, users: Ints, problems: Ints, likened: se
     """
     data = candidates.data
     names = _names(data, users)
-    histories = (data.history.select(np.array([user])) for user in users)
-    causes = [candidates.uptake.causes(own.keep(candidates.nameable[own.problem]), 0, problems) for own in histories]
+    causes = [candidates.uptake.causes(own, 0, problems) for own in _nameable_histories(candidates, users)]
 
     def connection(place: int, problem: int) -> str:
         for name, user in zip(names, users, strict=True):
@@ -66,6 +65,12 @@ def connections(candidates: Candidates, users: Ints, problems: Ints, likened: se
         return _related_solve(cause.signal, _every_id(candidates, cause.solve), name)
 
     return [connection(place, problem) for place, problem in enumerate(problems)]
+
+
+@remembered
+def _nameable_histories(candidates: Candidates, users: Ints) -> list[History]:
+    histories = (candidates.data.history.select(np.array([user])) for user in users)
+    return [own.keep(candidates.nameable[own.problem]) for own in histories]
 
 
 def weak_topic(data: Dataset, users: Ints, problem: int, weak: Mapping[int, Sequence[str]]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from gettext import NullTranslations
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -40,11 +41,13 @@ def group(fitted: Fitted, users: Table, levels: LevelFormat) -> Part:
 def _curves(fitted: Fitted, users: Ints, levels: LevelFormat) -> list[Part]:
     if fitted.model != "joint":
         return []
-    progress = results.progress(fitted, np.unique(users)).frame.dropna(subset="date")
+    progress = results.progress(fitted, np.unique(users)).frame
+    weeks = {"date": [day and day.isoformat() for day in progress.date], **_skill(progress, levels)}
+    names, is_dated = progress.user.to_numpy(), np.array([day is not None for day in weeks["date"]], dtype=bool)
     return [
-        {"name": name, "weeks": {"date": [day.isoformat() for day in own.date], **_skill(own, levels)}}
+        {"name": name, "weeks": {heading: list(compress(column, own)) for heading, column in weeks.items()}}
         for name in fitted.data.history.users[users]
-        if len(own := progress[progress.user == name])
+        if (own := is_dated & (names == name)).any()
     ]
 
 

@@ -1,6 +1,6 @@
 """The answers that a fit gives, as typed results. The terminal, the pages and the report only word and format them."""
 
-from ojskill.results.attempts import attempts, footing_notes, record
+from ojskill.results.attempts import Record, attempts, footing_notes, record
 from ojskill.results.difficulties import audit, problems
 from ojskill.results.frames import INTERVAL, Result, Table, as_frame
 from ojskill.results.levels import LevelFormat, level_places
@@ -17,6 +17,7 @@ __all__ = [
     "PickList",
     "Picker",
     "Picks",
+    "Record",
     "Result",
     "Standings",
     "Table",

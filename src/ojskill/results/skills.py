@@ -122,7 +122,7 @@ def topic_finding(topics: pd.DataFrame) -> str:
     side, tags = topic_sides(topics), topics.tag.to_numpy()
     strong, weak = ", ".join(tags[side > 0]), ", ".join(tags[side < 0][::-1])
     named = [strong and message("strong in {tags}", tags=strong), weak and message("weak in {tags}", tags=weak)]
-    return joined("; ", named) or message("no topic clearly differs from their skill")
+    return joined("; ", named) or message("no topic clearly differs from the overall skill")
 
 
 def _offsets(posterior: JointPosterior, paths: Trajectories, tags: Tags) -> Floats:

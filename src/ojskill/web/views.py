@@ -79,6 +79,8 @@ def person(fit: Fit, handle: str, language: Language) -> Part:
 def attempts(fit: Fit, handle: str, marks: Sequence[Mark]) -> Part:
     """A person's attempts and record, and the marks that they can take back. `id` is a mark's problem as shown."""
     fitted, catalogue = fit.fitted, fit.fitted.data.catalogue
+    if not (marks or len(fitted.data.history.marks.user)):  # as for most visitors
+        return {"attempts": {"id": []}, "record": results.Record(0, 0, 0)._asdict(), "marks": []}
     frame = results.attempts(fitted, int(fitted.user_positions([handle])[0]))
     places = locate(catalogue, [mark.problem for mark in marks])
     record = results.record(frame)

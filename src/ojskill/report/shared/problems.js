@@ -26,7 +26,7 @@ function difficultyMark(difficulty) {
 }
 
 function problemLink({ id, title, url }) {
-  const words = [element("span", { className: "id" }, id), " ", title];
+  const words = [element("span", { className: "id" }, id), " ", title === id ? "" : title];
   return url ? element("a", { href: url, target: "_blank", rel: "noopener" }, ...words) : element("span", {}, ...words);
 }
 

@@ -119,7 +119,7 @@ function showPicks({ lists, contests, caveats }, timed) {
     if (!list) card.querySelector("ol").replaceChildren();
     else showPickList(card, list, (pick, at) => pickItem(pick, pickButtons(pick, card, at)));
   }
-  byId("none-left").hidden = lists.upsolve.picks.id.length > 0;
+  document.querySelector("[data-list=upsolve]").hidden = !lists.upsolve.picks.id.length;
   showNotes(byId("caveats"), caveats);
   showRunningPicks();
   byId("upsolve-from").textContent = contests
