@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 import ojskill
 from ojskill import banks
-from ojskill.judges import JUDGES
 from tests.judges.fake import EPOCH
 from tests.web.people import WEEK, held, settled_status
 from tests.web.test_pages import LEVELS, picks
