@@ -76,12 +76,9 @@ def test_a_visitors_marks_change_nothing_for_anyone_else(start, fit_file, failur
         assert client.get(path).json() == plain
 
 
-def test_years_of_marks_fit_and_more_are_refused(start, fit_file, school, failures):
-    client, left = start(fit_file, exposed=True), list(school.recommend("ann", level="any", n=100).problem)
-    marks = [
-        {**failures[at % 2], "problem": left[at // 2 % len(left)], "time": failures[0]["time"] - 14_400 * at}
-        for at in range(MOST_MARKS + 1)
-    ]
+def test_years_of_marks_fit_and_more_are_refused(start, fit_file, failures):
+    client = start(fit_file, exposed=True)
+    marks = [{**failures[at % 6], "time": failures[0]["time"] - 14_400 * at} for at in range(MOST_MARKS + 1)]
     assert client.post(PERSON, json={"marks": marks[1:]}).json()["record"]["attempts"] == 20
     for body in ({"marks": marks}, {"marks": [{**failures[0], "verdict": "solved"}]}, []):
         assert client.post(PERSON, json=body).status_code == 422

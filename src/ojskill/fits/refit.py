@@ -12,7 +12,7 @@ import numpy as np
 from ojskill.assemble import narrowed
 from ojskill.common.progress import Progress, silent
 from ojskill.common.wording import counted, quoted, some
-from ojskill.data import Dataset, Floats, Ints
+from ojskill.data import Dataset, Ints
 from ojskill.errors import InputError
 from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted, check_seed, fit_dataset, percentiles_of
 from ojskill.model.uptake import Uptake
@@ -90,7 +90,7 @@ def _afresh(data: Dataset, earlier: Fitted, positions: Ints, seed: int, progress
     unlabelled = replace(data.catalogue, label=np.full(len(data.catalogue), np.nan))
     fitted = fit_dataset(replace(data, catalogue=unlabelled), seed=seed, progress=progress)
     posterior, still = fitted.joint_for("a fit to build on"), kept[positions]
-    then, now = _medians(earlier)[still], _medians(fitted)[(np.cumsum(kept) - 1)[positions[still]]]
+    then, now = earlier.difficulty[still], fitted.difficulty[(np.cumsum(kept) - 1)[positions[still]]]
     posterior = posterior.shifted(float(np.average(then - now, weights=1 / before.bank.difficulty.variance[still])))
     return replace(
         fitted,
@@ -128,13 +128,9 @@ def _added_to(data: Dataset, earlier: Fitted, seed: int, progress: Progress) -> 
     )
 
 
-def _medians(fitted: Fitted) -> Floats:
-    return fitted.posterior.difficulty(np.array([0.5]))[:, 0]
-
-
 def _changes(earlier: Fitted, fitted: Fitted) -> str:
     ids, old, new = np.intersect1d(earlier.data.catalogue.ids, fitted.data.catalogue.ids, True, return_indices=True)
-    before, now, added = _medians(earlier)[old], _medians(fitted)[new], len(fitted.data.catalogue) - len(ids)
+    before, now, added = earlier.difficulty[old], fitted.difficulty[new], len(fitted.data.catalogue) - len(ids)
     # Under a hundredth of the difficulties' spread, a move is lost in the digits that are shown.
     moved = np.flatnonzero(np.abs(now - before) > before.std() / 100)
     most = moved[np.argsort(-np.abs(now - before)[moved], kind="stable")[:_MOVES_LISTED]]

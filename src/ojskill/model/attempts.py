@@ -1,6 +1,7 @@
 """Attempts: the tries that a person began with a `started` mark, and how each of them ended."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -52,7 +53,8 @@ def _spans(marks: list[tuple[int, float]], solved_at: float, now: float) -> Iter
         # A history keeps only the first solve, so it cannot tell how an attempt on a solved problem went.
         if start > solved_at or start < busy_until:
             continue
-        ends = [(time, ending) for time, ending in stops if not time < start]
+        next_stop = bisect_left(stops, start, key=lambda stop: stop[0])
+        ends = stops[next_stop : next_stop + 1]
         if solved_at <= start + _SECONDS:
             ends.append((solved_at, "helped" if had_help else "solved"))
         if ends:

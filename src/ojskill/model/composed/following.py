@@ -18,8 +18,9 @@ _EVENTS_KEPT, _EVENTS_OF_ANY = 320_000, 5000
 def _cache_key(tracker: Tracker, history: History) -> tuple[int, bytes]:
     """Trajectories hold their tracker, so no other tracker can have that id while they are kept."""
     arrays = [array for part in fields(history) if isinstance(array := getattr(history, part.name), np.ndarray)]
-    arrays += [*history.marks, *history.readings]
-    return id(tracker), blake2b(b"".join(array.tobytes() for array in arrays if array.dtype != object)).digest()
+    arrays += [*history.marks, *history.round_submissions, *history.readings]
+    contents = ((array.astype(str) if array.dtype == object else array).tobytes() for array in arrays)
+    return id(tracker), blake2b(b"".join(contents)).digest()
 
 
 @cached(LRUCache(_EVENTS_KEPT, lambda paths: len(paths.run.events) + _EVENTS_OF_ANY), _cache_key, Lock())
