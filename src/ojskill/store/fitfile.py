@@ -159,7 +159,10 @@ def load(path: FilePath) -> Fitted:
 
 def _read_group(group: Any) -> dict[str, tuple[tuple[str, ...], NDArray[Any]]]:
     """Read a group's variables. Its dimensions and coordinates are only for other programs, and are left out."""
-    arrays = {name: _read_variable(variable) for name, variable in group.items() if not variable.is_scale}
+    # Going through `group.items()` would take a fifth longer, for a bank's 200 small variables.
+    ids = {name.decode(): h5py.h5d.open(group.id, name) for name in group.id}
+    variables = {name: h5py.Dataset(id, readonly=True) for name, id in ids.items() if not h5py.h5ds.is_scale(id)}
+    arrays = {name: _read_variable(variable) for name, variable in variables.items()}
     for name in _REPEATING:
         if f"{name}_texts" in arrays:
             arrays[name] = arrays.pop(f"{name}_texts")[arrays[name]]

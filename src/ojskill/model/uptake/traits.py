@@ -85,19 +85,18 @@ class Traits:
         lenders = np.flatnonzero(observed)
         age = ages(released)
         age[positions] = self.age  # as it was when their popularity was measured
-        looks = (
-            np.column_stack([_places(catalogue.ids, contest), age, _standardised(catalogue.label)]) / _LIKENESS_STEPS
-        )
-        for borrowers, peers in _lookalikes(looks[new], looks[lenders]):
-            popularity[new[borrowers]] = popularity[lenders[peers]].mean(axis=0)
-            factors[new[borrowers]] = factors[lenders[peers]].mean(axis=0).round()
+        if len(new):  # `_places` and `successors` sort every id, which takes longer than all the rest
+            looks = np.column_stack([_places(catalogue.ids, contest), age, _standardised(catalogue.label)])
+            for borrowers, peers in _lookalikes(looks[new] / _LIKENESS_STEPS, looks[lenders] / _LIKENESS_STEPS):
+                popularity[new[borrowers]] = popularity[lenders[peers]].mean(axis=0)
+                factors[new[borrowers]] = factors[lenders[peers]].mean(axis=0).round()
 
         return Traits(
             popularity=popularity,
             factors=factors,
             followers=placed(positions[self.followers]),
             follower_share=placed(self.follower_share),
-            successor=successors(catalogue.ids),
+            successor=successors(catalogue.ids) if len(new) else self.successor,
             contest=contest,
             released=released.astype(np.float32),
             age=age,
