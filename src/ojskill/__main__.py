@@ -1,3 +1,47 @@
+"""The command as a process of its own. What is set here must not be imposed on a program that imports ojskill."""
+
+import gc
+import os
+import sys
+from importlib.util import LazyLoader, find_spec, module_from_spec
+
 from ojskill.cli import main
 
-main(prog_name="ojskill")
+# These answer one question and end, so most of their time goes on imports.
+_BRIEF_COMMANDS = {"users", "progress", "topics", "problems", "recommend", "standings", "predict", "mark", "marks"}
+
+
+def run() -> None:
+    if not _BRIEF_COMMANDS.intersection(sys.argv[1:2]):
+        main(prog_name="ojskill")
+    _start_quickly()
+    try:
+        main(prog_name="ojskill")
+    except SystemExit as end:
+        # The command has flushed its output and closed its files. Taking pandas and SciPy apart would only take time.
+        os._exit(int(end.code or 0))
+
+
+def _start_quickly() -> None:
+    # The models share out the cores themselves, and idle BLAS threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and a catalogue make a few hundred thousand objects that all stay, so a sweep for garbage finds none.
+    gc.set_threshold(1_000_000)
+    # SciPy reads every attribute of NumPy as it starts, which would load these and all that they import.
+    for part in ("f2py", "testing", "ctypeslib", "char", "strings"):
+        _load_on_first_use(part)
+    # Unless this import fails, httpx loads a command line of its own, with a syntax highlighter.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
+
+
+def _load_on_first_use(part: str) -> None:
+    spec = find_spec(f"numpy.{part}")
+    if spec and spec.loader and spec.name not in sys.modules:
+        spec.loader = LazyLoader(spec.loader)
+        module = sys.modules[spec.name] = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        setattr(sys.modules["numpy"], part, module)
+
+
+if __name__ == "__main__":
+    run()

@@ -1,7 +1,5 @@
 """The `recommend` command."""
 
-import atexit
-import gc
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -73,11 +71,8 @@ def recommend(
         raise click.UsageError("Give --level or --chance, not both.")
     if sheet and (request["each"] or sheet.suffix.lower() != ".xlsx"):
         raise click.UsageError("--sheet writes one set, so it takes a name that ends in .xlsx, and no --each.")
-    # Most of a run is spent importing, and frequent sweeps for garbage among so many new objects would slow that down.
-    gc.set_threshold(200_000)
     from ojskill.cli import display
 
-    atexit.register(gc.freeze)  # the last sweep for garbage would add a fifth to the run, and frees nothing of use
     users, request["handles"] = options.named_users(names, roster)
     with computing() as progress:
         fit = ojskill.load(source, db=db)
