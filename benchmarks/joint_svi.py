@@ -43,6 +43,7 @@ from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood
 from ojskill.model.joint.observations import observe
 from ojskill.model.joint.priors import SHARED_MEANS, SHARED_SDS
+from ojskill.model.joint.terms import PROBLEM_TERMS, USER_TERMS
 
 PARTS = ("aoj", "codeforces")
 CODEFORCES_USERS = 200
@@ -147,7 +148,7 @@ def peer_model(task: Task):
         return sd[:, None]
 
     def density():
-        user_sd, problem_sd = population(model.USER_TERMS), population(model.PROBLEM_TERMS)
+        user_sd, problem_sd = population(USER_TERMS), population(PROBLEM_TERMS)
         mean_skill = numpyro.param("mean_skill", task.users[:, SKILL].mean())
         numpyro.factor("mean_skill_prior", -((mean_skill / user_sd[SKILL, 0]) ** 2) / 2)
         shared = numpyro.param("shared", jnp.array(SHARED_MEANS))

@@ -207,7 +207,7 @@ def test_one_user_gets_the_row_that_they_have_among_all(private):
 
 def test_picks_from_a_bank_need_no_compiler_and_no_http_client(tmp_path):
     (tmp_path / "mine.csv").write_text("problem\n4A\n")
-    code = "import sys, ojskill; slow = 'numba', 'httpx', 'tenacity', 'ojskill.fetching'\n"
+    code = "import sys, ojskill; slow = 'numba', 'autograd', 'httpx', 'tenacity', 'ojskill.fetching'\n"
     code += "ojskill.load('codeforces').recommend(solved='mine.csv'); print(any(map(sys.modules.get, slow)))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).strip() == "False"
 

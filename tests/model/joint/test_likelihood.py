@@ -11,6 +11,7 @@ from ojskill.model.joint import likelihood, model
 from ojskill.model.joint.inference import Approximation, Facet
 from ojskill.model.joint.likelihood import DRAWS, NAMES, PROBLEMS, SHARED, USERS, Likelihood, standard_draws
 from ojskill.model.joint.priors import SHARED_MEANS, SHARED_SDS, FixedPrior, LearnedPrior, MultivariateNormal
+from ojskill.model.joint.terms import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS
 from ojskill.model.normal import Normal
 from tests.model.joint import oracle
 from tests.model.joint.judges import bare, named, observed_in, solve_table
@@ -80,7 +81,7 @@ def test_the_log_density_is_the_oracles_up_to_a_constant(data, failures):
             expected += norm.logpdf(terms[name], means.get(name, 0), sds[name]).sum()
             expected += geninvgauss.logpdf((sds[name] / guess) ** 2, p=1, b=4)
         expected += norm.logpdf(0, mean_skill / sds["skill"])
-        expected += sum(norm.logpdf(terms[name], *prior) for name, prior in model.SHARED_TERMS.items())
+        expected += sum(norm.logpdf(terms[name], *prior) for name, prior in SHARED_TERMS.items())
         expected += np.nansum(norm.logpdf(READINGS, terms["difficulty"], NOISE))
         differences.append(density(observed, point(seed), sds, mean_skill) - expected)
     assert np.ptp(differences) < 1e-4
@@ -118,7 +119,7 @@ def test_the_information_is_the_variance_of_the_score(weighted, failures):
 def approximation(observed, sd):
     rng, centre = np.random.default_rng(0), np.outer(PRIOR_DIFFICULTY, np.array(NAMES[PROBLEMS]) == "difficulty")
     shared = FixedPrior(MultivariateNormal.independent(SHARED_MEANS, SHARED_SDS**2))
-    priors = LearnedPrior(model.USER_TERMS), LearnedPrior(model.PROBLEM_TERMS, centre), shared
+    priors = LearnedPrior(USER_TERMS), LearnedPrior(PROBLEM_TERMS, centre), shared
     facets = list(map(Facet, point(2), priors))
     for facet, width in zip(facets, (sd, sd, 1e-5), strict=True):
         shape = facet.factor.shape

@@ -15,6 +15,7 @@ from ojskill.errors import InputError
 from ojskill.model.joint import model
 from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE
+from ojskill.model.joint.terms import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS, Term
 from ojskill.model.posterior import Simulation, numbered
 from ojskill.model.tracker.model import Coefficients, minutes_to_solve
 
@@ -42,7 +43,7 @@ DEFAULTS = {
 }
 
 # These terms are not drawn. The zeros make every problem equally near to all, and leave improvement to `growth`.
-_FIXED = {name: mean for name, (mean, _) in model.SHARED_TERMS.items()}
+_FIXED = {name: mean for name, (mean, _) in SHARED_TERMS.items()}
 _FIXED |= dict.fromkeys(("far", "roaming", "lure", "lag"), 0.0)
 _TAGS = ("dp", "geometry", "graphs", "greedy", "math", "strings")
 _CONTEST_SIZE = 6
@@ -65,13 +66,13 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
     values = _checked(settings)
     rng, slope = np.random.default_rng(seed), values["slope"]
 
-    def drawn(terms: tuple[model.Term, ...], count: int) -> dict[str, Floats]:
+    def drawn(terms: tuple[Term, ...], count: int) -> dict[str, Floats]:
         free = [term for term in terms if term.name not in _FIXED]
         sds = {term.name: values.get(f"{term.family or term.name}_scale", term.guess) for term in free}
         sds |= {name: slope * sds[name] for name in sds.keys() & {"skill", "difficulty"}}  # those are set in points
         return {name: sd * rng.standard_normal(count) for name, sd in sds.items()}
 
-    user_terms, problem_terms = drawn(model.USER_TERMS, users), drawn(model.PROBLEM_TERMS, problems)
+    user_terms, problem_terms = drawn(USER_TERMS, users), drawn(PROBLEM_TERMS, problems)
     user_terms["skill"] += slope * (values["skill_location"] - ELO_ORIGIN)
     growth = slope * rng.normal(values["growth_mean"], values["growth_scale"], users)
     offset = values["topic_scale"] * rng.standard_normal((users, len(_TAGS)))

@@ -10,8 +10,8 @@ import numpy as np
 
 from ojskill.data import Bools, Dataset, Floats, Ints
 from ojskill.model.joint.layout import Layout
-from ojskill.model.joint.model import PROBLEM_TERMS, Values
 from ojskill.model.joint.scale import Scale
+from ojskill.model.joint.terms import PROBLEM_TERMS, Values
 from ojskill.model.normal import Normal
 
 

@@ -21,6 +21,7 @@ from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, FixedPr
 from ojskill.model.joint.response import linear_response
 from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, LabelModel, Scale
 from ojskill.model.joint.shared import shared_draws
+from ojskill.model.joint.terms import PROBLEM_TERMS, USER_TERMS, Term
 from ojskill.model.normal import Normal
 
 # A large judge is fitted on a sample of users with so many entries, or so many for each problem if that is more.
@@ -58,7 +59,7 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFi
     prior_difficulty = np.zeros(len(catalogue)) if is_course else model.prior_difficulty(observed[0], layout.standalone)
     facets = starting_facets(history, rough, prior_difficulty, without)
     no_labels = Normal(np.zeros(len(catalogue)), np.full(len(catalogue), np.inf))
-    label_model = LabelModel.guess(catalogue.label, used, model.PROBLEM_TERMS[0].guess)
+    label_model = LabelModel.guess(catalogue.label, used, PROBLEM_TERMS[0].guess)
     fitted = Approximation(Likelihood.of(observed, rng), facets, rng, no_labels, label_model)
     convergence = fitted.run(partial(progress, STAGE))
 
@@ -98,8 +99,8 @@ def starting_facets(
 ) -> list[Facet]:
     """Give the users, the problems and the judge their starts and priors. The terms in `without` are held at zero."""
     users, problems = (
-        [model.Term(term.name, PINNED**0.5, learned=False) if term.name in without else term for term in terms]
-        for terms in (model.USER_TERMS, model.PROBLEM_TERMS)
+        [Term(term.name, PINNED**0.5, learned=False) if term.name in without else term for term in terms]
+        for terms in (USER_TERMS, PROBLEM_TERMS)
     )
     centre = np.outer(prior_difficulty, np.array(NAMES[PROBLEMS]) == "difficulty")
     pinned = np.isin(NAMES[SHARED], list(without))

@@ -14,6 +14,7 @@ from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.layout import touch_matrix
 from ojskill.model.joint.likelihood import DRAWS, NAMES, PROBLEMS, SHARED, USERS, Likelihood
 from ojskill.model.joint.observations import cells, only
+from ojskill.model.joint.terms import Values
 
 _FAR_CELLS = 300  # sampled for each user, which keeps the cost from growing with the catalogue
 # Without this floor, one solve in a contest far above a user would stand for endless unseen visits.
@@ -36,7 +37,7 @@ def solve_probabilities(
     near = sparse.csr_array(layout.near(touches) + touches * ~layout.standalone > 0)
     terms = _terms(calibration, history, near, skill[present])
 
-    def values(user: Ints, problem: Ints) -> model.Values:
+    def values(user: Ints, problem: Ints) -> Values:
         far = layout.standalone[problem] & (near[user, problem] == 0 if len(user) else False)
         return calibration.values(dict(zip(NAMES[USERS], terms[user].T, strict=True)), problem, far)
 
@@ -48,7 +49,7 @@ def solve_probabilities(
     return np.asarray(np.minimum(rates, 1))
 
 
-def _visibility(calibration: Calibration, cells: model.Values, visit: Ints) -> Floats:
+def _visibility(calibration: Calibration, cells: Values, visit: Ints) -> Floats:
     """Give the probability that each visit to a contest leaves any submission."""
     blank = (model.untouched if calibration.shows_failures else model.not_solved)(cells)
     return np.asarray(np.maximum(-np.expm1(np.bincount(visit, np.log(blank))), 1e-12))

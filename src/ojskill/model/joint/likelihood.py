@@ -16,15 +16,15 @@ from autograd import make_vjp
 from scipy import sparse
 
 from ojskill.data import Floats, Ints
-from ojskill.model.joint import model
 from ojskill.model.joint.model import Observations, Probability
+from ojskill.model.joint.terms import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS
 from ojskill.model.parallel import in_parallel
 
 USERS, PROBLEMS, SHARED = range(3)
 NAMES = (
-    [term.name for term in model.USER_TERMS],
-    [term.name for term in model.PROBLEM_TERMS],
-    list(model.SHARED_TERMS),
+    [term.name for term in USER_TERMS],
+    [term.name for term in PROBLEM_TERMS],
+    list(SHARED_TERMS),
 )
 """The terms of each facet, or owner of terms: the users, the problems, and the judge, whose terms form one block."""
 

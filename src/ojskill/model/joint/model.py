@@ -1,8 +1,7 @@
-"""The joint model: its terms, their priors, and the probability of all that a log shows.
+"""The joint model: its priors, and the probability of all that a log shows.
 
-This is the only statement of it. Gradients come from differentiating these functions, and the fit's arrays, a saved
-fit's names and the simulator's draws follow from the three tables. To add a term, list it and use it.
-docs/joint-model.md explains each choice, and benchmarks/ablation.py measures what it is worth.
+This is the only statement of it. Gradients come from differentiating these functions. To add a term, list it in `terms`
+and use it here. docs/joint-model.md explains each choice, and benchmarks/ablation.py measures what it is worth.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -13,60 +12,15 @@ import autograd.numpy as np
 from autograd.extend import defvjp, primitive
 
 from ojskill.data import Bools, Floats, Ints
-
-Values = Any
-"""Each term and covariate as an attribute, with an entry for each observation. All terms are in logits."""
+from ojskill.model.joint.terms import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS, Values
 
 Probability = Callable[[Values], Any]
 
-
-class Term(NamedTuple):
-    """A number that each user, or each problem, has. It is normal around zero, with an sd that is learned."""
-
-    name: str
-    guess: float  # of that sd: a round figure from the fits of Codeforces and AOJ
-    family: str = ""  # terms of one family share their sd
-    learned: bool = True
-
-
-USER_TERMS = (
-    Term("skill", 2.0),  # the one term whose mean is learned too
-    Term("activity", 1.0),  # how much they try
-    Term("appetite", 0.3),  # how much they skip what is easy for them
-    Term("roaming", 1.0),  # how readily they try what is far from all else that they did
-    Term("care", 0.4),  # first-try success beyond their skill
-    Term("taste_1", 0.5, "taste"),  # with style, these take up era, series and language
-    Term("taste_2", 0.5, "taste"),
-)
-PROBLEM_TERMS = (
-    Term("difficulty", 2.5),
-    Term("fame", 1.0),  # how readily it is tried
-    Term("lure", 0.5),  # how readily it is tried by users who are far from it
-    Term("trap", 0.5),  # first-try failure beyond its difficulty
-    Term("style_1", 1.0, learned=False),  # only taste times style counts, so one of the two sds is fixed
-    Term("style_2", 1.0, learned=False),
-)
 GUESS_WEIGHT = 4.0  # of the prior on each sd: enough to steady a club, and next to nothing for a judge
 # Logits by which difficulty's prior mean rises for each unit of `seclusion`. It is a compromise: held-out labels of
 # sparse Codeforces logs gain from more, and AOJ's lose a little from any.
 SECLUSION_WEIGHT = 1.5
 STEADYING_CELLS = 30  # about a class: among fewer users, who is near a problem is mostly luck
-
-# The mean and sd of each coefficient that the whole judge shares. They are weak priors around Codeforces' values.
-SHARED_TERMS = {
-    "activity_mean": (0.0, 1.5),
-    "appetite_mean": (0.0, 0.2),
-    "distance": (3.0, 2.0),
-    "shown_intercept": (-1.5, 2.0),
-    "shown_slope": (0.5, 0.5),
-    "first_try_intercept": (0.0, 2.0),
-    "first_try_slope": (0.3, 0.5),
-    "first_try_per_difficulty": (0.3, 0.5),
-    "first_try_growth": (0.3, 0.5),
-    "in_contest_intercept": (-1.0, 2.0),
-    "in_contest_slope": (1.0, 0.5),
-    "in_contest_growth": (0.5, 0.5),
-}
 
 
 @primitive  # type: ignore[untyped-decorator]

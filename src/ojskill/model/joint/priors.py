@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ojskill.data import Floats
-from ojskill.model.joint.model import GUESS_WEIGHT, SHARED_TERMS, Term, log_prior_of_sd
+from ojskill.model.joint.model import GUESS_WEIGHT, log_prior_of_sd
+from ojskill.model.joint.terms import SHARED_TERMS, Term
 from ojskill.model.normal import Normal
 
 PINNED = 1e-8  # the prior variance of a term that must not move

@@ -12,7 +12,8 @@ from ojskill.data import Floats
 from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.inference import Approximation
 from ojskill.model.joint.likelihood import NAMES, SHARED
-from ojskill.model.joint.model import GUESS_WEIGHT, PROBLEM_TERMS, USER_TERMS
+from ojskill.model.joint.model import GUESS_WEIGHT
+from ojskill.model.joint.terms import PROBLEM_TERMS, USER_TERMS
 
 _DRAWS = 1000
 

@@ -11,7 +11,7 @@ from scipy.sparse.linalg import svds
 from ojskill.data import Floats, History
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, USERS
-from ojskill.model.joint.model import PROBLEM_TERMS
+from ojskill.model.joint.terms import PROBLEM_TERMS
 
 _STYLES = [column for column, name in enumerate(NAMES[PROBLEMS]) if name.startswith("style")]
 _FEWEST_FOR_A_STYLE = 8  # users, and problems; with fewer, an axis is noise

@@ -7,8 +7,8 @@ import numpy as np
 from ojskill.model.groups import Groups, Stored, group
 from ojskill.model.joint.calibration import Calibration, uncorrelated
 from ojskill.model.joint.layout import Layout
-from ojskill.model.joint.model import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS
 from ojskill.model.joint.scale import Scale
+from ojskill.model.joint.terms import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS
 from ojskill.model.normal import Normal
 
 _OF_JUDGE = ("mean_skill", "label_used", "shows_failures", "widening", "seen_until")
