@@ -10,7 +10,8 @@ _LAUNCHER = """
 import resource, subprocess, sys, time
 began = time.perf_counter()
 status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
-print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
 sys.exit(status)
 """
 
@@ -18,6 +19,7 @@ sys.exit(status)
 class Cost(NamedTuple):
     seconds: float
     gigabytes: float
+    cpu_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.{1 + (self.seconds < 3)}f} s, {self.gigabytes:.2f} GB"
@@ -28,5 +30,5 @@ def ojskill(*arguments, **environment) -> Cost:
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(done.stderr)
-    seconds, kibibytes = map(float, done.stdout.split())
-    return Cost(seconds, kibibytes * 1024 / 1e9)
+    seconds, kibibytes, cpu_seconds = map(float, done.stdout.split())
+    return Cost(seconds, kibibytes * 1024 / 1e9, cpu_seconds)
