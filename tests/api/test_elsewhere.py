@@ -5,13 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
 import ojskill
-from ojskill.cli import main
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.tables import read_solves
+from tests.cli.running import run
 from tests.judges.fake import EPOCH
 from tests.web.people import CONTESTS, WEEK, fill
 
@@ -24,12 +23,6 @@ def judges(serve):
 @pytest.fixture
 def aoj():
     return ojskill.load("aoj")
-
-
-def run(*words):
-    result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
-    assert result.exit_code == 0, result.stderr
-    return result
 
 
 def rows_of(fake, handle, **columns):

@@ -10,20 +10,14 @@ import sys
 import time
 
 import pytest
-from click.testing import CliRunner
 from rich.cells import cell_len
 from rich.console import Console
 
-from ojskill.cli import display, main
+from ojskill.cli import display
+from tests.cli.running import run
 
 OJSKILL = [sys.executable, "-m", "ojskill"]
 TITLES = ["日本語の題名", "[bold]plain[/bold]", "=cmd()", "bell\x1b[2J"]
-
-
-def run(*arguments, status=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.stderr
-    return result
 
 
 @pytest.fixture(scope="module")

@@ -1,42 +1,23 @@
 """`--minutes` in `predict` and `recommend`, and `predict --problems`."""
 
-import io
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from pandas.testing import assert_frame_equal
 
 import ojskill
-from ojskill.cli import main
+from tests.cli.running import rows, run
 
 IRT = Path(__file__).parents[1] / "fixtures" / "fit-v1-irt.nc"
 USERS = ["user01", "user02", "user03"]
 
 
-def run(*arguments, status=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.stderr
-    return result
-
-
-def rows(*arguments):
-    return pd.read_csv(io.StringIO(run(*arguments, "--format", "csv").stdout))
-
-
 @pytest.fixture(scope="module")
 def judge():
     return ojskill.simulate(users=40, problems=300, seed=1, settings={"activity_mean": -2})
-
-
-@pytest.fixture(scope="module")
-def path(judge, tmp_path_factory):
-    path = tmp_path_factory.mktemp("forecasts") / "fit.nc"
-    ojskill.fit(judge.solves, problems=judge.problems).save(path)
-    return path
 
 
 @pytest.fixture(scope="module")

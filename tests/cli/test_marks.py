@@ -6,18 +6,11 @@ from datetime import UTC, datetime
 
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
 import ojskill
-from ojskill.cli import main
+from tests.cli.running import run
 from tests.judges.fake import EPOCH, OUTAGE_PAGE
 from tests.web.people import CONTESTS, WEEK, fill
-
-
-def run(*arguments, status=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.stderr
-    return result
 
 
 def table(*arguments):

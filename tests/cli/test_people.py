@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from pandas.testing import assert_frame_equal
 
 import ojskill
-from ojskill.cli import main
 from ojskill.cli.people import sparkline
+from tests.cli.running import run
 
 IRT = Path(__file__).parents[1] / "fixtures" / "fit-v1-irt.nc"
 COLUMNS = {
@@ -22,22 +21,9 @@ COLUMNS = {
 }
 
 
-def run(*arguments, status=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.stderr
-    return result
-
-
 @pytest.fixture(scope="module")
 def judge():
     return ojskill.simulate(users=90, problems=420, seed=1, settings={"topic_scale": 300, "activity_mean": 1})
-
-
-@pytest.fixture(scope="module")
-def path(judge, tmp_path_factory):
-    path = tmp_path_factory.mktemp("people") / "fit.nc"
-    ojskill.fit(judge.solves, problems=judge.problems).save(path)
-    return path
 
 
 @pytest.fixture(scope="module")

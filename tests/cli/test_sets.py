@@ -11,7 +11,7 @@ from scipy.stats import multivariate_normal, norm
 import ojskill
 from ojskill.recommend.team import CORRELATION, team_chance
 from ojskill.results.sets import letter
-from tests.cli.test_people import run
+from tests.cli.running import run
 
 LOG = """user,problem,time,verdict
 ann,0001,2020-04-07 10:00,WA

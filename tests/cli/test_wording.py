@@ -9,7 +9,7 @@ import pytest
 import ojskill
 from ojskill.cli import display
 from ojskill.results import Table
-from tests.cli.test_people import run
+from tests.cli.running import rows, run
 from tests.web.people import CONTESTS, fill
 
 FIT = Path(__file__).parents[1] / "fixtures/fit-v2-joint.nc"
@@ -29,8 +29,38 @@ def test_a_lower_bound_is_ranked_where_it_is_shown(capsys):
     assert [line.split()[1] for line in capsys.readouterr().out.splitlines()[2:]] == ["2129", "1590+"]
 
 
-def test_summary_gives_the_median_skill():
-    assert f"median user's skill is {ojskill.load(FIT).users().skill.median():.4g}" in run("summary", FIT).stderr
+def test_summary_agrees_with_the_skills_that_are_shown():
+    summary, skills = rows("summary", FIT).set_index("parameter").q50, rows("users", FIT).skill
+    assert summary.skill_location == pytest.approx(skills.median(), abs=0.1)
+    assert summary.skill_scale == pytest.approx((skills.quantile(0.84) - skills.quantile(0.16)) / 2, abs=0.1)
+
+
+def test_an_answer_has_only_the_notes_that_bear_on_it(serve):
+    judges = {name: fill(serve(name), CONTESTS[name]) for name in ("aoj", "codeforces")}
+    judges["aoj"].add_user("newcomer")
+    for user in ("alice", "joker"):
+        judges["codeforces"].submit(user, "171A", "WA")  # of a joke round
+    assert run("recommend", "codeforces", "alice", "--level", "any").stderr == ""
+    notes = run("recommend", "aoj", "newcomer", "--also", "codeforces:alice", "--level", "any").stderr
+    assert notes == "Counted 40 solves on Codeforces towards skill.\n"
+    assert "Left out 1 submission in joke" in run("users", "codeforces", "joker").stderr
+
+
+def test_a_file_is_described_to_a_fit_and_otherwise_only_if_it_took_a_choice(tmp_path):
+    (plain := tmp_path / "plain.csv").write_text("user,problem\nann,0001\nann,0002\nbob,0001\n")
+    (odd := tmp_path / "odd.csv").write_text("user,problem,time\nann,0001,2019-01-01\nann,0002,2099-01-01\n")
+    assert run("users", "aoj", "--solved", plain).stderr == ""
+    assert "from odd.csv. Ignored 1 time in the future" in run("users", "aoj", "--solved", odd).stderr
+    notes = run("fit", plain, "-o", tmp_path / "fit.nc").stderr
+    assert ("Read 3 solves by 2 handles" in notes, "Kept 2 users" in notes) == (True, True)
+
+
+def test_a_note_that_every_list_has_is_given_once():
+    solved = pd.DataFrame({"user": ["ann", "bob"], "problem": "1000A"})
+    notes = (
+        ojskill.load("codeforces").recommend(solved=solved, each=True, upsolve=True, level="any", n=1).attrs["notes"]
+    )
+    assert [note[:15] for note in notes if "counts as entering" in note] == ["Where a contest"]
 
 
 def test_atcoder_has_no_topics_unless_a_table_gives_some(serve):

@@ -123,7 +123,7 @@ def test_a_fetch_tells_special_rounds_by_name_and_keeps_other_tagged_problems_wi
     bank = ojskill.load("codeforces")
     users = bank.users("ann")
     assert list(users.solved) == [2]
-    assert "Left out 2 submissions in joke, Q# and one-language rounds." in users.attrs["notes"]
+    assert "Left out 2 submissions in joke, Q# and one-language rounds." in ojskill.fetch("codeforces", "ann").notes
     assert on_offer(bank, "ann") == {"158B", "9001B"}
 
 

@@ -45,7 +45,7 @@ def test_only_the_users_asked_for_are_returned_even_those_with_no_submission(fak
     assert list(log.user.categories) == ["newcomer", "Alice"]
     listed = log.listed.rows[["title", "label", "contest", "tags"]]
     assert listed.to_numpy().tolist() == [["Bridges", 1200, "1900", "dp|math"]]
-    assert notes == ("Codeforces has no submissions to use from 'newcomer'. Check the spelling.",)
+    assert notes == ()
 
 
 @pytest.mark.parametrize(("judge", "problem"), [("aoj", "0001"), ("atcoder", "abc1_a"), ("codeforces", "1A")])

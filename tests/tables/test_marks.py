@@ -164,6 +164,6 @@ def test_exported_marks_read_back_beside_a_list_of_solves(write):
     assert np.array_equal(history.marks.time, 1_798_711_200 + np.arange(4))
 
     files = NewcomerFiles(solved=[write("user,problem\nann,A", name="solved.csv"), write(header)])
-    history = assemble(files.solves(named=[])).history
+    history = assemble(files.solves([])).history
     assert history.users.tolist() == ["ann"]
     assert not len(history.marks.kind)

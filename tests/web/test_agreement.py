@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import ojskill
-from tests.cli.test_people import run
+from tests.cli.running import run
 from tests.report.pages import Visit
 
 

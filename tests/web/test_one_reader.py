@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import ojskill
 from ojskill import banks
-from tests.judges.fake import EPOCH
+from tests.judges.fake import EPOCH, OUTAGE_PAGE
 from tests.web.people import WEEK, held, settled_status
 from tests.web.test_pages import LEVELS, picks
 
@@ -26,6 +26,18 @@ def test_the_start_page_reads_what_is_pasted_and_keeps_a_typo(judges, visit):
     page.fill("[name=handle]", "@alice、\uff42ob")
     page.keyboard.press("Enter")
     expect(page.locator("#members tbody a")).to_have_text(["Alice", "bob"])
+
+
+def test_a_handle_that_atcoder_does_not_confirm_is_flagged_and_is_in_no_club(judges, visit, client):
+    judges["atcoder"].fault = lambda request: OUTAGE_PAGE if request.path.startswith("/users/") else None
+    page = visit("/atcoder/users/alcie").page
+    expect(page.locator("#greeting")).to_be_visible()
+    expect(page.get_by_text("did not confirm the handle")).to_be_visible()
+    assert not page.is_visible("#skill")
+    assert "did not confirm" in client.get("/api/atcoder/users/alcie").json()["detail"]
+    page = visit("/atcoder/club?users=alice,alcie,bob").page
+    expect(page.locator("#members tbody a")).to_have_text(["Alice", "bob"])
+    expect(page.get_by_text("did not confirm the handle")).to_be_visible()
 
 
 def test_a_newcomer_is_welcomed_and_the_bar_stays_until_then(judges, visit):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.api import elsewhere, inputs, preparing
+from ojskill.api import elsewhere, preparing
 from ojskill.api.elsewhere import OnJudge
 from ojskill.api.inputs import NewcomerFiles
 from ojskill.api.sources import JudgeBank
@@ -65,7 +65,7 @@ def rated(
         found = _fetched(source, accounts, own, problems, progress)
         return found._replace(logs=[*found.logs, *parts])
 
-    here = on(bank.judge, not logs, files.problem_tables)
+    here = on(bank.judge, not logs, files.problems)
     there = [on(judge, judge in named) for judge in others]
     found = {name.casefold() for each in (here, *there) for log in each.logs for name in log.user.categories}
     absent = [name for name in accounts if name.casefold() not in found]
@@ -81,7 +81,7 @@ def _accounts(judge: str, users: list[str], files: NewcomerFiles, logs: list[Sol
     listed = {name.casefold(): handles for name, handles in files.handles.items()}
     people = users or [name for log in logs for name in log.user.categories]
     accounts = {name: dict(listed.get(name.casefold(), {})) for name in checked_handles(people)}
-    also = handles_by_judge(inputs.names(files.also))
+    also = handles_by_judge(files.also)
     if also and not accounts:
         return {also.get(judge) or ":".join(next(iter(also.items()))): {judge: "", **also}}
     if also and len(accounts) > 1:

@@ -36,7 +36,9 @@ def rated(own: OnJudge, others: Sequence[OnJudge], until: float | None) -> Fitte
         raise InputError(f"No user is left: nobody had a submission by {utc_day(until or 0)}. Change --until.")
     fitted = _scored(own, everyone, until)
     for other in others:
-        fitted = _with_readings(fitted, _scored(other._replace(bank=replace(other.bank, remarks=())), everyone, until))
+        # Only the skill is taken from another judge, so what its tables add or its bank lacks is no news.
+        bank, logs = replace(other.bank, remarks=()), [replace(log, unrated_solves={}) for log in other.logs]
+        fitted = _with_readings(fitted, _scored(other._replace(bank=bank, logs=logs), everyone, until))
     posterior = fitted.joint_for("other judges")
     return replace(fitted, posterior=posterior.score(posterior.history))
 
@@ -108,14 +110,3 @@ def renamed(log: Solves, names: Mapping[str, str]) -> Solves:
 
     teams = log.team_solves.assign(user=log.team_solves.user.map(name))
     return replace(log, user=log.user.rename_categories(name), team_solves=teams)
-
-
-def no_solves(judge: str, names: Sequence[str]) -> Solves:
-    """The log of people who have no account on the judge."""
-    users, problems = (pd.Categorical([], pd.Index(list(each), dtype=object)) for each in (names, ()))
-    return Solves(judge, users, problems, np.zeros(0, np.int8), np.zeros(0), has_verdicts=True)
-
-
-def no_account(judge: str, name: str) -> str:
-    site = JUDGES[judge].site_title
-    return message("{site} has no user {name}, so only the other judges count.", site=site, name=name)

@@ -33,6 +33,5 @@ def evaluate(
         progress: As for `fit`.
         reading: As for `fit`.
     """
-    files = FitFiles(**reading)
-    outside = None if ratings is None else tables.read_ratings(ratings, files.encoding)
-    return report_card(files.dataset(solves, progress), ratings=outside, seed=seed, progress=progress)
+    outside = None if ratings is None else tables.read_ratings(ratings, reading.get("encoding"))
+    return report_card(FitFiles(**reading).dataset(solves, progress), ratings=outside, seed=seed, progress=progress)

@@ -1,6 +1,7 @@
 """Fitting, and the questions that a fit answers."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
@@ -12,10 +13,10 @@ from ojskill import results, tables
 from ojskill.api import inputs, marking, offering, preparing, sets
 from ojskill.api.inputs import Day, FitFiles, LogKeywords, Names, NewcomerFiles, NewcomerKeywords, Sources
 from ojskill.api.marks import marks_in, marks_table
-from ojskill.api.sources import NEEDS_A_JUDGE, FitSource, FittedLog, JudgeBank
+from ojskill.api.sources import NEEDS_A_JUDGE, FittedLog, JudgeBank
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import locate
-from ojskill.assemble.records import Solves
+from ojskill.assemble.records import Problems, Solves
 from ojskill.common.keywords import with_named_keywords
 from ojskill.common.options import LEVELS, Model, Priors
 from ojskill.common.progress import Progress, silent
@@ -24,11 +25,13 @@ from ojskill.data import Ints
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted, check_choice, fit_dataset
 from ojskill.fits.refit import check_earlier, refit
-from ojskill.judges import JUDGES, judge_named
+from ojskill.judges import JUDGES
 from ojskill.recommend import Request
 from ojskill.store import fitfile
 from ojskill.store.files import FilePath, check_output, write_whole
 from ojskill.tables import Source
+
+_NAME_A_USER = "Name a user, or give a newcomer's solves with --solved FILE."
 
 
 @with_named_keywords
@@ -55,7 +58,6 @@ def fit(
     """
     check_choice(model, priors)
     files = FitFiles(**reading)
-    judge = None if files.judge is None else judge_named(files.judge)
     if from_ is None:
         data, by_teams = files.dataset_and_team_solves(solves, progress)
         fitted = fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)
@@ -63,11 +65,10 @@ def fit(
         earlier = (from_ if isinstance(from_, Fit) else load(from_)).fitted
         check_earlier(earlier, model)
         data, by_teams = files.dataset_and_team_solves(solves, progress, earlier.data)
-        bank = load(earlier.built_on).fitted if earlier.built_on else None
-        fitted = refit(data, earlier, bank=bank, seed=seed, progress=progress)
+        fitted = refit(data, earlier, load_bank=lambda judge: load(judge).fitted, seed=seed, progress=progress)
     # The links are stored, and tell every later command which judge this is.
-    fitted = offering.linked(fitted, judge) if judge else fitted
-    return Fit(FittedLog(with_team_solves(fitted, by_teams, inputs.end_of(files.until))))
+    fitted = offering.linked(fitted, files.judge) if files.judge else fitted
+    return Fit(FittedLog(with_team_solves(preparing.with_population_as_shown(fitted), by_teams, files.until)))
 
 
 def load(source: FilePath, *, db: FilePath | None = None) -> "Fit":
@@ -86,14 +87,14 @@ class Fit:
     """The questions that a fit answers. Each answer is a data frame, with sentences in `frame.attrs["notes"]`.
 
     Several methods share these arguments:
-        users: Handles on the judge, or members of the fit. Their stored marks apply.
+        users: Handles on the judge, or members of the fit, as typed or pasted. Their stored marks apply.
         until: A day. The users are rated as of its end.
         progress: Called with each stage's name, and the share of it that is done or None.
         files: `solved=` rates the people in a table of solves without refitting, and without stored marks.
             `also=` adds a user's histories on other judges. `NewcomerKeywords` describes each keyword.
     """
 
-    def __init__(self, source: FitSource) -> None:
+    def __init__(self, source: FittedLog | JudgeBank) -> None:
         self._source = source
 
     def __repr__(self) -> str:
@@ -120,31 +121,22 @@ class Fit:
         self._source.save(path)
 
     def users_result(
-        self,
-        *users: Names,
-        until: Day | None = None,
-        progress: Progress = silent,
-        **files: Unpack[NewcomerKeywords],
+        self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
     ) -> results.Table:
         """Skills, best first: of the named users, or of all."""
-        named = inputs.names(*users)
-        fitted = self._about(named, NewcomerFiles(**files), until, progress)
-        chosen = fitted.user_positions(named) if named else None
-        return results.users(fitted, chosen)
+        return results.users(*self._about(users, NewcomerFiles(**files), until, progress))
 
     def progress_result(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
     ) -> results.Table:
         """The named users' skills after each week in which they were active."""
-        fitted, chosen = self._people(users, NewcomerFiles(**files), until, progress)
-        return results.progress(fitted, chosen)
+        return results.progress(*self._people(users, NewcomerFiles(**files), until, progress))
 
     def topics_result(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
     ) -> results.Table:
         """How many points above or below their skill the named users are on each tag."""
-        fitted, chosen = self._people(users, NewcomerFiles(**files), until, progress)
-        return results.topics(fitted, chosen)
+        return results.topics(*self._people(users, NewcomerFiles(**files), until, progress))
 
     def problems_result(self, *, audit: bool = False, problems: Sources | None = None) -> results.Table:
         """Difficulties, easiest first; with `audit`, the labels that the solves contradict."""
@@ -153,8 +145,7 @@ class Fit:
 
     def summary_result(self, *, all: bool = False) -> results.Table:
         """The shared parameters; with `all`, each user's and each problem's too."""
-        fitted = self._everyone() if all else self.fitted
-        return results.summary(fitted, everything=all)
+        return results.summary(self._everyone() if all else self.fitted, everything=all)
 
     def predict_result(
         self,
@@ -168,9 +159,9 @@ class Fit:
 
         The chance is that of solving the problem unaided within two hours, or within `minutes`.
         """
-        rows = tables.read_pairs(pairs, files.get("encoding"))
+        rows, given = tables.read_pairs(pairs, files.get("encoding")), NewcomerFiles(**files)
         named = list(rows.user.unique())
-        fitted = self._about(named, NewcomerFiles(**files), None, progress)
+        fitted = _confirmed(self._rated(named, given, given.solves(named), None, progress))
         rows = rows[~rows.user.str.casefold().isin(fitted.absent)].reset_index(drop=True)
         return results.predictions(fitted, rows, fitted.time_allowed(minutes))
 
@@ -223,14 +214,11 @@ class Fit:
         if team and each:
             raise InputError("--team gives one set for all, and --each a list apiece. Drop one.")
         aim, skipped = _aim(level, chance, "any" if retry else "moderate"), sets.ids_in(skip, files.get("encoding"))
-        named = inputs.names(*users)
-        fitted = self._about(named, NewcomerFiles(**files), None, progress)
-        if named:
-            chosen = pd.unique(fitted.user_positions(named))
-        elif inputs.several(files.get("solved")) or each or len(fitted.data.history) == 1:
-            chosen = np.arange(len(fitted.data.history))
-        else:
-            raise InputError("Name a user, or give a newcomer's solves with --solved FILE.")
+        given = NewcomerFiles(**files)
+        fitted, named = self._about(users, given, None, progress, needs_skill=False)
+        if named is None and not (given.solved or each or len(fitted.data.history) == 1):
+            raise InputError(_NAME_A_USER)
+        chosen = pd.unique(_or_everyone(fitted, named))
         places = locate(fitted.data.catalogue, skipped) if skipped else np.zeros(0, dtype=int)
         request = Request(
             chance=aim,
@@ -275,13 +263,12 @@ class Fit:
             since: The start, as a day or a time. Earlier work does not count.
             until: The end, as a day or a time. A later solve is "upsolved".
         """
-        ids, named = sets.ids_in(problem_set, files.get("encoding")), inputs.names(*users)
+        ids, given = sets.ids_in(problem_set, files.get("encoding")), NewcomerFiles(**files)
         start = None if since is None else tables.parse_moment(since, end=False)
         end = None if until is None else tables.parse_moment(until, end=True)
-        fitted = self._about(named, NewcomerFiles(**files), None, progress)
-        members = fitted.user_positions(named) if named else np.arange(len(fitted.data.history))
-        sheet = sets.sheet_to_follow(fitted, ids, newcomers=bool(fitted.bank_of or inputs.several(files.get("solved"))))
-        return results.standings(fitted, members, sheet, start, end)
+        fitted, named = self._about(users, given, None, progress)
+        sheet = sets.sheet_to_follow(fitted, ids, newcomers=bool(fitted.bank_of or given.solved))
+        return results.standings(fitted, _or_everyone(fitted, named), sheet, start, end)
 
     def week_result(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
@@ -307,6 +294,7 @@ class Fit:
         Returns the user's marks on it. A judge is asked only about a problem that is not known yet.
         """
         marking.check_mark(mark)
+        user = " ".join(inputs.handles_meant([user], self._source.members))
         book, problem = self._source.book([user]), problem.strip()
         catalogue = (
             self.fitted.data.catalogue if mark == marking.CLEAR else self._source.catalogue_with(problem, progress)
@@ -315,7 +303,7 @@ class Fit:
 
     def marks(self, *users: Names, load: Source | None = None) -> pd.DataFrame:
         """The stored marks of the named users or of all, oldest first. `load` first adds one user's from a table."""
-        named = inputs.names(*users)
+        named = inputs.handles_meant(inputs.names(*users), self._source.members)
         book, notes = self._source.book(named), []
         if load is not None:
             if len(named) != 1:
@@ -341,45 +329,71 @@ class Fit:
         from ojskill import report
 
         check_output(path, kind="report", signature=report.SIGNATURE)
-        named, given = inputs.names(users), NewcomerFiles(**files)
-        asked = named or given.also or inputs.several(given.solved)
-        fitted = self._about(named, given, None, progress) if asked else self._everyone(given.problems)
-        chosen = fitted.user_positions(named) if named else None
-        write_whole(path, report.render(fitted, chosen, progress, anonymous=anonymous))
+        given = NewcomerFiles(**files)
+        if inputs.names(users) or given.also or given.solved:
+            fitted, named = self._about([users], given, None, progress)
+        else:
+            fitted, named = self._everyone(given.problems), None
+        write_whole(path, report.render(fitted, named, progress, anonymous=anonymous))
 
     def _people(
-        self, users: tuple[Names, ...], files: NewcomerFiles, until: Day | None, progress: Progress
+        self, users: Sequence[Names], files: NewcomerFiles, until: Day | None, progress: Progress
     ) -> tuple[Fitted, Ints]:
-        """The positions, in order, of the named users; or of everyone in the table of solves."""
-        named = inputs.names(*users)
-        if not (named or files.also or inputs.several(files.solved)):
-            raise InputError("Name a user, or give a newcomer's solves with --solved FILE.")
-        fitted = self._about(named, files, until, progress)
-        everyone = np.arange(len(fitted.data.history))
-        return fitted, np.unique(fitted.user_positions(named)) if named else everyone
+        """The positions, in increasing order, of the named users; or of everyone in the table of solves."""
+        if not (inputs.names(*users) or files.also or files.solved):
+            raise InputError(_NAME_A_USER)
+        fitted, named = self._about(users, files, until, progress)
+        return fitted, np.unique(_or_everyone(fitted, named))
 
-    def _about(self, users: list[str], files: NewcomerFiles, until: Day | None, progress: Progress) -> Fitted:
-        """A fit whose users include these, from the files if any holds solves."""
-        problems, logs, last = files.problem_tables, files.solves(users), inputs.end_of(until)
+    def _about(
+        self,
+        users: Sequence[Names],
+        files: NewcomerFiles,
+        until: Day | None,
+        progress: Progress,
+        needs_skill: bool = True,
+    ) -> tuple[Fitted, Ints | None]:
+        """A fit whose users include these, and their positions in it; None if nobody is named."""
+        typed = inputs.names(*users)
+        logs = files.solves(typed)
+        in_logs = {name.casefold() for log in logs for name in log.user.categories}
+        named = files.people(typed, in_logs if logs else self._source.members)
+        fitted = self._rated(named, files, logs, inputs.end_of(until), progress)
+        return _confirmed(fitted) if needs_skill else fitted, fitted.user_positions(named) if named else None
+
+    def _rated(
+        self, users: list[str], files: NewcomerFiles, logs: list[Solves], until: float | None, progress: Progress
+    ) -> Fitted:
+        """Rate the people in the logs, if there are any, or else these members or handles."""
         judges = {judge for log in logs for judge in log.judges}
         if isinstance(self._source, JudgeBank):
             if files.also or any(files.handles.values()) or judges - {self._source.judge}:
                 from ojskill.api import accounts  # so that a question about one judge loads none of this
 
-                return accounts.rated(self._source, users, files, logs, last, progress)
+                return accounts.rated(self._source, users, files, logs, until, progress)
         elif files.also or len(judges) > 1:
             raise InputError(NEEDS_A_JUDGE)
         if not logs:
-            return self._source.with_users(users, problems, last, progress)
-        fitted = self._source.described(problems, logs)
+            return self._source.with_users(users, files.problems, until, progress)
+        fitted = self._source.described(files.problems, logs)
         _check_same_judge(fitted, logs)
-        return preparing.with_newcomers(fitted, logs, last)
+        return preparing.with_newcomers(fitted, logs, until)
 
-    def _everyone(self, problems: Sources | None = None) -> Fitted:
+    def _everyone(self, problems: Sequence[Problems] = ()) -> Fitted:
         """With the stored marks of all its users. A bank has no users."""
-        tables = inputs.read_problems(problems)
-        fitted = self._source.described(tables)
-        return self._source.with_users([], tables, None, silent) if len(fitted.data.history) else fitted
+        if isinstance(self._source, JudgeBank):
+            return self._source.described(problems)
+        return self._source.with_users([], problems, None, silent)
+
+
+def _or_everyone(fitted: Fitted, named: Ints | None) -> Ints:
+    return np.arange(len(fitted.data.history)) if named is None else named
+
+
+def _confirmed(fitted: Fitted) -> Fitted:
+    if fitted.unconfirmed:
+        raise InputError(fitted.unconfirmed)
+    return fitted
 
 
 def _check_same_judge(fitted: Fitted, logs: list[Solves]) -> None:

@@ -1,10 +1,10 @@
 """From paths and data frames to a data set."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
-from functools import cached_property
 from os import PathLike
+from typing import Any, Unpack, cast
 
 import pandas as pd
 
@@ -14,6 +14,8 @@ from ojskill.assemble.records import Problems, Solves
 from ojskill.common.progress import Progress
 from ojskill.data import Dataset
 from ojskill.errors import InputError
+from ojskill.judges import judge_named
+from ojskill.judges.handles import handles_in
 from ojskill.store import database
 from ojskill.store.solves import stored_solves, with_catalogue
 from ojskill.tables import Source
@@ -39,6 +41,20 @@ def names(*given: Names) -> list[str]:
     return [str(name) for some in given for name in ([some] if isinstance(some, str) else some)]
 
 
+def handles_meant(typed: Iterable[str], members: Container[str] | None) -> list[str]:
+    """Read texts as people paste them. `members` are a fit's case-folded users, or None on a judge.
+
+    A text is split only where a part of it is a member, so that a name such as "Ann Lee" stays whole even if mistyped.
+    """
+
+    def meant(text: str) -> list[str]:
+        found = handles_in(text, members)
+        is_list = any(members is None or handle.casefold() in members for handle in found)
+        return found if len(found) == 1 or is_list else [text]
+
+    return [handle for text in typed for handle in meant(text)]
+
+
 def read_problems(sources: Sources | None, encoding: str | None = None) -> list[Problems]:
     return [tables.read_problems(source, encoding) for source in several(sources)]
 
@@ -49,36 +65,6 @@ def team_solves(logs: list[Solves]) -> pd.DataFrame:
 
 def end_of(day: Day | None) -> float | None:
     return None if day is None else tables.parse_day_end(day)
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Files:
-    """The keywords of `tables.Notation`, and the problems tables, which may hold full marks."""
-
-    problems: Sources | None = None
-    column: Mapping[str, str] = field(default_factory=dict)
-    accepted: Names = ()
-    failed: Names = ()
-    unjudged: Names = ()
-    full_marks: float | None = None
-    encoding: str | None = None
-
-    @cached_property
-    def problem_tables(self) -> list[Problems]:
-        return read_problems(self.problems, self.encoding)
-
-    def _read(self, source: Source, default_user: str | None = None) -> Solves:
-        return tables.read_solves(
-            source,
-            default_user=default_user,
-            problems=self.problem_tables,
-            column=self.column,
-            accepted=self.accepted,
-            failed=self.failed,
-            unjudged=self.unjudged,
-            full_marks=self.full_marks,
-            encoding=self.encoding,
-        )
 
 
 class NewcomerKeywords(tables.Notation, total=False):
@@ -101,45 +87,59 @@ class LogKeywords(tables.Notation, total=False):
     judge: str | None  # whose problems these are, so that picks get links
 
 
-@dataclass(frozen=True, kw_only=True)
-class NewcomerFiles(_Files):
-    """The files that come with a question to a fit. Its methods take these as keywords."""
+def _notation(keywords: Mapping[str, Any]) -> tables.Notation:
+    return cast(tables.Notation, {name: keywords[name] for name in tables.Notation.__annotations__ if name in keywords})
 
-    solved: Sources | None = None
-    also: Names = ()
-    handles: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
-    def solves(self, named: list[str]) -> list[Solves]:
-        """A table without a `user` column is the named user's, if there is one."""
+class NewcomerFiles:
+    """The files and accounts that come with a question to a fit."""
+
+    def __init__(self, **given: Unpack[NewcomerKeywords]) -> None:
+        self.solved, self.also = several(given.get("solved")), names(given.get("also", ()))
+        self.handles, self._notation = given.get("handles", {}), _notation(given)
+        self.problems = read_problems(given.get("problems"), given.get("encoding"))
         # `column` may also name the users of a roster.
-        notation = self.column.keys() - {"user"}, self.accepted, self.failed, self.unjudged, self.full_marks
-        if any(notation) and not several(self.solved):
+        stated = [value for name, value in self._notation.items() if name not in ("column", "encoding")]
+        if not self.solved and (any(stated) or given.get("column", {}).keys() - {"user"}):
             raise InputError(
                 "--column, --accepted, --failed, --unjudged and --full-marks say how to read --solved FILE. "
                 "Give that too, or drop them."
             )
-        owner = named[0] if len(named) == 1 else "you"
-        read = [_with_team_mates(self._read(source, owner), named) for source in several(self.solved)]
+
+    def solves(self, typed: list[str]) -> list[Solves]:
+        """A table without a `user` column is the named user's, if there is one."""
+        owner = handles_meant(typed, ())[0] if len(typed) == 1 else "you"
+        read = [
+            _with_team_mates(
+                tables.read_solves(source, default_user=owner, problems=self.problems, **self._notation), typed
+            )
+            for source in self.solved
+        ]
         # Beside other files, one with only a header, such as an export of no marks, brings in no "you".
         return [log for log in read if len(log.problem.categories) or list(log.user.categories) != ["you"]] or read
 
+    def people(self, typed: list[str], members: Container[str] | None) -> list[str]:
+        """Whom these texts name. A roster's row with handles is headed by a person's name, which stays as it is."""
+        return [
+            name for text in typed for name in ([text] if self.handles.get(text) else handles_meant([text], members))
+        ]
 
-def _with_team_mates(solves: Solves, named: list[str]) -> Solves:
+
+def _with_team_mates(solves: Solves, typed: list[str]) -> Solves:
     """Someone who is in a file only as a member of a team is one of its users if they are asked about."""
-    asked = {name.strip().casefold() for name in named}
-    mates = {member for member in solves.team_solves.user if member.casefold() in asked}
+    members = set(solves.team_solves.user)
+    asked = set(map(str.casefold, handles_meant(typed, set(map(str.casefold, members)))))
+    mates = {member for member in members if member.casefold() in asked}
     return replace(solves, user=solves.user.add_categories(pd.Index(sorted(mates - set(solves.user.categories)))))
 
 
-@dataclass(frozen=True, kw_only=True)
-class FitFiles(_Files):
-    """How to read solves. `fit` and `evaluate` take these as keywords."""
+class FitFiles:
+    """The files and options that come with a log to be fitted."""
 
-    aliases: Source | None = None
-    until: Day | None = None
-    exclude: Names = ()
-    keep_relays: bool = False
-    judge: str | None = None
+    def __init__(self, **given: Unpack[LogKeywords]) -> None:
+        self._given, self.until = given, end_of(given.get("until"))
+        self.judge = None if (name := given.get("judge")) is None else judge_named(name)
+        self._problems = read_problems(given.get("problems"), given.get("encoding"))
 
     def dataset(self, solves: Sources, progress: Progress) -> Dataset:
         return self.dataset_and_team_solves(solves, progress)[0]
@@ -148,27 +148,26 @@ class FitFiles(_Files):
         self, solves: Sources, progress: Progress, earlier: Dataset | None = None
     ) -> tuple[Dataset, pd.DataFrame]:
         """What a model is fitted to, and the solves that it must not see. It keeps all the `earlier` problems."""
-        until, given = end_of(self.until), self.problem_tables
-        aliases = None if self.aliases is None else tables.read_aliases(self.aliases, self.encoding)
-        logs = []
-        for source in several(solves):
-            progress("Reading the solves", None)
-            is_fetched = not isinstance(source, pd.DataFrame) and database.is_database(source)
-            logs.append(self._read_fetched(str(source)) if is_fetched else self._read(source))
+        given, aliases = self._given, self._given.get("aliases")
+        joined = None if aliases is None else tables.read_aliases(aliases, given.get("encoding"))
+        progress("Reading the solves", None)
+        logs = list(map(self._read, several(solves)))
         data = assemble(
             logs,
-            problems=given,
-            aliases=aliases,
-            until=until,
-            exclude=names(self.exclude),
-            keep_relays=self.keep_relays,
+            problems=self._problems,
+            aliases=joined,
+            until=self.until,
+            exclude=names(given.get("exclude", ())),
+            keep_relays=given.get("keep_relays", False),
             earlier=earlier,
         )
         return data, team_solves(logs)
 
-    def _read_fetched(self, path: str) -> Solves:
-        """Only the verdicts apply here. The other keywords describe the user's own files, which may come with it."""
-        stated = tables.stated_outcome({"accepted": self.accepted, "failed": self.failed, "unjudged": self.unjudged})
-        with database.connect(path) as opened:
-            judge = database.chosen_judge(opened, self.judge and self.judge.lower())
-            return with_catalogue(stored_solves(opened, judge, stated=stated), opened, judge)
+    def _read(self, source: Source) -> Solves:
+        notation = _notation(self._given)
+        if isinstance(source, pd.DataFrame) or not database.is_database(source):
+            return tables.read_solves(source, problems=self._problems, **notation)
+        # Only the verdicts apply to a fetched file. The other keywords describe the user's own, which may come with it.
+        with database.connect(source) as opened:
+            judge = database.chosen_judge(opened, self.judge.name if self.judge else None)
+            return with_catalogue(stored_solves(opened, judge, stated=tables.stated_outcome(notation)), opened, judge)

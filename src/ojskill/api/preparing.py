@@ -5,17 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
+from ojskill import banks
 from ojskill.api import inputs, offering
 from ojskill.api.teams import with_team_solves
 from ojskill.assemble import assemble, catalogue_of, describe, locate
 from ojskill.assemble.records import Problems, Solves
+from ojskill.banks.growing import extended
 from ojskill.common.constants import ACCEPTED
 from ojskill.common.wording import counted, plural, some
 from ojskill.data import RoundSubmissions
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.fitted import PERCENTILES, Fitted
 from ojskill.judges import JUDGES
+from ojskill.judges.records import unconfirmed_note
+from ojskill.model.composed.posterior import JointPosterior
 
 _MOST_NAMED = 10
+_MIDDLE_AND_ONE_SD = (0.16, 0.5, 0.84)  # the shares of a normal population below those three levels
 
 
 def described(fitted: Fitted, tables: Sequence[Problems]) -> Fitted:
@@ -27,16 +32,13 @@ def described(fitted: Fitted, tables: Sequence[Problems]) -> Fitted:
         if unused := np.count_nonzero(~np.isnan(given.label) & ((known < 0) | (given.label != old.label[known]))):
             remark = f"Ignored {counted(int(unused), 'new or changed label')}: those take effect in `ojskill fit`."
             fitted = replace(fitted, remarks=(remark,))
-    judge, fitted = offering.judge_of(fitted.data.catalogue), _solves_under_main_ids(fitted)
+    judge, fitted = offering.judge_of(fitted.data.catalogue), _solves_under_main_ids(with_population_as_shown(fitted))
     return offering.as_offered_by(fitted, judge) if judge else fitted
 
 
 def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = ()) -> Fitted:
     """The judge's bank, with what its fetched catalogue and these tables add."""
-    from ojskill import banks
-    from ojskill.banks.growing import extended
-
-    bank, tables = banks.load(judge), [*filter(None, [fetched]), *tables]
+    bank, tables = with_population_as_shown(banks.load(judge)), [*filter(None, [fetched]), *tables]
     bank = extended(bank, tables) if tables else bank
     known, listed = bank.data.catalogue, {name for table in tables for name in table.rows.problem}
     # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.
@@ -59,8 +61,9 @@ def with_newcomers(fitted: Fitted, logs: list[Solves], until: float | None) -> F
     """With the logs' users in place of its own."""
     data = assemble(logs, until=until, keep_relays=True, known=fitted.data.catalogue)
     scored = with_team_solves(_solves_under_main_ids(fitted.for_newcomers(data)), inputs.team_solves(logs), until)
-    # The last of the data's notes counts the fit's problems, which is no news to whoever asks about a person.
-    notes = [note for note in scored.data.notes if note != data.notes[-1]]
+    notes = list(scored.data.notes)
+    if unconfirmed := [handle for log in logs for handle in log.unconfirmed]:
+        notes.append(unconfirmed_note(JUDGES[fitted.bank_of].site_title, unconfirmed))
     unrated = {name for log in logs for name, time in log.unrated_solves.items() if until is None or time <= until}
     if unrated:
         notes.append(
@@ -75,6 +78,35 @@ def with_newcomers(fitted: Fitted, logs: list[Solves], until: float | None) -> F
         solved = set(log.problem[(log.outcome == ACCEPTED) & ~(log.time > (np.inf if until is None else until))])
         unrated |= solved & {problem.id for problem in fitted.unrated}
     return replace(scored, remarks=(*fitted.remarks, *notes), unrated_solves=tuple(sorted(unrated)))
+
+
+def with_handles(bank: Fitted, asked: Sequence[str], log: Solves, until: float | None) -> Fitted:
+    """Rate the users of a fetched log. Whoever else was asked about is absent.
+
+    Unconfirmed handles are absent too, unless nobody else is there. They may then be newcomers, who want first picks.
+    """
+    if not len(log.user.categories):
+        log = replace(log, user=log.user.add_categories(log.unconfirmed))
+        bank = replace(bank, unconfirmed=unconfirmed_note(JUDGES[bank.bank_of].site_title, log.unconfirmed))
+    absent = frozenset(name.strip().casefold() for name in asked).difference(map(str.casefold, log.user.categories))
+    return replace(with_newcomers(bank, [log], until), absent=absent)
+
+
+def with_population_as_shown(fitted: Fitted) -> Fitted:
+    """Move the draws of `skill_location` and `skill_scale` to the median and the spread of the users' skills.
+
+    The joint model learns those two while it rates the problems, where a solve counts however long it took. The skills
+    that people see are the tracker's, for two hours, and can lie hundreds of points from them.
+    """
+    posterior, percentiles = fitted.posterior, fitted.skill_percentiles
+    if not (isinstance(posterior, JointPosterior) and len(percentiles) and posterior.shared):
+        return fitted
+    low, median, high = np.interp(_MIDDLE_AND_ONE_SD, PERCENTILES, percentiles)
+    location, scale = posterior.shared["skill_location"], posterior.shared["skill_scale"]
+    shown = {"skill_location": location - np.median(location) + median}
+    if high > low:
+        shown["skill_scale"] = scale / np.median(scale) * (high - low) / 2
+    return replace(fitted, posterior=replace(posterior, shared=posterior.shared | shown))
 
 
 def _solves_under_main_ids(fitted: Fitted) -> Fitted:

@@ -167,8 +167,9 @@ class ServedJudge:
                     return self._scored[key]
             names = {handle: feed.name for handle, feed in feeds.items()}
             stored = stored_histories(database, self.name, names)
-            left_out = sum(database.left_out(self.name, list(names.values())).values())
-        rated = preparing.with_newcomers(bank.fitted, [stored], inputs.end_of(until))
+            # The count bears on the answer only where it explains an empty history.
+            left_out = 0 if len(stored) else sum(database.left_out(self.name, list(names.values())).values())
+        rated = preparing.with_handles(bank.fitted, known, stored, inputs.end_of(until))
         note = plural(
             "Left out {count:,} submission that says nothing of skill, as in a marathon or the gym.",
             "Left out {count:,} submissions that say nothing of skill, as in a marathon or the gym.",

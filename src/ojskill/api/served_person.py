@@ -4,14 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
+import pandas as pd
+
 from ojskill.api import elsewhere, inputs
 from ojskill.api.accounts import handles_by_judge
 from ojskill.api.elsewhere import OnJudge
 from ojskill.api.fit import Fit
 from ojskill.api.served import Readiness, ServedJudge, Source
 from ojskill.api.sources import Prepared
+from ojskill.assemble.records import Solves
 from ojskill.common.wording import message
 from ojskill.errors import InputError
+from ojskill.judges import JUDGES
 from ojskill.store.marks import Mark
 
 MarksOn = Callable[[Source, str], Sequence[Mark]]
@@ -48,8 +53,9 @@ class ServedPerson:
     def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
         (name,), notes = known, []
         if (log := self._own.history(name)) is None:
-            log = elsewhere.no_solves(self.name, [name])
-            notes = [] if self._is_guest(name) else [elsewhere.no_account(self.name, name)]
+            log, site = _no_solves(self.name, name), JUDGES[self.name].site_title
+            if not self._is_guest(name):
+                notes = [message("{site} has no user {name}, so only the other judges count.", site=site, name=name)]
         own = OnJudge(self._own.answers([]).fitted, [log], notes=notes)
         others = [
             OnJudge(
@@ -64,3 +70,8 @@ class ServedPerson:
 
     def _is_guest(self, name: str) -> bool:
         return name.casefold() in {f"{judge.name}:{handle}".casefold() for judge, handle in self._others.items()}
+
+
+def _no_solves(judge: str, name: str) -> Solves:
+    users, problems = (pd.Categorical([], pd.Index(each, dtype=object)) for each in ([name], []))
+    return Solves(judge, users, problems, np.zeros(0, np.int8), np.zeros(0), has_verdicts=True)

@@ -1,9 +1,8 @@
 """Where a `Fit` gets its estimates, its people and their marks: from a fit of a log, or from a judge."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
 
 from ojskill.api import marking, preparing
 from ojskill.api.marks import MarkBook, with_marks
@@ -24,24 +23,6 @@ NEEDS_A_JUDGE = (
 )
 
 
-class FitSource(Protocol):
-    def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:
-        """The fit, with what these tables and logs say of its problems. This never uses the network."""
-
-    def with_users(
-        self, users: list[str], problems: Sequence[Problems], until: float | None, progress: Progress
-    ) -> Fitted:
-        """A fit whose users include these, with their stored marks."""
-
-    def book(self, users: list[str]) -> MarkBook:
-        """The stored marks, once it is clear that these users can have some."""
-
-    def catalogue_with(self, problem: str, progress: Progress) -> Catalogue:
-        """A catalogue that holds the problem, if there is such a problem."""
-
-    def save(self, path: FilePath) -> None: ...
-
-
 @dataclass
 class FittedLog:
     """A fit whose users are the members of its log. Their marks are kept under the path of its file."""
@@ -50,16 +31,23 @@ class FittedLog:
     path: Path | None = None
 
     def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:
+        """The fit, with what these tables say of its problems."""
         return preparing.described(self.fitted, problems)
+
+    @property
+    def members(self) -> Container[str] | None:
+        return self.fitted.data.history.index
 
     def with_users(
         self, users: list[str], problems: Sequence[Problems], until: float | None, progress: Progress
     ) -> Fitted:
+        """The fit, with the stored marks of these users, or of all."""
         if until is not None:
             raise InputError("--until needs --solved FILE. To rate every member as of a day, fit with --until.")
         return with_marks(self.described(problems), self.book([]).of(users) if self.path else [])
 
     def book(self, users: list[str]) -> MarkBook:
+        """The stored marks, once it is clear that these users can have some."""
         if not self.path:
             raise InputError("Marks belong to a fit's file, and this fit has none yet. Call `save` first.")
         self.fitted.user_positions(users)
@@ -87,9 +75,10 @@ class JudgeBank:
 
     judge: str
     db: FilePath | None
+    members = None  # any handle may be one
 
     def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:
-        # A saved reply describes its problems, which may be newer than the bank.
+        """The bank with the stored catalogue, and the problems that a saved reply lists. This uses no network."""
         replied = [log.listed for log in logs if log.listed and log.has_verdicts]
         return preparing.bank_of(self.judge, stored_problems(self.judge, self.db), [*replied, *problems])
 
@@ -102,16 +91,15 @@ class JudgeBank:
             raise InputError(f"Name a handle on {self.judge}, or give solves with --solved FILE.")
         log, notes = histories(self.judge, users, db=self.db, progress=progress)
         bank = preparing.bank_of(self.judge, log.listed, problems)
-        rated = preparing.with_newcomers(replace(bank, remarks=(*notes, *bank.remarks)), [log], until)
-        absent = frozenset(user.strip().casefold() for user in users).difference(map(str.casefold, log.user.categories))
-        present = [user for user in users if user.strip().casefold() not in absent]
-        return with_marks(replace(rated, absent=absent), self.book(present).of(present), until)
+        rated = preparing.with_handles(replace(bank, remarks=(*notes, *bank.remarks)), users, log, until)
+        return with_marks(rated, self.book(users).of(users), until)
 
     def book(self, users: list[str]) -> MarkBook:
         checked_handles(users)  # whether the judge has them is not asked, since marking works offline
         return MarkBook.of_judge(self.judge, self.db)
 
     def catalogue_with(self, problem: str, progress: Progress) -> Catalogue:
+        """A catalogue that holds the problem, if there is such a problem."""
         catalogue = self.described().data.catalogue
         if locate(catalogue, [problem])[0] >= 0:
             return catalogue

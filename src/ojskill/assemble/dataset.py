@@ -43,7 +43,9 @@ def assemble(
         where = ", ".join(table.name for table in solves) or "the input"
         raise InputError(f"There are no solves in {where}. Add a row for each submission.")
     solves = [_without_future_times(table, until) for table in prefix_shared_ids(solves, earlier)]
-    notes = [" ".join([_what_was_read(table), *table.notes]) for table in solves]
+    # Whoever asks a fit about some people needs no counts, unless a table took some choice to read.
+    is_for_fit = known is None
+    notes = [" ".join([_what_was_read(table), *table.notes]) for table in solves if is_for_fit or table.notes]
     log = join(solves)
     rows = _rows_in_time(solves, log, until)
 
@@ -84,10 +86,11 @@ def assemble(
     ).with_marks(
         Marks.of(user_of[log.handle[marks]], problem_of[log.problem[marks]], log.outcome[marks], log.time[marks])
     )
-    notes.append(
-        f"Kept {counted(len(history), 'user')} with {counted(int(history.solved.sum()), 'solve')}, and "
-        f"{counted(len(catalogue), 'problem')}, {np.isfinite(catalogue.label).sum():,} with a label."
-    )
+    if is_for_fit:
+        notes.append(
+            f"Kept {counted(len(history), 'user')} with {counted(int(history.solved.sum()), 'solve')}, and "
+            f"{counted(len(catalogue), 'problem')}, {np.isfinite(catalogue.label).sum():,} with a label."
+        )
     return Dataset(catalogue, history, tuple(notes))
 
 

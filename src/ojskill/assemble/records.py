@@ -74,6 +74,7 @@ class Solves:
     judge: pd.Categorical | None = None  # the name of the public judge that each row is from, or ""
     # The solved problems whose rows a fetch left out, each with the time of its first solve.
     unrated_solves: Mapping[str, int] = field(default_factory=dict)
+    unconfirmed: tuple[str, ...] = ()  # fetched handles that may be typos, and so are not among the users
     # A team's solves have a row for each member. They count as solved, but are no evidence of skill.
     team_solves: pd.DataFrame = field(default_factory=team_solves_of)
 

@@ -30,9 +30,7 @@ def _show(
 
 @click.command()
 @options.table_of_people
-def users(
-    source: str, db: Path | None, names: tuple[str, ...], roster: Path | None, form: str, rows: int, **asked: Any
-) -> None:
+def users(source: str, db: Path | None, users: list[str], form: str, rows: int, **asked: Any) -> None:
     """Rank users by skill. FIT is a fit's file, or a judge's name.
 
     \b
@@ -40,15 +38,12 @@ def users(
         ojskill users aoj --solved mine.csv --until 2019-12-31
         ojskill users codeforces HANDLE
     """
-    chosen, asked["handles"] = options.named_users(names, roster)
-    _show(lambda bar: ojskill.load(source, db=db).users_result(chosen, progress=bar, **asked), form, rows)
+    _show(lambda bar: ojskill.load(source, db=db).users_result(users, progress=bar, **asked), form, rows)
 
 
 @click.command()
 @options.table_of_people
-def progress(
-    source: str, db: Path | None, names: tuple[str, ...], roster: Path | None, form: str, rows: int, **asked: Any
-) -> None:
+def progress(source: str, db: Path | None, users: list[str], form: str, rows: int, **asked: Any) -> None:
     """Show how users' skills moved, week by week. FIT is a fit's file, or a judge's name.
 
     For several users, the terminal shows a row for each: their week, and who needs attention.
@@ -59,9 +54,8 @@ def progress(
     """
     from ojskill.cli import people
 
-    chosen, asked["handles"] = options.named_users(names, roster)
     with computing() as bar:
-        week = ojskill.load(source, db=db).week_result(chosen, progress=bar, **asked)
+        week = ojskill.load(source, db=db).week_result(users, progress=bar, **asked)
     if form == "table" and len(week.members) > 1:
         people.week(week)
     else:
@@ -70,9 +64,7 @@ def progress(
 
 @click.command()
 @options.table_of_people
-def topics(
-    source: str, db: Path | None, names: tuple[str, ...], roster: Path | None, form: str, rows: int, **asked: Any
-) -> None:
+def topics(source: str, db: Path | None, users: list[str], form: str, rows: int, **asked: Any) -> None:
     """Show users' strong and weak tags. FIT is a fit's file, or a judge's name.
 
     \b
@@ -81,9 +73,8 @@ def topics(
     """
     from ojskill.cli import people
 
-    chosen, asked["handles"] = options.named_users(names, roster)
     _show(
-        lambda bar: ojskill.load(source, db=db).topics_result(chosen, progress=bar, **asked), form, rows, people.topics
+        lambda bar: ojskill.load(source, db=db).topics_result(users, progress=bar, **asked), form, rows, people.topics
     )
 
 

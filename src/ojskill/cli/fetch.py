@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from ojskill.cli.options import pasted
 from ojskill.cli.terminal import note, printable, progress_bar
 from ojskill.judges import JUDGES
+from ojskill.judges.handles import handles_in
 
 _BY_PROBLEM = ", ".join(name for name, judge in JUDGES.items() if judge.problem_history)
 
@@ -36,8 +36,9 @@ def fetch(judge: str, handles: tuple[str, ...], **request: Any) -> None:
     """
     from ojskill import fetching
 
+    pasted = [handle for text in handles for handle in handles_in(text) or [text]]
     with progress_bar() as progress:
-        fetched = fetching.fetch(judge, pasted(handles), **request, progress=progress, notify=note)
+        fetched = fetching.fetch(judge, pasted, **request, progress=progress, notify=note)
     note(*fetched.notes)
 
 

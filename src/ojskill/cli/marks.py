@@ -31,7 +31,7 @@ def mark(source: str, db: Path | None, user: str, problem: str, verdict: str) ->
         ojskill mark codeforces HANDLE 1198D started
     """
     with progress_bar() as progress:
-        marked = ojskill.load(source, db=db).mark(" ".join(options.pasted([user])), problem, verdict, progress=progress)
+        marked = ojskill.load(source, db=db).mark(user, problem, verdict, progress=progress)
     note(*marked.attrs["notes"])
 
 
@@ -58,7 +58,7 @@ def marks(source: str, db: Path | None, names: tuple[str, ...], load: Path | Non
         raise click.UsageError("--load takes the marks of one user. Name that user.")
     frame = None if load else marks_left_at(source, names)
     if frame is None:
-        frame = ojskill.load(source, db=db).marks(options.pasted(names), load=load)
+        frame = ojskill.load(source, db=db).marks(names, load=load)
     display.show(Table(frame, frame.attrs["notes"]), form, lambda _: display.table(Table(frame.tail(rows))))
     if form == "table" and len(frame) > rows:
         note(f"Those are the latest {rows:,} of {len(frame):,} marks: see all with --rows N or --format csv.")

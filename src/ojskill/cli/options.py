@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,7 +10,6 @@ import click
 from ojskill.common.options import MODELS, MOST_MINUTES
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
-from ojskill.judges.handles import handles_in
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -36,6 +36,32 @@ def _columns(context: click.Context, option: click.Parameter, given: tuple[str, 
     if len(columns) < len(given) or columns.keys() - SOLVE_FIELDS or not all("=" in pair for pair in given):
         raise click.BadParameter(f"write FIELD=NAME, at most once for each of {', '.join(SOLVE_FIELDS)}.")
     return columns
+
+
+def named_users(users: tuple[str, ...], roster: Path | None) -> tuple[list[str], dict[str, dict[str, str]]]:
+    """The users, and the handles that the roster gives each on the judges."""
+    from ojskill.tables import read_roster
+
+    given = click.get_current_context().params
+    # Beside --solved, --column is about the solves.
+    column = None if given.get("solved") else given.get("column", {}).get("user")
+    if column and not roster:
+        raise click.UsageError("--column user=NAME needs a table: give --solved FILE or --roster FILE.")
+    listed = read_roster(roster, given.get("encoding"), column) if roster else {}
+    if roster and not listed:
+        raise InputError(f"{roster} names no users. Add a row for each.")
+    return [*users, *listed], listed
+
+
+def _with_roster_read(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give the command `users` and `handles` in place of `names` and `roster`."""
+
+    @wraps(command)
+    def read(names: tuple[str, ...], roster: Path | None, **given: Any) -> Any:
+        users, handles = named_users(names, roster)
+        return command(users=users, handles=handles, **given)
+
+    return read
 
 
 seed = click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed of all random choices.")
@@ -89,7 +115,7 @@ source = _together(
     click.argument("source", metavar="FIT"),
     file_option("--db", help="If FIT is a judge's name, the SQLite file that keeps what is fetched."),
 )
-people = _together(click.argument("names", metavar="[USER]...", nargs=-1), roster, solved, problems)
+people = _together(click.argument("names", metavar="[USER]...", nargs=-1), roster, solved, problems, _with_roster_read)
 table_of_people = _together(source, people, until, table_format, rows)
 reading = _together(
     click.argument("solves", nargs=-1, required=True, type=FILE),
@@ -105,29 +131,3 @@ reading = _together(
         help="Whose problems these are: links the picks, and chooses from a SQLite file.",
     ),
 )
-
-
-def pasted(names: Iterable[str]) -> list[str]:
-    """A judge's handles may be written as people paste them. Any other names stay as given."""
-    given = click.get_current_context().params
-    source = given.get("source") or given["judge"]
-    if source.lower() not in JUDGES or given.get("solved") or ("source" in given and Path(source).is_file()):
-        return list(names)
-    return [handle for name in names for handle in handles_in(name) or [name]]
-
-
-def named_users(users: tuple[str, ...], roster: Path | None) -> tuple[list[str], dict[str, dict[str, str]]]:
-    """The users, and the handles that the roster gives each on the judges."""
-    from ojskill.tables import read_roster
-
-    given = click.get_current_context().params
-    # Beside --solved, --column is about the solves.
-    column = None if given.get("solved") else given.get("column", {}).get("user")
-    if column and not roster:
-        raise click.UsageError("--column user=NAME needs a table: give --solved FILE or --roster FILE.")
-    listed = read_roster(roster, given.get("encoding"), column) if roster else {}
-    if roster and not listed:
-        raise InputError(f"{roster} names no users. Add a row for each.")
-    # A row with columns for the judges may be headed by a person's name, which is no handle.
-    on_roster = [name for row, handles in listed.items() for name in ([row] if handles else pasted([row]))]
-    return [*pasted(users), *on_roster], listed

@@ -49,15 +49,7 @@ if TYPE_CHECKING:
 @options.file_option("--sheet", help="Also write the set as an .xlsx file, lettered, with lines for VJudge.")
 @options.seed
 @options.table_format
-def recommend(
-    source: str,
-    db: Path | None,
-    names: tuple[str, ...],
-    roster: Path | None,
-    form: str,
-    sheet: Path | None,
-    **request: Any,
-) -> None:
+def recommend(source: str, db: Path | None, users: list[str], form: str, sheet: Path | None, **request: Any) -> None:
     """Pick problems that a user, or a group, can just about solve.
 
     FIT is a fit's file, or a judge's name.
@@ -73,15 +65,12 @@ def recommend(
         raise click.UsageError("--sheet writes one set, so it takes a name that ends in .xlsx, and no --each.")
     from ojskill.cli import display
 
-    users, request["handles"] = options.named_users(names, roster)
     with computing() as progress:
         fit = ojskill.load(source, db=db)
         picks = fit.recommend_result(users, fill=form == "table", progress=progress, **request)
     for own in picks.lists:
         if option := own.selection.better_option:
-            alone = {"names": own.members, "roster": None, "each": False} if len(picks.lists) > 1 else {}
-            if alone:
-                alone |= _alone(own.members[0], request["handles"].get(own.members[0], {}), source.lower())
+            alone = _alone(own.members[0], request["handles"], source.lower()) if len(picks.lists) > 1 else {}
             command = _retyped(click.get_current_context(), {"level": None, "chance": None, **alone}, option)
             picks = replace(picks, notes=(*picks.notes, f"For more picks: {command}"))
     if sheet:
@@ -89,12 +78,14 @@ def recommend(
     display.show(picks, form, display.picks)
 
 
-def _alone(name: str, handles: dict[str, str], judge: str) -> dict[str, Any]:
-    """The arguments that stand for one row of a roster."""
+def _alone(name: str, roster: dict[str, dict[str, str]], judge: str) -> dict[str, Any]:
+    """The arguments that ask about one of several users, with their row of the roster if it has one."""
+    alone = {"names": [name], "roster": None, "each": False}
     if judge not in JUDGES:
-        return {}
+        return alone
+    handles = roster.get(name, {})
     also = [f"{other}:{handle}" for other, handle in handles.items() if handle and other != judge]
-    return {"names": list(filter(None, [handles.get(judge, name)])), "also": also}
+    return alone | {"names": list(filter(None, [handles.get(judge, name)])), "also": also}
 
 
 def _write_sheet(picks: "Picks", path: Path) -> None:

@@ -13,14 +13,14 @@ from ojskill.errors import ConvergenceError, InputError
 from ojskill.evaluation import forward, levels, people, splits, visits
 from ojskill.evaluation.experiment import MOST_USERS, Experiment, UnsupportedError
 from ojskill.evaluation.scores import Row
+from ojskill.fits.fitted import check_seed
 
 
 def report_card(
     data: Dataset, *, ratings: pd.DataFrame | None = None, seed: int = 0, progress: Progress = silent
 ) -> pd.DataFrame:
     """Run the tests, and return a `Row` for each figure. `attrs["notes"]` holds sentences for the reader."""
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
+    check_seed(seed)
     if not data.history.solved.any():
         raise InputError("Nobody solved anything in these data, so there is nothing to evaluate.")
     rows: list[Row] = []

@@ -132,7 +132,10 @@ def histories(
             fetcher.notes.append(f"Left out {some(failed, 20)}, whose history could not be fetched.")
         names = {handle: fetcher.names[handle] for handle in asked if handle in fetcher.names}
         solves = with_catalogue(stored_histories(database, site.name, names), database, site.name)
-        return replace(solves, notes=()), (*fetcher.remarks(), *solves.notes)
+        # What was left out of a history bears on an answer only where it explains why nothing remains.
+        active = {name.casefold() for name in solves.user.unique()}
+        remarks = fetcher.remarks([handle for handle in names if handle.casefold() not in active])
+        return replace(solves, notes=()), (*remarks, *solves.notes)
 
 
 def _each_history(fetcher: Fetcher, handles: list[str]) -> tuple[list[str], list[ServiceError]]:

@@ -13,7 +13,7 @@ from ojskill.errors import ServiceError
 from ojskill.fetching.client import ATTEMPTS, Client
 from ojskill.judges.judge import Judge, PermanentError, RefusalError, UnknownUserError
 from ojskill.judges.paging import PAGE_SIZE
-from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, unjudged_note
+from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, unconfirmed_note, unjudged_note
 from ojskill.store.database import Database, Kind
 
 
@@ -154,28 +154,31 @@ class Fetcher:
         if refused:
             self.notes.append(f"{self.judge.title} refused the submissions to these problems: {some(refused, 20)}.")
 
-    def remarks(self) -> tuple[str, ...]:
-        """Return the notes so far, and add which histories were renamed, empty or partly left out."""
-        judge, names, notes = self.judge, list(self.names.values()), list(self.notes)
-        notes += [
+    def remarks(self, counted_for: Sequence[str]) -> tuple[str, ...]:
+        """Return the notes so far, which histories were renamed, and how much was left out of these handles' ones."""
+        notes = self.notes + [
             f"{handle} is now called {name}."
             for handle, name in self.names.items()
             if handle.casefold() != name.casefold()
         ]
-        if empty := [name for name in names if not self.database.submission_count(judge.name, name)]:
-            notes.append(f"{judge.title} has no submissions to use from {some(empty, 20)}. Check the spelling.")
-        if left_out := self.database.left_out(judge.name, names):
+        if left_out := self.database.left_out(self.judge.name, [self.names[handle] for handle in counted_for]):
             notes.append(_left_out(left_out, "submission"))
         return tuple(dict.fromkeys(notes))
 
     def summary(self) -> tuple[str, ...]:
-        """Return the remarks, and add what the database now holds."""
+        """Return the remarks, and add which histories are empty and what the database now holds."""
+        judge = self.judge
+        empty = [name for name in self.names.values() if not self.database.submission_count(judge.name, name)]
+        unconfirmed = [name for name in empty if self.database.is_unconfirmed(judge.name, name)]
+        newcomers = [name for name in empty if name not in unconfirmed]
         problems = self.database.catalogue(self.judge.name)
         kept = [problem for problem in problems if not problem.left_out and not problem.same_as]
         labelled = sum(problem.label is not None for problem in kept)
         reasons = Counter(problem.left_out for problem in problems if problem.left_out)
         return (
-            *self.remarks(),
+            *self.remarks(list(self.names)),
+            *([unconfirmed_note(judge.site_title, unconfirmed)] if unconfirmed else []),
+            *([f"{judge.title} has no submissions to use from {some(newcomers, 20)}."] if newcomers else []),
             *([unjudged_note(Counter(self._unknown_verdicts.values()))] if self._unknown_verdicts else []),
             *([_left_out(reasons, "problem")] if reasons else []),
             f"Stored {counted(self._new, 'new submission')} in {self.database.path}. Its {self.judge.name} "

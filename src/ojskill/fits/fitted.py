@@ -48,6 +48,7 @@ class Fitted:
     unrated: tuple[Problem, ...] = ()  # the judge lists these too, but they have no difficulty
     unrated_solves: tuple[str, ...] = ()  # the ids of such problems that the newcomers solved
     absent: frozenset[str] = frozenset()  # the case-folded handles that were asked about, but could not be fetched
+    unconfirmed: str = ""  # why its users may all be typos, if so; they then get picks and no skill
     remarks: tuple[str, ...] = ()  # that go before any answer
     bank_notes: tuple[str, ...] = ()  # its credit and what it lacks, for answers about its problems as a whole
     has_topics: bool = True  # false if its tags only name series of contests

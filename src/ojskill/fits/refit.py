@@ -5,6 +5,7 @@ corrections take effect, and a chain of refits ends where one fit would. A whole
 once it has changed enough. Until then it is added to the earlier fit, as any other log is.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -31,9 +32,14 @@ def check_earlier(earlier: Fitted, model: str) -> None:
 
 
 def refit(
-    data: Dataset, earlier: Fitted, *, bank: Fitted | None = None, seed: int = 0, progress: Progress = silent
+    data: Dataset,
+    earlier: Fitted,
+    *,
+    load_bank: Callable[[str], Fitted] | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
 ) -> Fitted:
-    """Fit a log whose catalogue holds all the earlier fit's problems. `bank` is the one that fit was `built_on`."""
+    """Fit a log whose catalogue holds all the earlier fit's problems. `load_bank` opens its `built_on` bank."""
     check_seed(seed)
     catalogue = data.catalogue
     positions = np.searchsorted(catalogue.ids, earlier.data.catalogue.ids)
@@ -42,7 +48,11 @@ def refit(
     entry = data.history.find_entries_of(posterior.history, positions)
     if not len(entry) or np.mean(entry >= 0) < _SAME_LOG:
         fitted = _added_to(data, earlier, seed, progress)
-    elif bank and bank.data.catalogue.index.keys() <= catalogue.index.keys():
+    elif (
+        load_bank
+        and earlier.built_on
+        and (bank := load_bank(earlier.built_on)).data.catalogue.index.keys() <= catalogue.index.keys()
+    ):
         fitted = _added_to(data, bank, seed, progress)
     elif posterior.bank.seen_until == -np.inf and _needs_fresh_fit(data, earlier, positions, entry):
         fitted = _afresh(data, earlier, positions, seed, progress)

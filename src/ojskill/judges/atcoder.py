@@ -5,6 +5,7 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.common.constants import DAY
@@ -248,7 +249,8 @@ def history(service: Service, handle: str, stored: FetchState | None) -> Iterato
     since, seen = start.settled, dict[int, Submission]()
     while True:
         rows = service.get(f"{_API}/user/submissions", parse_submissions, user=handle, from_second=since)
-        if not (since or rows.submissions or _has_profile(service, handle)):
+        exists = bool(since or rows.submissions) or _has_profile(service, handle)
+        if exists is False:
             raise UnknownUserError(handle)
         seen |= {row.id: row for row in rows.submissions if row.time >= start.settled}
         newest = max([since, *(row.time for row in rows.submissions)])
@@ -257,7 +259,9 @@ def history(service: Service, handle: str, stored: FetchState | None) -> Iterato
             note = f"{handle} has {_PAGE_SIZE} or more submissions in one second, so some may be missing."
             rows = rows._replace(notes=[note])
         settled = settled_before(newest, list(seen.values()), _VERDICTS.pending)
-        cursor = Cursor(settled, rows=start.rows + sum(row.time < settled for row in seen.values()))
+        cursor = Cursor(
+            settled, rows=start.rows + sum(row.time < settled for row in seen.values()), unconfirmed=not exists
+        )
         last = newest == since and not crowded
         yield rows._replace(cursor=cursor, last=last)
         if last:
@@ -265,20 +269,23 @@ def history(service: Service, handle: str, stored: FetchState | None) -> Iterato
         since = newest + crowded
 
 
-def _has_profile(service: Service, handle: str) -> bool:
+def _has_profile(service: Service, handle: str) -> bool | None:
     """AtCoder Problems answers alike for a mistyped handle and for a newcomer, so AtCoder itself is asked.
 
-    A missing page is believed only from a site that serves its home page. A proxy or a mirror may serve neither.
+    Return None if it does not tell. A missing page is believed only from a site that serves its home page, since a
+    proxy or a mirror may serve neither.
     """
-    try:
-        missing = service.status_of(f"https://atcoder.jp/users/{segment(handle)}") == 404
-        return not missing or service.status_of("https://atcoder.jp/home") >= 400
-    except ServiceError:
-        return True  # a newcomer must not be turned away because a second site is down
+    with suppress(ServiceError):  # a newcomer must not be turned away because a second site is down
+        status = service.status_of(f"https://atcoder.jp/users/{segment(handle)}")
+        if status == 200:
+            return True
+        if status == 404 and service.status_of("https://atcoder.jp/home") < 400:
+            return False
+    return None
 
 
 def _check_other_routes(service: Service, handle: str) -> Iterator[str]:
-    if not _has_profile(service, handle):
+    if _has_profile(service, handle) is False:
         yield f"AtCoder has no profile page for {handle}."
     cursor = next(history(service, handle, None)).cursor
     if not _still_whole(service, handle, cursor):

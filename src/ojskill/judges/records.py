@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ojskill.common.wording import counted, some
+from ojskill.common.wording import counted, message, some
 
 BY_A_TEAM = "by a team"
 """The `left_out` of a team's submission. It says nothing of skill, but each member has still solved the problem."""
@@ -13,6 +13,16 @@ def unjudged_note(counts: Mapping[str, int]) -> str:
     """Word the note on verdicts that ojskill does not know, given how many submissions have each."""
     submissions, verdicts = counted(sum(counts.values()), "submission"), some(sorted(counts), 20)
     return f"Counted {submissions} as unjudged, since ojskill knows no outcome for {verdicts}."
+
+
+def unconfirmed_note(site: str, handles: Sequence[str]) -> str:
+    """Word the note on handles whose `Cursor.unconfirmed` is set."""
+    return message(
+        "No submission by {names} was found, and {site} did not confirm the handle. Check the spelling. Such a handle "
+        "gets no skill, and is left out of a group.",
+        names=some(handles, 20),
+        site=site,
+    )
 
 
 class Submission(NamedTuple):
@@ -55,6 +65,7 @@ class Cursor(NamedTuple):
     pages: int = 0  # read by an unfinished walk
     goal: int = 0  # what `settled` becomes when that walk ends
     listed: int | None = None  # the judge's own count of a problem's submissions when its walk ended
+    unconfirmed: bool = False  # the handle has no submission, and the judge did not tell whether it exists
 
 
 class Page(NamedTuple):

@@ -26,7 +26,6 @@ _RATE_EDGES = expit(np.linspace(-4, 4, 17))
 _FEWEST_IN_BIN = 10
 _TRACE_DRAWS = 200
 
-_JOINT_LOCATION = "The typical level if a solve may take any time, so not the median of the ranking"
 _MEANINGS = {
     "skill_location": "The typical skill",
     "skill_scale": "How far skills spread",
@@ -90,11 +89,10 @@ def convergence(fitted: Fitted) -> Part | None:
 
 def parameters(fitted: Fitted) -> list[Part]:
     draws, at_prior = fitted.posterior.shared_draws(), _at_prior(fitted.posterior)
-    meanings = _MEANINGS | ({"skill_location": _JOINT_LOCATION} if fitted.model == "joint" else {})
     return [
         {
             "name": summary.parameter,
-            "meaning": meanings.get(summary.parameter, ""),
+            "meaning": _MEANINGS.get(summary.parameter, ""),
             "atPrior": summary.parameter in at_prior,
             **dict(zip(SUMMARY_COLUMNS, significant(summary.values[0]), strict=True)),
             "density": _density(draws[summary.parameter].ravel()),

@@ -67,7 +67,7 @@ def rows(columns: dict[str, Any] | pd.DataFrame) -> pd.DataFrame:
 
 def notes_on_levels(fitted: Fitted, more: Iterable[str] = ()) -> tuple[str, ...]:
     """The notes of any table that holds levels: on how the fit was prepared, on its scale, and then `more`."""
-    return (*fitted.remarks, *fitted.scale_notes, *more)
+    return tuple(dict.fromkeys((*fitted.remarks, *fitted.scale_notes, *more)))
 
 
 def interval(name: str, quantiles: Floats) -> dict[str, Floats]:

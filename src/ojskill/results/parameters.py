@@ -17,10 +17,4 @@ def summary(fitted: Fitted, *, everything: bool) -> Table:
     ]
     values = np.vstack([np.empty((0, len(SUMMARY_COLUMNS))), *(row.values for row in summaries)])
     frame = rows({"parameter": names, **dict(zip(SUMMARY_COLUMNS, values.T, strict=True))})
-    notes = list(fitted.bank_notes)
-    if fitted.model == "joint" and len(percentiles := fitted.skill_percentiles):
-        notes.append(
-            f"The median user's skill is {np.median(percentiles):.4g}. skill_location and skill_scale belong to the "
-            "stage that rates problems, where a solve counts however long it took, so they can differ from that."
-        )
-    return Table(frame, notes_on_levels(fitted, notes))
+    return Table(frame, notes_on_levels(fitted, fitted.bank_notes))

@@ -1,5 +1,6 @@
 """The tables that pair users with problems: forecasts and picks."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -128,13 +129,21 @@ class Picker:
 def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficulty: bool = False) -> Picks:
     """Choose one list of picks for each group of users."""
     picker = Picker(fitted, groups)
-    lists, notes = tuple(picker.lists(request, hide_difficulty=hide_difficulty)), []
-    for own in lists:
-        name = own.members[0]
-        notes += [
-            note if len(groups) == 1 or quoted(name) in note else f"{name}: {note}" for note in own.selection.notes
-        ]
+    lists = tuple(picker.lists(request, hide_difficulty=hide_difficulty))
+    notes = _each_once(lists)
     if any(own.selection.shortfall for own in lists):
         notes += [note for note in fitted.bank_notes if note != fitted.credit]
     notes += footing_notes(fitted, np.concatenate(groups))
     return Picks(fitted, lists, notes_on_levels(fitted, notes), picker.levels, request.team)
+
+
+def _each_once(lists: tuple[PickList, ...]) -> list[str]:
+    """Give a note that every list has as it is, and any other under the names of those whom it is about."""
+    about = defaultdict(list)
+    for own in lists:
+        for note in own.selection.notes:
+            about[note].append(own.members[0])
+    return [
+        note if len(names) == len(lists) or quoted(names[0]) in note else f"{', '.join(names)}: {note}"
+        for note, names in about.items()
+    ]

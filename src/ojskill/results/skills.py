@@ -55,6 +55,8 @@ def skills_in_words(fitted: Fitted, chosen: Ints) -> dict[str, str]:
     levels, elsewhere = LevelFormat.of(fitted), history.solved_anywhere() - solved
 
     def sentence(user: int) -> str:
+        if fitted.unconfirmed:
+            return "no skill yet, so these are a newcomer's problems"
         low, middle, high = map(levels.text, skill[user])
         parts = [f"skill {low}+" if unbounded[user] else f"skill {middle} (95%: {low} to {high})"]
         if (share := share_below(fitted, skill[user, 1])) is not None:

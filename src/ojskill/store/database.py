@@ -137,6 +137,10 @@ class Database:
         rows = self._select(query, judge, kind=kind, asked=asked)
         return next((FetchState(name, Cursor(**json.loads(cursor)), fetched) for name, cursor, fetched in rows), None)
 
+    def is_unconfirmed(self, judge: str, handle: str) -> bool:
+        state = self.fetch_state(judge, "user", handle)
+        return bool(state and state.cursor.unconfirmed)
+
     def save_page(self, judge: str, kind: Kind, asked: str, page: Page) -> int:
         """Store a page together with its cursor, and return how many of its submissions are new."""
         kept = [{"judge": judge, **row._asdict()} for row in page.submissions if not row.left_out]

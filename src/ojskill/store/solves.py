@@ -51,8 +51,10 @@ def stored_histories(database: Database, judge: str, names: Mapping[str, str]) -
     """Read the submissions of some handles. `names` maps each to the judge's spelling.
 
     The result's users are the handles in the order given, even those with no submission. They take the judge's
-    capitals, but someone who was renamed keeps the handle that was asked for.
+    capitals, but someone who was renamed keeps the handle that was asked for. An unconfirmed handle is set apart.
     """
+    unconfirmed = tuple(handle for handle in names if database.is_unconfirmed(judge, handle))
+    names = {handle: name for handle, name in names.items() if handle not in unconfirmed}
     shown = {
         name.casefold(): name if name.casefold() == handle.casefold() else handle for handle, name in names.items()
     }
@@ -60,7 +62,7 @@ def stored_histories(database: Database, judge: str, names: Mapping[str, str]) -
     users: Any = pd.Categorical([shown[user.casefold()] for user in solves.user], list(shown.values()))
     teams = solves.team_solves.assign(user=[shown[user.casefold()] for user in solves.team_solves.user])
     unrated = database.unrated_solves(judge, list(names.values()))
-    return replace(solves, name=judge, user=users, team_solves=teams, unrated_solves=unrated)
+    return replace(solves, name=judge, user=users, team_solves=teams, unrated_solves=unrated, unconfirmed=unconfirmed)
 
 
 def stored_problems(judge: str, db: FilePath | None = None) -> Problems | None:

@@ -46,9 +46,8 @@ def _credit(credit: str, language: Language) -> str:
 
 
 def person(fit: Fit, handle: str, language: Language) -> Part:
-    fitted, users, levels = fit.fitted, fit.users_result(handle), LevelFormat.of(fit.fitted)
-    user = fitted.user_positions([handle])
-    history = fitted.data.history.select(user)
+    fitted, user, levels = fit.fitted, fit.fitted.user_positions([handle]), LevelFormat.of(fit.fitted)
+    users, history = results.users(fitted, user), fitted.data.history.select(user)
     solved, catalogue = history.problem[history.solved], fitted.data.catalogue
     solved_ids = set(catalogue.ids[solved])
     return {
