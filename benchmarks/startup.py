@@ -101,10 +101,11 @@ def fill(server, judge: str, data: Path, folder: Path) -> None:
     """Serve the catalogue of 2026, and as `ann` the median one of the users who have `SOLVES` accepted rows."""
     today = data / "catalogues-2026"
     path = atcoder_catalogue(today, folder) if judge == "atcoder" else today / f"{judge}-problems.csv"
-    for row in pd.read_csv(path, dtype={"problem": str}).astype(object).to_dict("records"):
+    for row in pd.read_csv(path, dtype={"problem": str, "contest": str}).to_dict("records"):
         tags = row["tags"].split("|") if isinstance(row.get("tags"), str) else []
         label = None if pd.isna(row.get("label")) else row["label"]
-        server.add_problem(row["problem"], str(row["title"]), label=label, tags=tags)
+        contest = None if pd.isna(row.get("contest")) else row["contest"]
+        server.add_problem(row["problem"], str(row["title"]), label, contest, tags=tags)
     # Version 0.2.0 asks AtCoder Problems for the shorter of its two lists.
     shorter, longer = "/resources/problems.json", "/resources/merged-problems.json"
     server.fault = lambda request: Reply(server.answer(longer, {})) if request.path.endswith(shorter) else None
