@@ -35,7 +35,7 @@ def trios(data: Path):
     bank = preparing.bank_of("codeforces", None, inputs.read_problems(problems))
     log = inputs.NewcomerFiles(solved=data / "codeforces-2019/submissions.csv.gz").solves([])
     history = assemble(log, known=bank.data.catalogue).history
-    results = contest_results(history, bank.posterior.bank.layout.contests)
+    results = contest_results(history, bank.posterior.calibration.layout.contests)
     for start, end in pairwise(QUARTERS):
         faced = results.only((results.opens >= start) & (results.opens < end))
         entrants, user = np.unique(faced.user, return_inverse=True)

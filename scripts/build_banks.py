@@ -65,8 +65,8 @@ def _filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str],
     full, posterior = bank.data.catalogue, bank.joint_for("a bank")
     facts = {name: getattr(full, name) for name in ("contest", "released", "ends", "twins", "held_by")}
     catalogue = Catalogue.of(full.ids, **facts, **({"tags": full.tags} if keep_tags else {}))
-    calibration = replace(posterior.bank, problems=banks.rounded(posterior.bank.problems))
-    posterior = posterior.with_bank(calibration, np.arange(len(full)))
+    calibration = replace(posterior.calibration, problems=banks.rounded(posterior.calibration.problems))
+    posterior = posterior.with_calibration(calibration, np.arange(len(full)))
     return replace(bank, data=replace(bank.data, catalogue=catalogue), posterior=posterior)
 
 
@@ -133,7 +133,7 @@ def codeforces(data: Path) -> Fitted:
         "brij-desaii/Codeforces-Problem-Recommender), on the scale of Codeforces' problem ratings.",
     )
     # The log's members are alike at their first contest, but a stranger's history may begin at any level.
-    return _for_strangers(bank, member_sd=bank.posterior.bank.sds["skill"])
+    return _for_strangers(bank, member_sd=bank.posterior.calibration.sds["skill"])
 
 
 def atcoder(data: Path) -> Fitted:
@@ -151,7 +151,7 @@ def atcoder(data: Path) -> Fitted:
     )
     models = _saved(data, "atcoder-problem-models")
     labels = np.array([model["difficulty"] for model in models.values() if model.get("difficulty") is not None])
-    beginner = float(bank.posterior.bank.scale.to_logits(np.quantile(labels, BEGINNER_QUANTILE)))
+    beginner = float(bank.posterior.calibration.scale.to_logits(np.quantile(labels, BEGINNER_QUANTILE)))
     return _for_strangers(bank, beginner_mean=beginner)
 
 

@@ -53,7 +53,7 @@ def atcoder(tmp_path, monkeypatch):
     table = {"problem": ids, "label": np.arange(-1000, 1000, 50), "tags": "ours"}
     pd.DataFrame(table).to_csv("all tasks.csv", index=False)
     verdicts = ["AC"] * 3 + ["WA"] * 5
-    log = {"problem": ids[:8], "outcome": verdicts, "time": START + DAY * np.arange(8)}
+    log = {"problem": ids[:8], "outcome": verdicts, "time": START + DAY * np.arange(1800, 1808)}
     pd.DataFrame(log).to_csv("mine.csv", index=False)
     return ["atcoder", "--problems", "all tasks.csv", "--solved", "mine.csv", "--column", "verdict=outcome"]
 

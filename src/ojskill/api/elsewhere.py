@@ -82,7 +82,7 @@ def _with_readings(fitted: Fitted, other: Fitted) -> Fitted:
         "user": fitted.data.history.users[solves.user],
         "problem": catalogue.ids[solves.problem],
         "title": catalogue.title[solves.problem],
-        "difficulty": here.bank.scale.to_points(line.skill_at(there.bank.difficulty.mean[solves.problem])),
+        "difficulty": here.scale.to_points(line.skill_at(there.calibration.difficulty.mean[solves.problem])),
         "time": solves.solve_time,
     }
     count = plural("{count:,} solve", "{count:,} solves", len(solves.problem))

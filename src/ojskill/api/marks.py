@@ -18,7 +18,6 @@ from ojskill.data import Catalogue, History, Marks, holds_at
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted
 from ojskill.judges import JUDGES
-from ojskill.model.composed.posterior import JointPosterior
 from ojskill.store import marks as stored
 from ojskill.store.database import connect, default_database
 from ojskill.store.files import FilePath
@@ -93,8 +92,8 @@ def with_marks(fitted: Fitted, marks: Sequence[Mark], until: float | None = None
         left_out = message("Marks on problems that the fit does not know were left out: {count:,}.", count=unknown)
         remark = left_out.in_terminal(f"{remark} Left out {unknown:,} on problems that the fit does not know.")
     marked, posterior, rated = history.with_marks(known), fitted.posterior, fitted.rated_history
-    if isinstance(posterior, JointPosterior):
-        posterior = posterior.with_marks(_beside_submissions(known, posterior.history, fitted.data.catalogue))
+    if joint := fitted.joint:
+        posterior = joint.with_marks(_beside_submissions(known, joint.history, fitted.data.catalogue))
         rated = rated and rated.with_marks(known)
     else:
         marked = replace(marked, last_time=history.last_time)  # under these models, marks change picks alone

@@ -17,7 +17,6 @@ from ojskill.data import RoundSubmissions
 from ojskill.fits.fitted import PERCENTILES, Fitted
 from ojskill.judges import JUDGES
 from ojskill.judges.records import unconfirmed_note
-from ojskill.model.composed.posterior import JointPosterior
 
 _MOST_NAMED = 10
 _MIDDLE_AND_ONE_SD = (0.16, 0.5, 0.84)  # the shares of a normal population below those three levels
@@ -98,8 +97,8 @@ def with_population_as_shown(fitted: Fitted) -> Fitted:
     The joint model learns those two while it rates the problems, where a solve counts however long it took. The skills
     that people see are the tracker's, for two hours, and can lie hundreds of points from them.
     """
-    posterior, percentiles = fitted.posterior, fitted.skill_percentiles
-    if not (isinstance(posterior, JointPosterior) and len(percentiles) and posterior.shared):
+    posterior, percentiles = fitted.joint, fitted.skill_percentiles
+    if not (posterior and len(percentiles) and posterior.shared):
         return fitted
     low, median, high = np.interp(_MIDDLE_AND_ONE_SD, PERCENTILES, percentiles)
     location, scale = posterior.shared["skill_location"], posterior.shared["skill_scale"]

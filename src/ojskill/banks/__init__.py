@@ -64,7 +64,7 @@ def rounded(terms: Mapping[str, Normal]) -> dict[str, Normal]:
 def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted:
     """Make a bank of a fit. It keeps the ids and the estimates, numbers the contests, and drops the data's times."""
     posterior, catalogue = fitted.joint_for("a bank"), fitted.data.catalogue
-    layout = posterior.bank.layout
+    layout = posterior.calibration.layout
     layout = replace(
         layout,
         rounds=np.full(len(catalogue), "", dtype=object),
@@ -74,11 +74,11 @@ def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted
     )
     seen_until = np.ceil(np.nan_to_num(fitted.data.history.last_time).max(initial=0) / DAY) * DAY
     bank = replace(
-        posterior.bank,
+        posterior.calibration,
         layout=layout,
-        correlation_root=posterior.bank.correlation_root.astype(np.float16).astype(np.float32),
-        problems=rounded(posterior.bank.problems),
-        seen_until=max(seen_until, posterior.bank.seen_until),
+        correlation_root=posterior.calibration.correlation_root.astype(np.float16).astype(np.float32),
+        problems=rounded(posterior.calibration.problems),
+        seen_until=max(seen_until, posterior.calibration.seen_until),
     )
     undated = replace(fitted.data, catalogue=replace(catalogue, released=np.full(len(catalogue), np.nan)))
     groups = np.array(["" if group == NO_CONTEST else f"{_NUMBERED}{group}" for group in layout.contest], dtype=object)
@@ -88,7 +88,7 @@ def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted
             Catalogue.of(catalogue.ids, contest=groups, twins=catalogue.twins, held_by=catalogue.held_by),
             History.empty(),
         ),
-        posterior=posterior.with_bank(bank, np.arange(len(catalogue))),
+        posterior=posterior.with_calibration(bank, np.arange(len(catalogue))),
         uptake=Uptake.fit(undated),
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
         offered=offered,

@@ -38,7 +38,8 @@ def extended(bank: Fitted, tables: Sequence[Problems]) -> Fitted:
     counted = {problem.id for problem in listing if problem.solvers is not None and not problem.left_out}
     grown, new = _enlarged(bank, *enlarged(bank.data.catalogue, tables, unlabelled=counted))
     catalogue, posterior = grown.data.catalogue, grown.joint_for("a bank")
-    calibration, is_main = posterior.bank, np.array([name not in catalogue.twins for name in catalogue.ids], dtype=bool)
+    calibration = posterior.calibration
+    is_main = np.array([name not in catalogue.twins for name in catalogue.ids], dtype=bool)
     unlogged = ~posterior.tracker.met & is_main
     blank = new | (unlogged & ~calibration.label_used & ~grown.offered)
 
@@ -66,7 +67,7 @@ def _estimates(bank: Fitted, listing: Sequence[Problem], wanted: Bools) -> tuple
     kept = np.array([problem.id in ids for problem in solved], dtype=bool)
     estimate = bank.regression.predict(design.only(kept))
     if bank.regression_scale:
-        estimate = _rescaled(estimate, bank.regression_scale, bank.joint_for("a bank").bank.scale)
+        estimate = _rescaled(estimate, bank.regression_scale, bank.calibration.scale)
     return np.searchsorted(bank.data.catalogue.ids, [problem.id for problem in solved if problem.id in ids]), estimate
 
 
@@ -78,7 +79,7 @@ def combined(prior: Normal, reading: Normal) -> Normal:
 def caught_up(copy: Fitted, bundled: Fitted) -> Fitted:
     """Give a user's copy the problems, contests' times and practice sets that only the bundled bank has."""
     theirs, own = bundled.data.catalogue, copy.data.catalogue
-    source = bundled.joint_for("a bank").bank
+    source = bundled.calibration
     copy = replace(copy, regression=bundled.regression, regression_scale=source.scale)
     at = np.array([own.index.get(name, -1) for name in theirs.ids], dtype=int)
     undated = np.isnan(own.released[at]) & ~np.isnan(theirs.released)
@@ -93,7 +94,7 @@ def caught_up(copy: Fitted, bundled: Fitted) -> Fitted:
     ]
     catalogue, positions = enlarged(own, tables, unlabelled=theirs.index)
     grown, new = _enlarged(copy, replace(catalogue, held_by={**catalogue.held_by, **theirs.held_by}), positions)
-    calibration, found = grown.joint_for("a bank").bank, [theirs.index[name] for name in catalogue.ids[new]]
+    calibration, found = grown.calibration, [theirs.index[name] for name in catalogue.ids[new]]
     mean, variance = map(np.copy, calibration.difficulty)
     used, offered = calibration.label_used.copy(), grown.offered.copy()
     mean[new], variance[new] = _rescaled(source.difficulty.at(np.array(found, int)), source.scale, calibration.scale)
@@ -120,7 +121,7 @@ def _enlarged(bank: Fitted, catalogue: Catalogue, positions: Ints) -> tuple[Fitt
     new[positions], offered[positions] = False, bank.offered
     posterior = bank.joint_for("a bank").extended(positions, catalogue)
     # A later fit must not take a problem without a date for one that was always there to be solved.
-    layout = posterior.bank.layout
+    layout = posterior.calibration.layout
     layout.available[new & (catalogue.contest == "") & np.isnan(catalogue.released)] = np.inf
     data, solvers = replace(bank.data, catalogue=catalogue), np.full(len(catalogue), UNKNOWN_SOLVERS)
     return replace(bank, data=data, posterior=posterior, solvers=solvers, offered=offered), new
@@ -128,14 +129,14 @@ def _enlarged(bank: Fitted, catalogue: Catalogue, positions: Ints) -> tuple[Fitt
 
 def with_difficulty(bank: Fitted, difficulty: Normal, label_used: Bools) -> Fitted:
     posterior = bank.joint_for("a bank")
-    problems = {**posterior.bank.problems, "difficulty": difficulty}
-    calibration = replace(posterior.bank, problems=problems, label_used=label_used)
-    return replace(bank, posterior=posterior.with_bank(calibration, np.arange(len(label_used))))
+    problems = {**posterior.calibration.problems, "difficulty": difficulty}
+    calibration = replace(posterior.calibration, problems=problems, label_used=label_used)
+    return replace(bank, posterior=posterior.with_calibration(calibration, np.arange(len(label_used))))
 
 
 def _with_uptake(grown: Fitted, earlier: Fitted, new: Bools) -> Fitted:
     """A new problem borrows from those that are as hard, so each difficulty stands in for a label."""
-    calibration = grown.joint_for("a bank").bank
+    calibration = grown.calibration
     catalogue = replace(grown.data.catalogue, label=calibration.scale.to_points(calibration.difficulty.mean))
     return replace(grown, uptake=earlier.uptake.extended(np.flatnonzero(~new), catalogue))
 

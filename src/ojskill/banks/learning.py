@@ -25,9 +25,9 @@ def filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str]) 
     solved, design = growing.design_of(bank.bank_of, listing)
     if not solved:
         return growing.extended(bank, [Problems.listed(listing)]), []
-    label = pd.Series(posterior.bank.scale.to_logits(np.array([problem.label for problem in solved], dtype=float)))
+    label = pd.Series(posterior.scale.to_logits(np.array([problem.label for problem in solved], dtype=float)))
     of_grade = label.groupby(pd.Series([grades.get(problem.id) for problem in solved], dtype=object)).transform("mean")
-    logged = np.append(np.where(posterior.tracker.met, posterior.bank.difficulty.mean, np.nan), np.nan)
+    logged = np.append(np.where(posterior.tracker.met, posterior.calibration.difficulty.mean, np.nan), np.nan)
     target = label.fillna(of_grade).fillna(pd.Series(logged[[index.get(each.id, -1) for each in solved]])).to_numpy()
     known, graded = ~np.isnan(target), (label.isna() & of_grade.notna()).to_numpy()
 
@@ -59,14 +59,14 @@ def filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str]) 
 
 
 def _with_grades(bank: Fitted, ids: list[str], grades: Normal) -> Fitted:
-    calibration, at = bank.joint_for("a bank").bank, [bank.data.catalogue.index[name] for name in ids]
+    calibration, at = bank.calibration, [bank.data.catalogue.index[name] for name in ids]
     mean, variance = map(np.copy, calibration.difficulty)
     mean[at], variance[at] = growing.combined(Normal(mean[at], variance[at]), grades)
     return growing.with_difficulty(bank, Normal(mean, variance), calibration.label_used)
 
 
 def _held_out(bank: Fitted, best: Trial, target: Floats, name: str, kind: Bools) -> str:
-    calibration = bank.joint_for("a bank").bank
+    calibration = bank.calibration
     low, middle, high = calibration.quantiles(best.predicted.at(kind), np.array([0.025, 0.5, 0.975])).T
     truth = calibration.scale.to_points(target[kind])
     return (

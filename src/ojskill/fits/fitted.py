@@ -17,6 +17,7 @@ from ojskill.data import Bools, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.judges.records import Problem
 from ojskill.model.composed.posterior import JointPosterior
+from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.scale import Scale
 from ojskill.model.posterior import Posterior
 from ojskill.model.regression import Regression
@@ -61,11 +62,25 @@ class Fitted:
         """The median difficulty of each problem."""
         return self.posterior.difficulty(np.array([0.5]))[:, 0]
 
+    @property
+    def joint(self) -> JointPosterior | None:
+        """The posterior, if it is the default model's. That one alone knows of time, contests and marks."""
+        return self.posterior if isinstance(self.posterior, JointPosterior) else None
+
     def joint_for(self, purpose: str) -> JointPosterior:
-        """The posterior, for what only the default model can do."""
-        if not isinstance(self.posterior, JointPosterior):
+        """The default model's posterior, or an error that names what it was needed for."""
+        if not self.joint:
             raise InputError(f"This is a fit of the {self.model} model. For {purpose}, fit with --model joint.")
-        return self.posterior
+        return self.joint
+
+    @property
+    def calibration(self) -> Calibration:
+        """What the joint model learned of the problems."""
+        return self.joint_for("estimated difficulties").calibration
+
+    @property
+    def tracks_topics(self) -> bool:
+        return bool(self.joint and self.has_topics and any(self.data.catalogue.tags))
 
     def time_allowed(self, minutes: float | None) -> float:
         """The minutes that a chance allows for a solve: those asked for, or else two hours."""

@@ -54,7 +54,7 @@ def refit(
         and (bank := load_bank(earlier.built_on)).data.catalogue.index.keys() <= catalogue.index.keys()
     ):
         fitted = _added_to(data, bank, seed, progress)
-    elif posterior.bank.seen_until == -np.inf and _needs_fresh_fit(data, earlier, positions, entry):
+    elif posterior.calibration.seen_until == -np.inf and _needs_fresh_fit(data, earlier, positions, entry):
         fitted = _afresh(data, earlier, positions, seed, progress)
     else:
         # What has gone from the log was a mistake, and must not pass for evidence that is kept out of sight.
@@ -101,7 +101,8 @@ def _afresh(data: Dataset, earlier: Fitted, positions: Ints, seed: int, progress
     fitted = fit_dataset(replace(data, catalogue=unlabelled), seed=seed, progress=progress)
     posterior, still = fitted.joint_for("a fit to build on"), kept[positions]
     then, now = earlier.difficulty[still], fitted.difficulty[(np.cumsum(kept) - 1)[positions[still]]]
-    posterior = posterior.shifted(float(np.average(then - now, weights=1 / before.bank.difficulty.variance[still])))
+    precision = 1 / before.calibration.difficulty.variance[still]
+    posterior = posterior.shifted(float(np.average(then - now, weights=precision)))
     return replace(
         fitted,
         data=replace(fitted.data, catalogue=data.catalogue),

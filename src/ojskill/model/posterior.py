@@ -75,18 +75,6 @@ class Posterior(Protocol):
     def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
         """The chance and the try rate for each pair. Their product is the probability of a solve."""
 
-    def contest_chance(self, users: Ints, problems: Ints) -> Floats:
-        """The chance of a solve during a contest that the user enters.
-
-        This, `contest_level` and `minutes` are NaN where the model or its data cannot give them.
-        """
-
-    def contest_level(self) -> Floats:
-        """The difficulty at which each user's contest chance is one half."""
-
-    def minutes(self, users: Ints, problems: Ints, within: float = ATTEMPT_MINUTES) -> Floats:
-        """The median time of the unaided solves that take at most `within` minutes."""
-
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         """Posterior mean chance on a problem of each difficulty, as (user, level)."""
 
@@ -103,8 +91,4 @@ class Posterior(Protocol):
         """The posterior of other users on the same problems, with all else left as fitted."""
 
     def groups(self) -> Groups:
-        """All that `from_groups` needs to rebuild this; group "posterior" follows ArviZ's layout."""
-
-    @classmethod
-    def from_groups(cls, groups: Groups, history: History) -> Self:
-        """Rebuild a posterior from what `groups` returned and the history of its users."""
+        """All that is needed to rebuild this. The group "posterior" follows ArviZ's layout."""

@@ -81,7 +81,7 @@ def calibration(fitted: Fitted) -> Part | None:
 
 
 def convergence(fitted: Fitted) -> Part | None:
-    if fitted.model != "joint" or not len(movement := fitted.joint_for("its rounds").convergence.movement):
+    if not fitted.joint or not len(movement := fitted.joint.convergence.movement):
         return None
     curve = {"iteration": list(range(1, len(movement) + 1)), "movement": significant(movement)}
     return {"curve": curve, "tolerance": TOLERANCE}
@@ -96,7 +96,7 @@ def parameters(fitted: Fitted) -> list[Part]:
             "atPrior": summary.parameter in at_prior,
             **dict(zip(SUMMARY_COLUMNS, significant(summary.values[0]), strict=True)),
             "density": _density(draws[summary.parameter].ravel()),
-            "trace": None if fitted.model == "joint" else _trace(draws[summary.parameter]),
+            "trace": None if fitted.joint else _trace(draws[summary.parameter]),
         }
         for summary in fitted.posterior.summaries(everything=False)
     ]

@@ -71,7 +71,7 @@ def distributions(fitted: Fitted, users: pd.DataFrame, levels: LevelFormat) -> P
     rates = None
     if len(try_rate):
         rates = _histogram(barred.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING))
-    if rates and fitted.model == "joint":
+    if rates and fitted.joint:
         # It fits no population of try rates, and a curve of the users' own would look like a check that passed.
         rates = rates | {"curve": None} if rates["bars"] else None
     skills = _histogram(medians, levels.shown(skill), log=False)
@@ -126,13 +126,13 @@ def problems(fitted: Fitted, levels: LevelFormat) -> Part:
     main_rows = np.flatnonzero(frame.difficulty.notna() & (catalogue.ids[position] == frame.problem))
     part: Part = {
         "columns": columns,
-        "estimated": fitted.model == "joint",
+        "estimated": bool(fitted.joint),
         "rated": len(main_rows),
         "plotted": main_rows[evenly(len(main_rows), MOST_POINTS)].tolist() if frame.solvers.notna().any() else [],
         "audit": None,
     }
-    if fitted.model == "joint" and fitted.labels == "varied" and not fitted.bank_of:
-        found = audit(fitted.joint_for("an audit of labels").bank, catalogue.label)
+    if fitted.joint and fitted.labels == "varied" and not fitted.bank_of:
+        found = audit(fitted.calibration, catalogue.label)
         surprise = found.surprise[position]
         contradicted = np.abs(surprise) > CONTRADICTED
         columns["unaided"] = shown(np.where(np.isnan(surprise), np.nan, found.estimate[position, 1]), levels)

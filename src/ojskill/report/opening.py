@@ -24,7 +24,7 @@ def opening(fitted: Fitted, notes: Sequence[str], levels: LevelFormat) -> Part:
         "label": int(np.isfinite(catalogue.label).sum()),
     }
     convergence = _BANK_CONVERGENCE if fitted.bank_of else fitted.posterior.convergence_in_words()
-    bends = fitted.model == "joint" and fitted.labels == "varied"
+    bends = bool(fitted.joint) and fitted.labels == "varied"
     return {
         "model": fitted.model,
         "counts": [counted(count, noun).split() for noun, count in counts.items() if count],

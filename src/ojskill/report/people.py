@@ -39,7 +39,7 @@ def group(fitted: Fitted, users: Table, levels: LevelFormat) -> Part:
 
 
 def _curves(fitted: Fitted, users: Ints, levels: LevelFormat) -> list[Part]:
-    if fitted.model != "joint":
+    if not fitted.joint:
         return []
     progress = results.progress(fitted, np.unique(users)).frame
     weeks = {"date": [day and day.isoformat() for day in progress.date], **_skill(progress, levels)}

@@ -38,8 +38,7 @@ def attempts(fitted: Fitted, user: int) -> pd.DataFrame:
     problem, started = found.problem.to_numpy(int), found.started.to_numpy(float)
     ended, chance = (found.ending != "open").to_numpy(), np.full(len(found), np.nan)
     recent = ~np.isnan(started) & (~ended | (np.cumsum(ended[::-1])[::-1] <= RECORD_LENGTH))
-    if fitted.model == "joint" and recent.any():
-        posterior = fitted.joint_for("a forecast")
+    if (posterior := fitted.joint) and recent.any():
         skill = posterior.tracker.skill_before(posterior.history.select(np.array([user])), started[recent])
         gap = posterior.tracker.gap(posterior.against_problems(skill), started[recent], problem[recent])
         chance[recent] = posterior.tracker.chance(gap, problem[recent])
@@ -59,9 +58,9 @@ def footings(fitted: Fitted, users: Ints) -> list[Footing]:
 
     `irt` and `normal` know nothing of tests, so under them there is nothing to settle.
     """
-    if fitted.model != "joint":
+    if not fitted.joint:
         return ["tested"] * len(users)
-    ratings = fitted.joint_for("tests").ratings
+    ratings = fitted.joint.ratings
     return [
         "untested" if tests < _FEWEST_TESTS else "ahead" if lead > _WELL_AHEAD else "tested"
         for tests, lead in zip(ratings.recent_tests[users], ratings.lead[users], strict=True)

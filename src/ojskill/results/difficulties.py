@@ -39,7 +39,7 @@ def audit(fitted: Fitted) -> Table:
         raise InputError("A bundled bank holds no labels to audit. Fit the judge's solves with `ojskill fit`.")
     if fitted.labels != "varied":
         raise InputError("An audit needs at least two different labels. Give them to `ojskill fit` with --problems.")
-    found = audit(posterior.bank, fitted.data.catalogue.label)
+    found = audit(posterior.calibration, fitted.data.catalogue.label)
     frame = _problem_columns(fitted, found.estimate).assign(surprise=found.surprise)
 
     contradicted = frame[frame.surprise.abs() > CONTRADICTED].sort_values("surprise", key=abs, ascending=False)

@@ -94,7 +94,9 @@ def predictions(fitted: Fitted, pairs: pd.DataFrame, minutes: float) -> Table:
     unrated = int(np.isnan(chance).sum())
     note = f"{counted(unrated, 'row')} without a chance: {fitted.model} rates labelled problems only."
     columns = {"user": pairs.user, "problem": pairs.problem, "chance": chance, "try_rate": try_rate}
-    forecasts = {"contest_chance": posterior.contest_chance(*cells), "minutes": posterior.minutes(*cells, minutes)}
+    forecasts: dict[str, Floats | float] = {"contest_chance": np.nan, "minutes": np.nan}
+    if joint := fitted.joint:
+        forecasts = {"contest_chance": joint.contest_chance(*cells), "minutes": joint.minutes(*cells, minutes)}
     return Table(rows(columns | forecasts), (*fitted.remarks, note) if unrated else fitted.remarks)
 
 
@@ -117,7 +119,8 @@ class Picker:
         for group, likened in zip(self._groups, self._likened, strict=True):
             chosen = choose(self._candidates, group, request, self._weak, likened)
             at = chosen.problems
-            minutes = fitted.posterior.minutes(np.tile(group, len(at)), np.repeat(at, len(group)), request.minutes)
+            cells = np.tile(group, len(at)), np.repeat(at, len(group))
+            minutes = fitted.joint.minutes(*cells, request.minutes) if fitted.joint else np.full(len(cells[0]), np.nan)
             numbers = [difficulty[at], catalogue.label[at], chosen.chances.T, minutes.reshape(len(at), len(group))]
             if hide_difficulty:
                 numbers = [np.full(values.shape, np.nan) for values in numbers]

@@ -27,12 +27,12 @@ def _days(times: Floats) -> Texts:
 
 def users(fitted: Fitted, chosen: Ints | None = None) -> Table:
     """List the skills of the chosen users, or of all, best first."""
-    posterior, history = fitted.posterior, fitted.data.history
-    if chosen is not None:
-        history, posterior = history.select(np.unique(chosen)), posterior.select(np.unique(chosen))
-    columns = {"user": history.users, **interval("skill", posterior.skill(INTERVAL))}
+    listed = fitted if chosen is None else fitted.select(np.unique(chosen))
+    posterior, history = listed.posterior, listed.data.history
+    columns: dict[str, object] = {"user": history.users, **interval("skill", posterior.skill(INTERVAL))}
     columns |= {"try_rate": posterior.try_rate(), "solved": history.solved_counts()}
-    columns |= {"contest_level": posterior.contest_level(), "last_active": _days(history.last_time)}
+    columns |= {"contest_level": listed.joint.contest_level() if listed.joint else np.nan}
+    columns |= {"last_active": _days(history.last_time)}
     frame = rows(pd.DataFrame(columns).sort_values("skill", ascending=False, kind="stable"))
     notes = notes_on_levels(fitted, [] if chosen is None else footing_notes(fitted, chosen))
     levels = LevelFormat.of(fitted, frame[["skill", "contest_level"]])
@@ -82,7 +82,7 @@ def progress(fitted: Fitted, chosen: Ints) -> Table:
     posterior, paths = _tracked(fitted, chosen, "progress")
     weeks = paths.weeks()
     columns = {"user": fitted.data.history.users[chosen][weeks.user], "date": _days(weeks.time)}
-    skill = interval("skill", posterior.bank.quantiles(posterior.against_problems(weeks.skill), INTERVAL))
+    skill = interval("skill", posterior.calibration.quantiles(posterior.against_problems(weeks.skill), INTERVAL))
     own = posterior.history.select(chosen)
     solves = own.keep(own.solved)
     # A solve without a time counts as the earliest.
@@ -131,12 +131,12 @@ def _offsets(posterior: JointPosterior, paths: Trajectories, tags: Tags) -> Floa
     """How many points each tag lies above each user's skill, with the axes (user, tag, quantile of `INTERVAL`)."""
     offset, skill = paths.topics(tags), paths.ratings().mean[:, None, None]
     logits = offset.mean[..., None] + np.sqrt(offset.variance)[..., None] * ndtri(INTERVAL)
-    return posterior.bank.scale.to_points(skill + logits) - posterior.bank.scale.to_points(skill)
+    return posterior.scale.to_points(skill + logits) - posterior.scale.to_points(skill)
 
 
 def weak_topics(fitted: Fitted, chosen: Ints) -> dict[int, list[str]]:
     """The tags that `topics` names as weak for each user, weakest first. `chosen` must be increasing."""
-    if fitted.model != "joint" or not fitted.has_topics or not any(fitted.data.catalogue.tags):
+    if not fitted.tracks_topics:
         return {}
     tags = _tags(fitted.data.catalogue)
     offsets = _offsets(*_tracked(fitted, chosen, "topics"), tags)

@@ -73,7 +73,7 @@ def week(fitted: Fitted, members: Ints, now: float | None) -> Week:
 
 def _earlier_skills(fitted: Fitted, members: Ints, ends: str) -> pd.DataFrame:
     """Each member's last row of `progress` from four weeks before the end, if they have one."""
-    if fitted.model != "joint" or not ends:
+    if not fitted.joint or not ends:
         return pd.DataFrame(columns=["skill", "skill_low"], dtype=float)
     weeks = skills.progress(fitted, members).frame.dropna(subset="date")
     ages = np.array([(date.fromisoformat(ends) - day).days for day in weeks.date])

@@ -179,15 +179,15 @@ def _read_variable(variable: Any) -> NDArray[Any]:
     return values
 
 
-def _posterior_class(model: str) -> type[Posterior]:
+def _posterior(model: str, groups: Groups, history: History) -> Posterior:
     # Each model's kernels take time to load, so only the one that is needed is imported.
     if model == "joint":
         from ojskill.model.composed.posterior import JointPosterior
 
-        return JointPosterior
+        return JointPosterior.from_groups(groups, history)
     from ojskill.model.fixed import FixedPosterior
 
-    return FixedPosterior
+    return FixedPosterior.from_groups(groups)
 
 
 def _history(stored: Mapping[str, Any]) -> History:
@@ -227,7 +227,7 @@ def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Fi
         )
         percentiles = percentiles_of(posterior) if len(history) else percentiles
     else:
-        posterior = _posterior_class(attributes["model"]).from_groups(groups, rated or data.history)
+        posterior = _posterior(attributes["model"], groups, rated or data.history)
     return Fitted(
         data=data,
         posterior=posterior,

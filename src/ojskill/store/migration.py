@@ -45,7 +45,7 @@ def joint_of_format_1(groups: Groups, data: Dataset) -> JointPosterior:
     stored = plain(groups)
     skill = Normal(*(part[:, 0] for part in _marginals(stored, "user", stored["widening"]["skill"])))
     with threadpool_limits(1):  # BLAS rounds differently on more threads
-        posterior = with_tracker(_bank(stored, data), data, np.arange(len(data.history)), skill)
+        posterior = with_tracker(_calibration(stored, data), data, np.arange(len(data.history)), skill)
     movement = stored["convergence"]["movement"][::-_ITERATIONS_A_ROUND][::-1]
     return replace(posterior, shared=dict(stored["posterior"]), convergence=Convergence(movement, movement * np.nan))
 
@@ -79,7 +79,7 @@ def _marginals(stored: Stored, side: str, widening: float) -> tuple[Floats, Floa
     return blocks["mean"].astype(float), variance
 
 
-def _bank(stored: Stored, data: Dataset) -> Calibration:
+def _calibration(stored: Stored, data: Dataset) -> Calibration:
     users, (first_try, in_contest, shown) = stored["user_population"], stored["equations"]["coefficients"]
     tastes = np.argsort(-users["scale"][4:])[:2]
     of_user, of_problem = [0, 1, 2, 3, *(4 + tastes)], [0, 1, 2, *(3 + tastes)]
@@ -87,7 +87,7 @@ def _bank(stored: Stored, data: Dataset) -> Calibration:
     sds = np.append(users["scale"][of_user], stored["problem_population"]["scale"][of_problem])
     trials = {"first_try": first_try, "in_contest": in_contest}
     label, layout = data.catalogue.label, stored["layout"]
-    return storage.bank_from(
+    return storage.calibration_from(
         {
             "problem_means": dict(zip(_PROBLEM_TERMS, mean, strict=True)),
             "problem_variances": dict(zip(_PROBLEM_TERMS, variance, strict=True)),

@@ -31,7 +31,7 @@ def about(fit: Fit, language: Language, *notes: str) -> Part:
         "places": LevelFormat.of(fitted).places,
         "credit": _credit(fitted.credit, language),
         "notes": page_notes([*notes, *fitted.remarks, *fitted.scale_notes], language.translations),
-        "timed": fitted.model == "joint",
+        "timed": bool(fitted.joint),
     }
 
 
@@ -113,7 +113,7 @@ def picks(
     picker, places = results.Picker(fitted, [fitted.user_positions([handle])]), locate(fitted.data.catalogue, skipped)
     gone = places[places >= 0].tolist()
     # The browser remembers one choice of minutes for every source, and only one model can use it.
-    usual = Request(minutes=fitted.time_allowed(minutes if fitted.model == "joint" else None), seed=seed, count=PICKS)
+    usual = Request(minutes=fitted.time_allowed(minutes if fitted.joint else None), seed=seed, count=PICKS)
 
     def drawn(request: Request) -> PickList:
         (own,) = picker.lists(replace(request, count=PICKS + len(gone)), hide_difficulty=hide)
@@ -163,8 +163,7 @@ def problems(fit: Fit) -> Part:
 
 
 def _topics(fit: Fit, handle: str, language: Language) -> Part | None:
-    fitted = fit.fitted
-    if fitted.model != "joint" or not fitted.has_topics or not any(fitted.data.catalogue.tags):
+    if not fit.fitted.tracks_topics:
         return None
     topics = fit.topics_result(handle)
     frame = topics.frame

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.special import expit, ndtr
 
-from ojskill.data import History
 from ojskill.model.fixed import FixedPosterior, fit
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from tests.model.fixed.judges import LABELS, club, judge
@@ -79,7 +78,7 @@ def test_groups_rebuild_the_posterior(posterior):
     groups = posterior.groups()
     assert groups["posterior"]["skill"][0] == ("chain", "draw", "user")
     assert all(len(dims) == values.ndim for group in groups.values() for dims, values in group.values())
-    np.testing.assert_equal(vars(FixedPosterior.from_groups(groups, History.empty())), vars(posterior))
+    np.testing.assert_equal(vars(FixedPosterior.from_groups(groups)), vars(posterior))
 
 
 def test_summaries_list_the_shared_parameters_then_each_users(posterior):

@@ -133,8 +133,8 @@ def test_two_equal_classes_that_share_no_problem_land_on_one_scale_with_wider_in
     assert spearmanr(skills[:, 1], np.tile(skill, 2)).statistic > by_count - 0.05
     # A class's level rests on 30 skills and 25 difficulties of sd 1.5. Against the mean of both, that leaves a variance
     # of 1.5^2 / 55 / 2.
-    monkeypatch.setattr(fitting, "_variance_between_groups", lambda history, problems, sds: np.zeros(problems))
-    added = posterior.bank.difficulty.variance - fit(data).bank.difficulty.variance
+    monkeypatch.setattr(fitting, "variance_between_groups", lambda history, problems, sds: np.zeros(problems))
+    added = posterior.calibration.difficulty.variance - fit(data).calibration.difficulty.variance
     assert np.median(added) == pytest.approx(1.5**2 / 55 / 2, rel=0.5)
 
 
@@ -144,10 +144,10 @@ def test_the_variance_between_two_groups_is_that_of_a_shift_against_both_populat
     precision = np.array([8 / 4 + 2, 2 / 4 + 5])
     shifts = np.random.default_rng(0).normal(size=(100_000, 2)) / np.sqrt(precision)
     expected = np.var(shifts - np.average(shifts, 1, precision)[:, None], axis=0)
-    variance = fitting._variance_between_groups(bare(solved).history, 8, sds)
+    variance = fitting.variance_between_groups(bare(solved).history, 8, sds)
     assert variance == pytest.approx(np.repeat([*expected, 0], [2, 5, 1]), rel=0.02)
     solved[0, 2] = True
-    assert fitting._variance_between_groups(bare(solved).history, 8, sds) == pytest.approx(0)
+    assert fitting.variance_between_groups(bare(solved).history, 8, sds) == pytest.approx(0)
 
 
 def test_problems_with_the_same_outcomes_get_the_same_estimate():

@@ -34,8 +34,8 @@ def posterior(judge):
 
 def gaps(posterior, user):
     """Skill - difficulty, as (problem, node), over the variance in both."""
-    difficulty, variance = posterior.bank.difficulty
-    variance = posterior.ratings.variance[user] + posterior.bank.shift_variance + variance
+    difficulty, variance = posterior.calibration.difficulty
+    variance = posterior.ratings.variance[user] + posterior.calibration.shift_variance + variance
     return (posterior.ratings.mean[user] - difficulty)[:, None] + np.sqrt(variance)[:, None] * NODES
 
 
@@ -63,7 +63,7 @@ def test_a_prediction_does_not_depend_on_the_other_pairs(posterior):
 
 @pytest.mark.parametrize("user", [4, 77])
 def test_try_rates_are_those_of_the_users_most_probable_habits(judge, posterior, user):
-    bank, contest, me = posterior.bank, judge.data.catalogue.contest, np.zeros(90, dtype=int)
+    bank, contest, me = posterior.calibration, judge.data.catalogue.contest, np.zeros(90, dtype=int)
     own = replace(judge.data, history=judge.data.history.select(np.array([user])))
     touched, everything = own.history.problem, np.arange(90)
     outcome = np.full(90, oracle.UNTOUCHED)
@@ -119,12 +119,12 @@ def test_chance_is_one_half_at_a_users_skill(posterior):
 
 def test_the_audit_finds_a_planted_label_and_judges_it_without_itself(judge, posterior):
     label = judge.data.catalogue.label.copy()
-    planted, sound = np.nanargmin(np.abs(label - 1300)), audit(posterior.bank, label)
+    planted, sound = np.nanargmin(np.abs(label - 1300)), audit(posterior.calibration, label)
     assert abs(sound.surprise[planted]) < CONTRADICTED
     assert abs(np.nanstd(sound.surprise) - 1) < 3 / np.sqrt(2 * np.isfinite(label).sum())
     assert np.array_equal(np.isnan(sound.vote_value), ~np.isnan(label))
     label[planted] += 900
-    found = audit(fitting.fit(described(judge.data, label=label)).bank, label)
+    found = audit(fitting.fit(described(judge.data, label=label)).calibration, label)
     assert np.nanargmin(found.surprise) == planted
     assert found.surprise[planted] < -CONTRADICTED
 
@@ -190,7 +190,7 @@ def test_skewed_labels_set_the_scale_of_a_fit():
         )
     )
     means = [found.difficulty(INTERVAL)[value == SKEWED, 1].mean() for value in np.unique(SKEWED)]
-    assert found.bank.label_used.all()
+    assert found.calibration.label_used.all()
     assert means == pytest.approx(np.unique(SKEWED), rel=0.3)
 
 

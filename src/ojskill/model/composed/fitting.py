@@ -30,15 +30,19 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPo
 
 
 def with_tracker(
-    bank: Calibration, data: Dataset, known: Ints, skill: Normal, *, is_course: bool = False
+    calibration: Calibration, data: Dataset, known: Ints, skill: Normal, *, is_course: bool = False
 ) -> JointPosterior:
     """Fit a tracker to the data, given the joint model's `skill` of the `known` users, and rate all users by it."""
     catalogue, history = data.catalogue, data.history
-    tracker = Tracker.with_defaults(bank.difficulty, bank.layout.contests, bank.mean_skill, bank.sds["skill"])
+    tracker = Tracker.with_defaults(
+        calibration.difficulty, calibration.layout.contests, calibration.mean_skill, calibration.sds["skill"]
+    )
     if is_course:
         tracker = tracker.using(replace(tracker.coefficients, try_share=1.0))
-    tracker, ratings = tracking.fit(tracker, history, known, skill, bank.label_logits(catalogue.label), catalogue.tags)
-    return JointPosterior(bank, tracker, history, ratings)
+    tracker, ratings = tracking.fit(
+        tracker, history, known, skill, calibration.label_logits(catalogue.label), catalogue.tags
+    )
+    return JointPosterior(calibration, tracker, history, ratings)
 
 
 def refit(
@@ -46,11 +50,13 @@ def refit(
 ) -> JointPosterior:
     """Update an earlier fit with a log, whose catalogue holds the earlier problems at `positions`."""
     unaided = replace(data, history=data.history.unaided())
-    bank, convergence = anchored.fit(unaided, earlier.bank, earlier.history.unaided(), positions, seed, progress)
+    calibration, convergence = anchored.fit(
+        unaided, earlier.calibration, earlier.history.unaided(), positions, seed, progress
+    )
     progress(_RATING, None)
-    tracker = earlier.tracker.extended(positions, bank.difficulty, bank.layout.contests)
-    tracker, ratings = tracking.refit(tracker, data.history, bank.label_logits(data.catalogue.label))
-    return JointPosterior(bank, tracker, data.history, ratings, earlier.shared, convergence)
+    tracker = earlier.tracker.extended(positions, calibration.difficulty, calibration.layout.contests)
+    tracker, ratings = tracking.refit(tracker, data.history, calibration.label_logits(data.catalogue.label))
+    return JointPosterior(calibration, tracker, data.history, ratings, earlier.shared, convergence)
 
 
 def _vagueness(posterior: JointPosterior) -> Iterator[str]:

@@ -18,7 +18,7 @@ from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.layout import counted_cells
 from ojskill.model.joint.scale import Scale
-from ojskill.model.joint.storage import bank_from, bank_groups
+from ojskill.model.joint.storage import calibration_from, calibration_groups
 from ojskill.model.normal import NODES, WEIGHTS, Normal
 from ojskill.model.posterior import SUMMARY_COLUMNS, Summary
 from ojskill.model.tracker import Ratings, Tracker
@@ -31,13 +31,17 @@ _PAIRS_AT_ONCE = 20_000
 
 @dataclass(frozen=True)
 class JointPosterior:
-    bank: Calibration
+    calibration: Calibration
     tracker: Tracker
     history: History = field(default_factory=History.empty)  # that its users were rated on
     ratings: Ratings = Ratings(*np.zeros((len(Ratings._fields), 0)))  # noqa: RUF009
     shared: dict[str, Floats] = field(default_factory=dict)  # approximate draws, as (1, draw)
     convergence: Convergence = Convergence()  # noqa: RUF009
     notes: tuple[str, ...] = ()  # for whoever made the fit
+
+    @property
+    def scale(self) -> Scale:
+        return self.calibration.scale
 
     def score(self, newcomers: History) -> Self:
         return replace(self, history=newcomers, ratings=rated(self.tracker, newcomers))
@@ -57,48 +61,50 @@ class JointPosterior:
         return self.convergence.in_words()
 
     def counted(self, history: History) -> Bools:
-        return counted_cells(history, self.bank.layout)
+        return counted_cells(history, self.calibration.layout)
 
     def chance_above(self, skill: float, steps: Floats) -> Floats:
-        logits = self.bank.scale.to_logits(np.append(skill, skill + steps))
+        logits = self.scale.to_logits(np.append(skill, skill + steps))
         return self._usual_chance(Normal(logits[0] - logits[1:], np.zeros(len(steps))))
 
     def shifted(self, points: float) -> Self:
         """Raise every skill and difficulty by `points`."""
-        bank = replace(self.bank, scale=replace(self.bank.scale, points=self.bank.scale.points + points))
-        return replace(self, bank=bank, shared=self.shared | {"skill_location": self.shared["skill_location"] + points})
+        calibration = replace(self.calibration, scale=replace(self.scale, points=self.scale.points + points))
+        shared = self.shared | {"skill_location": self.shared["skill_location"] + points}
+        return replace(self, calibration=calibration, shared=shared)
 
-    def with_bank(self, bank: Calibration, positions: Ints) -> Self:
-        """Move to a bank that holds this one's problems at `positions`. The result has no users."""
-        tracker = self.tracker.extended(positions, bank.difficulty, bank.layout.contests)
-        return type(self)(bank, tracker, shared=self.shared)
+    def with_calibration(self, calibration: Calibration, positions: Ints) -> Self:
+        """Move to a calibration that holds this one's problems at `positions`. The result has no users."""
+        tracker = self.tracker.extended(positions, calibration.difficulty, calibration.layout.contests)
+        return type(self)(calibration, tracker, shared=self.shared)
 
     def extended(self, positions: Ints, catalogue: Catalogue) -> Self:
-        return self.with_bank(self.bank.extended(positions, Dataset(catalogue, History.empty())), positions)
+        larger = self.calibration.extended(positions, Dataset(catalogue, History.empty()))
+        return self.with_calibration(larger, positions)
 
     def against_problems(self, skill: Normal) -> Normal:
         """Add the variance of a shift common to all difficulties, which the tracker takes as known."""
-        return Normal(skill.mean, skill.variance + self.bank.shift_variance)
+        return Normal(skill.mean, skill.variance + self.calibration.shift_variance)
 
     @cached_property
     def _skill(self) -> Normal:
         return self.against_problems(Normal(self.ratings.mean, self.ratings.variance))
 
     def skill(self, probabilities: Floats) -> Floats:
-        return self.bank.quantiles(self._skill, probabilities)
+        return self.calibration.quantiles(self._skill, probabilities)
 
     def difficulty(self, probabilities: Floats) -> Floats:
-        return self.bank.quantiles(self.bank.difficulty, probabilities)
+        return self.calibration.quantiles(self.calibration.difficulty, probabilities)
 
     def lower_bound_only(self) -> Bools:
         """Mark the users who may be above the hardest problem, where nothing is left to fail at."""
-        skill, (difficulty, variance) = self._skill, self.bank.difficulty
+        skill, (difficulty, variance) = self._skill, self.calibration.difficulty
         # A problem that nobody has met sits at the prior's mean, and says nothing of where the judge ends.
         return np.asarray(skill.mean + np.sqrt(skill.variance) > (difficulty - np.sqrt(variance)).max())
 
     @cached_property
     def _try_rate(self) -> Floats:
-        return try_rates.estimated(self.bank, self.history.unaided(), self.ratings.mean)
+        return try_rates.estimated(self.calibration, self.history.unaided(), self.ratings.mean)
 
     def try_rate(self) -> Floats:
         return self._try_rate
@@ -122,22 +128,27 @@ class JointPosterior:
         """
         from ojskill.model.joint import habits  # the only answer that needs the likelihood
 
-        solved = habits.solve_probabilities(self.bank, self.history.unaided(), self.ratings.mean, users, problems)
+        solved = habits.solve_probabilities(
+            self.calibration, self.history.unaided(), self.ratings.mean, users, problems
+        )
         chance = self.chance(users, problems)
         return chance, solved / chance
 
     def contest_chance(self, users: Ints, problems: Ints) -> Floats:
+        """The chance of a solve during a contest that the user enters; NaN if the fitted log had no contest."""
         return self.tracker.contest_chance(self.gap(users, problems))
 
     def contest_level(self) -> Floats:
-        return self.bank.scale.to_points(self.tracker.contest_level(self._skill))
+        """The difficulty at which each user's contest chance is one half."""
+        return self.scale.to_points(self.tracker.contest_level(self._skill))
 
     def minutes(self, users: Ints, problems: Ints, within: float = ATTEMPT_MINUTES) -> Floats:
+        """The median time of the unaided solves that take at most `within` minutes."""
         return self._for_pairs(partial(self.tracker.median_minutes, within=within), users, problems)
 
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         mean, variance = self._skill
-        return self._usual_chance(Normal(mean[users, None] - self.bank.scale.to_logits(levels), variance[users, None]))
+        return self._usual_chance(Normal(mean[users, None] - self.scale.to_logits(levels), variance[users, None]))
 
     def _usual_chance(self, gap: Normal) -> Floats:
         """The chance of a solve within two hours, on a problem of the usual length."""
@@ -145,9 +156,9 @@ class JointPosterior:
 
     def population(self, count: int) -> tuple[Floats, Floats]:
         """Draw skills from the fitted population. Try rates have none here, so the users' own are reused."""
-        skills = np.random.default_rng(0).normal(self.bank.mean_skill, self.bank.sds["skill"], count)
+        skills = np.random.default_rng(0).normal(self.calibration.mean_skill, self.calibration.sds["skill"], count)
         rates = self.try_rate()
-        return self.bank.scale.to_points(skills), rates[np.arange(count if len(rates) else 0) * len(rates) // count]
+        return self.scale.to_points(skills), rates[np.arange(count if len(rates) else 0) * len(rates) // count]
 
     def shared_draws(self) -> dict[str, Floats]:
         return self.shared
@@ -160,9 +171,9 @@ class JointPosterior:
         try_rate[:, SUMMARY_COLUMNS.index("mean")] = self.try_rate()
         return [
             *rows,
-            Summary("skill", "user", _normal_summary(*self._skill, self.bank.scale)),
-            Summary("difficulty", "problem", _normal_summary(*self.bank.difficulty, self.bank.scale)),
-            Summary("fame", "problem", _normal_summary(*self.bank.problems["fame"], Scale.linear(0, 0, 1))),
+            Summary("skill", "user", _normal_summary(*self._skill, self.scale)),
+            Summary("difficulty", "problem", _normal_summary(*self.calibration.difficulty, self.scale)),
+            Summary("fame", "problem", _normal_summary(*self.calibration.problems["fame"], Scale.linear(0, 0, 1))),
             Summary("try_rate", "user", try_rate),
         ]
 
@@ -170,7 +181,7 @@ class JointPosterior:
         return {
             "posterior": {name: (("chain", "draw"), draws) for name, draws in self.shared.items()},
             "ratings": group(self.ratings._asdict(), "user"),
-            **bank_groups(self.bank),
+            **calibration_groups(self.calibration),
             **tracker_groups(self.tracker),
             "convergence": group(self.convergence._asdict(), "round"),
         }
@@ -178,10 +189,10 @@ class JointPosterior:
     @classmethod
     def from_groups(cls, groups: Groups, history: History) -> Self:
         stored = plain(groups)
-        bank, ratings = bank_from(stored), Ratings(**stored["ratings"])
+        calibration, ratings = calibration_from(stored), Ratings(**stored["ratings"])
         shared, convergence = dict(stored["posterior"]), Convergence(**stored["convergence"])
-        tracker = tracker_from(stored, bank.difficulty, bank.layout.contests)
-        return cls(bank, tracker, history, ratings, shared, convergence)
+        tracker = tracker_from(stored, calibration.difficulty, calibration.layout.contests)
+        return cls(calibration, tracker, history, ratings, shared, convergence)
 
 
 def _normal_summary(mean: Floats, variance: Floats, scale: Scale) -> Floats:

@@ -101,15 +101,6 @@ class FixedPosterior:
         chances = self.chance(users, problems)
         return chances, np.where(np.isnan(chances), np.nan, self._statistic("try_rate", "mean")[users])
 
-    def contest_chance(self, users: Ints, problems: Ints) -> Floats:
-        return np.full(len(users), np.nan)
-
-    def contest_level(self) -> Floats:
-        return np.full(len(self.solved), np.nan)
-
-    def minutes(self, users: Ints, problems: Ints, within: float = ATTEMPT_MINUTES) -> Floats:
-        return np.full(len(users), np.nan)
-
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         chances = self._mean_chance(np.repeat(users, len(levels)), np.tile(levels, len(users)))
         return chances.reshape(len(users), len(levels))
@@ -158,7 +149,7 @@ class FixedPosterior:
         }
 
     @classmethod
-    def from_groups(cls, groups: Groups, history: History) -> Self:
+    def from_groups(cls, groups: Groups) -> Self:
         stored = plain(groups)
         draws, summary, known = stored["posterior"], stored["summary"], stored["constant_data"]
         model: Model = "normal" if "noise" in draws or "noise" in known else "irt"

@@ -14,7 +14,7 @@ from ojskill.model.normal import Normal
 _OF_JUDGE = ("mean_skill", "label_used", "shows_failures", "widening", "seen_until")
 
 
-def bank_groups(calibration: Calibration) -> Groups:
+def calibration_groups(calibration: Calibration) -> Groups:
     layout = asdict(calibration.layout)
     neighbours = {"neighbours": (("problem", "neighbour"), layout.pop("neighbours"))}
     judge = {name: getattr(calibration, name) for name in _OF_JUDGE} | {"shared_doubt": calibration.shift_variance}
@@ -30,7 +30,7 @@ def bank_groups(calibration: Calibration) -> Groups:
     }
 
 
-def bank_from(stored: Stored) -> Calibration:
+def calibration_from(stored: Stored) -> Calibration:
     """A term that the file lacks is taken to be zero, so that adding one to the model keeps old fits readable."""
     means, variances, judge = stored["problem_means"], stored["problem_variances"], dict(stored["judge"])
     zeros = np.zeros(len(judge["label_used"]))
