@@ -48,6 +48,14 @@ def _nothing_real(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _one_core():
+    """The workers fill the cores already. The tests that compare numbers of cores set their own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("ojskill.model.parallel.cores", lambda: 1)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def default_db(_nothing_real, tmp_path_factory):
     """The default database, which each test gets afresh. It does not exist until something is fetched."""

@@ -23,6 +23,7 @@ def ladder(users=12, problems=10):
 
 def test_row_order_and_cores_change_nothing(judge, fit, monkeypatch):
     monkeypatch.setattr(parallel, "cores", lambda: 5)
+    monkeypatch.setattr("ojskill.model.joint.likelihood._WORTH_THREADS", 0)
     again = ojskill.fit(judge.solves.sample(frac=1, random_state=0), problems=judge.problems[::-1])
     assert_frame_equal(again.users(), fit.users(), check_exact=True)
     assert_frame_equal(again.recommend("user01"), fit.recommend("user01"), check_exact=True)

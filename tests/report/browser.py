@@ -18,7 +18,7 @@ _CUT_OFF = """() => [...document.querySelectorAll("nav *, main *")].filter((part
 def browser(require):
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium")
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")  # the first takes half the CPU
     require(chromium, "chromium is not on PATH")
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=chromium)

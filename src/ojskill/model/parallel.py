@@ -18,8 +18,9 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
 
     A kernel cannot be interrupted, so an item should take well under a second.
     """
-    if len(items := list(items)) == 1:  # starting a thread would take longer than one person's history does
-        yield work(items[0])
+    items = list(items)
+    if min(len(items), cores()) == 1:  # starting a thread would take longer than one person's history does
+        yield from map(work, items)
         return
     pool = ThreadPoolExecutor(cores())
     try:

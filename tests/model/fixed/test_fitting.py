@@ -81,7 +81,7 @@ def test_only_solves_of_labelled_problems_count():
 def test_draws_depend_on_the_seed_but_not_on_cores_or_the_order_of_problems(monkeypatch):
     solved = club(10)
     first, reseeded = (fit(judge(solved), model="irt", seed=seed).draws for seed in (0, 1))
-    monkeypatch.setattr(parallel, "cores", lambda: 1)
+    monkeypatch.setattr(parallel, "cores", lambda: 3)
     np.testing.assert_equal(fit(judge(solved[:, ::-1], LABELS[::-1]), model="irt").draws, first)
     assert not np.array_equal(reseeded["skill"], first["skill"])
 

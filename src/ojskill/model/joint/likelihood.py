@@ -4,12 +4,12 @@ Each user and each problem is a block of terms with a normal posterior. An obser
 from its user's block, and one from its problem's, so that the sum over observations estimates an expectation.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations_with_replacement
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from autograd import make_vjp
@@ -32,6 +32,9 @@ NAMES = (
 DRAWS = 2 << (max(8, *map(len, NAMES[:SHARED])) - 1).bit_length()
 _BATCH = 100_000  # observations: enough to hide Python's overhead, and few enough to stay in the cache
 _FEW_EVALUATIONS = 200_000  # a small log repeats each observation with further draws, up to so many in all
+_WORTH_THREADS = 400_000  # observations: on two cores threads break even here, and double the time of a class's fit
+
+Result = TypeVar("Result")
 
 
 def standard_draws(terms: int, rng: np.random.Generator) -> Floats:
@@ -104,6 +107,10 @@ class Likelihood:
         repeats = 1 if rng is None else min(2 ** max(affordable.bit_length() - 1, 0), DRAWS)
         return cls([batch for kind in observed for batch in _batches(kind, repeats, rng)])
 
+    def _each_batch(self, work: Callable[[_Batch], Result]) -> Iterator[Result]:
+        is_large = sum(len(batch.weight) for batch in self.batches) > _WORTH_THREADS
+        return in_parallel(work, self.batches) if is_large else map(work, self.batches)
+
     def gradient(self, draws: list[Floats]) -> tuple[float, list[Floats]]:
         """Return the log likelihood and each facet's gradient, as (block, term). `draws` are (block, term, draw)."""
         tables = _tables(draws)
@@ -116,7 +123,7 @@ class Likelihood:
             return float(np.sum(batch.weight * np.log(probability), dtype=float)), totals
 
         value = 0.0
-        for batch, (part, totals) in zip(self.batches, in_parallel(of_batch, self.batches), strict=True):
+        for batch, (part, totals) in zip(self.batches, self._each_batch(of_batch), strict=True):
             value += part
             for (facet, column), total in zip(terms_used(batch.outcomes), totals, strict=True):
                 slopes[facet][: len(total), column] += total
@@ -142,7 +149,7 @@ class Likelihood:
                 if facet == other and facet in facets
             }
 
-        for totals in in_parallel(of_batch, self.batches):
+        for totals in self._each_batch(of_batch):
             for (facet, row, column), total in totals.items():
                 matrices[facet][: len(total), row, column] += total
                 matrices[facet][: len(total), column, row] += total * (row != column)

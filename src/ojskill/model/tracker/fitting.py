@@ -1,5 +1,6 @@
 """Fitting a tracker to a log whose difficulties are known."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,17 +10,17 @@ from ojskill.common.constants import DAY, FAILED
 from ojskill.data import Floats, History, Ints, Texts, count_before
 from ojskill.model.normal import Normal
 from ojskill.model.tracker import forecasts
-from ojskill.model.tracker.events import Kind, events_of, unaided_results
+from ojskill.model.tracker.events import Events, Kind, events_of, unaided_results
 from ojskill.model.tracker.filter import log_untouched, moments
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.learning import contest_objective, learn, learned_from
 from ojskill.model.tracker.model import Coefficients
-from ojskill.model.tracker.topics import Tags
+from ojskill.model.tracker.topics import Tags, sds_of
 from ojskill.model.tracker.tracker import Ratings, Tracker, Trajectories
 
 # How many entries of a history each objective is given. They keep the learning to some seconds on a large judge.
 _CONTEST_ENTRIES, _PRACTICE_ENTRIES, _COUNT_ENTRIES = 150_000, 100_000, 40_000
-_STUDIED_ENTRIES = 750_000  # the most entries that any learning uses, which take about 0.4 GB
+_STUDIED_ENTRIES = 750_000  # the most entries that any learning uses, which keeps it to a few seconds
 # The prior of `count_weight`, on the logit scale. It spans the weights of a class and of a large judge.
 _COUNT_PRIOR_MEAN, _COUNT_PRIOR_SD = -3.0, 2.0
 _WIDEST_RANGE = 250  # of a course's log likelihood over the grid, since the filter keeps no more than 300
@@ -60,10 +61,16 @@ def fit(
             contest_objective(tracker, sample, label.mean, tests=True, practice=True), c, learned_from("everything")
         )
 
-    paths = tracker.using(c).follow(studied)
-    topic_sds = paths.residuals().sds(Tags.of(tags), len(studied))
-    tracker = replace(paths.tracker, label_line=_label_line(paths, label), topic_sds=topic_sds)
-    return tracker, paths.ratings() if studied is history else tracker.ratings(history)
+    tracker, topics, end = tracker.using(c), Tags.of(tags), _last_labelled_result(events, label)
+
+    def read(paths: Trajectories) -> tuple[Ratings, Floats, tuple[Events, Normal]]:
+        ratings = paths.ratings()
+        return ratings, paths.residuals().repeats(topics, len(ratings.mean)), _season_ahead(paths, label, end)
+
+    ratings, repeats, results = zip(*tracker.in_batches(studied, read), strict=True)
+    line = _label_line(c, results, label) if events.in_contest.any() else None
+    tracker = replace(tracker, label_line=line, topic_sds=sds_of(topics, np.sum(repeats, axis=0)))
+    return tracker, Ratings.joined(ratings) if studied is history else tracker.ratings(history)
 
 
 def refit(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker, Ratings]:
@@ -75,8 +82,10 @@ def refit(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker, R
         length = np.where(first_met, forecasts.lengths(events[events.paced], tracker.difficulty.mean), tracker.length)
         tracker = replace(tracker, length=length, met=tracker.met | first_met)
     if not tracker.label_line and len(unaided_results(history, tracker.contests).user):
-        paths = tracker.follow(_sample(history, np.arange(len(history)), _STUDIED_ENTRIES))
-        tracker = replace(tracker, label_line=_label_line(paths, label))
+        studied = _sample(history, np.arange(len(history)), _STUDIED_ENTRIES)
+        end = _last_labelled_result(events_of(studied, tracker.contests), label)
+        results = tracker.in_batches(studied, lambda paths: _season_ahead(paths, label, end))
+        tracker = replace(tracker, label_line=_label_line(tracker.coefficients, results, label))
     tracker = tracker.using(tracker.coefficients)  # new problems can be left untouched, as well as solved
     return tracker, tracker.ratings(history)
 
@@ -126,17 +135,23 @@ def _thinned(history: History, users: Ints, entries: int) -> Ints:
     return np.unique(np.linspace(0, len(users) - 1, int(np.ceil(share * len(users)))).round().astype(np.int64))
 
 
-def _label_line(paths: Trajectories, label: Normal) -> LabelLine | None:
-    events = paths.run.events
-    if not events.in_contest.any():
-        return None
+def _last_labelled_result(events: Events, label: Normal) -> float:
+    return float(events.time[events.in_contest & ~np.isnan(label.mean[events.problem])].max(initial=0))
+
+
+def _season_ahead(paths: Trajectories, label: Normal, end: float) -> tuple[Events, Normal]:
+    """Give the contest results on labelled problems, and the skill of each as of the start of its season.
+
+    A problem that nobody has met lies in the future, so the label line must be fitted to forecasts from as far back.
+    """
+    events, weeks = paths.run.events, paths.weeks()
     trials = events[events.in_contest & ~np.isnan(label.mean[events.problem])]
-    if not len(trials):
-        return LabelLine()
-    # A problem that nobody has met lies in the future. So each contest is forecast from the start of its season.
-    weeks, end = paths.weeks(), trials.time.max()
     season = end - _SEASON * (1 + (end - trials.time) // _SEASON)
     week = count_before(weeks.user, np.nan_to_num(weeks.time), trials.user, season) - 1
     known = (week >= 0) & (weeks.user[week] == trials.user)
-    trials, skill = trials[known], weeks.skill.at(week[known])
-    return LabelLine.fit(paths.tracker.coefficients, trials, skill, label.at(trials.problem))
+    return trials[known], weeks.skill.at(week[known])
+
+
+def _label_line(c: Coefficients, batches: Sequence[tuple[Events, Normal]], label: Normal) -> LabelLine:
+    trials, skill = Events.joined(*(trials for trials, _ in batches)), np.hstack([skill for _, skill in batches])
+    return LabelLine.fit(c, trials, Normal(*skill), label.at(trials.problem))

@@ -68,19 +68,10 @@ class Residuals:
         share = np.divide(information, all_information, out=np.zeros_like(information), where=all_information > 0)
         return score - share * all_score, information * (1 - share)
 
-    def sds(self, tags: Tags, users: int) -> dict[str, float]:
-        """Estimate each tag's sd by the method of moments, shrunk towards `USUAL_SD`.
-
-        The scores of odd and even weeks share the offset alone, so E[U_odd * U_even] = sd^2 * I_odd * I_even.
-        """
-        (odd, odd_information), (even, even_information) = (
-            self._sums(tags, users, (self.week % 2 == half).astype(float)) for half in (0, 1)
-        )
-        weight = odd_information * even_information
-        # With no offsets, the variance of a product is its weight. That makes the total weight a precision.
-        precision = weight.sum(axis=0) + USUAL_SD**-4
-        square = ((odd * even).sum(axis=0) + USUAL_SD**-2) / precision
-        return dict(zip(tags.names, np.sqrt(np.maximum(square, _LEAST_SD**2)), strict=True))
+    def repeats(self, tags: Tags, users: int) -> Floats:
+        """Sum U_odd * U_even and I_odd * I_even over the users, for odd and even weeks, as (product, tag)."""
+        odd, even = (np.array(self._sums(tags, users, (self.week % 2 == half).astype(float))) for half in (0, 1))
+        return np.asarray((odd * even).sum(axis=1))
 
     def offsets(self, tags: Tags, users: int, sds: Mapping[str, float]) -> Normal:
         """The posterior of each offset, as (user, tag), in logits; NaN for a user without any residual."""
@@ -88,6 +79,17 @@ class Residuals:
         variance = 1 / (information + np.array([sds.get(name, USUAL_SD) for name in tags.names]) ** -2)
         variance[np.bincount(self.user, minlength=users) == 0] = np.nan
         return Normal(score * variance, variance)
+
+
+def sds_of(tags: Tags, repeats: Floats) -> dict[str, float]:
+    """Estimate each tag's sd by the method of moments, shrunk towards `USUAL_SD`.
+
+    The scores of odd and even weeks share the offset alone, so E[U_odd * U_even] = sd^2 * I_odd * I_even.
+    """
+    products, weight = repeats
+    # With no offsets, the variance of a product is its weight. That makes the total weight a precision.
+    square = (products + USUAL_SD**-2) / (weight + USUAL_SD**-4)
+    return dict(zip(tags.names, np.sqrt(np.maximum(square, _LEAST_SD**2)), strict=True))
 
 
 def residuals_of(c: Coefficients, events: Events, gap: Normal, log_duration: Floats, users: int) -> Residuals:

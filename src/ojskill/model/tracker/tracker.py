@@ -1,9 +1,9 @@
 """The tracker of one judge: what it learned from the log, and what it says of anyone's history."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,8 @@ BEGINNER_QUANTILE = 0.05  # without a log, a beginner's skill is this quantile o
 _NO_READINGS = Readings()
 _BATCH_ENTRIES = 150_000  # about 0.1 GB of work
 
+Result = TypeVar("Result")
+
 
 class Ratings(NamedTuple):
     """An entry per user, as of their last activity, in logits."""
@@ -31,6 +33,10 @@ class Ratings(NamedTuple):
     variance: Floats
     lead: Floats  # how far the mean would rise if practice had no error
     recent_tests: Floats  # how many contest results and attempts their last six months hold, on any judge
+
+    @classmethod
+    def joined(cls, parts: Iterable["Ratings"]) -> Self:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 class Weeks(NamedTuple):
@@ -91,12 +97,14 @@ class Tracker:
             found[:, step.rows] = mean, variance + np.clip(lead, 0, MOST_LIFT) ** 2, lead
         return Trajectories(self, run, Normal(found[0], found[1]), found[2])
 
-    def ratings(self, history: History) -> Ratings:
-        """Rate every user, in batches so that memory does not grow with the judge."""
+    def in_batches(self, history: History, read: Callable[["Trajectories"], Result]) -> list[Result]:
+        """Follow the users some at a time, so that memory does not grow with the judge, and read each batch."""
         count = np.clip(len(history.problem) // _BATCH_ENTRIES, 1, max(len(history), 1))
         batches = np.array_split(np.arange(len(history)), count)
-        parts = in_parallel(lambda users: self.follow(history.select(users)).ratings(), batches)
-        return Ratings(*map(np.concatenate, zip(*parts, strict=True)))
+        return list(in_parallel(lambda users: read(self.follow(history.select(users))), batches))
+
+    def ratings(self, history: History) -> Ratings:
+        return Ratings.joined(self.in_batches(history, Trajectories.ratings))
 
     def skill_before(self, history: History, times: Floats) -> Normal:
         """The skill of a history's only user just before each time. Each time is run as if it were another user."""
