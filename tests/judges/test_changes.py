@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import ojskill
-from ojskill.banks.active_users import _chosen
+from ojskill.banks.active_users import _choose_users
 from ojskill.cli import main
 from ojskill.common.constants import UNJUDGED
 from ojskill.fetching import histories
@@ -84,7 +84,7 @@ def test_a_refusal_that_may_pass_gets_one_pause_and_retry(serve, status, cause):
 
 def test_an_update_asks_for_the_ranking_once(serve, client):
     fake = filled(serve, "codeforces", ann=3, bob=2, cy=1)
-    assert len(_chosen(JUDGES["codeforces"], client("codeforces"), 2)) == 2
+    assert len(_choose_users(JUDGES["codeforces"], client("codeforces"), 2)) == 2
     assert len(fake.requests) == 1
 
 

@@ -50,7 +50,7 @@ def handles_by_judge(also: Iterable[str]) -> dict[str, str]:
 def rated(
     bank: JudgeBank, users: list[str], files: NewcomerFiles, logs: list[Solves], until: float | None, progress: Progress
 ) -> Fitted:
-    """Files stand in for the accounts on the judge asked about. Any other account is fetched, and has its marks."""
+    """Rate people from all their judges. Files replace a fetch on the bank's judge; other accounts are fetched."""
     accounts = _accounts(bank.judge, users, files, logs)
     named = {judge for handles in accounts.values() for judge, handle in handles.items() if handle}
     others = sorted(named.union(*(log.judges for log in logs)) - {bank.judge})
@@ -90,7 +90,7 @@ def _accounts(judge: str, users: list[str], files: NewcomerFiles, logs: list[Sol
 
 
 def _rows_on(judge: str, log: Solves, is_asked_about: bool) -> Solves:
-    """A row that names no judge belongs to the one asked about."""
+    """Keep the log's rows from this judge. A row that names no judge belongs to the one asked about."""
     if log.judge is None:
         return log
     part = log.select(np.asarray(log.judge.isin([judge, ""] if is_asked_about else [judge])))
@@ -104,7 +104,7 @@ def _fetched(
     problems: Sequence[Problems],
     progress: Progress,
 ) -> OnJudge:
-    """A person's name stands for their handle on the judge asked about, and on no other."""
+    """Fetch everyone's history on one judge. A name serves as the handle only on the judge asked about."""
     from ojskill.fetching import histories
 
     judge = source.judge
@@ -120,7 +120,7 @@ def _fetched(
 
 
 def _owners(judge: str, handles: Mapping[str, str]) -> dict[str, str]:
-    """The person of each handle."""
+    """Map each handle to its person, and refuse one that two people share."""
     owners: dict[str, str] = {}
     for name, handle in handles.items():
         if handle and (first := owners.setdefault(handle.casefold(), name)) != name:

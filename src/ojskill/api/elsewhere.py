@@ -30,13 +30,13 @@ class OnJudge(NamedTuple):
 
 
 def rated(own: OnJudge, others: Sequence[OnJudge], until: float | None) -> Fitted:
-    """The bank of `own`, whose users are everyone in any of the logs, but for those who began after `until`."""
-    everyone = _present([log for each in (own, *others) for log in each.logs], until)
+    """Rate everyone in any of the logs against the bank of `own`. Those who began after `until` are left out."""
+    everyone = _users_as_of([log for each in (own, *others) for log in each.logs], until)
     if not everyone:
         raise InputError(f"No user is left: nobody had a submission by {utc_day(until or 0)}. Change --until.")
     fitted = _scored(own, everyone, until)
     for other in others:
-        # Only the skill is taken from another judge, so what its tables add or its bank lacks is no news.
+        # Only the skill is taken from another judge, so the notes on its tables and its bank are dropped.
         bank, logs = replace(other.bank, remarks=()), [replace(log, unrated_solves={}) for log in other.logs]
         fitted = _with_readings(fitted, _scored(other._replace(bank=bank, logs=logs), everyone, until))
     posterior = fitted.joint_for("other judges")
@@ -47,7 +47,7 @@ def _in_time(log: Solves, until: float | None) -> Solves:
     return log if until is None else log.select(holds_at(until, log.outcome, log.time))
 
 
-def _present(logs: Sequence[Solves], until: float | None) -> list[str]:
+def _users_as_of(logs: Sequence[Solves], until: float | None) -> list[str]:
     def with_rows(some: Sequence[Solves]) -> set[str]:
         return {name.casefold() for log in some for name in log.user.unique()}
 
@@ -92,11 +92,11 @@ def _with_readings(fitted: Fitted, other: Fitted) -> Fitted:
         data=replace(fitted.data, history=informed(fitted.data.history)),
         posterior=replace(here, history=informed(here.history)),
         solves_elsewhere={**fitted.solves_elsewhere, other.bank_of: pd.DataFrame(table)},
-        remarks=(*fitted.remarks, counted, *(_about(site, note) for note in other.remarks)),
+        remarks=(*fitted.remarks, counted, *(_prefixed_note(site, note) for note in other.remarks)),
     )
 
 
-def _about(site: str, note: str) -> str:
+def _prefixed_note(site: str, note: str) -> str:
     """A plain note stays plain, since only a message may reach a page."""
     return f"{site}: {note}" if type(note) is str else joined(": ", [site, note])
 

@@ -117,35 +117,38 @@ class Fit:
         return (*fitted.bank_notes, *fitted.remarks, *fitted.data.notes, *fitted.scale_notes)
 
     def save(self, path: FilePath) -> None:
-        """Write one netCDF file, whole or not at all. It holds no stored marks."""
+        """Write one netCDF file at `path`, whole or not at all. It holds no stored marks."""
         self._source.save(path)
 
     def users_result(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
     ) -> results.Table:
         """Skills, best first: of the named users, or of all."""
-        return results.users(*self._about(users, NewcomerFiles(**files), until, progress))
+        return results.users(*self._rated_and_named(users, NewcomerFiles(**files), until, progress))
 
     def progress_result(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
     ) -> results.Table:
         """The named users' skills after each week in which they were active."""
-        return results.progress(*self._people(users, NewcomerFiles(**files), until, progress))
+        return results.progress(*self._rated_and_chosen(users, NewcomerFiles(**files), until, progress))
 
     def topics_result(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
     ) -> results.Table:
         """How many points above or below their skill the named users are on each tag."""
-        return results.topics(*self._people(users, NewcomerFiles(**files), until, progress))
+        return results.topics(*self._rated_and_chosen(users, NewcomerFiles(**files), until, progress))
 
     def problems_result(self, *, audit: bool = False, problems: Sources | None = None) -> results.Table:
-        """Difficulties, easiest first; with `audit`, the labels that the solves contradict."""
+        """Difficulties, easiest first; with `audit`, the labels that the solves contradict.
+
+        `problems` is one or more tables that add titles, tags, links and twins, and on a judge new problems too.
+        """
         fitted = self._source.described(inputs.read_problems(problems))
         return (results.audit if audit else results.problems)(fitted)
 
     def summary_result(self, *, all: bool = False) -> results.Table:
         """The shared parameters; with `all`, each user's and each problem's too."""
-        return results.summary(self._everyone() if all else self.fitted, everything=all)
+        return results.summary(self._with_all_users() if all else self.fitted, everything=all)
 
     def predict_result(
         self,
@@ -155,13 +158,13 @@ class Fit:
         progress: Progress = silent,
         **files: Unpack[NewcomerKeywords],
     ) -> results.Table:
-        """Chance, try rate, contest chance and minutes for each row of a table with `user` and `problem` columns.
+        """Chance, try rate, contest chance and minutes for each row of `pairs`, a table of `user` and `problem`.
 
         The chance is that of solving the problem unaided within two hours, or within `minutes`.
         """
         rows, given = tables.read_pairs(pairs, files.get("encoding")), NewcomerFiles(**files)
         named = list(rows.user.unique())
-        fitted = _confirmed(self._rated(named, given, given.solves(named), None, progress))
+        fitted = _require_confirmed(self._rated(named, given, given.solves(named), None, progress))
         rows = rows[~rows.user.str.casefold().isin(fitted.absent)].reset_index(drop=True)
         return results.predictions(fitted, rows, fitted.time_allowed(minutes))
 
@@ -215,7 +218,7 @@ class Fit:
             raise InputError("--team gives one set for all, and --each a list apiece. Drop one.")
         aim, skipped = _aim(level, chance, "any" if retry else "moderate"), sets.ids_in(skip, files.get("encoding"))
         given = NewcomerFiles(**files)
-        fitted, named = self._about(users, given, None, progress, needs_skill=False)
+        fitted, named = self._rated_and_named(users, given, None, progress, needs_skill=False)
         if named is None and not (given.solved or each or len(fitted.data.history) == 1):
             raise InputError(_NAME_A_USER)
         chosen = pd.unique(_or_everyone(fitted, named))
@@ -266,15 +269,15 @@ class Fit:
         ids, given = sets.ids_in(problem_set, files.get("encoding")), NewcomerFiles(**files)
         start = None if since is None else tables.parse_moment(since, end=False)
         end = None if until is None else tables.parse_moment(until, end=True)
-        fitted, named = self._about(users, given, None, progress)
+        fitted, named = self._rated_and_named(users, given, None, progress)
         sheet = sets.sheet_to_follow(fitted, ids, newcomers=bool(fitted.bank_of or given.solved))
         return results.standings(fitted, _or_everyone(fitted, named), sheet, start, end)
 
     def week_result(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]
     ) -> results.Week:
-        """The week that ends on `until`; or else today on a judge, and with the latest activity in a log."""
-        fitted, chosen = self._people(users, NewcomerFiles(**files), until, progress)
+        """Sum up the week to `until`. By default it ends today on a judge, and at the last activity in a log."""
+        fitted, chosen = self._rated_and_chosen(users, NewcomerFiles(**files), until, progress)
         fetched = fitted.bank_of and not inputs.several(files.get("solved"))
         return results.week(fitted, chosen, inputs.end_of(until) or (time.time() if fetched else None))
 
@@ -289,9 +292,10 @@ class Fit:
     standings = results.as_frame(standings_result)
 
     def mark(self, user: str, problem: str, mark: str, *, progress: Progress = silent) -> pd.DataFrame:
-        """Store "started", "gave-up", "helped" or "skip" as of now; "clear" takes back the marks on that problem.
+        """Store a `mark` of `user` on `problem` as of now: "started", "gave-up", "helped" or "skip".
 
-        Returns the user's marks on it. A judge is asked only about a problem that is not known yet.
+        "clear" takes back the marks there instead. The result is the user's marks on that problem. A judge is asked
+        only about a problem that is not known yet.
         """
         marking.check_mark(mark)
         user = " ".join(inputs.handles_meant([user], self._source.members))
@@ -322,7 +326,7 @@ class Fit:
         progress: Progress = silent,
         **files: Unpack[NewcomerKeywords],
     ) -> None:
-        """Write one HTML page that needs no network. `users` get a profile with picks; by default, the top 500.
+        """Write one offline HTML page at `path`. `users` get a profile with picks; by default, the top 500 do.
 
         An `anonymous` page holds no handle, ranking or profile.
         """
@@ -331,21 +335,21 @@ class Fit:
         check_output(path, kind="report", signature=report.SIGNATURE)
         given = NewcomerFiles(**files)
         if inputs.names(users) or given.also or given.solved:
-            fitted, named = self._about([users], given, None, progress)
+            fitted, named = self._rated_and_named([users], given, None, progress)
         else:
-            fitted, named = self._everyone(given.problems), None
+            fitted, named = self._with_all_users(given.problems), None
         write_whole(path, report.render(fitted, named, progress, anonymous=anonymous))
 
-    def _people(
+    def _rated_and_chosen(
         self, users: Sequence[Names], files: NewcomerFiles, until: Day | None, progress: Progress
     ) -> tuple[Fitted, Ints]:
-        """The positions, in increasing order, of the named users; or of everyone in the table of solves."""
+        """Like `_rated_and_named`, but sort the positions, and choose everyone in `solved` if nobody is named."""
         if not (inputs.names(*users) or files.also or files.solved):
             raise InputError(_NAME_A_USER)
-        fitted, named = self._about(users, files, until, progress)
+        fitted, named = self._rated_and_named(users, files, until, progress)
         return fitted, np.unique(_or_everyone(fitted, named))
 
-    def _about(
+    def _rated_and_named(
         self,
         users: Sequence[Names],
         files: NewcomerFiles,
@@ -353,13 +357,13 @@ class Fit:
         progress: Progress,
         needs_skill: bool = True,
     ) -> tuple[Fitted, Ints | None]:
-        """A fit whose users include these, and their positions in it; None if nobody is named."""
+        """Return a fit whose users include these, and their positions in it, which are None if nobody is named."""
         typed = inputs.names(*users)
         logs = files.solves(typed)
         in_logs = {name.casefold() for log in logs for name in log.user.categories}
         named = files.people(typed, in_logs if logs else self._source.members)
         fitted = self._rated(named, files, logs, inputs.end_of(until), progress)
-        return _confirmed(fitted) if needs_skill else fitted, fitted.user_positions(named) if named else None
+        return _require_confirmed(fitted) if needs_skill else fitted, fitted.user_positions(named) if named else None
 
     def _rated(
         self, users: list[str], files: NewcomerFiles, logs: list[Solves], until: float | None, progress: Progress
@@ -379,8 +383,8 @@ class Fit:
         _check_same_judge(fitted, logs)
         return preparing.with_newcomers(fitted, logs, until)
 
-    def _everyone(self, problems: Sequence[Problems] = ()) -> Fitted:
-        """With the stored marks of all its users. A bank has no users."""
+    def _with_all_users(self, problems: Sequence[Problems] = ()) -> Fitted:
+        """Return the fit with the stored marks of all its users. A bank has no users."""
         if isinstance(self._source, JudgeBank):
             return self._source.described(problems)
         return self._source.with_users([], problems, None, silent)
@@ -390,7 +394,7 @@ def _or_everyone(fitted: Fitted, named: Ints | None) -> Ints:
     return np.arange(len(fitted.data.history)) if named is None else named
 
 
-def _confirmed(fitted: Fitted) -> Fitted:
+def _require_confirmed(fitted: Fitted) -> Fitted:
     if fitted.unconfirmed:
         raise InputError(fitted.unconfirmed)
     return fitted

@@ -119,7 +119,7 @@ class NewcomerFiles:
         return [log for log in read if len(log.problem.categories) or list(log.user.categories) != ["you"]] or read
 
     def people(self, typed: list[str], members: Container[str] | None) -> list[str]:
-        """Whom these texts name. A roster's row with handles is headed by a person's name, which stays as it is."""
+        """List the people whom these texts name. A roster's name that has handles beside it is kept as it is."""
         return [
             name for text in typed for name in ([text] if self.handles.get(text) else handles_meant([text], members))
         ]
@@ -147,7 +147,7 @@ class FitFiles:
     def dataset_and_team_solves(
         self, solves: Sources, progress: Progress, earlier: Dataset | None = None
     ) -> tuple[Dataset, pd.DataFrame]:
-        """What a model is fitted to, and the solves that it must not see. It keeps all the `earlier` problems."""
+        """Return the data to fit, with all the `earlier` problems, and the teams' solves, which no model sees."""
         given, aliases = self._given, self._given.get("aliases")
         joined = None if aliases is None else tables.read_aliases(aliases, given.get("encoding"))
         progress("Reading the solves", None)

@@ -33,7 +33,7 @@ def check_mark(verdict: str) -> None:
 
 
 def record(book: MarkBook, catalogue: Catalogue, user: str, problem: str, verdict: str) -> pd.DataFrame:
-    """Returns the user's marks on that problem afterwards."""
+    """Store or clear a mark, and return the user's marks on that problem."""
     name = book.current_names([user])[user]
     marks = book.of([name])
     problem, *ids = _main_ids(catalogue, [problem, *(mark.problem for mark in marks)])
@@ -60,7 +60,7 @@ def _main_ids(catalogue: Catalogue, ids: Sequence[str]) -> list[str]:
 
 
 def judges_catalogue(judge: str, db: FilePath | None, problem: str, progress: Progress) -> Catalogue:
-    """For a problem that the bank lacks: the stored catalogue, which is fetched first if it too lacks the problem."""
+    """Return the judge's stored catalogue, after fetching it again if it lacks the problem."""
     from ojskill import fetching
 
     listed = stored_problems(judge, db)

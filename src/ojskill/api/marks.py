@@ -44,7 +44,7 @@ class MarkBook:
         return list(dict.fromkeys(mark._replace(user=user) for mark, user in self._stored(handles)))
 
     def change(self, handle: str, *, add: Sequence[Mark] = (), remove: Sequence[Mark] = ()) -> int:
-        """Add and remove marks of this person, whatever user they name. Returns how many of them are new."""
+        """Add and remove marks of this handle, ignoring their `user` field. Return how many of them are new."""
         name, own = self.current_names([handle])[handle], [mark for mark, _ in self._stored([handle])]
         unwanted, held = {mark[1:] for mark in remove}, {mark[1:] for mark in own}
         new = {mark._replace(user=name) for mark in add if mark[1:] not in held}
@@ -67,17 +67,17 @@ def _names_in_fit(members: History, handles: Collection[str]) -> dict[str, str]:
 
 
 def _names_on_judge(judge: str, db: FilePath | None, handles: Collection[str]) -> dict[str, str]:
-    """As the judge spelled each when it was last fetched. This uses no network and creates no file."""
+    """Spell each handle as the judge did at its last fetch. This uses no network and creates no file."""
     names, path = {handle: handle.strip() for handle in handles}, Path(db or default_database())
     if not path.exists():
         return names
     with connect(path) as database:
-        feeds = {handle: database.fetch_state(judge, "user", names[handle]) for handle in names}
-    return names | {handle: feed.name for handle, feed in feeds.items() if feed}
+        states = {handle: database.fetch_state(judge, "user", names[handle]) for handle in names}
+    return names | {handle: state.name for handle, state in states.items() if state}
 
 
 def with_marks(fitted: Fitted, marks: Sequence[Mark], until: float | None = None) -> Fitted:
-    """As if its history had held these marks too. Those of users or problems that it lacks are passed over."""
+    """Add the marks to the fit's history and ratings. Those of users or problems that it lacks are passed over."""
     if not marks:
         return fitted
     history, (handles, ids, times, verdicts) = fitted.data.history, zip(*marks, strict=True)
@@ -93,7 +93,7 @@ def with_marks(fitted: Fitted, marks: Sequence[Mark], until: float | None = None
         remark = left_out.in_terminal(f"{remark} Left out {unknown:,} on problems that the fit does not know.")
     marked, posterior, rated = history.with_marks(known), fitted.posterior, fitted.rated_history
     if joint := fitted.joint:
-        posterior = joint.with_marks(_beside_submissions(known, joint.history, fitted.data.catalogue))
+        posterior = joint.with_marks(_on_submitted_twins(known, joint.history, fitted.data.catalogue))
         rated = rated and rated.with_marks(known)
     else:
         marked = replace(marked, last_time=history.last_time)  # under these models, marks change picks alone
@@ -101,7 +101,7 @@ def with_marks(fitted: Fitted, marks: Sequence[Mark], until: float | None = None
     return replace(fitted, data=data, posterior=posterior, rated_history=rated, remarks=remarks)
 
 
-def _beside_submissions(marks: Marks, rated: History, catalogue: Catalogue) -> Marks:
+def _on_submitted_twins(marks: Marks, rated: History, catalogue: Catalogue) -> Marks:
     """Twins that were fitted apart are rated apart, so a mark must go to the one that its user submitted to."""
     main = np.array([catalogue.index[problem] for problem in catalogue.ids])
     entries = np.flatnonzero(main[rated.problem] != rated.problem)

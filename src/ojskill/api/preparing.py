@@ -23,7 +23,7 @@ _MIDDLE_AND_ONE_SD = (0.16, 0.5, 0.84)  # the shares of a normal population belo
 
 
 def described(fitted: Fitted, tables: Sequence[Problems]) -> Fitted:
-    """With the tables' titles, tags, links and twins. The labels stay as they were fitted."""
+    """Add the tables' titles, tags, links and twins to the fit. The labels stay as they were fitted."""
     if tables:
         old, given = fitted.data.catalogue, catalogue_of(tables)
         new = replace(describe(old, tables), label=old.label)
@@ -57,7 +57,7 @@ def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = (
 
 
 def with_newcomers(fitted: Fitted, logs: list[Solves], until: float | None) -> Fitted:
-    """With the logs' users in place of its own."""
+    """Rate the logs' users, and put them in place of the fit's own."""
     data = assemble(logs, until=until, keep_relays=True, known=fitted.data.catalogue)
     scored = with_team_solves(_solves_under_main_ids(fitted.for_newcomers(data)), inputs.team_solves(logs), until)
     notes = list(scored.data.notes)
@@ -116,7 +116,8 @@ def _solves_under_main_ids(fitted: Fitted) -> Fitted:
         return fitted
     # Once moved, an entry no longer shows by its problem which round it was in.
     twinned = history.keep(np.bincount(main)[main[history.problem]] > 1)
-    live = np.full(len(twinned.problem), np.nan)
-    told = RoundSubmissions(twinned.user, twinned.problem, catalogue.contest[twinned.problem], live, twinned.first_time)
-    history = replace(history, round_submissions=history.round_submissions.joined(told))
+    not_virtual = np.full(len(twinned.problem), np.nan)
+    rounds = catalogue.contest[twinned.problem]
+    in_rounds = RoundSubmissions(twinned.user, twinned.problem, rounds, not_virtual, twinned.first_time)
+    history = replace(history, round_submissions=history.round_submissions.joined(in_rounds))
     return replace(fitted, data=replace(fitted.data, history=history.renumbered(main)))

@@ -37,7 +37,7 @@ _LOCK_SECONDS = 5  # longer than a fetch takes to store a page, and short of a v
 
 
 def marked(fit: Fit, handles: Sequence[str], marks: Sequence[Mark], until: date | None = None) -> Fit:
-    """The fit of these users alone, with their marks. Nothing is kept of it, as the marks may be one visitor's own."""
+    """Narrow the fit to these users, and add their marks. It is never cached, as the marks may be one visitor's."""
     if not marks:
         return fit
     alone = fit.fitted.select(np.unique(fit.fitted.user_positions(list(handles))))
@@ -59,7 +59,7 @@ class Readiness:
     unstored: bool = False  # the database could not take what was fetched
     turned_away: bool = False  # its queue is full
     retry_after: int = 0  # seconds, if something is lacking
-    judge: str = ""  # that the fetch or the failure is at, if it is not the source itself
+    judge: str = ""  # where the fetch or the failure is, if that is not the source itself
 
 
 class Source(Protocol):
@@ -70,10 +70,10 @@ class Source(Protocol):
         """The handles in a text that someone typed or pasted."""
 
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
-        """Quickly, and with a fetch started in the background if one is due, as it is sooner for a `watched` handle."""
+        """Say at once how these handles stand, and start any fetch that is due. A `watched` one falls due sooner."""
 
     def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
-        """For handles that `check` found ready, and without stored marks."""
+        """Return a fit that rates the handles that `check` found ready. It holds no stored marks."""
 
 
 class ServedFit:
@@ -114,15 +114,15 @@ class ServedJudge:
         return self._check(handles, watched, for_person=bool(handles))
 
     def check_catalogue(self) -> Readiness:
-        """For someone who has no history here, and is to be offered problems."""
+        """Check that problems can be offered to someone who has no history here."""
         return self._check([], watched=False, for_person=True)
 
     def _check(self, handles: Sequence[str], watched: bool, *, for_person: bool) -> Readiness:
         with self._database() as database:
-            feeds = self._feeds(database, handles)
+            states = self._fetch_states(database, handles)
             catalogued = database.catalogue_fetched(self.name) is not None
             catalogue_due = database.catalogue_is_due(self.name)
-        ages = {handle: time.time() - feed.fetched for handle, feed in feeds.items() if feed.fetched}
+        ages = {handle: time.time() - state.fetched for handle, state in states.items() if state.fetched}
         fresh = self._queue.fresh_seconds(watched)
         due = [handle for handle in handles if ages.get(handle, math.inf) >= fresh]
         outcomes, place = self._queue.ask([*due, CATALOGUE] if catalogue_due else due, fresh)
@@ -145,7 +145,7 @@ class ServedJudge:
         return Readiness(
             ready=ready,
             known=known,
-            names=tuple(feeds[handle].name for handle in known),
+            names=tuple(states[handle].name for handle in known),
             unknown=unknown,
             missing=missing,
             unstored=unstored,
@@ -158,14 +158,14 @@ class ServedJudge:
 
     def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
         with self._database() as database:
-            bank, feeds = self._current_bank(database), self._feeds(database, known)
+            bank, states = self._current_bank(database), self._fetch_states(database, known)
             if not known:
                 return bank
-            key = (bank, until, *feeds.items())
+            key = (bank, until, *states.items())
             with self._lock:
                 if key in self._scored:
                     return self._scored[key]
-            names = {handle: feed.name for handle, feed in feeds.items()}
+            names = {handle: state.name for handle, state in states.items()}
             stored = stored_histories(database, self.name, names)
             # The count bears on the answer only where it explains an empty history.
             left_out = 0 if len(stored) else sum(database.left_out(self.name, list(names.values())).values())
@@ -183,11 +183,11 @@ class ServedJudge:
     def history(self, handle: str) -> Solves | None:
         """What is stored of this handle, if it was ever fetched."""
         with self._database() as database:
-            feed = database.fetch_state(self.name, "user", handle)
-            return stored_histories(database, self.name, {handle: feed.name}) if feed and feed.fetched else None
+            state = database.fetch_state(self.name, "user", handle)
+            return stored_histories(database, self.name, {handle: state.name}) if state and state.fetched else None
 
-    def _feeds(self, database: Database, handles: Sequence[str]) -> dict[str, FetchState]:
-        return {handle: feed for handle in handles if (feed := database.fetch_state(self.name, "user", handle))}
+    def _fetch_states(self, database: Database, handles: Sequence[str]) -> dict[str, FetchState]:
+        return {handle: state for handle in handles if (state := database.fetch_state(self.name, "user", handle))}
 
     def _current_bank(self, database: Database) -> Fit:
         with self._loading:
@@ -200,7 +200,7 @@ class ServedJudge:
 
     @contextmanager
     def _database(self) -> Iterator[Database]:
-        """A fault in it or in the bank is the server's and not the visitor's, and its message names a file."""
+        """Open the database. An error in the block names a file, so it is raised as the server's own fault."""
         try:
             with connect(self._db, patience=_LOCK_SECONDS) as database:
                 yield database

@@ -24,7 +24,7 @@ MarksOn = Callable[[Source, str], Sequence[Mark]]
 
 
 class ServedPerson:
-    """Someone with no account on this judge goes by one of their others, as JUDGE:HANDLE, which is never fetched."""
+    """A `Source` for one person. Without an account on this judge, they go by another one, as JUDGE:HANDLE."""
 
     def __init__(self, own: Source, sources: Mapping[str, Source], also: Sequence[str], marks_on: MarksOn) -> None:
         if not isinstance(own, ServedJudge):
@@ -43,7 +43,7 @@ class ServedPerson:
     def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
         if len(handles) != 1:
             raise InputError(message("`also` is for one user."))
-        if self._is_guest(handles[0]) or (here := self._own.check(handles, watched)).unknown:
+        if self._goes_by_other_account(handles[0]) or (here := self._own.check(handles, watched)).unknown:
             here = self._own.check_catalogue()
         parts = [here, *(replace(judge.check([handle]), judge=judge.name) for judge, handle in self._others.items())]
         worst = max(parts, key=lambda part: (not part.ready, part.pending is not None, part.unknown, part.failed))
@@ -54,7 +54,7 @@ class ServedPerson:
         (name,), notes = known, []
         if (log := self._own.history(name)) is None:
             log, site = _no_solves(self.name, name), JUDGES[self.name].site_title
-            if not self._is_guest(name):
+            if not self._goes_by_other_account(name):
                 notes = [message("{site} has no user {name}, so only the other judges count.", site=site, name=name)]
         own = OnJudge(self._own.answers([]).fitted, [log], notes=notes)
         others = [
@@ -68,7 +68,7 @@ class ServedPerson:
         ]
         return Fit(Prepared(elsewhere.rated(own, others, inputs.end_of(until))))
 
-    def _is_guest(self, name: str) -> bool:
+    def _goes_by_other_account(self, name: str) -> bool:
         return name.casefold() in {f"{judge.name}:{handle}".casefold() for judge, handle in self._others.items()}
 
 

@@ -31,7 +31,7 @@ def sheet(fitted: Fitted, ids: list[str]) -> pd.DataFrame:
 
 
 def workbook(fitted: Fitted, ids: list[str]) -> bytes:
-    """VJudge's line is spread over cells, since a spreadsheet copies those with the tabs that it needs between them."""
+    """Write the set as xlsx. VJudge's line is spread over cells, since copying those puts in the tabs that it needs."""
     lettered = sheet(fitted, ids)
     rows = [list(lettered.columns), *lettered.to_numpy().tolist()]
     if "vjudge" in lettered:
@@ -40,7 +40,7 @@ def workbook(fitted: Fitted, ids: list[str]) -> bytes:
 
 
 def sheet_to_follow(fitted: Fitted, ids: list[str], *, newcomers: bool) -> pd.DataFrame:
-    """A fit's members never met a problem that it lacks, but a newcomer's submissions to one were left out."""
+    """Make the sheet for standings. `newcomers` must have only known problems, as their other work was left out."""
     if not ids:
         raise InputError("The set has no problems. Give a table with a `problem` column, and a row for each.")
     places = locate(fitted.data.catalogue, ids)

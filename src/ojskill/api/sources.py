@@ -47,7 +47,7 @@ class FittedLog:
         return with_marks(self.described(problems), self.book([]).of(users) if self.path else [])
 
     def book(self, users: list[str]) -> MarkBook:
-        """The stored marks, once it is clear that these users can have some."""
+        """Return the fit's stored marks, after checking that it has a file and that these users are in it."""
         if not self.path:
             raise InputError("Marks belong to a fit's file, and this fit has none yet. Call `save` first.")
         self.fitted.user_positions(users)

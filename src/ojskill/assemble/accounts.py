@@ -76,7 +76,7 @@ def accounts_of(log: Log, aliases: Aliases, counting: Bools) -> Accounts:
 
 
 def _solves_by_spelling(log: Log, keys: list[str], counting: Bools) -> Ints:
-    """Distinct problems solved, counted only for the few spellings that have a rival."""
+    """Count the distinct problems that each spelling solved, but only where a user has several spellings."""
     contested = pd.Index(keys, dtype=object).duplicated(keep=False)
     rows = contested[log.handle] & (log.outcome == ACCEPTED) & counting
     pairs = pd.unique(log.handle[rows].astype(np.int64) * len(log.ids) + log.problem[rows])

@@ -147,11 +147,11 @@ def locate(catalogue: Catalogue, ids: Iterable[str]) -> Ints:
     """Return each id's position, or -1. An unknown id may be another spelling of a known one."""
     ids, index = list(ids), catalogue.index
     unknown = [problem for problem in ids if problem not in index]
-    matched = _respelled(catalogue, unknown) if unknown else {}
+    matched = _match_spellings(catalogue, unknown) if unknown else {}
     return np.array([index.get(problem, matched.get(problem, -1)) for problem in ids], dtype=np.int32)
 
 
-def _respelled(catalogue: Catalogue, unknown: list[str]) -> dict[str, int]:
+def _match_spellings(catalogue: Catalogue, unknown: list[str]) -> dict[str, int]:
     """Match each id to the entry with its `loose_key`, if there is only one, or to a judge's informal id."""
     alike = defaultdict(list)
     for problem in catalogue.index:

@@ -15,7 +15,7 @@ from ojskill.data import Dataset
 from ojskill.errors import InputError
 
 _PLACE = re.compile(r"((problem|task|question) ?)?([a-z]\d?|ex|[pq]?[1-9]\d?)", re.IGNORECASE)
-_ALIKE = 0.75  # a correction leaves more of a contest as it was, as `fits.refit` assumes of a log
+_LEAST_LIKENESS = 0.75  # a corrected contest keeps at least this share, as `fits.refit` assumes of a log
 
 Titles = Mapping[str, str]
 """The title of each id that another contest may use for another problem; "" if it has none."""
@@ -53,14 +53,14 @@ def _stem(table: Solves) -> str:
     return PurePath(table.name.removesuffix(".gz")).stem
 
 
-def _telling(title: str) -> str:
+def _informative_title(title: str) -> str:
     """A title such as "Problem A" tells no more than the id does."""
     return "" if _PLACE.fullmatch(title) else title
 
 
 def _titles(table: Solves) -> Titles:
     rows = (table.listed or Problems.of(problem=table.problem.categories)).rows
-    titles = dict(zip(rows.problem, map(_telling, rows.title.fillna("")), strict=True))
+    titles = dict(zip(rows.problem, map(_informative_title, rows.title.fillna("")), strict=True))
     # Numbers that do not start at 1 are a judge's own.
     are_places = all(map(_PLACE.fullmatch, titles)) and ("1" in titles or not all(map(str.isdigit, titles)))
     return {problem: title for problem, title in titles.items() if title or are_places}
@@ -80,7 +80,7 @@ def _likenesses(titles: Mapping[Solves, Titles], earlier: Dataset) -> Iterator[t
         users = [history.index.get(user.casefold()) for user in solved.user]
         held = set(zip(users, solved.problem, strict=True))
         for prefix, fitted in contests.items():
-            shared = {name: _telling(earlier.catalogue.title[fitted[name]]) for name in own.keys() & fitted}
+            shared = {name: _informative_title(earlier.catalogue.title[fitted[name]]) for name in own.keys() & fitted}
             agreeing = [title == own[name] for name, title in shared.items() if title and own[name]]
             if agreeing:
                 yield (table, prefix), float(np.mean(agreeing))
@@ -91,13 +91,13 @@ def _likenesses(titles: Mapping[Solves, Titles], earlier: Dataset) -> Iterator[t
 
 
 def _fitted_prefixes(likeness: Mapping[tuple[Solves, str], float], clashing: set[Solves]) -> dict[Solves, str]:
-    """Give each fitted contest to the table that is most like it, and refuse one that may or may not be it."""
+    """Match each fitted contest to the table that is most like it. Refuse a table whose match is in doubt."""
     prefixes: dict[Solves, str] = {}
 
     def rank(pair: tuple[Solves, str]) -> tuple[bool, float, int, str]:
         return _stem(pair[0]) != pair[1], -likeness[pair], len(pair[0]), pair[0].name
 
-    for table, prefix in sorted((pair for pair, share in likeness.items() if share >= _ALIKE), key=rank):
+    for table, prefix in sorted((pair for pair, share in likeness.items() if share >= _LEAST_LIKENESS), key=rank):
         if table in prefixes or (table in clashing and prefix in prefixes.values()):
             continue
         if likeness[table, prefix] < 1 and _stem(table) != prefix:

@@ -43,7 +43,7 @@ def assemble(
         where = ", ".join(table.name for table in solves) or "the input"
         raise InputError(f"There are no solves in {where}. Add a row for each submission.")
     solves = [_without_future_times(table, until) for table in prefix_shared_ids(solves, earlier)]
-    # Whoever asks a fit about some people needs no counts, unless a table took some choice to read.
+    # A question to an existing fit gets a note on a table only if its reader made one.
     is_for_fit = known is None
     notes = [" ".join([_what_was_read(table), *table.notes]) for table in solves if is_for_fit or table.notes]
     log = join(solves)
@@ -63,13 +63,13 @@ def assemble(
     submitted = _mask(log.problem[rows], len(log.ids))
     tables = [*(table.listed for table in solves if table.listed), *problems]
     if earlier is not None:
-        known, problems = _grown(earlier.catalogue, tables, log.ids[submitted], until), ()
+        known, problems = _enlarged_catalogue(earlier.catalogue, tables, log.ids[submitted], until), ()
     if known is None:
         catalogue = _build_catalogue(tables, log, submitted, until, notes)
         problem_of: Ints = np.array([catalogue.index.get(problem, -1) for problem in log.ids], np.int32)
     else:
         catalogue = known
-        matching = describe(without_fitted_twins(known), [*problems, *_retyped({*log.ids, *known.index}, notes)])
+        matching = describe(without_fitted_twins(known), [*problems, *_id_twins({*log.ids, *known.index}, notes)])
         problem_of = locate(matching, log.ids)
         notes += _what_was_matched(log, matching, problem_of, submitted, rows)
         rows &= (problem_of >= 0)[log.problem]
@@ -95,7 +95,7 @@ def assemble(
 
 
 def _without_future_times(table: Solves, until: float | None) -> Solves:
-    """Keep the rows that are dated in the future, but without their times. Those after `until` are left to it."""
+    """Blank the times that lie in the future, and keep their rows. Rows after `until` are dropped later instead."""
     future = (table.time > time.time() + _CLOCK_ERROR) & (until is None or table.time <= until)
     if not future.any():
         return table
@@ -157,7 +157,7 @@ def _what_was_joined(log: Log, accounts: Accounts, widened: list[tuple[str, str]
         yield f"Joined {counted(by_alias, 'handle')} to another by alias."
 
 
-def _retyped(ids: set[str], notes: list[str]) -> list[Problems]:
+def _id_twins(ids: set[str], notes: list[str]) -> list[Problems]:
     """Return a problems table that makes each retyped id, such as 1124.0, a twin of the plain one; or no table."""
     if not (pairs := retyped_ids(ids)):
         return []
@@ -206,7 +206,7 @@ def _build_catalogue(
 ) -> Catalogue:
     listed = {name for table in tables for field in ("problem", "same_as") for name in table.rows[field]}
     unlisted = sorted(set(log.ids[submitted]) - listed)
-    retyped = _retyped({*unlisted, *(name for name in listed if isinstance(name, str))}, notes)
+    retyped = _id_twins({*unlisted, *(name for name in listed if isinstance(name, str))}, notes)
     catalogue = catalogue_of([Problems.of(problem=unlisted), *retyped, *tables])
     if tables and unlisted:
         notes.append(f"Added {counted(len(unlisted), 'problem')} that no table lists ({some(unlisted)}).")
@@ -228,8 +228,8 @@ def _build_catalogue(
     return catalogue
 
 
-def _grown(known: Catalogue, tables: list[Problems], submitted: Texts, until: float | None) -> Catalogue:
-    """The tables' labels correct the known ones, which stay only where the tables give none."""
+def _enlarged_catalogue(known: Catalogue, tables: list[Problems], submitted: Texts, until: float | None) -> Catalogue:
+    """Add the submitted and listed problems to a fit's catalogue. A table's label replaces a known one."""
     unlabelled = replace(known, label=np.full(len(known), np.nan))
     tables = [Problems.of(problem=submitted), *tables]
     named = {name for table in tables for field in ("problem", "same_as") for name in table.rows[field]}

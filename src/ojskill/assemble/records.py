@@ -47,7 +47,7 @@ class Problems:
 
 
 def team_solves_of(rows: Iterable[tuple[str, str, int]] = ()) -> pd.DataFrame:
-    """The types are fixed, so that an empty table joins others as they are."""
+    """Make a table of teams' solves. Its types are fixed, so that joining an empty one changes no other's."""
     types = {"user": "str", "problem": "str", "time": "int64"}
     return pd.DataFrame(rows, columns=list(types)).astype(types)
 

@@ -31,10 +31,10 @@ class _Plan(NamedTuple):
 
 def fetch_active_users(fetcher: Fetcher, wanted: int, plan_path: Path) -> None:
     """Store the histories of `wanted` users, going on from the plan at this path if there is one."""
-    judge, plan = fetcher.judge, _unfinished(plan_path, wanted)
+    judge, plan = fetcher.judge, _unfinished_plan(plan_path, wanted)
     if plan is None:
         fetcher.progress("Finding active users", None)
-        plan = _Plan(wanted, int(time.time()), _chosen(judge, fetcher.client, wanted))
+        plan = _Plan(wanted, int(time.time()), _choose_users(judge, fetcher.client, wanted))
         _save(plan, plan_path)
     due = plan.handles[plan.done :]
     stored = sum(fetcher.database.fetch_state(judge.name, "user", handle) is not None for handle in due)
@@ -48,7 +48,7 @@ def _save(plan: _Plan, path: Path) -> None:
     write_whole(path, json.dumps(plan._asdict()).encode())
 
 
-def _unfinished(path: Path, wanted: int) -> _Plan | None:
+def _unfinished_plan(path: Path, wanted: int) -> _Plan | None:
     with suppress(OSError, ValueError, TypeError):  # without a readable plan, the users are chosen again
         plan = _Plan(**json.loads(path.read_bytes()))
         if plan.wanted == wanted and 0 <= time.time() - plan.chosen_at < _RESUMABLE_SECONDS:
@@ -56,14 +56,14 @@ def _unfinished(path: Path, wanted: int) -> _Plan | None:
     return None
 
 
-def _chosen(judge: Judge, service: Service, wanted: int) -> list[str]:
+def _choose_users(judge: Judge, service: Service, wanted: int) -> list[str]:
     """Take half from the top of the ranking, who solve the hard and rare problems, and half from recent users.
 
     Recent users are taken in the order of a hash. It is as fair as a lottery, and favours the same people each
     time, whose histories are already stored.
     """
-    ranked = _people(judge.top_users(service, wanted))
-    recent = _people(judge.recent_users(service)) if judge.recent_users else ranked
+    ranked = _without_relays(judge.top_users(service, wanted))
+    recent = _without_relays(judge.recent_users(service)) if judge.recent_users else ranked
     lottery = sorted(recent, key=lambda handle: (zlib.crc32(handle.casefold().encode()), handle))
     handles: dict[str, str] = {}
     for handle in chain(ranked[: math.ceil(wanted / 2)], lottery, ranked):
@@ -71,7 +71,7 @@ def _chosen(judge: Judge, service: Service, wanted: int) -> list[str]:
     return list(handles.values())[:wanted]
 
 
-def _people(handles: list[str]) -> list[str]:
+def _without_relays(handles: list[str]) -> list[str]:
     return [handle for handle in handles if not handle.casefold().startswith(RELAY_PREFIXES)]
 
 

@@ -1,4 +1,4 @@
-"""The user's own copy of a bank, which `update` makes and which stands in for the bundled one."""
+"""Where a bank lies: bundled, or as the user's own copy, which `update` makes and which is used instead."""
 
 from pathlib import Path
 

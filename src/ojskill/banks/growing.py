@@ -36,7 +36,7 @@ def extended(bank: Fitted, tables: Sequence[Problems]) -> Fitted:
     """
     listing = [problem for table in tables for problem in table.listing]
     counted = {problem.id for problem in listing if problem.solvers is not None and not problem.left_out}
-    grown, new = _enlarged(bank, *enlarged(bank.data.catalogue, tables, unlabelled=counted))
+    grown, new = _with_catalogue(bank, *enlarged(bank.data.catalogue, tables, unlabelled=counted))
     catalogue, posterior = grown.data.catalogue, grown.joint_for("a bank")
     calibration = posterior.calibration
     is_main = np.array([name not in catalogue.twins for name in catalogue.ids], dtype=bool)
@@ -44,7 +44,7 @@ def extended(bank: Fitted, tables: Sequence[Problems]) -> Fitted:
     blank = new | (unlogged & ~calibration.label_used & ~grown.offered)
 
     mean, variance = map(np.copy, calibration.difficulty)
-    at, estimate = _estimates(grown, listing, blank)
+    at, estimate = _regression_estimates(grown, listing, blank)
     mean[at], variance[at] = estimate
     estimated = np.isin(np.arange(len(catalogue)), at)
 
@@ -58,7 +58,7 @@ def extended(bank: Fitted, tables: Sequence[Problems]) -> Fitted:
     return with_counted_popularity(grown, listing, new)
 
 
-def _estimates(bank: Fitted, listing: Sequence[Problem], wanted: Bools) -> tuple[Ints, Normal]:
+def _regression_estimates(bank: Fitted, listing: Sequence[Problem], wanted: Bools) -> tuple[Ints, Normal]:
     """Return the positions of the wanted problems that the regression can rate, and their difficulties."""
     ids = set(bank.data.catalogue.ids[wanted])
     if not bank.regression or not any(problem.solvers and problem.id in ids for problem in listing):
@@ -93,7 +93,7 @@ def caught_up(copy: Fitted, bundled: Fitted) -> Fitted:
         Problems.of(problem=theirs.ids, contest=contest, released=theirs.released, ends=theirs.ends, tags=theirs.tags),
     ]
     catalogue, positions = enlarged(own, tables, unlabelled=theirs.index)
-    grown, new = _enlarged(copy, replace(catalogue, held_by={**catalogue.held_by, **theirs.held_by}), positions)
+    grown, new = _with_catalogue(copy, replace(catalogue, held_by={**catalogue.held_by, **theirs.held_by}), positions)
     calibration, found = grown.calibration, [theirs.index[name] for name in catalogue.ids[new]]
     mean, variance = map(np.copy, calibration.difficulty)
     used, offered = calibration.label_used.copy(), grown.offered.copy()
@@ -109,14 +109,14 @@ def caught_up(copy: Fitted, bundled: Fitted) -> Fitted:
 
 
 def _rescaled(level: Normal, old: Scale, new: Scale) -> Normal:
-    """Two banks' logits differ, but their points agree. So the mean, and one sd either side, cross as points."""
+    """Two banks' logits differ, but their points agree. So convert the mean, and one sd either side, through points."""
     low, mean, high = new.to_logits(old.to_points(level.mean + np.outer([-1, 0, 1], np.sqrt(level.variance))))
     # Beyond the end of a scale's table, all three would meet.
     return Normal(mean, np.where(high > low, (high - low) ** 2 / 4, level.variance))
 
 
-def _enlarged(bank: Fitted, catalogue: Catalogue, positions: Ints) -> tuple[Fitted, Bools]:
-    """Also tell which problems are new. They are not offered yet, and the uptake model does not have them yet."""
+def _with_catalogue(bank: Fitted, catalogue: Catalogue, positions: Ints) -> tuple[Fitted, Bools]:
+    """Give the bank a larger catalogue, and flag the new problems. They are not yet offered, and have no uptake."""
     new, offered = np.ones(len(catalogue), dtype=bool), np.zeros(len(catalogue), dtype=bool)
     new[positions], offered[positions] = False, bank.offered
     posterior = bank.joint_for("a bank").extended(positions, catalogue)
@@ -135,7 +135,7 @@ def with_difficulty(bank: Fitted, difficulty: Normal, label_used: Bools) -> Fitt
 
 
 def _with_uptake(grown: Fitted, earlier: Fitted, new: Bools) -> Fitted:
-    """A new problem borrows from those that are as hard, so each difficulty stands in for a label."""
+    """Give each new problem the uptake of those that are as hard. Its difficulty stands in for a label."""
     calibration = grown.calibration
     catalogue = replace(grown.data.catalogue, label=calibration.scale.to_points(calibration.difficulty.mean))
     return replace(grown, uptake=earlier.uptake.extended(np.flatnonzero(~new), catalogue))
@@ -148,7 +148,7 @@ def with_counted_popularity(bank: Fitted, listing: Collection[Problem], wanted: 
         return bank
     solvers, popularity = {problem.id: problem.solvers or 0 for problem in listing}, traits.popularity.copy()
     log_solvers = np.log1p([solvers.get(name, 0) for name in bank.data.catalogue.ids[wanted]])
-    popularity[wanted] = np.round(2 * log_solvers)[:, None] / 2  # finer steps would be lost in a list's luck
+    popularity[wanted] = np.round(2 * log_solvers)[:, None] / 2  # the noise in picks would hide finer steps
     return _with_popularity(bank, popularity)
 
 

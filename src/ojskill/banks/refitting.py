@@ -16,17 +16,17 @@ from ojskill.model.uptake.traits import Traits
 
 def updated(bank: Fitted, data: Dataset, *, credit: str, progress: Progress) -> Fitted:
     """Return the bank after it has learned from the data, whose catalogue must hold all of the bank's problems."""
-    fitted = refit(_without_unknowns(data, bank), bank, progress=progress)
+    fitted = refit(_without_unratable(data, bank), bank, progress=progress)
     catalogue = fitted.data.catalogue
     positions = np.searchsorted(catalogue.ids, bank.data.catalogue.ids)
 
-    # Only a submission tells of a problem without a title, so it may not be open to all.
+    # A problem without a title is known only from a submission, so it may not be open to all.
     offered = (catalogue.title != "") & ~np.isin(catalogue.ids, list(catalogue.twins))
     # What the bank withholds stays withheld, unless that was only because nobody had submitted to it.
     first_solved = ~bank.joint_for("a bank").tracker.met & (fitted.solvers[positions] > 0)
     offered[positions] = bank.offered | (offered[positions] & first_solved)
 
-    # A few hundred keen users do not stand for the judge's, and teach uptake only to a bank that saw no practice.
+    # A few hundred keen users are not typical, so their uptake is used only if the bank saw no practice.
     copy = replace(
         distil(fitted, offered=offered, judge=bank.bank_of, credit=credit), skill_percentiles=bank.skill_percentiles
     )
@@ -50,7 +50,7 @@ def _with_own_popularity(traits: Traits, data: Dataset) -> Traits:
     return replace(traits, popularity=popularity)
 
 
-def _without_unknowns(data: Dataset, bank: Fitted) -> Dataset:
+def _without_unratable(data: Dataset, bank: Fitted) -> Dataset:
     """Drop the new problems that have neither a label nor a solver. A later label can still bring them in."""
     catalogue = data.catalogue
     kept = np.array([name in bank.data.catalogue.index for name in catalogue.ids], dtype=bool)

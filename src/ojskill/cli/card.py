@@ -50,21 +50,21 @@ def _grid(first: str, *others: str) -> Table:
 def _bands(rows: pd.DataFrame, unit: str) -> Table:
     measures = rows.measure.unique()
     grid = _grid("band", *measures, unit)
-    for band, rows_of_test in rows.groupby("group", sort=False):
+    for band, rows_of_group in rows.groupby("group", sort=False):
         shares = {
-            measure: f"{value:.0%}" for measure, value in zip(rows_of_test.measure, rows_of_test.value, strict=True)
+            measure: f"{value:.0%}" for measure, value in zip(rows_of_group.measure, rows_of_group.value, strict=True)
         }
-        grid.add_row(str(band), *(shares.get(measure, "") for measure in measures), f"{rows_of_test.cases.max():,}")
+        grid.add_row(str(band), *(shares.get(measure, "") for measure in measures), f"{rows_of_group.cases.max():,}")
     return grid
 
 
 def _methods(rows: pd.DataFrame, unit: str) -> Table:
-    """The best figure of each group is starred."""
+    """Tabulate the methods, with a star on the best figure of each group."""
     grid = _grid("method", *rows.measure.unique(), unit)
-    for group, rows_of_test in rows.groupby("group", sort=False):
-        columns = [_figures(str(measure), part.value) for measure, part in rows_of_test.groupby("measure", sort=False)]
-        cases = f"{rows_of_test.cases.max():,}" if group == "all" else f"{group} of {rows_of_test.cases.max():,}"
-        for place, (method, *figures) in enumerate(zip(rows_of_test.method.unique(), *columns, strict=True)):
+    for group, rows_of_group in rows.groupby("group", sort=False):
+        columns = [_figures(str(measure), part.value) for measure, part in rows_of_group.groupby("measure", sort=False)]
+        cases = f"{rows_of_group.cases.max():,}" if group == "all" else f"{group} of {rows_of_group.cases.max():,}"
+        for place, (method, *figures) in enumerate(zip(rows_of_group.method.unique(), *columns, strict=True)):
             grid.add_row(method, *figures, "" if place else cases)
         grid.add_section()
     return grid

@@ -94,7 +94,7 @@ def _fit_width(cells: dict[str, list[Any]], room: int) -> int:
 
 def table(result: results.Table, rows: int | None = None, *, title: str = "") -> None:
     frame = result.frame
-    if result.lower_bound_only:  # those users stand where the figure that is shown puts them
+    if result.lower_bound_only:  # such users are ranked by that bound, which is the figure that is shown
         figure = frame.skill.mask(frame.user.isin(result.lower_bound_only), frame.skill_low)
         frame = frame.iloc[np.argsort(-figure.to_numpy(), kind="stable")]
     shown = frame.head(rows) if rows else frame

@@ -1,4 +1,4 @@
-"""The `fetch` command."""
+"""The `fetch` and `check-judges` commands."""
 
 from pathlib import Path
 from typing import Any

@@ -7,14 +7,13 @@ from typing import Any, TypeVar
 
 import click
 
-from ojskill.common.options import MODELS, MOST_MINUTES
+from ojskill.common.options import MODELS, MOST_MINUTES, SOLVE_FIELDS
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 JUDGES_EPILOG = f"The judges are {', '.join(JUDGES)}."
-SOLVE_FIELDS = ("user", "problem", "verdict", "time")
 FILE = click.Path(path_type=Path, readable=False)  # the readers say what is wrong with a path, and exit 1
 
 

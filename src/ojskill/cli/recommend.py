@@ -70,15 +70,15 @@ def recommend(source: str, db: Path | None, users: list[str], form: str, sheet: 
         picks = fit.recommend_result(users, fill=form == "table", progress=progress, **request)
     for own in picks.lists:
         if option := own.selection.better_option:
-            alone = _alone(own.members[0], request["handles"], source.lower()) if len(picks.lists) > 1 else {}
-            command = _retyped(click.get_current_context(), {"level": None, "chance": None, **alone}, option)
+            alone = _for_one(own.members[0], request["handles"], source.lower()) if len(picks.lists) > 1 else {}
+            command = _command_line(click.get_current_context(), {"level": None, "chance": None, **alone}, option)
             picks = replace(picks, notes=(*picks.notes, f"For more picks: {command}"))
     if sheet:
         _write_sheet(picks, sheet)
     display.show(picks, form, display.picks)
 
 
-def _alone(name: str, roster: dict[str, dict[str, str]], judge: str) -> dict[str, Any]:
+def _for_one(name: str, roster: dict[str, dict[str, str]], judge: str) -> dict[str, Any]:
     """The arguments that ask about one of several users, with their row of the roster if it has one."""
     alone = {"names": [name], "roster": None, "each": False}
     if judge not in JUDGES:
@@ -95,7 +95,7 @@ def _write_sheet(picks: "Picks", path: Path) -> None:
     write_whole(path, sets.workbook(picks.fitted, [pick.problem for pick in picks.lists[0].picks]))
 
 
-def _retyped(context: click.Context, changes: dict[str, Any], added: tuple[str, ...]) -> str:
+def _command_line(context: click.Context, changes: dict[str, Any], added: tuple[str, ...]) -> str:
     """The command that was given, with some values changed and some words added, ready to paste into a shell."""
     values = context.params | changes
     arguments, words = [values["source"], *values["names"]], []

@@ -11,7 +11,7 @@ Returned = TypeVar("Returned")
 
 
 def with_named_keywords(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
-    """List those keywords in the signature, for `help` and notebooks, and refuse any other with the nearest name."""
+    """List the shared options in the signature, for `help`, and refuse an unknown keyword with the nearest name."""
     declared = signature(function)
     parameters = {name: each for name, each in declared.parameters.items() if each.kind != Parameter.VAR_KEYWORD}
     for rest in (each for each in declared.parameters.values() if each.kind == Parameter.VAR_KEYWORD):

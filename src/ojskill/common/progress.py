@@ -25,6 +25,6 @@ def on_compiling(announce: Callable[[], None]) -> Iterator[None]:
 
 
 def compiling() -> None:
-    """The kernels' side of `on_compiling`, so that work without kernels never loads their compiler."""
+    """Report that a kernel is being compiled. It is defined here, so that `on_compiling` need not import numba."""
     if _waiting_for_compilation:
         _waiting_for_compilation.pop()()

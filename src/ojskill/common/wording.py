@@ -19,25 +19,25 @@ class Message(str):
     values: Mapping[str, object]
 
     def in_terminal(self, text: str) -> "Message":
-        """The same message, with English for commands and Python that may name an option. Pages use the template."""
-        return _made(text, self.templates, self.values)
+        """Return the message with other English, which may name an option. Pages still word it from the template."""
+        return _message(text, self.templates, self.values)
 
 
-def _made(text: str, templates: tuple[str, ...], values: Mapping[str, object]) -> Message:
+def _message(text: str, templates: tuple[str, ...], values: Mapping[str, object]) -> Message:
     made = Message(text)
     made.templates, made.values = templates, values
     return made
 
 
 def message(template: str, /, **values: object) -> Message:
-    """The template is for `str.format`. A value may be another message."""
-    return _made(template.format(**values), (template,), values)
+    """Make a message from a `str.format` template. A value may be another message."""
+    return _message(template.format(**values), (template,), values)
 
 
 def plural(one: str, many: str, /, count: int, **values: object) -> Message:
     """A message whose template depends on `count`, which is also one of its values."""
     values["count"] = int(count)
-    return _made((one if count == 1 else many).format(**values), (one, many), values)
+    return _message((one if count == 1 else many).format(**values), (one, many), values)
 
 
 def joined(separator: str, parts: Iterable[str]) -> Message:

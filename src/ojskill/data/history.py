@@ -28,7 +28,7 @@ class Marks(NamedTuple):
         return marks.only(np.lexsort((marks.kind, marks.time, marks.problem, marks.user)))
 
     def only(self, kept: Bools | Ints) -> Self:
-        return type(self)(self.user[kept], self.problem[kept], self.kind[kept], self.time[kept])
+        return type(self)._make(column[kept] for column in self)
 
 
 class RoundSubmissions(NamedTuple):
@@ -137,7 +137,7 @@ class History:
         return find_pairs(pair_keys(self.user, self.problem), user, problem)
 
     def find_entries_of(self, other: "History", positions: Ints) -> Ints:
-        """Find each of another history's entries here, by handle, or give -1. Its problems lie here at `positions`."""
+        """Find each entry of `other` here, by handle, or give -1. `positions` maps its problems to this history's."""
         user = np.array([self.index.get(name.casefold(), -1) for name in other.users], dtype=np.int64)
         return self.find(user[other.user], positions[other.problem])
 
@@ -153,7 +153,7 @@ class History:
 
     def select(self, users: Ints) -> "History":
         """Keep only these users, whose positions must be in increasing order."""
-        if np.array_equal(users, np.arange(len(self))):  # as it is all through one person's answers
+        if np.array_equal(users, np.arange(len(self))):  # the usual case when one person is asked about
             return self
         counts = np.diff(self.start)[users]
         start = np.concatenate([[0], np.cumsum(counts)])
@@ -164,12 +164,12 @@ class History:
         in_rounds = in_rounds._replace(user=np.searchsorted(users, in_rounds.user).astype(np.int32))
         readings = self.readings.only(np.isin(self.readings.user, users))
         readings = readings._replace(user=np.searchsorted(users, readings.user).astype(np.int32))
-        return replace(self._with(users, start, kept), marks=marks, round_submissions=in_rounds, readings=readings)
+        return replace(self._subset(users, start, kept), marks=marks, round_submissions=in_rounds, readings=readings)
 
     def keep(self, entries: Bools) -> "History":
         """Keep only these entries. Every user and every mark stays."""
         counts = np.bincount(self.user[entries], minlength=len(self))
-        kept = self._with(np.arange(len(self)), np.concatenate([[0], np.cumsum(counts)]), entries)
+        kept = self._subset(np.arange(len(self)), np.concatenate([[0], np.cumsum(counts)]), entries)
         if not len((in_rounds := self.round_submissions).user):
             return kept
         return replace(kept, round_submissions=in_rounds.only(kept.find(in_rounds.user, in_rounds.problem) >= 0))
@@ -238,10 +238,10 @@ class History:
             self, problem=problem[self.problem], marks=marks, round_submissions=RoundSubmissions.of(*in_rounds)
         )
         order = np.lexsort((self.solve_time, self.solved, renamed.problem, self.user))
-        ordered = renamed._with(np.arange(len(self)), self.start, order)
+        ordered = renamed._subset(np.arange(len(self)), self.start, order)
         return ordered.keep(np.diff(pair_keys(self.user, ordered.problem), append=-1) != 0)
 
-    def _with(self, users: Ints, start: Ints, kept: Ints | Bools) -> "History":
+    def _subset(self, users: Ints, start: Ints, kept: Ints | Bools) -> "History":
         names = set(self.users[users])
         return History(
             users=self.users[users],
@@ -257,7 +257,7 @@ class History:
 
 @dataclass(frozen=True)
 class Dataset:
-    """All that a model is fitted to, and sentences on what was read, joined and left out."""
+    """All that a model is fitted to, with notes on what was read, joined and left out."""
 
     catalogue: Catalogue
     history: History

@@ -26,7 +26,7 @@ def report_card(
     rows: list[Row] = []
     notes = list(data.notes)
     # Five tests share this one fit. The first of them starts when the progress bar is about half full.
-    backtest = people.Backtest(data, Experiment("next months", seed, partial(_at, progress, 0.5), notes))
+    backtest = people.Backtest(data, Experiment("next months", seed, partial(_progress_at, progress, 0.5), notes))
     tests: dict[str, Callable[[Experiment], Iterator[Row]]] = {
         "hidden labels": partial(levels.hidden_labels, data, choose=splits.labels_at_random),
         "hidden series": partial(levels.hidden_labels, data, choose=splits.labels_by_series),
@@ -43,7 +43,7 @@ def report_card(
     if len(data.history) > MOST_USERS:
         notes.append(f"For hidden labels, series and visits, every method sees the {MOST_USERS:,} most active users.")
     for done, (name, test) in enumerate(tests.items()):
-        experiment = Experiment(name, seed, partial(_at, progress, done / len(tests)), notes)
+        experiment = Experiment(name, seed, partial(_progress_at, progress, done / len(tests)), notes)
         try:
             with threadpool_limits(1):  # BLAS rounds differently on more threads
                 rows += test(experiment)
@@ -56,11 +56,11 @@ def report_card(
     return frame
 
 
-def _at(progress: Progress, share: float, stage: str, _: float | None) -> None:
+def _progress_at(progress: Progress, share: float, stage: str, _: float | None) -> None:
     progress(stage, share)
 
 
 def _by_user(ratings: pd.DataFrame, history: History) -> Floats:
-    """NaN for a user without a rating, and the mean for one who is listed under several handles."""
+    """A user without a rating gets NaN, and one who is listed under several handles gets the mean."""
     position = [history.index.get(user.casefold(), -1) for user in ratings.user]
     return ratings.rating.groupby(np.array(position, dtype=int)).mean().reindex(range(len(history))).to_numpy(float)

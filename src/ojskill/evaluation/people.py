@@ -65,7 +65,7 @@ class Backtest:
 
     def spells(self) -> Spells:
         """The time that users spent on each problem in later contests, if they took them in order of label."""
-        self.contest_results()
+        self.contest_results()  # which refuses data with too few
         results = unaided_results(self._whole, Layout.of(self.data).contests)
         label = self.data.catalogue.label
         kept = self._is_forecast(results.user, results.opens) & ~np.isnan(label[results.problem])

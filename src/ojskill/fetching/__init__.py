@@ -153,7 +153,7 @@ def _each_history(fetcher: Fetcher, handles: list[str]) -> tuple[list[str], list
 
 
 def needs_rest(error: ServiceError, failures_in_a_row: int) -> bool:
-    """One failure may be that handle's alone. A second, or a request for a pause, is the judge's."""
+    """Tell whether to stop asking. One failure may be a handle's, but a second or a request to pause is the judge's."""
     return failures_in_a_row > 1 or (isinstance(error, TemporaryError) and error.retry_after > 0)
 
 

@@ -17,7 +17,7 @@ from ojskill.fetching.client import TemporaryError
 from ojskill.judges.judge import Judge
 
 FRESH_SECONDS = 300  # about the least time in which someone solves a problem and comes back for another
-WATCHED_SECONDS = 20  # in place of that while an attempt runs; ten times the slowest judge's pace
+WATCHED_SECONDS = 20  # replaces FRESH_SECONDS while an attempt runs; ten times the slowest judge's pace
 REST_SECONDS = 60  # after a failure, unless the judge asks for longer
 LONGEST_QUEUE = 100  # two of the largest clubs, which is several minutes at a judge's pace
 
@@ -64,7 +64,7 @@ class FetchQueue:
         self._jobs: dict[str | None, _Job] = {}  # in order; the first is under way
         self._outcomes: LRUCache[str | None, tuple[Outcome, float]] = LRUCache(_OUTCOMES_KEPT)  # and when
         self._resting_until = 0.0
-        self._failures = 0  # in a row, of the kind that may pass
+        self._failures = 0  # temporary ones, in a row
 
     def fresh_seconds(self, watched: bool) -> float:
         """Return how long a fetched history counts as current. `watched` means that someone waits for a verdict."""
@@ -119,7 +119,7 @@ class FetchQueue:
                 busy = bool(self._jobs)
 
     def _run(self, job: _Job) -> tuple[Outcome, bool]:
-        """Also return whether the jobs that wait should be dropped."""
+        """Fetch for one job. Return its outcome, and whether the jobs that wait should be dropped."""
 
         def progress(stage: str, share: float | None) -> None:
             job.stage = stage

@@ -20,7 +20,7 @@ _PAGES = 2  # enough to show that paging moves on
 
 class _StrictClient(Client):
     def get_if_served(self, path: str, parse: Callable[[Any], Parsed], /, **query: str | int) -> Parsed | None:
-        """A fetch goes on without such a route, but here its absence is news."""
+        """A fetch goes on without an optional route, but a check must report that it is gone."""
         try:
             return self.get(path, parse, **query)
         except RefusalError as refusal:
@@ -53,23 +53,23 @@ def check(judge: Judge, handle: str) -> dict[str, list[str]]:
 
     with closing(client):
         found = {
-            "catalogue": _tried(catalogue),
-            "history": _tried(lambda: _oddities(judge, judge.history(client, handle, None))),
-            "unknown handle": _tried(unknown_handle),
-            "ranking": _tried(lambda: _unless_listed(judge.top_users(client, 1))),
+            "catalogue": _differences(catalogue),
+            "history": _differences(lambda: _oddities(judge, judge.history(client, handle, None))),
+            "unknown handle": _differences(unknown_handle),
+            "ranking": _differences(lambda: _complain_if_empty(judge.top_users(client, 1))),
         }
         if recent := judge.recent_users:
-            found["recent users"] = _tried(lambda: _unless_listed(recent(client)))
+            found["recent users"] = _differences(lambda: _complain_if_empty(recent(client)))
         if other_routes := judge.check_other_routes:
-            found["other routes"] = _tried(lambda: other_routes(client, handle))
+            found["other routes"] = _differences(lambda: other_routes(client, handle))
         if problems and (by_problem := judge.problem_history):
             pages = islice(by_problem(client, problems[0].id, Cursor()), 1)
-            found["a problem's submissions"] = _tried(lambda: _oddities(judge, pages))
-        found["problem link"] = _tried(link) if problems else ["It was not tried, for lack of a catalogue."]
+            found["a problem's submissions"] = _differences(lambda: _oddities(judge, pages))
+        found["problem link"] = _differences(link) if problems else ["It was not tried, for lack of a catalogue."]
     return found
 
 
-def _tried(differences: Callable[[], Iterator[str]]) -> list[str]:
+def _differences(differences: Callable[[], Iterator[str]]) -> list[str]:
     try:
         return list(differences())
     except UnknownUserError as error:
@@ -78,7 +78,7 @@ def _tried(differences: Callable[[], Iterator[str]]) -> list[str]:
         return [str(error)]
 
 
-def _unless_listed(users: list[str]) -> Iterator[str]:
+def _complain_if_empty(users: list[str]) -> Iterator[str]:
     if not users:
         yield "It lists nobody."
 

@@ -38,7 +38,7 @@ class TemporaryError(ServiceError):
         self.retry_after = retry_after
 
 
-class _PassingRefusalError(TemporaryError):
+class _TemporaryRefusalError(TemporaryError):
     """A refusal of a kind that this judge is known to lift."""
 
 
@@ -62,9 +62,9 @@ class Client:
         self._book_turn = book_turn
         self._waiting = waiting
         self._attempts = attempts
-        self._timeout = _number("OJSKILL_TIMEOUT", TIMEOUT)
+        self._timeout = _number_from_environment("OJSKILL_TIMEOUT", TIMEOUT)
         # Only a server on this machine can be hurried, and only on request: it might be a tunnel.
-        self._pause_scale = _number("OJSKILL_PAUSE_SCALE", 1) if base_url.host in _LOOPBACK else 1
+        self._pause_scale = _number_from_environment("OJSKILL_PAUSE_SCALE", 1) if base_url.host in _LOOPBACK else 1
         self._last_reply = 0.0
         self._http = httpx.Client(
             base_url=base_url,
@@ -85,7 +85,7 @@ class Client:
             return None
 
     def status_of(self, url: str) -> int:
-        """A server that stands in for the judge's API stands in for its site too, so that one variable diverts all."""
+        """Where a variable diverts the judge's API to another server, the pages of its site are asked for there too."""
         target, base = httpx.URL(url), self._http.base_url
         if self._judge.url_variable in os.environ:
             target = base.copy_with(raw_path=target.raw_path)
@@ -98,7 +98,7 @@ class Client:
             ),
             stop=lambda state: (
                 state.attempt_number >= self._attempts
-                or (state.attempt_number > 1 and isinstance(_failure(state), _PassingRefusalError))
+                or (state.attempt_number > 1 and isinstance(_failure(state), _TemporaryRefusalError))
             ),
             wait=lambda state: max(_BACK_OFF(state), _failure(state).retry_after),
             before_sleep=lambda state: self._waiting(
@@ -128,9 +128,9 @@ class Client:
             if not _stays_on_site(request.url, target, self._judge.domain):
                 elsewhere = quoted(f"{target.scheme}://{target.netloc.decode()}{target.path}")
                 fault = f"redirects {request.url.path} to {elsewhere} (HTTP {response.status_code})"
-                raise PermanentError(self._with_override(f"{fault}, which ojskill does not follow off its site"))
+                raise PermanentError(self._with_remedy(f"{fault}, which ojskill does not follow off its site"))
             request = response.next_request
-        raise PermanentError(self._with_override(f"redirects {path} more than {MOST_REDIRECTS} times"))
+        raise PermanentError(self._with_remedy(f"redirects {path} more than {MOST_REDIRECTS} times"))
 
     def _send(self, request: httpx.Request) -> tuple[httpx.Response, bytearray]:
         gap = self._judge.gap * self._pause_scale
@@ -146,7 +146,7 @@ class Client:
             site = f"{request.url.scheme}://{request.url.netloc.decode()}"
             raise TemporaryError(f"{title} cannot be reached at {site} ({error}).") from None
         except httpx.InvalidURL:
-            raise PermanentError(self._with_override(f"redirects {request.url.path} to no web address")) from None
+            raise PermanentError(self._with_remedy(f"redirects {request.url.path} to no web address")) from None
         except httpx.RequestError:
             raise TemporaryError(f"The reply from {title} was cut off.") from None
         finally:
@@ -172,39 +172,39 @@ class Client:
         if self._judge.refusal_passes(status, response.url.path):
             cause = "It does so after too many requests, or during a bot check" if status == 403 else "That may pass"
             fault = f"{title} refused {response.url.path} (HTTP {status}). {cause}."
-            raise _PassingRefusalError(fault, max(wait, REFUSAL_PAUSE))
+            raise _TemporaryRefusalError(fault, max(wait, REFUSAL_PAUSE))
         try:
             body = json.loads(content)
         except ValueError:
             body = None
         web_page = opening.lstrip().startswith("<")
         if 300 <= status < 500 and status != 408:  # 408 is the server's own timeout
-            raise self._permanent(response, body, opening)
+            raise self._permanent_error(response, body, opening)
         if body is None and status == 200:
             if opening.startswith(("[", "{")):
                 raise TemporaryError(f"The reply from {title} was cut off.")
             if redirected and web_page:
-                raise PermanentError(self._with_override(f"redirects to {response.url.path}, which is a web page"))
+                raise PermanentError(self._with_remedy(f"redirects to {response.url.path}, which is a web page"))
         if body is None or status != 200:
             sent = "an error" if body is not None else "a web page" if web_page else "no data"
             raise TemporaryError(f"{title} seems to be down: it sent {sent} (HTTP {status}).{advice}", wait)
         return body
 
-    def _permanent(self, response: httpx.Response, body: Any, opening: str) -> PermanentError:
+    def _permanent_error(self, response: httpx.Response, body: Any, opening: str) -> PermanentError:
         status, path = response.status_code, response.url.path
-        if status == 410:  # of the whole API, whatever the body says, so no caller may pass over it
-            return PermanentError(self._with_override(f"no longer serves {path} (HTTP 410)"))
+        if status == 410:  # the whole API is gone, so this is no `RefusalError` that a caller may pass over
+            return PermanentError(self._with_remedy(f"no longer serves {path} (HTTP 410)"))
         if response.is_redirect:
-            return PermanentError(self._with_override(f"redirects {path} without saying where (HTTP {status})"))
+            return PermanentError(self._with_remedy(f"redirects {path} without saying where (HTTP {status})"))
         if body is not None:
-            return RefusalError(self._with_override(f"refused {path} (HTTP {status}: {quoted(opening)})"), status, body)
+            return RefusalError(self._with_remedy(f"refused {path} (HTTP {status}: {quoted(opening)})"), status, body)
         fault = {
             403: f"turned ojskill away from {path} (HTTP 403), as a bot check does; another network may be let in",
             404: f"has nothing at {path} (HTTP 404)",
         }.get(status, f"refused {path} (HTTP {status})")
-        return PermanentError(self._with_override(fault))
+        return PermanentError(self._with_remedy(fault))
 
-    def _with_override(self, fault: str) -> str:
+    def _with_remedy(self, fault: str) -> str:
         judge = self._judge
         if judge.url_variable in os.environ:
             remedy = f"Check {judge.url_variable}, which is set in place of {judge.base_url}."
@@ -249,7 +249,7 @@ def _base_url(judge: Judge) -> httpx.URL:
     return url
 
 
-def _number(variable: str, default: float) -> float:
+def _number_from_environment(variable: str, default: float) -> float:
     value = os.environ.get(variable, default)
     try:
         number = float(value)

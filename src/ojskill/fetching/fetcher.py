@@ -155,14 +155,14 @@ class Fetcher:
             self.notes.append(f"{self.judge.title} refused the submissions to these problems: {some(refused, 20)}.")
 
     def remarks(self, counted_for: Sequence[str]) -> tuple[str, ...]:
-        """Return the notes so far, which histories were renamed, and how much was left out of these handles' ones."""
+        """Return the notes so far, and add who was renamed and how much was left out of the `counted_for` histories."""
         notes = self.notes + [
             f"{handle} is now called {name}."
             for handle, name in self.names.items()
             if handle.casefold() != name.casefold()
         ]
         if left_out := self.database.left_out(self.judge.name, [self.names[handle] for handle in counted_for]):
-            notes.append(_left_out(left_out, "submission"))
+            notes.append(_left_out_note(left_out, "submission"))
         return tuple(dict.fromkeys(notes))
 
     def summary(self) -> tuple[str, ...]:
@@ -180,7 +180,7 @@ class Fetcher:
             *([unconfirmed_note(judge.site_title, unconfirmed)] if unconfirmed else []),
             *([f"{judge.title} has no submissions to use from {some(newcomers, 20)}."] if newcomers else []),
             *([unjudged_note(Counter(self._unknown_verdicts.values()))] if self._unknown_verdicts else []),
-            *([_left_out(reasons, "problem")] if reasons else []),
+            *([_left_out_note(reasons, "problem")] if reasons else []),
             f"Stored {counted(self._new, 'new submission')} in {self.database.path}. Its {self.judge.name} "
             f"catalogue has {counted(len(kept), 'problem')}, {labelled:,} labelled.",
         )
@@ -188,7 +188,7 @@ class Fetcher:
 
 @contextmanager
 def advising(advice: str) -> Iterator[None]:
-    """Add advice to a failure that may pass. A permanent one names its own remedy, which is not to wait."""
+    """Add advice to a temporary failure. A permanent one names its own remedy, and waiting would not help."""
     try:
         yield
     except PermanentError:
@@ -197,7 +197,7 @@ def advising(advice: str) -> Iterator[None]:
         raise ServiceError(f"{error}\n{advice}") from None
 
 
-def _left_out(counts: dict[str, int], noun: str) -> str:
+def _left_out_note(counts: dict[str, int], noun: str) -> str:
     return f"Left out {', '.join(f'{counted(n, noun)} {reason}' for reason, n in sorted(counts.items()))}."
 
 

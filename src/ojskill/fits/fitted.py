@@ -45,12 +45,12 @@ class Fitted:
     rated_history: History | None = None  # what the estimates rest on, if `data` has since gained teams' solves
     regression: Regression | None = None  # by which a bank rates a problem from its judge's catalogue
     # The rest are set for the question at hand, and are never saved.
-    regression_scale: Scale | None = None  # the regression's, if it was borrowed from another bank
+    regression_scale: Scale | None = None  # of the bank that `regression` was borrowed from, if it was
     unrated: tuple[Problem, ...] = ()  # the judge lists these too, but they have no difficulty
     unrated_solves: tuple[str, ...] = ()  # the ids of such problems that the newcomers solved
     absent: frozenset[str] = frozenset()  # the case-folded handles that were asked about, but could not be fetched
-    unconfirmed: str = ""  # why its users may all be typos, if so; they then get picks and no skill
-    remarks: tuple[str, ...] = ()  # that go before any answer
+    unconfirmed: str = ""  # a note, if the judge confirmed none of its handles; they then get picks and no skill
+    remarks: tuple[str, ...] = ()  # notes that go before any answer
     bank_notes: tuple[str, ...] = ()  # its credit and what it lacks, for answers about its problems as a whole
     has_topics: bool = True  # false if its tags only name series of contests
     soft_floor: float | None = None  # see `results.LevelFormat`

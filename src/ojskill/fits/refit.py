@@ -20,7 +20,7 @@ from ojskill.model.uptake import Uptake
 
 _MOVES_LISTED = 5
 _SAME_LOG = 0.75  # the share of an earlier log's entries that a log must hold to be that log again
-# Over so many entries a fresh fit takes ten seconds or more. It then waits until over this share of them has changed.
+# A log with this many entries takes ten seconds or more to fit afresh, so that waits until this share has changed.
 _LARGE_LOG, _SLIGHT_CHANGE = 300_000, 0.001
 _MUCH_LARGER = 1.1  # a log that has grown by this factor is worth a new uptake model, or a fresh fit
 
@@ -43,7 +43,7 @@ def refit(
     check_seed(seed)
     catalogue = data.catalogue
     positions = np.searchsorted(catalogue.ids, earlier.data.catalogue.ids)
-    _check_is_tied(data, earlier.data, positions)
+    _check_overlap(data, earlier.data, positions)
     posterior = earlier.joint_for("a fit to build on")
     entry = data.history.find_entries_of(posterior.history, positions)
     if not len(entry) or np.mean(entry >= 0) < _SAME_LOG:
@@ -55,15 +55,15 @@ def refit(
     ):
         fitted = _added_to(data, bank, seed, progress)
     elif posterior.calibration.seen_until == -np.inf and _needs_fresh_fit(data, earlier, positions, entry):
-        fitted = _afresh(data, earlier, positions, seed, progress)
+        fitted = _fit_afresh(data, earlier, positions, seed, progress)
     else:
-        # What has gone from the log was a mistake, and must not pass for evidence that is kept out of sight.
+        # Entries that have left the log were mistakes, so the earlier fit must not count them any more.
         corrected = replace(earlier, posterior=replace(posterior, history=posterior.history.keep(entry >= 0)))
         fitted = _added_to(data, corrected, seed, progress)
-    return replace(fitted, data=replace(fitted.data, notes=(*fitted.data.notes, _changes(earlier, fitted))))
+    return replace(fitted, data=replace(fitted.data, notes=(*fitted.data.notes, _note_on_changes(earlier, fitted))))
 
 
-def _check_is_tied(data: Dataset, earlier: Dataset, positions: Ints) -> None:
+def _check_overlap(data: Dataset, earlier: Dataset, positions: Ints) -> None:
     """Refuse a log that shares no problem with the earlier fit, unless it is a new contest among the same people."""
     ids = data.catalogue.ids[np.unique(data.history.problem)]
     if not len(ids) or np.isin(data.history.problem, positions).any():
@@ -86,10 +86,10 @@ def _needs_fresh_fit(data: Dataset, earlier: Fitted, positions: Ints, entry: Int
     return bool(len(entry) < _LARGE_LOG or changed.mean() > _SLIGHT_CHANGE or relabelled.any() or then != today)
 
 
-def _afresh(data: Dataset, earlier: Fitted, positions: Ints, seed: int, progress: Progress) -> Fitted:
+def _fit_afresh(data: Dataset, earlier: Fitted, positions: Ints, seed: int, progress: Progress) -> Fitted:
     """Fit from scratch. Varied labels give the scale, as before; without them, the earlier problems keep their mean."""
     catalogue, before = data.catalogue, earlier.joint_for("a fit to build on")
-    # A problem that only the earlier log told of, such as by a mistyped id, goes with its rows.
+    # A problem that only the earlier log named, such as a mistyped id, is dropped.
     gone = np.isin(np.arange(len(catalogue)), np.setdiff1d(positions[before.history.problem], data.history.problem))
     in_a_table = (catalogue.title + catalogue.contest + catalogue.tags != "") | ~np.isnan(catalogue.label)
     kept = ~gone | in_a_table
@@ -139,7 +139,7 @@ def _added_to(data: Dataset, earlier: Fitted, seed: int, progress: Progress) -> 
     )
 
 
-def _changes(earlier: Fitted, fitted: Fitted) -> str:
+def _note_on_changes(earlier: Fitted, fitted: Fitted) -> str:
     ids, old, new = np.intersect1d(earlier.data.catalogue.ids, fitted.data.catalogue.ids, True, return_indices=True)
     before, now, added = earlier.difficulty[old], fitted.difficulty[new], len(fitted.data.catalogue) - len(ids)
     # Under a hundredth of the difficulties' spread, a move is lost in the digits that are shown.

@@ -50,7 +50,7 @@ def parse_records(body: Any) -> Page:
 
 
 def _verdict(status: int | None) -> str:
-    # -1, "judge not available", is final and has no outcome, so it goes the way of a status never seen.
+    # -1, "judge not available", is final and has no outcome, so it is treated as an unknown status.
     return "WJ" if status is None else _STATUSES.get(status, f"STATUS_{status}")
 
 

@@ -38,8 +38,8 @@ _IN_PROGRESS = re.compile(r"Judging|\d+ */ *\d+.*")  # such as "3/20 WA"
 _SERIES = re.compile(r"(abc|arc|agc|awc)\d+")
 _CONTEST_ID = re.compile(r"[A-Za-z][\w-]*", re.ASCII)
 _PRACTICE_SET = re.compile(r"adt_.*|abs|practice2?|t?dpc?")
-_RERUN = "adt_"  # AtCoder Daily Training, which holds old problems again every few days
-_EDITION = re.compile(r"\d{2,}|(?<=\d)[a-c]$")  # without it, joi2022yo1a and joi2023yo1b are both joiyo1
+_DAILY_TRAINING = "adt_"  # these contests hold old problems again every few days
+_EDITION = re.compile(r"\d{2,}|(?<=\d)[a-c]$")  # removing it turns both joi2022yo1a and joi2023yo1b into joiyo1
 _STARS = re.compile(r"★([1-7])")  # in the titles of Typical 90, from its author
 _TASK = re.compile(r"(.+)_([a-z])")
 _LETTERED_FROM_C = frozenset(["caddi2018", *(f"arc{number:03}" for number in range(58, 104))])
@@ -191,7 +191,7 @@ def join_catalogue(
         if label is not None and not low <= label <= high:
             implausible.append(f"{problem.id} ({label:g})")
             label = None
-        sets = [contest.id for contest in held if contest.practice_set and not contest.id.startswith(_RERUN)]
+        sets = [contest.id for contest in held if contest.practice_set and not contest.id.startswith(_DAILY_TRAINING)]
         first_tag = home.series or (home.id if home.practice_set else "")
         joined.append(
             problem._replace(
@@ -245,7 +245,7 @@ def withheld(catalogue: "Catalogue", is_bank: bool) -> list[bool]:
 
 def history(service: Service, handle: str, stored: FetchState | None) -> Iterator[Page]:
     """Yield pages oldest first. Each starts at the last one's final second, which may hold more rows."""
-    start = stored.cursor if stored and _still_whole(service, handle, stored.cursor) else Cursor()
+    start = stored.cursor if stored and _is_still_complete(service, handle, stored.cursor) else Cursor()
     since, seen = start.settled, dict[int, Submission]()
     while True:
         rows = service.get(f"{_API}/user/submissions", parse_submissions, user=handle, from_second=since)
@@ -288,11 +288,11 @@ def _check_other_routes(service: Service, handle: str) -> Iterator[str]:
     if _has_profile(service, handle) is False:
         yield f"AtCoder has no profile page for {handle}."
     cursor = next(history(service, handle, None)).cursor
-    if not _still_whole(service, handle, cursor):
+    if not _is_still_complete(service, handle, cursor):
         yield f"submission_count disagrees with the {cursor.rows} submissions before {cursor.settled} s."
 
 
-def _still_whole(service: Service, handle: str, cursor: Cursor) -> bool:
+def _is_still_complete(service: Service, handle: str, cursor: Cursor) -> bool:
     """Check that no old submission has turned up since: AtCoder Problems can find a contest months late."""
     if not cursor.settled:
         return True

@@ -56,12 +56,12 @@ _SURPRISE_LANGUAGE = (64, 72, 100, 130, 153, 188, 470, 683)
 _WILD_CARD = (162, 170, 530, 531, 537, 640, 642, 661, 774, 775, 795, 926, 927, 953)
 _KOTLIN_HEROES = (1170, 1211, 1297, 1346, 1431, 1488, 1533, 1571, 1910, 1958, 2011, 2087, 2141, 2199)
 _KOTLIN_PRACTICE = (1171, 1212, 1298, 1347, 1432, 1489, 1532, 1570, 1911, 1959, 2012, 2088, 2142, 2198)
-_LISTED = frozenset(_JOKES + _Q_SHARP + _SURPRISE_LANGUAGE + _WILD_CARD + _KOTLIN_HEROES + _KOTLIN_PRACTICE)
+_KNOWN_SPECIAL = frozenset(_JOKES + _Q_SHARP + _SURPRISE_LANGUAGE + _WILD_CARD + _KOTLIN_HEROES + _KOTLIN_PRACTICE)
 
 
 def is_special(contest: int, tags: str = "", name: str = "") -> bool:
     """Tell whether a round is special. The tags of one of its problems, separated by "|", are the last resort."""
-    if contest in _LISTED:
+    if contest in _KNOWN_SPECIAL:
         return True
     if name:
         return bool(_SPECIAL_NAME.search(name))
@@ -83,20 +83,20 @@ def problem_url(problem: str, contest: str = "") -> str:
     return _link(int(parts[1]), parts[2]) if parts else ""
 
 
-def _round_in(problem: str) -> str:
+def _round_in_id(problem: str) -> str:
     parts = _PROBLEM_ID.fullmatch(problem)
     return parts[1] if parts else ""
 
 
 def _round_of(problem: Problem) -> str:
     """A stored problem of a long round has no contest, but its id still tells."""
-    return problem.contest or _round_in(problem.id)
+    return problem.contest or _round_in_id(problem.id)
 
 
 def withheld(catalogue: "Catalogue", is_bank: bool) -> list[bool]:
     """Flag the problems of special rounds, and the second ids of problems that parallel rounds shared.
 
-    Codeforces lists a shared problem under one id, so the other has no title or label. That shows nothing where most
+    Codeforces lists a shared problem under one id, so the other has no title or label. This test is skipped where most
     problems have no title. A bank has no titles of its own, and already knows which ids to offer.
     """
     titles_tell = not is_bank and 2 * (catalogue.title == "").sum() < len(catalogue)
@@ -104,7 +104,7 @@ def withheld(catalogue: "Catalogue", is_bank: bool) -> list[bool]:
     for problem, title, label, tags in zip(
         catalogue.ids, catalogue.title, catalogue.label, catalogue.tags, strict=True
     ):
-        number, is_second_id = _round_in(problem), titles_tell and not title and math.isnan(label)
+        number, is_second_id = _round_in_id(problem), titles_tell and not title and math.isnan(label)
         flags.append(bool(is_second_id or (number and is_special(int(number), tags))))
     return flags
 
@@ -236,7 +236,7 @@ def join_catalogue(
     """
     ids = {problem.id for problem in listed}
     candidates = [*listed, *(problem for problem in stored if problem.id not in ids)]
-    candidates = [_in_round(problem, contests.get(_round_of(problem))) for problem in candidates]
+    candidates = [_with_round_details(problem, contests.get(_round_of(problem))) for problem in candidates]
     candidates.sort(key=lambda problem: (bool(problem.left_out), problem.id not in ids, len(problem.id), problem.id))
     namesakes: dict[tuple[str, int | None], list[Problem]] = defaultdict(list)
     joined = []
@@ -251,7 +251,7 @@ def join_catalogue(
     return ProblemList(joined)
 
 
-def _in_round(problem: Problem, contest: Contest | None) -> Problem:
+def _with_round_details(problem: Problem, contest: Contest | None) -> Problem:
     """Add to the problem what the list of contests says of its round."""
     if contest is None:
         return problem
@@ -307,7 +307,7 @@ def _check_other_routes(service: Service, handle: str) -> Iterator[str]:
 
 
 def _history(service: Service, handle: str, name: str, stored: FetchState | None) -> Iterator[Page]:
-    """`name` is the user of a page of team submissions alone, which does not show it."""
+    """Yield a handle's pages. A page of team submissions alone does not show its user, so it takes `name`."""
 
     def get(at: Cursor, size: int) -> Page:
         query: dict[str, str | int] = {"handle": handle, "from": at.rows + 1, "count": size, "lang": "en"}
@@ -328,7 +328,7 @@ def top_users(service: Service, wanted: int) -> list[str]:
 
 
 def _refusal_passes(status: int, path: str) -> bool:
-    """It answers 403 to too many requests and during a bot check, and its ranking is at times missing."""
+    """Codeforces answers 403 to too many requests and during a bot check, and at times 404 for its ranking."""
     return status == 403 or (status == 404 and path.endswith("/user.ratedList"))
 
 

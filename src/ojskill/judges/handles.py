@@ -31,7 +31,7 @@ def handles_in(text: str, members: Container[str] | None = None) -> list[str]:
 
 
 def _bare(text: str) -> str:
-    """Without invisible characters, full-width forms, quotes, an @ in front, or the link around it."""
+    """Strip invisible characters, quotes, an @ in front and the link around a handle, and narrow full-width forms."""
     visible = "".join(letter for letter in unicodedata.normalize("NFKC", text) if unicodedata.category(letter) != "Cf")
     bare = visible.strip(f"{_QUOTES} ").removeprefix("@")
     return unquote(link[1]) if (link := _IN_LINK.search(bare)) else bare

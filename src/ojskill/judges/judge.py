@@ -84,7 +84,7 @@ class Judge:
     domain: str  # within which a redirect is followed
     gap: float  # seconds from one reply to the next request
     throttle_text: str | None = None  # how it says "too fast", if not by status 429
-    # This tells, from a refusal's status and path, that this judge is known to lift it after a while.
+    # This tells from a refusal's status and path whether the judge will lift it after a while.
     refusal_passes: Callable[[int, str], bool] = lambda status, path: False
     handles_change: bool = False  # whether people can rename themselves, and take a handle that another has left
     catalogue: Callable[[Service, Sequence[Problem]], ProblemList]  # is given the problems that are already stored
@@ -100,7 +100,7 @@ class Judge:
     saved_reply: SavedReply | None = None
 
     # How its problems are rated, recognised, offered and shown.
-    # These rate a problem that has no label and no log. It is given the whole catalogue.
+    # This computes, from the whole catalogue, the features that rate a problem with no label and no log.
     features: Callable[[Sequence[Problem]], Features] | None = None
     problem_url: Callable[[str, str], str]  # from a problem's id and its contest or tags; "" if they cannot give it
     problem_domain: str = ""  # of its problems' pages, if that is not `domain`

@@ -32,7 +32,7 @@ def newest_first(get: Callable[[Cursor, int], Page], cursor: Cursor, pending: st
             yield page._replace(last=False)
     if cursor.settled:
         head = get(Cursor(), PEEK_SIZE)
-        if _reaches(head.submissions, cursor.settled):
+        if _reaches_settled(head.submissions, cursor.settled):
             yield head._replace(cursor=Cursor(settled=_goal(cursor, head.submissions, pending)), last=True)
             return
     yield from _walk(get, Cursor(settled=cursor.settled), pending)
@@ -48,7 +48,7 @@ def _walk(get: Callable[[Cursor, int], Page], cursor: Cursor, pending: str) -> I
             note = "The judge sent the same page twice, so older submissions may be missing."
             yield rows._replace(notes=[*rows.notes, note], cursor=Cursor(settled=cursor.settled), last=True)
             return
-        if not found or _reaches(found, cursor.settled):
+        if not found or _reaches_settled(found, cursor.settled):
             yield rows._replace(cursor=Cursor(settled=goal), last=True)
             return
         cursor = cursor._replace(rows=cursor.rows + len(found), pages=cursor.pages + 1, goal=goal)
@@ -61,6 +61,6 @@ def _goal(cursor: Cursor, submissions: Sequence[Submission], pending: str) -> in
     return settled_before(cursor.goal if cursor.pages else newest, submissions, pending)
 
 
-def _reaches(submissions: Sequence[Submission], settled: int) -> bool:
+def _reaches_settled(submissions: Sequence[Submission], settled: int) -> bool:
     """Whether all later pages are stored already. A list in another order is read to its end."""
     return len(submissions) > 1 and submissions[0].id > submissions[-1].id and submissions[-1].time < settled

@@ -75,7 +75,7 @@ class Page(NamedTuple):
     user: str = ""  # the judge's spelling of the handle that was asked for, if this page shows it
     problems: Sequence[Problem] = ()  # what the rows tell of their problems, which the catalogue may lack
     notes: Sequence[str] = ()
-    cursor: Cursor = Cursor()  # it is true once this page is stored
+    cursor: Cursor = Cursor()  # how much is stored once this page is
     last: bool = False
 
 

@@ -2,7 +2,7 @@
 
 from ojskill.recommend.candidates import Candidates
 from ojskill.recommend.reasons import Reason
-from ojskill.recommend.request import BAND, Request
+from ojskill.recommend.request import Request
 from ojskill.recommend.selection import Selection, choose
 
-__all__ = ["BAND", "Candidates", "Reason", "Request", "Selection", "choose"]
+__all__ = ["Candidates", "Reason", "Request", "Selection", "choose"]

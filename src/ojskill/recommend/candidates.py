@@ -95,7 +95,7 @@ class Candidates:
 def remembered(
     work: Callable[Concatenate[Candidates, Ints, Rest], Result],
 ) -> Callable[Concatenate[Candidates, Ints, Rest], Result]:
-    """Keep what is worked out for a user or a group, since each of their lists needs it. Callers must not change it."""
+    """Cache a result for a user or a group, since each of their lists needs it. Callers must not change it."""
 
     @wraps(work)
     def once(candidates: Candidates, users: Ints, /, *rest: Rest.args, **named: Rest.kwargs) -> Result:

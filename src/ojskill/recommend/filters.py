@@ -18,7 +18,7 @@ from ojskill.recommend.request import Request
 SOLVED = message("already solved")
 
 # Of the failed problems that Codeforces users solved on a later day, 51% took under a week and 59% under two.
-# So by then nearly everyone who comes back soon has done so, and a reminder is news.
+# So by then nearly everyone who comes back soon has done so, and a reminder is useful.
 _REST_SECONDS = 14 * DAY
 
 
@@ -48,7 +48,7 @@ def exclusions(candidates: Candidates, users: Ints, request: Request) -> dict[Me
     if request.untouched:
         rules[message("already tried")] = touched
     if request.upsolve:
-        rules[message("not in a contest that was entered")] = ~np.logical_or(*_entered(candidates, users))
+        rules[message("not in a contest that was entered")] = ~np.logical_or(*_in_entered_contests(candidates, users))
     if request.since is not None:
         if np.isnan(candidates.debuts).all():
             raise InputError(
@@ -94,8 +94,8 @@ def _failures(history: History, user: int) -> tuple[Ints, Floats]:
 
 
 @remembered
-def _entered(candidates: Candidates, users: Ints) -> tuple[Bools, Bools]:
-    """The problems of contests that a member entered: those where times show it, and those with no times to tell."""
+def _in_entered_contests(candidates: Candidates, users: Ints) -> tuple[Bools, Bools]:
+    """Flag the problems of contests that a member entered: first as times show it, and then where there are none."""
     history, contests = candidates.data.history, candidates.contests
     if not contests.numbers:
         raise InputError(
@@ -109,7 +109,7 @@ def _entered(candidates: Candidates, users: Ints) -> tuple[Bools, Bools]:
 def caveats(candidates: Candidates, users: Ints, request: Request, picked: Ints) -> list[str]:
     """Warn if a pick passed a filter on weaker evidence than the filter's name promises."""
     notes: list[str] = []
-    if request.upsolve and _entered(candidates, users)[1][picked].any():
+    if request.upsolve and _in_entered_contests(candidates, users)[1][picked].any():
         notes.append(
             message("Where a contest or a submission has no time, any submission to the contest counts as entering it.")
         )
@@ -145,11 +145,11 @@ def _tagged(catalogue: Catalogue, tag: str) -> Bools:
     wanted = tag.strip().casefold()
     tagged = np.array([wanted in tags_in(cell) for cell in catalogue.tags], dtype=bool)
     if not tagged.any():
-        raise InputError(f"No problem is tagged {quoted(tag)}. {_hint(wanted, catalogue.tags)}")
+        raise InputError(f"No problem is tagged {quoted(tag)}. {_tag_hint(wanted, catalogue.tags)}")
     return tagged
 
 
-def _hint(wanted: str, cells: Iterable[str]) -> str:
+def _tag_hint(wanted: str, cells: Iterable[str]) -> str:
     known = sorted({tag for cell in cells for tag in tags_in(cell)})
     if not known:
         return "These problems have no tags; give a table with a tags column to --problems."

@@ -43,9 +43,9 @@ def odds(chances: Floats, *, team: bool, outside: bool = False) -> str:
 
 
 def connections(candidates: Candidates, users: Ints, problems: Ints, likened: set[int]) -> list[str]:
-    """How each problem is connected to these users' histories, or "" if it is not. None gives the difficulty away.
+    """Say how each problem relates to these users' histories, or give "". No phrase gives the difficulty away.
 
-    A likeness to a solve helps to choose only if no other pick claims it too. So `likened` collects those solves.
+    Only one pick may be said to draw the same solvers as a given solve. `likened` collects the solves so named.
     """
     data = candidates.data
     names = _names(data, users)

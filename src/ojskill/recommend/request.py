@@ -48,7 +48,7 @@ class Request:
 
 
 def targets(chance: float, count: int, *, ladder: bool) -> Floats:
-    """The chance that each pick aims at. A ladder's fall evenly from 0.3 above `chance` to 0.3 below."""
+    """The chance that each pick aims at. On a ladder they fall evenly from 0.3 above `chance` to 0.3 below."""
     if not ladder or count == 1:
         return np.full(count, chance)
     top, bottom = np.clip([chance + _LADDER_REACH, chance - _LADDER_REACH], *_LADDER_ENDS)

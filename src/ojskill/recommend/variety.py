@@ -23,11 +23,11 @@ def draw(
     rough: Bools,
     most_rough: int,
 ) -> Ints:
-    """For each target in turn, the allowed problem within the band that has the highest
+    """For each target in turn, pick the allowed problem within the band that has the highest
 
         merit - (distance / BAND)^2 / 2 - log(1 + picks from its contest) - log(1 + picks per tag of it) / 2
 
-    Off a ladder, the distance is from the chance that would bring the list's mean back to the target.
+    Without a ladder, the distance is from the chance that would bring the list's mean back to the target.
     Rough problems are taken only when no other is in the band, and `most_rough` times at most.
     """
     left, graded = np.flatnonzero(allowed), targets[0] != targets[-1]

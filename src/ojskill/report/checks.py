@@ -114,10 +114,10 @@ def _at_prior(posterior: Posterior) -> set[str]:
     model, counts = posterior.model, count_solves(posterior.label, History.empty())
     priors = PUBLISHED_PRIORS[model] if posterior.published_priors else default_priors(model, counts)
     learned = [(name, prior) for name, prior in zip(shared_names(model), priors.shared, strict=True) if name in draws]
-    return {name for name, prior in learned if _is_like(prior, draws[name], name)}
+    return {name for name, prior in learned if _fills_prior(prior, draws[name], name)}
 
 
-def _is_like(prior: Prior, draws: Floats, name: str) -> bool:
+def _fills_prior(prior: Prior, draws: Floats, name: str) -> bool:
     """Whether the draws fill much of the prior.
 
     A Cauchy prior has no variance, so each draw becomes the normal score of its rank in the prior. The prior's own

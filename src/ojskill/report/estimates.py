@@ -72,7 +72,7 @@ def distributions(fitted: Fitted, users: pd.DataFrame, levels: LevelFormat) -> P
     if len(try_rate):
         rates = _histogram(barred.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING))
     if rates and fitted.joint:
-        # It fits no population of try rates, and a curve of the users' own would look like a check that passed.
+        # The joint model fits no population of try rates, and the users' own curve would look like a passed check.
         rates = rates | {"curve": None} if rates["bars"] else None
     skills = _histogram(medians, levels.shown(skill), log=False)
     return {"unbounded": bool(users.unbounded.any()), "skill": skills, "tryRate": rates}
@@ -119,7 +119,7 @@ def problems(fitted: Fitted, levels: LevelFormat) -> Part:
         "solvers": rounded(frame.solvers.astype(float), 0),
         "label": significant(levels.shown(frame.label), 6),
     }
-    for problem in fitted.unrated:  # only a bank has any, and it has no audit to keep in step
+    for problem in fitted.unrated:  # only a bank has any, so the audit's columns below never need them
         known = {"id": problem.id, "title": problem.title, "url": links([problem.url])[0], "tags": ""}
         for name, column in columns.items():
             column.append(known.get(name))

@@ -11,7 +11,7 @@ from ojskill.results import LevelFormat
 
 _ROUND_STEPS = np.outer(10.0 ** np.arange(-6, 10), [1, 2, 5]).ravel()
 _TELLING_CHANCE = 0.2  # far enough from even to show the scale, and not so far as to be all tail
-_BENDS = "That holds only near the median: the scale follows the labels, so elsewhere a point is worth more or less."
+_UNEVEN = "That holds only near the median: the scale follows the labels, so elsewhere a point is worth more or less."
 _BANK_CONVERGENCE = "These estimates were made beforehand: nothing was fitted again for this page."
 
 
@@ -29,12 +29,12 @@ def opening(fitted: Fitted, notes: Sequence[str], levels: LevelFormat) -> Part:
         "model": fitted.model,
         "counts": [counted(count, noun).split() for noun, count in counts.items() if count],
         "read": [note for note in notes if note != convergence],
-        "scale": [_scale(fitted, levels), *[_BENDS] * bends, *fitted.scale_notes],
+        "scale": [_scale_in_words(fitted, levels), *[_UNEVEN] * bends, *fitted.scale_notes],
         "convergence": convergence,
     }
 
 
-def _scale(fitted: Fitted, levels: LevelFormat) -> str:
+def _scale_in_words(fitted: Fitted, levels: LevelFormat) -> str:
     """Say what a round number of points is worth near the median problem, or at the floor if that is higher."""
     places = levels.places
     middle = round(float(np.nanmedian(fitted.difficulty)), places - 1)

@@ -3,7 +3,7 @@
 A test is a contest result or a marked attempt. A skill's footing says whether recent tests bear it out.
 """
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,6 @@ from ojskill.common.wording import message, some
 from ojskill.data import Ints
 from ojskill.fits.fitted import Fitted
 from ojskill.model.attempts import Attempt, attempts_of
-
-Footing = Literal["tested", "untested", "ahead"]
 
 RECORD_LENGTH = 20  # attempts: about a week of picks, and enough for a gap of five to mean something
 _FEWEST_TESTS = 5  # results in six months, which is about one contest
@@ -53,33 +51,21 @@ def record(attempts: pd.DataFrame) -> Record:
     return Record(len(ended), float(ended.chance.sum()), int((ended.ending == "solved").sum()))
 
 
-def footings(fitted: Fitted, users: Ints) -> list[Footing]:
-    """Whether each user's skill rests on recent tests, has none behind it, or has practice well ahead of them.
-
-    `irt` and `normal` know nothing of tests, so under them there is nothing to settle.
-    """
-    if not fitted.joint:
-        return ["tested"] * len(users)
-    ratings = fitted.joint.ratings
-    return [
-        "untested" if tests < _FEWEST_TESTS else "ahead" if lead > _WELL_AHEAD else "tested"
-        for tests, lead in zip(ratings.recent_tests[users], ratings.lead[users], strict=True)
-    ]
-
-
 def footing_notes(fitted: Fitted, users: Ints) -> list[str]:
-    """Name the users whose skill tests do not bear out. Someone with no solve yet is left out."""
-    history = fitted.data.history
+    """Name the users whose skill is not borne out by recent tests. Someone with no solve yet is left out."""
+    if not fitted.joint:  # `irt` and `normal` know nothing of tests
+        return []
+    history, ratings = fitted.data.history, fitted.joint.ratings
     users = np.unique(users[history.solved_anywhere()[users] > 0])
-    footing, notes = np.array(footings(fitted, users), dtype=object), list[str]()
-    if len(names := history.users[users[footing == "ahead"]]):
+    untested, notes = ratings.recent_tests[users] < _FEWEST_TESTS, list[str]()
+    if len(names := history.users[users[~untested & (ratings.lead[users] > _WELL_AHEAD)]]):
         note = message(
             "The practice of {names} runs well ahead of their tests. A log cannot show help, so the skill stays "
             "near the tests.",
             names=some(names),
         )
         notes.append(note.in_terminal(f"{note} To raise it, {_HOW_TO_SETTLE}."))
-    if len(names := history.users[users[footing == "untested"]]):
+    if len(names := history.users[users[untested]]):
         note = message(
             "The skill of {names} has no recent test behind it, and a log cannot show help or giving up.",
             names=some(names),

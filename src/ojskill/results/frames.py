@@ -48,7 +48,7 @@ class Table:
 
 
 def as_frame(method: Callable[Parameters, Result]) -> Callable[Parameters, pd.DataFrame]:
-    """The public twin of a method named `NAME_result`: it takes the same arguments, and gives a data frame."""
+    """Make the public form of a method named `NAME_result`, which takes the same arguments and gives a data frame."""
 
     @wraps(method)
     def public(*args: Parameters.args, **kwargs: Parameters.kwargs) -> pd.DataFrame:

@@ -133,14 +133,14 @@ def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficul
     """Choose one list of picks for each group of users."""
     picker = Picker(fitted, groups)
     lists = tuple(picker.lists(request, hide_difficulty=hide_difficulty))
-    notes = _each_once(lists)
+    notes = _merged_notes(lists)
     if any(own.selection.shortfall for own in lists):
         notes += [note for note in fitted.bank_notes if note != fitted.credit]
     notes += footing_notes(fitted, np.concatenate(groups))
     return Picks(fitted, lists, notes_on_levels(fitted, notes), picker.levels, request.team)
 
 
-def _each_once(lists: tuple[PickList, ...]) -> list[str]:
+def _merged_notes(lists: tuple[PickList, ...]) -> list[str]:
     """Give a note that every list has as it is, and any other under the names of those whom it is about."""
     about = defaultdict(list)
     for own in lists:

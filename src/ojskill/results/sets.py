@@ -26,7 +26,7 @@ def letter(place: int) -> str:
 
 
 def sheet(fitted: Fitted, ids: Sequence[str], judge: Judge | None) -> pd.DataFrame:
-    """A row for each problem, under its first spelling here. `vjudge` is a line of a contest's problem list there."""
+    """List each problem once, with a letter. The column `vjudge` holds its line for a contest's list on VJudge."""
     catalogue, places = fitted.data.catalogue, locate(fitted.data.catalogue, ids)
     first = (places < 0) | ~pd.Index(places).duplicated()
     places, given = places[first], np.array(ids, dtype=object)[first]
@@ -66,7 +66,7 @@ def standings(
         )
     history, places = fitted.data.history.select(np.unique(members)), locate(fitted.data.catalogue, problems.problem)
     pairs = pd.MultiIndex.from_product([range(len(history)), places], names=["user", "problem"])
-    work = _work(history).reindex(pairs)
+    work = _work_done(history).reindex(pairs)
     solved, helped, early = work.solved.eq(True), work.helped.eq(True), work.time < start
     absent = work.solved.isna() | early
     status = np.select(
@@ -99,7 +99,7 @@ def standings(
     return Standings(problems, ranked, totals[_TOTALS].reset_index(), tuple(notes))
 
 
-def _work(history: History) -> pd.DataFrame:
+def _work_done(history: History) -> pd.DataFrame:
     """A row for each user and problem with a submission or an attempt, timed by the solve or else the last try."""
     time = np.where(history.solved, history.solve_time, np.fmax(history.first_time, history.last_try))
     columns = {"solved": history.solved, "helped": history.helped, "tries": history.tries, "time": time}

@@ -72,14 +72,14 @@ def _tags(catalogue: Catalogue) -> Tags:
     return Tags.of(catalogue.tags)
 
 
-def _tracked(fitted: Fitted, chosen: Ints, what: str) -> tuple[JointPosterior, Trajectories]:
+def _trajectories(fitted: Fitted, chosen: Ints, what: str) -> tuple[JointPosterior, Trajectories]:
     posterior = fitted.joint_for(what)
     return posterior, followed(posterior.tracker, posterior.history.select(chosen))
 
 
 def progress(fitted: Fitted, chosen: Ints) -> Table:
     """A row for each active week, dated by its last submission that counted. `chosen` must be increasing."""
-    posterior, paths = _tracked(fitted, chosen, "progress")
+    posterior, paths = _trajectories(fitted, chosen, "progress")
     weeks = paths.weeks()
     columns = {"user": fitted.data.history.users[chosen][weeks.user], "date": _days(weeks.time)}
     skill = interval("skill", posterior.calibration.quantiles(posterior.against_problems(weeks.skill), INTERVAL))
@@ -100,7 +100,7 @@ def topics(fitted: Fitted, chosen: Ints) -> Table:
     if not fitted.has_topics:
         empty = pd.DataFrame(columns=["user", "tag", "offset", "offset_low", "offset_high", "solved"])
         return Table(empty, ("This judge has no topics: its tags only name contests. --problems FILE can add some.",))
-    posterior, paths = _tracked(fitted, chosen, "topics")
+    posterior, paths = _trajectories(fitted, chosen, "topics")
     tags, history = _tags(fitted.data.catalogue), fitted.data.history.select(chosen)
     if not len(tags.names):
         raise InputError("No problem here has tags. Give a table with `problem` and `tags` columns as --problems FILE.")
@@ -139,7 +139,7 @@ def weak_topics(fitted: Fitted, chosen: Ints) -> dict[int, list[str]]:
     if not fitted.tracks_topics:
         return {}
     tags = _tags(fitted.data.catalogue)
-    offsets = _offsets(*_tracked(fitted, chosen, "topics"), tags)
+    offsets = _offsets(*_trajectories(fitted, chosen, "topics"), tags)
     return {
         int(user): [tags.names[tag] for tag in np.argsort(of_user[:, 1], kind="stable") if of_user[tag, 2] < 0]
         for user, of_user in zip(chosen, offsets, strict=True)

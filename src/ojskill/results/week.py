@@ -40,18 +40,18 @@ def week(fitted: Fitted, members: Ints, now: float | None) -> Week:
     frame = users.frame.set_index("user")[["skill", "skill_low", "skill_high"]]
     earlier = _earlier_skills(fitted, members, ends).reindex(frame.index)
 
-    def counted(entries: Bools) -> "pd.Series[int]":
+    def count_by_user(entries: Bools) -> "pd.Series[int]":
         return pd.Series(np.bincount(history.user[entries], minlength=len(history)), names)
 
     solved_now = history.solve_time >= start
     facts = frame.assign(
         change=users.levels.shown(frame.skill) - users.levels.shown(earlier.skill),
-        this_week=counted(solved_now).astype("Int64") if ends else np.nan,
+        this_week=count_by_user(solved_now).astype("Int64") if ends else np.nan,
         days_idle=pd.Series(np.maximum(end // DAY - history.last_time // DAY, 0), names).astype("Int64"),
     )
     facts.loc[facts.days_idle >= _TREND_DAYS, "change"] = np.nan
     submitted, solved, helped, stuck = map(
-        counted, (history.problem >= 0, solved_now, solved_now & history.helped, history.last_try >= start)
+        count_by_user, (history.problem >= 0, solved_now, solved_now & history.helped, history.last_try >= start)
     )
     idle, fell = facts.days_idle.fillna(0), frame.skill < earlier.skill_low
 

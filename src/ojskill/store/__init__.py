@@ -1,1 +1,1 @@
-"""The files that ojskill keeps: fetched submissions and saved fits."""
+"""The files that ojskill keeps: fetched submissions, marks and saved fits."""

@@ -1,4 +1,4 @@
-"""The SQLite file of fetched submissions and catalogues. It holds any number of judges, apart."""
+"""The SQLite file of fetched submissions and catalogues. It holds any number of judges, and keeps them apart."""
 
 import json
 import os
@@ -156,7 +156,7 @@ class Database:
                     f"""UPDATE submissions SET user = :user, verdict = :verdict
                     WHERE judge = :judge AND id = :id
                     AND (user != :user COLLATE BINARY OR verdict != :verdict)
-                    AND (verdict {_is_pending(judge)} OR :verdict NOT {_is_pending(judge)})""",
+                    AND (verdict {_in_pending(judge)} OR :verdict NOT {_in_pending(judge)})""",
                     kept,
                 )
                 # Rows that were stored under schema 1 or 2 lack these.
@@ -258,7 +258,7 @@ class Database:
         return [Problem(*row) for row in self._select(query, judge)]
 
     def problems_being_judged(self, judge: str) -> set[str]:
-        query = f"SELECT DISTINCT problem FROM submissions WHERE judge = :judge AND verdict {_is_pending(judge)}"
+        query = f"SELECT DISTINCT problem FROM submissions WHERE judge = :judge AND verdict {_in_pending(judge)}"
         return {problem for (problem,) in self._select(query, judge)}
 
     def submission_count(self, judge: str, user: str) -> int:
@@ -282,7 +282,7 @@ class Database:
         return dict(self._select(query, judge, users))
 
     def unrated_solves(self, judge: str, users: Sequence[str]) -> dict[str, int]:
-        """Tell when each problem that a fetch leaves out, such as a marathon's, was first solved by any of these."""
+        """Tell when any of these users first solved each problem that a fetch leaves out, such as a marathon's."""
         accepted = ", ".join(map(repr, JUDGES[judge].verdicts.accepted.split()))
         query = f"""SELECT problem, min(time) FROM submissions INDEXED BY submissions_by_user
             CROSS JOIN problems USING (judge, problem)
@@ -332,7 +332,7 @@ class Database:
         return pd.DataFrame({**columns, **{name: np.concatenate(blocks[name]) for name in ("time", "virtual_start")}})
 
 
-def _is_pending(judge: str) -> str:
+def _in_pending(judge: str) -> str:
     """Write the SQL that tests a verdict for being one that the judge has yet to replace."""
     return f"IN ({', '.join(map(repr, JUDGES[judge].verdicts.pending.split()))})"
 

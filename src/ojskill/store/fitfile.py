@@ -27,13 +27,13 @@ FORMAT_VERSION = 3
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _PACKING = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
 _ATTRIBUTES = ("model", "labels", "bank_of", "credit", "built_on")
-_REPEATING = ("contest", "tags", "rounds")
+_REPEATING_TEXTS = ("contest", "tags", "rounds")
 _CATALOGUE = [field.name for field in fields(Catalogue) if field.name not in ("twins", "held_by")]
 
 
 def check_path(path: FilePath) -> None:
     check_output(path, kind="fit", signature=_SIGNATURE)
-    # A file that HDF5 cannot open is a fit that was cut short, as likely as not, and of no use to anyone.
+    # A file that HDF5 cannot open is probably a fit that was cut short, so it may be overwritten.
     with suppress(OSError), h5py.File(path, "r", locking=False) as file:
         if len(file) and "ojskill_format" not in file.attrs:
             raise InputError(f"{path} exists and is not a fit, so it was left alone. Choose another name.")
@@ -59,10 +59,10 @@ def save(fitted: Fitted, path: FilePath) -> None:
 
 
 def _coded(variables: Mapping[str, tuple[tuple[str, ...], NDArray[Any]]]) -> dict[str, tuple[tuple[str, ...], Any]]:
-    """HDF5 cannot compress texts, so a column that repeats a few becomes positions in a list of them."""
+    """HDF5 cannot compress texts, so a column with few distinct ones is stored as positions in a list of them."""
     coded = dict(variables)
     for name, (axes, values) in variables.items():
-        if name in _REPEATING and values.dtype == object:
+        if name in _REPEATING_TEXTS and values.dtype == object:
             texts, codes = np.unique(values, return_inverse=True)
             coded |= {name: (axes, codes.astype(np.int32)), f"{name}_texts": ((f"{name}_text",), texts)}
     return coded
@@ -163,7 +163,7 @@ def _read_group(group: Any) -> dict[str, tuple[tuple[str, ...], NDArray[Any]]]:
     ids = {name.decode(): h5py.h5d.open(group.id, name) for name in group.id}
     variables = {name: h5py.Dataset(id, readonly=True) for name, id in ids.items() if not h5py.h5ds.is_scale(id)}
     arrays = {name: _read_variable(variable) for name, variable in variables.items()}
-    for name in _REPEATING:
+    for name in _REPEATING_TEXTS:
         if f"{name}_texts" in arrays:
             arrays[name] = arrays.pop(f"{name}_texts")[arrays[name]]
     return {name: ((), values) for name, values in arrays.items()}
@@ -194,10 +194,10 @@ def _history(stored: Mapping[str, Any]) -> History:
     arrays = dict(stored)
     aliases = dict(zip(arrays.pop("alias_name"), arrays.pop("alias_of"), strict=True))
     marks = Marks.of(*(arrays.pop(f"mark_{name}", ()) for name in Marks._fields))  # formats 1 and 2 have none
-    told = RoundSubmissions.of(*(arrays.pop(f"told_{name}", ()) for name in RoundSubmissions._fields))  # nor these
+    in_rounds = RoundSubmissions.of(*(arrays.pop(f"told_{name}", ()) for name in RoundSubmissions._fields))  # nor these
     arrays.setdefault("tries", np.zeros(len(arrays["problem"]), dtype=np.int32))  # nor these
     arrays["solved"] = arrays["solved"].astype(bool)
-    return History(**arrays, aliases=aliases, marks=marks, round_submissions=told)
+    return History(**arrays, aliases=aliases, marks=marks, round_submissions=in_rounds)
 
 
 def _catalogue(problems: Mapping[str, Any]) -> Catalogue:

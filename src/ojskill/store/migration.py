@@ -28,7 +28,7 @@ _USER_TERMS = ("skill", "care", "activity", "appetite", "taste_1", "taste_2")
 _PROBLEM_TERMS = ("difficulty", "trap", "fame", "style_1", "style_2")
 _TRIAL_TERMS = ("intercept", "slope", "per_difficulty", "growth")
 _REDEFINED = re.compile(r"(reach|pace|first_try|give_up).*")  # the coefficients of practice
-_ITERATIONS_A_ROUND = 10  # over which its movement was measured
+_ITERATIONS_A_ROUND = 10  # format 1 measured movement over this many iterations
 
 
 def as_format_2(groups: Groups, attributes: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -66,7 +66,7 @@ _MIGRATIONS = (_SCHEMA_1, _SCHEMA_2, _SCHEMA_3)  # a file of version n has had t
 VERSION = len(_MIGRATIONS)
 
 # A reader changes nothing in a file, which may be read-only, so it sees an older one through views in its own memory.
-# These are the columns that each version lacks, but for those of `submissions`: a view has no index to be read by.
+# These are the columns that each version lacks. `submissions` gets no view, since its queries must name an index.
 _ADDED_IN_3 = "'' AS also_in, NULL AS solvers, NULL AS submissions, NULL AS shortest"
 _MISSING_COLUMNS = {
     1: {"problems": f"NULL AS ends, {_ADDED_IN_3}", "left_out": "NULL AS solved_problem, NULL AS time"},
@@ -92,6 +92,6 @@ def submission_columns(version: int) -> str:
 
 
 def _run(connection: sqlite3.Connection, *scripts: str) -> None:
-    """Within the open transaction, which `executescript` would commit."""
+    """Run the scripts a statement at a time, since `executescript` would commit the open transaction."""
     for statement in ";".join(scripts).split(";"):
         connection.execute(statement)

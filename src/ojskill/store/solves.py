@@ -22,7 +22,7 @@ def stored_solves(
     users: Sequence[str] | None = None,
     stated: Callable[[str], int | None] = lambda verdict: None,
 ) -> Solves:
-    """Read the submissions of these users, or of all. `stated` returns any outcome that the user gave a verdict."""
+    """Read the submissions of these users, or of all. `stated` gives the outcome that options set for a verdict."""
     rows = database.submissions(judge, users)
     counts = rows.verdict.value_counts(sort=False)
     known = JUDGES[judge].verdicts.outcomes if judge in JUDGES else {}

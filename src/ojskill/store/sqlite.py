@@ -16,7 +16,7 @@ def sqlite_uri(path: PurePath, *, create: bool) -> str:
 
 
 def opened(path: Path, *, create: bool, timeout: float) -> closing[sqlite3.Connection]:
-    """A reader too opens the file for writing where it may, to roll back what a killed writer left."""
+    """Open the file. Even a reader opens it for writing where it may, to roll back what a killed writer left."""
     try:
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)

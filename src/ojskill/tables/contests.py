@@ -23,7 +23,7 @@ def within_contests(ids: Column, contests: Column, listed: Collection[str]) -> C
     """
     if 2 * sum(bool(_PLACE.fullmatch(_plain(text))) for text in ids.texts) <= len(ids.texts):
         return ids
-    named = _under(contests, ids)
+    named = _prefixed(contests, ids)
     held = [name.rpartition("/")[2] for name in set(named.texts) - set(ids.texts)]
     if all(map(str.isdigit, held)) and sum(bool(_FIRST_NUMBER.fullmatch(text)) for text in held) < 2:
         return ids
@@ -32,7 +32,7 @@ def within_contests(ids: Column, contests: Column, listed: Collection[str]) -> C
 
 def within_courses(contests: Column, courses: Column) -> Column:
     """Rename "hw1" of the course cs1 to "cs1/hw1", if another course has an hw1 too."""
-    named = _under(courses, contests)
+    named = _prefixed(courses, contests)
     return named if len(named.texts) > len(contests.texts) else contests
 
 
@@ -40,7 +40,7 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).removesuffix(".0")
 
 
-def _under(outer: Column, inner: Column) -> Column:
+def _prefixed(outer: Column, inner: Column) -> Column:
     """Join the two cells of each row with a slash. Where either is empty, the inner one stands."""
     codes, pairs = pd.factorize(outer.codes.astype(np.int64) * len(inner.texts) + inner.codes)
     first = np.array(list(map(_plain, outer.texts)), dtype=object)[pairs // len(inner.texts)]

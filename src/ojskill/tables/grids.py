@@ -191,7 +191,7 @@ def _text_grid(text: IO[str], name: str, first_lines: list[str], lines: int, del
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             if "on source failed" in str(error):  # how pandas reports Ctrl-C during a read on Python 3.11
                 raise KeyboardInterrupt from None
-            raise InputError(_explain(str(error), name, start)) from error
+            raise InputError(_parser_error_in_words(str(error), name, start)) from error
 
     return Grid(head, chunks, delimiter)
 
@@ -217,7 +217,7 @@ def _parse(text: IO[str], delimiter: str, width: int, texts: list[int]) -> Itera
             yield chunk
 
 
-def _explain(complaint: str, name: str, start: int) -> str:
+def _parser_error_in_words(complaint: str, name: str, start: int) -> str:
     if found := re.search(r"EOF inside string starting at row (\d+)", complaint):
         return f"{name}, row {start + int(found[1]) + 1}: a quotation mark is never closed. Close or remove it."
     found = re.search(r"fields in line (\d+)", complaint)

@@ -30,7 +30,7 @@ def find_sheet(name: str, grids: list[Grid], stated: Mapping[str, str]) -> Table
     if not (grids := [grid for grid in grids if any(any(row[1:]) for row in grid.head)]):
         return None
     grid = max(grids, key=lambda grid: sum(any(row[1:]) for row in grid.head))
-    margin = _margin(grid)
+    margin = _first_filled_column(grid)
     filled = [sum(map(bool, row[margin + 1 :])) for row in grid.head]
     # Several rows may be that full, as when a title is followed by a date. One that starts with a known name wins.
     full = [at for at in range(grid.header_rows) if 2 * filled[at] > max(filled)]
@@ -39,7 +39,7 @@ def find_sheet(name: str, grids: list[Grid], stated: Mapping[str, str]) -> Table
     return next((table for table in tables[:3] if table.keys[margin] in known), tables[0] if tables else None)
 
 
-def _margin(grid: Grid) -> int:
+def _first_filled_column(grid: Grid) -> int:
     return min(next(at for at, cell in enumerate(row) if cell) for row in grid.head if any(row))
 
 
@@ -72,7 +72,7 @@ def has_columns_of_users(table: Table) -> bool:
 
 
 def layout_of(table: Table) -> Layout:
-    first = _margin(table.grid)
+    first = _first_filled_column(table.grid)
     for role in ("problem", "user"):
         if role in table.stated:
             at = first if table.stated[role] == NO_COLUMN else table.position(role)

@@ -51,10 +51,10 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
     solves = replace(every_row_solved(table.name, body, default_user), judge=judges_of(body.columns.get("judge")))
     used = {role: table.header[at] for role, at in positions.items() if role in ("user", "problem", "time")}
     if verdicts is not None:
-        solves = _judged(solves, verdicts, table, body, grading)
+        solves = _with_outcomes(solves, verdicts, table, body, grading)
         used["verdict"] = verdicts.name
     elif name_key(used.get("time", "")) in keys_of("solve_time", "done") and "verdict" not in table.stated:
-        solves = _only(solves, ~np.isnan(solves.time))  # a checklist with a date in place of each tick
+        solves = _only_tried(solves, ~np.isnan(solves.time))  # a checklist with a date in place of each tick
     notes += _unread_marks(body, verdicts, grading)
     renamed = {role: name for role, name in used.items() if name_key(name) not in own_keys_of(role)}
     if sources := ", ".join(f"the {role} from {quoted(name)}" for role, name in renamed.items()):
@@ -163,7 +163,7 @@ def _without_other_events(body: Body) -> tuple[Body, list[str]]:
 
 def _refuse_results_of_other_events(events: Body, submissions: Body, grading: Grading) -> None:
     """Refuse a log whose submissions have no outcome while its other events, such as single tests, have one."""
-    for column, own in zip(_candidates(events.columns), _candidates(submissions.columns), strict=True):
+    for column, own in zip(_outcome_candidates(events.columns), _outcome_candidates(submissions.columns), strict=True):
         if not _keys(own) and _could_be_outcome(column, grading):
             raise InputError(
                 f"{column.file} has no outcome for its submissions: {quoted(column.name)} is filled only for other "
@@ -171,7 +171,7 @@ def _refuse_results_of_other_events(events: Body, submissions: Body, grading: Gr
             )
 
 
-def _candidates(columns: dict[str, Column]) -> list[Column]:
+def _outcome_candidates(columns: dict[str, Column]) -> list[Column]:
     return [column for role, column in columns.items() if role.startswith("?")]
 
 
@@ -185,7 +185,7 @@ def _keys_but_marks(column: Column, grading: Grading) -> set[str]:
 
 
 def _unread_marks(body: Body, verdicts: Column | None, grading: Grading) -> Iterator[str]:
-    for column in _candidates(body.columns):
+    for column in _outcome_candidates(body.columns):
         if verdicts and column.name != verdicts.name and any(map(grading.is_mark, _keys(column) - LINK_TEXTS)):
             yield f"Left out the marks in {quoted(column.name)}; a mark belongs in {quoted(verdicts.name)}."
 
@@ -196,7 +196,7 @@ def _names_its_outcome(table: Table) -> bool:
 
 def _outcome_column(table: Table, columns: dict[str, Column], grading: Grading) -> Column | None:
     """Choose the column of outcomes. There is none if no column could be one, or if the user says so."""
-    candidates = _candidates(columns)
+    candidates = _outcome_candidates(columns)
     if _names_its_outcome(table):
         if others := list(_competing_columns(candidates, grading)):
             chosen = candidates[0].name
@@ -261,17 +261,17 @@ def _could_be_outcome(column: Column, grading: Grading) -> bool:
     return some_verdict or (len(keys) <= _FEW_VERDICTS and not any(map(_DATE_OR_LINK.match, column.texts)))
 
 
-def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading: Grading) -> Solves:
+def _with_outcomes(solves: Solves, verdicts: Column, table: Table, body: Body, grading: Grading) -> Solves:
     name, keys = name_key(verdicts.name), _keys(verdicts)
     of_scores = name in keys_of("score")
     is_checklist = bool(keys & STATUSES.keys()) or (name in keys_of("done") and "verdict" not in table.stated)
-    others = [column.name for column in _candidates(body.columns) if column.name != verdicts.name]
+    others = [column.name for column in _outcome_candidates(body.columns) if column.name != verdicts.name]
     hint = f" If another column holds the outcome, name it: {option_for('verdict', others[0])}." if others else ""
     if name in keys_of("done"):
         hint += f" If it holds the date of each solve, give {option_for('time', verdicts.name)}."
     full_marks = _full_marks(solves, body, grading)
     outcome = grading.outcomes(verdicts, full_marks, on_sheet=is_checklist, of_scores=of_scores, hint=hint)
-    for other in _candidates(body.columns)[1:] if _names_its_outcome(table) else ():
+    for other in _outcome_candidates(body.columns)[1:] if _names_its_outcome(table) else ():
         if (contradicted := (outcome == ACCEPTED) & _denies_a_solve(other, full_marks, body)).any():
             other.refuse_row(
                 int(contradicted.argmax()),
@@ -288,7 +288,7 @@ def _judged(solves: Solves, verdicts: Column, table: Table, body: Body, grading:
         return replace(solves, outcome=outcome, has_verdicts=has_verdicts)
     if not is_checklist:
         outcome[(outcome == UNSOLVED) & ~np.isnan(solves.time)] = FAILED
-    return _only(replace(solves, outcome=outcome), outcome != UNSOLVED)
+    return _only_tried(replace(solves, outcome=outcome), outcome != UNSOLVED)
 
 
 def _denies_a_solve(column: Column, full_marks: Floats, body: Body) -> Bools:
@@ -317,7 +317,7 @@ def _likely_full_marks(scores: Floats, body: Body) -> Floats:
     return np.where((best <= _PERCENT) | (best % _ROUND_POINTS == 0), best, np.nan)
 
 
-def _only(solves: Solves, tried: Bools) -> Solves:
+def _only_tried(solves: Solves, tried: Bools) -> Solves:
     """Keep the tried rows, and list the problems of the others so that the catalogue still has them."""
     listed = None if tried.all() else Problems.of(problem=solves.problem.categories)
     return replace(solves.select(tried), listed=listed)

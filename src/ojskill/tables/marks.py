@@ -1,4 +1,4 @@
-"""The words in which people write marks. One that could mean something else, such as "help" or "stuck", is left out."""
+"""The words in which people write marks. Ambiguous ones, such as "help" and "stuck", are left out."""
 
 import re
 

@@ -30,7 +30,7 @@ from ojskill.tables.verdicts import (
     verdict_key,
 )
 
-_LOGGED = dict.fromkeys(NO_VALUE, UNJUDGED) | VERDICTS | ANSWERS | STATUSES
+_MEANINGS_IN_A_LOG = dict.fromkeys(NO_VALUE, UNJUDGED) | VERDICTS | ANSWERS | STATUSES
 _IN_PROGRESS = re.compile(r"\d+/\d+[a-z]{0,3}")  # AtCoder's "3/20" and "3/20 WA"
 _SHARE = re.compile(r"(\d+(?:\.\d+)?)(?:%|/([1-9]\d*(?:\.\d+)?))")
 _MOST_LISTED = 40  # unknown verdicts in a message; no judge has as many
@@ -98,13 +98,14 @@ class Grading:
         outcome = np.array([UNSOLVED if meaning is None else meaning for meaning in meanings], np.int8)[column.codes]
         if has_full_marks and scores.any():
             rows = scores[column.codes]
-            outcome[rows] = _of_scores(column.select(rows), full_marks[rows], hint)
+            outcome[rows] = _outcomes_of_scores(column.select(rows), full_marks[rows], hint)
         return outcome
 
     def _meanings(self, keys: list[str], on_sheet: bool, of_scores: bool) -> list[int | None]:
         """Look up each text, in the context of the others. A score, status code or unknown word gives None."""
         meanings = [
-            self.stated.get(key, meaning_of_cell(key) if on_sheet else _LOGGED.get(key, mark_of(key))) for key in keys
+            self.stated.get(key, meaning_of_cell(key) if on_sheet else _MEANINGS_IN_A_LOG.get(key, mark_of(key)))
+            for key in keys
         ]
         has_success, is_log = ACCEPTED in meanings, not on_sheet and any(key in VERDICTS for key in keys)
 
@@ -138,7 +139,7 @@ def _refuse_unknown(column: Column, unknown: Bools, has_numbers: bool, on_sheet:
     column.refuse(unknown, f"is not a known {kind}{rest}.{scores if has_numbers else ''} {_SAY_WHICH}{hint}")
 
 
-def _of_scores(column: Column, full_marks: Floats, hint: str) -> Ints:
+def _outcomes_of_scores(column: Column, full_marks: Floats, hint: str) -> Ints:
     scores = numbers_of(column)
     if (unrated := np.isnan(full_marks) & (scores != 0)).any():
         column.refuse_row(

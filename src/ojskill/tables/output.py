@@ -49,7 +49,7 @@ def to_json(frame: pd.DataFrame) -> str:
 
 
 def _escaped(text: str) -> str:
-    """In JSON's own notation, so that JSON still reads back as it was."""
+    """Escape the characters that act on a terminal. The notation is JSON's, so that JSON reads back unchanged."""
     return _ACTS_ON_A_TERMINAL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

@@ -41,7 +41,7 @@ class _Cells:
     columns: Ints
     codes: Ints
     texts: Texts
-    no_counts: Ints  # in each column
+    no_counts: Ints  # how many plain noes each column has
 
     @cached_property
     def keys(self) -> list[str]:
@@ -121,7 +121,7 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
 
 
 def _about_results(layout: Layout, positions: list[int], grading: Grading) -> dict[int, tuple[int, str]]:
-    """Find the columns that tell of a column of results. A handle such as "ann_max" may stand beside "ann"."""
+    """Find the columns that describe a column of results. A handle such as "ann_max" beside "ann" is not one."""
     header, unread = layout.table.header, set(positions)
     return {
         at: (subject, aspect)

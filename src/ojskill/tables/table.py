@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ojskill.common.options import SOLVE_FIELDS
 from ojskill.common.wording import quoted, some
 from ojskill.data import Bools, Floats
 from ojskill.errors import InputError
@@ -21,7 +22,6 @@ _SHORT_HEADER = (
     "this row has more cells than the header, as all the first rows do. Add the name that the header lacks or, if a "
     "column's text holds the delimiter, put it in quotes."
 )
-_SOLVE_FIELDS = ("user", "problem", "verdict", "time")
 _TIME_ROLES = ("time", "released", "ends", "logged_from")
 
 
@@ -153,8 +153,8 @@ def _keys_for(role: str, stated: Mapping[str, str]) -> list[str]:
 
 def stated_columns(name: str, grids: list[Grid], column: Mapping[str, str]) -> dict[str, str]:
     """Check `--column`, and return the key of the name that it gives to each field. "none" becomes `NO_COLUMN`."""
-    if unknown := [str(role) for role in column if role not in _SOLVE_FIELDS]:
-        raise InputError(f"--column takes the fields {', '.join(_SOLVE_FIELDS)}, not {some(unknown)}.")
+    if unknown := [str(role) for role in column if role not in SOLVE_FIELDS]:
+        raise InputError(f"--column takes the fields {', '.join(SOLVE_FIELDS)}, not {some(unknown)}.")
     stated = {role: name_key(str(given)) for role, given in column.items()}
     rows = (row for grid in grids for row in grid.head[: grid.header_rows])
     present = {name_key(cell) for row in rows for cell in row} if stated else set()

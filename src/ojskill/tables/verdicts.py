@@ -46,7 +46,7 @@ CROSSES = frozenset("x\u00d7")
 _CLOCK = r"(?![0:]+(?![\d:.]))(\d+days?,)?\d+(:\d\d){1,2}(\.\d+)?"  # any but 0:00, which may stand for none
 _TRIES = r"\([-+]?\d+\)"
 # A scoreboard's cell, without its spaces: "+2" and "0:40:00 (-2)" are solves after two failures, and "-2" is none.
-_STANDINGS = {
+_SCOREBOARD_CELLS = {
     ACCEPTED: re.compile(rf"\+\d*(\(?{_CLOCK}\)?)?|(ac|{_CLOCK})({_TRIES})?"),
     FAILED: re.compile(rf"-[1-9]\d*|\(-[1-9]\d*\)|wa{_TRIES}"),
     UNJUDGED: re.compile(r"\?\d*"),  # frozen
@@ -79,7 +79,7 @@ def meaning_of_cell(key: str) -> int | None:
         # The cell holds the whole status, so help is how the problem was solved.
         return SOLVED_WITH_HELP if mark == HELPED else mark
     listed = (table[key] for table in (ANSWERS, STATUSES, VERDICTS) if key in table)
-    matched = (outcome for outcome, pattern in _STANDINGS.items() if pattern.fullmatch(key))
+    matched = (outcome for outcome, pattern in _SCOREBOARD_CELLS.items() if pattern.fullmatch(key))
     return next(listed, next(matched, None))
 
 
@@ -88,7 +88,7 @@ def is_known_cell(key: str) -> bool:
 
 
 def stated_outcome(notation: Notation) -> Callable[[str], int | None]:
-    """Of a verdict as it is spelled; None if the user has not said."""
+    """Return a function that gives the outcome that the user stated for a verdict, or else None."""
     stated = stated_meanings(notation)
     return lambda verdict: stated.get(verdict_key(verdict))
 

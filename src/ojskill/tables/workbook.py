@@ -47,7 +47,7 @@ def _with_errors_as_text(archive: zipfile.ZipFile) -> IO[bytes]:
 
 def _check_size(archive: zipfile.ZipFile, name: str, packed: int) -> None:
     """Refuse a small file that would fill the memory: by unpacking, by a far cell, or by repeating a text."""
-    archive.getinfo("xl/workbook.xml")
+    archive.getinfo("xl/workbook.xml")  # which raises for a zip file that is no workbook
     unpacked = sum(member.file_size for member in archive.infolist())
     limits.check(name, unpacked, limits.WORKBOOK_BYTES, "unpacked bytes in a workbook")
     limits.check_packing(name, packed, unpacked)

@@ -1,4 +1,4 @@
-"""Putting the app together, and what it says when something goes wrong."""
+"""Putting the app together: its sources, routes, static files and middleware."""
 
 import mimetypes
 from collections.abc import Collection, Sequence
@@ -38,8 +38,9 @@ def create_app(
     origins: Sequence[str] = (),
     exposed: bool = False,
 ) -> ASGIApp:
-    """`hosts` are further names of this server, and `origins` the sites whose scripts may read its answers.
+    """Serve the judges, whose fetches are kept in `db`, and the files in `fits`, under the host name `name`.
 
+    `hosts` are further names of this server, and `origins` the sites whose scripts may read its answers.
     With either of those, or if it is `exposed` beyond loopback, the server is shared and uses no stored marks.
     """
     app = FastAPI(

@@ -43,7 +43,7 @@ def unavailable(detail: str, retry_after: int) -> HTTPException:
 
 
 class Workers:
-    """The threads that work out answers. They are always the same, since the allocator keeps memory for each."""
+    """The threads that work out answers. They are reused, since the allocator keeps memory for each new one."""
 
     def __init__(self) -> None:
         self._threads, self._waiting = ThreadPoolExecutor(_WORKERS, "answer"), 0

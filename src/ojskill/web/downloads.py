@@ -10,7 +10,7 @@ _LEVELS = ("skill", "contest_level", "difficulty", "label")
 
 
 def as_shown(result: Result, language: Language) -> pd.DataFrame:
-    """Where a judge's site squeezes low levels, the raw ones follow in columns such as `raw_skill`."""
+    """Round the levels and word the reasons as a page does. Under a soft floor, add columns such as `raw_skill`."""
     frame = result.frame.copy()
     if isinstance(result, Picks):
         reasons = [pick.reason for own in result.lists for pick in own.picks for _ in own.members]

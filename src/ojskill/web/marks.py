@@ -72,7 +72,7 @@ async def loaded(visit: CurrentVisit, user: Handle, upload: Upload) -> Response:
     """Find the person's marks in the text of a CSV file. This stores nothing."""
 
     def view(known: Sequence[str]) -> JSONResponse:
-        table = _table(upload.text, user)
+        table = _read_upload(upload.text, user)
         source = visit.client.source
         marks = marks_in(table, user, source.book, source.answers(known).fitted.data.catalogue)
         return JSONResponse({"marks": [mark._asdict() for mark in marks]})
@@ -80,8 +80,8 @@ async def loaded(visit: CurrentVisit, user: Handle, upload: Upload) -> Response:
     return await visit.client.answer([user], view)
 
 
-def _table(text: str, user: str) -> Solves:
-    """A spreadsheet may have saved the file again with semicolons or tabs."""
+def _read_upload(text: str, user: str) -> Solves:
+    """Read a file of marks. A spreadsheet may have saved it again with semicolons or tabs."""
     header = text.partition("\n")[0]
     separator = max(",;\t", key=header.count)
     if header.count(separator) > _MOST_COLUMNS or text.count("\n") > MOST_MARKS + 1:

@@ -90,7 +90,7 @@ async def person_data(
     minutes: Minutes | None = None,
     today: int | None = None,
 ) -> JSONResponse:
-    """With a `seed`, this has the picks too. Those skipped since `today`, the reader's midnight, hold their places."""
+    """Give a person's data and, with a `seed`, picks. A skip since `today`, the reader's midnight, moves no other."""
 
     def view(known: Sequence[str]) -> JSONResponse:
         marks, plain = visit.marks(known), visit.client.source.answers(known)

@@ -32,14 +32,14 @@ async def refuse(request: Request, error: Exception) -> Response:
 
 
 def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
-    """The server's own troubles may name its files, so those go to the log alone."""
+    """Give an error's status, text and headers. The server's own errors may name its files, so they are only logged."""
     match error:
         case HTTPException(detail="Not Found"):
             return 404, message("Check the address."), None
         case HTTPException():
             return error.status_code, error.detail, error.headers
         case RequestValidationError():
-            return 422, joined(" ", map(_invalid, error.errors()[:5])), None
+            return 422, joined(" ", map(_validation_message, error.errors()[:5])), None
         case InputError():
             return 400, error.args[0], None
         case ServiceError():
@@ -54,8 +54,8 @@ def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
             return 500, message("Something went wrong on the server. Its log says what."), {"Connection": "close"}
 
 
-def _invalid(fault: Mapping[str, Any]) -> str:
-    """A program gets pydantic's own words, which exist in English alone."""
+def _validation_message(fault: Mapping[str, Any]) -> str:
+    """Word one invalid parameter for a page. A program gets pydantic's own words, which are English only."""
     name, limits = fault["loc"][:2][-1], fault.get("ctx", {})
     if most := limits.get("max_length", limits.get("le")):
         words = message("“{name}” is over its limit of {most:,}.", name=name, most=int(most))

@@ -40,7 +40,7 @@ def server_of(app: ASGIApp) -> uvicorn.Server:
 def run(app: ASGIApp, listener: socket.socket) -> None:
     """Serve until a signal comes."""
     gc.freeze()  # the libraries and fits stay for good, and each full collection would walk through them all
-    # Cutting off those who still wait is how it stops, and no error.
+    # The server stops by cutting off those who still wait, so that is not logged as an error.
     logging.getLogger("uvicorn.error").addFilter(lambda record: "graceful shutdown" not in str(record.msg))
     with threadpool_limits(1):  # the matrices are small, and BLAS's idle threads would spin on the other cores
         server_of(app).run([listener])

@@ -97,8 +97,8 @@ async def _visit(request: Request, client: RequestedSource) -> Visit:
 CurrentVisit = Annotated[Visit, Depends(_visit)]
 
 
-async def _with_own_marks(request: Request, client: RequestedSource, own: OwnMarks | None = None) -> Visit:
+async def _visit_with_marks(request: Request, client: RequestedSource, own: OwnMarks | None = None) -> Visit:
     return await _visit_of(request, client, own or OwnMarks())
 
 
-VisitWithMarks = Annotated[Visit, Depends(_with_own_marks)]
+VisitWithMarks = Annotated[Visit, Depends(_visit_with_marks)]
