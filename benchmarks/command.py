@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 # A child's peak memory starts from its parent's, so a small process stands between the benchmark and the command.
@@ -32,3 +33,10 @@ def ojskill(*arguments, **environment) -> Cost:
         raise RuntimeError(done.stderr)
     seconds, kibibytes, cpu_seconds = map(float, done.stdout.split())
     return Cost(seconds, kibibytes * 1024 / 1e9, cpu_seconds)
+
+
+def source_at(revision: str, folder: Path) -> Path:
+    """Export the source of a git revision into the folder, and give the path to import it from."""
+    archive = subprocess.check_output(["git", "archive", revision, "src"], cwd=Path(__file__).parents[1])
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    return folder / "src"

@@ -3,7 +3,7 @@
 A first ever run has empty caches of its own, for kernels and all else, and the kernels that it compiles are counted.
 Python's bytecode is left alone, since an installer writes it.
 
-With OJSKILL_BASELINE set to another checkout, the part `baseline` times picks from the two in turn. Noise only ever
+With a git revision in BASELINE, the part `baseline` times picks from the two in turn. Noise only ever
 adds time, so it compares the quickest run of each. The handles are users of the real logs, served on loopback.
 """
 
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.command import ojskill
+from benchmarks.command import ojskill, source_at
 from ojskill.judges import JUDGES
 from tests.judges.fake import FAKES, Reply
 
@@ -72,7 +72,7 @@ def atcoder_catalogue(today: Path, folder: Path) -> Path:
 
 
 def beside_baseline(data: Path, folder: Path, baseline: Path):
-    sources = {"baseline": baseline / "src", "this": Path(__file__).parents[1] / "src"}
+    sources = {"baseline": baseline, "this": Path(__file__).parents[1] / "src"}
     for source in sources.values():
         compileall.compile_dir(source, quiet=1)
 
@@ -125,10 +125,10 @@ def run(data: Path, *parts: str):
             if part == "picks":
                 yield from picks(data, folder)
             elif part == "baseline":
-                if baseline := os.environ.get("OJSKILL_BASELINE"):
-                    yield from beside_baseline(data, folder, Path(baseline))
+                if baseline := os.environ.get("BASELINE"):
+                    yield from beside_baseline(data, folder, source_at(baseline, folder))
                 else:
-                    yield "baseline", "not compared, since OJSKILL_BASELINE names no checkout"
+                    yield "baseline", "not compared, since BASELINE names no revision"
             else:
                 fit = ("fit", data / "aoj-2017/named.csv", "--model", part, "-o", folder / "fit.nc")
                 yield from first_and_later(f"{part} on aoj-2017", fit, 1)

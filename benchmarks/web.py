@@ -51,9 +51,7 @@ def stored_histories(data: Path):
             "atcoder": atcoder_catalogue(saved, folder)
         }
         if revision := os.environ.get("BASELINE"):
-            archive = subprocess.check_output(["git", "archive", revision, "src"], cwd=PROJECT)
-            subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-            sources[revision] = folder / "src"
+            sources[revision] = command.source_at(revision, folder)
         chosen = {
             judge: fill(fakes[judge], today[judge], sorted(data.glob(pattern))) for judge, pattern in LOGS.items()
         }

@@ -3,8 +3,12 @@
 from dataclasses import asdict, replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from ojskill.api.inputs import FitFiles
+from ojskill.common.constants import HELPED, SKIP
+from ojskill.common.progress import silent
 from ojskill.data import Catalogue, Dataset, History
 from ojskill.evaluation import forward, levels, splits
 from ojskill.evaluation.experiment import Experiment
@@ -98,3 +102,11 @@ def test_forward_precision_matches_sets_of_names(judge):
     assert len(split.users) == len(precisions) > 10
     last_ids_first = split.precision(lambda users: np.tile(np.arange(len(known), dtype=float), (len(users), 1)))
     assert last_ids_first == pytest.approx(np.mean(precisions))
+
+
+def test_marks_stay_on_their_problems_when_later_problems_are_dropped():
+    rows = [("a", "AC", 9), ("a", "helped", 9), ("b", "AC", 1), ("b", "helped", 1), ("c", "AC", 2), ("c", "skip", 2)]
+    log = pd.DataFrame(rows, columns=["problem", "verdict", "time"]).assign(user="ann")
+    past, _ = splits.split_at(FitFiles().dataset(log.assign(time=log.time + 1_700_000_000), silent), 1_700_000_005)
+    marks = past.history.marks
+    assert list(zip(past.catalogue.ids[marks.problem], marks.kind, strict=True)) == [("b", HELPED), ("c", SKIP)]

@@ -30,7 +30,7 @@ def described(fitted: Fitted, tables: Sequence[Problems]) -> Fitted:
         fitted, known = replace(fitted, data=replace(fitted.data, catalogue=new)), locate(new, given.ids)
         if unused := np.count_nonzero(~np.isnan(given.label) & ((known < 0) | (given.label != old.label[known]))):
             remark = f"Ignored {counted(int(unused), 'new or changed label')}: those take effect in `ojskill fit`."
-            fitted = replace(fitted, remarks=(remark,))
+            fitted = replace(fitted, remarks=(*fitted.remarks, remark))
     judge, fitted = offering.judge_of(fitted.data.catalogue), _solves_under_main_ids(with_population_as_shown(fitted))
     return offering.as_offered_by(fitted, judge) if judge else fitted
 

@@ -106,5 +106,6 @@ def split_at(data: Dataset, cut: float) -> tuple[Dataset, History]:
     history, early = data.history, data.history.first_time <= cut
     known = np.bincount(history.problem[early], minlength=len(data.catalogue)) > 0
     whole = history.keep(known[history.problem]).select(np.unique(history.user[early]))
-    whole = replace(whole, problem=(np.cumsum(known, dtype=np.int32) - 1)[whole.problem])
+    whole = replace(whole, marks=whole.marks.only(known[whole.marks.problem]))
+    whole = whole.renumbered(np.cumsum(known, dtype=np.int32) - 1)
     return Dataset(narrowed(data.catalogue, known), whole.until(cut)), whole
