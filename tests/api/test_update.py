@@ -186,7 +186,7 @@ def test_a_bank_that_saw_no_practice_learns_what_is_taken_up(site):
     site("atcoder")
     bank = fitfile.load(path := copies.bundled_path("atcoder"))
     fitfile.save(replace(bank, uptake=Uptake.fit(bank.data)), path)
-    copy = fitfile.load(ojskill.update("atcoder").calibration)
+    copy = fitfile.load(ojskill.update("atcoder").bank)
     assert (np.diff(copy.uptake.traits.popularity[:, 0]) < 0).all()  # each step of the ladder has one solver fewer
 
 
@@ -236,7 +236,7 @@ def test_half_a_history_is_not_fitted(site):
 
 def test_a_full_disk_leaves_the_earlier_copy(site, monkeypatch):
     site("aoj")
-    path = ojskill.update("aoj").calibration
+    path = ojskill.update("aoj").bank
     earlier, sync = path.read_bytes(), os.fsync
 
     def full(descriptor):
@@ -253,7 +253,7 @@ def test_a_full_disk_leaves_the_earlier_copy(site, monkeypatch):
 
 def test_a_damaged_copy_is_refused_and_an_older_one_stays_in_use(site, small_bank):
     site("aoj")
-    path = ojskill.update("aoj").calibration
+    path = ojskill.update("aoj").bank
     whole, middle = path.read_bytes(), path.stat().st_size // 2
     with h5py.File(path) as file:
         number = file["problem_means/difficulty"].id.get_chunk_info(0).byte_offset
