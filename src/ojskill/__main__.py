@@ -3,7 +3,6 @@
 import gc
 import os
 import sys
-from importlib.util import LazyLoader, find_spec, module_from_spec
 
 from ojskill.cli import main
 
@@ -27,20 +26,6 @@ def _start_quickly() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and a catalogue make a few hundred thousand objects that all stay, so a sweep for garbage finds none.
     gc.set_threshold(1_000_000)
-    # SciPy reads every attribute of NumPy as it starts, which would load these and all that they import.
-    for part in ("f2py", "testing", "ctypeslib", "char", "strings"):
-        _load_on_first_use(part)
-    # Unless this import fails, httpx loads a command line of its own, with a syntax highlighter.
-    sys.modules["httpx._main"] = None  # type: ignore[assignment]
-
-
-def _load_on_first_use(part: str) -> None:
-    spec = find_spec(f"numpy.{part}")
-    if spec and spec.loader and spec.name not in sys.modules:
-        spec.loader = LazyLoader(spec.loader)
-        module = sys.modules[spec.name] = module_from_spec(spec)
-        spec.loader.exec_module(module)
-        setattr(sys.modules["numpy"], part, module)
 
 
 if __name__ == "__main__":

@@ -82,9 +82,11 @@ def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
 
     No entry is added or removed. If two entries turn out to be twins, `index` leads from both ids to the main one.
     """
-    if not problems or not len(catalogue):
-        return catalogue
-    given = catalogue_of(problems)
+    return _described(catalogue, problems, catalogue_of(problems)) if problems and len(catalogue) else catalogue
+
+
+def _described(catalogue: Catalogue, problems: Sequence[Problems], given: Catalogue) -> Catalogue:
+    """`given` is the catalogue of those tables alone."""
     entry_ids, mains = set(catalogue.ids), set(given.ids)
     strangers = [name for name in given.index if name not in catalogue.index]
     matches = zip(strangers, locate(catalogue, strangers), strict=True)
@@ -118,7 +120,8 @@ def enlarged(
 
     A problem without a label is added only if it is in `unlabelled`.
     """
-    old, given = describe(catalogue, problems), catalogue_of(problems)
+    given = catalogue_of(problems)
+    old = _described(catalogue, problems, given) if problems and len(catalogue) else catalogue
     is_new = np.array([name not in old.index for name in given.ids], dtype=bool)
     is_wanted = np.array([name in unlabelled for name in given.ids], dtype=bool)
     new = narrowed(given, is_new & (is_wanted | ~np.isnan(given.label)))
