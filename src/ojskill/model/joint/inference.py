@@ -31,6 +31,7 @@ _FIRST_STEP = 0.3  # root mean square, in posterior sd; from there L-BFGS finds 
 _IDLE_STEP = TOLERANCE / _STEPS  # in posterior sd: a whole round of shorter steps would count as standing still
 _START_SD = 0.3  # of every term, in logits, before its first information is known; only the path depends on it
 _SLIGHT_STRETCH = 0.02  # in a round; it changes no chance by more than half a point in a hundred
+_SLIGHT_SHIFT = 0.05  # logits in a round; even if no skill followed it, a chance would change by about a point
 _FIRST_MOVE = 3.0  # typical of a first round; the progress bar runs from here to the tolerance
 _SD_FLOOR = 0.1  # a change of a small part of this, in logits, matters to nobody
 
@@ -198,13 +199,15 @@ class Approximation:
     def _movement_from(self, before: Floats) -> float:
         """Give the root mean square of the difficulties' changes, each in units of its posterior sd.
 
-        A label map stretches with the difficulties, so a slight stretch of them all moves no problem's points.
+        A label map follows the difficulties, so a slight stretch or shift of them all moves no problem's points.
         """
         now, variance = self.difficulty
         weight = 1 / (variance + _SD_FLOOR**2)
         if self.labels:
-            stretch = weight @ (now * before) / (weight @ before**2 + 1e-12)
+            centred = before - np.average(before, weights=weight)
+            stretch = weight @ (now * centred) / (weight @ centred**2 + 1e-12)
             before = before * np.clip(stretch, 1 - _SLIGHT_STRETCH, 1 + _SLIGHT_STRETCH)
+            before = before + np.clip(np.average(now - before, weights=weight), -_SLIGHT_SHIFT, _SLIGHT_SHIFT)
         return float(np.sqrt(np.mean(weight * (now - before) ** 2)))
 
     def run(self, report: Callable[[float], None]) -> Convergence:
