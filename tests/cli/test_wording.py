@@ -46,6 +46,23 @@ def test_an_answer_has_only_the_notes_that_bear_on_it(serve):
     assert "Left out 1 submission in joke" in run("users", "codeforces", "joker").stderr
 
 
+def test_a_note_on_the_catalogue_is_for_fetch_alone(serve):
+    fill(serve("atcoder"), CONTESTS["atcoder"]).add_problem("abc300_a", label=-10_000)
+    assert run("users", "atcoder", "alice").stderr == ""
+    assert "Ignored 1 label" in run("fetch", "atcoder").stderr
+
+
+def test_standings_say_nothing_of_skill_and_tell_years_apart(serve, tmp_path):
+    fake = fill(serve("codeforces"), CONTESTS["codeforces"])
+    fake.submit("alice", "171A")  # of a joke round
+    fake.submit("alice", "4A", time=pd.Timestamp("2015-03-04").timestamp())
+    (problems := tmp_path / "set.csv").write_text("problem\n4A\n2900A\n")
+    done = run("standings", "codeforces", problems, "alice")
+    assert "+1 2015-03-04" in done.stdout
+    assert "no difficulty" not in done.stderr
+    assert "no difficulty" in run("users", "codeforces", "alice").stderr
+
+
 def test_a_file_is_described_to_a_fit_and_otherwise_only_if_it_took_a_choice(tmp_path):
     (plain := tmp_path / "plain.csv").write_text("user,problem\nann,0001\nann,0002\nbob,0001\n")
     (odd := tmp_path / "odd.csv").write_text("user,problem,time\nann,0001,2019-01-01\nann,0002,2099-01-01\n")

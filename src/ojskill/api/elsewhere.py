@@ -87,12 +87,14 @@ def _with_readings(fitted: Fitted, other: Fitted) -> Fitted:
     }
     count = plural("{count:,} solve", "{count:,} solves", len(solves.problem))
     counted = message("Counted {solves} on {site} towards skill.", solves=count, site=site)
+    notes = (counted, *(_prefixed_note(site, note) for note in other.remarks))
     return replace(
         fitted,
         data=replace(fitted.data, history=informed(fitted.data.history)),
         posterior=replace(here, history=informed(here.history)),
         solves_elsewhere={**fitted.solves_elsewhere, other.bank_of: pd.DataFrame(table)},
-        remarks=(*fitted.remarks, counted, *(_prefixed_note(site, note) for note in other.remarks)),
+        remarks=(*fitted.remarks, *notes),
+        skill_remarks=(*fitted.skill_remarks, *notes),
     )
 
 

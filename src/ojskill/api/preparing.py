@@ -65,14 +65,14 @@ def with_newcomers(fitted: Fitted, logs: list[Solves], until: float | None) -> F
         notes.append(unconfirmed_note(JUDGES[fitted.bank_of].site_title, unconfirmed))
     unrated = {name for log in logs for name, time in log.unrated_solves.items() if until is None or time <= until}
     if unrated:
-        notes.append(
-            plural(
-                "{count:,} solved problem has no difficulty, so it does not count ({ids}).",
-                "{count:,} solved problems have no difficulty, so they do not count ({ids}).",
-                len(unrated),
-                ids=some(sorted(unrated), _MOST_NAMED),
-            )
+        note = plural(
+            "{count:,} solved problem has no difficulty, so it does not count ({ids}).",
+            "{count:,} solved problems have no difficulty, so they do not count ({ids}).",
+            len(unrated),
+            ids=some(sorted(unrated), _MOST_NAMED),
         )
+        notes.append(note)
+        scored = replace(scored, skill_remarks=(note,))
     for log in logs if fitted.unrated else ():  # `assemble` has named these already
         solved = set(log.problem[(log.outcome == ACCEPTED) & ~(log.time > (np.inf if until is None else until))])
         unrated |= solved & {problem.id for problem in fitted.unrated}

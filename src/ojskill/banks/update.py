@@ -102,7 +102,7 @@ def _fetch(site: Judge, users: int, progress: Progress, notify: Callable[[str], 
     # Picks take their titles from the default database, and a problem that it does not list is not offered.
     with connect(default_database(), create=True) as database:
         database.save_catalogue(site.name, catalogue)
-    return fetcher.notes
+    return [*fetcher.notes, *fetcher.catalogue_notes]
 
 
 def _fit(site: Judge, bundled: Fitted, progress: Progress) -> tuple[Fitted, tuple[str, ...]]:

@@ -77,7 +77,8 @@ def topics(result: Table, rows: int) -> None:
 def standings(result: Standings) -> None:
     """Print the members by the problems. A set too wide for the terminal goes on in further blocks."""
     console, cells, letters = display.console_for_results(), result.cells, list(result.problems.letter)
-    layout = "%H:%M" if cells.time.dt.date.nunique() == 1 else "%m-%d"
+    days, years = cells.time.dt.date.nunique(), cells.time.dt.year.nunique()
+    layout = "%H:%M" if days == 1 else "%m-%d" if years == 1 else "%Y-%m-%d"
 
     def cell(status: str, tries: Any, time: Any) -> Text:
         sign, style = _SIGNS[status]

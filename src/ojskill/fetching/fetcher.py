@@ -34,6 +34,7 @@ class Fetcher:
         )
         self.names: dict[str, str] = {}  # the judge's spelling of each handle that is up to date
         self.notes: list[str] = []
+        self.catalogue_notes: Sequence[str] = ()  # they bear on a fit, and on no answer about a person
         self._new = 0
         self._checked: set[str] = set()  # the case-folded handles whose owner is known to be current
         self._unknown_verdicts: dict[int, str] = {}  # by submission, since pages overlap
@@ -118,7 +119,7 @@ class Fetcher:
         stored = list({problem.id: problem for problem in (*known, *self.database.catalogue(self.judge.name))}.values())
         listing = self.judge.catalogue(self.client, stored)
         self.database.save_catalogue(self.judge.name, [*stored, *listing.problems])
-        self.notes += listing.notes
+        self.catalogue_notes = listing.notes
         return listing
 
     def everything(self) -> None:
@@ -177,6 +178,7 @@ class Fetcher:
         reasons = Counter(problem.left_out for problem in problems if problem.left_out)
         return (
             *self.remarks(list(self.names)),
+            *self.catalogue_notes,
             *([unconfirmed_note(judge.site_title, unconfirmed)] if unconfirmed else []),
             *([f"{judge.title} has no submissions to use from {some(newcomers, 20)}."] if newcomers else []),
             *([unjudged_note(Counter(self._unknown_verdicts.values()))] if self._unknown_verdicts else []),

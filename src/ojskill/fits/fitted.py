@@ -51,6 +51,7 @@ class Fitted:
     absent: frozenset[str] = frozenset()  # the case-folded handles that were asked about, but could not be fetched
     unconfirmed: str = ""  # a note, if the judge confirmed none of its handles; they then get picks and no skill
     remarks: tuple[str, ...] = ()  # notes that go before any answer
+    skill_remarks: tuple[str, ...] = ()  # those of them that bear only on an answer which rests on skill
     bank_notes: tuple[str, ...] = ()  # its credit and what it lacks, for answers about its problems as a whole
     has_topics: bool = True  # false if its tags only name series of contests
     soft_floor: float | None = None  # see `results.LevelFormat`

@@ -88,7 +88,7 @@ def standings(
     totals = totals.assign(finished=finished).sort_values(
         ["solved", "finished", "upsolved", "helped"], ascending=[False, True, False, False]
     )
-    notes = list(fitted.remarks)
+    notes = [note for note in fitted.remarks if note not in fitted.skill_remarks]
     if len(names := cells.user[cells.status == "before"].unique()):
         notes.append(message("Solves from before the start do not count, and {names} had some.", names=some(names)))
     if (since is not None or until is not None) and (~absent & work.time.isna()).any():
