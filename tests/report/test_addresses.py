@@ -30,7 +30,9 @@ def test_a_handle_of_twelve_letters_stays_whole_at_1024_pixels(visit, joint_page
     report.loaded()
     name = report.page.locator("#ranking td.name").first
     name.locator("button").evaluate("(button) => (button.textContent = 'tourist_2024')")
+    report.page.locator("#ranking td.interval").first.evaluate("(cell) => (cell.textContent = 'lower bound only')")
     assert name.locator("button").bounding_box()["height"] < 30
+    assert not report.page.is_visible("#ranking th.bars span >> nth=0")
     assert report.cut_off() == []
 
 
