@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 import ojskill
 from ojskill import banks
 from tests.judges.fake import EPOCH, OUTAGE_PAGE
+from tests.report.browser import PHONE
 from tests.web.people import WEEK, held, settled_status
 from tests.web.test_pages import LEVELS, picks
 
@@ -38,6 +39,23 @@ def test_a_handle_that_atcoder_does_not_confirm_is_flagged_and_is_in_no_club(jud
     page = visit("/atcoder/club?users=alice,alcie,bob").page
     expect(page.locator("#members tbody a")).to_have_text(["Alice", "bob"])
     expect(page.get_by_text("did not confirm the handle")).to_be_visible()
+    expect(page.get_by_text("not counted in a new set: alcie")).to_be_in_viewport()
+
+
+def test_a_phone_shows_a_whole_handle_and_keeps_a_box_beside_its_button(judges, visit):
+    judges["codeforces"].add_user("longer_handle")
+    page = visit("/codeforces/users/longer_handle", locale="ja", **PHONE).page
+    assert page.eval_on_selector("#my-page", "(link) => link.scrollWidth <= link.clientWidth")
+    page.click("#to-problems")
+    box, button = (page.locator(name).bounding_box() for name in ("#me", "#who button"))
+    assert 0 < button["x"] - box["x"] - box["width"] < 20
+
+
+def test_the_list_to_upsolve_holds_its_own_caveat(judges, visit):
+    judges["aoj"].submit("bob", "1160", "WA")  # of a contest whose date AOJ does not give
+    tab = visit("/aoj/users/bob")
+    assert "counts as entering" in tab.page.inner_text("[data-list=upsolve]")
+    assert "counts as entering" not in tab.page.inner_text("#caveats")
 
 
 def test_a_newcomer_is_welcomed_and_the_bar_stays_until_then(judges, visit):
@@ -157,7 +175,19 @@ def test_the_problems_page_asks_who_you_are(judges, visit):
 
 
 def test_an_atcoder_problem_is_found_by_its_letter(judges, visit):
-    assert visit("/atcoder/problems?q=ABC086A").problem_ids() == ["abc086_a"]
+    for problem in ("arc089_a", "arc089_c", "abc003_4"):
+        judges["atcoder"].add_problem(problem)
+    tab = visit("/atcoder/problems?q=ABC086A")
+    assert tab.problem_ids() == ["abc086_a"]
+    names = {
+        "arc089_a": ["ARC089C", "arc089_a", "https://atcoder.jp/contests/abc086/tasks/arc089_a"],
+        "arc089_c": ["ARC089E", "arc089_c", "https://atcoder.jp/contests/arc089/tasks/arc089_c"],
+        "abc003_4": ["ABC003D"],
+    }
+    for problem, spellings in names.items():
+        for typed in spellings:
+            tab.page.fill("#problem-search", typed)
+            assert tab.problem_ids() == [problem], typed
 
 
 def test_problems_are_found_as_people_name_them(judges, visit):

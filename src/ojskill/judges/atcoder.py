@@ -42,6 +42,7 @@ _DAILY_TRAINING = "adt_"  # these contests hold old problems again every few day
 _EDITION = re.compile(r"\d{2,}|(?<=\d)[a-c]$")  # removing it turns both joi2022yo1a and joi2023yo1b into joiyo1
 _STARS = re.compile(r"★([1-7])")  # in the titles of Typical 90, from its author
 _TASK = re.compile(r"(.+)_([a-z])")
+_NUMBERED_TASK = re.compile(r"(a[br]c\d{3})_([1-8])")
 _LETTERED_FROM_C = frozenset(["caddi2018", *(f"arc{number:03}" for number in range(58, 104))])
 _ENDING_IN_EX = frozenset(f"abc{number}" for number in range(233, 319))
 _JOKE = re.compile(r"xmascon")  # opens the id of each problem of the Xmas Contests, which are puzzles and pranks
@@ -328,7 +329,7 @@ def informal_ids(catalogue: "Catalogue") -> dict[str, str]:
     """Name each problem by the letter that its contests showed, where its id does not.
 
     ARC058 to ARC103 began at C, and shared their first problems and letters with a beginners' round. So arc089_a is
-    both ARC089C and ABC086C, while arc089_c is ARC089E.
+    both ARC089C and ABC086C, while arc089_c is ARC089E. The earliest rounds numbered their ids: abc003_4 is ABC003D.
     """
     names: dict[str, str] = {}
     for problem, contest in zip(catalogue.ids, catalogue.contest, strict=True):
@@ -340,6 +341,8 @@ def informal_ids(catalogue: "Catalogue") -> dict[str, str]:
                 names |= {f"{held.upper()}{letter}": problem for held in rounds if held.startswith((home, "abc"))}
             elif home in _ENDING_IN_EX and letter == "H":
                 names[f"{home.upper()}Ex"] = problem
+        elif task := _NUMBERED_TASK.fullmatch(problem):
+            names[task[1].upper() + "ABCDEFGH"[int(task[2]) - 1]] = problem
     return names
 
 

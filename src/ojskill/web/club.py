@@ -51,6 +51,7 @@ def club(
         set_notes += [note for note in standings.notes if note not in fitted.remarks]
         part["set"] = _set(fit, handles, standings, levels, language, team=picking["team"])
     return part | {
+        "absent": sorted(fitted.absent),
         "setNotes": page_notes(set_notes, language.translations),
         "caveats": page_notes(notes, language.translations),
     }

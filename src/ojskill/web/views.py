@@ -147,9 +147,11 @@ def picks(
         lists = {"mixed": listed(sorted(chosen, key=lambda pick: blake2b(f"{seed} {pick.problem}".encode()).digest()))}
     else:
         lists = {level: listed(own.picks, own.selection.shortfall) for level, own in graded.items()}
-    caveats = [note for own in (*graded.values(), leftovers) for note in own.selection.caveats]
+    caveats = [note for own in graded.values() for note in own.selection.caveats]
+    # This list is meant to run out, so that needs no note.
+    lists["upsolve"] = listed(leftovers.picks, [note for note in leftovers.selection.caveats if note not in caveats])
     return {
-        "lists": lists | {"upsolve": listed(leftovers.picks)},  # it is meant to run out, so that needs no note
+        "lists": lists,
         "contests": leftovers is upsolve,
         "caveats": page_notes(caveats, language.translations),
     }

@@ -14,7 +14,7 @@ function idsInLink(text) {
   if (!/^(https?:\/\/|[\w.-]+\.\w+\/)/.test(text)) return [];
   const steps = text.replace(/[?&](lang|locale)=\w*|#[^/]*$/g, "").split(/[/?&=#]+/);
   const [last, before] = steps.filter((step) => step && step !== "problem").reverse();
-  return [idKey(before + last), idKey(last)];
+  return [idKey(before + last), last, idKey(last)];
 }
 
 function difficultyMark(difficulty) {
@@ -100,11 +100,13 @@ function problemColumns(problems, { estimated }) {
 function showProblems(part, size, solved, mainIds = {}) {
   const problems = rowsOf(part.columns);
   const twinsOf = Map.groupBy(Object.keys(mainIds), (twin) => mainIds[twin]);
+  const spelledOut = new Set([...problems.map((problem) => problem.id), ...Object.keys(mainIds)].map(folded));
   for (const problem of problems) {
     problem.twins = twinsOf.get(problem.id) ?? [];
-    const ids = [problem.id, ...problem.twins];
-    problem.keys = ids.map(idKey);
-    problem.words = folded(`${ids.join(" ")} ${problem.keys.join(" ")} ${problem.title}`);
+    const ids = [problem.id, ...problem.twins].map(folded);
+    // No spelling of an id may be another problem's own: ARC089C is arc089_a, and so cannot stand for arc089_c.
+    problem.keys = [...ids, ...ids.map(idKey).filter((key) => !spelledOut.has(key))];
+    problem.words = `${problem.keys.join(" ")} ${folded(problem.title ?? "")}`;
     problem.tagWords = folded(problem.tags ?? "").split(/[|\s]/);
     problem.solved = solved?.has(problem.id);
   }
@@ -129,19 +131,18 @@ function showProblems(part, size, solved, mainIds = {}) {
   byId("unsolved").hidden = !part.estimated || !problems.some((problem) => problem.solvers === 0);
 
   let wanted = "";
-  let wantedIds = [];
+  let wantedId;
   const isAudited = () => audit.checked && Boolean(part.audit);
-  const isSought = ({ keys, title }) =>
-    wanted !== "" && (wantedIds.some((id) => keys.includes(id)) || folded(title) === wanted);
+  const isSought = ({ keys, title }) => wanted !== "" && (keys.includes(wantedId) || folded(title) === wanted);
   const range = (...boxes) => {
     const [least, most] = boxes.map((id) => byId(id).valueAsNumber);
     return (value) => (value === null ? isNaN(least) && isNaN(most) : !(value < least || value > most));
   };
   const rows = () => {
     wanted = folded(search.value.trim());
-    // A link names one problem, though its last step alone may be another's id.
-    const linked = idsInLink(wanted).find((id) => listed.some((problem) => problem.keys.includes(id)));
-    wantedIds = [linked ?? idKey(wanted)];
+    // The text names one problem at most, so the closest reading that fits any is taken.
+    const readings = [...idsInLink(wanted), wanted, idKey(wanted)];
+    wantedId = readings.find((id) => listed.some((problem) => problem.keys.includes(id)));
     const [within, labelWithin] = [range("least", "most"), range("least-label", "most-label")];
     // In "C - Traveling", the letter is the problem's place in its contest.
     const [, letter, rest = wanted] = wanted.match(/^([a-z]\d?|ex)(?:\s+-|\.)\s+(.+)/) ?? [];

@@ -9,7 +9,8 @@ const plotHeight = (width) => Math.round(Math.max(260, Math.min(340, width * 0.6
 // Dates in figures, which read the same in every language, and no longer than the tick needs.
 function dateAxis(width) {
   const format = "utcdate(datum.value) > 1 ? '%Y-%m-%d' : utcmonth(datum.value) ? '%Y-%m' : '%Y'";
-  const axis = { labelExpr: `utcFormat(datum.value, ${format})`, grid: false, tickCount: Math.ceil(width / 130) };
+  const labels = { labelExpr: `utcFormat(datum.value, ${format})`, labelFlush: 24 }; // so that none hangs over an end
+  const axis = { ...labels, grid: false, tickCount: Math.ceil(width / 130) };
   return { field: "time", type: "temporal", title: null, scale: { type: "utc", padding: 8 }, axis };
 }
 

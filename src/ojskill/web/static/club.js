@@ -123,7 +123,7 @@ async function showClub(known) {
   if (club.weekEnds) byId("members").querySelector("h3").textContent = t("The week to {day}", { day: club.weekEnds });
   showSet(club.set, known, period);
   showNotes(byId("set").querySelector(".notes"), club.setNotes);
-  const shown = new Set(known.map(folded));
+  const shown = new Set(known.map(folded).filter((name) => !club.absent.includes(name)));
   const absent = members.filter((name) => !shown.has(folded(name)));
   const names = absent.join(", ");
   showNotes(byId("absent"), names ? [t("Not shown, and not counted in a new set: {names}.", { names })] : []);
