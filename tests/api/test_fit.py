@@ -212,3 +212,11 @@ def test_labels_that_come_after_the_fit_are_ignored_with_a_note(fit):
     late = pd.DataFrame({"problem": ["newer"], "label": [1500]})
     for frame in (fit.problems(problems=late), fit.users(problems=late), fit.recommend("user01", problems=late)):
         assert any("Ignored 1 new or changed label" in note for note in frame.attrs["notes"])
+
+
+def test_the_audit_does_not_judge_the_label_of_a_problem_that_nobody_met(judge):
+    extreme = judge.problems.label.max() + 900
+    unmet = pd.DataFrame({"problem": ["unmet 1", "unmet 2"], "label": extreme})
+    fit = ojskill.fit(judge.solves, problems=[judge.problems, unmet])
+    assert fit.problems().set_index("problem").label[unmet.problem].eq(extreme).all()
+    assert not fit.problems(audit=True).problem.isin(unmet.problem).any()

@@ -10,7 +10,7 @@ import ojskill
 from ojskill.common.constants import DAY
 
 START = 1_700_000_000
-AHEAD, UNTESTED = "runs well ahead of their tests", "has no recent test"
+AHEAD, UNTESTED = "runs well ahead of their tests", "no recent test"
 
 
 @pytest.fixture(scope="module")

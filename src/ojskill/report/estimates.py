@@ -132,7 +132,7 @@ def problems(fitted: Fitted, levels: LevelFormat) -> Part:
         "audit": None,
     }
     if fitted.joint and fitted.labels == "varied" and not fitted.bank_of:
-        found = audit(fitted.calibration, catalogue.label)
+        found = audit(fitted.calibration, catalogue.label, fitted.joint.tracker.met)
         surprise = found.surprise[position]
         contradicted = np.abs(surprise) > CONTRADICTED
         columns["unaided"] = shown(np.where(np.isnan(surprise), np.nan, found.estimate[position, 1]), levels)

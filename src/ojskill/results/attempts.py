@@ -67,7 +67,7 @@ def footing_notes(fitted: Fitted, users: Ints) -> list[str]:
         notes.append(note.in_terminal(f"{note} To raise it, {_HOW_TO_SETTLE}."))
     if len(names := history.users[users[untested]]):
         note = message(
-            "The skill of {names} has no recent test behind it, and a log cannot show help or giving up.",
+            "There is no recent test behind the skill of {names}, and a log cannot show help or giving up.",
             names=some(names),
         )
         notes.append(note.in_terminal(f"{note} To narrow its interval, {_HOW_TO_SETTLE}."))

@@ -39,7 +39,7 @@ def audit(fitted: Fitted) -> Table:
         raise InputError("A bundled bank holds no labels to audit. Fit the judge's solves with `ojskill fit`.")
     if fitted.labels != "varied":
         raise InputError("An audit needs at least two different labels. Give them to `ojskill fit` with --problems.")
-    found = audit(posterior.calibration, fitted.data.catalogue.label)
+    found = audit(posterior.calibration, fitted.data.catalogue.label, posterior.tracker.met)
     frame = _problem_columns(fitted, found.estimate).assign(surprise=found.surprise)
 
     contradicted = frame[frame.surprise.abs() > CONTRADICTED].sort_values("surprise", key=abs, ascending=False)
@@ -48,7 +48,7 @@ def audit(fitted: Fitted) -> Table:
     met = np.log1p(np.bincount(fitted.data.history.problem, minlength=len(frame)))
     worth = pd.Series(found.vote_value * (met + 0.1)).dropna()
     votes = frame.loc[worth.nlargest(_VOTES_LISTED).index].assign(finding="a vote would help")
-    labelled = int(frame.label.notna().sum())
+    labelled = int(frame.surprise.notna().sum())
     note = (
         f"The solves contradict {len(contradicted):,} of {counted(labelled, 'label')}; chance alone would give about "
         f"{labelled / 80:.0f}. Each difficulty here is estimated without its own label."

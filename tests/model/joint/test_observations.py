@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from ojskill.common.constants import UNJUDGED
+from ojskill.data import Catalogue
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import model, neighbours, observations
 from ojskill.model.joint.layout import NEIGHBOURS, NO_NEIGHBOUR, Layout
@@ -136,3 +138,11 @@ def test_a_large_log_is_sampled_and_each_problem_keeps_its_weight(monkeypatch):
     weights = np.bincount(cells.problem, cells.weight)
     assert weights.mean() == pytest.approx(600, rel=0.01)
     assert weights == pytest.approx(600, rel=0.15)
+
+
+@pytest.mark.parametrize(("touched", "counted"), [(0, [1, 2, 3]), (2, [3]), (4, [5]), (5, [4])])
+def test_a_problem_of_two_rounds_opens_only_what_both_rounds_hold(touched, counted):
+    ids = np.array(["abc107_a", "abc107_b", "arc101_a", "arc101_b", "arc101_c", "arc101_d"], dtype=object)
+    contest = np.array(["abc107"] * 4 + ["arc101"] * 2, dtype=object)
+    layout = Layout.timed(np.array([0, 0, 0, 0, 1, 1]), np.zeros(6), Catalogue.of(ids, contest=contest))
+    assert layout.near(sparse.csr_array(np.eye(6)[[touched]])).toarray()[0].nonzero()[0].tolist() == counted

@@ -119,12 +119,12 @@ def test_chance_is_one_half_at_a_users_skill(posterior):
 
 def test_the_audit_finds_a_planted_label_and_judges_it_without_itself(judge, posterior):
     label = judge.data.catalogue.label.copy()
-    planted, sound = np.nanargmin(np.abs(label - 1300)), audit(posterior.calibration, label)
+    planted, sound = np.nanargmin(np.abs(label - 1300)), audit(posterior.calibration, label, posterior.tracker.met)
     assert abs(sound.surprise[planted]) < CONTRADICTED
     assert abs(np.nanstd(sound.surprise) - 1) < 3 / np.sqrt(2 * np.isfinite(label).sum())
     assert np.array_equal(np.isnan(sound.vote_value), ~np.isnan(label))
     label[planted] += 900
-    found = audit(fitting.fit(described(judge.data, label=label)).calibration, label)
+    found = audit(fitting.fit(described(judge.data, label=label)).calibration, label, posterior.tracker.met)
     assert np.nanargmin(found.surprise) == planted
     assert found.surprise[planted] < -CONTRADICTED
 

@@ -1,7 +1,10 @@
 """How a judge's problems stand to each other, which decides whom each one counts for."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, product
 from typing import Self
 
 import numpy as np
@@ -10,7 +13,7 @@ from scipy import sparse
 from ojskill.common.constants import DAY
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Texts
 from ojskill.model.contests import Contests
-from ojskill.model.rounds import rounds_of
+from ojskill.model.rounds import SEPARATOR, rounds_of
 
 NO_CONTEST = NO_NEIGHBOUR = -1
 CONTEST_SECONDS = 3 * 3600  # where no end is given: few rounds of Codeforces or AtCoder run longer
@@ -79,24 +82,48 @@ class Layout:
     def members(self) -> sparse.csr_array:
         """A (contest, problem) matrix, with 1 where the contest holds the problem."""
         held = np.flatnonzero(~self.standalone)
-        shape = (self.contest.max(initial=0) + 1, len(self.contest))
-        return sparse.csr_array((np.ones(len(held), dtype=np.float32), (self.contest[held], held)), shape)
+        return _ones(self.contest[held], held, (self.contest.max(initial=0) + 1, len(self.contest)))
 
     @cached_property
     def neighbour_matrix(self) -> sparse.csr_array:
         """A (neighbour, problem) matrix, with 1 for each neighbour of a standalone problem."""
         problem, rank = np.nonzero(self.neighbours != NO_NEIGHBOUR)
-        pairs, size = (self.neighbours[problem, rank], problem), len(self.contest)
-        return sparse.csr_array((np.ones(len(problem), dtype=np.float32), pairs), (size, size))
+        return _ones(self.neighbours[problem, rank], problem, (len(self.contest),) * 2)
+
+    @cached_property
+    def _openings(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Two matrices, (problem, kind) and (kind, problem). Problems of one contest and the same rounds are a kind."""
+        held, kinds = np.flatnonzero(~self.standalone), defaultdict[tuple[int, str], int](count().__next__)
+        kind = [kinds[key] for key in zip(self.contest[held].tolist(), self.rounds[held], strict=True)]
+        rounds, of_contest = [set(names.split(SEPARATOR)) for _, names in kinds], defaultdict(list)
+        for (contest, _), number in kinds.items():
+            of_contest[contest].append(number)
+        pairs = [(a, b) for own in of_contest.values() for a, b in product(own, own) if rounds[a] <= rounds[b]]
+        of_kind = _ones(held, kind, (len(self.contest), len(kinds)))
+        touched, shown = np.array(pairs, dtype=int).reshape(-1, 2).T
+        return of_kind, sparse.csr_array(_ones(touched, shown, (len(kinds), len(kinds))) @ of_kind.T)
+
+    def opened(self, touches: sparse.csr_array) -> sparse.csr_array:
+        """Count, as (user, problem), the user's touches that show them to have opened the problem's contest.
+
+        A problem that parallel rounds share shows only those that all of its rounds hold. Otherwise the entrants of
+        an expert round would seem to have left the first problems of the beginners' round unsolved.
+        """
+        of_kind, opens = self._openings
+        return sparse.csr_array(touches @ of_kind @ opens)
 
     def near(self, touches: sparse.csr_array) -> sparse.csr_array:
         """Say, as (user, problem), whether the user touched a neighbour or another problem of the same contest."""
-        mates = touches @ self.members.T @ self.members - touches * ~self.standalone
+        mates = self.opened(touches) - touches * ~self.standalone
         return sparse.csr_array((touches @ self.neighbour_matrix + mates) > 0)
 
     def was_there(self, history: History, user: Ints, problem: Ints) -> Bools:
         """Say whether each problem was out by its user's last submission. In a log without times, all were."""
         return ~(self.available[problem] > history.last_time[user])
+
+
+def _ones(rows: Ints, columns: Ints | Sequence[int], shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), dtype=np.float32), (rows, np.asarray(columns, dtype=int))), shape)
 
 
 def _available(data: Dataset) -> Floats:
@@ -115,5 +142,5 @@ def touch_matrix(history: History, problems: int, values: Floats | Ints | None =
 def counted_cells(history: History, layout: Layout) -> Bools:
     """Mark, as (user, problem), the standalone problems that were out, and the contests that the user submitted to."""
     touches = touch_matrix(history, len(layout.contest))
-    opened = (touches @ layout.members.T @ layout.members + touches).toarray() > 0
+    opened = (layout.opened(touches) + touches).toarray() > 0
     return np.asarray(opened | (layout.standalone & ~(layout.available > history.last_time[:, None])))
