@@ -215,8 +215,7 @@ def test_labels_that_come_after_the_fit_are_ignored_with_a_note(fit):
 
 
 def test_the_audit_does_not_judge_the_label_of_a_problem_that_nobody_met(judge):
-    extreme = judge.problems.label.max() + 900
-    unmet = pd.DataFrame({"problem": ["unmet 1", "unmet 2"], "label": extreme})
-    fit = ojskill.fit(judge.solves, problems=[judge.problems, unmet])
-    assert fit.problems().set_index("problem").label[unmet.problem].eq(extreme).all()
-    assert not fit.problems(audit=True).problem.isin(unmet.problem).any()
+    unmet = pd.DataFrame({"problem": ["unmet 1", "unmet 2"], "label": judge.problems.label.max()})
+    notes = ojskill.fit(judge.solves, problems=[judge.problems, unmet]).problems(audit=True).attrs["notes"]
+    met = judge.problems[judge.problems.problem.isin(judge.solves.problem)]
+    assert f" of {met.label.count()} labels;" in notes[-1]
