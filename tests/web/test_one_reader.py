@@ -182,7 +182,7 @@ def test_an_atcoder_problem_is_found_by_its_letter(judges, visit):
     names = {
         "arc089_a": ["ARC089C", "arc089_a", "https://atcoder.jp/contests/abc086/tasks/arc089_a"],
         "arc089_c": ["ARC089E", "arc089_c", "https://atcoder.jp/contests/arc089/tasks/arc089_c"],
-        "abc003_4": ["ABC003D"],
+        "abc003_4": ["ABC003D", "AtCoder-abc003_4"],
     }
     for problem, spellings in names.items():
         for typed in spellings:

@@ -9,6 +9,8 @@ const labelName = () => DATA.labelName || t("Label");
 // An id is written in many ways, such as abc086_a and ABC086A, or 4A and 4/A.
 const idKey = (text) => folded(text).replace(/[\s_:/-]/g, "");
 
+const JUDGE_IN_FRONT = /^(codeforces|cf|atcoder|aizu|aoj)/; // as in CF4A
+
 // The ids that a link may name: in its query, in its last step, or as a contest and a letter.
 function idsInLink(text) {
   if (!/^(https?:\/\/|[\w.-]+\.\w+\/)/.test(text)) return [];
@@ -141,7 +143,7 @@ function showProblems(part, size, solved, mainIds = {}) {
   const rows = () => {
     wanted = folded(search.value.trim());
     // The text names one problem at most, so the closest reading that fits any is taken.
-    const readings = [...idsInLink(wanted), wanted, idKey(wanted)];
+    const readings = [...idsInLink(wanted), wanted, idKey(wanted), idKey(wanted).replace(JUDGE_IN_FRONT, "")];
     wantedId = readings.find((id) => listed.some((problem) => problem.keys.includes(id)));
     const [within, labelWithin] = [range("least", "most"), range("least-label", "most-label")];
     // In "C - Traveling", the letter is the problem's place in its contest.
