@@ -6,7 +6,6 @@ commands take turns, and each figure is the median of three, since a shared mach
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,7 +16,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.command import Cost, ojskill
+from benchmarks.command import Cost, ojskill, source_at
 
 PARTS = ("baseline", "refit")
 BASELINE = "fbb67aa"  # the last joint model with hand-derived, compiled kernels
@@ -65,10 +64,9 @@ def fresh_fit(data: Path) -> tuple[Path, Cost]:
 
 
 def baseline(data: Path) -> Callable[[], Cost]:
-    archive, folder = scratch("baseline.zip"), scratch("baseline")
-    subprocess.run(["git", "archive", "-o", archive, BASELINE, "src"], cwd=Path(__file__).parents[1], check=True)
-    shutil.unpack_archive(archive, folder)
-    environment = {"PYTHONPATH": str(folder / "src"), "NUMBA_CACHE_DIR": str(folder / "kernels")}
+    folder = scratch("baseline")
+    folder.mkdir()
+    environment = {"PYTHONPATH": str(source_at(BASELINE, folder)), "NUMBA_CACHE_DIR": str(folder / "kernels")}
     where = [sys.executable, "-c", "import ojskill; print(ojskill.__file__)"]
     if not subprocess.check_output(where, env=os.environ | environment, text=True).startswith(str(folder)):
         raise RuntimeError(f"The installed package hides the export of {BASELINE}.")

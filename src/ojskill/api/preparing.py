@@ -26,7 +26,7 @@ def described(fitted: Fitted, tables: Sequence[Problems]) -> Fitted:
     """Add the tables' titles, tags, links and twins to the fit. The labels stay as they were fitted."""
     if tables:
         old, given = fitted.data.catalogue, catalogue_of(tables)
-        new = replace(describe(old, tables), label=old.label)
+        new = replace(describe(old, tables, given), label=old.label)
         fitted, known = replace(fitted, data=replace(fitted.data, catalogue=new)), locate(new, given.ids)
         if unused := np.count_nonzero(~np.isnan(given.label) & ((known < 0) | (given.label != old.label[known]))):
             remark = f"Ignored {counted(int(unused), 'new or changed label')}: those take effect in `ojskill fit`."

@@ -77,16 +77,15 @@ def _held_by(rows: pd.DataFrame, entries: pd.DataFrame, twins: Mapping[str, str]
     return {problem: tuple(sorted(names)) for problem, names in sorted(rounds.items())}
 
 
-def describe(catalogue: Catalogue, problems: Sequence[Problems]) -> Catalogue:
+def describe(catalogue: Catalogue, problems: Sequence[Problems], given: Catalogue | None = None) -> Catalogue:
     """Add the tables' titles, tags, urls, twins and rounds to a catalogue, and fill in the labels that it lacks.
 
     No entry is added or removed. If two entries turn out to be twins, `index` leads from both ids to the main one.
+    `given` is `catalogue_of(problems)`, if the caller has it already.
     """
-    return _described(catalogue, problems, catalogue_of(problems)) if problems and len(catalogue) else catalogue
-
-
-def _described(catalogue: Catalogue, problems: Sequence[Problems], given: Catalogue) -> Catalogue:
-    """`given` is the catalogue of those tables alone."""
+    if not problems or not len(catalogue):
+        return catalogue
+    given = catalogue_of(problems) if given is None else given
     entry_ids, mains = set(catalogue.ids), set(given.ids)
     strangers = [name for name in given.index if name not in catalogue.index]
     matches = zip(strangers, locate(catalogue, strangers), strict=True)
@@ -121,7 +120,7 @@ def enlarged(
     A problem without a label is added only if it is in `unlabelled`.
     """
     given = catalogue_of(problems)
-    old = _described(catalogue, problems, given) if problems and len(catalogue) else catalogue
+    old = describe(catalogue, problems, given)
     is_new = np.array([name not in old.index for name in given.ids], dtype=bool)
     is_wanted = np.array([name in unlabelled for name in given.ids], dtype=bool)
     new = narrowed(given, is_new & (is_wanted | ~np.isnan(given.label)))

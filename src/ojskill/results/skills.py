@@ -49,8 +49,8 @@ def share_below(fitted: Fitted, skill: float) -> float | None:
 
 def skills_in_words(fitted: Fitted, chosen: Ints) -> dict[str, str]:
     """A sentence for each user, such as "skill 430 (95%: 390 to 470), above 82% of users, from 120 solves"."""
-    history = fitted.data.history.select(np.unique(chosen))
-    posterior = fitted.posterior.select(np.unique(chosen))
+    listed = fitted.select(np.unique(chosen))
+    posterior, history = listed.posterior, listed.data.history
     skill, unbounded, solved = posterior.skill(INTERVAL), posterior.lower_bound_only(), history.solved_counts()
     levels, elsewhere = LevelFormat.of(fitted), history.solved_anywhere() - solved
 

@@ -30,4 +30,4 @@ def followed(tracker: Tracker, history: History) -> Trajectories:
 
 def rated(tracker: Tracker, history: History) -> Ratings:
     """Rate every user. One person's trajectory is kept for the questions about them that come next."""
-    return followed(tracker, history.select(np.arange(1))).ratings() if len(history) == 1 else tracker.ratings(history)
+    return followed(tracker, history).ratings() if len(history) == 1 else tracker.ratings(history)

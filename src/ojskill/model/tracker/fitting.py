@@ -135,8 +135,12 @@ def _thinned(history: History, users: Ints, entries: int) -> Ints:
     return np.unique(np.linspace(0, len(users) - 1, int(np.ceil(share * len(users)))).round().astype(np.int64))
 
 
+def _labelled_results(events: Events, label: Normal) -> Events:
+    return events[events.in_contest & ~np.isnan(label.mean[events.problem])]
+
+
 def _last_labelled_result(events: Events, label: Normal) -> float:
-    return float(events.time[events.in_contest & ~np.isnan(label.mean[events.problem])].max(initial=0))
+    return float(_labelled_results(events, label).time.max(initial=0))
 
 
 def _season_ahead(paths: Trajectories, label: Normal, end: float) -> tuple[Events, Normal]:
@@ -144,8 +148,7 @@ def _season_ahead(paths: Trajectories, label: Normal, end: float) -> tuple[Event
 
     A problem that nobody has met lies in the future, so the label line must be fitted to forecasts from as far back.
     """
-    events, weeks = paths.run.events, paths.weeks()
-    trials = events[events.in_contest & ~np.isnan(label.mean[events.problem])]
+    trials, weeks = _labelled_results(paths.run.events, label), paths.weeks()
     season = end - _SEASON * (1 + (end - trials.time) // _SEASON)
     week = count_before(weeks.user, np.nan_to_num(weeks.time), trials.user, season) - 1
     known = (week >= 0) & (weeks.user[week] == trials.user)
