@@ -19,6 +19,7 @@ import pytest
 
 from ojskill.api import served
 from ojskill.banks import copies
+from ojskill.fetching.background import FetchQueue
 from ojskill.report.people import MOST_MEMBERS
 from ojskill.store.database import Database
 from ojskill.web import asking, views
@@ -41,6 +42,21 @@ def test_one_members_failure_leaves_the_club(judges, client):
     club = client.get("/data/codeforces/club?user=bob&user=alice&seed=1&n=3&level=moderate")
     assert club.json()["members"]["name"] == ["Alice"]
     assert "'bob'" in client.get("/api/codeforces/users?user=bob&user=alice").json()["detail"]
+
+
+@pytest.mark.parametrize("handles", [("alice",), ("bob", "alice"), ("alice", "bob")])
+def test_fetches_that_end_in_the_midst_of_a_check_count_in_it(judges, client, monkeypatch, handles):
+    judges["codeforces"].fault = lambda request: OUTAGE_PAGE if request.query.get("handle") == "bob" else None
+    ask = FetchQueue.ask
+
+    def ask_when_the_fetches_have_ended(queue, *asked):
+        wait_for(lambda: ask(queue, *asked)[1] is None)
+        return ask(queue, *asked)
+
+    monkeypatch.setattr(FetchQueue, "ask", ask_when_the_fetches_have_ended)
+    status = client.get("/data/codeforces/status", params={"user": handles}).json()
+    assert (status["ready"], status["pending"], status["known"]) == (True, None, ["alice"])
+    assert status["missing"] == [handle for handle in handles if handle == "bob"]
 
 
 def test_no_more_requests_go_into_a_403(judges, client):

@@ -118,14 +118,15 @@ class ServedJudge:
         return self._check([], watched=False, for_person=True)
 
     def _check(self, handles: Sequence[str], watched: bool, *, for_person: bool) -> Readiness:
+        fresh = self._queue.fresh_seconds(watched)
         with self._database() as database:
+            ages = _ages(self._fetch_states(database, handles))
+            due = [handle for handle in handles if ages.get(handle, math.inf) >= fresh]
+            outcomes, place = self._queue.ask([*due, CATALOGUE] if database.catalogue_is_due(self.name) else due, fresh)
+            # A fetch is stored before the queue calls it ended, so only a later reading holds all that has ended.
             states = self._fetch_states(database, handles)
             catalogued = database.catalogue_fetched(self.name) is not None
-            catalogue_due = database.catalogue_is_due(self.name)
-        ages = {handle: time.time() - state.fetched for handle, state in states.items() if state.fetched}
-        fresh = self._queue.fresh_seconds(watched)
-        due = [handle for handle in handles if ages.get(handle, math.inf) >= fresh]
-        outcomes, place = self._queue.ask([*due, CATALOGUE] if catalogue_due else due, fresh)
+        ages = _ages(states)
         unknown = tuple(handle for handle in due if outcomes[handle] is Outcome.UNKNOWN)
         known = tuple(handle for handle in ages if handle not in unknown)
         if handles and len(unknown) == len(handles):
@@ -139,7 +140,7 @@ class ServedJudge:
         if (unstored := Outcome.UNSTORED in outcomes.values()) and not ready:
             raise ServiceError(f"What is fetched from {self.name} cannot be stored.")
         if not (ready or place or failed or turned_away):
-            place = Place(0, "", 0)  # the fetch ended just after the database was read
+            place = Place(0, "", 0)  # the database has lost a recent fetch, which the queue will soon repeat
         jobs = place.ahead + len(outcomes) if place else background.LONGEST_QUEUE
         wait = (self._queue.rest_left() or background.REST_SECONDS) if failed else jobs * JUDGES[self.name].gap
         return Readiness(
@@ -206,6 +207,11 @@ class ServedJudge:
                 yield database
         except InputError as error:
             raise ServiceError(str(error)) from error
+
+
+def _ages(states: dict[str, FetchState]) -> dict[str, float]:
+    """Return the seconds since each history was last read to its end, for those that ever were."""
+    return {handle: time.time() - state.fetched for handle, state in states.items() if state.fetched}
 
 
 def sources(fits: Sequence[FilePath], db: FilePath | None = None, reserved: Sequence[str] = ()) -> dict[str, Source]:
