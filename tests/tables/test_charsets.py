@@ -19,6 +19,8 @@ NAMES = {
     "cp1254": "Çağla Şahin Gökhan Ayşe Doğan Özgür",
     "cp874": "สมชาย มานี ปิติ วิชัย ชูใจ วีระ",
     "cp850": "Müller Jürgen Renée José Schäfer Zoé",
+    "mac_roman": "Müller Björn Renée José Schäfer Zoé",
+    "iso8859_2": "Łukasz Šimon Wiśniewski Dąbrowski Jiří Žofie",
 }
 
 
@@ -30,6 +32,7 @@ def log(handles):
     ("handles", "encoding"),
     [
         (["田中", "佐藤", "alice"], "cp932"),
+        (["田中", "alice"], "cp932"),
         (["さくら", "たなか"], "cp932"),
         (["髙橋", "ソ連表"], "cp932"),  # a character of Windows' own, and second bytes that are a backslash
         (["Müller", "Jürgen", "Schäfer", "Weiß"], "cp1252"),
@@ -46,7 +49,7 @@ def test_ticks_in_shift_jis_need_no_option(write):
 
 @pytest.mark.parametrize("encoding", NAMES)
 def test_no_short_list_of_names_is_garbled(write, encoding):
-    for size in (1, 2, 4, 6):
+    for size in (1, 2, 3, 4, 6):
         for handles in combinations(NAMES[encoding].split(), size):
             path = write(log(handles).encode(encoding))
             try:

@@ -10,7 +10,9 @@ _DETECTED = ("cp932", "cp1252")
 # characters overlap Shift_JIS and would make most Japanese ambiguous.
 _OTHERS = ("gb2312", "big5", "euc_kr", "euc_jp", "cp850", "cp874", *(f"cp125{digit}" for digit in "0134567"))
 _CELL = re.compile(rb'[^\r\n\t,;"]+')  # none of these bytes is part of a character in any of those encodings
-_HALF_WIDTH_KANA = re.compile("[\uff61-\uff9f]")  # how Chinese, Korean and Thai look when read as Shift_JIS
+# Chinese, Korean and Thai turn into half-width kana in Shift_JIS. In Windows-1252, the accents of Mac Roman turn into
+# these five letters, and those of ISO 8859-2 into signs at the start of a word or within it.
+_GARBLED = re.compile("[\uff61-\uff9f]|[ŠšŽžŸ]|[¡-¿][a-z]")
 
 
 def codec_of(file: IO[bytes], sample: bytes, named: str | None) -> str:
@@ -43,6 +45,6 @@ def _detected(file: IO[bytes]) -> str | None:
     )
     # The library returns its first guess even in a tie, which garbles many short lists of names.
     best = readings.best()
-    if not best or sum(other.chaos <= best.chaos for other in readings) > 1 or _HALF_WIDTH_KANA.search(str(best)):
+    if not best or sum(other.chaos <= best.chaos for other in readings) > 1 or _GARBLED.search(str(best)):
         return None
     return next((encoding for encoding in _DETECTED if encoding in best.could_be_from_charset), None)
