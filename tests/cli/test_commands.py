@@ -142,6 +142,18 @@ def test_a_closed_pipe_is_quiet(folder, form):
         assert process.stderr.read() == b""
 
 
+def test_freshly_compiled_kernels_draw_what_cached_ones_do(folder, tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    summaries, compiled = [], []
+    for path in (tmp_path / "first.nc", tmp_path / "later.nc"):
+        command = [*OJSKILL, *fitting(folder), path, "--model", "normal"]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+        compiled.append("Compiling for this machine" in done.stderr)
+        summaries.append(run("summary", path, "--all", "--format", "csv").stdout)
+    assert compiled == [True, False]
+    assert summaries[0] == summaries[1]
+
+
 def test_a_first_run_says_that_it_compiles_and_ctrl_c_stops_it_cleanly(folder, tmp_path):
     command = [*OJSKILL, *fitting(folder), tmp_path / "fit.nc", "--model", "irt"]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
