@@ -28,7 +28,7 @@ def test_a_sets_link_keeps_its_problems_and_shows_who_did_them(judges, visit):
     later.page.fill("#until", "2025-04-12T14:00")
     expect(later.page.locator(".is-upsolved")).to_have_count(1)
     leader = later.rows("#standings")[0]
-    assert [leader[name] for name in ("User", "Solved", "A", "C")] == ["bob", "1", "solved (2) 4/12, 12:10", ""]
+    assert [leader[name] for name in ("User", "Solved", "A", "C")] == ["bob", "1", "solved (2) 4/12/2025, 12:10", ""]
     assert "until=2025-04-12T05%3A00" in later.page.url
     assert later.cut_off() == []
 

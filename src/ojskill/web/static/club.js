@@ -52,7 +52,9 @@ function standingsCell({ status, tries, time }) {
     tried: t("tried"),
     before: t("solved earlier"),
   }[status];
-  const layout = { month: "numeric", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
+  const ofThisYear = new Date(time).getFullYear() === new Date().getFullYear();
+  const clock = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
+  const layout = { year: ofThisYear ? undefined : "numeric", month: "numeric", day: "numeric", ...clock };
   const when = time ? new Date(time).toLocaleString(document.documentElement.lang, layout) : "";
   const result = element("span", { className: `result is-${status}` }, tries ? `${word} (${tries})` : word);
   return element("span", {}, result, " ", element("small", {}, when));
