@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import time
 from dataclasses import replace
 
@@ -152,6 +153,9 @@ def test_updates_in_steps_give_what_one_gives_and_a_fit_builds_on_the_copy(site)
     fake.submit("user7", "0008", time=time.time())
     ojskill.update("aoj")
     in_steps = difficulties()
+    assert re.search(
+        r"The old bank. This copy was updated on 2\S+ with the histories of 8 users.", ojskill.load("aoj").notes[0]
+    )
     for file in copies.copy_path("aoj").parent.iterdir():
         file.unlink()
     ojskill.update("aoj")

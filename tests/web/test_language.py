@@ -121,8 +121,8 @@ def test_every_error_of_the_pages_names_its_cause_in_japanese(judges, client, mo
 
 def test_an_updated_banks_credit_is_japanese_too():
     bank = banks.load("aoj")
-    credit = f"{bank.credit} Your copy was updated on 2026-01-31 with the histories of 1,200 users."
-    words = views.about(SimpleNamespace(fitted=replace(bank, credit=credit)), LANGUAGES["ja"])["credit"]
+    copy = replace(bank, updated_on="2026-01-31", updated_users=1200)
+    words = views.about(SimpleNamespace(fitted=copy), LANGUAGES["ja"])["credit"]
     assert words == f"{LANGUAGES['ja'].phrases[bank.credit]} 2026-01-31 に 1,200 人の履歴で更新しました。"
 
 

@@ -42,7 +42,7 @@ def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = (
     known, listed = bank.data.catalogue, {name for table in tables for name in table.rows.problem}
     # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.
     offered = bank.offered & np.array([not fetched or name in listed for name in known.ids], dtype=bool)
-    notes = [bank.credit]
+    notes = [bank.provenance]
     if outside := sorted(listed - known.index.keys()):
         note = plural(
             "Left out {count:,} problem with neither a label nor a solver count ({ids}).",

@@ -14,7 +14,7 @@ from ojskill.model.uptake.estimate import estimate_traits
 from ojskill.model.uptake.traits import Traits
 
 
-def updated(bank: Fitted, data: Dataset, *, credit: str, progress: Progress) -> Fitted:
+def updated(bank: Fitted, data: Dataset, *, progress: Progress) -> Fitted:
     """Return the bank after it has learned from the data, whose catalogue must hold all of the bank's problems."""
     fitted = refit(_without_unratable(data, bank), bank, progress=progress)
     catalogue = fitted.data.catalogue
@@ -27,9 +27,8 @@ def updated(bank: Fitted, data: Dataset, *, credit: str, progress: Progress) -> 
     offered[positions] = bank.offered | (offered[positions] & first_solved)
 
     # A few hundred keen users are not typical, so their uptake is used only if the bank saw no practice.
-    copy = replace(
-        distil(fitted, offered=offered, judge=bank.bank_of, credit=credit), skill_percentiles=bank.skill_percentiles
-    )
+    copy = distil(fitted, offered=offered, judge=bank.bank_of, credit=bank.credit)
+    copy = replace(copy, skill_percentiles=bank.skill_percentiles)
     if not bank.uptake.traits.observed.any():
         return copy
     return replace(copy, uptake=replace(fitted.uptake, traits=_with_own_popularity(fitted.uptake.traits, fitted.data)))

@@ -6,7 +6,7 @@ alone, and no number of updates can count a submission twice or move the scale.
 
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -113,10 +113,9 @@ def _fit(site: Judge, bundled: Fitted, progress: Progress) -> tuple[Fitted, tupl
     if not len(solves):
         raise ServiceError(f"{site.title} gave no active user's submissions. The bank is as it was; try again later.")
     data = assemble([solves], earlier=bundled.data)
-    people, today = counted(len(data.history), "user"), datetime.now(UTC).date()
-    credit = f"{bundled.credit} Your copy was updated on {today} with the histories of {people}."
-    notes = (*solves.notes, f"Fitted {counted(len(solves), 'submission')} by {people}.")
-    return updated(bundled, data, credit=credit, progress=progress), notes
+    copy, users = updated(bundled, data, progress=progress), len(data.history)
+    notes = (*solves.notes, f"Fitted {counted(len(solves), 'submission')} by {counted(users, 'user')}.")
+    return replace(copy, updated_on=str(datetime.now(UTC).date()), updated_users=users), notes
 
 
 def _reset(judge: str) -> Updated:

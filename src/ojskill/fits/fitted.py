@@ -12,7 +12,7 @@ import pandas as pd
 from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.common.options import MODELS, MOST_MINUTES, PRIORS, Model, Priors
 from ojskill.common.progress import Progress, silent
-from ojskill.common.wording import message, quoted, some
+from ojskill.common.wording import message, plural, quoted, some
 from ojskill.data import Bools, Dataset, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.judges.records import Problem
@@ -41,6 +41,8 @@ class Fitted:
     skill_percentiles: Floats  # of the members; empty if unknown
     bank_of: str = ""  # the judge, if this is its bank
     credit: str = ""  # of a bank: whose data it was fitted to, and up to when
+    updated_on: str = ""  # of a user's copy of a bank: the day, such as "2026-01-31"
+    updated_users: int = 0  # how many histories that update learned from
     built_on: str = ""  # the judge, if this is one log added to its bank
     rated_history: History | None = None  # what the estimates rest on, if `data` has since gained teams' solves
     regression: Regression | None = None  # by which a bank rates a problem from its judge's catalogue
@@ -112,6 +114,23 @@ class Fitted:
             if handle.strip().casefold() not in history.index:
                 raise InputError(f"There is no user {quoted(handle)} here. {_user_hint(handle, history)}")
         return np.array([history.index[handle.strip().casefold()] for handle in handles], dtype=np.int64)
+
+    @property
+    def update_note(self) -> str:
+        """When a user's copy of a bank was made. It is empty for any other fit."""
+        if not self.updated_on:
+            return ""
+        return plural(
+            "This copy was updated on {day} with the history of {count:,} user.",
+            "This copy was updated on {day} with the histories of {count:,} users.",
+            self.updated_users,
+            day=self.updated_on,
+        )
+
+    @property
+    def provenance(self) -> str:
+        """The credit and any update, as one note in English."""
+        return f"{self.credit} {self.update_note}".strip()
 
     @property
     def remedy_for_unknown_problems(self) -> str:

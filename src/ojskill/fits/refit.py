@@ -125,7 +125,7 @@ def _added_to(data: Dataset, earlier: Fitted, seed: int, progress: Progress) -> 
     solvers, offered = data.history.solver_counts(len(catalogue)), np.ones(len(catalogue), dtype=bool)
     offered[positions] = earlier.offered
     outgrown = (earlier.solvers != UNKNOWN_SOLVERS).all() and solvers.sum() > _MUCH_LARGER * earlier.solvers.sum()
-    notes = (*data.notes, *filter(None, [earlier.credit]), posterior.convergence.in_words())
+    notes = (*data.notes, *filter(None, [earlier.provenance]), posterior.convergence.in_words())
     return Fitted(
         model="joint",
         data=replace(data, notes=notes),

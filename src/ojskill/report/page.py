@@ -48,7 +48,7 @@ def render(
     }
     # The notes on reading name handles, such as those left out, and files, which may be named after people.
     read = (
-        [*filter(None, [fitted.credit]), _ANONYMOUS]
+        [*filter(None, [fitted.provenance]), _ANONYMOUS]
         if anonymous
         else list(dict.fromkeys([*fitted.bank_notes, *fitted.remarks, *fitted.data.notes]))
     )

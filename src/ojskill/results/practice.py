@@ -135,7 +135,7 @@ def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficul
     lists = tuple(picker.lists(request, hide_difficulty=hide_difficulty))
     notes = _merged_notes(lists)
     if any(own.selection.shortfall for own in lists):
-        notes += [note for note in fitted.bank_notes if note != fitted.credit]
+        notes += [note for note in fitted.bank_notes if note != fitted.provenance]
     notes += footing_notes(fitted, np.concatenate(groups))
     return Picks(fitted, lists, notes_on_levels(fitted, notes), picker.levels, request.team)
 

@@ -26,7 +26,8 @@ FORMAT_VERSION = 3
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _PACKING = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
-_ATTRIBUTES = ("model", "labels", "bank_of", "credit", "built_on")
+_OPTIONAL_ATTRIBUTES: dict[str, Any] = {"built_on": "", "updated_on": "", "updated_users": 0}
+_ATTRIBUTES = ("model", "labels", "bank_of", "credit", *_OPTIONAL_ATTRIBUTES)
 _REPEATING_TEXTS = ("contest", "tags", "rounds")
 _CATALOGUE = [field.name for field in fields(Catalogue) if field.name not in ("twins", "held_by")]
 
@@ -147,11 +148,13 @@ def load(path: FilePath) -> Fitted:
                     f"{path} is in format {version}, and this ojskill reads up to {FORMAT_VERSION}. Upgrade ojskill."
                 )
             groups, attributes = {name: _read_group(group) for name, group in file.items()}, dict(file.attrs)
-            if version == 1:
-                from ojskill.store.migration import as_format_2
+            if version < FORMAT_VERSION:
+                from ojskill.store.migration import as_format_2, attributes_of_format_2
 
-                groups, attributes = as_format_2(groups, attributes)
-            attributes = {"built_on": "", **attributes}  # earlier formats did not say
+                groups, attributes = as_format_2(groups, attributes) if version == 1 else (groups, attributes)
+                attributes = attributes_of_format_2(attributes)
+            attributes = _OPTIONAL_ATTRIBUTES | attributes
+            attributes["updated_users"] = int(np.ravel(attributes["updated_users"])[0])
             return _from_groups(groups, {name: attributes[name] for name in _ATTRIBUTES}, version)
     except (OSError, KeyError, ValueError, TypeError, RuntimeError, AttributeError):
         raise InputError(f"{path} is damaged or cut short. Copy it again, or run `ojskill fit` again.") from None

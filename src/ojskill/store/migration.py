@@ -28,6 +28,7 @@ _USER_TERMS = ("skill", "care", "activity", "appetite", "taste_1", "taste_2")
 _PROBLEM_TERMS = ("difficulty", "trap", "fame", "style_1", "style_2")
 _TRIAL_TERMS = ("intercept", "slope", "per_difficulty", "growth")
 _REDEFINED = re.compile(r"(reach|pace|first_try|give_up).*")  # the coefficients of practice
+_UPDATE = re.compile(r" Your copy was updated on (\S+) with the histories of ([\d,]+) users?\.")
 _ITERATIONS_A_ROUND = 10  # format 1 measured movement over this many iterations
 
 
@@ -38,6 +39,13 @@ def as_format_2(groups: Groups, attributes: dict[str, Any]) -> tuple[dict[str, A
     uptake["factors"] = uptake.pop("style")
     judge = re.search(r"\b(aoj|atcoder|codeforces)\b", attributes["credit"])
     return {**groups, "history": history, "uptake": uptake}, attributes | {"bank_of": judge[1] if judge else ""}
+
+
+def attributes_of_format_2(attributes: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 told of an update in the last sentence of the credit."""
+    credit, *update = _UPDATE.split(attributes["credit"])
+    day, users = (update[0], int(update[1].replace(",", ""))) if update else ("", 0)
+    return attributes | {"credit": credit, "updated_on": day, "updated_users": users}
 
 
 def joint_of_format_1(groups: Groups, data: Dataset) -> JointPosterior:

@@ -1,6 +1,5 @@
 """The data of each page, in the form that its script takes."""
 
-import re
 from collections.abc import Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +9,7 @@ from hashlib import blake2b
 from ojskill import results
 from ojskill.api.fit import Fit
 from ojskill.assemble import locate
-from ojskill.common.wording import message, page_notes, worded
+from ojskill.common.wording import page_notes, worded
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.recommend import Request
@@ -21,28 +20,18 @@ from ojskill.results import LevelFormat, Pick, PickList
 from ojskill.store.marks import Mark
 from ojskill.web.language import Language
 
-_UPDATED = re.compile(r" Your copy was updated on (\S+) with the histories of ([\d,]+) users?\.")
-
 
 def about(fit: Fit, language: Language, *notes: str) -> Part:
     """What every page needs to know of its source, and the notes that bear on all of its answers."""
     fitted = fit.fitted
+    # A bank stores its credit in English, and that text is the id of its translation.
+    credit = language.phrases.get(fitted.credit, fitted.credit)
     return {
         "places": LevelFormat.of(fitted).places,
-        "credit": _credit(fitted.credit, language),
+        "credit": f"{credit} {worded(fitted.update_note, language.translations)}".strip(),
         "notes": page_notes([*notes, *fitted.remarks, *fitted.scale_notes], language.translations),
         "timed": bool(fitted.joint),
     }
-
-
-def _credit(credit: str, language: Language) -> str:
-    """A bank stores its credit in English, and that text is the id of its translation."""
-    bundled, *update = _UPDATED.split(credit)
-    words = language.phrases.get(bundled, bundled)
-    if update:
-        note = message("Updated on {day} from the histories of {count} users.", day=update[0], count=update[1])
-        words += " " + worded(note, language.translations)
-    return words
 
 
 def person(fit: Fit, handle: str, language: Language) -> Part:
