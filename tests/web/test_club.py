@@ -71,9 +71,10 @@ def test_what_is_pasted_while_the_page_loads_is_kept(visit):
 def test_a_member_who_cannot_be_fetched_is_named_and_the_others_are_shown(judges, visit):
     ojskill.fetch("codeforces", "alice")
     judges["codeforces"].fault = lambda request: OUTAGE_PAGE if "bob" in str(request) else None
-    tab = visit("/codeforces/club?users=bob,alice&n=2")
+    tab = visit("/codeforces/club?users=bob,alice,nobody&n=2")
     assert [row["User"] for row in tab.rows("#members")] == ["Alice"]
-    assert tab.texts("#absent") == ["Not shown, and not counted in a new set: bob."]
+    assert tab.texts("#absent") == ["Not shown, and not counted in a new set: bob, nobody."]
+    assert "Check the spelling. Codeforces did not answer for bob." in tab.texts("#status")[0]
 
 
 def test_pasted_handles_make_a_club_and_an_unknown_one_shifts_nothing(judges, visit):

@@ -65,7 +65,7 @@ async function ask(name, query, sent) {
 }
 
 function say(...words) {
-  byId("status").replaceChildren(...words);
+  byId("status").replaceChildren(...words.flatMap((part) => [" ", part]).slice(1));
   byId("status").hidden = !words.length;
 }
 
