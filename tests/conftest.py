@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 import uuid
 from contextlib import ExitStack
@@ -13,6 +14,9 @@ from tests.judges.fake import FAKES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+# A run in the background ignores Ctrl-C, and the processes that tests start and interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

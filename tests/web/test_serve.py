@@ -32,8 +32,7 @@ def run(monkeypatch, tmp_path):
 
 def test_the_command_serves_on_loopback_until_it_is_stopped(fit_file):
     arguments = [sys.executable, "-m", "ojskill", "serve", fit_file, "--port", "0"]
-    default = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731  (a background job ignores it)
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, preexec_fn=default) as server:
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = re.fullmatch(r"Serving at (http://127\.0\.0\.1:\d+/) until Ctrl-C\.\n", server.stderr.readline())[1]
             assert httpx.get(f"{url}api/school/users/ann", timeout=60, trust_env=False).json()["user"] == "ann"

@@ -160,9 +160,8 @@ def test_ctrl_c_while_a_visitor_waits_is_a_clean_stop(serve):
     fake = serve("codeforces")
     fake.fault = lambda request: STALL
     command = [sys.executable, "-m", "ojskill", "serve", "--port", "0"]
-    default = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with (
-        subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=default) as server,
+        subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server,
         ThreadPoolExecutor() as visitor,
     ):
         url = next(word for line in server.stderr for word in line.split() if word.startswith("http"))
