@@ -148,11 +148,14 @@ def load(path: FilePath) -> Fitted:
                     f"{path} is in format {version}, and this ojskill reads up to {FORMAT_VERSION}. Upgrade ojskill."
                 )
             groups, attributes = {name: _read_group(group) for name, group in file.items()}, dict(file.attrs)
-            if version < FORMAT_VERSION:
-                from ojskill.store.migration import as_format_2, attributes_of_format_2
+            if version == 1:
+                from ojskill.store.migration import as_format_2
 
-                groups, attributes = as_format_2(groups, attributes) if version == 1 else (groups, attributes)
-                attributes = attributes_of_format_2(attributes)
+                groups, attributes = as_format_2(groups, attributes)
+            elif version == 2 and attributes["bank_of"]:
+                from ojskill.store.migration import bank_attributes_of_format_2
+
+                attributes = bank_attributes_of_format_2(attributes)
             attributes = _OPTIONAL_ATTRIBUTES | attributes
             attributes["updated_users"] = int(np.ravel(attributes["updated_users"])[0])
             return _from_groups(groups, {name: attributes[name] for name in _ATTRIBUTES}, version)

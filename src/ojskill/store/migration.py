@@ -41,7 +41,7 @@ def as_format_2(groups: Groups, attributes: dict[str, Any]) -> tuple[dict[str, A
     return {**groups, "history": history, "uptake": uptake}, attributes | {"bank_of": judge[1] if judge else ""}
 
 
-def attributes_of_format_2(attributes: dict[str, Any]) -> dict[str, Any]:
+def bank_attributes_of_format_2(attributes: dict[str, Any]) -> dict[str, Any]:
     """Format 2 told of an update in the last sentence of the credit."""
     credit, *update = _UPDATE.split(attributes["credit"])
     day, users = (update[0], int(update[1].replace(",", ""))) if update else ("", 0)
