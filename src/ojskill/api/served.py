@@ -120,15 +120,16 @@ class ServedJudge:
     def _check(self, handles: Sequence[str], watched: bool, *, for_person: bool) -> Readiness:
         fresh = self._queue.fresh_seconds(watched)
         with self._database() as database:
-            ages = _ages(self._fetch_states(database, handles))
+            states = self._fetch_states(database, handles)
+            ages = _ages(states)
             due = [handle for handle in handles if ages.get(handle, math.inf) >= fresh]
             outcomes, place = self._queue.ask([*due, CATALOGUE] if database.catalogue_is_due(self.name) else due, fresh)
             # A fetch is stored before the queue calls it ended, so only a later reading holds all that has ended.
-            states = self._fetch_states(database, handles)
+            states |= self._fetch_states(database, due)
             catalogued = database.catalogue_fetched(self.name) is not None
         ages = _ages(states)
         unknown = tuple(handle for handle in due if outcomes[handle] is Outcome.UNKNOWN)
-        known = tuple(handle for handle in ages if handle not in unknown)
+        known = tuple(handle for handle in handles if handle in ages and handle not in unknown)
         if handles and len(unknown) == len(handles):
             return Readiness(unknown=unknown)
 
