@@ -25,7 +25,7 @@ def seconds_to_rate(posterior, history, users) -> float:
 
 def run(data: Path):
     fitted = fitfile.load(whole_judge.fresh_fit(data)[0])
-    posterior, history = fitted.posterior, fitted.data.history
+    posterior, history = fitted.posterior, fitted.history
     submitted = whole_judge.submissions(data).user.value_counts().rename(str).reindex(history.users).to_numpy()
     order, costs = np.random.default_rng(0).permutation(len(history)), []
     seconds_to_rate(posterior, history, np.sort(order[:100]))

@@ -21,7 +21,9 @@ from ojskill.banks import growing, learning
 from ojskill.banks.copies import bundled_path
 from ojskill.common.progress import silent
 from ojskill.data import Catalogue, Dataset, History
-from ojskill.fits.fitted import Fitted, fit_dataset
+from ojskill.fits.fitted import Fitted
+from ojskill.fits.fitting import fit_dataset
+from ojskill.fits.people import People
 from ojskill.judges import JUDGES, judge_named
 from ojskill.judges import aoj as aoj_site
 from ojskill.judges import atcoder as atcoder_site
@@ -29,7 +31,6 @@ from ojskill.judges import codeforces as codeforces_site
 from ojskill.judges.records import Problem
 from ojskill.model.tracker.tracker import BEGINNER_QUANTILE
 from ojskill.model.uptake import Uptake
-from ojskill.store import fitfile
 from ojskill.store.solves import stored_problems
 
 # Only AOJ's log holds all of a judge's users. Being above a share of the others' would mean nothing.
@@ -39,12 +40,13 @@ NO_PERCENTILES = np.zeros(0)
 BEGINNER_SHARE = 0.98
 
 
-def _distilled(judge: str, fitted: Fitted, credit: str) -> Fitted:
+def _distilled(judge: str, members: People, credit: str) -> Fitted:
+    fitted = members.fitted
     # A problem that nobody solved and nobody labelled may not be open.
-    offered = (fitted.solvers > 0) | ~np.isnan(fitted.data.catalogue.label)
-    if (titled := fitted.data.catalogue.title != "").any():
+    offered = (fitted.solvers > 0) | ~np.isnan(fitted.catalogue.label)
+    if (titled := fitted.catalogue.title != "").any():
         offered &= titled  # the judge does not list it
-    return banks.distil(fitted, offered=offered, judge=judge, credit=credit)
+    return banks.distil(members, offered=offered, judge=judge, credit=credit)
 
 
 def _for_strangers(bank: Fitted, **start: float) -> Fitted:
@@ -62,12 +64,12 @@ def _filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str],
     """Add every listed problem, and keep no title, link or label. Tags may be kept where they name practice sets."""
     bank, lines = learning.filled(banks.with_rounds_named(bank), listing, grades)
     print(*lines, sep="\n")
-    full, posterior = bank.data.catalogue, bank.joint_for("a bank")
+    full, posterior = bank.catalogue, bank.joint_for("a bank")
     facts = {name: getattr(full, name) for name in ("contest", "released", "ends", "twins", "held_by")}
     catalogue = Catalogue.of(full.ids, **facts, **({"tags": full.tags} if keep_tags else {}))
     calibration = replace(posterior.calibration, problems=banks.rounded(posterior.calibration.problems))
     posterior = posterior.with_calibration(calibration, np.arange(len(full)))
-    return replace(bank, data=replace(bank.data, catalogue=catalogue), posterior=posterior)
+    return replace(bank, catalogue=catalogue, posterior=posterior)
 
 
 def fill_aoj(bank: Fitted, data: Path) -> Fitted:
@@ -97,7 +99,7 @@ def fill_atcoder(bank: Fitted, data: Path) -> Fitted:
     grades = pd.read_csv(data / "catalogues-2026/atcoder-grades.csv")
     bank = _filled(bank, listing, dict(zip(grades.problem, grades.grade, strict=True)), keep_tags=True)
     # The logs hold contests alone, so what people take up comes from the catalogue.
-    bank = replace(bank, uptake=Uptake.fit(Dataset(bank.data.catalogue, History.empty())))
+    bank = replace(bank, uptake=Uptake.fit(Dataset(bank.catalogue, History.empty())))
     return growing.with_counted_popularity(bank, listing, np.ones(len(bank.offered), dtype=bool))
 
 
@@ -156,9 +158,9 @@ def atcoder(data: Path) -> Fitted:
 
 
 def _from_fetched(judge: str, data: Path) -> Fitted:
-    fitted = fit_dataset(FitFiles(judge=judge).dataset(data / f"{judge}.sqlite", silent))
-    credit = f"The {judge} bank is fitted to the histories of {len(fitted.data.history):,} users."
-    bank = replace(_distilled(judge, fitted, credit), skill_percentiles=NO_PERCENTILES)
+    members = fit_dataset(FitFiles(judge=judge).dataset(data / f"{judge}.sqlite", silent))
+    credit = f"The {judge} bank is fitted to the histories of {len(members.history):,} users."
+    bank = replace(_distilled(judge, members, credit), skill_percentiles=NO_PERCENTILES)
     listed = stored_problems(judge, data / f"{judge}.sqlite")
     return _filled(bank, listed.listing, {}, keep_tags=False) if listed else bank
 
@@ -171,7 +173,7 @@ def main(data: Path, names: list[str]) -> None:
     }
     for judge in [judge_named(name).name for name in names or JUDGES]:
         bank, path = recipes[judge]() if judge in recipes else _from_fetched(judge, data), bundled_path(judge)
-        fitfile.save(bank, path)
+        banks.save(bank, path)
         offered = f"{bank.offered.sum():,} of {len(bank.offered):,} problems on offer"
         print(f"{path.name}: {offered}, {path.stat().st_size:,} bytes")
 

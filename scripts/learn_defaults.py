@@ -22,7 +22,7 @@ RECORDED_OVERSTATEMENT = 0.5
 
 def main(path: str) -> None:
     fitted = fitfile.load(path)
-    posterior, label = fitted.posterior, fitted.posterior.calibration.label_logits(fitted.data.catalogue.label).mean
+    posterior, label = fitted.posterior, fitted.posterior.calibration.label_logits(fitted.catalogue.label).mean
     tracker, own, history = posterior.tracker, posterior.tracker.coefficients, posterior.history
     taught, held_out = (
         [

@@ -15,8 +15,10 @@ import pandas as pd
 from scipy import optimize, stats
 
 from ojskill import banks
-from ojskill.api import preparing
+from ojskill.api.asked import Asked
 from ojskill.api.inputs import NewcomerFiles
+from ojskill.api.rating import rate
+from ojskill.api.sources import JudgeBank
 from ojskill.common.constants import DAY
 from ojskill.model.tracker.elsewhere import Line, without_prior
 from ojskill.model.tracker.model import SKILL_STEP
@@ -30,7 +32,7 @@ class Weeks:
 
     def __init__(self, judge: str, log: pd.DataFrame) -> None:
         solves = NewcomerFiles(solved=log[log.judge == judge].drop(columns="judge")).solves([])
-        posterior = preparing.with_newcomers(banks.load(judge), solves, None).posterior
+        posterior = rate(JudgeBank(judge, None), Asked(judge, logs=tuple(solves))).posterior
         self.grid, self.final = posterior.tracker.skills, posterior.ratings.mean
         self.skill = posterior.tracker.follow(posterior.history).skill
         run, steps = without_prior(posterior.tracker, posterior.history)

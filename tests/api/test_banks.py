@@ -16,15 +16,15 @@ START = 1_700_000_000
 @pytest.mark.parametrize("judge", ["aoj", "atcoder", "codeforces"])
 def test_a_bank_is_small_and_holds_no_title_link_or_label(judge):
     bank = fitfile.load(banks.path_of(judge))
-    catalogue = bank.data.catalogue
+    catalogue = bank.catalogue
     assert banks.path_of(judge).stat().st_size <= 3_200_000
-    assert len(bank.data.history) == 0
+    assert len(bank.history) == 0
     assert np.isnan(catalogue.label).all()
     assert {*catalogue.title, *catalogue.url} == {""}
     # Its only tags are practice sets and AtCoder's series, and Codeforces has neither.
     tags = {tag for cell in catalogue.tags for tag in cell.split("|")}
     assert tags == {""} if judge == "codeforces" else len(tags) < 30
-    assert "up to" in bank.credit
+    assert "up to" in bank.fitted.origin.credit
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_hello_world_is_easier_than_the_second_course():
 
 def offered(judge):
     bank = fitfile.load(banks.path_of(judge))
-    return bank.data.catalogue.ids[bank.offered]
+    return bank.catalogue.ids[bank.fitted.offered]
 
 
 def test_introductory_problems_lie_at_the_bottom_of_aoj():

@@ -10,6 +10,7 @@ import pytest
 import ojskill
 from ojskill import banks
 from ojskill.banks import copies
+from ojskill.fits.people import People
 from ojskill.judges.records import Problem
 from ojskill.report import estimates
 from ojskill.results import LevelFormat
@@ -74,7 +75,7 @@ def test_a_practice_set_counts_and_can_be_asked_for_offline():
 
 
 def test_a_contest_in_a_file_counts_as_one_without_a_catalogue():
-    catalogue = banks.load("atcoder").data.catalogue
+    catalogue = banks.load("atcoder").catalogue
     start = catalogue.released[catalogue.index["abc350_a"]]
     log = pd.DataFrame({"problem": ["abc350_a", "abc350_b"], "verdict": "AC", "time": [start + 300, start + 900]})
     picks = ojskill.load("atcoder").recommend(solved=log, upsolve=True, level="any")
@@ -91,7 +92,7 @@ def test_a_marathon_is_named_among_the_solves_and_listed_on_the_page(serve):
     users = bank.users("alice")
     assert users.solved[0] == 1
     assert "1 solved problem has no difficulty, so it does not count ('ahc001_a')." in users.attrs["notes"]
-    columns = estimates.problems(bank.fitted, LevelFormat.of(bank.fitted))["columns"]
+    columns = estimates.problems(bank.members.fitted, LevelFormat.of(bank.members.fitted))["columns"]
     assert pd.DataFrame(columns).set_index("id").difficulty.isna().loc[lambda unrated: unrated].index.tolist() == [
         "ahc001_a"
     ]
@@ -103,7 +104,7 @@ def test_a_released_copy_gains_the_problems_of_the_bundled_bank(tmp_path, monkey
     released = Path(__file__).parents[1] / "fixtures/bank-copy-v2.nc"
     copies.copy_path("aoj").parent.mkdir(parents=True)
     shutil.copy(released, copies.copy_path("aoj"))
-    gained = bundled.drop(fitfile.load(released).data.catalogue.ids, errors="ignore")
+    gained = bundled.drop(fitfile.load(released).catalogue.ids, errors="ignore")
     store_catalogue(default_db, "aoj", new_round(lambda place: f"777{place}", "Camp"))
     found = ojskill.load("aoj").problems().set_index("problem").difficulty
     assert found[gained.index].to_numpy() == pytest.approx(gained.to_numpy(), abs=1)
@@ -114,8 +115,9 @@ def test_a_copy_without_contest_times_gains_them(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     bundled = banks.load("atcoder")
     copies.copy_path("atcoder").parent.mkdir(parents=True)
-    fitfile.save(
-        banks.distil(bundled, offered=bundled.offered, judge="atcoder", credit=""), copies.copy_path("atcoder")
+    banks.save(
+        banks.distil(People.nobody(bundled), offered=bundled.offered, judge="atcoder", credit=""),
+        copies.copy_path("atcoder"),
     )
     ours, theirs = (bank.posterior.tracker.contests for bank in (banks.load("atcoder"), bundled))
     assert np.isfinite(theirs.opens).sum() > 7000

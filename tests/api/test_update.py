@@ -18,7 +18,8 @@ from ojskill.api.inputs import FitFiles
 from ojskill.banks import copies
 from ojskill.cli import main
 from ojskill.common.progress import silent
-from ojskill.fits.fitted import fit_dataset
+from ojskill.data import Dataset, History
+from ojskill.fits.fitting import fit_dataset
 from ojskill.model.uptake import Uptake
 from ojskill.store import fitfile
 from tests.judges.fake import OUTAGE_PAGE, Reply
@@ -41,7 +42,7 @@ def _own_banks(tmp_path, monkeypatch):
 
 def bank_of(log, problems):
     fitted = fit_dataset(FitFiles(problems=problems).dataset(log, silent))
-    return banks.distil(fitted, offered=np.ones(len(fitted.solvers), dtype=bool), judge="aoj", credit="The old bank.")
+    return banks.distil(fitted, offered=np.ones(len(fitted.catalogue), dtype=bool), judge="aoj", credit="The old bank.")
 
 
 def difficulties(judge="aoj"):
@@ -64,7 +65,7 @@ def test_the_real_log_past_a_cut_brings_in_the_newer_problems(real_data, serve):
     problems = problems[problems.problem.isin(log.problem)]
     past = log[log.time < CUT]
     old = problems.problem.isin(past.problem)
-    fitfile.save(bank := bank_of(past, problems[old]), copies.bundled_path("aoj"))
+    banks.save(bank := bank_of(past, problems[old]), copies.bundled_path("aoj"))
 
     fake = serve("aoj")
     for row in problems.itertuples():
@@ -91,10 +92,10 @@ def test_the_real_log_past_a_cut_brings_in_the_newer_problems(real_data, serve):
     assert width[1] < width[0]
 
     copy = fitfile.load(copies.copy_path("aoj"))
-    assert len(copy.data.history) == len(copy.posterior.ratings.mean) == 0
+    assert len(copy.history) == len(copy.posterior.ratings.mean) == 0
     assert not any(user.encode() in copies.copy_path("aoj").read_bytes() for user in log.user.unique()[:20])
-    assert np.array_equal(copy.skill_percentiles, bank.skill_percentiles)
-    assert np.array_equal(copy.uptake.weights, bank.uptake.weights)
+    assert np.array_equal(copy.fitted.skill_percentiles, bank.skill_percentiles)
+    assert np.array_equal(copy.fitted.uptake.weights, bank.uptake.weights)
 
     ojskill.update("aoj", reset=True)
     assert difficulties().equals(before)
@@ -120,9 +121,9 @@ def site(serve, small_bank):
     """`site("aoj")` has a bank of six problems, and of six more: two solved, one only failed and three untouched."""
 
     def start(judge):
-        catalogue = replace(small_bank.data.catalogue, ids=np.array(IDS[judge][:6], dtype=object))
-        bank = replace(small_bank, bank_of=judge, data=replace(small_bank.data, catalogue=catalogue))
-        fitfile.save(bank, copies.bundled_path(judge))
+        catalogue = replace(small_bank.catalogue, ids=np.array(IDS[judge][:6], dtype=object))
+        bank = replace(small_bank, origin=replace(small_bank.origin, bank_of=judge), catalogue=catalogue)
+        banks.save(bank, copies.bundled_path(judge))
         fake = serve(judge)
         for problem in IDS[judge]:
             fake.add_problem(problem)
@@ -188,9 +189,9 @@ def test_an_older_catalogue_hides_no_new_problem_and_the_default_database_gains_
 
 def test_a_bank_that_saw_no_practice_learns_what_is_taken_up(site):
     site("atcoder")
-    bank = fitfile.load(path := copies.bundled_path("atcoder"))
-    fitfile.save(replace(bank, uptake=Uptake.fit(bank.data)), path)
-    copy = fitfile.load(ojskill.update("atcoder").bank)
+    bank = fitfile.load(path := copies.bundled_path("atcoder")).fitted
+    banks.save(replace(bank, uptake=Uptake.fit(Dataset(bank.catalogue, History.empty()))), path)
+    copy = fitfile.load(ojskill.update("atcoder").bank).fitted
     assert (np.diff(copy.uptake.traits.popularity[:, 0]) < 0).all()  # each step of the ladder has one solver fewer
 
 
@@ -268,7 +269,9 @@ def test_a_damaged_copy_is_refused_and_an_older_one_stays_in_use(site, small_ban
     ojskill.update("aoj")
     assert len(difficulties()) == 8
 
-    fitfile.save(replace(small_bank, credit="A newer bank."), copies.bundled_path("aoj"))
+    banks.save(
+        replace(small_bank, origin=replace(small_bank.origin, credit="A newer bank.")), copies.bundled_path("aoj")
+    )
     assert len(difficulties()) == 8
     assert CliRunner().invoke(main, ["update", "aoj", "--reset"]).exit_code == 0
     assert len(difficulties()) == 6

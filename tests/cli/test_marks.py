@@ -104,7 +104,7 @@ def test_stored_marks_rate_a_member_as_rows_in_their_history_would(club, made, t
 
 def test_help_reaches_a_solve_under_either_id_of_twins_that_were_fitted_apart(club):
     fit = ojskill.load(club)
-    history, ids = fit.fitted.data.history, fit.fitted.data.catalogue.ids
+    history, ids = fit.members.history, fit.members.catalogue.ids
     entries = history.entries(history.index["ann"])
     solved = set(ids[history.problem[entries][history.solved[entries]]])
     ranked = fit.problems().problem

@@ -14,9 +14,9 @@ from click.testing import CliRunner
 
 import ojskill
 from ojskill import results
-from ojskill.api import offering
 from ojskill.cli import main
 from ojskill.data import Catalogue
+from ojskill.fits.fitted import judge_of
 
 DAY, START = 86_400, 1_600_000_000
 
@@ -174,7 +174,7 @@ def test_an_unknown_judge_is_refused(judge):
 )
 def test_the_evidence_that_tells_a_judge(ids, known, host):
     texts = {name: np.array(values, dtype=object) for name, values in {"ids": ids, **known}.items()}
-    found = offering.judge_of(Catalogue.of(**texts))
+    found = judge_of(Catalogue.of(**texts))
     assert (found and found.name) == host
 
 
@@ -189,7 +189,7 @@ def test_a_reason_names_the_id_that_was_solved_when_it_is_a_twins(private):
 
 def test_reasons_name_only_the_topics_that_topics_calls_weak(private, monkeypatch):
     # Wide priors, so that a small judge has findings.
-    tracker = private.fitted.posterior.tracker
+    tracker = private.members.posterior.tracker
     for tag in tracker.topic_sds:
         monkeypatch.setitem(tracker.topic_sds, tag, 5.0)
     users = list(private.users().user)

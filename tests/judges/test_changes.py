@@ -12,11 +12,11 @@ import ojskill
 from ojskill.banks.active_users import _choose_users
 from ojskill.cli import main
 from ojskill.common.constants import UNJUDGED
-from ojskill.fetching import histories
 from ojskill.judges import JUDGES
 from ojskill.store.database import connect
 from ojskill.store.sqlite import sqlite_uri
 from tests.judges.fake import EPOCH, OUTAGE_PAGE, Reply
+from tests.judges.refreshed import histories
 
 IDS = {"aoj": "{:04}", "atcoder": "abc{:03}_a", "codeforces": "200A{}"}
 

@@ -10,12 +10,13 @@ import pytest
 
 from ojskill.common.constants import ACCEPTED
 from ojskill.errors import InputError, ServiceError
-from ojskill.fetching import fetch, histories
+from ojskill.fetching import fetch
 from ojskill.judges import JUDGES
 from ojskill.store.database import connect
 from ojskill.store.solves import stored_problems
 from ojskill.tables import read_solves
 from tests.judges.fake import EPOCH, OUTAGE_PAGE, Reply
+from tests.judges.refreshed import histories
 from tests.store.stored import read
 
 

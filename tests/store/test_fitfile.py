@@ -88,10 +88,10 @@ def test_a_joint_fit_of_format_1_keeps_its_problems_users_and_solves():
 def test_a_bank_that_was_saved_in_format_1_is_still_a_bank(tmp_path):
     path = tmp_path / "bank.nc"
     path.write_bytes((FIXTURES / "fit-v1-joint.nc").read_bytes())
-    assert fitfile.load(path).bank_of == ""
+    assert fitfile.load(path).fitted.bank_of == ""
     with h5py.File(path, "r+") as file:
         file.attrs["credit"] = "The aoj bank is fitted to submissions up to 2020-02-08."
-    assert fitfile.load(path).bank_of == "aoj"
+    assert fitfile.load(path).fitted.bank_of == "aoj"
 
 
 def stored_log(path):

@@ -50,7 +50,7 @@ def test_a_copy_of_a_bank_stays_in_use_beside_another_bundled_bank(tmp_path, mon
     copies.copy_path("aoj").parent.mkdir(parents=True)
     shutil.copy(FIXTURES / "bank-copy-v2.nc", copies.copy_path("aoj"))
     bank = ojskill.load("aoj")
-    assert (bank.fitted.credit, bank.fitted.updated_users) == ("An invented bank.", 6)
+    assert (bank.members.fitted.origin.credit, bank.members.fitted.origin.updated_users) == ("An invented bank.", 6)
     assert "An invented bank. This copy was updated on 2026-12-31 with the histories of 6 users." in bank.notes
     problems, printed = bank.problems()[LEVELS], released("bank-copy-v2-problems.csv")
     assert_as_printed(problems[problems.problem.isin(printed.problem)].reset_index(drop=True), printed)

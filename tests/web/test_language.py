@@ -2,7 +2,6 @@ import re
 from dataclasses import replace
 from pathlib import Path
 from string import Formatter
-from types import SimpleNamespace
 
 import pytest
 from babel.messages.extract import extract_from_dir
@@ -11,6 +10,7 @@ from babel.messages.pofile import read_po
 import ojskill
 from ojskill import banks
 from ojskill.common.wording import joined, message, page_notes, plural, worded
+from ojskill.fits.people import People
 from ojskill.judges import JUDGES
 from ojskill.web import asking, views
 from ojskill.web.language import LANGUAGES
@@ -35,7 +35,7 @@ def test_the_japanese_has_each_message_of_the_source_and_no_other(catalogue):
     methods.append(("**.j2", "jinja2.ext:babel_extract"))
     options = {"**.js": {"parse_template_string": True}, "**.j2": {"silent": "false"}}
     found = extract_from_dir(PACKAGE, methods, options, keywords={"t": (1,), "message": (1,), "plural": (1, 2)})
-    credits = {banks.load(judge).credit for judge in JUDGES}
+    credits = {banks.load(judge).origin.credit for judge in JUDGES}
     assert {entry.id for entry in catalogue} == {english for _, _, english, *_ in found} | credits
 
 
@@ -121,9 +121,9 @@ def test_every_error_of_the_pages_names_its_cause_in_japanese(judges, client, mo
 
 def test_an_updated_banks_credit_is_japanese_too():
     bank = banks.load("aoj")
-    copy = replace(bank, updated_on="2026-01-31", updated_users=1200)
-    words = views.about(SimpleNamespace(fitted=copy), LANGUAGES["ja"])["credit"]
-    assert words == f"{LANGUAGES['ja'].phrases[bank.credit]} 2026-01-31 に 1,200 人の履歴で更新しました。"
+    copy = replace(bank, origin=replace(bank.origin, updated_on="2026-01-31", updated_users=1200))
+    words = views.about(People.nobody(copy), LANGUAGES["ja"])["credit"]
+    assert words == f"{LANGUAGES['ja'].phrases[bank.origin.credit]} 2026-01-31 に 1,200 人の履歴で更新しました。"
 
 
 def test_a_fit_without_labels_says_so_on_its_pages(start, tmp_path):

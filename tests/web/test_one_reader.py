@@ -201,7 +201,7 @@ def test_problems_are_found_as_people_name_them(judges, visit):
     for typed in ["dp greedy", "graph", "2950_c", "C - Traveling", *links]:
         page.fill("#problem-search", typed)
         assert tab.problem_ids() == ["2950C"], typed
-    twin, main = next(iter(banks.load("codeforces").data.catalogue.twins.items()))
+    twin, main = next(iter(banks.load("codeforces").catalogue.twins.items()))
     page.fill("#problem-search", twin)
     assert tab.problem_ids() == [main]
 

@@ -20,7 +20,7 @@ import pytest
 from ojskill.api import served
 from ojskill.banks import copies
 from ojskill.fetching.background import FetchQueue
-from ojskill.report.people import MOST_MEMBERS
+from ojskill.report.persons import MOST_MEMBERS
 from ojskill.store.database import Database
 from ojskill.web import asking, views
 from tests.judges.fake import OUTAGE_PAGE, STALL, Reply
@@ -102,14 +102,14 @@ def test_abandoned_requests_are_not_worked_out(fit_file, start, monkeypatch):
 
 def test_a_new_copy_of_the_bank_is_served_and_so_is_a_reset(default_db):
     source, copy = served.sources([])["atcoder"], copies.copy_path("atcoder")
-    bundled = source.answers([]).fitted.credit
+    bundled = source.described().fitted.origin.credit
     copy.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(copies.bundled_path("aoj"), copy)
     try:
-        assert source.answers([]).fitted.credit != bundled
+        assert source.described().fitted.origin.credit != bundled
     finally:
         copy.unlink()
-    assert source.answers([]).fitted.credit == bundled
+    assert source.described().fitted.origin.credit == bundled
 
 
 def test_a_damaged_copy_of_a_bank_is_the_servers_fault_and_its_path_is_not_shown(judges, client):

@@ -4,13 +4,14 @@ from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from os import PathLike
-from typing import Any, Unpack, cast
+from typing import Unpack
 
 import pandas as pd
 
 from ojskill import tables
 from ojskill.assemble import assemble
 from ojskill.assemble.records import Problems, Solves
+from ojskill.common.keywords import keywords_of
 from ojskill.common.progress import Progress
 from ojskill.data import Dataset
 from ojskill.errors import InputError
@@ -59,7 +60,7 @@ def read_problems(sources: Sources | None, encoding: str | None = None) -> list[
     return [tables.read_problems(source, encoding) for source in several(sources)]
 
 
-def team_solves(logs: list[Solves]) -> pd.DataFrame:
+def team_solves(logs: Sequence[Solves]) -> pd.DataFrame:
     return pd.concat([log.team_solves for log in logs])
 
 
@@ -87,16 +88,12 @@ class LogKeywords(tables.Notation, total=False):
     judge: str | None  # whose problems these are, so that picks get links
 
 
-def _notation(keywords: Mapping[str, Any]) -> tables.Notation:
-    return cast(tables.Notation, {name: keywords[name] for name in tables.Notation.__annotations__ if name in keywords})
-
-
 class NewcomerFiles:
     """The files and accounts that come with a question to a fit."""
 
     def __init__(self, **given: Unpack[NewcomerKeywords]) -> None:
         self.solved, self.also = several(given.get("solved")), names(given.get("also", ()))
-        self.handles, self._notation = given.get("handles", {}), _notation(given)
+        self.handles, self._notation = given.get("handles", {}), keywords_of(tables.Notation, given)
         self.problems = read_problems(given.get("problems"), given.get("encoding"))
         # `column` may also name the users of a roster.
         stated = [value for name, value in self._notation.items() if name not in ("column", "encoding")]
@@ -117,12 +114,6 @@ class NewcomerFiles:
         ]
         # Beside other files, one with only a header, such as an export of no marks, brings in no "you".
         return [log for log in read if len(log.problem.categories) or list(log.user.categories) != ["you"]] or read
-
-    def people(self, typed: list[str], members: Container[str] | None) -> list[str]:
-        """List the people whom these texts name. A roster's name that has handles beside it is kept as it is."""
-        return [
-            name for text in typed for name in ([text] if self.handles.get(text) else handles_meant([text], members))
-        ]
 
 
 def _with_team_mates(solves: Solves, typed: list[str]) -> Solves:
@@ -164,7 +155,7 @@ class FitFiles:
         return data, team_solves(logs)
 
     def _read(self, source: Source) -> Solves:
-        notation = _notation(self._given)
+        notation = keywords_of(tables.Notation, self._given)
         if isinstance(source, pd.DataFrame) or not database.is_database(source):
             return tables.read_solves(source, problems=self._problems, **notation)
         # Only the verdicts apply to a fetched file. The other keywords describe the user's own, which may come with it.

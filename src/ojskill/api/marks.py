@@ -1,22 +1,20 @@
-"""People's marks: whose they are, and what a fit says once it has them."""
+"""People's marks: whose they are."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
 from ojskill.assemble.records import Solves
 from ojskill.common.constants import MARKS
-from ojskill.common.wording import counted, joined, message, quoted, some
-from ojskill.data import Catalogue, History, Marks, holds_at
+from ojskill.common.wording import joined, message, quoted, some
+from ojskill.data import Catalogue, History
 from ojskill.errors import InputError
-from ojskill.fits.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.store import marks as stored
 from ojskill.store.database import connect, default_database
@@ -74,40 +72,6 @@ def _names_on_judge(judge: str, db: FilePath | None, handles: Collection[str]) -
     with connect(path) as database:
         states = {handle: database.fetch_state(judge, "user", names[handle]) for handle in names}
     return names | {handle: state.name for handle, state in states.items() if state}
-
-
-def with_marks(fitted: Fitted, marks: Sequence[Mark], until: float | None = None) -> Fitted:
-    """Add the marks to the fit's history and ratings. Those of users or problems that it lacks are passed over."""
-    if not marks:
-        return fitted
-    history, (handles, ids, times, verdicts) = fitted.data.history, zip(*marks, strict=True)
-    users = [history.index.get(handle.strip().casefold(), -1) for handle in handles]
-    given = Marks.of(users, locate(fitted.data.catalogue, ids), [MARKS[verdict] for verdict in verdicts], times)
-    given = given.only((given.user >= 0) & holds_at(np.inf if until is None else until, given.kind, given.time))
-    if not len(given.user):
-        return fitted
-    known = given.only(given.problem >= 0)
-    remark = f"Used {counted(len(known.user), 'stored mark')}, which `ojskill marks` lists."
-    if unknown := len(given.user) - len(known.user):
-        left_out = message("Marks on problems that the fit does not know were left out: {count:,}.", count=unknown)
-        remark = left_out.in_terminal(f"{remark} Left out {unknown:,} on problems that the fit does not know.")
-    marked, posterior, rated = history.with_marks(known), fitted.posterior, fitted.rated_history
-    if joint := fitted.joint:
-        posterior = joint.with_marks(_on_submitted_twins(known, joint.history, fitted.data.catalogue))
-        rated = rated and rated.with_marks(known)
-    else:
-        marked = replace(marked, last_time=history.last_time)  # under these models, marks change picks alone
-    data, remarks = replace(fitted.data, history=marked), (*fitted.remarks, remark)
-    return replace(fitted, data=data, posterior=posterior, rated_history=rated, remarks=remarks)
-
-
-def _on_submitted_twins(marks: Marks, rated: History, catalogue: Catalogue) -> Marks:
-    """Twins that were fitted apart are rated apart, so a mark must go to the one that its user submitted to."""
-    main = np.array([catalogue.index[problem] for problem in catalogue.ids])
-    entries = np.flatnonzero(main[rated.problem] != rated.problem)
-    twin = {(rated.user[entry], main[rated.problem[entry]]): rated.problem[entry] for entry in entries}
-    problems = [twin.get(pair, pair[1]) for pair in zip(marks.user, marks.problem, strict=True)]
-    return Marks.of(marks.user, problems, marks.kind, marks.time)
 
 
 def marks_table(marks: Iterable[Mark], *notes: str) -> pd.DataFrame:

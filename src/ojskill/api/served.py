@@ -1,47 +1,31 @@
-"""What a server answers from: fits and judges that stay loaded, and that many threads ask at once."""
+"""Sources as a server holds them: loaded once, asked by many threads, and fetched for in the background."""
 
 import math
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import date
 from pathlib import Path
-from typing import Any, Protocol
 
-import numpy as np
 from cachetools import LRUCache
 
 from ojskill import banks
-from ojskill.api import inputs, preparing
-from ojskill.api.fit import Fit
-from ojskill.api.marks import MarkBook, with_marks
-from ojskill.api.sources import Prepared
+from ojskill.api.asked import Asked
+from ojskill.api.sources import FittedLog, JudgeBank
 from ojskill.assemble.records import Problems, Solves
-from ojskill.common.wording import plural
 from ojskill.errors import InputError, ServiceError
 from ojskill.fetching import background
 from ojskill.fetching.background import CATALOGUE, FetchQueue, Outcome, Place
+from ojskill.fits.people import People
 from ojskill.judges import JUDGES
-from ojskill.judges.handles import handles_in
 from ojskill.judges.records import FetchState
 from ojskill.store import fitfile
 from ojskill.store.database import Database, connect
 from ojskill.store.files import FilePath
-from ojskill.store.marks import Mark
-from ojskill.store.solves import stored_histories
 
 _SCORED_KEPT = 256  # people or clubs of one judge; a long history takes about 200 kB
 _LOCK_SECONDS = 5  # longer than a fetch takes to store a page, and short of a visitor's patience
-
-
-def marked(fit: Fit, handles: Sequence[str], marks: Sequence[Mark], until: date | None = None) -> Fit:
-    """Narrow the fit to these users, and add their marks. It is never cached, as the marks may be one visitor's."""
-    if not marks:
-        return fit
-    alone = fit.fitted.select(np.unique(fit.fitted.user_positions(list(handles))))
-    return Fit(Prepared(with_marks(alone, marks, inputs.end_of(until))))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,64 +46,49 @@ class Readiness:
     judge: str = ""  # where the fetch or the failure is, if that is not the source itself
 
 
-class Source(Protocol):
-    name: str
-    book: MarkBook
-
-    def handles_in(self, text: str) -> list[str]:
-        """The handles in a text that someone typed or pasted."""
-
-    def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
-        """Say at once how these handles stand, and start any fetch that is due. A `watched` one falls due sooner."""
-
-    def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
-        """Return a fit that rates the handles that `check` found ready. It holds no stored marks."""
-
-
-class ServedFit:
+class ServedFit(FittedLog):
     def __init__(self, name: str, path: FilePath) -> None:
+        super().__init__(fitfile.load(path), Path(path).resolve())
         self.name = name
-        self._answers = Fit(Prepared(preparing.described(fitfile.load(path), [])))
-        self.book = MarkBook.of_fit(Path(path).resolve(), self._answers.fitted.data.history)
 
-    def handles_in(self, text: str) -> list[str]:
-        return handles_in(text, self._answers.fitted.data.history.index)
-
-    def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
-        history = self._answers.fitted.data.history
-        known = tuple(handle for handle in handles if handle.casefold() in history.index)
+    def check(self, asked: Asked, watched: bool = False) -> Readiness:
+        history = self.described().history
+        known = tuple(handle for handle in asked.names if handle.casefold() in history.index)
         names = [history.users[history.index[handle.casefold()]] for handle in known]
         names += [alias for alias, member in history.aliases.items() if member in names]
-        return Readiness(known=known, names=tuple(names), unknown=tuple(each for each in handles if each not in known))
-
-    def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
-        if until is not None:
-            raise InputError("Only a judge's handles can be rated as of a day. A fit's users have `progress`.")
-        return self._answers
+        unknown = tuple(handle for handle in asked.names if handle not in known)
+        return Readiness(known=known, names=tuple(names), unknown=unknown)
 
 
-class ServedJudge:
-    def __init__(self, name: str, db: Path) -> None:
-        self.name, self._db = name, db
-        self._queue = FetchQueue(JUDGES[name], db)
+class ServedJudge(JudgeBank):
+    def __init__(self, judge: str, db: Path, judges: Mapping[str, "ServedJudge"]) -> None:
+        super().__init__(judge, db)
+        self.name, self._judges, self._queue = judge, judges, FetchQueue(JUDGES[judge], db)
         self._loading, self._lock = threading.Lock(), threading.Lock()
-        self._bank: tuple[object, Fit] | None = None  # with the versions of its catalogue and its file
-        self._scored: LRUCache[tuple[Any, ...], Fit] = LRUCache(_SCORED_KEPT)
-        self.book = MarkBook.of_judge(name, db)
+        self._bank: tuple[object, People] | None = None  # with the versions of its catalogue and its file
+        self._rated: LRUCache[object, list[People]] = LRUCache(_SCORED_KEPT)
 
-    def handles_in(self, text: str) -> list[str]:
-        return handles_in(text)
+    def beside(self, judge: str) -> "ServedJudge":
+        return self._judges[judge]
 
-    def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
-        return self._check(handles, watched, for_person=bool(handles))
-
-    def check_catalogue(self) -> Readiness:
-        """Check that problems can be offered to someone who has no history here."""
-        return self._check([], watched=False, for_person=True)
+    def check(self, asked: Asked, watched: bool = False) -> Readiness:
+        """Say at once how the people stand, and start any fetch that is due. A `watched` one falls due sooner."""
+        here = self._check(list(asked.handles_on(self.judge)), watched, for_person=bool(asked.people))
+        if not asked.other_judges:
+            return here
+        if here.unknown:  # the other judges can still rate them
+            here = self._check([], watched=False, for_person=True)
+        parts = [here]
+        for other in map(self.beside, asked.other_judges):
+            found = other._check(list(asked.handles_on(other.judge)), watched=False, for_person=True)
+            parts.append(replace(found, judge=other.judge))
+        worst = max(parts, key=lambda part: (not part.ready, part.pending is not None, part.unknown, part.failed))
+        age = max((part.age for part in parts if part.age is not None), default=None)
+        return replace(worst, known=tuple(asked.names), names=here.names, age=age)
 
     def _check(self, handles: Sequence[str], watched: bool, *, for_person: bool) -> Readiness:
         fresh = self._queue.fresh_seconds(watched)
-        with self._database() as database:
+        with self.database() as database:
             states = self._fetch_states(database, handles)
             ages = _ages(states)
             due = [handle for handle in handles if ages.get(handle, math.inf) >= fresh]
@@ -158,56 +127,45 @@ class ServedJudge:
             retry_after=0 if ready and not missing else math.ceil(wait),
         )
 
-    def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
-        with self._database() as database:
-            bank, states = self._current_bank(database), self._fetch_states(database, known)
-            if not known:
-                return bank
-            key = (bank, until, *states.items())
-            with self._lock:
-                if key in self._scored:
-                    return self._scored[key]
-            names = {handle: state.name for handle, state in states.items()}
-            stored = stored_histories(database, self.name, names)
-            # The count bears on the answer only where it explains an empty history.
-            left_out = 0 if len(stored) else sum(database.left_out(self.name, list(names.values())).values())
-        rated = preparing.with_handles(bank.fitted, known, stored, inputs.end_of(until))
-        note = plural(
-            "Left out {count:,} submission that says nothing of skill, as in a marathon or the gym.",
-            "Left out {count:,} submissions that say nothing of skill, as in a marathon or the gym.",
-            left_out,
-        )
-        answers = Fit(Prepared(replace(rated, remarks=(*rated.remarks, note)) if left_out else rated))
-        with self._lock:
-            self._scored[key] = answers
-        return answers
+    def described(self, tables: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> People:
+        """A request brings no files, so the bank is kept until its catalogue or its file changes."""
+        with self._loading, self.database() as database:
+            file = banks.path_of(self.judge)
+            version = database.catalogue_fetched(self.judge), file, file.exists() and file.stat().st_mtime_ns
+            if not self._bank or self._bank[0] != version:
+                self._bank = version, super().described()
+            return self._bank[1]
 
-    def history(self, handle: str) -> Solves | None:
-        """What is stored of this handle, if it was ever fetched."""
-        with self._database() as database:
-            state = database.fetch_state(self.name, "user", handle)
-            return stored_histories(database, self.name, {handle: state.name}) if state and state.fetched else None
+    def remembered(self, asked: Asked, work: Callable[[], list[People]]) -> list[People]:
+        key = asked, *(self.beside(judge)._version(asked) for judge in (self.judge, *asked.other_judges))
+        with self._lock:
+            if key in self._rated:
+                return self._rated[key]
+        rated = work()
+        with self._lock:
+            self._rated[key] = rated
+        return rated
+
+    def _version(self, asked: Asked) -> object:
+        """Whatever changes when the bank does, or when more is fetched of these people."""
+        with self.database() as database:
+            states = self._fetch_states(database, list(asked.handles_on(self.judge)))
+        return self.described(), *states.items()
 
     def _fetch_states(self, database: Database, handles: Sequence[str]) -> dict[str, FetchState]:
         return {handle: state for handle in handles if (state := database.fetch_state(self.name, "user", handle))}
 
-    def _current_bank(self, database: Database) -> Fit:
-        with self._loading:
-            catalogued, file = database.catalogue_fetched(self.name), banks.path_of(self.name)
-            version = catalogued, file, file.exists() and file.stat().st_mtime_ns  # `update` changes the file
-            if not self._bank or self._bank[0] != version:
-                catalogue = Problems.listed(database.catalogue(self.name) if catalogued else ())
-                self._bank = version, Fit(Prepared(preparing.bank_of(self.name, catalogue)))
-            return self._bank[1]
-
     @contextmanager
-    def _database(self) -> Iterator[Database]:
+    def database(self) -> Iterator[Database]:
         """Open the database. An error in the block names a file, so it is raised as the server's own fault."""
         try:
-            with connect(self._db, patience=_LOCK_SECONDS) as database:
+            with connect(self.db, patience=_LOCK_SECONDS) as database:
                 yield database
         except InputError as error:
             raise ServiceError(str(error)) from error
+
+
+Served = ServedFit | ServedJudge
 
 
 def _ages(states: dict[str, FetchState]) -> dict[str, float]:
@@ -215,7 +173,7 @@ def _ages(states: dict[str, FetchState]) -> dict[str, float]:
     return {handle: time.time() - state.fetched for handle, state in states.items() if state.fetched}
 
 
-def sources(fits: Sequence[FilePath], db: FilePath | None = None, reserved: Sequence[str] = ()) -> dict[str, Source]:
+def sources(fits: Sequence[FilePath], db: FilePath | None = None, reserved: Sequence[str] = ()) -> dict[str, Served]:
     """Each fit under its file's name without the suffix, and then the judges. No fit may have a `reserved` name."""
     files = [Path(fit) for fit in fits if str(fit).lower() not in JUDGES or Path(fit).is_file()]
     taken = {*JUDGES, *reserved}
@@ -226,6 +184,8 @@ def sources(fits: Sequence[FilePath], db: FilePath | None = None, reserved: Sequ
                 f"Rename the file, such as to {file.stem}-fit{file.suffix}."
             )
         taken.add(file.stem)
-    served: dict[str, Source] = {file.stem: ServedFit(file.stem, file) for file in files}
+    served: dict[str, Served] = {file.stem: ServedFit(file.stem, file) for file in files}
+    judges: dict[str, ServedJudge] = {}
     with connect(db, create=True) as database:
-        return served | {judge: ServedJudge(judge, database.path) for judge in JUDGES}
+        judges |= {judge: ServedJudge(judge, database.path, judges) for judge in JUDGES}
+    return served | judges

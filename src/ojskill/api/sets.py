@@ -6,11 +6,13 @@ from os import PathLike
 import pandas as pd
 
 from ojskill import results, tables
-from ojskill.api import offering
+from ojskill.api.inputs import Day
 from ojskill.assemble import locate
 from ojskill.common.wording import message, some
+from ojskill.data import Ints
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.tables import Source
 
 ProblemSet = Source | Collection[Source]
@@ -26,27 +28,27 @@ def ids_in(given: ProblemSet | None, encoding: str | None) -> list[str]:
     return list(dict.fromkeys(problem for part in parts for problem in part))
 
 
-def sheet(fitted: Fitted, ids: list[str]) -> pd.DataFrame:
-    return results.sheet(fitted, ids, offering.judge_of(fitted.data.catalogue))
-
-
 def workbook(fitted: Fitted, ids: list[str]) -> bytes:
     """Write the set as xlsx. VJudge's line is spread over cells, since copying those puts in the tabs that it needs."""
-    lettered = sheet(fitted, ids)
+    lettered = results.sheet(fitted, ids)
     rows = [list(lettered.columns), *lettered.to_numpy().tolist()]
     if "vjudge" in lettered:
         rows = [[*row[:-1], *row[-1].split()] for row in rows]
     return tables.to_spreadsheet(rows)
 
 
-def sheet_to_follow(fitted: Fitted, ids: list[str], *, newcomers: bool) -> pd.DataFrame:
-    """Make the sheet for standings. `newcomers` must have only known problems, as their other work was left out."""
+def standings(
+    people: People, members: Ints, ids: list[str], since: Day | None, until: Day | None, *, newcomers: bool
+) -> results.Standings:
+    """Say who has done what on a set. `newcomers` must have only known problems, as their other work was left out."""
+    start = None if since is None else tables.parse_moment(since, end=False)
+    fitted, end = people.fitted, None if until is None else tables.parse_moment(until, end=True)
     if not ids:
         raise InputError("The set has no problems. Give a table with a `problem` column, and a row for each.")
-    places = locate(fitted.data.catalogue, ids)
+    places = locate(fitted.catalogue, ids)
     if newcomers and (unknown := [name for name, place in zip(ids, places, strict=True) if place < 0]):
         fault = message("There is no problem {ids} here.", ids=some(unknown))
         raise InputError(
             fault.in_terminal(f"The fit has no problem {some(unknown)}. {fitted.remedy_for_unknown_problems}")
         )
-    return sheet(fitted, ids)
+    return results.standings(people, members, results.sheet(fitted, ids), start, end)

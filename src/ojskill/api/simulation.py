@@ -11,7 +11,7 @@ from ojskill.common.constants import ACCEPTED, FAILED, MARKS
 from ojskill.common.options import Model
 from ojskill.data import Dataset
 from ojskill.errors import InputError
-from ojskill.fits.fitted import check_choice
+from ojskill.fits.fitting import check_choice
 from ojskill.model import fixed
 from ojskill.model.composed import simulation as joint
 from ojskill.store.files import FilePath, folder_for_output, write_together

@@ -1,109 +1,106 @@
-"""Where a `Fit` gets its estimates, its people and their marks: from a fit of a log, or from a judge."""
+"""What a question is put to: a fit of a log, or a judge's bank. Each has problems, histories and marks."""
 
-from collections.abc import Container, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from ojskill.api import marking, preparing
-from ojskill.api.marks import MarkBook, with_marks
-from ojskill.assemble import locate
+from ojskill.api import describing
+from ojskill.api.asked import Asked
+from ojskill.api.marks import MarkBook
 from ojskill.assemble.records import Problems, Solves
-from ojskill.common.progress import Progress
-from ojskill.data import Catalogue
+from ojskill.common.wording import plural
 from ojskill.errors import InputError
-from ojskill.fits.fitted import Fitted
-from ojskill.judges.judge import checked_handles
+from ojskill.fits.people import People
 from ojskill.store import fitfile
+from ojskill.store.database import Database, connect, default_database
 from ojskill.store.files import FilePath
-from ojskill.store.solves import stored_problems
-
-NEEDS_A_JUDGE = (
-    "Histories on several judges count only with a judge's name as FIT, such as `aoj`, since a saved fit has a scale "
-    "of its own. Name the judge, or leave the other judges out."
-)
+from ojskill.store.solves import stored_histories
 
 
-@dataclass
 class FittedLog:
-    """A fit whose users are the members of its log. Their marks are kept under the path of its file."""
+    """A fit whose people are the members of its log."""
 
-    fitted: Fitted
-    path: Path | None = None
+    judge = ""
 
-    def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:
-        """The fit, with what these tables say of its problems."""
-        return preparing.described(self.fitted, problems)
+    def __init__(self, members: People, path: Path | None = None) -> None:
+        self._as_fitted, self._path = members, path
+        self.members = members.history.index
+        self._plain = describing.described(members, ())
+
+    def described(self, tables: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> People:
+        """The members, with what these tables say of the problems."""
+        return describing.described(self._as_fitted, tables) if tables else self._plain
 
     @property
-    def members(self) -> Container[str] | None:
-        return self.fitted.data.history.index
-
-    def with_users(
-        self, users: list[str], problems: Sequence[Problems], until: float | None, progress: Progress
-    ) -> Fitted:
-        """The fit, with the stored marks of these users, or of all."""
-        if until is not None:
-            raise InputError("--until needs --solved FILE. To rate every member as of a day, fit with --until.")
-        return with_marks(self.described(problems), self.book([]).of(users) if self.path else [])
-
-    def book(self, users: list[str]) -> MarkBook:
-        """Return the fit's stored marks, after checking that it has a file and that these users are in it."""
-        if not self.path:
-            raise InputError("Marks belong to a fit's file, and this fit has none yet. Call `save` first.")
-        self.fitted.user_positions(users)
-        return MarkBook.of_fit(self.path, self.fitted.data.history)
-
-    def catalogue_with(self, problem: str, progress: Progress) -> Catalogue:
-        return self.described().data.catalogue
+    def book(self) -> MarkBook | None:
+        """The stored marks. A fit has none until it is saved."""
+        return MarkBook.of_fit(self._path, self._as_fitted.history) if self._path else None
 
     def save(self, path: FilePath) -> None:
         """The fit is saved as it was made, since what its judge withholds depends on each question's tables."""
-        fitfile.save(self.fitted, path)
-        self.path = self.path or Path(path).resolve()
+        fitfile.save(self._as_fitted, path)
+        self._path = self._path or Path(path).resolve()
 
 
-class Prepared(FittedLog):
-    """A fit that is described already, so that a server repeats no work between questions."""
-
-    def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:
-        return super().described(problems) if problems else self.fitted
-
-
-@dataclass(frozen=True)
 class JudgeBank:
-    """A judge's bank, whose users are any handles there. It is built for each question, as a fetch may add to it."""
+    """A judge's bank, with the catalogue and the histories that were fetched. Nothing here uses the network."""
 
-    judge: str
-    db: FilePath | None
     members = None  # any handle may be one
 
-    def described(self, problems: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> Fitted:
-        """The bank with the stored catalogue, and the problems that a saved reply lists. This uses no network."""
+    def __init__(self, judge: str, db: FilePath | None) -> None:
+        self.judge, self.db, self.book = judge, db, MarkBook.of_judge(judge, db)
+
+    def beside(self, judge: str) -> "JudgeBank":
+        """Another judge's bank, with the same database."""
+        return JudgeBank(judge, self.db)
+
+    def described(self, tables: Sequence[Problems] = (), logs: Sequence[Solves] = ()) -> People:
+        """The bank with the stored catalogue, these tables, and the problems that a saved reply lists."""
         replied = [log.listed for log in logs if log.listed and log.has_verdicts]
-        return preparing.bank_of(self.judge, stored_problems(self.judge, self.db), [*replied, *problems])
+        return People.nobody(describing.bank_of(self.judge, self.catalogue(), [*replied, *tables]))
 
-    def with_users(
-        self, users: list[str], problems: Sequence[Problems], until: float | None, progress: Progress
-    ) -> Fitted:
-        from ojskill.fetching import histories  # only a handle needs the HTTP client
+    def catalogue(self) -> Problems | None:
+        """The judge's catalogue, if one was ever fetched. This creates no file."""
+        if not Path(self.db or default_database()).exists():
+            return None
+        with self.database() as database:
+            return Problems.listed(database.catalogue(self.judge)) if database.catalogue_fetched(self.judge) else None
 
-        if not users:
-            raise InputError(f"Name a handle on {self.judge}, or give solves with --solved FILE.")
-        log, notes = histories(self.judge, users, db=self.db, progress=progress)
-        bank = preparing.bank_of(self.judge, log.listed, problems)
-        rated = preparing.with_handles(replace(bank, remarks=(*notes, *bank.remarks)), users, log, until)
-        return with_marks(rated, self.book(users).of(users), until)
+    def histories(self, people: Mapping[str, str]) -> Solves:
+        """Read the histories that were fetched whole. `people` gives the name by which each handle is to go."""
+        with self.database() as database:
+            states = {handle: database.fetch_state(self.judge, "user", handle) for handle in people}
+            names = {handle: state.name for handle, state in states.items() if state and state.fetched}
+            log = stored_histories(database, self.judge, names, people)
+            # What a fetch left out of a history bears on an answer only where it explains why nothing remains.
+            active = {name.casefold() for name in log.user.unique()}
+            empty = [name for handle, name in names.items() if people[handle].casefold() not in active]
+            left_out = sum(database.left_out(self.judge, empty).values()) if empty else 0
+        note = plural(
+            "Left out {count:,} submission that says nothing of skill, as in a marathon or the gym.",
+            "Left out {count:,} submissions that say nothing of skill, as in a marathon or the gym.",
+            left_out,
+        )
+        return replace(log, notes=(*log.notes, note)) if left_out else log
 
-    def book(self, users: list[str]) -> MarkBook:
-        checked_handles(users)  # whether the judge has them is not asked, since marking works offline
-        return MarkBook.of_judge(self.judge, self.db)
+    def remembered(self, asked: Asked, work: Callable[[], list[People]]) -> list[People]:
+        """Do the work. A server keeps its result for as long as nothing new is fetched."""
+        return work()
 
-    def catalogue_with(self, problem: str, progress: Progress) -> Catalogue:
-        """A catalogue that holds the problem, if there is such a problem."""
-        catalogue = self.described().data.catalogue
-        if locate(catalogue, [problem])[0] >= 0:
-            return catalogue
-        return marking.judges_catalogue(self.judge, self.db, problem, progress)
+    @contextmanager
+    def database(self) -> Iterator[Database]:
+        with connect(self.db) as database:
+            yield database
 
     def save(self, path: FilePath) -> None:
         fitfile.save(self.described(), path)
+
+
+Source = FittedLog | JudgeBank
+
+
+def stored_book(source: Source) -> MarkBook:
+    if not source.book:
+        raise InputError("Marks belong to a fit's file, and this fit has none yet. Call `save` first.")
+    return source.book

@@ -10,27 +10,26 @@ from ojskill.assemble import locate
 from ojskill.common.constants import UNJUDGED
 from ojskill.common.wording import message, plural
 from ojskill.data import ENTRY_FIELDS, History
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 
 
-def with_team_solves(fitted: Fitted, solves: pd.DataFrame, until: float | None = None) -> Fitted:
+def with_team_solves(people: People, solves: pd.DataFrame, until: float | None = None) -> People:
     """Add rows of `user, problem, time` to the history, and a note. The estimates, made without them, stay as they are.
 
     A row is passed over if the fit lacks its user or its problem, or if the user solved that problem alone too.
     """
-    data = fitted.data
+    data = people.data
     if until is not None:
         solves = solves[solves.time <= until]
     if solves.empty:
-        return fitted
+        return people
     users = [data.history.index.get(user.casefold(), -1) for user in solves.user]
     located = solves.assign(user=users, problem=locate(data.catalogue, solves.problem))
     history = _with_solves(data.history, located[(located.user >= 0) & (located.problem >= 0)])
     added = int(history.solved.sum() - data.history.solved.sum())
     count = plural("{count:,} solve", "{count:,} solves", added)
     note = message("Counted {solves} made in a team as solved, but not towards skill.", solves=count)
-    joined = replace(data, history=history, notes=(*data.notes, note))
-    return replace(fitted, data=joined, rated_history=fitted.rated_history or data.history) if added else fitted
+    return replace(people, history=history).noted(note) if added else people
 
 
 def _with_solves(history: History, solves: pd.DataFrame) -> History:

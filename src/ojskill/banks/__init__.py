@@ -9,9 +9,10 @@ import numpy as np
 from ojskill.banks import copies
 from ojskill.banks.growing import caught_up
 from ojskill.common.constants import DAY
-from ojskill.data import Bools, Catalogue, Dataset, History
+from ojskill.data import Bools, Catalogue
 from ojskill.errors import InputError
-from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted
+from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted, Origin
+from ojskill.fits.people import People
 from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.normal import Normal
 from ojskill.model.rounds import round_in_id
@@ -34,7 +35,7 @@ def load(judge: str) -> Fitted:
             f"There is no bank for {judge}. Use `ojskill fetch {judge}` and `ojskill fit`, and name that fit."
         )
     try:
-        bank = with_rounds_named(fitfile.load(path))
+        bank = with_rounds_named(fitfile.load(path).fitted)
     except InputError as error:
         if path != copies.copy_path(judge):
             raise
@@ -43,17 +44,21 @@ def load(judge: str) -> Fitted:
             f"`ojskill update {judge}`, or go back to the bundled bank with `ojskill update {judge} --reset`."
         ) from error
     bundled = copies.bundled_path(judge)
-    return caught_up(bank, fitfile.load(bundled)) if path != bundled and bundled.exists() else bank
+    return caught_up(bank, fitfile.load(bundled).fitted) if path != bundled and bundled.exists() else bank
+
+
+def save(bank: Fitted, path: Path) -> None:
+    fitfile.save(People.nobody(bank), path)
 
 
 def with_rounds_named(bank: Fitted) -> Fitted:
     """Rename each numbered contest to the round that its ids name, which is how tables and twins refer to it."""
-    catalogue = bank.data.catalogue
+    catalogue = bank.catalogue
     names = [
         (group.startswith(_NUMBERED) and round_in_id(name)) or group
         for name, group in zip(catalogue.ids, catalogue.contest, strict=True)
     ]
-    return replace(bank, data=replace(bank.data, catalogue=replace(catalogue, contest=np.array(names, dtype=object))))
+    return replace(bank, catalogue=replace(catalogue, contest=np.array(names, dtype=object)))
 
 
 def rounded(terms: Mapping[str, Normal]) -> dict[str, Normal]:
@@ -61,9 +66,9 @@ def rounded(terms: Mapping[str, Normal]) -> dict[str, Normal]:
     return {name: Normal(*(part.astype(np.float16).astype(float) for part in term)) for name, term in terms.items()}
 
 
-def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted:
+def distil(members: People, *, offered: Bools, judge: str, credit: str) -> Fitted:
     """Make a bank of a fit. It keeps the ids and the estimates, numbers the contests, and drops the data's times."""
-    posterior, catalogue = fitted.joint_for("a bank"), fitted.data.catalogue
+    posterior, catalogue = members.joint_for("a bank"), members.catalogue
     layout = posterior.calibration.layout
     layout = replace(
         layout,
@@ -72,7 +77,7 @@ def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted
         contest_start=np.full(len(catalogue), np.nan),
         contest_end=np.full(len(catalogue), np.nan),
     )
-    seen_until = np.ceil(np.nan_to_num(fitted.data.history.last_time).max(initial=0) / DAY) * DAY
+    seen_until = np.ceil(np.nan_to_num(members.history.last_time).max(initial=0) / DAY) * DAY
     bank = replace(
         posterior.calibration,
         layout=layout,
@@ -80,18 +85,14 @@ def distil(fitted: Fitted, *, offered: Bools, judge: str, credit: str) -> Fitted
         problems=rounded(posterior.calibration.problems),
         seen_until=max(seen_until, posterior.calibration.seen_until),
     )
-    undated = replace(fitted.data, catalogue=replace(catalogue, released=np.full(len(catalogue), np.nan)))
+    undated = replace(members.data, catalogue=replace(catalogue, released=np.full(len(catalogue), np.nan)))
     groups = np.array(["" if group == NO_CONTEST else f"{_NUMBERED}{group}" for group in layout.contest], dtype=object)
     return replace(
-        fitted,
-        data=Dataset(
-            Catalogue.of(catalogue.ids, contest=groups, twins=catalogue.twins, held_by=catalogue.held_by),
-            History.empty(),
-        ),
+        members.fitted,
+        catalogue=Catalogue.of(catalogue.ids, contest=groups, twins=catalogue.twins, held_by=catalogue.held_by),
         posterior=posterior.with_calibration(bank, np.arange(len(catalogue))),
         uptake=Uptake.fit(undated),
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
         offered=offered,
-        bank_of=judge,
-        credit=credit,
+        origin=Origin(bank_of=judge, credit=credit),
     )

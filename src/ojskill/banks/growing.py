@@ -36,8 +36,8 @@ def extended(bank: Fitted, tables: Sequence[Problems]) -> Fitted:
     """
     listing = [problem for table in tables for problem in table.listing]
     counted = {problem.id for problem in listing if problem.solvers is not None and not problem.left_out}
-    grown, new = _with_catalogue(bank, *enlarged(bank.data.catalogue, tables, unlabelled=counted))
-    catalogue, posterior = grown.data.catalogue, grown.joint_for("a bank")
+    grown, new = _with_catalogue(bank, *enlarged(bank.catalogue, tables, unlabelled=counted))
+    catalogue, posterior = grown.catalogue, grown.joint_for("a bank")
     calibration = posterior.calibration
     is_main = np.array([name not in catalogue.twins for name in catalogue.ids], dtype=bool)
     unlogged = ~posterior.tracker.met & is_main
@@ -60,7 +60,7 @@ def extended(bank: Fitted, tables: Sequence[Problems]) -> Fitted:
 
 def _regression_estimates(bank: Fitted, listing: Sequence[Problem], wanted: Bools) -> tuple[Ints, Normal]:
     """Return the positions of the wanted problems that the regression can rate, and their difficulties."""
-    ids = set(bank.data.catalogue.ids[wanted])
+    ids = set(bank.catalogue.ids[wanted])
     if not bank.regression or not any(problem.solvers and problem.id in ids for problem in listing):
         return np.zeros(0, dtype=int), Normal(np.zeros(0), np.zeros(0))
     solved, design = design_of(bank.bank_of, listing)
@@ -68,7 +68,7 @@ def _regression_estimates(bank: Fitted, listing: Sequence[Problem], wanted: Bool
     estimate = bank.regression.predict(design.only(kept))
     if bank.regression_scale:
         estimate = _rescaled(estimate, bank.regression_scale, bank.calibration.scale)
-    return np.searchsorted(bank.data.catalogue.ids, [problem.id for problem in solved if problem.id in ids]), estimate
+    return np.searchsorted(bank.catalogue.ids, [problem.id for problem in solved if problem.id in ids]), estimate
 
 
 def combined(prior: Normal, reading: Normal) -> Normal:
@@ -78,7 +78,7 @@ def combined(prior: Normal, reading: Normal) -> Normal:
 
 def caught_up(copy: Fitted, bundled: Fitted) -> Fitted:
     """Give a user's copy the problems, contests' times and practice sets that only the bundled bank has."""
-    theirs, own = bundled.data.catalogue, copy.data.catalogue
+    theirs, own = bundled.catalogue, copy.catalogue
     source = bundled.calibration
     copy = replace(copy, regression=bundled.regression, regression_scale=source.scale)
     at = np.array([own.index.get(name, -1) for name in theirs.ids], dtype=int)
@@ -123,8 +123,8 @@ def _with_catalogue(bank: Fitted, catalogue: Catalogue, positions: Ints) -> tupl
     # A later fit must not take a problem without a date for one that was always there to be solved.
     layout = posterior.calibration.layout
     layout.available[new & (catalogue.contest == "") & np.isnan(catalogue.released)] = np.inf
-    data, solvers = replace(bank.data, catalogue=catalogue), np.full(len(catalogue), UNKNOWN_SOLVERS)
-    return replace(bank, data=data, posterior=posterior, solvers=solvers, offered=offered), new
+    solvers = np.full(len(catalogue), UNKNOWN_SOLVERS)
+    return replace(bank, catalogue=catalogue, posterior=posterior, solvers=solvers, offered=offered), new
 
 
 def with_difficulty(bank: Fitted, difficulty: Normal, label_used: Bools) -> Fitted:
@@ -137,7 +137,7 @@ def with_difficulty(bank: Fitted, difficulty: Normal, label_used: Bools) -> Fitt
 def _with_uptake(grown: Fitted, earlier: Fitted, new: Bools) -> Fitted:
     """Give each new problem the uptake of those that are as hard. Its difficulty stands in for a label."""
     calibration = grown.calibration
-    catalogue = replace(grown.data.catalogue, label=calibration.scale.to_points(calibration.difficulty.mean))
+    catalogue = replace(grown.catalogue, label=calibration.scale.to_points(calibration.difficulty.mean))
     return replace(grown, uptake=earlier.uptake.extended(np.flatnonzero(~new), catalogue))
 
 
@@ -147,7 +147,7 @@ def with_counted_popularity(bank: Fitted, listing: Collection[Problem], wanted: 
     if traits.observed.any():
         return bank
     solvers, popularity = {problem.id: problem.solvers or 0 for problem in listing}, traits.popularity.copy()
-    log_solvers = np.log1p([solvers.get(name, 0) for name in bank.data.catalogue.ids[wanted]])
+    log_solvers = np.log1p([solvers.get(name, 0) for name in bank.catalogue.ids[wanted]])
     popularity[wanted] = np.round(2 * log_solvers)[:, None] / 2  # the noise in picks would hide finer steps
     return _with_popularity(bank, popularity)
 

@@ -21,7 +21,7 @@ def filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str]) 
     The regression learns from labels, from `grades`, and from the bank's own estimates of other logged problems.
     A grade stands for the mean of the labelled problems that have it.
     """
-    posterior, index = bank.joint_for("a bank"), bank.data.catalogue.index
+    posterior, index = bank.joint_for("a bank"), bank.catalogue.index
     solved, design = growing.design_of(bank.bank_of, listing)
     if not solved:
         return growing.extended(bank, [Problems.listed(listing)]), []
@@ -59,7 +59,7 @@ def filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str]) 
 
 
 def _with_grades(bank: Fitted, ids: list[str], grades: Normal) -> Fitted:
-    calibration, at = bank.calibration, [bank.data.catalogue.index[name] for name in ids]
+    calibration, at = bank.calibration, [bank.catalogue.index[name] for name in ids]
     mean, variance = map(np.copy, calibration.difficulty)
     mean[at], variance[at] = growing.combined(Normal(mean[at], variance[at]), grades)
     return growing.with_difficulty(bank, Normal(mean, variance), calibration.label_used)

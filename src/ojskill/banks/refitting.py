@@ -9,6 +9,7 @@ from ojskill.banks import distil
 from ojskill.common.progress import Progress
 from ojskill.data import Dataset
 from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.fits.refit import refit
 from ojskill.model.uptake.estimate import estimate_traits
 from ojskill.model.uptake.traits import Traits
@@ -16,9 +17,9 @@ from ojskill.model.uptake.traits import Traits
 
 def updated(bank: Fitted, data: Dataset, *, progress: Progress) -> Fitted:
     """Return the bank after it has learned from the data, whose catalogue must hold all of the bank's problems."""
-    fitted = refit(_without_unratable(data, bank), bank, progress=progress)
-    catalogue = fitted.data.catalogue
-    positions = np.searchsorted(catalogue.ids, bank.data.catalogue.ids)
+    members = refit(_without_unratable(data, bank), People.nobody(bank), progress=progress)
+    fitted, catalogue = members.fitted, members.catalogue
+    positions = np.searchsorted(catalogue.ids, bank.catalogue.ids)
 
     # A problem without a title is known only from a submission, so it may not be open to all.
     offered = (catalogue.title != "") & ~np.isin(catalogue.ids, list(catalogue.twins))
@@ -27,11 +28,11 @@ def updated(bank: Fitted, data: Dataset, *, progress: Progress) -> Fitted:
     offered[positions] = bank.offered | (offered[positions] & first_solved)
 
     # A few hundred keen users are not typical, so their uptake is used only if the bank saw no practice.
-    copy = distil(fitted, offered=offered, judge=bank.bank_of, credit=bank.credit)
+    copy = distil(members, offered=offered, judge=bank.bank_of, credit=bank.origin.credit)
     copy = replace(copy, skill_percentiles=bank.skill_percentiles)
     if not bank.uptake.traits.observed.any():
         return copy
-    return replace(copy, uptake=replace(fitted.uptake, traits=_with_own_popularity(fitted.uptake.traits, fitted.data)))
+    return replace(copy, uptake=replace(fitted.uptake, traits=_with_own_popularity(fitted.uptake.traits, members.data)))
 
 
 def _with_own_popularity(traits: Traits, data: Dataset) -> Traits:
@@ -52,7 +53,7 @@ def _with_own_popularity(traits: Traits, data: Dataset) -> Traits:
 def _without_unratable(data: Dataset, bank: Fitted) -> Dataset:
     """Drop the new problems that have neither a label nor a solver. A later label can still bring them in."""
     catalogue = data.catalogue
-    kept = np.array([name in bank.data.catalogue.index for name in catalogue.ids], dtype=bool)
+    kept = np.array([name in bank.catalogue.index for name in catalogue.ids], dtype=bool)
     kept |= ~np.isnan(catalogue.label) | (data.history.solver_counts(len(catalogue)) > 0)
     history = data.history.keep(kept[data.history.problem])
     position = np.cumsum(kept, dtype=history.problem.dtype) - 1

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ojskill.assemble import assemble
-from ojskill.banks import copies, with_rounds_named
+from ojskill.banks import copies, save, with_rounds_named
 from ojskill.banks.active_users import fetch_active_users
 from ojskill.banks.growing import caught_up
 from ojskill.banks.refitting import updated
@@ -20,6 +20,7 @@ from ojskill.common.wording import counted
 from ojskill.errors import InputError, ServiceError
 from ojskill.fetching.fetcher import Fetcher, advising
 from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.judges import judge_named
 from ojskill.judges.judge import Judge
 from ojskill.store import fitfile
@@ -65,13 +66,13 @@ def update(
         raise InputError(f"There is no bank for {site.name} to update. `ojskill fetch {site.name}` renews its labels.")
 
     notes = _fetch(site, users or _USERS, progress, notify)
-    bundled = fitfile.load(copies.bundled_path(site.name))
+    bundled = fitfile.load(copies.bundled_path(site.name)).fitted
     copy, fit_notes = _fit(site, bundled, progress)
     progress("Saving", None)
-    fitfile.save(caught_up(with_rounds_named(copy), bundled), copies.copy_path(site.name))
+    save(caught_up(with_rounds_named(copy), bundled), copies.copy_path(site.name))
     _remove(_plan_path(site.name))
 
-    path, added = copies.copy_path(site.name), len(copy.data.catalogue) - len(bundled.data.catalogue)
+    path, added = copies.copy_path(site.name), len(copy.catalogue) - len(bundled.catalogue)
     done = (
         f"Wrote your copy of the {site.name} bank, with {counted(added, 'problem')} that the bundled one lacks, to "
         f"{path}. To go back to the bundled bank, run `ojskill update {site.name} --reset`."
@@ -112,10 +113,12 @@ def _fit(site: Judge, bundled: Fitted, progress: Progress) -> tuple[Fitted, tupl
         solves = with_catalogue(solves, histories, site.name)
     if not len(solves):
         raise ServiceError(f"{site.title} gave no active user's submissions. The bank is as it was; try again later.")
-    data = assemble([solves], earlier=bundled.data)
+    data = assemble([solves], earlier=People.nobody(bundled).data)
     copy, users = updated(bundled, data, progress=progress), len(data.history)
     notes = (*solves.notes, f"Fitted {counted(len(solves), 'submission')} by {counted(users, 'user')}.")
-    return replace(copy, updated_on=str(datetime.now(UTC).date()), updated_users=users), notes
+    return replace(
+        copy, origin=replace(copy.origin, updated_on=str(datetime.now(UTC).date()), updated_users=users)
+    ), notes
 
 
 def _reset(judge: str) -> Updated:

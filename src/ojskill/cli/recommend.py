@@ -92,7 +92,7 @@ def _write_sheet(picks: "Picks", path: Path) -> None:
     from ojskill.api import sets
     from ojskill.store.files import write_whole
 
-    write_whole(path, sets.workbook(picks.fitted, [pick.problem for pick in picks.lists[0].picks]))
+    write_whole(path, sets.workbook(picks.people.fitted, [pick.problem for pick in picks.lists[0].picks]))
 
 
 def _command_line(context: click.Context, changes: dict[str, Any], added: tuple[str, ...]) -> str:

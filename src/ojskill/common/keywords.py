@@ -1,10 +1,10 @@
 """Public functions take shared options as `**keywords: Unpack[...]`. Their callers should see each by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from functools import wraps
 from inspect import Parameter, signature
-from typing import ParamSpec, TypeVar, get_args
+from typing import ParamSpec, TypeVar, cast, get_args
 
 Parameters = ParamSpec("Parameters")
 Returned = TypeVar("Returned")
@@ -27,3 +27,8 @@ def with_named_keywords(function: Callable[Parameters, Returned]) -> Callable[Pa
 
     vars(checked)["__signature__"] = declared.replace(parameters=list(parameters.values()))
     return checked
+
+
+def keywords_of(kind: type[Returned], given: Mapping[str, object]) -> Returned:
+    """Keep those of the given keywords that this `TypedDict` lists."""
+    return cast(Returned, {name: given[name] for name in kind.__annotations__ if name in given})

@@ -13,7 +13,7 @@ from ojskill.errors import ConvergenceError, InputError
 from ojskill.evaluation import forward, levels, people, splits, visits
 from ojskill.evaluation.experiment import MOST_USERS, Experiment, UnsupportedError
 from ojskill.evaluation.scores import Row
-from ojskill.fits.fitted import check_seed
+from ojskill.fits.fitting import check_seed
 
 
 def report_card(

@@ -11,7 +11,7 @@ from ojskill.common.wording import counted
 from ojskill.data import Dataset, Floats, Ints
 from ojskill.errors import ConvergenceError
 from ojskill.evaluation.splits import at_most
-from ojskill.fits.fitted import fit_posterior
+from ojskill.fits.fitting import fit_posterior
 from ojskill.model.posterior import Posterior
 
 MEDIAN = np.array([0.5])

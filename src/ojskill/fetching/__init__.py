@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,6 @@ from ojskill.store.database import connect
 from ojskill.store.files import FilePath
 
 if TYPE_CHECKING:  # `fetch` starts sooner without pandas
-    from ojskill.assemble.records import Solves
     from ojskill.tables import Source
 
 _FEW_ATTEMPTS = 2  # where half a minute of retries would only keep someone waiting
@@ -87,21 +86,19 @@ def fetch(
         return Fetched(database.path, tuple(dict.fromkeys(fetcher.names.values())), fetcher.summary())
 
 
-def histories(
+def refresh_histories(
     judge: str,
     handles: str | Iterable[str],
     *,
     db: FilePath | None = None,
     progress: Progress = silent,
     needed: bool = True,
-) -> tuple["Solves", tuple[str, ...]]:
-    """Bring these histories up to date, and return them with the judge's catalogue and some notes.
+) -> tuple[list[str], tuple[str, ...]]:
+    """Bring these histories up to date, and the catalogue. Return the handles that have one, and some notes.
 
-    Where the judge fails, what was stored earlier is returned instead. A handle that is unknown, or has nothing stored,
+    Where the judge fails, what was stored earlier serves instead. A handle that is unknown, or has nothing stored,
     is left out and named in a note. It is an error if that leaves nobody, unless none of them is `needed`.
     """
-    from ojskill.store.solves import stored_histories, with_catalogue
-
     site, asked = judge_named(judge), checked_handles(handles)
     with connect(db, create=True) as database:
         states = {handle: database.fetch_state(site.name, "user", handle) for handle in asked}
@@ -130,12 +127,7 @@ def histories(
             fetcher.notes.append(_no_such_user(site, unknown))
         if failed := [handle for handle in asked if handle not in (*fetcher.names, *unknown)]:
             fetcher.notes.append(f"Left out {some(failed, 20)}, whose history could not be fetched.")
-        names = {handle: fetcher.names[handle] for handle in asked if handle in fetcher.names}
-        solves = with_catalogue(stored_histories(database, site.name, names), database, site.name)
-        # What was left out of a history bears on an answer only where it explains why nothing remains.
-        active = {name.casefold() for name in solves.user.unique()}
-        remarks = fetcher.remarks([handle for handle in names if handle.casefold() not in active])
-        return replace(solves, notes=()), (*remarks, *solves.notes)
+        return [handle for handle in asked if handle in fetcher.names], fetcher.remarks([])
 
 
 def _each_history(fetcher: Fetcher, handles: list[str]) -> tuple[list[str], list[ServiceError]]:

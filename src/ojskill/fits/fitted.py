@@ -1,20 +1,18 @@
-"""A fit: the data, the posterior and the uptake model together."""
+"""What a fit knows of a judge: its problems, and the coefficients by which anyone is rated. It holds no people."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from ojskill.common.constants import ATTEMPT_MINUTES
-from ojskill.common.options import MODELS, MOST_MINUTES, PRIORS, Model, Priors
-from ojskill.common.progress import Progress, silent
-from ojskill.common.wording import message, plural, quoted, some
-from ojskill.data import Bools, Dataset, Floats, History, Ints
+from ojskill.common.options import MOST_MINUTES, Model
+from ojskill.common.wording import message, plural, some
+from ojskill.data import Bools, Catalogue, Floats, Ints
 from ojskill.errors import InputError
+from ojskill.judges import JUDGES
+from ojskill.judges.judge import Judge
 from ojskill.judges.records import Problem
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.joint.calibration import Calibration
@@ -30,40 +28,71 @@ Labels = Literal["varied", "equal", "none"]
 
 
 @dataclass(frozen=True)
-class Fitted:
-    model: Model
-    data: Dataset  # its users are the members of the fit, or the newcomers that were scored
-    posterior: Posterior
-    uptake: Uptake
-    labels: Labels  # what the scale was learned from
-    solvers: Ints  # of each problem, among the members
-    offered: Bools  # whether each problem may be recommended
-    skill_percentiles: Floats  # of the members; empty if unknown
+class Origin:
+    """Where a fit came from."""
+
+    notes: tuple[str, ...] = ()  # on what was read, joined and left out, and on how the fit went
     bank_of: str = ""  # the judge, if this is its bank
     credit: str = ""  # of a bank: whose data it was fitted to, and up to when
     updated_on: str = ""  # of a user's copy of a bank: the day, such as "2026-01-31"
     updated_users: int = 0  # how many histories that update learned from
     built_on: str = ""  # the judge, if this is one log added to its bank
-    rated_history: History | None = None  # what the estimates rest on, if `data` has since gained teams' solves
+
+    @property
+    def update_note(self) -> str:
+        """When a user's copy of a bank was made. It is empty for any other fit."""
+        if not self.updated_on:
+            return ""
+        return plural(
+            "This copy was updated on {day} with the history of {count:,} user.",
+            "This copy was updated on {day} with the histories of {count:,} users.",
+            self.updated_users,
+            day=self.updated_on,
+        )
+
+    @property
+    def provenance(self) -> tuple[str, ...]:
+        """The credit and any update, as one note in English. Only a bank has one."""
+        return (f"{self.credit} {self.update_note}".strip(),) if self.credit else ()
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    model: Model
+    catalogue: Catalogue
+    posterior: Posterior  # of no users; `People` holds the one that speaks of some
+    uptake: Uptake
+    labels: Labels  # what the scale was learned from
+    solvers: Ints  # of each problem, in the fitted log
+    offered: Bools  # whether each problem may be recommended
+    skill_percentiles: Floats  # of the fitted log's users; empty if unknown
+    origin: Origin = field(default_factory=Origin)
     regression: Regression | None = None  # by which a bank rates a problem from its judge's catalogue
-    # The rest are set for the question at hand, and are never saved.
     regression_scale: Scale | None = None  # of the bank that `regression` was borrowed from, if it was
     unrated: tuple[Problem, ...] = ()  # the judge lists these too, but they have no difficulty
-    unrated_solves: tuple[str, ...] = ()  # the ids of such problems that the newcomers solved
-    absent: frozenset[str] = frozenset()  # the case-folded handles that were asked about, but could not be fetched
-    unconfirmed: str = ""  # a note, if the judge confirmed none of its handles; they then get picks and no skill
-    remarks: tuple[str, ...] = ()  # notes that go before any answer
-    skill_remarks: tuple[str, ...] = ()  # those of them that bear only on an answer which rests on skill
-    bank_notes: tuple[str, ...] = ()  # its credit and what it lacks, for answers about its problems as a whole
-    has_topics: bool = True  # false if its tags only name series of contests
-    soft_floor: float | None = None  # see `results.LevelFormat`
-    # By judge: the user, problem, title and time of each solve there, and its difficulty on this judge's scale.
-    solves_elsewhere: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
     @cached_property
     def difficulty(self) -> Floats:
         """The median difficulty of each problem."""
         return self.posterior.difficulty(np.array([0.5]))[:, 0]
+
+    @property
+    def bank_of(self) -> str:
+        return self.origin.bank_of
+
+    @cached_property
+    def judge(self) -> Judge | None:
+        """The public judge that these problems are on."""
+        return JUDGES.get(self.bank_of) or judge_of(self.catalogue)
+
+    @cached_property
+    def has_topics(self) -> bool:
+        """This is false if the tags only name series of contests."""
+        return not self.judge or self.judge.has_topics(self.catalogue)
+
+    @cached_property
+    def tracks_topics(self) -> bool:
+        return bool(self.joint and self.has_topics and any(self.catalogue.tags))
 
     @property
     def joint(self) -> JointPosterior | None:
@@ -81,10 +110,6 @@ class Fitted:
         """What the joint model learned of the problems."""
         return self.joint_for("estimated difficulties").calibration
 
-    @property
-    def tracks_topics(self) -> bool:
-        return bool(self.joint and self.has_topics and any(self.data.catalogue.tags))
-
     def time_allowed(self, minutes: float | None) -> float:
         """The minutes that a chance allows for a solve: those asked for, or else two hours."""
         if minutes is None:
@@ -94,49 +119,29 @@ class Fitted:
             raise InputError(f"--minutes is {minutes:g}. Give a number from 1 to {MOST_MINUTES}.")
         return minutes
 
-    def for_newcomers(self, newcomers: Dataset) -> Self:
-        return replace(self, data=newcomers, posterior=self.posterior.score(newcomers.history), rated_history=None)
-
-    def select(self, users: Ints) -> Self:
-        """The fit of these users alone. Their positions must be in order."""
-        return replace(
-            self,
-            data=replace(self.data, history=self.data.history.select(users)),
-            posterior=self.posterior.select(users),
-            rated_history=self.rated_history and self.rated_history.select(users),
-        )
-
-    def user_positions(self, handles: list[str]) -> Ints:
-        """Find these users. One who is `absent` is passed over, since a remark has named them."""
-        history = self.data.history
-        handles = [handle for handle in handles if handle.strip().casefold() not in self.absent]
-        for handle in handles:
-            if handle.strip().casefold() not in history.index:
-                raise InputError(f"There is no user {quoted(handle)} here. {_user_hint(handle, history)}")
-        return np.array([history.index[handle.strip().casefold()] for handle in handles], dtype=np.int64)
-
-    @property
-    def update_note(self) -> str:
-        """When a user's copy of a bank was made. It is empty for any other fit."""
-        if not self.updated_on:
-            return ""
-        return plural(
-            "This copy was updated on {day} with the history of {count:,} user.",
-            "This copy was updated on {day} with the histories of {count:,} users.",
-            self.updated_users,
-            day=self.updated_on,
-        )
-
-    @property
-    def provenance(self) -> str:
-        """The credit and any update, as one note in English."""
-        return f"{self.credit} {self.update_note}".strip()
-
     @property
     def remedy_for_unknown_problems(self) -> str:
         if self.bank_of:
             return "A problem newer than a bank needs `ojskill fetch JUDGE`, or a label from --problems FILE."
         return "Check that both are from the same judge, or fit again with those problems in --problems."
+
+    @property
+    def unrated_notes(self) -> tuple[str, ...]:
+        """A note on the problems that a bank lacks, and that an update could rate."""
+        if not (ids := sorted(problem.id for problem in self.unrated if not problem.left_out)):
+            return ()
+        note = plural(
+            "Left out {count:,} problem with neither a label nor a solver count ({ids}).",
+            "Left out {count:,} problems with neither a label nor a solver count ({ids}).",
+            len(ids),
+            ids=some(ids),
+        )
+        return (note.in_terminal(f"{note} To rate them, run `ojskill update {self.bank_of}`."),)
+
+    @property
+    def bank_notes(self) -> tuple[str, ...]:
+        """A bank's credit and what it lacks, for answers about its problems as a whole."""
+        return (*self.origin.provenance, *self.unrated_notes)
 
     @property
     def scale_notes(self) -> tuple[str, ...]:
@@ -150,72 +155,11 @@ class Fitted:
         }[self.labels]
 
 
-def check_choice(model: str, priors: str) -> None:
-    if model not in MODELS:
-        raise InputError(f"There is no model {quoted(model)}. Choose from {', '.join(MODELS)}.")
-    if priors not in PRIORS:
-        raise InputError(f"There are no priors {quoted(priors)}. Choose from {', '.join(PRIORS)}.")
-    if model == "joint" and priors == "published":
-        raise InputError("The published priors are for irt and normal only. Add --model irt, or drop --priors.")
-
-
-def check_seed(seed: int) -> None:
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
-
-
-def fit_posterior(
-    data: Dataset, *, model: Model, priors: Priors = "default", seed: int = 0, progress: Progress = silent
-) -> Posterior:
-    # Imported here so that reading a stored fit waits for no model.
-    from threadpoolctl import threadpool_limits
-
-    check_choice(model, priors)
-    check_seed(seed)
-    with threadpool_limits(1):  # the models use the cores themselves, and BLAS rounds differently on more threads
-        if model == "joint":
-            from ojskill.model.composed import fitting
-
-            return fitting.fit(data, seed=seed, progress=progress)
-        from ojskill.model import fixed
-
-        return fixed.fit(
-            replace(data, history=data.history.unaided()), model=model, priors=priors, seed=seed, progress=progress
-        )
-
-
-def fit_dataset(
-    data: Dataset,
-    *,
-    model: Model = "joint",
-    priors: Priors = "default",
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Fitted:
-    posterior = fit_posterior(data, model=model, priors=priors, seed=seed, progress=progress)
-    catalogue = data.catalogue
-    distinct = len(np.unique(catalogue.label[~np.isnan(catalogue.label)]))
-    return Fitted(
-        model=model,
-        data=replace(data, notes=(*data.notes, *posterior.notes)),
-        posterior=posterior,
-        uptake=Uptake.fit(data, progress=progress),
-        labels="none" if distinct == 0 else "equal" if distinct == 1 else "varied",
-        solvers=data.history.solver_counts(len(catalogue)),
-        offered=np.ones(len(catalogue), dtype=bool),
-        skill_percentiles=percentiles_of(posterior),
-    )
-
-
-def percentiles_of(posterior: Posterior) -> Floats:
-    """The percentiles of the users' median skills; empty without users."""
-    skill = posterior.skill(np.array([0.5]))
-    return np.quantile(skill, PERCENTILES) if len(skill) else np.zeros(0)
-
-
-def _user_hint(handle: str, history: History) -> str:
-    close = get_close_matches(handle.casefold(), history.index)
-    names = dict.fromkeys(history.users[history.index[name]] for name in close)
-    if names:
-        return f"Did you mean {' or '.join(map(quoted, names))}?"
-    return f"Its users are {some(history.users, 5)}. Anyone else needs rows in a --solved FILE, before any --until."
+def judge_of(catalogue: Catalogue) -> Judge | None:
+    """Find the judge that most problems link to, or that recognises them. A private judge may borrow a few."""
+    links = catalogue.url[catalogue.url != ""]
+    for judge in JUDGES.values():
+        linking = sum(map(judge.is_own_link, links))
+        if 2 * linking > len(catalogue) or (2 * linking >= len(links) and judge.recognises(catalogue)):
+            return judge
+    return None

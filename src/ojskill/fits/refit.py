@@ -15,7 +15,9 @@ from ojskill.common.progress import Progress, silent
 from ojskill.common.wording import counted, quoted, some
 from ojskill.data import Dataset, Ints
 from ojskill.errors import InputError
-from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted, check_seed, fit_dataset, percentiles_of
+from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted, Origin
+from ojskill.fits.fitting import check_seed, fit_dataset, members_of
+from ojskill.fits.people import People
 from ojskill.model.uptake import Uptake
 
 _MOVES_LISTED = 5
@@ -25,7 +27,7 @@ _LARGE_LOG, _SLIGHT_CHANGE = 300_000, 0.001
 _MUCH_LARGER = 1.1  # a log that has grown by this factor is worth a new uptake model, or a fresh fit
 
 
-def check_earlier(earlier: Fitted, model: str) -> None:
+def check_earlier(earlier: People, model: str) -> None:
     if model != "joint":
         raise InputError(f"--from is for the joint model, and {model} takes its labels as true. Drop one or the other.")
     earlier.joint_for("a fit to build on")
@@ -33,34 +35,36 @@ def check_earlier(earlier: Fitted, model: str) -> None:
 
 def refit(
     data: Dataset,
-    earlier: Fitted,
+    earlier: People,
     *,
-    load_bank: Callable[[str], Fitted] | None = None,
+    load_bank: Callable[[str], People] | None = None,
     seed: int = 0,
     progress: Progress = silent,
-) -> Fitted:
+) -> People:
     """Fit a log whose catalogue holds all the earlier fit's problems. `load_bank` opens its `built_on` bank."""
     check_seed(seed)
     catalogue = data.catalogue
-    positions = np.searchsorted(catalogue.ids, earlier.data.catalogue.ids)
+    positions = np.searchsorted(catalogue.ids, earlier.catalogue.ids)
     _check_overlap(data, earlier.data, positions)
     posterior = earlier.joint_for("a fit to build on")
     entry = data.history.find_entries_of(posterior.history, positions)
     if not len(entry) or np.mean(entry >= 0) < _SAME_LOG:
-        fitted = _added_to(data, earlier, seed, progress)
+        members = _added_to(data, earlier, seed, progress)
     elif (
         load_bank
-        and earlier.built_on
-        and (bank := load_bank(earlier.built_on)).data.catalogue.index.keys() <= catalogue.index.keys()
+        and earlier.fitted.origin.built_on
+        and (bank := load_bank(earlier.fitted.origin.built_on)).catalogue.index.keys() <= catalogue.index.keys()
     ):
-        fitted = _added_to(data, bank, seed, progress)
+        members = _added_to(data, bank, seed, progress)
     elif posterior.calibration.seen_until == -np.inf and _needs_fresh_fit(data, earlier, positions, entry):
-        fitted = _fit_afresh(data, earlier, positions, seed, progress)
+        members = _fit_afresh(data, earlier, positions, seed, progress)
     else:
         # Entries that have left the log were mistakes, so the earlier fit must not count them any more.
         corrected = replace(earlier, posterior=replace(posterior, history=posterior.history.keep(entry >= 0)))
-        fitted = _added_to(data, corrected, seed, progress)
-    return replace(fitted, data=replace(fitted.data, notes=(*fitted.data.notes, _note_on_changes(earlier, fitted))))
+        members = _added_to(data, corrected, seed, progress)
+    origin = members.fitted.origin
+    origin = replace(origin, notes=(*origin.notes, _note_on_changes(earlier.fitted, members.fitted)))
+    return replace(members, fitted=replace(members.fitted, origin=origin))
 
 
 def _check_overlap(data: Dataset, earlier: Dataset, positions: Ints) -> None:
@@ -77,16 +81,16 @@ def _check_overlap(data: Dataset, earlier: Dataset, positions: Ints) -> None:
         )
 
 
-def _needs_fresh_fit(data: Dataset, earlier: Fitted, positions: Ints, entry: Ints) -> bool:
+def _needs_fresh_fit(data: Dataset, earlier: People, positions: Ints, entry: Ints) -> bool:
     """A large log is only added to, until it is corrected or its size passes a power of `_MUCH_LARGER`."""
     before, now = earlier.joint_for("a fit to build on").history, data.history
     changed = (entry < 0) | (before.solved & ~now.solved[entry])
-    relabelled = np.abs(data.catalogue.label[positions] - earlier.data.catalogue.label) > 0
+    relabelled = np.abs(data.catalogue.label[positions] - earlier.catalogue.label) > 0
     then, today = np.log([len(before.problem), len(now.problem)]) // np.log(_MUCH_LARGER)
     return bool(len(entry) < _LARGE_LOG or changed.mean() > _SLIGHT_CHANGE or relabelled.any() or then != today)
 
 
-def _fit_afresh(data: Dataset, earlier: Fitted, positions: Ints, seed: int, progress: Progress) -> Fitted:
+def _fit_afresh(data: Dataset, earlier: People, positions: Ints, seed: int, progress: Progress) -> People:
     """Fit from scratch. Varied labels give the scale, as before; without them, the earlier problems keep their mean."""
     catalogue, before = data.catalogue, earlier.joint_for("a fit to build on")
     # A problem that only the earlier log named, such as a mistyped id, is dropped.
@@ -95,53 +99,42 @@ def _fit_afresh(data: Dataset, earlier: Fitted, positions: Ints, seed: int, prog
     kept = ~gone | in_a_table
     history = data.history if kept.all() else data.history.renumbered(np.cumsum(kept, dtype=np.int32) - 1)
     data = replace(data, catalogue=narrowed(catalogue, kept), history=history)
-    if earlier.labels == "varied":
+    if earlier.fitted.labels == "varied":
         return fit_dataset(data, seed=seed, progress=progress)
     unlabelled = replace(data.catalogue, label=np.full(len(data.catalogue), np.nan))
-    fitted = fit_dataset(replace(data, catalogue=unlabelled), seed=seed, progress=progress)
-    posterior, still = fitted.joint_for("a fit to build on"), kept[positions]
-    then, now = earlier.difficulty[still], fitted.difficulty[(np.cumsum(kept) - 1)[positions[still]]]
+    members = fit_dataset(replace(data, catalogue=unlabelled), seed=seed, progress=progress)
+    fitted, posterior, still = members.fitted, members.joint_for("a fit to build on"), kept[positions]
+    then, now = earlier.fitted.difficulty[still], fitted.difficulty[(np.cumsum(kept) - 1)[positions[still]]]
     precision = 1 / before.calibration.difficulty.variance[still]
     posterior = posterior.shifted(float(np.average(then - now, weights=precision)))
-    return replace(
-        fitted,
-        data=replace(fitted.data, catalogue=data.catalogue),
-        posterior=posterior,
-        labels=earlier.labels,
-        skill_percentiles=percentiles_of(posterior),
-    )
+    return members_of(data, "joint", posterior, fitted.uptake, earlier.fitted.labels, fitted.origin)
 
 
-def _added_to(data: Dataset, earlier: Fitted, seed: int, progress: Progress) -> Fitted:
+def _added_to(data: Dataset, earlier: People, seed: int, progress: Progress) -> People:
     from threadpoolctl import threadpool_limits
 
     from ojskill.model.composed import fitting
 
     catalogue = data.catalogue
-    positions = np.searchsorted(catalogue.ids, earlier.data.catalogue.ids)
+    positions = np.searchsorted(catalogue.ids, earlier.catalogue.ids)
     with threadpool_limits(1):  # BLAS rounds differently on more threads
         posterior = fitting.refit(data, earlier.joint_for("a fit to build on"), positions, seed=seed, progress=progress)
 
     solvers, offered = data.history.solver_counts(len(catalogue)), np.ones(len(catalogue), dtype=bool)
-    offered[positions] = earlier.offered
-    outgrown = (earlier.solvers != UNKNOWN_SOLVERS).all() and solvers.sum() > _MUCH_LARGER * earlier.solvers.sum()
-    notes = (*data.notes, *filter(None, [earlier.provenance]), posterior.convergence.in_words())
-    return Fitted(
-        model="joint",
-        data=replace(data, notes=notes),
-        posterior=posterior,
-        uptake=Uptake.fit(data, progress=progress) if outgrown else earlier.uptake.extended(positions, catalogue),
-        labels=earlier.labels,
-        solvers=solvers,
-        offered=offered,
-        skill_percentiles=percentiles_of(posterior),
-        built_on=earlier.bank_of,
-    )
+    offered[positions] = earlier.fitted.offered
+    outgrown = (
+        earlier.fitted.solvers != UNKNOWN_SOLVERS
+    ).all() and solvers.sum() > _MUCH_LARGER * earlier.fitted.solvers.sum()
+    notes = (*data.notes, *earlier.fitted.origin.provenance, posterior.convergence.in_words())
+    uptake = Uptake.fit(data, progress=progress) if outgrown else earlier.fitted.uptake.extended(positions, catalogue)
+    origin = Origin(notes, built_on=earlier.fitted.bank_of)
+    members = members_of(data, "joint", posterior, uptake, earlier.fitted.labels, origin)
+    return replace(members, fitted=replace(members.fitted, offered=offered))
 
 
 def _note_on_changes(earlier: Fitted, fitted: Fitted) -> str:
-    ids, old, new = np.intersect1d(earlier.data.catalogue.ids, fitted.data.catalogue.ids, True, return_indices=True)
-    before, now, added = earlier.difficulty[old], fitted.difficulty[new], len(fitted.data.catalogue) - len(ids)
+    ids, old, new = np.intersect1d(earlier.catalogue.ids, fitted.catalogue.ids, True, return_indices=True)
+    before, now, added = earlier.difficulty[old], fitted.difficulty[new], len(fitted.catalogue) - len(ids)
     # Under a hundredth of the difficulties' spread, a move is lost in the digits that are shown.
     moved = np.flatnonzero(np.abs(now - before) > before.std() / 100)
     most = moved[np.argsort(-np.abs(now - before)[moved], kind="stable")[:_MOVES_LISTED]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ojskill.data import Bools, Floats, Ints
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,11 @@ class Cells:
         return self.chance * self.try_rate
 
 
-def cells_of(fitted: Fitted, users: Ints) -> Cells:
+def cells_of(people: People, users: Ints) -> Cells:
     """Predict every problem that counts for these users, whose positions must be increasing."""
-    history = fitted.data.history.select(users)
-    counts = fitted.posterior.counted(history)
+    history = people.history.select(users)
+    counts = people.posterior.counted(history)
     solved = np.zeros_like(counts)
     solved[history.user, history.problem] = history.solved
     row, problem = np.nonzero(counts)
-    return Cells(row, problem, solved[counts], *fitted.posterior.predict(users[row], problem))
+    return Cells(row, problem, solved[counts], *people.posterior.predict(users[row], problem))

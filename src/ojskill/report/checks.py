@@ -5,7 +5,7 @@ from scipy.special import expit, ndtri
 from scipy.stats import cauchy, gaussian_kde
 
 from ojskill.data import Floats, History
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.model.fixed.posterior import FixedPosterior
 from ojskill.model.fixed.specification import (
     PUBLISHED_PRIORS,
@@ -59,14 +59,14 @@ _MEANINGS = {
 }
 
 
-def calibration(fitted: Fitted) -> Part | None:
+def calibration(people: People) -> Part | None:
     """Compare predicted and observed solve rates in bins, over an even sample of users by activity."""
-    history = fitted.data.history
+    history = people.history
     if not len(history):
         return None
     by_activity = np.argsort(history.solved_counts(), kind="stable")
-    users = np.sort(by_activity[evenly(len(history), max(_MOST_CELLS // len(fitted.data.catalogue), 1))])
-    cells = cells_of(fitted, users)
+    users = np.sort(by_activity[evenly(len(history), max(_MOST_CELLS // len(people.catalogue), 1))])
+    cells = cells_of(people, users)
     group = np.digitize(cells.predicted, _RATE_EDGES)
     pairs = np.bincount(group)
     kept = pairs >= _FEWEST_IN_BIN
@@ -80,15 +80,15 @@ def calibration(fitted: Fitted) -> Part | None:
     }
 
 
-def convergence(fitted: Fitted) -> Part | None:
-    if not fitted.joint or not len(movement := fitted.joint.convergence.movement):
+def convergence(people: People) -> Part | None:
+    if not people.joint or not len(movement := people.joint.convergence.movement):
         return None
     curve = {"iteration": list(range(1, len(movement) + 1)), "movement": significant(movement)}
     return {"curve": curve, "tolerance": TOLERANCE}
 
 
-def parameters(fitted: Fitted) -> list[Part]:
-    draws, at_prior = fitted.posterior.shared_draws(), _at_prior(fitted.posterior)
+def parameters(people: People) -> list[Part]:
+    draws, at_prior = people.posterior.shared_draws(), _at_prior(people.posterior)
     return [
         {
             "name": summary.parameter,
@@ -96,9 +96,9 @@ def parameters(fitted: Fitted) -> list[Part]:
             "atPrior": summary.parameter in at_prior,
             **dict(zip(SUMMARY_COLUMNS, significant(summary.values[0]), strict=True)),
             "density": _density(draws[summary.parameter].ravel()),
-            "trace": None if fitted.joint else _trace(draws[summary.parameter]),
+            "trace": None if people.joint else _trace(draws[summary.parameter]),
         }
-        for summary in fitted.posterior.summaries(everything=False)
+        for summary in people.posterior.summaries(everything=False)
     ]
 
 

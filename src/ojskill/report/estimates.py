@@ -10,11 +10,12 @@ from scipy.ndimage import gaussian_filter1d
 from ojskill import results
 from ojskill.data import Floats
 from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from ojskill.recommend.filters import tags_in
 from ojskill.report.numbers import Part, evenly, rounded, shown, significant
-from ojskill.report.people import links
+from ojskill.report.persons import links
 from ojskill.results import LevelFormat
 
 MOST_POINTS = 4000  # of a scatter plot; more would only be drawn on top of each other
@@ -26,9 +27,9 @@ _STEPS_PER_BAR = 4
 _RARE_TRYING = 0.1  # a median try rate below this crowds a linear axis
 
 
-def users(fitted: Fitted) -> pd.DataFrame:
+def users(people: People) -> pd.DataFrame:
     """List every user's raw skill, best first. The index is the user's position in the fit."""
-    posterior, history = fitted.posterior, fitted.data.history
+    posterior, history = people.posterior, people.history
     frame = pd.DataFrame(posterior.skill(np.array(list(_QUANTILES.values()))), columns=list(_QUANTILES))
     skill = next(summary for summary in posterior.summaries(everything=True) if summary.parameter == "skill")
     return frame.assign(
@@ -61,17 +62,17 @@ def ranking(users: pd.DataFrame, difficulty: Floats, levels: LevelFormat) -> Par
     }
 
 
-def distributions(fitted: Fitted, users: pd.DataFrame, levels: LevelFormat) -> Part | None:
-    if not fitted.posterior.shared_draws():
+def distributions(people: People, users: pd.DataFrame, levels: LevelFormat) -> Part | None:
+    if not people.posterior.shared_draws():
         return None  # published labels alone: there is a prior, but no fitted population
-    skill, try_rate = fitted.posterior.population(_POPULATION_DRAWS)
+    skill, try_rate = people.posterior.population(_POPULATION_DRAWS)
     barred = users if len(users) >= _FEWEST_FOR_BARS else users[:0]
     # NaN falls outside every bar, as a skill that may be anywhere above its bound should.
     medians = levels.shown(barred["median"].mask(barred.unbounded))
     rates = None
     if len(try_rate):
         rates = _histogram(barred.try_rate.to_numpy(), try_rate, log=bool(np.median(try_rate) < _RARE_TRYING))
-    if rates and fitted.joint:
+    if rates and people.joint:
         # The joint model fits no population of try rates, and the users' own curve would look like a passed check.
         rates = rates | {"curve": None} if rates["bars"] else None
     skills = _histogram(medians, levels.shown(skill), log=False)
@@ -106,7 +107,7 @@ def _histogram(values: Floats, population: Floats, *, log: bool) -> Part:
 
 
 def problems(fitted: Fitted, levels: LevelFormat) -> Part:
-    catalogue, frame = fitted.data.catalogue, results.problems(fitted).frame
+    catalogue, frame = fitted.catalogue, results.problems(fitted).frame
     position = np.array([catalogue.index[name] for name in frame.problem], dtype=int)
     columns: dict[str, list[Any]] = {
         "id": frame.problem.tolist(),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ojskill.common.wording import counted
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.report.numbers import Part
 from ojskill.results import LevelFormat
 
@@ -15,32 +15,32 @@ _UNEVEN = "That holds only near the median: the scale follows the labels, so els
 _BANK_CONVERGENCE = "These estimates were made beforehand: nothing was fitted again for this page."
 
 
-def opening(fitted: Fitted, notes: Sequence[str], levels: LevelFormat) -> Part:
-    catalogue, history = fitted.data.catalogue, fitted.data.history
+def opening(people: People, notes: Sequence[str], levels: LevelFormat) -> Part:
+    catalogue, history = people.catalogue, people.history
     counts = {
         "user": len(history),
         "problem": len(catalogue),
         "solve": int(history.solved.sum()),
         "label": int(np.isfinite(catalogue.label).sum()),
     }
-    convergence = _BANK_CONVERGENCE if fitted.bank_of else fitted.posterior.convergence_in_words()
-    bends = bool(fitted.joint) and fitted.labels == "varied"
+    convergence = _BANK_CONVERGENCE if people.fitted.bank_of else people.posterior.convergence_in_words()
+    bends = bool(people.joint) and people.fitted.labels == "varied"
     return {
-        "model": fitted.model,
+        "model": people.fitted.model,
         "counts": [counted(count, noun).split() for noun, count in counts.items() if count],
         "read": [note for note in notes if note != convergence],
-        "scale": [_scale_in_words(fitted, levels), *[_UNEVEN] * bends, *fitted.scale_notes],
+        "scale": [_scale_in_words(people, levels), *[_UNEVEN] * bends, *people.fitted.scale_notes],
         "convergence": convergence,
     }
 
 
-def _scale_in_words(fitted: Fitted, levels: LevelFormat) -> str:
+def _scale_in_words(people: People, levels: LevelFormat) -> str:
     """Say what a round number of points is worth near the median problem, or at the floor if that is higher."""
     places = levels.places
-    middle = round(float(np.nanmedian(fitted.difficulty)), places - 1)
+    middle = round(float(np.nanmedian(people.fitted.difficulty)), places - 1)
     if levels.soft_floor is not None:
         middle = max(middle, levels.soft_floor)  # below it, a shown point is not a fitted point
-    chances = fitted.posterior.chance_above(middle, _ROUND_STEPS)
+    chances = people.posterior.chance_above(middle, _ROUND_STEPS)
     best = np.argmin(np.abs(chances - _TELLING_CHANCE))
     return (
         f"Around {middle:.{max(places - 1, 0)}f}, a problem harder by {_ROUND_STEPS[best]:g} "

@@ -9,9 +9,9 @@ from ojskill import results
 from ojskill.common.progress import Progress, silent
 from ojskill.data import Ints
 from ojskill.errors import InputError
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.judges import JUDGES
-from ojskill.report import checks, estimates, opening, people, profiles, templates
+from ojskill.report import checks, estimates, opening, persons, profiles, templates
 
 SIGNATURE = b"<!doctype html><!-- ojskill report -->"
 """How every report begins, so that no other page is ever overwritten."""
@@ -21,42 +21,44 @@ _ANONYMOUS = "This page is anonymous: it holds no handle, ranking or profile."
 
 
 def render(
-    fitted: Fitted, chosen: Ints | None = None, progress: Progress = silent, *, anonymous: bool = False
+    people: People, chosen: Ints | None = None, progress: Progress = silent, *, anonymous: bool = False
 ) -> bytes:
     """Make the page, with a profile of each `chosen` user or else of the top ones. An `anonymous` page has none."""
     if anonymous and chosen is not None:
         raise InputError("An anonymous report has no profiles. Drop --anonymous, or else --users and --roster.")
     progress("Summarising the fit", None)
-    difficulty = fitted.difficulty
-    levels = results.LevelFormat.of(fitted)
-    users = estimates.users(fitted)
+    difficulty = people.fitted.difficulty
+    levels = results.LevelFormat.of(people.fitted)
+    users = estimates.users(people)
     named = users[:0] if anonymous else users
     profiled = named.index[: profiles.DEFAULT_COUNT].to_numpy() if chosen is None else chosen
-    compared = chosen is not None and 1 < len(np.unique(chosen)) <= people.MOST_MEMBERS
+    compared = chosen is not None and 1 < len(np.unique(chosen)) <= persons.MOST_MEMBERS
     data = {
-        "site": judge.site_title if (judge := JUDGES.get(fitted.bank_of)) else "",
+        "site": judge.site_title if (judge := JUDGES.get(people.fitted.bank_of)) else "",
         "ratingColours": judge.rating_colours if judge else (),
         "places": levels.places,
         "users": estimates.ranking(named, difficulty, levels),
-        "group": people.group(fitted, results.users(fitted, chosen), levels) if compared else None,
-        "distributions": estimates.distributions(fitted, users, levels),
-        "problems": estimates.problems(fitted, levels),
-        "calibration": checks.calibration(fitted),
-        "parameters": checks.parameters(fitted),
-        "convergence": checks.convergence(fitted),
-        "profiles": profiles.profiles(fitted, profiled, levels, progress),
+        "group": persons.group(people, results.users(people, chosen), levels) if compared else None,
+        "distributions": estimates.distributions(people, users, levels),
+        "problems": estimates.problems(people.fitted, levels),
+        "calibration": checks.calibration(people),
+        "parameters": checks.parameters(people),
+        "convergence": checks.convergence(people),
+        "profiles": profiles.profiles(people, profiled, levels, progress),
     }
     # The notes on reading name handles, such as those left out, and files, which may be named after people.
     read = (
-        [*filter(None, [fitted.provenance]), _ANONYMOUS]
+        [*people.fitted.origin.provenance, _ANONYMOUS]
         if anonymous
-        else list(dict.fromkeys([*fitted.bank_notes, *fitted.remarks, *fitted.data.notes]))
+        else list(
+            dict.fromkeys([*people.fitted.bank_notes, *people.notes, *people.skill_notes, *people.fitted.origin.notes])
+        )
     )
     scripts = [_read(name) for name in _SCRIPTS]
     template = templates.environment().get_template("assets/page.html.j2")
     page = template.render(
         data=data,
-        opening=opening.opening(fitted, read, levels),
+        opening=opening.opening(people, read, levels),
         user_count=len(users),
         named=chosen is not None,
         style=_read("shared/style.css") + _read("assets/page.css"),

@@ -7,11 +7,11 @@ from ojskill.common.options import LEVELS
 from ojskill.common.progress import Progress
 from ojskill.common.wording import page_notes
 from ojskill.data import Floats, Ints
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.recommend import Request
 from ojskill.report.cells import cells_of
 from ojskill.report.numbers import Part, rounded
-from ojskill.report.people import pick_list
+from ojskill.report.persons import pick_list
 from ojskill.results import LevelFormat
 
 DEFAULT_COUNT = 500
@@ -23,21 +23,21 @@ _CURVE_POINTS = 41
 _USERS_AT_ONCE = 50
 
 
-def profiles(fitted: Fitted, users: Ints, levels: LevelFormat, progress: Progress) -> Part | None:
+def profiles(people: People, users: Ints, levels: LevelFormat, progress: Progress) -> Part | None:
     if not len(users):
         return None
-    difficulty = fitted.difficulty
+    difficulty = people.fitted.difficulty
     band, middles = _bands(difficulty)
     # With one difficulty alone, the curve still needs some width.
-    margin = np.ptp(middles) / 20 or np.ptp(np.median(fitted.posterior.skill(results.INTERVAL), axis=0))
+    margin = np.ptp(middles) / 20 or np.ptp(np.median(people.posterior.skill(results.INTERVAL), axis=0))
     grid = np.linspace(middles[0] - margin, middles[-1] + margin, _CURVE_POINTS)
     distinct = np.unique(users)
     made: dict[int, Part] = {}
     for first in range(0, len(distinct), _USERS_AT_ONCE):
         progress("Picking problems", first / len(distinct))
         batch = distinct[first : first + _USERS_AT_ONCE]
-        curves = rounded(fitted.posterior.chance_curve(batch, grid), 3)
-        parts = zip(batch, _shares(fitted, batch, band), _picks(fitted, batch), curves, strict=True)
+        curves = rounded(people.posterior.chance_curve(batch, grid), 3)
+        parts = zip(batch, _shares(people, batch, band), _picks(people, batch), curves, strict=True)
         made |= {user: {**picks, "bands": shares, "chance": curve} for user, shares, picks, curve in parts}
     return {
         "users": [made[user] for user in dict.fromkeys(users)],
@@ -59,8 +59,8 @@ def _bands(difficulty: Floats) -> tuple[Ints, Floats]:
     return band, np.bincount(band[rated], difficulty[rated]) / np.bincount(band[rated])
 
 
-def _shares(fitted: Fitted, users: Ints, band: Ints) -> list[Part]:
-    cells, bands = cells_of(fitted, users), band.max() + 1
+def _shares(people: People, users: Ints, band: Ints) -> list[Part]:
+    cells, bands = cells_of(people, users), band.max() + 1
 
     def total(weights: Floats | None) -> Floats:
         sums = np.bincount(cells.row * bands + band[cells.problem], weights, minlength=len(users) * bands)
@@ -76,10 +76,10 @@ def _shares(fitted: Fitted, users: Ints, band: Ints) -> list[Part]:
     return [{name: column[row] for name, column in columns.items()} for row in range(len(users))]
 
 
-def _picks(fitted: Fitted, users: Ints) -> list[Part]:
+def _picks(people: People, users: Ints) -> list[Part]:
     """Give each user the picks of `ojskill recommend` at each level, with their standing and the caveats."""
-    alone, standings = list(users[:, None]), results.skills_in_words(fitted, users)
-    picker = results.Picker(fitted, alone)
+    alone, standings = list(users[:, None]), results.skills_in_words(people, users)
+    picker = results.Picker(people, alone)
     lists = [picker.lists(Request(chance=chance, count=PICKS)) for chance in AIMS.values()]
     return [
         {
@@ -88,7 +88,7 @@ def _picks(fitted: Fitted, users: Ints) -> list[Part]:
             "lists": {
                 level: pick_list(each.picks, each.selection.shortfall) for level, each in zip(AIMS, own, strict=True)
             },
-            "notes": page_notes([*own[0].selection.caveats, *results.footing_notes(fitted, user)]),
+            "notes": page_notes([*own[0].selection.caveats, *results.footing_notes(people, user)]),
         }
         for user, (name, standing), *own in zip(alone, standings.items(), *lists, strict=True)
     ]

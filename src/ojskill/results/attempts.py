@@ -10,7 +10,7 @@ import pandas as pd
 
 from ojskill.common.wording import message, some
 from ojskill.data import Ints
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.model.attempts import Attempt, attempts_of
 
 RECORD_LENGTH = 20  # attempts: about a week of picks, and enough for a gap of five to mean something
@@ -26,17 +26,17 @@ class Record(NamedTuple):
     solved: int
 
 
-def attempts(fitted: Fitted, user: int) -> pd.DataFrame:
+def attempts(people: People, user: int) -> pd.DataFrame:
     """A row for each attempt, oldest first, with times in Unix seconds.
 
     `chance` is what we forecast just before it. It is given for the attempts that `record` counts, and for open ones.
     """
-    history, catalogue = fitted.data.history.select(np.array([user])), fitted.data.catalogue
+    history, catalogue = people.history.select(np.array([user])), people.catalogue
     found = pd.DataFrame(attempts_of(history), columns=Attempt._fields).sort_values("started", na_position="first")
     problem, started = found.problem.to_numpy(int), found.started.to_numpy(float)
     ended, chance = (found.ending != "open").to_numpy(), np.full(len(found), np.nan)
     recent = ~np.isnan(started) & (~ended | (np.cumsum(ended[::-1])[::-1] <= RECORD_LENGTH))
-    if (posterior := fitted.joint) and recent.any():
+    if (posterior := people.joint) and recent.any():
         skill = posterior.tracker.skill_before(posterior.history.select(np.array([user])), started[recent])
         gap = posterior.tracker.gap(posterior.against_problems(skill), started[recent], problem[recent])
         chance[recent] = posterior.tracker.chance(gap, problem[recent])
@@ -51,11 +51,11 @@ def record(attempts: pd.DataFrame) -> Record:
     return Record(len(ended), float(ended.chance.sum()), int((ended.ending == "solved").sum()))
 
 
-def footing_notes(fitted: Fitted, users: Ints) -> list[str]:
+def footing_notes(people: People, users: Ints) -> list[str]:
     """Name the users whose skill is not borne out by recent tests. Someone with no solve yet is left out."""
-    if not fitted.joint:  # `irt` and `normal` know nothing of tests
+    if not people.joint:  # `irt` and `normal` know nothing of tests
         return []
-    history, ratings = fitted.data.history, fitted.joint.ratings
+    history, ratings = people.history, people.joint.ratings
     users = np.unique(users[history.solved_anywhere()[users] > 0])
     untested, notes = ratings.recent_tests[users] < _FEWEST_TESTS, list[str]()
     if len(names := history.users[users[~untested & (ratings.lead[users] > _WELL_AHEAD)]]):

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ojskill.common.keywords import with_named_keywords
 from ojskill.data import Floats
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.results.levels import LevelFormat
 
 INTERVAL = np.array([0.025, 0.5, 0.975])
@@ -65,9 +65,9 @@ def rows(columns: dict[str, Any] | pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns).reset_index(drop=True)
 
 
-def notes_on_levels(fitted: Fitted, more: Iterable[str] = ()) -> tuple[str, ...]:
-    """The notes of any table that holds levels: on how the fit was prepared, on its scale, and then `more`."""
-    return tuple(dict.fromkeys((*fitted.remarks, *fitted.scale_notes, *more)))
+def notes_on_levels(people: People, more: Iterable[str] = ()) -> tuple[str, ...]:
+    """The notes of any table that holds levels: on the people, on the fit's scale, and then `more`."""
+    return tuple(dict.fromkeys((*people.notes, *people.skill_notes, *people.fitted.scale_notes, *more)))
 
 
 def interval(name: str, quantiles: Floats) -> dict[str, Floats]:

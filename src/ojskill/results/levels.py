@@ -20,8 +20,10 @@ class LevelFormat:
     @classmethod
     def of(cls, fitted: Fitted, levels: ArrayLike | None = None) -> Self:
         """The places suit these levels, or else the fit's difficulties. A judge with a floor shows whole numbers."""
-        if fitted.soft_floor is not None:
-            return cls(0, fitted.soft_floor)
+        floor = fitted.judge.soft_floor if fitted.judge else None
+        # Scores, and levels as the judge's site shows them, are never negative, and must not be squeezed again.
+        if floor is not None and (fitted.bank_of or (fitted.catalogue.label < 0).any()):
+            return cls(0, floor)
         return cls(level_places(fitted.difficulty if levels is None else levels))
 
     def shown(self, levels: ArrayLike) -> Floats:

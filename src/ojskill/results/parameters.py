@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.model.posterior import SUMMARY_COLUMNS
 from ojskill.results.frames import Table, notes_on_levels, rows
 
 
-def summary(fitted: Fitted, *, everything: bool) -> Table:
-    axes = {"user": fitted.data.history.users, "problem": fitted.data.catalogue.ids}
-    summaries = fitted.posterior.summaries(everything=everything)
+def summary(people: People, *, everything: bool) -> Table:
+    axes = {"user": people.history.users, "problem": people.catalogue.ids}
+    summaries = people.posterior.summaries(everything=everything)
     names = [
         name
         for row in summaries
@@ -17,4 +17,4 @@ def summary(fitted: Fitted, *, everything: bool) -> Table:
     ]
     values = np.vstack([np.empty((0, len(SUMMARY_COLUMNS))), *(row.values for row in summaries)])
     frame = rows({"parameter": names, **dict(zip(SUMMARY_COLUMNS, values.T, strict=True))})
-    return Table(frame, notes_on_levels(fitted, fitted.bank_notes))
+    return Table(frame, notes_on_levels(people, people.fitted.bank_notes))

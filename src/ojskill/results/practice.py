@@ -13,7 +13,7 @@ from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.common.wording import counted, quoted, some
 from ojskill.data import Floats, Ints
 from ojskill.errors import InputError
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.recommend import Candidates, Reason, Request, Selection, choose
 from ojskill.recommend.team import team_chance
 from ojskill.results.attempts import footing_notes
@@ -47,7 +47,7 @@ class PickList(NamedTuple):
 class Picks:
     """One or more lists of picks. The pages and the terminal read `lists`, and never need the rows."""
 
-    fitted: Fitted
+    people: People
     lists: tuple[PickList, ...]
     notes: tuple[str, ...]
     levels: LevelFormat
@@ -73,7 +73,7 @@ class Picks:
     def skills_in_words(self) -> dict[str, str]:
         """A sentence on each member's skill."""
         members = [name for own in self.lists for name in own.members]
-        return skills_in_words(self.fitted, self.fitted.user_positions(members))
+        return skills_in_words(self.people, self.people.positions(members))
 
     def to_frame(self) -> pd.DataFrame:
         frame = Table(self.frame, self.notes).to_frame()
@@ -81,46 +81,50 @@ class Picks:
         return frame
 
 
-def predictions(fitted: Fitted, pairs: pd.DataFrame, minutes: float) -> Table:
+def predictions(people: People, pairs: pd.DataFrame, minutes: float) -> Table:
     handle, handles = pd.factorize(pairs.user)
     problem, ids = pd.factorize(pairs.problem)
-    known = locate(fitted.data.catalogue, ids)
+    known = locate(people.catalogue, ids)
     if (known < 0).any():
-        raise InputError(f"The fit has no problem {some(ids[known < 0])}. {fitted.remedy_for_unknown_problems}")
-    posterior, cells = fitted.posterior, (fitted.user_positions(list(handles))[handle], known[problem])
+        raise InputError(f"The fit has no problem {some(ids[known < 0])}. {people.fitted.remedy_for_unknown_problems}")
+    posterior, cells = people.posterior, (people.positions(list(handles))[handle], known[problem])
     chance, try_rate = posterior.predict(*cells)
     if minutes != ATTEMPT_MINUTES:
         chance = posterior.chance(*cells, minutes)
     unrated = int(np.isnan(chance).sum())
-    note = f"{counted(unrated, 'row')} without a chance: {fitted.model} rates labelled problems only."
+    note = f"{counted(unrated, 'row')} without a chance: {people.fitted.model} rates labelled problems only."
     columns = {"user": pairs.user, "problem": pairs.problem, "chance": chance, "try_rate": try_rate}
     forecasts: dict[str, Floats | float] = {"contest_chance": np.nan, "minutes": np.nan}
-    if joint := fitted.joint:
+    if joint := people.joint:
         forecasts = {"contest_chance": joint.contest_chance(*cells), "minutes": joint.minutes(*cells, minutes)}
-    return Table(rows(columns | forecasts), (*fitted.remarks, note) if unrated else fitted.remarks)
+    return Table(rows(columns | forecasts), (*people.notes, *people.skill_notes, *[note] * (unrated > 0)))
 
 
 class Picker:
     """Chooses lists of picks for some groups of users. What its lists share is worked out once."""
 
-    def __init__(self, fitted: Fitted, groups: list[Ints]) -> None:
-        self._fitted, self._groups, catalogue = fitted, groups, fitted.data.catalogue
+    def __init__(self, people: People, groups: list[Ints]) -> None:
+        self._people, self._groups, catalogue = people, groups, people.catalogue
         # An entry that turned out to be a twin never shows as solved, since its solves go to the other.
-        offered = fitted.offered & np.array([problem not in catalogue.twins for problem in catalogue.ids], dtype=bool)
-        self._candidates = Candidates(fitted.data, fitted.posterior, fitted.uptake, fitted.solvers, offered)
-        self._weak = weak_topics(fitted, np.unique(np.concatenate(groups)))
+        offered = people.fitted.offered & np.array(
+            [problem not in catalogue.twins for problem in catalogue.ids], dtype=bool
+        )
+        self._candidates = Candidates(
+            people.data, people.posterior, people.fitted.uptake, people.fitted.solvers, offered
+        )
+        self._weak = weak_topics(people, np.unique(np.concatenate(groups)))
         self._likened = [set[int]() for _ in groups]
-        self.levels = LevelFormat.of(fitted, self._candidates.difficulty[:, 1])
+        self.levels = LevelFormat.of(people.fitted, self._candidates.difficulty[:, 1])
 
     def lists(self, request: Request, *, hide_difficulty: bool = False) -> Iterator[PickList]:
         """Yield one list for each group."""
-        fitted, difficulty = self._fitted, self._candidates.difficulty[:, 1]
-        catalogue, names = fitted.data.catalogue, fitted.data.history.users
+        people, difficulty = self._people, self._candidates.difficulty[:, 1]
+        catalogue, names = people.catalogue, people.history.users
         for group, likened in zip(self._groups, self._likened, strict=True):
             chosen = choose(self._candidates, group, request, self._weak, likened)
             at = chosen.problems
             cells = np.tile(group, len(at)), np.repeat(at, len(group))
-            minutes = fitted.joint.minutes(*cells, request.minutes) if fitted.joint else np.full(len(cells[0]), np.nan)
+            minutes = people.joint.minutes(*cells, request.minutes) if people.joint else np.full(len(cells[0]), np.nan)
             numbers = [difficulty[at], catalogue.label[at], chosen.chances.T, minutes.reshape(len(at), len(group))]
             if hide_difficulty:
                 numbers = [np.full(values.shape, np.nan) for values in numbers]
@@ -129,15 +133,15 @@ class Picker:
             yield PickList(tuple(names[group]), tuple(map(Pick._make, entries)), chosen)
 
 
-def picks(fitted: Fitted, groups: list[Ints], request: Request, *, hide_difficulty: bool = False) -> Picks:
+def picks(people: People, groups: list[Ints], request: Request, *, hide_difficulty: bool = False) -> Picks:
     """Choose one list of picks for each group of users."""
-    picker = Picker(fitted, groups)
+    picker = Picker(people, groups)
     lists = tuple(picker.lists(request, hide_difficulty=hide_difficulty))
     notes = _merged_notes(lists)
     if any(own.selection.shortfall for own in lists):
-        notes += [note for note in fitted.bank_notes if note != fitted.provenance]
-    notes += footing_notes(fitted, np.concatenate(groups))
-    return Picks(fitted, lists, notes_on_levels(fitted, notes), picker.levels, request.team)
+        notes += people.fitted.unrated_notes
+    notes += footing_notes(people, np.concatenate(groups))
+    return Picks(people, lists, notes_on_levels(people, notes), picker.levels, request.team)
 
 
 def _merged_notes(lists: tuple[PickList, ...]) -> list[str]:

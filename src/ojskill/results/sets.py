@@ -13,7 +13,7 @@ from ojskill.common.wording import message, some
 from ojskill.data import History, Ints
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted
-from ojskill.judges.judge import Judge
+from ojskill.fits.people import People
 from ojskill.results.frames import Table
 
 _TOTALS = ["solved", "helped", "upsolved"]
@@ -25,15 +25,15 @@ def letter(place: int) -> str:
     return (letter(rounds - 1) if rounds else "") + ascii_uppercase[last]
 
 
-def sheet(fitted: Fitted, ids: Sequence[str], judge: Judge | None) -> pd.DataFrame:
+def sheet(fitted: Fitted, ids: Sequence[str]) -> pd.DataFrame:
     """List each problem once, with a letter. The column `vjudge` holds its line for a contest's list on VJudge."""
-    catalogue, places = fitted.data.catalogue, locate(fitted.data.catalogue, ids)
+    catalogue, places = fitted.catalogue, locate(fitted.catalogue, ids)
     first = (places < 0) | ~pd.Index(places).duplicated()
     places, given = places[first], np.array(ids, dtype=object)[first]
     problems = np.where(places < 0, given, catalogue.ids[places])
     columns = {"letter": list(map(letter, range(len(places)))), "problem": problems}
     columns |= {name: np.where(places < 0, "", getattr(catalogue, name)[places]) for name in ("title", "url")}
-    if judge and judge.name_on_vjudge:
+    if (judge := fitted.judge) and judge.name_on_vjudge:
         columns["vjudge"] = [f"{judge.name_on_vjudge}\t|\t{problem}\t|\t1\t|\t" for problem in problems]
     return pd.DataFrame(columns)
 
@@ -56,7 +56,7 @@ class Standings:
 
 
 def standings(
-    fitted: Fitted, members: Ints, problems: pd.DataFrame, since: float | None, until: float | None
+    people: People, members: Ints, problems: pd.DataFrame, since: float | None, until: float | None
 ) -> Standings:
     """Rank the members by unaided solves in time, and then by who got there first."""
     start, end = -np.inf if since is None else since, np.inf if until is None else until
@@ -64,7 +64,7 @@ def standings(
         raise InputError(
             message("The standings would end before they start. Give a start that is earlier than the end.")
         )
-    history, places = fitted.data.history.select(np.unique(members)), locate(fitted.data.catalogue, problems.problem)
+    history, places = people.history.select(np.unique(members)), locate(people.catalogue, problems.problem)
     pairs = pd.MultiIndex.from_product([range(len(history)), places], names=["user", "problem"])
     work = _work_done(history).reindex(pairs)
     solved, helped, early = work.solved.eq(True), work.helped.eq(True), work.time < start
@@ -88,7 +88,7 @@ def standings(
     totals = totals.assign(finished=finished).sort_values(
         ["solved", "finished", "upsolved", "helped"], ascending=[False, True, False, False]
     )
-    notes = [note for note in fitted.remarks if note not in fitted.skill_remarks]
+    notes = list(people.notes)
     if len(names := cells.user[cells.status == "before"].unique()):
         notes.append(message("Solves from before the start do not count, and {names} had some.", names=some(names)))
     if (since is not None or until is not None) and (~absent & work.time.isna()).any():

@@ -11,6 +11,7 @@ from ojskill.common.wording import counted, joined, message, some
 from ojskill.data import Catalogue, Floats, Ints, Texts, count_before
 from ojskill.errors import InputError
 from ojskill.fits.fitted import PERCENTILES, Fitted
+from ojskill.fits.people import People
 from ojskill.model.composed.following import followed
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.tracker import Tags, Trajectories
@@ -25,17 +26,17 @@ def _days(times: Floats) -> Texts:
     return np.asarray((times // DAY).astype("datetime64[D]").astype(object))
 
 
-def users(fitted: Fitted, chosen: Ints | None = None) -> Table:
+def users(people: People, chosen: Ints | None = None) -> Table:
     """List the skills of the chosen users, or of all, best first."""
-    listed = fitted if chosen is None else fitted.select(np.unique(chosen))
-    posterior, history = listed.posterior, listed.data.history
+    listed = people if chosen is None else people.select(np.unique(chosen))
+    posterior, history = listed.posterior, listed.history
     columns: dict[str, object] = {"user": history.users, **interval("skill", posterior.skill(INTERVAL))}
     columns |= {"try_rate": posterior.try_rate(), "solved": history.solved_counts()}
     columns |= {"contest_level": listed.joint.contest_level() if listed.joint else np.nan}
     columns |= {"last_active": _days(history.last_time)}
     frame = rows(pd.DataFrame(columns).sort_values("skill", ascending=False, kind="stable"))
-    notes = notes_on_levels(fitted, [] if chosen is None else footing_notes(fitted, chosen))
-    levels = LevelFormat.of(fitted, frame[["skill", "contest_level"]])
+    notes = notes_on_levels(people, [] if chosen is None else footing_notes(people, chosen))
+    levels = LevelFormat.of(people.fitted, frame[["skill", "contest_level"]])
     return Table(frame, notes, levels, frozenset(history.users[posterior.lower_bound_only()]))
 
 
@@ -47,19 +48,19 @@ def share_below(fitted: Fitted, skill: float) -> float | None:
     return min(float(np.interp(skill, percentiles, PERCENTILES)), 0.99)
 
 
-def skills_in_words(fitted: Fitted, chosen: Ints) -> dict[str, str]:
+def skills_in_words(people: People, chosen: Ints) -> dict[str, str]:
     """A sentence for each user, such as "skill 430 (95%: 390 to 470), above 82% of users, from 120 solves"."""
-    listed = fitted.select(np.unique(chosen))
-    posterior, history = listed.posterior, listed.data.history
+    listed = people.select(np.unique(chosen))
+    posterior, history = listed.posterior, listed.history
     skill, unbounded, solved = posterior.skill(INTERVAL), posterior.lower_bound_only(), history.solved_counts()
-    levels, elsewhere = LevelFormat.of(fitted), history.solved_anywhere() - solved
+    levels, elsewhere = LevelFormat.of(people.fitted), history.solved_anywhere() - solved
 
     def sentence(user: int) -> str:
-        if fitted.unconfirmed:
+        if people.unconfirmed:
             return "no skill yet, so these are a newcomer's problems"
         low, middle, high = map(levels.text, skill[user])
         parts = [f"skill {low}+" if unbounded[user] else f"skill {middle} (95%: {low} to {high})"]
-        if (share := share_below(fitted, skill[user, 1])) is not None:
+        if (share := share_below(people.fitted, skill[user, 1])) is not None:
             parts.append(f"above {share:.0%} of users")
         more = f" here and {elsewhere[user]:,} on other judges" if elsewhere[user] else ""
         return ", ".join([*parts, f"from {counted(int(solved[user]), 'solve')}{more}"])
@@ -72,16 +73,16 @@ def _tags(catalogue: Catalogue) -> Tags:
     return Tags.of(catalogue.tags)
 
 
-def _trajectories(fitted: Fitted, chosen: Ints, what: str) -> tuple[JointPosterior, Trajectories]:
-    posterior = fitted.joint_for(what)
+def _trajectories(people: People, chosen: Ints, what: str) -> tuple[JointPosterior, Trajectories]:
+    posterior = people.joint_for(what)
     return posterior, followed(posterior.tracker, posterior.history.select(chosen))
 
 
-def progress(fitted: Fitted, chosen: Ints) -> Table:
+def progress(people: People, chosen: Ints) -> Table:
     """A row for each active week, dated by its last submission that counted. `chosen` must be increasing."""
-    posterior, paths = _trajectories(fitted, chosen, "progress")
+    posterior, paths = _trajectories(people, chosen, "progress")
     weeks = paths.weeks()
-    columns = {"user": fitted.data.history.users[chosen][weeks.user], "date": _days(weeks.time)}
+    columns = {"user": people.history.users[chosen][weeks.user], "date": _days(weeks.time)}
     skill = interval("skill", posterior.calibration.quantiles(posterior.against_problems(weeks.skill), INTERVAL))
     own = posterior.history.select(chosen)
     solves = own.keep(own.solved)
@@ -91,17 +92,17 @@ def progress(fitted: Fitted, chosen: Ints) -> Table:
     undated = np.unique(columns["user"][np.isnan(weeks.time)])
     notes = [f"Progress needs submissions with times, so there is one row for {some(undated)}."] * (len(undated) > 0)
     frame = rows(columns | skill | {"solved": solved})
-    notes += footing_notes(fitted, chosen)
-    return Table(frame, notes_on_levels(fitted, notes), LevelFormat.of(fitted, frame.skill))
+    notes += footing_notes(people, chosen)
+    return Table(frame, notes_on_levels(people, notes), LevelFormat.of(people.fitted, frame.skill))
 
 
-def topics(fitted: Fitted, chosen: Ints) -> Table:
+def topics(people: People, chosen: Ints) -> Table:
     """List each user's tags, strongest first. `chosen` must be increasing."""
-    if not fitted.has_topics:
+    if not people.fitted.has_topics:
         empty = pd.DataFrame(columns=["user", "tag", "offset", "offset_low", "offset_high", "solved"])
         return Table(empty, ("This judge has no topics: its tags only name contests. --problems FILE can add some.",))
-    posterior, paths = _trajectories(fitted, chosen, "topics")
-    tags, history = _tags(fitted.data.catalogue), fitted.data.history.select(chosen)
+    posterior, paths = _trajectories(people, chosen, "topics")
+    tags, history = _tags(people.catalogue), people.history.select(chosen)
     if not len(tags.names):
         raise InputError("No problem here has tags. Give a table with `problem` and `tags` columns as --problems FILE.")
     points = _offsets(posterior, paths, tags)
@@ -109,7 +110,7 @@ def topics(fitted: Fitted, chosen: Ints) -> Table:
     columns = {"user": np.repeat(history.users, len(tags.names)), "tag": np.tile(tags.names, len(history))}
     frame = pd.DataFrame(columns | interval("offset", points.reshape(-1, 3)) | {"solved": solved.ravel().astype(int)})
     frame = frame.iloc[np.lexsort((-frame.solved, -frame.offset, frame.index // len(tags.names)))]
-    return Table(rows(frame), notes_on_levels(fitted), LevelFormat.of(fitted))
+    return Table(rows(frame), notes_on_levels(people), LevelFormat.of(people.fitted))
 
 
 def topic_sides(topics: pd.DataFrame) -> Ints:
@@ -134,12 +135,12 @@ def _offsets(posterior: JointPosterior, paths: Trajectories, tags: Tags) -> Floa
     return posterior.scale.to_points(skill + logits) - posterior.scale.to_points(skill)
 
 
-def weak_topics(fitted: Fitted, chosen: Ints) -> dict[int, list[str]]:
+def weak_topics(people: People, chosen: Ints) -> dict[int, list[str]]:
     """The tags that `topics` names as weak for each user, weakest first. `chosen` must be increasing."""
-    if not fitted.tracks_topics:
+    if not people.fitted.tracks_topics:
         return {}
-    tags = _tags(fitted.data.catalogue)
-    offsets = _offsets(*_trajectories(fitted, chosen, "topics"), tags)
+    tags = _tags(people.catalogue)
+    offsets = _offsets(*_trajectories(people, chosen, "topics"), tags)
     return {
         int(user): [tags.names[tag] for tag in np.argsort(of_user[:, 1], kind="stable") if of_user[tag, 2] < 0]
         for user, of_user in zip(chosen, offsets, strict=True)

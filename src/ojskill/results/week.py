@@ -9,7 +9,7 @@ import pandas as pd
 from ojskill.common.constants import DAY, WEEK
 from ojskill.common.wording import message, utc_day
 from ojskill.data import Bools, Ints
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.results import skills
 from ojskill.results.frames import Table
 
@@ -19,26 +19,26 @@ _FEWEST_STUCK = 2  # one problem left open is ordinary
 
 @dataclass(frozen=True)
 class Week:
-    fitted: Fitted
+    people: People
     members: Ints
     ends: str  # the last of its seven days, or "" if nothing has a time
     table: Table  # `user, skill, skill_low, skill_high, change, this_week, days_idle, attention`, best first
 
     def progress(self) -> Table:
-        return skills.progress(self.fitted, self.members)
+        return skills.progress(self.people, self.members)
 
 
-def week(fitted: Fitted, members: Ints, now: float | None) -> Week:
+def week(people: People, members: Ints, now: float | None) -> Week:
     """The seven days up to `now`, or else up to the members' latest activity. `members` must be increasing.
 
     `change` is that of the skill as it is shown, over four weeks. Someone who was idle all that time has none.
     """
-    history, users = fitted.data.history.select(members), skills.users(fitted, members)
+    history, users = people.history.select(members), skills.users(people, members)
     end = float(np.fmax.reduce(history.last_time)) if now is None else now
     ends, names = "" if np.isnan(end) else utc_day(end), pd.Index(history.users)
     start = (end // DAY + 1) * DAY - WEEK
     frame = users.frame.set_index("user")[["skill", "skill_low", "skill_high"]]
-    earlier = _earlier_skills(fitted, members, ends).reindex(frame.index)
+    earlier = _earlier_skills(people, members, ends).reindex(frame.index)
 
     def count_by_user(entries: Bools) -> "pd.Series[int]":
         return pd.Series(np.bincount(history.user[entries], minlength=len(history)), names)
@@ -68,13 +68,13 @@ def week(fitted: Fitted, members: Ints, now: float | None) -> Week:
 
     reasons = pd.Series(list(map(attention, frame.index)), frame.index, dtype=object)
     rows = facts.assign(attention=reasons).reset_index()
-    return Week(fitted, members, ends, Table(rows, users.notes, users.levels, users.lower_bound_only))
+    return Week(people, members, ends, Table(rows, users.notes, users.levels, users.lower_bound_only))
 
 
-def _earlier_skills(fitted: Fitted, members: Ints, ends: str) -> pd.DataFrame:
+def _earlier_skills(people: People, members: Ints, ends: str) -> pd.DataFrame:
     """Each member's last row of `progress` from four weeks before the end, if they have one."""
-    if not fitted.joint or not ends:
+    if not people.joint or not ends:
         return pd.DataFrame(columns=["skill", "skill_low"], dtype=float)
-    weeks = skills.progress(fitted, members).frame.dropna(subset="date")
+    weeks = skills.progress(people, members).frame.dropna(subset="date")
     ages = np.array([(date.fromisoformat(ends) - day).days for day in weeks.date])
     return weeks[ages >= _TREND_DAYS].groupby("user")[["skill", "skill_low"]].last()

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 
 from ojskill.data import ENTRY_FIELDS, Catalogue, Dataset, History, Marks, RoundSubmissions, Texts
 from ojskill.errors import InputError
-from ojskill.fits.fitted import Fitted, percentiles_of
+from ojskill.fits.fitted import Fitted, Origin
+from ojskill.fits.fitting import percentiles_of, without_users
+from ojskill.fits.people import People
 from ojskill.model.groups import Groups, plain
 from ojskill.model.posterior import Posterior
 from ojskill.model.regression import Regression
@@ -27,7 +29,7 @@ FORMAT_VERSION = 3
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _PACKING = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
 _OPTIONAL_ATTRIBUTES: dict[str, Any] = {"built_on": "", "updated_on": "", "updated_users": 0}
-_ATTRIBUTES = ("model", "labels", "bank_of", "credit", *_OPTIONAL_ATTRIBUTES)
+_OF_ORIGIN = ("bank_of", "credit", *_OPTIONAL_ATTRIBUTES)
 _REPEATING_TEXTS = ("contest", "tags", "rounds")
 _CATALOGUE = [field.name for field in fields(Catalogue) if field.name not in ("twins", "held_by")]
 
@@ -40,20 +42,23 @@ def check_path(path: FilePath) -> None:
             raise InputError(f"{path} exists and is not a fit, so it was left alone. Choose another name.")
 
 
-def save(fitted: Fitted, path: FilePath) -> None:
+def save(members: People, path: FilePath) -> None:
+    """Write a fit with its members."""
     import h5netcdf
 
     check_path(path)
-    groups = {**fitted.posterior.groups(), **fitted.uptake.groups(), **_data_groups(fitted)}
+    fitted = members.fitted
+    groups = {**members.posterior.groups(), **fitted.uptake.groups(), **_data_groups(members)}
     groups |= fitted.regression.groups() if fitted.regression and not fitted.regression_scale else {}
     if any("user" in dimensions for dimensions, _ in groups["posterior"].values()):
-        groups["posterior"] = {**groups["posterior"], "user": (("user",), fitted.data.history.users)}
+        groups["posterior"] = {**groups["posterior"], "user": (("user",), members.history.users)}
     # Built in memory, since HDF5 does not survive a full disk.
     content = io.BytesIO()
     with h5netcdf.File(content, "w") as file:
         file.attrs["ojskill_format"] = FORMAT_VERSION
-        for name in _ATTRIBUTES:
-            file.attrs[name] = getattr(fitted, name)
+        file.attrs["model"], file.attrs["labels"] = fitted.model, fitted.labels
+        for name in _OF_ORIGIN:
+            file.attrs[name] = getattr(fitted.origin, name)
         for name, variables in groups.items():
             _write_group(file.create_group(name), _coded(variables))
     write_whole(path, content.getvalue())
@@ -105,8 +110,9 @@ def _history_group(history: History) -> dict[str, tuple[tuple[str, ...], NDArray
     }
 
 
-def _data_groups(fitted: Fitted) -> Groups:
-    catalogue, history = fitted.data.catalogue, fitted.data.history
+def _data_groups(members: People) -> Groups:
+    fitted, catalogue, history = members.fitted, members.catalogue, members.history
+    rated = members.joint.history if members.joint else history
     columns = {name: getattr(catalogue, name) for name in _CATALOGUE}
     held = [(name, contest) for name, contests in catalogue.held_by.items() for contest in contests]
     return {
@@ -121,15 +127,16 @@ def _data_groups(fitted: Fitted) -> Groups:
         },
         "history": _history_group(history),
         # A team's solves stand in the history, and are no evidence of skill.
-        **({"rated_history": _history_group(fitted.rated_history)} if fitted.rated_history else {}),
+        **({"rated_history": _history_group(rated)} if rated.solved.sum() < history.solved.sum() else {}),
         "about": {
-            "notes": (("note",), _texts(fitted.data.notes)),
+            "notes": (("note",), _texts(fitted.origin.notes)),
             "skill_percentiles": (("percentile",), fitted.skill_percentiles),
         },
     }
 
 
-def load(path: FilePath) -> Fitted:
+def load(path: FilePath) -> People:
+    """Read a fit, and return its members, who hold it."""
     try:
         with Path(path).open("rb") as file:
             signature = file.read(len(_SIGNATURE))
@@ -158,7 +165,7 @@ def load(path: FilePath) -> Fitted:
                 attributes = bank_attributes_of_format_2(attributes)
             attributes = _OPTIONAL_ATTRIBUTES | attributes
             attributes["updated_users"] = int(np.ravel(attributes["updated_users"])[0])
-            return _from_groups(groups, {name: attributes[name] for name in _ATTRIBUTES}, version)
+            return _from_groups(groups, attributes, version)
     except (OSError, KeyError, ValueError, TypeError, RuntimeError, AttributeError):
         raise InputError(f"{path} is damaged or cut short. Copy it again, or run `ojskill fit` again.") from None
 
@@ -218,7 +225,7 @@ def _catalogue(problems: Mapping[str, Any]) -> Catalogue:
     return replace(catalogue, held_by=held_by)
 
 
-def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Fitted:
+def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> People:
     stored = plain(groups)
     problems, about = stored["problems"], stored["about"]
     data = Dataset(_catalogue(problems), _history(stored["history"]), tuple(about["notes"]))
@@ -234,14 +241,16 @@ def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Fi
         percentiles = percentiles_of(posterior) if len(history) else percentiles
     else:
         posterior = _posterior(attributes["model"], groups, rated or data.history)
-    return Fitted(
-        data=data,
-        posterior=posterior,
+    fitted = Fitted(
+        model=attributes["model"],
+        catalogue=data.catalogue,
+        posterior=without_users(posterior),
         uptake=Uptake.from_groups(groups),
+        labels=attributes["labels"],
         solvers=problems["solvers"],
         offered=problems["offered"].astype(bool),
         skill_percentiles=percentiles,
-        rated_history=rated,
+        origin=Origin(data.notes, **{name: attributes[name] for name in _OF_ORIGIN}),
         regression=Regression.from_stored(stored),
-        **attributes,
     )
+    return People(fitted, data.history, posterior)

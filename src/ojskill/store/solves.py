@@ -47,16 +47,17 @@ def with_catalogue(solves: Solves, database: Database, judge: str) -> Solves:
     return replace(solves, listed=Problems.listed(database.catalogue(judge)))
 
 
-def stored_histories(database: Database, judge: str, names: Mapping[str, str]) -> Solves:
-    """Read the submissions of some handles. `names` maps each to the judge's spelling.
+def stored_histories(database: Database, judge: str, names: Mapping[str, str], people: Mapping[str, str]) -> Solves:
+    """Read the submissions of some handles. `names` maps each to the judge's spelling, and `people` to its owner.
 
-    The result's users are the handles in the order given, even those with no submission. They take the judge's
-    capitals, but someone who was renamed keeps the handle that was asked for. An unconfirmed handle is set apart.
+    The result's users are those people in the order given, even those with no submission. One who goes by their handle
+    takes the judge's capitals. An unconfirmed handle is set apart.
     """
     unconfirmed = tuple(handle for handle in names if database.is_unconfirmed(judge, handle))
     names = {handle: name for handle, name in names.items() if handle not in unconfirmed}
     shown = {
-        name.casefold(): name if name.casefold() == handle.casefold() else handle for handle, name in names.items()
+        name.casefold(): name if name.casefold() == people[handle].casefold() else people[handle]
+        for handle, name in names.items()
     }
     solves = stored_solves(database, judge, list(names.values()))
     users: Any = pd.Categorical([shown[user.casefold()] for user in solves.user], list(shown.values()))

@@ -4,15 +4,15 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from copy import copy
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, HTTPException, Path, Request
 from pydantic import AfterValidator, StringConstraints
 
-from ojskill.api.served import Readiness, Source
+from ojskill.api.asked import Asked
+from ojskill.api.served import Readiness, Served
 from ojskill.common.wording import message, quoted, some
-from ojskill.judges.judge import LONGEST_HANDLE, checked_handles
+from ojskill.judges.judge import LONGEST_HANDLE
 
 Result = TypeVar("Result")
 
@@ -61,38 +61,32 @@ class Workers:
 class SourceClient:
     """Lets async routes ask one source without blocking the event loop. It is not safe to call from other threads."""
 
-    def __init__(self, source: Source, workers: Workers) -> None:
+    def __init__(self, source: Served, workers: Workers) -> None:
         self.source, self.workers, self._waiting = source, workers, asyncio.Semaphore(_MOST_AWAITING_FETCH)
         # The source has threads of its own, so that a wait for its database holds up nothing else.
         self._checking = ThreadPoolExecutor(_WORKERS, f"check {source.name}")
 
-    def seen_as(self, source: Source) -> "SourceClient":
-        """A client of another view of the same source, under the same limits."""
-        other = copy(self)
-        other.source = source
-        return other
+    async def check(self, asked: Asked, watched: bool = False) -> Readiness:
+        return await asyncio.wrap_future(self._checking.submit(self.source.check, asked, watched))
 
-    async def check(self, handles: Sequence[str], watched: bool = False) -> Readiness:
-        return await asyncio.wrap_future(self._checking.submit(self.source.check, checked_handles(handles), watched))
-
-    async def await_fetch(self, handles: Sequence[str]) -> Readiness:
+    async def await_fetch(self, asked: Asked) -> Readiness:
         """Wait a while for a fetch. If some handle cannot be answered for, that is a 404 or a 503."""
-        found, deadline = await self.check(handles), time.monotonic() + FIRST_FETCH_SECONDS
+        found, deadline = await self.check(asked), time.monotonic() + FIRST_FETCH_SECONDS
         if not self._waiting.locked():
             async with self._waiting:
-                while _worth_waiting(found, handles) and time.monotonic() < deadline:
+                while _worth_waiting(found, asked) and time.monotonic() < deadline:
                     await asyncio.sleep(_POLL_SECONDS)
-                    found = await self.check(handles)
+                    found = await self.check(asked)
         if found.unknown:
             raise HTTPException(404, f"{found.judge or self.source.name} has no user {some(found.unknown, 20)}.")
         if found.missing and found.ready:  # a program could not tell a short table from a whole one
             raise unavailable(f"{self.source.name} did not answer for {some(found.missing, 20)}.", found.retry_after)
         return self.required(found)
 
-    async def answer(self, handles: Sequence[str], task: Callable[[Sequence[str]], Result]) -> Result:
+    async def answer(self, asked: Asked, task: Callable[[Sequence[str]], Result]) -> Result:
         """Run a page's task on the handles that the source knows. The page has already reported any unknown ones."""
-        found = self.required(await self.check(handles))
-        if handles and not found.known:
+        found = self.required(await self.check(asked))
+        if asked.people and not found.known:
             raise HTTPException(404, message("There is no such user."))
         return await self.workers.work(lambda: task(found.known))
 
@@ -112,13 +106,13 @@ class SourceClient:
         raise unavailable(message("This is still being fetched from {site}.", site=name), found.retry_after)
 
 
-def _worth_waiting(found: Readiness, handles: Sequence[str]) -> bool:
+def _worth_waiting(found: Readiness, asked: Asked) -> bool:
     if found.pending is None or found.unknown:
         return False
-    return not found.ready or (bool(handles) and found.pending.waited < _REFRESH_SECONDS)
+    return not found.ready or (bool(asked.people) and found.pending.waited < _REFRESH_SECONDS)
 
 
-def clients(sources: dict[str, Source]) -> dict[str, SourceClient]:
+def clients(sources: dict[str, Served]) -> dict[str, SourceClient]:
     workers = Workers()
     return {name: SourceClient(source, workers) for name, source in sources.items()}
 

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from ojskill import tables
 from ojskill.api.marks import marks_in, marks_table
+from ojskill.api.sources import stored_book
 from ojskill.assemble.records import Solves
 from ojskill.common.constants import MARKS
 from ojskill.common.wording import message
@@ -45,7 +46,7 @@ async def change(request: Request, visit: CurrentVisit, user: Handle, changes: C
         with visit.book() as book:
             return JSONResponse({"added": book.change(user, add=add, remove=remove)})
 
-    return await visit.client.answer([user], store)
+    return await visit.answer([user], store)
 
 
 def _is_from_own_page(request: Request) -> bool:
@@ -61,10 +62,10 @@ async def saved(visit: VisitWithMarks, user: Handle) -> JSONResponse:
     def view(known: Sequence[str]) -> JSONResponse:
         with visit.book() as book:
             name = book.current_names([user])[user]
-        marks = sorted(visit.marks([name]), key=lambda mark: mark.time)
+        marks = [mark._replace(user=name) for mark in visit.marks(user)]
         return JSONResponse({"text": tables.to_csv(marks_table(marks))})
 
-    return await visit.client.answer([user], view)
+    return await visit.answer([user], view)
 
 
 @router.post("/loaded")
@@ -74,10 +75,10 @@ async def loaded(visit: CurrentVisit, user: Handle, upload: Upload) -> Response:
     def view(known: Sequence[str]) -> JSONResponse:
         table = _read_upload(upload.text, user)
         source = visit.client.source
-        marks = marks_in(table, user, source.book, source.answers(known).fitted.data.catalogue)
+        marks = marks_in(table, user, stored_book(source), source.described().catalogue)
         return JSONResponse({"marks": [mark._asdict() for mark in marks]})
 
-    return await visit.client.answer([user], view)
+    return await visit.answer([user], view)
 
 
 def _read_upload(text: str, user: str) -> Solves:

@@ -10,12 +10,12 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from ojskill.api import sets
-from ojskill.api.served import marked
 from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.common.wording import worded
 from ojskill.judges import JUDGES
+from ojskill.judges.handles import handles_in
 from ojskill.report import templates
-from ojskill.report.people import MOST_MEMBERS
+from ojskill.report.persons import MOST_MEMBERS
 from ojskill.report.profiles import AIMS
 from ojskill.web import views
 from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, Handle, RequestedSource
@@ -67,7 +67,7 @@ async def status(
     watched: bool = False,
 ) -> JSONResponse:
     """Besides how a fetch is going, this says where marks are kept, and the time: a browser's clock may be wrong."""
-    found = await visit.client.check(user, watched and len(user) == 1)
+    found = await visit.client.check(visit.asked(user), watched and len(user) == 1)
     pending = found.pending and {
         "ahead": found.pending.ahead,
         "stage": worded(found.pending.stage, language.translations),
@@ -77,7 +77,7 @@ async def status(
 
 @router.get("/data/{source}/handles")
 async def handles(client: RequestedSource, text: str) -> JSONResponse:
-    return JSONResponse({"handles": client.source.handles_in(text)})
+    return JSONResponse({"handles": handles_in(text, client.source.members)})
 
 
 @router.api_route("/data/{source}/person", methods=["GET", "POST"])
@@ -93,17 +93,16 @@ async def person_data(
     """Give a person's data and, with a `seed`, picks. A skip since `today`, the reader's midnight, moves no other."""
 
     def view(known: Sequence[str]) -> JSONResponse:
-        marks, plain = visit.marks(known), visit.client.source.answers(known)
-        fit = marked(plain, known, marks)
-        part = views.about(fit, language) | views.person(fit, user, language) | views.attempts(fit, user, marks)
+        marks, people = visit.marks(user), visit.people(known)
+        part = views.about(people, language) | views.person(people, language) | views.attempts(people, marks)
         if seed is not None:
             skips = [mark for mark in marks if mark.verdict == "skip" and today and mark.time >= today][-MOST_PICKS:]
-            fit = marked(plain, known, [mark for mark in marks if mark not in skips]) if skips else fit
+            people = visit.people(known, without=skips) if skips else people
             skipped = {mark.problem for mark in skips}
-            part["picks"] = views.picks(fit, user, language, minutes, skipped, seed=seed, hide=hide)
+            part["picks"] = views.picks(people, language, minutes, skipped, seed=seed, hide=hide)
         return JSONResponse(part)
 
-    return await visit.client.answer([user], view)
+    return await visit.answer([user], view)
 
 
 @router.get("/data/{source}/club")
@@ -111,27 +110,27 @@ async def club_data(
     visit: CurrentVisit, language: RequestedLanguage, query: Annotated[ClubQuery, Query()]
 ) -> JSONResponse:
     def view(known: Sequence[str]) -> JSONResponse:
-        fit, options = visit.answers(known), query.model_dump(exclude={"user"})
-        return JSONResponse(views.about(fit, language) | club_view(fit, known, language, **options))
+        people, options = visit.people(known), query.model_dump(exclude={"user"})
+        return JSONResponse(views.about(people, language) | club_view(people, language, **options))
 
-    return await visit.client.answer(query.user, view)
+    return await visit.answer(query.user, view)
 
 
 @router.get("/data/{source}/sheet")
 async def sheet(visit: CurrentVisit, problem: Annotated[SetIds, Query()]) -> Response:
     def respond(known: Sequence[str]) -> Response:
-        return Response(sets.workbook(visit.answers(known).fitted, problem), media_type=_XLSX)
+        return Response(sets.workbook(visit.client.source.described().fitted, problem), media_type=_XLSX)
 
-    return await visit.client.answer([], respond)
+    return await visit.answer([], respond)
 
 
 @router.get("/data/{source}/problems")
 async def problems_data(visit: CurrentVisit, language: RequestedLanguage) -> JSONResponse:
     def view(known: Sequence[str]) -> JSONResponse:
-        fit = visit.answers(known)
-        return JSONResponse(views.about(fit, language, *fit.fitted.bank_notes) | views.problems(fit))
+        members = visit.client.source.described()
+        return JSONResponse(views.about(members, language, *members.fitted.bank_notes) | views.problems(members.fitted))
 
-    return await visit.client.answer([], view)
+    return await visit.answer([], view)
 
 
 @router.get("/")
@@ -146,7 +145,7 @@ async def find(request: Request, source: str, handle: str) -> RedirectResponse:
         raise HTTPException(404)
     source = next((name for name, judge in JUDGES.items() if judge.is_own_link(handle.strip())), source)
     root = f"/{quote(source, safe='')}"
-    match request.app.state.clients[source].source.handles_in(handle):
+    match handles_in(handle, request.app.state.clients[source].source.members):
         case []:
             return RedirectResponse(f"/?{urlencode({'source': source})}", 303)
         case [one]:

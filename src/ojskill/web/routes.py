@@ -1,7 +1,6 @@
 """The JSON routes. Each calls the method that its command calls, and writes the table as that does."""
 
 from collections.abc import Callable, Sequence
-from datetime import date
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
@@ -34,15 +33,14 @@ async def _table(
     handles: list[str],
     ask: Question,
     query: schemas.TableQuery,
-    until: date | None = None,
     *,
     one: bool = False,
     page: slice | None = None,
 ) -> Response:
-    found = await visit.client.await_fetch(handles)
+    found = await visit.client.await_fetch(visit.asked(handles))
 
     def answer() -> Response:
-        result = ask(visit.answers(found.known, until), found.known)
+        result = ask(visit.fit, found.known)
         frame = as_shown(result, visit.language) if query.shown else result.frame
         headers = {} if found.age is None else {"X-History-Age": str(max(round(found.age), 0))}
         if page:
@@ -55,8 +53,12 @@ async def _table(
     return await visit.client.workers.work(answer)
 
 
+def _skills(method: Callable[..., Result], query: schemas.SkillQuery) -> Question:
+    return lambda fit, users: method(fit, users, until=query.until, also=query.also)
+
+
 def _picks(query: schemas.PicksQuery) -> Question:
-    options = query.model_dump(exclude={"format", "shown", "user", "also", "tag", "without_tag"})
+    options = query.model_dump(exclude={"format", "shown", "user", "tag", "without_tag"})
     return lambda fit, users: fit.recommend_result(users, tags=query.tag, without_tags=query.without_tag, **options)
 
 
@@ -70,25 +72,25 @@ async def picks(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.Pi
 @router.get("/users/{handle:path}/progress", response_model=list[schemas.Week])
 async def progress(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """The skill after each active week, as `ojskill progress` gives it."""
-    return await _table(visit, [handle], Fit.progress_result, query, query.until)
+    return await _table(visit, [handle], _skills(Fit.progress_result, query), query)
 
 
 @router.get("/users/{handle:path}/topics", response_model=list[schemas.Topic])
 async def topics(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """Points above or below the skill on each tag, as `ojskill topics` gives them."""
-    return await _table(visit, [handle], Fit.topics_result, query, query.until)
+    return await _table(visit, [handle], _skills(Fit.topics_result, query), query)
 
 
 @router.get("/users/{handle:path}", response_model=schemas.User)
 async def user(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """One row of `ojskill users`."""
-    return await _table(visit, [handle], Fit.users_result, query, query.until, one=True)
+    return await _table(visit, [handle], _skills(Fit.users_result, query), query, one=True)
 
 
 @router.get("/users", response_model=list[schemas.User])
 async def group(visit: CurrentVisit, query: Annotated[schemas.GroupQuery, Query()]) -> Response:
     """The rows of `ojskill users` for several users, best first."""
-    return await _table(visit, query.user, Fit.users_result, query, query.until)
+    return await _table(visit, query.user, _skills(Fit.users_result, query), query)
 
 
 @router.get("/picks", response_model=list[schemas.GroupPick])

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from ojskill.common.options import MOST_MINUTES
-from ojskill.report.people import MOST_MEMBERS
+from ojskill.report.persons import MOST_MEMBERS
 from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, Handle
 
 MOST_ROWS = 20_000  # of `problems` at once: more than any of the three judges has

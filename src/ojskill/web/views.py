@@ -6,41 +6,46 @@ from dataclasses import replace
 from functools import lru_cache
 from hashlib import blake2b
 
+import numpy as np
+
 from ojskill import results
-from ojskill.api.fit import Fit
 from ojskill.assemble import locate
 from ojskill.common.wording import page_notes, worded
 from ojskill.errors import InputError
+from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.judges import JUDGES
 from ojskill.recommend import Request
-from ojskill.report import estimates, people
+from ojskill.report import estimates, persons
 from ojskill.report.numbers import Part, rounded, shown
 from ojskill.report.profiles import AIMS, PICKS
 from ojskill.results import LevelFormat, Pick, PickList
 from ojskill.store.marks import Mark
 from ojskill.web.language import Language
 
+_ALONE = np.zeros(1, dtype=np.int64)  # the position of the one person whom a page is about
 
-def about(fit: Fit, language: Language, *notes: str) -> Part:
+
+def about(people: People, language: Language, *notes: str) -> Part:
     """What every page needs to know of its source, and the notes that bear on all of its answers."""
-    fitted = fit.fitted
+    fitted = people.fitted
     # A bank stores its credit in English, and that text is the id of its translation.
-    credit = language.phrases.get(fitted.credit, fitted.credit)
+    credit = language.phrases.get(fitted.origin.credit, fitted.origin.credit)
     return {
         "places": LevelFormat.of(fitted).places,
-        "credit": f"{credit} {worded(fitted.update_note, language.translations)}".strip(),
-        "notes": page_notes([*notes, *fitted.remarks, *fitted.scale_notes], language.translations),
+        "credit": f"{credit} {worded(fitted.origin.update_note, language.translations)}".strip(),
+        "notes": page_notes([*notes, *people.notes, *people.skill_notes, *fitted.scale_notes], language.translations),
         "timed": bool(fitted.joint),
     }
 
 
-def person(fit: Fit, handle: str, language: Language) -> Part:
-    fitted, user, levels = fit.fitted, fit.fitted.user_positions([handle]), LevelFormat.of(fit.fitted)
-    users, history = results.users(fitted, user), fitted.data.history.select(user)
-    solved, catalogue = history.problem[history.solved], fitted.data.catalogue
+def person(people: People, language: Language) -> Part:
+    fitted, levels = people.fitted, LevelFormat.of(people.fitted)
+    users, history = results.users(people, _ALONE), people.history
+    solved, catalogue = history.problem[history.solved], fitted.catalogue
     solved_ids = set(catalogue.ids[solved])
     return {
-        **people.group(fitted, users, levels),
+        **persons.group(people, users, levels),
         "above": results.share_below(fitted, users.frame.skill.iloc[0]),
         "solves": {
             "id": catalogue.ids[solved].tolist(),
@@ -48,7 +53,7 @@ def person(fit: Fit, handle: str, language: Language) -> Part:
             "difficulty": shown(fitted.difficulty[solved], levels),
             "time": rounded(history.solve_time[history.solved] * 1000, 0),
         },
-        "unrated": list(fitted.unrated_solves),
+        "unrated": list(people.unrated_solves),
         "elsewhere": {
             judge: {
                 "id": solves.problem.tolist(),
@@ -56,27 +61,27 @@ def person(fit: Fit, handle: str, language: Language) -> Part:
                 "difficulty": shown(solves.difficulty, levels),
                 "time": rounded(solves.time * 1000, 0),
             }
-            for judge, solves in fitted.solves_elsewhere.items()
+            for judge, solves in people.solves_elsewhere.items()
         },
         "twins": [twin for twin, main in catalogue.twins.items() if main in solved_ids],
-        "topics": _topics(fit, handle, language),
-        "footing": page_notes(results.footing_notes(fitted, user), language.translations),
+        "topics": _topics(people, language),
+        "footing": page_notes(results.footing_notes(people, _ALONE), language.translations),
     }
 
 
-def attempts(fit: Fit, handle: str, marks: Sequence[Mark]) -> Part:
+def attempts(people: People, marks: Sequence[Mark]) -> Part:
     """A person's attempts and record, and the marks that they can take back. `id` is a mark's problem as shown."""
-    fitted, catalogue = fit.fitted, fit.fitted.data.catalogue
-    if not (marks or len(fitted.data.history.marks.user)):  # as for most visitors
+    catalogue = people.catalogue
+    if not (marks or len(people.history.marks.user)):  # as for most visitors
         return {"attempts": {"id": []}, "record": results.Record(0, 0, 0)._asdict(), "marks": []}
-    frame = results.attempts(fitted, int(fitted.user_positions([handle])[0]))
+    frame = results.attempts(people, 0)
     places = locate(catalogue, [mark.problem for mark in marks])
     record = results.record(frame)
     return {
         "attempts": {
             "id": frame.problem.tolist(),
             "title": frame.title.tolist(),
-            "url": people.links(frame.url),
+            "url": persons.links(frame.url),
             "started": rounded(frame.started, 0),
             "ended": rounded(frame.ended, 0),
             "ending": frame.ending.tolist(),
@@ -92,14 +97,14 @@ def attempts(fit: Fit, handle: str, marks: Sequence[Mark]) -> Part:
 
 
 def picks(
-    fit: Fit, handle: str, language: Language, minutes: float | None, skipped: Set[str], *, seed: int, hide: bool
+    people: People, language: Language, minutes: float | None, skipped: Set[str], *, seed: int, hide: bool
 ) -> Part:
     """A list for each level, and one to upsolve: from contests if any is left there, or else from failed tries.
 
     The lists are drawn with the `skipped` problems and then lose them, so that a skip moves no other pick.
     """
-    fitted = fit.fitted
-    picker, places = results.Picker(fitted, [fitted.user_positions([handle])]), locate(fitted.data.catalogue, skipped)
+    fitted = people.fitted
+    picker, places = results.Picker(people, [_ALONE]), locate(fitted.catalogue, skipped)
     gone = places[places >= 0].tolist()
     # The browser remembers one choice of minutes for every source, and only one model can use it.
     usual = Request(minutes=fitted.time_allowed(minutes if fitted.joint else None), seed=seed, count=PICKS)
@@ -116,7 +121,7 @@ def picks(
     # The bands of the levels do not overlap, so no problem is in two lists.
     graded = {level: drawn(replace(usual, chance=chance)) for level, chance in AIMS.items()}
     chosen = [pick for own in graded.values() for pick in own.picks]
-    rest = replace(usual, chance=None, skip=[fitted.data.catalogue.index[pick.problem] for pick in chosen])
+    rest = replace(usual, chance=None, skip=[fitted.catalogue.index[pick.problem] for pick in chosen])
     upsolve = None
     with suppress(InputError):  # the problems are in no contest
         upsolve = drawn(replace(rest, upsolve=True))
@@ -124,10 +129,10 @@ def picks(
 
     def listed(picks: Sequence[Pick], notes: Sequence[str] = ()) -> Part:
         """Unlike the report, a page has no table in which to look up a pick's problem, so this describes it too."""
-        part = people.pick_list(picks, notes, language.translations)
+        part = persons.pick_list(picks, notes, language.translations)
         part["picks"] |= {
             "title": [pick.title for pick in picks],
-            "url": people.links(pick.url for pick in picks),
+            "url": persons.links(pick.url for pick in picks),
             "difficulty": shown([pick.difficulty for pick in picks], picker.levels),
         }
         return part
@@ -147,16 +152,16 @@ def picks(
 
 
 @lru_cache(maxsize=8)  # the three judges and a few fits
-def problems(fit: Fit) -> Part:
-    fitted, catalogue = fit.fitted, fit.fitted.data.catalogue
+def problems(fitted: Fitted) -> Part:
+    catalogue = fitted.catalogue
     informal = JUDGES[fitted.bank_of].informal_ids(catalogue) if fitted.bank_of in JUDGES else {}
     return {"problems": estimates.problems(fitted, LevelFormat.of(fitted)), "twins": {**informal, **catalogue.twins}}
 
 
-def _topics(fit: Fit, handle: str, language: Language) -> Part | None:
-    if not fit.fitted.tracks_topics:
+def _topics(people: People, language: Language) -> Part | None:
+    if not people.fitted.tracks_topics:
         return None
-    topics = fit.topics_result(handle)
+    topics = results.topics(people, _ALONE)
     frame = topics.frame
     offsets = {"offset": frame.offset, "low": frame.offset_low, "high": frame.offset_high}
     columns = {name: rounded(column, topics.levels.places) for name, column in offsets.items()}

@@ -1,26 +1,28 @@
-"""Which marks a request is answered with.
+"""One request to a source: whom it is about, and which marks it is answered with.
 
 A server on one's own machine uses the stored marks. A shared server uses those that the visitor's browser sends.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date
 from ipaddress import ip_address
 from typing import Annotated, Literal
 
 from fastapi import Depends, Request
 from pydantic import BaseModel, Field
 
+from ojskill.api.asked import Asked, people_named
 from ojskill.api.fit import Fit
 from ojskill.api.marks import MarkBook
-from ojskill.api.served import Source, marked
-from ojskill.api.served_person import ServedPerson
+from ojskill.api.rating import rate
+from ojskill.api.sources import Source, stored_book
+from ojskill.common.wording import message
 from ojskill.errors import InputError, ServiceError
+from ojskill.fits.people import People
 from ojskill.judges import JUDGES
 from ojskill.store.marks import Mark
-from ojskill.web.asking import RequestedSource, SourceClient
+from ojskill.web.asking import RequestedSource, Result, SourceClient
 from ojskill.web.language import Language, language_of
 
 MOST_MARKS = 20_000  # that a visitor brings: nine years of three attempts a day, with two marks to each
@@ -52,24 +54,56 @@ class Visit:
     client: SourceClient
     shared: bool
     language: Language
-    brought: Sequence[SentMark] = ()  # of the one person whom the request is about
+    also: Sequence[str]  # the further accounts of the one person whom the request is about
+    brought: OwnMarks  # that person's
 
-    def marks(self, handles: Sequence[str]) -> list[Mark]:
-        if not handles:
-            return []
+    def asked(self, handles: Sequence[str]) -> Asked:
+        source = self.client.source
+        if self.also and not source.judge:
+            raise InputError(
+                message("Accounts on other judges count only on a judge, and {name} is a fit.", name=source.name)
+            )
+        return Asked(source.judge, people_named(source.judge, handles, self.also))
+
+    async def answer(self, handles: Sequence[str], task: Callable[[Sequence[str]], Result]) -> Result:
+        return await self.client.answer(self.asked(handles), task)
+
+    @property
+    def fit(self) -> Fit:
+        return Fit(self.client.source, self._marks_on, fetches=False)
+
+    def people(self, known: Sequence[str], without: Collection[Mark] = ()) -> People:
+        """Rate the handles that the source knows, with all of their marks but those named."""
+        unwanted = {mark[1:] for mark in without}
+
+        def marks_on(source: Source, names: list[str]) -> list[Mark]:
+            return [mark for mark in self._marks_on(source, names) if mark[1:] not in unwanted]
+
+        return rate(self.client.source, self.asked(known), marks_on)
+
+    def names(self, handle: str) -> list[str]:
+        """The names under which a person's marks on this source are kept, with their own first."""
+        source = self.client.source
+        return list(self.asked([handle]).markers_on(source.judge))
+
+    def marks(self, handle: str) -> list[Mark]:
+        """A person's marks on this source, oldest first."""
+        marks = {mark._replace(user=handle) for mark in self._marks_on(self.client.source, self.names(handle))}
+        return sorted(marks, key=lambda mark: (mark.time, mark))
+
+    def _marks_on(self, source: Source, names: list[str]) -> list[Mark]:
         if self.shared:
-            return [mark.of(handles[0]) for mark in self.brought]
-        with self.book() as book:
-            return book.of(handles)
-
-    def answers(self, known: Sequence[str], until: date | None = None) -> Fit:
-        return marked(self.client.source.answers(known, until), known, self.marks(known), until)
+            is_home = source is self.client.source
+            brought = self.brought.marks if is_home else self.brought.elsewhere.get(source.judge, [])
+            return [mark.of(name) for name in names[:1] for mark in brought]
+        with self.book(source) as book:
+            return book.of(names)
 
     @contextmanager
-    def book(self) -> Iterator[MarkBook]:
+    def book(self, source: Source | None = None) -> Iterator[MarkBook]:
         """Give the stored marks. An error in reading them names a file, so it is raised as the server's own fault."""
         try:
-            yield self.client.source.book
+            yield stored_book(source or self.client.source)
         except InputError as error:
             raise ServiceError(str(error)) from error
 
@@ -78,16 +112,7 @@ async def _visit_of(request: Request, client: SourceClient, own: OwnMarks) -> Vi
     forwarded = any(name == "via" or any(part in name for part in _FORWARDING) for name in request.headers)
     on_loopback = ip_address(request.scope["server"][0]).is_loopback
     shared = request.app.state.shared or forwarded or not on_loopback
-    clients: Mapping[str, SourceClient] = request.app.state.clients
-    language = await language_of(request)
-
-    def marks_on(judge: Source, handle: str) -> list[Mark]:
-        return Visit(clients[judge.name], shared, language, own.elsewhere.get(judge.name, ())).marks([handle])
-
-    if also := request.query_params.getlist("also"):
-        sources = {name: each.source for name, each in clients.items()}
-        client = client.seen_as(ServedPerson(client.source, sources, also, marks_on))
-    return Visit(client, shared, language, own.marks)
+    return Visit(client, shared, await language_of(request), request.query_params.getlist("also"), own)
 
 
 async def _visit(request: Request, client: RequestedSource) -> Visit:

@@ -11,7 +11,7 @@ import pandas as pd
 from ojskill import results
 from ojskill.common.wording import ENGLISH, page_notes, worded
 from ojskill.data import Ints
-from ojskill.fits.fitted import Fitted
+from ojskill.fits.people import People
 from ojskill.report.numbers import Part, rounded, shown
 from ojskill.results import LevelFormat, Pick, Table
 
@@ -25,7 +25,7 @@ def links(urls: Iterable[str]) -> list[str]:
     return [url if _WEB_ADDRESS.match(url) else "" for url in urls]
 
 
-def group(fitted: Fitted, users: Table, levels: LevelFormat) -> Part:
+def group(people: People, users: Table, levels: LevelFormat) -> Part:
     """The members in a table from `results.users`, and a curve of skill over time for each who has dated weeks."""
     frame = users.frame
     members = {
@@ -35,18 +35,18 @@ def group(fitted: Fitted, users: Table, levels: LevelFormat) -> Part:
         "contestLevel": shown(frame.contest_level, levels),
         "lastActive": [None if pd.isna(day) else day.isoformat() for day in frame.last_active],
     }
-    return {"members": members, "curves": _curves(fitted, fitted.user_positions(members["name"]), levels)}
+    return {"members": members, "curves": _curves(people, people.positions(members["name"]), levels)}
 
 
-def _curves(fitted: Fitted, users: Ints, levels: LevelFormat) -> list[Part]:
-    if not fitted.joint:
+def _curves(people: People, users: Ints, levels: LevelFormat) -> list[Part]:
+    if not people.joint:
         return []
-    progress = results.progress(fitted, np.unique(users)).frame
+    progress = results.progress(people, np.unique(users)).frame
     weeks = {"date": [day and day.isoformat() for day in progress.date], **_skill(progress, levels)}
     names, is_dated = progress.user.to_numpy(), np.array([day is not None for day in weeks["date"]], dtype=bool)
     return [
         {"name": name, "weeks": {heading: list(compress(column, own)) for heading, column in weeks.items()}}
-        for name in fitted.data.history.users[users]
+        for name in people.history.users[users]
         if (own := is_dated & (names == name)).any()
     ]
 
