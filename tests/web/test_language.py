@@ -98,7 +98,7 @@ def test_every_error_of_the_pages_names_its_cause_in_japanese(judges, client, mo
         f"{club}&n=3&since=2025-02-01&until=2025-01-01": (400, "終了が開始より前"),
         f"{club}&n=3&problem=nothing": (400, "'nothing'"),
         "/data/aoj/status?user=bob&also=bob": (400, "'bob'"),
-        "/data/aoj/status?user=bob&also=aoj:cy": (400, "aoj 以外"),
+        "/data/aoj/status?user=bob&also=aoj:cy": (400, "2 つ指定"),
         "/data/aoj/status?user=bob&also=atcoder:a&also=atcoder:b": (400, "'a' と 'b'"),
         "/data/aoj/status?user=bob&also=atcoder:" + "a" * 101: (400, "長すぎる"),
         "/data/school/status?user=ann&also=aoj:bob": (400, "school"),

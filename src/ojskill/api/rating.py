@@ -8,6 +8,7 @@
 Fetching comes before all this: `api.refreshing` waits for it, and a server does it in the background.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -44,7 +45,7 @@ def stored_marks(source: Source, names: list[str]) -> Sequence[Mark]:
 def rate(source: Source, asked: Asked, marks_of: MarksOf = stored_marks) -> People:
     """Rate the people who were asked about, and anyone else in the logs."""
     if isinstance(source, FittedLog):
-        return _on_a_fit(source, asked, marks_of)
+        return replace(_on_a_fit(source, asked, marks_of), day=asked.until)
     banks = [source, *map(source.beside, asked.other_judges)]
     unmarked = source.remembered(asked, lambda: _on_each_judge(banks, asked))
     marked = []
@@ -52,7 +53,7 @@ def rate(source: Source, asked: Asked, marks_of: MarksOf = stored_marks) -> Peop
         person = asked.markers_on(bank.judge)
         marks = [mark._replace(user=person[mark.user]) for mark in marks_of(bank, list(person))] if person else []
         marked.append(_with_marks(people, marks, asked.until))
-    return with_readings(*marked)
+    return replace(with_readings(*marked), day=asked.until or (None if asked.logs else time.time()))
 
 
 def _on_a_fit(source: FittedLog, asked: Asked, marks_of: MarksOf) -> People:
@@ -159,7 +160,7 @@ def _newcomers(members: People, logs: Sequence[Solves], until: float | None) -> 
     people = with_team_solves(people, inputs.team_solves(logs), until)
     if unconfirmed := [handle for log in logs for handle in log.unconfirmed]:
         people = people.noted(unconfirmed_note(JUDGES[fitted.bank_of].site_title, unconfirmed))
-    unrated = {name for log in logs for name, time in log.unrated_solves.items() if time <= cut}
+    unrated = {name for log in logs for name, solved_at in log.unrated_solves.items() if solved_at <= cut}
     note = plural(
         "{count:,} solved problem has no difficulty, so it does not count ({ids}).",
         "{count:,} solved problems have no difficulty, so they do not count ({ids}).",

@@ -23,6 +23,7 @@ class People:
     fitted: Fitted
     history: History
     posterior: Posterior  # the fit's, with these people's ratings
+    day: float | None = None  # the moment that is asked about; without one, it is each person's last activity
     notes: tuple[str, ...] = ()  # on how their histories were gathered
     skill_notes: tuple[str, ...] = ()  # those that bear only on an answer which rests on skill
     absent: frozenset[str] = frozenset()  # the case-folded names that were asked about, but have no history

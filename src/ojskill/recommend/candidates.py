@@ -39,7 +39,12 @@ class Candidates:
     uptake: Uptake
     solvers: Ints  # of each problem in the fit; -1 if unknown
     offered: Bools  # whether each problem may be picked
+    day: float | None = None  # the moment that is asked about; without one, it is each user's last activity
     memory: LRUCache[object, object] = field(default_factory=lambda: LRUCache(_RESULTS_KEPT), init=False)
+
+    def now(self, user: int) -> float:
+        """The moment for which a user's picks are made, in Unix seconds. It is NaN if nothing has a time."""
+        return float(self.data.history.last_time[user]) if self.day is None else self.day
 
     @cached_property
     def difficulty(self) -> Floats:

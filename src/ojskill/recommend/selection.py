@@ -8,24 +8,14 @@ import numpy as np
 
 from ojskill.common.wording import message, plural, some
 from ojskill.data import Bools, Floats, Ints
-from ojskill.model.uptake import Signal
-from ojskill.recommend import filters, reasons
+from ojskill.recommend import appeal, filters, reasons
 from ojskill.recommend.band import Bands, Option
 from ojskill.recommend.candidates import Candidates, remembered
 from ojskill.recommend.reasons import Reason
 from ojskill.recommend.request import Request
 from ojskill.recommend.team import team_chance
 
-_LUCK = 0.5  # scale of the Gumbel noise that the seed adds to log uptake
 _FEW_SOLVES = 5
-
-# The extra weight of uptake and popularity for a new account: enough to outweigh variety, so that a course is
-# followed through, and little enough that a seed still changes the list.
-# The extra fades over the first solves, and is gone by about the length of a first course (AOJ's has 44 problems).
-_NOVICE_FOCUS, _NOVICE_SOLVES = 2.0, 40
-# Someone who is new here but not elsewhere needs no first course, and popularity alone would offer them little else.
-# Set by hand, to about the lead in log uptake that AOJ's courses have over its contest problems of the same difficulty.
-_ARRIVAL_FOCUS = 3.0
 
 
 @dataclass(frozen=True)
@@ -63,11 +53,11 @@ def choose(
     notes: list[str] = []
     better_option = None
     if (target := request.chance) is None:
-        problems, notes = _likeliest(candidates, request, _appeal(candidates, users), allowed, losses)
+        problems, notes = _likeliest(candidates, request, appeal.uptake(candidates, users), allowed, losses)
     else:
         chance = np.full(len(allowed), np.nan)
         chance[candidates.offered] = together(_offered_chances(candidates, users, request.minutes))
-        bands = Bands(candidates, request, chance, _merit(candidates, users, request.seed), rules, allowed)
+        bands = Bands(candidates, request, chance, appeal.merit(candidates, users, request.seed), rules, allowed)
         problems = bands.draw(target)
         if missing := request.count - len(problems):
             better_option, advice = bands.better_option(target, len(problems))
@@ -106,41 +96,20 @@ def choose(
 
 
 @remembered
-def _appeal(candidates: Candidates, users: Ints) -> Floats:
-    """A group's appeal is the mean log uptake, so a problem that suits everyone beats one member's favourite."""
-    return np.asarray(candidates.uptake.scores(candidates.data.history, users).mean(axis=0, dtype=float))
-
-
-@remembered
 def _offered_chances(candidates: Candidates, users: Ints, minutes: float) -> Floats:
     return candidates.chances(users, np.flatnonzero(candidates.offered), minutes)
 
 
 def _likeliest(
-    candidates: Candidates, request: Request, appeal: Floats, allowed: Bools, losses: list[str]
+    candidates: Candidates, request: Request, uptake: Floats, allowed: Bools, losses: list[str]
 ) -> tuple[Ints, list[str]]:
     left = np.flatnonzero(allowed)
-    problems = left[np.argsort(-appeal[left], kind="stable")[: request.count]]
+    problems = left[np.argsort(-uptake[left], kind="stable")[: request.count]]
     if len(left) < request.count:
         return problems, [filters.shortfall(request, len(left), candidates.offered, message("on offer"), losses)]
     if request.retry and len(left) > request.count:
         return problems, [f"There are {len(left):,} problems to retry; -n {len(left)} lists them all."]
     return problems, []
-
-
-@remembered
-def _merit(candidates: Candidates, users: Ints, seed: int) -> Floats:
-    """Score each problem by its uptake plus some luck.
-
-    A novice is also drawn to what most people have solved, and someone who arrives from another judge to contests.
-    """
-    appeal = _appeal(candidates, users)
-    novelty = max(1 - candidates.solved_anywhere[users].mean() / _NOVICE_SOLVES, 0)
-    arrival = max(1 - candidates.data.history.solved_counts()[users].mean() / _NOVICE_SOLVES, 0) - novelty
-    from_contests = arrival * _ARRIVAL_FOCUS * (candidates.data.catalogue.contest != "")
-    popularity = candidates.uptake.traits.popularity[:, Signal.POPULAR]
-    luck = np.random.default_rng(seed).gumbel(scale=_LUCK, size=len(appeal))
-    return np.asarray(appeal + novelty * _NOVICE_FOCUS * (appeal + popularity) + from_contests + luck)
 
 
 def _history_notes(candidates: Candidates, users: Ints, request: Request) -> list[str]:

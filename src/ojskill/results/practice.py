@@ -110,7 +110,7 @@ class Picker:
             [problem not in catalogue.twins for problem in catalogue.ids], dtype=bool
         )
         self._candidates = Candidates(
-            people.data, people.posterior, people.fitted.uptake, people.fitted.solvers, offered
+            people.data, people.posterior, people.fitted.uptake, people.fitted.solvers, offered, people.day
         )
         self._weak = weak_topics(people, np.unique(np.concatenate(groups)))
         self._likened = [set[int]() for _ in groups]
