@@ -4,6 +4,7 @@ import io
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal, norm
@@ -85,6 +86,30 @@ def test_every_earlier_set_is_left_out_and_the_sheet_keeps_ids_as_text(club):
     assert (list(sheet.letter), list(sheet.problem)) == (["A", "B", "C"], list(second))
     assert list(sheet.iloc[0, 4:]) == ["Aizu", "|", second[0], "|", "1", "|"]
     assert list(map(letter, (25, 26, 52))) == ["Z", "AA", "BA"]
+
+
+def test_a_sheet_replaces_an_earlier_one_until_someone_works_in_it(club):
+    command = ("recommend", "aoj", *club, "--sheet", "week.xlsx")
+    for count in (2, 3):
+        run(*command, "-n", count)
+        assert len(pd.read_excel("week.xlsx", engine="calamine")) == count
+    book = openpyxl.load_workbook("week.xlsx")
+    book.active["B2"].font = openpyxl.styles.Font(strike=True)
+    book.save("week.xlsx")
+    before = Path("week.xlsx").read_bytes()
+    assert "left alone" in run(*command, status=1).stderr
+    assert Path("week.xlsx").read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["club.xlsx", "notes.xlsx", "no-folder/week.xlsx"])
+def test_a_sheet_is_refused_before_any_work_and_spares_the_roster(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(ojskill, "load", lambda *_, **__: pytest.fail("The work began."))
+    pd.DataFrame({"user": ["ann"]}).to_excel("club.xlsx", index=False)
+    Path("notes.xlsx").write_text("no workbook at all")
+    before = {path: path.read_bytes() for path in Path().glob("*.xlsx")}
+    assert name in run("recommend", "aoj", "--roster", "club.xlsx", "--sheet", name, status=1).stderr
+    assert {path: path.read_bytes() for path in Path().glob("*.xlsx")} == before
 
 
 def test_progress_of_several_people_is_a_row_for_each_with_who_needs_attention(club):

@@ -63,6 +63,8 @@ def recommend(source: str, db: Path | None, users: list[str], form: str, sheet: 
         raise click.UsageError("Give --level or --chance, not both.")
     if sheet and (request["each"] or sheet.suffix.lower() != ".xlsx"):
         raise click.UsageError("--sheet writes one set, so it takes a name that ends in .xlsx, and no --each.")
+    if sheet:
+        _check_sheet(sheet)
     from ojskill.cli import display
 
     with computing() as progress:
@@ -88,10 +90,18 @@ def _for_one(name: str, roster: dict[str, dict[str, str]], judge: str) -> dict[s
     return alone | {"names": list(filter(None, [handles.get(judge, name)])), "also": also}
 
 
+def _check_sheet(path: Path) -> None:
+    from ojskill.store.files import check_replaceable
+    from ojskill.tables import is_untouched_spreadsheet
+
+    check_replaceable(path, kind="sheet just as --sheet wrote it", is_ours=is_untouched_spreadsheet)
+
+
 def _write_sheet(picks: "Picks", path: Path) -> None:
     from ojskill.api import sets
     from ojskill.store.files import write_whole
 
+    _check_sheet(path)  # again, since it may have been saved during a long fetch
     write_whole(path, sets.workbook(picks.people.fitted, [pick.problem for pick in picks.lists[0].picks]))
 
 

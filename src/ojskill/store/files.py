@@ -4,7 +4,7 @@ import os
 import secrets
 import signal
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -17,15 +17,22 @@ _STOP_SIGNALS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIG
 
 
 def check_output(path: FilePath, *, kind: str, signature: bytes) -> None:
+    """`check_replaceable` for a kind of file that always begins with the same bytes."""
+
+    def is_ours(target: Path) -> bool:
+        with target.open("rb") as file:
+            return file.read(len(signature)).lower() == signature.lower()
+
+    check_replaceable(path, kind=kind, is_ours=is_ours)
+
+
+def check_replaceable(path: FilePath, *, kind: str, is_ours: Callable[[Path], bool]) -> None:
     """Refuse a path that cannot be written, or that holds something other than an earlier file of this kind."""
     with _draft(path) as (target, _):
         if target.exists() and not target.is_file():
             raise InputError(f"{path} is a folder or a device. Name a file for the {kind}.")
-        if target.exists():
-            with target.open("rb") as file:
-                opening = file.read(len(signature))
-            if opening and opening.lower() != signature.lower():
-                raise InputError(f"{path} exists and is not a {kind}, so it was left alone. Choose another name.")
+        if target.exists() and target.stat().st_size and not is_ours(target):
+            raise InputError(f"{path} exists and is not a {kind}, so it was left alone. Choose another name.")
 
 
 def write_whole(path: FilePath, content: bytes) -> None:

@@ -1,11 +1,14 @@
-"""Result tables as CSV and JSON: every row, with fractions to six significant digits."""
+"""Result tables as CSV, JSON and xlsx: every row, with fractions to six significant digits."""
 
 import io
 import json
 import math
 import re
+import zipfile
+import zlib
 from datetime import date
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -35,7 +38,23 @@ def to_spreadsheet(rows: list[list[str]]) -> bytes:
             sheet.cell(row, place, _escaped(text)).data_type = "s"  # and so never a formula
         sheet.column_dimensions[sheet.cell(1, place).column_letter].width = max(map(len, texts)) + 2
     book.save(content)
+    with zipfile.ZipFile(content, "a") as archive:
+        archive.comment = _seal(archive)
     return content.getvalue()
+
+
+def is_untouched_spreadsheet(path: Path) -> bool:
+    """Tell whether `to_spreadsheet` wrote this file, and no program has saved it since."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == _seal(archive)
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
+        return False
+
+
+def _seal(archive: zipfile.ZipFile) -> bytes:
+    """A checksum of a workbook's parts. It covers colours, comments and further tabs, as one of the cells would not."""
+    return b"ojskill %08x" % zlib.crc32(b"".join(part.CRC.to_bytes(4) for part in archive.infolist()))
 
 
 def to_json(frame: pd.DataFrame) -> str:
