@@ -50,6 +50,22 @@ def test_no_other_site_can_write_a_mark(client, failures, marks_file):
     assert not marks_file.exists()
 
 
+def test_no_other_site_is_answered_with_the_stored_marks(client, start, fit_file):
+    shared = start(fit_file, origins=["https://other.invalid"])
+    for method, path in (
+        ("POST", "/data/school/marks/saved?user=ann"),
+        ("POST", PERSON),
+        ("GET", PERSON),
+        ("GET", "/data/school/club?user=ann&seed=1&n=3&level=easy"),
+        ("GET", "/api/school/users/ann/picks"),
+    ):
+        for origin, status in {"https://other.invalid": 403, "null": 403, "http://[": 400}.items():
+            assert client.request(method, path, headers={"Origin": origin}).status_code == status
+        assert client.request(method, path, headers=own_origin(client)).status_code == 200
+        assert shared.request(method, path, headers={"Origin": "https://other.invalid"}).status_code == 200
+    assert client.post(MARKS, json={}, headers={"Origin": "http://["}).status_code == 400
+
+
 @pytest.mark.parametrize(("options", "headers"), SHARED.values(), ids=SHARED)
 def test_a_shared_server_neither_reads_nor_writes_stored_marks(start, fit_file, marks_file, failures, options, headers):
     marks_file.parent.mkdir(exist_ok=True)
@@ -92,9 +108,21 @@ def test_a_file_that_cannot_be_loaded_is_explained(client, failures):
         f"user;problem;time;verdict\nann;{problem};;skip": "without a time",
         "user,problem,time,verdict\nann,1198D,2024-01-01,skip": "only unknown problems",
         "\n" * (MOST_MARKS + 2): "Load it in parts",
+        "problem" + "\rp" * (MOST_MARKS + 1): "Load it in parts",
+        "user,problem,time,verdict\n" + "," * 30_000: "Load it in parts",
+        "user,problem,time,verdict\n" + '"\n",' * 7000: "Load it in parts",
+        "user,problem,time,verdict\nann,p,1,skip,spare": "not CSV",
+        f"user,problem,time,verdict\nann,{problem},{'1' * 30_000},skip": "a cell of over",
     }.items():
         reply = client.post("/data/school/marks/loaded?user=ann", json={"text": text})
         assert (reply.status_code, words in reply.json()["detail"]) == (400, True), reply.text
+
+
+@pytest.mark.parametrize(("delimiter", "line_end"), [(",", "\n"), (";", "\r\n"), ("\t", "\r")])
+def test_marks_load_as_spreadsheets_save_them(client, failures, delimiter, line_end):
+    mark = {"user": "ann", **failures[0]}
+    text = "\ufeff" + line_end.join(delimiter.join(map(str, row)) for row in (mark, [], mark.values(), []))
+    assert client.post("/data/school/marks/loaded?user=ann", json={"text": text}).json() == {"marks": [mark]}
 
 
 def test_a_damaged_file_of_marks_is_not_named_to_a_visitor(client, marks_file):

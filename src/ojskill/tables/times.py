@@ -34,6 +34,7 @@ _DURATION = re.compile(r"(\d{1,4}([.,]\d+)?|\d+(:\d\d)+) ?(m?s)?")
 _TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))? ?(?:([ap])m)?", re.IGNORECASE)
 # A date with a clock that is past midnight, Unix time, a date of 14 digits, or a spreadsheet's day with a fraction.
 _INSTANT = re.compile(r".*\d.*[ T](?!0?0:00(?!:(?!00)))\d\d?:\d\d.*|[12]\d{9,}([.,]\d+)?|[345]\d{4}[.,]\d+")
+_LONGEST_DATE = 100  # characters, twice a date in full words; the parser is slow to refuse a long text
 _ZERO_DATE = "0000-00-00"  # MySQL's
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 
@@ -122,7 +123,8 @@ def _instant(text: str, *, order: str) -> float:
 
 def _date_and_time(text: str, order: str) -> float:
     """The time that `text` spells, if dates such as 01/02/03 have their parts in this order."""
-    text = unicodedata.normalize("NFKC", text)
+    if len(text := unicodedata.normalize("NFKC", text)) > _LONGEST_DATE:
+        raise ValueError(text)
     if found := _THREE_NUMBERS.fullmatch(text):
         # No country puts the month first between dots.
         part = dict(zip("dmy" if found[2] == "." else order, found.group(1, 3, 4), strict=True))

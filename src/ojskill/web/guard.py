@@ -31,7 +31,7 @@ _USUAL_PORTS = {"http": 80, "https": 443}
 
 
 class Guard:
-    """Refuses a request that is too long, or whose Host header is not one of this server's names.
+    """Refuses a request that is too long or malformed, or whose Host header is not one of this server's names.
 
     Without the latter check, another site could read a loopback server by pointing its own name at 127.0.0.1.
     Starlette's check takes a fixed list. This one also knows the address that a request came in on, which is all
@@ -76,6 +76,8 @@ class Guard:
                 400,
                 message("This server does not answer to that host name. Its operator can add --allow-host."),
             )
+        elif not _is_url(headers.get("origin", "")):
+            status, detail = 400, message("The Origin header does not name a site.")
         elif len(scope["raw_path"]) + len(scope["query_string"]) > LONGEST_ADDRESS:
             status, detail = (
                 414,
@@ -110,6 +112,25 @@ async def _while_wanted(app: ASGIApp, scope: Scope, receive: Receive, send: Send
         return await answering
     finally:
         listening.cancel()
+
+
+def is_from_own_page(request: Request) -> bool:
+    """A browser names the origin of every POST that a script sends. Another port of this machine is another site."""
+    return request.headers.get("origin") == f"http://{request.headers['host']}"
+
+
+def refuse_other_sites(request: Request) -> None:
+    """Guard whatever is answered with the stored marks. A program, or a link that is followed, names no origin."""
+    if "origin" in request.headers and not is_from_own_page(request):
+        raise HTTPException(403, message("Another site may not ask this server. Its operator can add --allow-origin."))
+
+
+def _is_url(text: str) -> bool:
+    try:
+        urlsplit(text)
+    except ValueError:
+        return False
+    return True
 
 
 def origin_of(url: str) -> str:
