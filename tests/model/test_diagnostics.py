@@ -1,41 +1,42 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
-from arviz_stats.base import array_stats
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.signal import lfilter
 from scipy.stats import gaussian_kde
 
-from ojskill.model.diagnostics import _tail_ess, bulk_ess, r_hat, summarise
+from ojskill.model.diagnostics import r_hat, summarise
 from ojskill.model.posterior import SUMMARY_COLUMNS
-
-AXES = {"chain_axis": 0, "draw_axis": 1}
 
 
 def columns(draws, **options):
     return dict(zip(SUMMARY_COLUMNS, summarise(draws, **options).T, strict=True))
 
 
-@given(
-    seed=st.integers(0, 10**6),
-    length=st.integers(200, 700),
-    correlation=st.floats(-0.6, 0.95),
-    offset=st.sampled_from([0, 0, 1]),
-    shape=st.sampled_from([np.asarray, np.sinh, np.round]),
-)
-def test_diagnostics_match_arviz(seed, length, correlation, offset, shape):
-    noise = np.random.default_rng(seed).normal(size=(4, length, 3))
-    draws = lfilter([1], [1, -correlation], noise, axis=1)
-    draws[0] += offset
-    draws = shape(draws)
-    bulk = array_stats.ess(draws, method="bulk", **AXES)
-    tail = array_stats.ess(draws, method="tail", prob=(0.05, 0.95), **AXES)
+@pytest.mark.parametrize("seed", range(3))
+def test_each_element_gets_the_ess_of_its_own_autocorrelation(seed):
+    correlations, rng = np.array([0, 0.5, 0.8]), np.random.default_rng(seed)
+    draws = np.stack([lfilter([1], [1, -each], rng.normal(size=(4, 4000))) for each in correlations], axis=2)
+    found = columns(draws)
+    assert found["ess"] == pytest.approx(16_000 * (1 - correlations) / (1 + correlations), rel=0.2)
+    assert (found["r_hat"] < 1.01).all()
 
-    np.testing.assert_allclose(r_hat(draws), array_stats.rhat(draws, **AXES), rtol=1e-4)
-    np.testing.assert_allclose(bulk_ess(draws), bulk, rtol=2e-3)
-    np.testing.assert_allclose(_tail_ess(np.moveaxis(draws, 2, 0)), tail, rtol=2e-3)
-    np.testing.assert_allclose(columns(draws)["ess"], np.minimum(bulk, tail), rtol=2e-3)
-    np.testing.assert_allclose(columns(draws)["r_hat"], r_hat(draws))
+
+def test_a_tail_that_is_visited_in_one_stretch_lowers_the_ess():
+    draws = np.random.default_rng(0).normal(size=(4, 1000))
+    draws[:, 400:425] += 4
+    draws[:, 425:450] -= 4
+    assert columns(draws)["ess"] < 400
+
+
+def test_draws_that_are_not_from_chains_do_not_load_arviz():
+    script = """
+import sys, ojskill
+ojskill.load("aoj").summary()
+sys.exit("arviz_stats" in sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_a_chain_with_another_spread_is_caught():

@@ -1,13 +1,9 @@
-"""Summaries of draws, and the diagnostics of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021).
+"""Summaries of draws, with ArviZ's diagnostics of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021).
 
-Public functions take draws as (chain, draw, ...). They work on many parameters at once, as
-(parameter, chain, draw), because a fit has thousands and ArviZ visits them one at a time.
+Public functions take draws as (chain, draw, ...). ArviZ is slow to import, and is loaded only where chains were run.
 """
 
-from collections.abc import Callable
-
 import numpy as np
-from scipy.special import ndtri
 
 from ojskill.data import Floats
 
@@ -18,54 +14,43 @@ _BLOCK = 2**17  # draws handled at once: few enough to stay in the processor's c
 
 def r_hat(draws: Floats) -> Floats:
     """Rank-normalised split R-hat: the larger of that of the draws and of their distance from the median."""
-    return _each_parameter(lambda block: _r_hat(block, _normal_scores(_split(block))), draws)
+    from arviz_stats.base import array_stats
+
+    with np.errstate(divide="ignore", invalid="ignore"):  # a chain that has not moved has no variance to divide by
+        return np.asarray(array_stats.rhat(draws, chain_axis=0, draw_axis=1))
 
 
-def bulk_ess(draws: Floats) -> Floats:
-    """Effective sample size of the rank-normalised draws."""
-    return _each_parameter(lambda block: _ess(_normal_scores(_split(block))), draws)
+def ess(draws: Floats) -> Floats:
+    """The smaller of the bulk and the tail effective sample size."""
+    from arviz_stats.base import array_stats
+
+    bulk = array_stats.ess(draws, chain_axis=0, draw_axis=1, method="bulk")
+    tail = array_stats.ess(draws, chain_axis=0, draw_axis=1, method="tail", prob=(0.05, 0.95))
+    return np.asarray(np.minimum(bulk, tail))
 
 
 def summarise(draws: Floats, *, chains_ran: bool = True) -> Floats:
     """A row of `SUMMARY_COLUMNS` for each element of a parameter; a scalar has one row.
 
-    `ess` is the smaller of bulk and tail ESS. It and `r_hat` are NaN unless `chains_ran`, and for a constant.
+    `ess` and `r_hat` are NaN unless `chains_ran`, and for a constant.
     """
-
-    def rows(block: Floats) -> Floats:
-        pooled = np.sort(block.reshape(len(block), -1))
-        quantiles = _quantiles(pooled, _QUANTILES)
-        sd = pooled.std(axis=1, ddof=1)
-        mixing = np.full((2, len(block)), np.nan)
-        if chains_ran:
-            scores = _normal_scores(_split(block))
-            mixing[:] = np.minimum(_ess(scores), _tail_ess(block)), _r_hat(block, scores)
-            mixing[:, pooled[:, 0] == pooled[:, -1]] = np.nan
-        return np.column_stack([pooled.mean(axis=1), sd, *quantiles, _mode(pooled, sd, quantiles), *mixing])
-
     if draws.size == 0:
         return np.empty((0, len(_QUANTILES) + 5))
-    return _each_parameter(rows, draws.reshape(*draws.shape[:2], -1))
+    chains, length = draws.shape[:2]
+    elements, step = np.moveaxis(draws.reshape(chains, length, -1), 2, 0), max(1, _BLOCK // (chains * length))
+    blocks = (np.ascontiguousarray(elements[first : first + step], float) for first in range(0, len(elements), step))
+    return np.concatenate([_summary_rows(block, chains_ran) for block in blocks])
 
 
-def _each_parameter(statistic: Callable[[Floats], Floats], draws: Floats) -> Floats:
-    chains, length, *shape = draws.shape
-    parameters = np.moveaxis(draws.reshape(chains, length, -1), 2, 0)
-    step = max(1, _BLOCK // (chains * length))
-    with np.errstate(divide="ignore", invalid="ignore"):  # a constant has no variance to divide by
-        values = np.concatenate(
-            [
-                statistic(np.ascontiguousarray(parameters[first : first + step], dtype=np.float64))
-                for first in range(0, len(parameters), step)
-            ]
-        )
-    return values.reshape((*shape, *values.shape[1:]))
-
-
-def _split(block: Floats) -> Floats:
-    """Count each half of a chain as a chain, so that a drift shows as disagreement."""
-    half = block.shape[2] // 2
-    return np.concatenate([block[..., :half], block[..., -half:]], axis=1)
+def _summary_rows(block: Floats, chains_ran: bool) -> Floats:
+    """Summarise draws that are laid out as (element, chain, draw)."""
+    pooled = np.sort(block.reshape(len(block), -1))
+    quantiles, sd = _quantiles(pooled, _QUANTILES), pooled.std(axis=1, ddof=1)
+    mixing = np.full((2, len(block)), np.nan)
+    if chains_ran:
+        by_chain = np.moveaxis(block, 0, 2)
+        mixing = np.where(pooled[:, 0] < pooled[:, -1], [ess(by_chain), r_hat(by_chain)], np.nan)
+    return np.column_stack([pooled.mean(axis=1), sd, *quantiles, _mode(pooled, sd, quantiles), *mixing])
 
 
 def _quantiles(ordered: Floats, probabilities: tuple[float, ...]) -> Floats:
@@ -75,65 +60,11 @@ def _quantiles(ordered: Floats, probabilities: tuple[float, ...]) -> Floats:
     return np.asarray(below + (above - below) * (place % 1)).T
 
 
-def _normal_scores(block: Floats) -> Floats:
-    """Phi^-1((rank - 3/8) / (n + 1/4)) over the pooled chains; tied draws share their mean rank."""
-    pooled = block.reshape(len(block), -1)
-    count = pooled.shape[1]
-    order = (np.argsort(pooled) + count * np.arange(len(pooled))[:, None]).ravel()
-    ordered = pooled.ravel()[order]
-    starts_run = np.concatenate([[True], ordered[1:] != ordered[:-1]])
-    starts_run[::count] = True
-    first = np.flatnonzero(starts_run)
-    tied = np.diff(first, append=ordered.size)
-    score_of_half_rank = ndtri((np.arange(2, 2 * count + 1) / 2 - 3 / 8) / (count + 1 / 4))
-    scores = np.empty(block.size)
-    scores[order] = np.repeat(score_of_half_rank[2 * (first % count) + tied - 1], tied)
-    return scores.reshape(block.shape)
-
-
-def _variances(chains: Floats) -> tuple[Floats, Floats]:
-    """W, the mean variance within a chain, and W (n - 1) / n plus the variance of the chains' means."""
-    within = chains.var(axis=2, ddof=1).mean(axis=1)
-    return within, within * (1 - 1 / chains.shape[2]) + chains.mean(axis=2).var(axis=1, ddof=1)
-
-
-def _r_hat(block: Floats, scores: Floats) -> Floats:
-    halves = _split(block)
-    median = _quantiles(np.sort(halves.reshape(len(block), -1)), (0.5,))[0]
-    folded = _normal_scores(np.abs(halves - median[:, None, None]))
-    ratios = [total / within for within, total in map(_variances, (scores, folded))]
-    return np.asarray(np.sqrt(np.fmax(*ratios)))
-
-
-def _ess(chains: Floats) -> Floats:
-    """Draws / (1 + 2 sum of autocorrelations), summed in pairs while these are positive and falling."""
-    _, count, length = chains.shape
-    spectrum = np.fft.rfft(chains - chains.mean(axis=2, keepdims=True), 2 * length)
-    power = (spectrum.real**2 + spectrum.imag**2).mean(axis=1)
-    autocovariance = np.fft.irfft(power)[:, : 2 * ((length - 1) // 2)] / length
-    within, total = _variances(chains)
-    correlation = 1 - (within[:, None] - autocovariance) / total[:, None]
-    correlation[:, 0] = 1
-
-    pairs = correlation[:, 0::2] + correlation[:, 1::2]
-    pairs[:, -1] = 0
-    falling = np.minimum.accumulate(np.maximum(pairs, 0), axis=1)
-    next_lag = correlation[np.arange(len(pairs)), 2 * np.argmax(falling == 0, axis=1)]
-    time = 2 * falling.sum(axis=1) - 1 + np.maximum(next_lag, 0)
-    draws = count * length
-    return np.asarray(np.where(total > 0, draws / np.maximum(time, 1 / np.log10(draws)), draws))
-
-
-def _tail_ess(block: Floats) -> Floats:
-    limits = _quantiles(np.sort(block.reshape(len(block), -1)), (0.05, 0.95))
-    halves = _split(block)
-    return np.asarray(np.minimum(*(_ess((halves <= limit[:, None, None]) * 1.0) for limit in limits)))
-
-
 def _mode(pooled: Floats, sd: Floats, quantiles: Floats) -> Floats:
     """The highest point of a Gaussian kernel density estimate inside the 95% interval.
 
-    The bandwidth is Scott's, n^(-1/5) sd, with IQR / 1.349 for sd where heavy tails make that smaller.
+    The bandwidth is Scott's, n^(-1/5) sd, with IQR / 1.349 for sd where heavy tails make that smaller. All rows are
+    binned and smoothed at once, since SciPy's `gaussian_kde` takes some hundreds of times as long.
     """
     low, lower_quartile, median, upper_quartile, high = quantiles[:, :, None]
     bandwidth = np.minimum(sd[:, None], (upper_quartile - lower_quartile) / 1.349) * pooled.shape[1] ** -0.2

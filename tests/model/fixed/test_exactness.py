@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from arviz_stats.base import array_stats
 from scipy import stats
 from scipy.special import expit, ndtr
 
-from ojskill.model.diagnostics import bulk_ess
 from ojskill.model.fixed import fit
 from ojskill.model.fixed.chains import Chains
 from ojskill.model.fixed.specification import default_priors
@@ -63,7 +63,7 @@ def test_quantiles_match_importance_sampling_from_the_prior(model):
     levels = np.array([0.05, 0.5, 0.95])
     limits = np.quantile(np.hstack(prior), levels, axis=0, weights=weight, method="inverted_cdf")
     below = draws[:, :, None] < limits
-    inverse_size = 1 / bulk_ess(below * 1.0) + np.sum(weight**2) / weight.sum() ** 2
+    inverse_size = 1 / array_stats.ess(below * 1.0, chain_axis=0, draw_axis=1) + np.sum(weight**2) / weight.sum() ** 2
     error = np.sqrt((levels * (1 - levels))[:, None] * inverse_size)
     assert error.max() < 0.01, "too noisy to expose a bias"
     assert np.all(np.abs(below.mean(axis=(0, 1)) - levels[:, None]) < 4 * error)
@@ -90,4 +90,4 @@ def test_one_user_under_the_published_priors_matches_quadrature():
         ("noise", noise, np.log),
     ):
         found, exact = scale(draws[name]), np.sum(weight * scale(grid)) / weight.sum()
-        assert abs(found.mean() - exact) < 4 * found.std() / np.sqrt(bulk_ess(found))
+        assert abs(found.mean() - exact) < 4 * found.std() / np.sqrt(array_stats.ess(found))

@@ -58,22 +58,22 @@ def fit(
         progress("Checking convergence", None)
         draws, constants = _by_name(model, chosen, chains.shared_in_points(raw))
         draws |= {"skill": chains.skill_in_points(raw), "try_rate": expit(raw.try_logit)}
-        summary = {name: summarise(values) for name, values in draws.items()}
-        shortfalls = {name: _shortfall(rows) for name, rows in summary.items()}
-        worst = max(shortfalls, key=lambda name: shortfalls[name].max())
-        element = shortfalls[worst].argmax()
-        if shortfalls[worst][element] <= 1:
+        summary = _summarise_until_short(draws)
+        last = list(summary)[-1]
+        shortfalls = _shortfall(summary[last])
+        if shortfalls.max() <= 1:
             label, solved = data.catalogue.label, counts.solved.sum(axis=0).astype(np.int32)
             return FixedPosterior(
                 model, chosen.normal_skills, label, solved, draws, constants, summary, priors == "published"
             )
         if thin >= greatest_thin:
-            name = f"{worst}[{data.history.users[element]}]" if draws[worst].ndim == 3 else worst
-            raise _not_converged(name, summary[worst][element], length * thin)
+            element = shortfalls.argmax()
+            name = f"{last}[{data.history.users[element]}]" if draws[last].ndim == 3 else last
+            raise _not_converged(name, summary[last][element], length * thin)
         del draws
         chains.adapt(raw)
         # Better proposals will make up some of a large shortfall, so the length grows with care.
-        thin = min(math.ceil(thin * min(1.5 * shortfalls[worst][element], 4)), greatest_thin)
+        thin = min(math.ceil(thin * min(1.5 * shortfalls.max(), 4)), greatest_thin)
 
 
 def max_sweeps(counts: Counts) -> int:
@@ -117,6 +117,16 @@ def _by_name(model: Model, priors: Priors, shared: Floats) -> tuple[dict[str, Fl
         else:
             draws[name] = values
     return draws, constants
+
+
+def _summarise_until_short(draws: dict[str, Floats]) -> dict[str, Floats]:
+    """Stop at the first parameter that falls short. Its round is dropped, and the diagnostics are costly."""
+    summary = {}
+    for name, values in draws.items():
+        summary[name] = summarise(values)
+        if _shortfall(summary[name]).max() > 1:
+            break
+    return summary
 
 
 def _shortfall(rows: Floats) -> Floats:
