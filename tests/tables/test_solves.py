@@ -59,11 +59,9 @@ def test_a_table_reads_the_same_however_it_was_saved(write, form, text, expected
         ("Paweł", "cp1250"),
     ],
 )
-def test_an_encoding_in_doubt_is_refused_until_it_is_named(write, handle, encoding):
+def test_a_named_encoding_is_used_however_little_shows_it(write, handle, encoding):
     text = "user,problem\n" + "someone,p1\n" * 120_000 + f"{handle},p2\n"
     path = write(text.encode(encoding))
-    with pytest.raises(InputError, match=r"is not UTF-8.*--encoding"):
-        read_solves(path)
     assert read_solves(path, encoding=encoding).user[-1] == handle
 
 

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import logging
 import os
 import re
 import warnings
@@ -19,7 +20,7 @@ import pandas as pd
 from ojskill.errors import InputError
 from ojskill.tables import limits
 from ojskill.tables.cells import text_of
-from ojskill.tables.charsets import codec_of
+from ojskill.tables.charsets import UTF_8, UTF_16, codec_of
 from ojskill.tables.workbook import read_sheets
 
 Source = str | os.PathLike[str] | pd.DataFrame
@@ -38,6 +39,8 @@ _OTHER_FILES = {
 # A title may start with a bracket too, as in "[Week 1] Results". JSON under a comment or a fence is still JSON.
 _JSON = re.compile(r'\s*((```|//|#).*\s*)?(\{\s*["}]|\[\s*([\[\]{"]|[-\d.,\s]*(\]\s*)?\Z))')
 _MARKUP = re.compile(r"\s*<([!?]|(html|head|body|meta|table|center|div|style|h\d|p)\b)", re.IGNORECASE)
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -70,34 +73,44 @@ def name_of(source: Source) -> str:
 
 @contextmanager
 def open_grids(source: Source, encoding: str | None) -> Iterator[list[Grid]]:
-    with open_source(source, encoding) as content:
+    """Open a small table. What is read from one has no place for notes, so they are logged, to standard error."""
+    with open_source(source, encoding) as (content, notes):
         if isinstance(content, Json):
             raise InputError(f"{name_of(source)} is JSON, which is read only as solves. {_FORMATS}")
         yield content
+    for note in notes:
+        _log.warning("%s", note)
 
 
 @contextmanager
-def open_source(source: Source, encoding: str | None) -> Iterator[list[Grid] | Json]:
-    """Yield each grid that a source may hold, or its JSON. A failure to read it becomes an `InputError`."""
+def open_source(source: Source, encoding: str | None) -> Iterator[tuple[list[Grid] | Json, tuple[str, ...]]]:
+    """Yield each grid that a source may hold, or its JSON, and any note on its encoding. Failures are `InputError`s."""
     name = name_of(source)
+    notes: tuple[str, ...] = ()
     try:
         "".encode(encoding or "utf_8")
     except (LookupError, UnicodeError):
         raise InputError(f"--encoding {encoding!r} is not a text encoding. Try cp1252, cp932, gbk or cp1251.") from None
     try:
         if isinstance(source, pd.DataFrame):
-            yield [_frame_grid(source)]
+            yield [_frame_grid(source)], notes
         else:
             with Path(source).expanduser().open("rb") as file:
-                yield _file_grids(file, name, encoding)
+                content, codec = _file_content(file, name, encoding)
+                if codec != UTF_8:
+                    notes = (f"Decoded {name} as {codec}; if its text looks wrong, name another with --encoding.",)
+                yield content, notes
+    except InputError as error:
+        if notes:  # a wrong encoding may be what hid the header or the verdicts
+            raise InputError(" ".join([str(error), *notes])) from error
+        raise
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise InputError(f"{name} is a damaged or cut-off gzip file. Download or pack it again.") from error
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
     except UnicodeError as error:
-        doubt = "" if encoding else ", and not clearly Shift_JIS or Windows-1252"
         raise InputError(
-            f"{name} is not {encoding or 'UTF-8'} text throughout{doubt}. Save it as UTF-8 or xlsx or, in a command "
+            f"{name} is not {encoding or 'UTF-8'} text throughout. Save it as UTF-8 or xlsx or, in a command "
             "that reads solves, name its encoding: --encoding cp1252 (Western), cp932 (Shift_JIS), gbk, big5, "
             "cp949 (Korean), cp1251 (Cyrillic) or another."
         ) from error
@@ -111,7 +124,8 @@ def _starts_with(file: IO[bytes], signature: bytes) -> bool:
     return found == signature
 
 
-def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid] | Json:
+def _file_content(raw: IO[bytes], name: str, encoding: str | None) -> tuple[list[Grid] | Json, str]:
+    """Return what the file holds, and the encoding in which it is read."""
     if not raw.seekable():
         raw = limits.read_whole(name, raw, limits.PIPE_BYTES, "bytes from a pipe")
     size = raw.seek(0, os.SEEK_END)
@@ -119,7 +133,7 @@ def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid] |
     limits.check(name, size, limits.UNPACKED_BYTES, "bytes")
     file = cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if _starts_with(raw, b"\x1f\x8b") else raw
     if _starts_with(file, b"PK\x03\x04"):
-        return [_sheet_grid(rows) for rows in read_sheets(file, name, size)]
+        return [_sheet_grid(rows) for rows in read_sheets(file, name, size)], UTF_8
 
     for signature, what in _OTHER_FILES.items():
         if _starts_with(file, signature):
@@ -127,7 +141,7 @@ def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid] |
     unpacked, lines, sample = _scan(file, raw, name)
     file.seek(0)
     codec = codec_of(file, sample, encoding)
-    if codec == "utf_8" and b"\0" in sample:  # which would otherwise be blamed on its encoding
+    if b"\0" in sample and codec not in (UTF_16, encoding):  # which would otherwise be blamed on its encoding
         raise InputError(f"{name} is not a table of text. {_FORMATS}")
     file.seek(0)
     text = io.TextIOWrapper(file, codec, newline="")
@@ -139,9 +153,9 @@ def _file_grids(raw: IO[bytes], name: str, encoding: str | None) -> list[Grid] |
         raise InputError(f"{name} is HTML or XML, whatever its name says. Open it in a spreadsheet. {_FORMATS}")
     if _JSON.match(start):
         limits.check(name, unpacked, limits.JSON_BYTES, "bytes of JSON")
-        return Json(text.read().removeprefix("\ufeff"))
+        return Json(text.read().removeprefix("\ufeff")), codec
     head = list(islice(text, 4 * HEAD_ROWS))  # a quoted cell may span lines
-    return [_text_grid(text, name, head, lines, delimiter) for delimiter in ",\t;"]
+    return [_text_grid(text, name, head, lines, delimiter) for delimiter in ",\t;"], codec
 
 
 def _scan(file: IO[bytes], raw: IO[bytes], name: str) -> tuple[int, int, bytes]:

@@ -1,6 +1,7 @@
 """Solves in any shape: telling a log from a sheet, a scoreboard, a bare list and a judge's JSON."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Unpack
 
 from ojskill.assemble.records import Problems, Solves
@@ -29,13 +30,15 @@ def read_solves(
     With `default_user`, a table that names no user, or a bare list of problem ids, is that user's.
     """
     name, grading = name_of(source), Grading.of(notation, problems)
-    with open_source(source, notation.get("encoding")) as content:
+    with open_source(source, notation.get("encoding")) as (content, notes):
         if isinstance(content, Json):
-            return read_json(name, content, grading)
-        if not any(any(map(any, grid.head)) for grid in content):
+            solves = read_json(name, content, grading)
+        elif not any(any(map(any, grid.head)) for grid in content):
             raise InputError(f"{name} is not a table of solves: it is empty. Check that it was saved whole.")
-        stated = stated_columns(name, content, notation.get("column") or {})
-        return split_helped_solves(_read_grids(name, content, stated, grading, default_user))
+        else:
+            stated = stated_columns(name, content, notation.get("column") or {})
+            solves = split_helped_solves(_read_grids(name, content, stated, grading, default_user))
+    return replace(solves, notes=(*notes, *solves.notes))
 
 
 def _read_grids(
