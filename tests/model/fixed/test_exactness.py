@@ -90,4 +90,4 @@ def test_one_user_under_the_published_priors_matches_quadrature():
         ("noise", noise, np.log),
     ):
         found, exact = scale(draws[name]), np.sum(weight * scale(grid)) / weight.sum()
-        assert abs(found.mean() - exact) < 4 * found.std() / np.sqrt(array_stats.ess(found))
+        assert abs(found.mean() - exact) < 4 * found.std() / np.sqrt(array_stats.ess(found, chain_axis=0, draw_axis=1))
