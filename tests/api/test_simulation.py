@@ -93,3 +93,13 @@ def test_a_marked_attempt_at_a_users_own_level_succeeds_half_of_the_time():
 def test_impossible_shares_are_refused(settings, words):
     with pytest.raises(ojskill.InputError, match=words):
         simulated(**settings)
+
+
+def test_a_real_log_that_was_put_among_simulated_files_is_left_alone(tmp_path):
+    judge, real = ojskill.simulate(users=5, problems=5), "user,problem\nann,1001\n"
+    judge.save(tmp_path)
+    judge.save(tmp_path)
+    (tmp_path / "solves.csv").write_text(real)
+    with pytest.raises(ojskill.InputError, match="not simulated"):
+        judge.save(tmp_path)
+    assert (tmp_path / "solves.csv").read_text() == real

@@ -256,7 +256,7 @@ class Fit:
                 raise InputError("`load` takes the marks of one user. Name that user.")
             table = tables.read_solves(load, default_user=named[0])
             new = book.change(named[0], add=marks_in(table, named[0], book, self.members.catalogue))
-            notes.append(f"Stored {counted(new, 'new mark')}.")
+            notes += [*table.notes, f"Stored {counted(new, 'new mark')}."]
         return marks_table(book.of(list(book.current_names(named).values())), *notes)
 
     def report(

@@ -1,5 +1,6 @@
 """Made-up judges, as the tables that `fit` reads."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -18,6 +19,7 @@ from ojskill.store.files import FilePath, folder_for_output, write_together
 from ojskill.tables import to_csv
 
 MOST_CELLS = 2_000_000_000
+_SIMULATED_OPENING = re.compile(rb"parameter,value\r?\n|(user|problem),.*\n((user|p)\d+,|\Z)")
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,11 @@ class SimulatedJudge:
     def save(self, folder: FilePath) -> list[Path]:
         """Write each table as a CSV file. A folder that holds other data under those names is refused."""
         paths = {field.name: Path(folder) / f"{field.name.replace('_', '-')}.csv" for field in fields(self)}
-        taken = [path.name for path in paths.values() if path.exists()]
-        if taken and not paths["true_parameters"].exists():
-            raise InputError(f"{folder} already holds {taken[0]}, and it is not simulated. Choose another folder.")
+        for path in filter(Path.is_file, paths.values()):
+            with path.open("rb") as file:
+                is_simulated = _SIMULATED_OPENING.match(file.read(1000)) and paths["true_parameters"].exists()
+            if not is_simulated:
+                raise InputError(f"{folder} already holds {path.name}, and it is not simulated. Choose another folder.")
         # The log holds only our own ids and whole numbers, and pandas writes millions of rows far faster.
         contents: dict[FilePath, bytes] = {
             path: (self.solves.to_csv(index=False) if name == "solves" else to_csv(getattr(self, name))).encode()

@@ -23,6 +23,7 @@ from ojskill.fits.people import People
 from ojskill.judges import JUDGES
 from ojskill.store.marks import Mark
 from ojskill.web.asking import RequestedSource, Result, SourceClient
+from ojskill.web.guard import refuse_other_sites
 from ojskill.web.language import Language, language_of
 
 MOST_MARKS = 20_000  # that a visitor brings: nine years of three attempts a day, with two marks to each
@@ -112,6 +113,8 @@ async def _visit_of(request: Request, client: SourceClient, own: OwnMarks) -> Vi
     forwarded = any(name == "via" or any(part in name for part in _FORWARDING) for name in request.headers)
     on_loopback = ip_address(request.scope["server"][0]).is_loopback
     shared = request.app.state.shared or forwarded or not on_loopback
+    if not shared:
+        refuse_other_sites(request)
     return Visit(client, shared, await language_of(request), request.query_params.getlist("also"), own)
 
 
