@@ -1,5 +1,9 @@
-"""What version 0.2.0 stored still opens. That release wrote each of these fixtures, so never rebuild them."""
+"""What the releases stored still opens. They wrote these fixtures and the answers beside them, so never rebuild one.
 
+Version 0.2.0 wrote the formats numbered 2, and 0.3.0 wrote those numbered 3 and the marks. All the data are invented.
+"""
+
+import io
 import shutil
 from pathlib import Path
 
@@ -10,6 +14,7 @@ from pandas.testing import assert_frame_equal
 import ojskill
 from ojskill.banks import copies
 from ojskill.store.database import connect
+from tests.cli.running import run
 from tests.store.stored import read
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -18,6 +23,16 @@ LEVELS = ["problem", "difficulty", "difficulty_low", "difficulty_high"]
 
 def released(name):
     return pd.read_csv(FIXTURES / name, dtype={"problem": str})
+
+
+def printed(*arguments):
+    return pd.read_csv(io.StringIO(run(*arguments, "--format", "csv").stdout), dtype={"problem": str})
+
+
+def assert_same_rows(found, expected):
+    """The order of rows may follow skills, and a later version may add columns."""
+    keys = [name for name in ("user", "problem") if name in expected]
+    assert_as_printed(*(rows[list(expected)].sort_values(keys, ignore_index=True) for rows in (found, expected)))
 
 
 def assert_as_printed(found, expected):
@@ -45,15 +60,53 @@ def test_a_joint_fit_keeps_its_problems_users_and_solves(tmp_path):
         assert_frame_equal(ask(again), ask(fit), check_exact=True)
 
 
-def test_a_copy_of_a_bank_stays_in_use_beside_another_bundled_bank(tmp_path, monkeypatch):
+@pytest.fixture(params=["as it is", "saved again"])
+def fit_of_format_3(request, tmp_path):
+    def path(name):
+        if request.param == "as it is":
+            return FIXTURES / f"fit-v3-{name}.nc"
+        ojskill.load(FIXTURES / f"fit-v3-{name}.nc").save(tmp_path / "again.nc")
+        return tmp_path / "again.nc"
+
+    return path
+
+
+def test_an_irt_fit_of_format_3_gives_what_it_gave(fit_of_format_3):
+    path = fit_of_format_3("irt")
+    for command in ("users", "problems"):
+        assert_same_rows(printed(command, path), released(f"fit-v3-irt-{command}.csv"))
+
+
+@pytest.mark.parametrize("name", ["joint", "course"])
+def test_a_joint_fit_of_format_3_keeps_its_problems_users_and_standings(fit_of_format_3, name):
+    path, problems = fit_of_format_3(name), f"fit-v3-{name}-problems.csv"
+    assert_same_rows(printed("problems", path), released(problems))
+    assert_same_rows(printed("standings", path, FIXTURES / problems), released(f"fit-v3-{name}-standings.csv"))
+    users, then = (rows.set_index("user") for rows in (printed("users", path), released(f"fit-v3-{name}-users.csv")))
+    assert_same_rows(users.reset_index(), then[["solved", "last_active"]].reset_index())
+    # A later tracker rates the stored history in its own way.
+    assert users.skill[then.index].between(then.skill_low, then.skill_high).all()
+    assert users.contest_level[then.index].isna().equals(then.contest_level.isna())
+
+
+def test_a_fit_of_format_3_keeps_its_twins_aliases_and_who_entered_which_round(fit_of_format_3):
+    """Ann took round 9003 as a virtual contest and skipped 9002D. Rounds 9006 and 9007 shared two problems."""
+    path = fit_of_format_3("joint")
+    picks = printed("recommend", path, "--each", "--upsolve", "--level", "any", "-n", 50)
+    assert_same_rows(picks, released("fit-v3-joint-upsolve.csv"))
+    chances = ojskill.load(path).predict(pd.DataFrame({"user": ["annie", "Ann"], "problem": ["9007A", "9006C"]})).chance
+    assert chances[0] == chances[1]
+
+
+@pytest.mark.parametrize(("version", "day"), [(2, "2026-12-31"), (3, "2027-01-02")])
+def test_a_copy_of_a_bank_stays_in_use_beside_another_bundled_bank(tmp_path, monkeypatch, version, day):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     copies.copy_path("aoj").parent.mkdir(parents=True)
-    shutil.copy(FIXTURES / "bank-copy-v2.nc", copies.copy_path("aoj"))
+    shutil.copy(FIXTURES / f"bank-copy-v{version}.nc", copies.copy_path("aoj"))
     bank = ojskill.load("aoj")
-    assert (bank.members.fitted.origin.credit, bank.members.fitted.origin.updated_users) == ("An invented bank.", 6)
-    assert "An invented bank. This copy was updated on 2026-12-31 with the histories of 6 users." in bank.notes
-    problems, printed = bank.problems()[LEVELS], released("bank-copy-v2-problems.csv")
-    assert_as_printed(problems[problems.problem.isin(printed.problem)].reset_index(drop=True), printed)
+    assert f"An invented bank. This copy was updated on {day} with the histories of 6 users." in bank.notes
+    problems, then = bank.problems()[LEVELS], released(f"bank-copy-v{version}-problems.csv")
+    assert_as_printed(problems[problems.problem.isin(then.problem)].reset_index(drop=True), then)
     assert len(bank.recommend(solved=pd.DataFrame({"problem": ["0001"]}), level="any", n=3)) == 3
 
 
@@ -72,3 +125,32 @@ def test_a_database_opens_whole(tmp_path, migrated):
         ["Ann", "2A", "OK", 1600087000],
     ]
     assert read(path, "aoj")[1].problem.tolist() == ["0001"]
+
+
+@pytest.mark.parametrize("migrated", [False, True])
+def test_a_database_of_schema_3_opens_whole(tmp_path, migrated):
+    path, expected = shutil.copy(FIXTURES / "database-v3.sqlite", tmp_path), released("database-v3-submissions.csv")
+    with connect(path, create=migrated) as database:
+        assert [row[:2] for row in database.team_solves("codeforces")] == [("bob", "9005D"), ("fay", "9005D")]
+        assert database.fetch_state("codeforces", "user", "hal").name == "hank"
+        problems = {problem.id: problem for problem in database.catalogue("codeforces")}
+    assert (len(problems), problems["9007A"].same_as, problems["9007C"].label) == (27, "9006C", 2400)
+    found = pd.concat([read(path, judge)[1].assign(judge=judge) for judge in ("atcoder", "codeforces")])
+    assert_frame_equal(pd.read_csv(io.StringIO(found.to_csv(index=False)))[list(expected)], expected, check_exact=True)
+
+
+@pytest.fixture
+def released_marks(marks_file):
+    """The fit's marks in this file were made on the course, when it lay at /school/spring/class.nc."""
+    marks_file.parent.mkdir(exist_ok=True)
+    return Path(shutil.copy(FIXTURES / "marks-v1.sqlite", marks_file))
+
+
+def test_released_marks_are_listed_as_they_were_before_and_after_a_new_one(released_marks, default_db, tmp_path):
+    default_db.parent.mkdir(exist_ok=True)
+    shutil.copy(FIXTURES / "database-v3.sqlite", default_db)
+    course = shutil.copy(FIXTURES / "fit-v3-course.nc", tmp_path / "class.nc")
+    for _ in range(2):
+        for name, source in {"fit": course, "codeforces": "codeforces", "aoj": "aoj"}.items():
+            assert_frame_equal(printed("marks", source), released(f"marks-v1-{name}.csv"))
+        run("mark", "atcoder", "ann", "abc300_a", "skip")
