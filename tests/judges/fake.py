@@ -76,7 +76,7 @@ class FakeJudge:
         self.add_user(user)
         if problem not in self.problems:
             self.add_problem(problem)
-        number = len(self.submissions) + 1
+        number = self.submissions[-1].id + 1 if self.submissions else 1
         time = EPOCH + 60 * number if time is None else int(time)
         row = SimpleNamespace(id=number, user=user, problem=problem, verdict=verdict, time=time, fields=fields)
         self.submissions.append(row)

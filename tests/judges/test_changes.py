@@ -71,6 +71,34 @@ def test_a_rename_to_a_handle_that_another_has_left_mixes_no_histories(serve, fe
     assert [counts("codeforces", handle)[handle] for handle in ("ann", "bob", "cy")] == [5, 5, 3]
 
 
+def test_a_stranger_gets_no_history_that_was_fetched_under_another_handle(serve):
+    fake = filled(serve, "codeforces", ann=5)
+    fake.rename("ann", "bob")
+    ojskill.fetch("codeforces", "ann")
+    fake.rename("bob", "cy")
+    fake.submit("bob", "900A")
+    assert counts("codeforces", "bob") == {"bob": 1}
+
+
+def test_a_former_teammate_who_takes_the_handle_is_a_stranger(serve):
+    fake = filled(serve, "codeforces", ann=5, bob=2)
+    together = fake.submit_as_team(["ann", "bob"], "900A")
+    ojskill.fetch("codeforces", "ann")
+    fake.rename("ann", "cy")
+    together.fields["author"]["members"] = [{"handle": "cy"}, {"handle": "ann"}]
+    fake.rename("bob", "ann")
+    assert counts("codeforces", "ann") == {"ann": 2}
+
+
+@pytest.mark.parametrize("judge", ["atcoder", "codeforces"])
+def test_a_hidden_submission_does_not_make_its_author_a_stranger(serve, judge):
+    fake = filled(serve, judge, ann=5)
+    ojskill.fetch(judge, "ann")
+    fake.submissions.pop()
+    log, notes = histories(judge, "ann")
+    assert (len(log), notes) == (5, ())
+
+
 @pytest.mark.parametrize(("status", "cause"), [(403, "too many requests"), (404, "may pass")])
 def test_a_refusal_that_may_pass_gets_one_pause_and_retry(serve, status, cause):
     fake, told = filled(serve, "codeforces", ann=1), []

@@ -1,5 +1,6 @@
 """The one loop that moves a judge's pages into the database."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,13 +9,13 @@ from itertools import chain
 
 from ojskill.common.constants import DAY
 from ojskill.common.progress import Progress
-from ojskill.common.wording import counted, message, plural, some, utc_day
+from ojskill.common.wording import counted, message, plural, some
 from ojskill.errors import ServiceError
 from ojskill.fetching.client import ATTEMPTS, Client
 from ojskill.judges.judge import Judge, PermanentError, RefusalError, UnknownUserError
 from ojskill.judges.paging import PAGE_SIZE
 from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, unconfirmed_note, unjudged_note
-from ojskill.store.database import Database, Kind
+from ojskill.store.database import Database, Kind, former_name
 
 
 class Fetcher:
@@ -75,31 +76,36 @@ class Fetcher:
     def _history(self, handle: str) -> Iterator[Page]:
         """Yield what is new for a handle. Its stored history follows a rename, and is set apart from a new owner's.
 
-        A fetch reads some stored submissions again. So the handle has kept its owner if any of them comes back.
+        The handle has kept its owner if any stored submission comes back. A fetch reads the latest ones again, but
+        those may have been hidden, so only the whole history can show that the owner is new.
         """
         judge, database = self.judge, self.database
         stored = database.fetch_state(judge.name, "user", handle)
-        if not (judge.handles_change and stored and stored.fetched):
+        if not judge.handles_change:
             yield from self._pages(handle, stored)
             return
-        name, known = stored.name, database.submission_ids(judge.name, stored.name)
-        pages, read = self._pages(handle, stored), []
-        for page in pages if known else ():
-            read.append(page)
-            if any(row.id in known for row in page.submissions):
-                break
-        else:
-            if known and name.casefold() == handle.casefold():
-                former = f"{name} (until {utc_day(stored.fetched)})"
-                database.rename(judge.name, name, former)
-                self.notes.append(f"{handle} is now another person's handle. The earlier history is kept as {former}.")
-            if known or stored.cursor.settled:
-                database.forget_handle(judge.name, handle)
-            yield from self._pages(handle, None)
+        name = stored.name if stored else handle
+        if not (known := database.submission_ids(judge.name, name)):
+            yield from self._pages(handle, stored if stored and not stored.cursor.settled else None)
             return
-        for page in chain(read, pages):
+        for start in dict.fromkeys([stored, None]):
+            pages, read = self._pages(handle, start), []
+            for page in pages:
+                read.append(page)
+                if any(row.id in known for row in page.submissions):
+                    yield from self._following_renames(name, chain(read, pages))
+                    return
+        if name.casefold() == handle.casefold():
+            former = former_name(name, (stored and stored.fetched) or time.time())
+            database.rename(judge.name, name, former)
+            self.notes.append(f"{handle} is now another person's handle. The earlier history is kept as {former}.")
+        database.forget_handle(judge.name, handle)
+        yield from read
+
+    def _following_renames(self, name: str, pages: Iterator[Page]) -> Iterator[Page]:
+        for page in pages:
             if page.user and page.user.casefold() != name.casefold():
-                database.rename(judge.name, name, name := page.user)
+                self.database.rename(self.judge.name, name, name := page.user)
             yield page
 
     def _pages(self, handle: str, stored: FetchState | None) -> Iterator[Page]:
@@ -108,7 +114,8 @@ class Fetcher:
         for page in self.judge.history(self.client, handle, stored):
             if page.user and page.user.casefold() not in self._checked and not (stored and stored.name == page.user):
                 self._checked.add(page.user.casefold())
-                if self.database.fetch_state(self.judge.name, "user", page.user):
+                judge, database = self.judge.name, self.database
+                if database.fetch_state(judge, "user", page.user) or database.submission_ids(judge, page.user):
                     for own in self._history(page.user):
                         self._save("user", page.user, own)
             yield page

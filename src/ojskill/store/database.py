@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import platformdirs
 
 from ojskill.common.constants import ACCEPTED, DAY
+from ojskill.common.wording import utc_day
 from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 from ojskill.judges.records import BY_A_TEAM, Cursor, FetchState, Page, Problem, Submission
@@ -35,11 +36,17 @@ _PUT_PROBLEM = (
     f"INTO problems (judge, looked_up, {', '.join(_PROBLEM_COLUMNS)}) VALUES (?, ?{', ?' * len(_PROBLEM_COLUMNS)})"
 )
 _IS_CHOSEN = "IN (SELECT value FROM json_each(:users))"
+_UNTIL = " (until "  # no handle holds a space
 
 
 def default_database() -> Path:
     chosen = os.environ.get("OJSKILL_DB")
     return Path(chosen) if chosen else platformdirs.user_data_path("ojskill", appauthor=False) / "judges.sqlite"
+
+
+def former_name(handle: str, until: float) -> str:
+    """What to call someone who has left a handle, until their new one is known."""
+    return f"{handle}{_UNTIL}{utc_day(until)})"
 
 
 def is_database(path: FilePath) -> bool:
@@ -98,7 +105,7 @@ class Database:
             )
             self._is_blank = not (version or create)
             if create:
-                schema.migrate(connection, version)
+                sqlite.migrate(connection, schema.MIGRATIONS, version)
             else:
                 schema.show_as_current(connection, version)
             self._submission_columns = schema.submission_columns(schema.VERSION if create else version)
@@ -266,9 +273,23 @@ class Database:
         return int(self._select(query, judge, [user])[0][0])
 
     def submission_ids(self, judge: str, user: str) -> set[int]:
-        query = "SELECT id FROM {} WHERE judge = :judge AND user " + _IS_CHOSEN
-        tables = ("submissions INDEXED BY submissions_by_user", "left_out")
-        return {number for table in tables for (number,) in self._select(query.format(table), judge, [user])}
+        """The ids by which a user can be recognised. A team's are shared, so they serve only if there is no other."""
+        query = """
+            SELECT id, 0 FROM submissions INDEXED BY submissions_by_user WHERE judge = :judge AND user = :user
+            UNION ALL SELECT id, reason = :team FROM left_out WHERE judge = :judge AND user = :user"""
+        rows = self._select(query, judge, user=user, team=BY_A_TEAM)
+        return {number for number, by_team in rows if not by_team} or {number for number, _ in rows}
+
+    def first_ids(self, judge: str, user: str, count: int) -> list[int]:
+        query = f"""SELECT id FROM submissions INDEXED BY submissions_by_user WHERE judge = :judge AND user = :user
+            ORDER BY id LIMIT {count}"""
+        return [number for (number,) in self._select(query, judge, user=user)]
+
+    def authors(self, judge: str, ids: Sequence[int]) -> list[str]:
+        """List the handle of each of these submissions, if it is stored and its author is not known to have left it."""
+        query = """SELECT user FROM json_each(:ids) CROSS JOIN submissions ON judge = :judge AND submissions.id = value
+            WHERE NOT instr(user, :until)"""
+        return [user for (user,) in self._select(query, judge, ids=json.dumps(ids), until=_UNTIL)]
 
     def left_out(self, judge: str, users: Sequence[str]) -> dict[str, int]:
         """Count the submissions of these users that are left out, by reason."""

@@ -62,8 +62,8 @@ _SCHEMA_3 = """
     UPDATE feeds SET cursor = CASE json_extract(cursor, '$.pages') WHEN 0 THEN '{"pages": 0}' ELSE '{}' END
     WHERE judge = 'codeforces' AND kind = 'user'
 """
-_MIGRATIONS = (_SCHEMA_1, _SCHEMA_2, _SCHEMA_3)  # a file of version n has had the first n
-VERSION = len(_MIGRATIONS)
+MIGRATIONS = (_SCHEMA_1, _SCHEMA_2, _SCHEMA_3)
+VERSION = len(MIGRATIONS)
 
 # A reader changes nothing in a file, which may be read-only, so it sees an older one through views in its own memory.
 # These are the columns that each version lacks. `submissions` gets no view, since its queries must name an index.
@@ -72,12 +72,6 @@ _MISSING_COLUMNS = {
     1: {"problems": f"NULL AS ends, {_ADDED_IN_3}", "left_out": "NULL AS solved_problem, NULL AS time"},
     2: {"problems": _ADDED_IN_3},
 }
-
-
-def migrate(connection: sqlite3.Connection, version: int) -> None:
-    """Bring a file of this version, 0 if it is empty, to the current one."""
-    if version < VERSION:
-        _run(connection, *_MIGRATIONS[version:], f"PRAGMA user_version = {VERSION}")
 
 
 def show_as_current(connection: sqlite3.Connection, version: int) -> None:
@@ -89,9 +83,3 @@ def show_as_current(connection: sqlite3.Connection, version: int) -> None:
 def submission_columns(version: int) -> str:
     """What to select from `submissions` in a file of this version, so as to get the current columns."""
     return "*" if version >= 3 else "*, '' AS contest, NULL AS virtual_start"
-
-
-def _run(connection: sqlite3.Connection, *scripts: str) -> None:
-    """Run the scripts a statement at a time, since `executescript` would commit the open transaction."""
-    for statement in ";".join(scripts).split(";"):
-        connection.execute(statement)

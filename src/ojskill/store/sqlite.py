@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path, PurePath
 from urllib.parse import quote
@@ -38,6 +39,14 @@ def schema_version(sql: sqlite3.Connection, path: Path, *, application: int, new
             f"{path} has schema version {version}, and this ojskill reads up to {newest}. Upgrade ojskill."
         )
     return int(version)
+
+
+def migrate(sql: sqlite3.Connection, scripts: Sequence[str], version: int) -> None:
+    """Run the scripts that a file of this version lacks. One of version n has had the first n."""
+    if version < len(scripts):
+        # `executescript` would commit the open transaction.
+        for statement in ";".join([*scripts[version:], f"PRAGMA user_version = {len(scripts)}"]).split(";"):
+            sql.execute(statement)
 
 
 def error_code(error: BaseException) -> int:
