@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 import ojskill
+from ojskill.store import marks
+from ojskill.store.marks import Kept, Mark
 from tests.cli.running import run
 from tests.judges.fake import EPOCH, OUTAGE_PAGE
 from tests.web.people import CONTESTS, WEEK, fill
@@ -61,11 +63,11 @@ def test_any_spelling_of_the_user_or_problem_is_one_and_quick_marks_keep_their_o
         ("ann", first, "started"),
     ]:
         run("mark", club, user, problem, mark)
-    marks = table("marks", club, "Annie")
-    assert marks.drop(columns="time").to_numpy().tolist() == [
+    rows = table("marks", club, "Annie")
+    assert rows.drop(columns="time").to_numpy().tolist() == [
         ["Ann", first, m] for m in ("started", "gave-up", "started")
     ]
-    assert abs(datetime.fromisoformat(marks.time[0]) - datetime.now(UTC)).total_seconds() < 60
+    assert abs(datetime.fromisoformat(rows.time[0]) - datetime.now(UTC)).total_seconds() < 60
     assert "gave-up" in run("marks", club).stdout
     assert "Took back 3 marks" in run("mark", club, "ann", "twin", "clear").stderr
 
@@ -81,7 +83,7 @@ def test_a_mistake_is_named_and_stores_nothing(club, marks_file):
     assert not marks_file.exists()
 
 
-def test_stored_marks_rate_a_member_as_rows_in_their_history_would(club, made, tmp_path):
+def test_stored_marks_rate_a_member_as_rows_in_their_history_would(club, made, tmp_path, marks_file):
     solves, fit = made[0], ojskill.load(club)
     before, own = fit.users().set_index("user"), solves[solves.user == "Ann"]
     for problem in fit.recommend("ann", level="easy", n=3, fill=True).problem:
@@ -99,6 +101,7 @@ def test_stored_marks_rate_a_member_as_rows_in_their_history_would(club, made, t
     assert fit.users(solved=[own, saved]).skill[0] == pytest.approx(after.skill["Ann"], abs=0.01)
     assert fit.users(solved=own).skill[0] == pytest.approx(before.skill["Ann"], abs=0.01)
     fit.save(tmp_path / "copy.nc")
+    marks_file.unlink()
     assert ojskill.load(tmp_path / "copy.nc").users().set_index("user").equals(before)
 
 
@@ -124,21 +127,36 @@ def test_a_report_leaves_out_a_skipped_pick(club, tmp_path):
     assert pages[1].read_text().count(f'["{problem}","') < pages[0].read_text().count(f'["{problem}","')
 
 
-def test_marks_survive_a_refit_a_move_and_by_loading_a_rename(club, made, tmp_path):
+def test_the_marks_of_a_file_that_is_gone_are_listed_and_can_be_loaded(club, made, tmp_path, marks_file):
     run("mark", club, "ann", "twin", "skip")
-    expected = listed(club, "ann")
-    made[2].save(club)
-    (tmp_path / "moved").mkdir()
-    moved = club.rename(tmp_path / "moved" / club.name)
-    assert listed(moved, "ann") == expected != []
-
-    renamed, saved = moved.rename(tmp_path / "new.nc"), tmp_path / "marks.csv"
+    expected, renamed, saved = listed(club, "ann"), club.rename(tmp_path / "new.nc"), tmp_path / "marks.csv"
     saved.write_text(run("marks", club, "--format", "csv").stdout)
+    marks_file.unlink()
     assert "Stored 1 new mark" in run("marks", renamed, "annie", "--load", saved).stderr
     assert "Stored 0 new marks" in run("marks", renamed, "ann", "--load", saved).stderr
-    assert listed(renamed, "ann") == expected
+    assert listed(renamed, "ann") == expected != []
     other = next(user for user in made[0].user if user != "Ann")
     assert "It has those of 'Ann'" in run("marks", renamed, other, "--load", saved, status=1).stderr
+
+
+def test_a_loaded_mark_in_the_future_or_on_an_unknown_problem_is_named_and_left_out(club, made, tmp_path):
+    first, second = made[1].problem.iloc[:2]
+    rows = [f"{first},2022-01-01,skip", f"{second},2072-01-01,gave-up", "nothing,2022-01-01,skip"]
+    (saved := tmp_path / "marks.csv").write_text("\n".join(["problem,time,verdict", *rows]))
+    notes = run("marks", club, "ann", "--load", saved).stderr
+    assert f"dated in the future, on {second!r}" in notes
+    assert "unknown problem: 'nothing'" in notes
+    assert [row.mark.problem for row in marks.read(*{place.source for place in marks.places()})] == [first]
+
+
+def test_a_stored_mark_in_the_future_is_not_used_but_is_named_and_can_be_cleared(codeforces):
+    before = table("users", "codeforces", "alice")
+    marks.change(add=[Kept("codeforces", Mark("Alice", "2919A", 3_220_000_000, "gave-up"))])
+    assert table("users", "codeforces", "alice").equals(before)
+    assert "dated in the future, on '2919A'" in run("marks", "codeforces", "alice").stderr
+    run("mark", "codeforces", "alice", "2919A", "skip")
+    assert listed("codeforces", "alice") == [("2919A", "skip")]
+    assert "Took back 2 marks" in run("mark", "codeforces", "alice", "2919A", "clear").stderr
 
 
 def test_under_irt_marks_change_picks_only(tmp_path):

@@ -5,14 +5,18 @@ Version 0.2.0 wrote the formats numbered 2, and 0.3.0 wrote those numbered 3 and
 
 import io
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import h5py
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
 import ojskill
 from ojskill.banks import copies
+from ojskill.store import fitfile, sqlite
 from ojskill.store.database import connect
 from tests.cli.running import run
 from tests.store.stored import read
@@ -154,3 +158,60 @@ def test_released_marks_are_listed_as_they_were_before_and_after_a_new_one(relea
         for name, source in {"fit": course, "codeforces": "codeforces", "aoj": "aoj"}.items():
             assert_frame_equal(printed("marks", source), released(f"marks-v1-{name}.csv"))
         run("mark", "atcoder", "ann", "abc300_a", "skip")
+
+
+def marks_of(path):
+    return len(printed("marks", path))
+
+
+def test_the_identity_of_a_released_fit_never_changes():
+    assert fitfile.load(FIXTURES / "fit-v3-course.nc").identity == "released-ecef01e2abbe9ff4dbde62a7dbf7c59c"
+
+
+def test_what_a_namesake_clears_of_a_moved_fits_released_marks_is_not_lost(released_marks, tmp_path):
+    paths = [tmp_path / folder / "class.nc" for folder in ("moved", "namesake", "later")]
+    for path in paths:
+        path.parent.mkdir()
+    moved = shutil.copy(FIXTURES / "fit-v3-course.nc", paths[0])
+    log = released("fit-v3-course-log.csv")
+    other = ojskill.fit(log.assign(time=log.time + 99))
+    other.save(paths[2])
+    with h5py.File(shutil.copy(paths[2], paths[1]), "r+") as namesake:
+        del namesake.attrs["identity"]
+    run("mark", paths[1], "s3", "p1", "clear")
+    assert [marks_of(path) for path in paths] == [4, 3, 0]
+    run("mark", moved, "s1", "p8", "clear")
+    assert marks_of(moved) == 2
+
+
+@pytest.fixture
+def course_in_place(released_marks, tmp_path):
+    path = Path(shutil.copy(FIXTURES / "fit-v3-course.nc", tmp_path / "class.nc"))
+    with closing(sqlite3.connect(released_marks)) as sql, sql:
+        sql.execute("UPDATE marks SET source = ? WHERE source = ?", [bytes(path), b"/school/spring/class.nc"])
+    return path
+
+
+@pytest.mark.parametrize(("shift", "kept"), [(0, 4), (99, 0)], ids=["the same log", "another class"])
+def test_released_marks_pass_only_to_a_refit_of_their_own_log(course_in_place, tmp_path, shift, kept):
+    backup, log = shutil.copy(course_in_place, tmp_path / "backup.nc"), released("fit-v3-course-log.csv")
+    ojskill.fit(log.assign(time=log.time + shift)).save(course_in_place)
+    assert (marks_of(course_in_place), marks_of(backup)) == (kept, 4)
+
+
+def test_released_marks_are_read_from_a_file_that_cannot_be_written(course_in_place, released_marks, monkeypatch):
+    uri, content = sqlite.sqlite_uri, released_marks.read_bytes()
+    monkeypatch.setattr(sqlite, "sqlite_uri", lambda path, create: uri(path, create=False).replace("=rw", "=ro"))
+    assert (marks_of(course_in_place), released_marks.read_bytes()) == (4, content)
+
+
+def test_released_marks_stay_with_their_account_when_the_next_fetch_finds_a_stranger(released_marks, default_db, serve):
+    default_db.parent.mkdir(exist_ok=True)
+    shutil.copy(FIXTURES / "database-v3.sqlite", default_db)
+    serve("codeforces").submit("Ann", "9001A", id=1000)
+    run("fetch", "codeforces", "ann")
+    assert printed("marks", "codeforces", "ann").empty
+    assert [printed("marks", judge).user[0].partition(" (until ")[:2] for judge in ("codeforces", "aoj")] == [
+        ("Ann", " (until "),
+        ("codeforces:Ann", " (until "),
+    ]

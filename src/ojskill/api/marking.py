@@ -1,12 +1,13 @@
-"""Making one mark, or taking back those on a problem."""
+"""Making a mark, taking back those on a problem, and loading and listing them."""
 
 import time
 from collections.abc import Sequence
 
 import pandas as pd
 
-from ojskill.api.marks import MarkBook, marks_table
+from ojskill.api.markbook import MarkBook, is_postdated, marks_in, marks_table, postdated_notes
 from ojskill.assemble import catalogue_of, locate
+from ojskill.assemble.records import Solves
 from ojskill.common.constants import MARKS
 from ojskill.common.progress import Progress
 from ojskill.common.wording import counted, quoted
@@ -32,10 +33,12 @@ def check_mark(verdict: str) -> None:
         raise InputError(f"There is no mark {quoted(verdict)}. Choose from {', '.join(MARKS)} and {CLEAR}.")
 
 
-def record(book: MarkBook, catalogue: Catalogue, user: str, problem: str, verdict: str) -> pd.DataFrame:
-    """Store or clear a mark, and return the user's marks on that problem."""
+def record(
+    book: MarkBook, catalogue: Catalogue, user: str, problem: str, verdict: str, also: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Store or clear a mark, and return the user's marks on that problem. `also` are that person's other names."""
     name = book.current_names([user])[user]
-    marks = book.of([name])
+    marks = [mark._replace(user=name) for mark in book.of([name, *also], postdated=verdict == CLEAR)]
     problem, *ids = _main_ids(catalogue, [problem, *(mark.problem for mark in marks)])
     earlier = [mark for mark, main in zip(marks, ids, strict=True) if main == problem]
     # A mark can be taken back even after its problem has left the catalogue.
@@ -45,7 +48,7 @@ def record(book: MarkBook, catalogue: Catalogue, user: str, problem: str, verdic
             f"such as {quoted(catalogue.ids[0])}."
         )
     if verdict == CLEAR:
-        book.change(name, remove=earlier)
+        book.change(name, remove=earlier, also=also)
         return marks_table([], f"Took back {counted(len(earlier), 'mark')} of {name} on {problem}.")
     # Times are whole seconds, and they alone keep the order of the marks on a problem.
     now = max([int(time.time()), *(mark.time + 1 for mark in earlier)])
@@ -53,6 +56,20 @@ def record(book: MarkBook, catalogue: Catalogue, user: str, problem: str, verdic
     new = [] if is_repeat else [Mark(name, problem, now, verdict)]
     book.change(name, add=new)
     return marks_table([*earlier, *new], f"Marked {problem} as {verdict} for {name}. {_CONSEQUENCES[verdict]}")
+
+
+def load(book: MarkBook, catalogue: Catalogue, names: Sequence[str], table: Solves) -> list[str]:
+    """Store the marks that a table holds under any of one person's names, and return notes on what was done."""
+    marks, notes = marks_in(table, names, book, catalogue)
+    new = book.change(names[0], add=marks, also=names[1:])
+    return [*notes, f"Stored {counted(new, 'new mark')}."]
+
+
+def listed(book: MarkBook, handles: Sequence[str], *notes: str) -> pd.DataFrame:
+    """List these people's marks under their current names, or everyone's."""
+    marks = book.of(list(book.current_names(handles).values()), postdated=True)
+    unused = [f"{note} `ojskill mark` with `clear` takes such a mark back." for note in postdated_notes(marks)]
+    return marks_table([mark for mark in marks if not is_postdated(mark)], *notes, *unused)
 
 
 def _main_ids(catalogue: Catalogue, ids: Sequence[str]) -> list[str]:
@@ -63,8 +80,8 @@ def judges_catalogue(judge: str, db: FilePath | None, problem: str, progress: Pr
     """Return the judge's stored catalogue, after fetching it again if it lacks the problem."""
     from ojskill import fetching
 
-    listed = stored_problems(judge, db)
-    if not listed or locate(catalogue_of([listed]), [problem])[0] < 0:
+    fetched = stored_problems(judge, db)
+    if not fetched or locate(catalogue_of([fetched]), [problem])[0] < 0:
         try:
             fetching.refresh(JUDGES[judge], None, db, progress)
         except ServiceError as error:
@@ -72,5 +89,5 @@ def judges_catalogue(judge: str, db: FilePath | None, problem: str, progress: Pr
                 f"{error}\nNothing was marked: {quoted(problem)} is not a known problem, and only the judge can tell "
                 "whether it is a new one. Check its id, or try again later."
             ) from None
-        listed = stored_problems(judge, db)
-    return catalogue_of([listed] if listed else [])
+        fetched = stored_problems(judge, db)
+    return catalogue_of([fetched] if fetched else [])

@@ -50,7 +50,7 @@ def marks(source: str, db: Path | None, names: tuple[str, ...], load: Path | Non
         ojskill marks codeforces HANDLE --format csv > marks.csv
         ojskill marks codeforces HANDLE --load marks.csv
     """
-    from ojskill.api.marks import marks_left_at
+    from ojskill.api.markbook import marks_left_at
     from ojskill.cli import display
     from ojskill.results import Table
 

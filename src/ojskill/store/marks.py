@@ -1,33 +1,40 @@
 """The SQLite file of stored marks. They cannot be fetched again, so they are kept apart from all that can."""
 
+import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import platformdirs
 
 from ojskill.errors import InputError
 from ojskill.store import sqlite
 
-VERSION = 1
-
 _APPLICATION_ID = int.from_bytes(b"ojmk")
 _LOCK_SECONDS = 20  # a writer holds the lock for some milliseconds
-_SCHEMA = (
-    """CREATE TABLE marks (
-        source BLOB NOT NULL,  -- a judge's name, or a fit's resolved path, which need not be valid text
+
+# Sources and paths are bytes, since a path need not be valid text.
+_SCHEMA_1 = f"""
+    CREATE TABLE marks (
+        source BLOB NOT NULL,
         user TEXT NOT NULL, problem TEXT NOT NULL, time INTEGER NOT NULL, verdict TEXT NOT NULL,
         PRIMARY KEY (source, user, problem, time, verdict)
-    ) WITHOUT ROWID""",
-    f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
-)
-
-Owner = str | Path
-"""What marks belong to: a judge's name, or the resolved path of a fit."""
+    ) WITHOUT ROWID;
+    PRAGMA application_id = {_APPLICATION_ID}
+"""
+_SCHEMA_2 = """
+    ALTER TABLE marks ADD COLUMN anchors TEXT NOT NULL DEFAULT '';
+    CREATE TABLE places (
+        source BLOB NOT NULL, path BLOB NOT NULL, sample TEXT NOT NULL,
+        PRIMARY KEY (source, path)
+    ) WITHOUT ROWID
+"""
+_MIGRATIONS = (_SCHEMA_1, _SCHEMA_2)
+_DELETE = "DELETE FROM marks WHERE (source, user, problem, time, verdict) = (?, ?, ?, ?, ?)"
+_INSERT = "INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?, ?)"
 
 
 class Mark(NamedTuple):
@@ -37,65 +44,92 @@ class Mark(NamedTuple):
     verdict: str  # a name in `constants.MARKS`
 
 
+class Kept(NamedTuple):
+    """A mark, with what tells whose it is."""
+
+    source: str  # a judge's name or a fit's identity; version 1 had the fit's resolved path
+    mark: Mark
+    anchors: tuple[int, ...] = ()  # the ids of some submissions of the account
+
+
+class Place(NamedTuple):
+    """Where a fit with marks has been seen."""
+
+    source: str
+    path: Path
+    sample: list[Any]  # of the solves that it then held
+
+
 def location() -> Path:
     return platformdirs.user_data_path("ojskill", appauthor=False) / "marks.sqlite"
 
 
-def read(owner: Owner) -> list[Mark]:
-    """Read the owner's marks, oldest first. This creates no file."""
-    if not os.path.lexists(location()):
-        return []
-    with _transaction(write=False) as sql:
-        if not _has_schema(sql):
-            return []
-        query = "SELECT user, problem, time, verdict FROM marks WHERE source = ?"
-        marks = {Mark(*row) for source in _sources(sql, owner) for row in sql.execute(query, [source])}
-    return sorted(marks, key=lambda mark: (mark.time, mark))
+def read(*sources: str) -> list[Kept]:
+    """Read the marks of these sources, oldest first."""
+    query = "SELECT user, problem, time, verdict, {} FROM marks WHERE source = ?"
+    rows = [
+        Kept(source, Mark(*fields), tuple(map(int, anchors.split())))
+        for source in sources
+        for *fields, anchors in _select({1: query.format("''"), 2: query.format("anchors")}, os.fsencode(source))
+    ]
+    return sorted(rows, key=lambda row: (row.mark.time, row))
 
 
-def change(owner: Owner, *, add: Iterable[Mark] = (), remove: Iterable[Mark] = ()) -> None:
-    """Add and remove marks in one transaction. A mark that is already there is not added again."""
+def places() -> list[Place]:
+    rows = _select({2: "SELECT source, path, sample FROM places"})
+    return [Place(os.fsdecode(source), Path(os.fsdecode(path)), json.loads(sample)) for source, path, sample in rows]
+
+
+def paths() -> list[Path]:
+    """List the paths under which version 1 kept marks that no fit has taken over."""
+    rows = _select(dict.fromkeys((1, 2), "SELECT DISTINCT source FROM marks"))
+    return [path for (source,) in rows if (path := Path(os.fsdecode(source))).is_absolute()]
+
+
+def change(
+    *,
+    add: Iterable[Kept] = (),
+    remove: Iterable[Kept] = (),
+    replace: Mapping[Kept, Kept] = {},
+    seen: Iterable[Place] = (),
+    left: Iterable[Place] = (),
+) -> None:
+    """Change marks and places in one transaction. A mark that was removed in the meantime is not replaced."""
     with _transaction(write=True) as sql:
-        if not _has_schema(sql):
-            for statement in _SCHEMA:
-                sql.execute(statement)
+        sqlite.migrate(sql, _MIGRATIONS, _version(sql))
         # A write could succeed beside a damaged page, and leave the new mark where it cannot be read.
         if sql.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise sqlite3.DatabaseError("it fails SQLite's check")
-        sources = _sources(sql, owner)
+        sql.executemany(_DELETE, map(_key, remove))
+        successors = [new for old, new in replace.items() if sql.execute(_DELETE, _key(old)).rowcount]
+        sql.executemany(_INSERT, [(*_key(row), " ".join(map(str, row.anchors))) for row in (*successors, *add)])
         sql.executemany(
-            "DELETE FROM marks WHERE (source, user, problem, time, verdict) = (?, ?, ?, ?, ?)",
-            [(source, *mark) for mark in remove for source in sources],
+            "DELETE FROM places WHERE (source, path) = (?, ?)",
+            [(os.fsencode(source), os.fsencode(path)) for source, path, _ in left],
         )
         sql.executemany(
-            "INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?)", [(os.fsencode(owner), *mark) for mark in add]
+            "INSERT OR REPLACE INTO places VALUES (?, ?, ?)",
+            [(os.fsencode(source), os.fsencode(path), json.dumps(sample)) for source, path, sample in seen],
         )
 
 
-def _sources(sql: sqlite3.Connection, owner: Owner) -> list[bytes]:
-    """List the keys under which an owner's marks are stored.
-
-    A fit may have been moved, so it also gets the marks of any fit of the same name that is gone from its folder. Those
-    rows stay under the old path, in case that fit comes back.
-    """
-    if isinstance(owner, str):
-        return [os.fsencode(owner)]
-    paths = [Path(os.fsdecode(source)) for (source,) in sql.execute("SELECT DISTINCT source FROM marks")]
-    namesakes = [path for path in paths if path.is_absolute() and path.name == owner.name and path != owner]
-    moved = [path for path in namesakes if _is_gone_or_leads_to(path, owner)]
-    return [os.fsencode(path) for path in (owner, *moved)]
+def _key(row: Kept) -> tuple[object, ...]:
+    return os.fsencode(row.source), *row.mark
 
 
-def _is_gone_or_leads_to(path: Path, owner: Path) -> bool:
-    try:
-        return path.resolve(strict=True) == owner
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)
+def _select(query_by_version: Mapping[int, str], *values: object) -> list[Any]:
+    """Read the file as it is, since it may be read-only. This creates no file."""
+    if not os.path.lexists(location()):
+        return []
+    with _transaction(write=False) as sql:
+        query = query_by_version.get(_version(sql))
+        return sql.execute(query, values).fetchall() if query else []
 
 
-def _has_schema(sql: sqlite3.Connection) -> bool:
+def _version(sql: sqlite3.Connection) -> int:
     foreign = "is not a file of marks, so it was left alone. Move it away."
-    return sqlite.schema_version(sql, location(), application=_APPLICATION_ID, newest=VERSION, if_foreign=foreign) > 0
+    newest = len(_MIGRATIONS)
+    return sqlite.schema_version(sql, location(), application=_APPLICATION_ID, newest=newest, if_foreign=foreign)
 
 
 @contextmanager
