@@ -165,7 +165,8 @@ def marks_of(path):
 
 
 def test_the_identity_of_a_released_fit_never_changes():
-    assert fitfile.load(FIXTURES / "fit-v3-course.nc").identity == "released-ecef01e2abbe9ff4dbde62a7dbf7c59c"
+    origin = fitfile.load(FIXTURES / "fit-v3-course.nc").fitted.origin
+    assert origin.identity == "released-ecef01e2abbe9ff4dbde62a7dbf7c59c"
 
 
 def test_what_a_namesake_clears_of_a_moved_fits_released_marks_is_not_lost(released_marks, tmp_path):

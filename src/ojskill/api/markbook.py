@@ -13,8 +13,9 @@ from ojskill.assemble import locate
 from ojskill.assemble.records import Solves
 from ojskill.common.constants import DAY, MARKS
 from ojskill.common.wording import joined, message, plural, quoted, some
-from ojskill.data import Catalogue, Dataset
+from ojskill.data import Catalogue
 from ojskill.errors import InputError
+from ojskill.fits.people import People
 from ojskill.judges import JUDGES
 from ojskill.store.account_marks import AccountMarks
 from ojskill.store.files import FilePath
@@ -35,8 +36,8 @@ class MarkBook:
         return cls(AccountMarks(judge, db))
 
     @classmethod
-    def of_fit(cls, identity: str, data: Dataset, path: FilePath) -> Self:
-        return cls(FitMarks(identity, data, Path(path).resolve()))
+    def of_fit(cls, members: People, path: Path) -> Self:
+        return cls(FitMarks(members.fitted.origin.identity, members.data, path.resolve()))
 
     def current_names(self, handles: Collection[str]) -> dict[str, str]:
         """What each of these handles is called today. This does not open the stored marks."""
@@ -47,7 +48,7 @@ class MarkBook:
 
         Marks that are dated in the future are left out, unless `postdated` asks for them too.
         """
-        marks = dict.fromkeys(row.mark._replace(user=handle) for row, handle in self._rows(handles))
+        marks = dict.fromkeys(Mark(handle, *row.mark[1:]) for row, handle in self._rows(handles))
         return [mark for mark in marks if postdated or not is_postdated(mark)]
 
     def change(
@@ -67,7 +68,7 @@ class MarkBook:
         return len(new)
 
     def _rows(self, handles: Sequence[str]) -> list[tuple[Kept, str]]:
-        if not (owners := self._marks.read()):
+        if not (owners := self._marks.read(handles)):
             return []
         names = self.current_names(handles) if handles else {name: name for name in owners.values()}
         asked = {name.casefold(): handle for handle, name in names.items()}

@@ -5,7 +5,7 @@ anchors, and belongs to whoever the fetched file shows to have made those submis
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,32 +37,40 @@ class AccountMarks:
     def current_names(self, names: Collection[str]) -> dict[str, str]:
         """Spell each name as its judge did at the last fetch. This uses no network and creates no file."""
         with self._fetched() as database:
-            return {name: self._holder(database, name).name for name in names}
+            return {name: self._name(database, name) for name in names}
 
     def change(self, name: str, add: Iterable[Mark], remove: Iterable[Kept]) -> None:
         with self._fetched() as database:
             name, anchors = self._holder(database, name)
         marks.change(add=[Kept(self.judge, mark._replace(user=name), anchors) for mark in add], remove=remove)
 
-    def read(self) -> dict[Kept, str]:
-        """Read the marks, each with its account's current name."""
-        if not (rows := marks.read(self.judge)):
+    def read(self, names: Sequence[str]) -> dict[Kept, str]:
+        """Read the marks of these people, or of all, each with its account's current name."""
+        if not (known := marks.owners(self.judge)):
             return {}
         with self._fetched() as database:
-            return {row: row.mark.user for row in (self.followed(database, rows) if database else rows)}
+            owners = self.followed(database, known)
+            asked = {self._name(database, name).casefold() for name in names}
+        # The file has the old names if it could not be written.
+        users = {each.name for pair in owners.items() for each in pair if pair[1].name.casefold() in asked}
+        rows = marks.read(self.judge, users=users if names else None)
+        return {row: owners.get(kept := _Account(row.mark.user, row.anchors), kept).name for row in rows}
 
-    def followed(self, database: Database, rows: list[Kept]) -> list[Kept]:
-        """Bring the marks' names and anchors up to date, and store those, since the fetched file may be deleted."""
-        last_marks = {_Account(row.mark.user, row.anchors): row.mark.time for row in rows}
-        owners = {account: self._owner(database, account, time) for account, time in last_marks.items()}
-        current = {}
-        for row in rows:
-            name, anchors = owners[_Account(row.mark.user, row.anchors)]
-            current[row] = Kept(self.judge, row.mark._replace(user=name), anchors)
-        if changed := {old: new for old, new in current.items() if old != new}:
+    def followed(
+        self, database: Database | None, known: Iterable[tuple[str, tuple[int, ...], int]]
+    ) -> dict[_Account, _Account]:
+        """Find what each account's name and anchors now are, and store those, since the fetched file may be deleted."""
+        last_marks = {_Account(name, anchors): time for name, anchors, time in known}
+        owners = {old: self._owner(database, old, time) if database else old for old, time in last_marks.items()}
+        if changed := {old: new for old, new in owners.items() if old != new}:
+            current = {
+                row: Kept(self.judge, row.mark._replace(user=new.name), new.anchors)
+                for row in marks.read(self.judge, users={old.name for old in changed})
+                if (new := changed.get(_Account(row.mark.user, row.anchors)))
+            }
             with suppress(InputError):  # a read-only file still answers
-                marks.change(replace=changed)
-        return list(current.values())
+                marks.change(replace=current)
+        return owners
 
     def _owner(self, database: Database, known: _Account, last_mark: int) -> _Account:
         """Find the account that was `known` by this name and these anchors."""
@@ -83,11 +91,13 @@ class AccountMarks:
 
     def _holder(self, database: Database | None, name: str) -> _Account:
         """Find the account that a name leads to today."""
+        _, judge, handle = self._parts(name := self._name(database, name))
+        return _Account(name, _anchors(database, judge, handle) if database else ())
+
+    def _name(self, database: Database | None, name: str) -> str:
         prefix, judge, handle = self._parts(name)
-        if not database:
-            return _Account(prefix + handle)
-        handle = state.name if (state := database.fetch_state(judge, "user", handle)) else handle
-        return _Account(prefix + handle, _anchors(database, judge, handle))
+        state = database.fetch_state(judge, "user", handle) if database else None
+        return prefix + (state.name if state else handle)
 
     def _parts(self, name: str) -> tuple[str, str, str]:
         """Split a name into its prefix, the account's judge and the handle there."""
@@ -117,7 +127,7 @@ def marks_following(database: Database) -> Iterator[None]:
     def follow() -> None:
         with suppress(InputError):  # a fetch does not need the marks, and whatever does will name their fault
             for judge in JUDGES:
-                AccountMarks(judge, database.path).followed(database, marks.read(judge))
+                AccountMarks(judge, database.path).followed(database, marks.owners(judge))
 
     follow()
     try:

@@ -1,7 +1,7 @@
 """The marks of a fit's members, which are kept under the fit's identity."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,15 +31,17 @@ class FitMarks:
         new = [Kept(self.identity, mark._replace(user=name)) for mark in add]
         marks.change(add=new, remove=remove, seen=[Place(self.identity, self.path, self._sample)])
 
-    def read(self) -> dict[Kept, str]:
-        """Read the marks, each with its member's current name."""
+    def read(self, names: Sequence[str]) -> dict[Kept, str]:
+        """Read the marks of these members, or of all, each with its member's current name."""
         _hand_over_released_marks(but=self.path)
-        rows = self.gathered()
-        names = self.current_names({row.mark.user for row in rows})
-        return {row: names[row.mark.user] for row in rows}
+        sources = self.gathered()
+        current = self.current_names({user for source in sources for user, *_ in marks.owners(source)})
+        asked = {name.casefold() for name in self.current_names(names).values()}
+        users = [user for user, name in current.items() if not names or name.casefold() in asked]
+        return {row: current[row.mark.user] for row in marks.read(*sources, users=users)}
 
-    def gathered(self) -> list[Kept]:
-        """Read the fit's marks, after taking over those that are due to it by its path.
+    def gathered(self) -> list[str]:
+        """Take over the marks that are due to the fit by its path, and list the sources that now hold its marks.
 
         - A fit that was deleted and made again has inherited no identity. It gets a copy of the marks of the fit that
           was last seen at its path, if it continues that one's log.
@@ -57,16 +59,22 @@ class FitMarks:
         here = [path for path in paths if Path(os.path.realpath(path)) == self.path]
         namesakes = [path for path in paths if is_released(self.identity) and path.name == self.path.name]
         moved = [path for path in namesakes if path not in own and not os.path.lexists(path)]
-        rows = marks.read(self.identity, *(place.source for place in replaced), *map(str, here + moved))
-        if rows and (replaced or here or moved or self.path not in own or own[self.path].sample != self._sample):
-            with suppress(InputError):  # a read-only file still answers
-                marks.change(
-                    add=[row._replace(source=self.identity) for row in rows if row.source != self.identity],
-                    remove=[row for row in rows if Path(row.source) in here],
-                    seen=[Place(self.identity, path, self._sample) for path in (self.path, *moved)],
-                    left=replaced,
-                )
-        return [row._replace(source=self.identity) for row in rows]
+        earlier = [*(place.source for place in replaced), *map(str, here + moved)]
+        # A place is kept only for a fit that has marks, and is brought up to date as its log grows.
+        is_recorded = own[self.path].sample == self._sample if self.path in own else not marks.owners(self.identity)
+        if is_recorded and not earlier:
+            return [self.identity]
+        rows = marks.read(*earlier)
+        try:
+            marks.change(
+                add=[row._replace(source=self.identity) for row in rows],
+                remove=[row for row in rows if Path(row.source) in here],
+                seen=[Place(self.identity, path, self._sample) for path in (self.path, *moved)],
+                left=replaced,
+            )
+        except InputError:  # a read-only file still answers
+            return [self.identity, *earlier]
+        return [self.identity]
 
     @cached_property
     def _sample(self) -> list[list[object]]:
@@ -78,7 +86,7 @@ def identity_at(path: FilePath, identity: str, data: Dataset) -> str:
     with suppress(InputError):  # no fit lies there
         if identity == first_identity(data):
             earlier = fitfile.load(path)
-            identity = identity_after(earlier.identity, earlier.data, data)
+            identity = identity_after(earlier.fitted.origin.identity, earlier.data, data)
     with suppress(InputError):  # saving does not need the marks, and whatever does will name their fault
         _hand_over_released_marks()
     return identity
@@ -89,8 +97,8 @@ def _hand_over_released_marks(but: Path | None = None) -> None:
     for path in marks.paths():
         with suppress(InputError):  # the file is gone, or is no fit
             if path != but:
-                fitted = fitfile.load(path)
-                FitMarks(fitted.identity, fitted.data, path.resolve()).gathered()
+                members = fitfile.load(path)
+                FitMarks(members.fitted.origin.identity, members.data, path.resolve()).gathered()
 
 
 def left_at(path: Path) -> list[Kept]:

@@ -3,8 +3,9 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,25 +65,37 @@ def location() -> Path:
     return platformdirs.user_data_path("ojskill", appauthor=False) / "marks.sqlite"
 
 
-def read(*sources: str) -> list[Kept]:
-    """Read the marks of these sources, oldest first."""
-    query = "SELECT user, problem, time, verdict, {} FROM marks WHERE source = ?"
+def read(*sources: str, users: Collection[str] | None = None) -> list[Kept]:
+    """Read the marks of these sources, oldest first: all of them, or those that are kept under exactly these names."""
+    chosen = "" if users is None else "AND user IN (SELECT value FROM json_each(:users))"
+    query = f"SELECT user, problem, time, verdict, {{anchors}} FROM marks WHERE source = :source {chosen}"
     rows = [
-        Kept(source, Mark(*fields), tuple(map(int, anchors.split())))
+        Kept(source, Mark(user, problem, time, verdict), _ids(anchors))
         for source in sources
-        for *fields, anchors in _select({1: query.format("''"), 2: query.format("anchors")}, os.fsencode(source))
+        for user, problem, time, verdict, anchors in _select(query, source=os.fsencode(source), users=users)
     ]
     return sorted(rows, key=lambda row: (row.mark.time, row))
 
 
+def owners(source: str) -> list[tuple[str, tuple[int, ...], int]]:
+    """List each name and anchors under which the source has marks, with the time of the last."""
+    query = "SELECT user, {anchors}, max(time) FROM marks WHERE source = :source GROUP BY 1, 2"
+    return [(user, _ids(anchors), time) for user, anchors, time in _select(query, source=os.fsencode(source))]
+
+
+@lru_cache
+def _ids(anchors: str) -> tuple[int, ...]:
+    return tuple(map(int, anchors.split()))
+
+
 def places() -> list[Place]:
-    rows = _select({2: "SELECT source, path, sample FROM places"})
+    rows = _select("SELECT source, path, sample FROM places", since_version=2)
     return [Place(os.fsdecode(source), Path(os.fsdecode(path)), json.loads(sample)) for source, path, sample in rows]
 
 
 def paths() -> list[Path]:
     """List the paths under which version 1 kept marks that no fit has taken over."""
-    rows = _select(dict.fromkeys((1, 2), "SELECT DISTINCT source FROM marks"))
+    rows = _select("SELECT DISTINCT source FROM marks")
     return [path for (source,) in rows if (path := Path(os.fsdecode(source))).is_absolute()]
 
 
@@ -117,13 +130,17 @@ def _key(row: Kept) -> tuple[object, ...]:
     return os.fsencode(row.source), *row.mark
 
 
-def _select(query_by_version: Mapping[int, str], *values: object) -> list[Any]:
+def _select(
+    query: str, *, since_version: int = 1, source: bytes = b"", users: Collection[str] | None = None
+) -> list[Any]:
     """Read the file as it is, since it may be read-only. This creates no file."""
     if not os.path.lexists(location()):
         return []
     with _transaction(write=False) as sql:
-        query = query_by_version.get(_version(sql))
-        return sql.execute(query, values).fetchall() if query else []
+        if (version := _version(sql)) < since_version:
+            return []
+        values = {"source": source, "users": json.dumps([*(users or ())])}
+        return sql.execute(query.format(anchors="anchors" if version > 1 else "''"), values).fetchall()
 
 
 def _version(sql: sqlite3.Connection) -> int:
