@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 import ojskill
+from ojskill.api.markbook import MarkBook
 from ojskill.fetching import background
-from ojskill.store import marks
+from ojskill.store import fitfile
 from ojskill.store.marks import Mark
 from tests.report.browser import PHONE
 
@@ -68,14 +69,15 @@ def test_attempts_left_without_an_end_are_asked_about(visit, school, fit_file):
     lapsed, left_open = school.recommend("ann", n=2, fill=True).problem
     now = int(time.time())
     starts = [Mark("ann", lapsed, now - 50 * HOUR, "started"), Mark("ann", left_open, now - 3 * HOUR, "started")]
-    marks.change(fit_file.resolve(), add=starts)
+    book = MarkBook.of_fit(fitfile.load(fit_file), fit_file)
+    book.change("ann", add=starts)
     tab = visit(ANN, settled=False)
     assert tab.texts("#questions .id") == [left_open, lapsed]
     assert tab.texts("#questions .note")[0] == "You started this 3 hours ago. How did it go?"
     press(tab, "#questions", "I never really tried")
     press(tab, "#questions", "I gave up")
     assert tab.texts("#questions .id") == []
-    stored = marks.read(fit_file.resolve())
+    stored = book.of(["ann"])
     assert stored == [starts[0], Mark("ann", lapsed, now - 48 * HOUR - 1, "gave-up")]
 
 

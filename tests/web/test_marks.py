@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+import ojskill
+from ojskill.api.markbook import MarkBook
 from ojskill.fetching import background
 from ojskill.web.visits import MOST_MARKS
 from tests.web.people import settled_status
@@ -140,3 +142,23 @@ def test_a_watched_history_is_fetched_sooner_but_not_at_every_look(judges, clien
     assert not is_fetched(True)
     monkeypatch.setattr(background, "WATCHED_SECONDS", 0)
     assert (is_fetched(False), is_fetched(True)) == (False, True)
+
+
+def test_a_load_names_the_marks_that_it_leaves_out(client, failures):
+    problem = failures[0]["problem"]
+    text = f"problem,time,verdict\n{problem},2024-01-01,skip\n{problem},2072-01-01,gave-up\nnothing,2024-01-01,skip"
+    reply = client.post("/data/school/marks/loaded?user=ann", json={"text": text}).json()
+    assert [mark["verdict"] for mark in reply["marks"]] == ["skip"]
+    assert reply["notes"] == [
+        f"Left out 1 mark that is dated in the future, on {problem!r}.",
+        "Left out 1 mark on an unknown problem: 'nothing'.",
+    ]
+
+
+def test_a_mark_is_removed_under_whichever_of_a_persons_names_it_is_kept(judges, client):
+    ojskill.load("aoj").mark("atcoder:alice", "0001", "skip")
+    (mark,) = MarkBook.of_judge("aoj", None).of()
+    client.get("/api/aoj/users/bob?also=atcoder:alice")
+    path = "/data/aoj/marks?user=bob&also=atcoder:alice"
+    assert client.post(path, json={"remove": [mark._asdict()]}, headers=own_origin(client)).status_code == 200
+    assert ojskill.load("aoj").marks().empty

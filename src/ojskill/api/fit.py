@@ -13,7 +13,7 @@ from ojskill import results, tables
 from ojskill.api import describing, inputs, marking, sets
 from ojskill.api.asked import Asked
 from ojskill.api.inputs import Day, FitFiles, LogKeywords, Names, NewcomerFiles, NewcomerKeywords, Sources
-from ojskill.api.marks import MarkBook, marks_in, marks_table
+from ojskill.api.markbook import MarkBook
 from ojskill.api.picking import PickKeywords, picks
 from ojskill.api.rating import MarksOf, rate, stored_marks
 from ojskill.api.sources import FittedLog, JudgeBank, stored_book
@@ -27,6 +27,7 @@ from ojskill.common.wording import counted
 from ojskill.data import Ints
 from ojskill.errors import InputError
 from ojskill.fits.fitting import check_choice, fit_dataset
+from ojskill.fits.identity import first_identity, identity_after
 from ojskill.fits.people import People
 from ojskill.fits.refit import check_earlier, refit
 from ojskill.judges import JUDGES
@@ -79,7 +80,11 @@ def fit(
             members, fitted=replace(members.fitted, catalogue=describing.linked(members.catalogue, files.judge))
         )
     members = with_team_solves(members, by_teams, files.until)
-    origin = replace(members.fitted.origin, notes=(*members.fitted.origin.notes, *members.notes))
+    if from_ is None:
+        identity = first_identity(members.data)
+    else:
+        identity = identity_after(earlier.fitted.origin.identity, earlier.data, members.data)
+    origin = replace(members.fitted.origin, identity=identity, notes=(*members.fitted.origin.notes, *members.notes))
     return Fit(FittedLog(replace(members, fitted=replace(members.fitted, origin=origin), notes=())))
 
 
@@ -255,9 +260,8 @@ class Fit:
             if len(named) != 1:
                 raise InputError("`load` takes the marks of one user. Name that user.")
             table = tables.read_solves(load, default_user=named[0])
-            new = book.change(named[0], add=marks_in(table, named[0], book, self.members.catalogue))
-            notes += [*table.notes, f"Stored {counted(new, 'new mark')}."]
-        return marks_table(book.of(list(book.current_names(named).values())), *notes)
+            notes = [*table.notes, *marking.load(book, self.members.catalogue, named, table)]
+        return marking.listed(book, named, *notes)
 
     def report(
         self,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ojskill.api import describing
 from ojskill.api.asked import Asked
-from ojskill.api.marks import MarkBook
+from ojskill.api.markbook import MarkBook
 from ojskill.assemble.records import Problems, Solves
 from ojskill.common.wording import plural
 from ojskill.errors import InputError
@@ -15,6 +15,7 @@ from ojskill.fits.people import People
 from ojskill.store import fitfile
 from ojskill.store.database import Database, connect, default_database
 from ojskill.store.files import FilePath
+from ojskill.store.fit_marks import identity_at
 from ojskill.store.solves import stored_histories
 
 
@@ -35,12 +36,15 @@ class FittedLog:
     @property
     def book(self) -> MarkBook | None:
         """The stored marks. A fit has none until it is saved."""
-        return MarkBook.of_fit(self._path, self._as_fitted.history) if self._path else None
+        return MarkBook.of_fit(self._as_fitted, self._path) if self._path else None
 
     def save(self, path: FilePath) -> None:
         """The fit is saved as it was made, since what its judge withholds depends on each question's tables."""
-        fitfile.save(self._as_fitted, path)
-        self._path = self._path or Path(path).resolve()
+        members, fitted = self._as_fitted, self._as_fitted.fitted
+        origin = replace(fitted.origin, identity=identity_at(path, fitted.origin.identity, members.data))
+        fitfile.save(members := replace(members, fitted=replace(fitted, origin=origin)), path)
+        if self._path in (None, Path(path).resolve()):
+            self._as_fitted, self._path = members, Path(path).resolve()
 
 
 class JudgeBank:

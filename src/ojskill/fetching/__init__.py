@@ -14,6 +14,7 @@ from ojskill.fetching.client import ATTEMPTS, TemporaryError
 from ojskill.fetching.fetcher import Fetcher, advising, duration
 from ojskill.judges import judge_named
 from ojskill.judges.judge import Judge, PermanentError, checked_handles
+from ojskill.store.account_marks import marks_following
 from ojskill.store.database import connect
 from ojskill.store.files import FilePath
 
@@ -69,6 +70,7 @@ def fetch(
 
     with (
         connect(db, create=True) as database,
+        marks_following(database),
         closing(Fetcher(site, database, progress, notify)) as fetcher,
         advising("Run the command again later: it goes on where it stopped."),
     ):
@@ -100,7 +102,7 @@ def refresh_histories(
     is left out and named in a note. It is an error if that leaves nobody, unless none of them is `needed`.
     """
     site, asked = judge_named(judge), checked_handles(handles)
-    with connect(db, create=True) as database:
+    with connect(db, create=True) as database, marks_following(database):
         states = {handle: database.fetch_state(site.name, "user", handle) for handle in asked}
         whole = {handle: state for handle, state in states.items() if state and state.fetched}
         can_do_without = len(whole) == len(asked) and database.catalogue_fetched(site.name)

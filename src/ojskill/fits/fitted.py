@@ -32,6 +32,7 @@ class Origin:
     """Where a fit came from."""
 
     notes: tuple[str, ...] = ()  # on what was read, joined and left out, and on how the fit went
+    identity: str = ""  # to which its members' marks belong; see `fits.identity`
     bank_of: str = ""  # the judge, if this is its bank
     credit: str = ""  # of a bank: whose data it was fitted to, and up to when
     updated_on: str = ""  # of a user's copy of a bank: the day, such as "2026-01-31"

@@ -16,6 +16,7 @@ from ojskill.data import ENTRY_FIELDS, Catalogue, Dataset, History, Marks, Round
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted, Origin
 from ojskill.fits.fitting import percentiles_of, without_users
+from ojskill.fits.identity import released_identity
 from ojskill.fits.people import People
 from ojskill.model.groups import Groups, plain
 from ojskill.model.posterior import Posterior
@@ -28,7 +29,7 @@ FORMAT_VERSION = 3
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _PACKING = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
-_OPTIONAL_ATTRIBUTES: dict[str, Any] = {"built_on": "", "updated_on": "", "updated_users": 0}
+_OPTIONAL_ATTRIBUTES: dict[str, Any] = {"identity": "", "built_on": "", "updated_on": "", "updated_users": 0}
 _OF_ORIGIN = ("bank_of", "credit", *_OPTIONAL_ATTRIBUTES)
 _REPEATING_TEXTS = ("contest", "tags", "rounds")
 _CATALOGUE = [field.name for field in fields(Catalogue) if field.name not in ("twins", "held_by")]
@@ -241,6 +242,7 @@ def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Pe
         percentiles = percentiles_of(posterior) if len(history) else percentiles
     else:
         posterior = _posterior(attributes["model"], groups, rated or data.history)
+    attributes["identity"] = attributes["identity"] or released_identity(data)
     fitted = Fitted(
         model=attributes["model"],
         catalogue=data.catalogue,

@@ -2,6 +2,7 @@
 
 import mimetypes
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from ojskill.api import served
+from ojskill.api.sources import stored_book
 from ojskill.errors import InputError, ServiceError
 from ojskill.report import templates
 from ojskill.store.files import FilePath
@@ -51,8 +53,12 @@ def create_app(
         redoc_url=None,
         redirect_slashes=False,
     )
-    app.state.clients = asking.clients(served.sources(fits, db, reserved=FOR_PROGRAMS))
+    sources = served.sources(fits, db, reserved=FOR_PROGRAMS)
+    app.state.clients = asking.clients(sources)
     app.state.shared = bool(exposed or hosts or origins)
+    for source in () if app.state.shared else sources.values():
+        with suppress(InputError):  # the requests that need the marks will name their fault
+            stored_book(source).of()  # reading anchors them, before a fetch can give a handle to a stranger
     for suffix, media_type in _TYPES.items():  # Windows takes these from its registry, which is often wrong
         mimetypes.add_type(media_type, suffix)
     for part, folder in _FOLDERS.items():

@@ -7,9 +7,9 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
 from ojskill import tables
-from ojskill.api.marks import marks_in, marks_table
+from ojskill.api.markbook import marks_in, marks_table
 from ojskill.api.sources import stored_book
-from ojskill.common.wording import message
+from ojskill.common.wording import message, page_notes
 from ojskill.web.asking import Handle
 from ojskill.web.guard import is_from_own_page
 from ojskill.web.visits import MOST_MARKS, CurrentVisit, SentMarks, VisitWithMarks
@@ -36,7 +36,7 @@ async def change(request: Request, visit: CurrentVisit, user: Handle, changes: C
     def store(known: Sequence[str]) -> JSONResponse:
         add, remove = ([mark.of(user) for mark in marks] for marks in (changes.add, changes.remove))
         with visit.book() as book:
-            return JSONResponse({"added": book.change(user, add=add, remove=remove)})
+            return JSONResponse({"added": book.change(user, add=add, remove=remove, also=visit.names(user))})
 
     return await visit.answer([user], store)
 
@@ -61,7 +61,8 @@ async def loaded(visit: CurrentVisit, user: Handle, upload: Upload) -> Response:
     def view(known: Sequence[str]) -> JSONResponse:
         table = tables.read_uploaded_marks(upload.text, user, most_rows=MOST_MARKS)
         source = visit.client.source
-        marks = marks_in(table, user, stored_book(source), source.described().catalogue)
-        return JSONResponse({"marks": [mark._asdict() for mark in marks]})
+        marks, notes = marks_in(table, visit.names(user), stored_book(source), source.described().catalogue)
+        shown = page_notes(notes, visit.language.translations)
+        return JSONResponse({"marks": [mark._asdict() for mark in marks], "notes": shown})
 
     return await visit.answer([user], view)

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from ojskill.api.asked import Asked, people_named
 from ojskill.api.fit import Fit
-from ojskill.api.marks import MarkBook
+from ojskill.api.markbook import MarkBook, is_postdated
 from ojskill.api.rating import rate
 from ojskill.api.sources import Source, stored_book
 from ojskill.common.wording import message
@@ -96,7 +96,8 @@ class Visit:
         if self.shared:
             is_home = source is self.client.source
             brought = self.brought.marks if is_home else self.brought.elsewhere.get(source.judge, [])
-            return [mark.of(name) for name in names[:1] for mark in brought]
+            marks = [mark.of(name) for name in names[:1] for mark in brought]
+            return [mark for mark in marks if not is_postdated(mark)]
         with self.book(source) as book:
             return book.of(names)
 
