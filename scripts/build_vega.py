@@ -1,4 +1,4 @@
-"""Rebuild the report's chart script and its licence notices: `python scripts/build_vega.py`. Needs Node.js and npm."""
+"""Rebuild the chart library and its licence notices: `python scripts/build_vega.py`. Needs Node.js and npm."""
 
 import json
 import subprocess
@@ -8,7 +8,7 @@ from pathlib import Path
 PACKAGES = ("vega@6.4.0", "vega-lite@6.4.3", "vega-embed@7.5.0", "esbuild@0.28.2")
 INLINED = ("fast-json-patch", "semver", "tslib")  # by vega-embed's own build, where esbuild cannot see them
 ENTRY = 'import embed from "vega-embed"; globalThis.vegaEmbed = embed;'
-VENDOR = Path(__file__).resolve().parents[1] / "src" / "ojskill" / "report" / "vendor"
+VENDOR = Path(__file__).resolve().parents[1] / "src" / "ojskill" / "static" / "vendor"
 
 
 def notice(package: Path) -> str:

@@ -18,9 +18,13 @@ def test_a_profile_is_found_in_any_case_and_back_returns_to_the_last(visit, irt_
     expect(page.locator("#standing")).to_have_text("There is no user “nobody” here.")
 
 
-def test_no_even_chance_is_promised_below_every_problem(visit, irt_page):
-    page = visit(irt_page).page
-    page.evaluate("offerNearby({ median: 0.2 })")
+def test_no_even_chance_is_promised_below_every_problem(visit, graded, written):
+    solves, problems = graded
+    fit = ojskill.fit(solves, problems=problems.assign(label=problems.label.where(problems.label > 2)), model="irt")
+    weakest, path = fit.users().iloc[-1], written(fit, users=["ace"])
+    assert weakest.skill < 3
+    page = visit(path).page
+    page.goto(f"{path.as_uri()}?user={weakest.user}")
     assert "less than an even chance" in page.text_content("#unprofiled")
     assert "report FIT -o FILE.html --users USER" in page.text_content("#unprofiled")
 

@@ -16,7 +16,7 @@ from tests.report.browser import Tab, browser  # noqa: F401
 from tests.report.pages import HOSTILE
 from tests.web.people import CONTESTS, fill
 
-NO_CHARTS = {"body": "const vegaEmbed = async () => null;", "content_type": "text/javascript"}
+NO_CHARTS = {"body": "var vegaEmbed = async () => null;", "content_type": "text/javascript"}
 
 
 @contextmanager

@@ -1,9 +1,12 @@
 """One person on several judges, in the routes and on their page."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 import ojskill
+from tests.web.test_attempts import press
 
 expect.set_options(timeout=30_000)
 
@@ -46,3 +49,65 @@ def test_a_newcomer_adds_a_handle_once_and_switches_judge(judges, visit):
     page.click("#judges >> text=AtCoder")
     expect(page.locator("#standing")).to_contain_text("Solved on other judges 40")
     assert not [request for request in judges["atcoder"].requests if "user" in request.query]
+
+
+def switch(tab, judge):
+    with tab.page.expect_navigation():
+        tab.page.click(f"#judges [data-judge={judge}]")
+    return tab.page.url
+
+
+def skip_one(tab):
+    problem = tab.texts(".picks .id")[0]
+    press(tab, ".picks", f"Skip {problem}")
+    return problem
+
+
+@pytest.mark.parametrize("shared", [False, True], ids=["own", "shared"])
+def test_one_person_has_one_page_and_one_set_of_marks_on_a_judge(judges, visit, start, shared):
+    tab = visit("/codeforces/users/alice?also=atcoder:bob", server=start(exposed=shared))
+    page, old_link = tab.page, switch(tab, "aoj")
+    first = skip_one(tab)
+    with page.expect_download() as download:
+        press(tab, "#keeping", "Save as CSV")
+    switch(tab, "atcoder")
+    assert (switch(tab, "aoj"), tab.texts("#skips .id")) == (old_link, [first])
+
+    page.click("#accounts summary")
+    page.fill("#accounts [name=aoj]", "alice")
+    with page.expect_navigation():
+        page.click("#accounts button")
+    assert tab.texts("#skips .id") == [first]
+    second = skip_one(tab)
+    page.goto(old_link, wait_until="commit")
+    page.wait_for_url("/aoj/users/alice?also=atcoder%3Abob&also=codeforces%3Aalice")
+    assert sorted(tab.texts("#skips .id")) == sorted([first, second])
+    assert "atcoder:bob" not in page.evaluate("localStorage['ojskill:recent']")
+
+    page.click("#skips summary")
+    press(tab, "#skips", f"Bring back: {first}")
+    assert tab.texts("#skips .id") == [second]
+    page.set_input_files("#marks-file", download.value.path())
+    expect(page.locator("#news span")).to_have_text("New marks loaded: 1.")
+
+
+def test_marks_that_a_browser_holds_under_several_names_are_read_together(judges, visit, start):
+    """The entries are as version 0.3 stored them."""
+    tab = visit("/", server=start(exposed=True))
+    names = {"0001": "codeforces:alice", "0002": "atcoder:bob", "0003": "alice", "0004": "atcoder:alice"}
+    stored = {f"marks:aoj:{name}": [{"problem": each, "time": 1, "verdict": "skip"}] for each, name in names.items()}
+    stored["people"] = [{"codeforces": "Alice", "atcoder": "bob", "aoj": "Alice"}]
+    for name, value in stored.items():
+        tab.page.evaluate("(entry) => localStorage.setItem(...entry)", [f"ojskill:{name}", json.dumps(value)])
+    tab.page.goto("/aoj/users/codeforces:alice?also=codeforces:alice&also=atcoder:bob", wait_until="commit")
+    tab.page.wait_for_url("/aoj/users/Alice?*")
+    assert sorted(tab.texts("#skips .id")) == ["0001", "0002", "0003"]
+    with tab.page.expect_request("**/atcoder/person?*") as asked:
+        switch(tab, "atcoder")
+    assert len(asked.value.post_data_json["elsewhere"]["aoj"]) == 3
+
+    # A like handle is another person, and an address that contradicts the browser's memory is taken as it is.
+    tab.page.goto("/aoj/users/atcoder:alice")
+    assert tab.texts("#skips .id") == ["0004"]
+    tab.page.goto("/aoj/users/bob?also=atcoder:bob")
+    assert (tab.texts("#name"), tab.page.input_value("#accounts [name=codeforces]")) == (["bob"], "")

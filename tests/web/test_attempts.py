@@ -11,6 +11,7 @@ from ojskill.api.markbook import MarkBook
 from ojskill.fetching import background
 from ojskill.store import fitfile
 from ojskill.store.marks import Mark
+from ojskill.web import views
 from tests.report.browser import PHONE
 
 ANN, HOUR = "/school/users/ann", 3600
@@ -81,11 +82,24 @@ def test_attempts_left_without_an_end_are_asked_about(visit, school, fit_file):
     assert stored == [starts[0], Mark("ann", lapsed, now - 48 * HOUR - 1, "gave-up")]
 
 
+def test_the_server_says_when_a_clock_runs_out(visit, school, fit_file, monkeypatch):
+    problem, now = school.recommend("ann", n=1, fill=True).problem[0], int(time.time())
+    marks.change(fit_file.resolve(), add=[Mark("ann", problem, now - HOUR, "started")])
+    tab = visit(ANN)
+    with tab.page.expect_response("**/person?*"):
+        tab.page.clock.set_fixed_time(now + 2 * HOUR)  # the page asks, but on the server an hour is left
+    assert (len(tab.texts(".clock")), tab.texts("#questions .id")) == (1, [])
+    monkeypatch.setattr(views, "ATTEMPT_MINUTES", 30)
+    expect(tab.page.locator("#questions .id")).to_have_text([problem])
+    press(tab, "#questions", "I gave up")
+    assert marks.read(fit_file.resolve())[-1].time == now - HOUR // 2 - 1
+
+
 def test_the_time_that_one_has_chooses_the_picks(judges, visit):
     tab = visit("/codeforces/users/alice", settled=False)
     tab.page.select_option("#minutes", "30")
     tab.page.reload()
-    seed = tab.page.evaluate("todaysSeed()")
+    seed = tab.page.evaluate("import('/static/app/server.js').then((server) => server.todaysSeed())")
     expected = ojskill.load("codeforces").recommend("alice", n=5, seed=seed, minutes=30, fill=True)
     assert tab.texts("[data-list=moderate] .id") == list(expected.problem)
     assert "within 30 minutes" in tab.page.inner_text("#meaning")

@@ -50,7 +50,7 @@ def test_the_next_set_leaves_out_this_one_and_any_new_set_keeps_the_readers_plac
     page.click("#roster .primary")
     assert tab.texts("#set .id") == second
     page.focus("#another")
-    place, seed = page.evaluate("[scrollY, Number(Address.get('seed'))]")
+    place, seed = page.evaluate("[scrollY, Number(new URLSearchParams(location.search).get('seed'))]")
     page.keyboard.press("Enter")
     assert (len(tab.texts("#set .id")), page.evaluate("scrollY")) == (2, place)
     assert f"seed={seed + 1}" in page.url

@@ -31,9 +31,9 @@ def placeholders(template):
 
 
 def test_the_japanese_has_each_message_of_the_source_and_no_other(catalogue):
-    methods = [("report/vendor/**", "ignore"), ("**.py", "python"), ("**.js", "javascript")]
+    methods = [("static/vendor/**", "ignore"), ("**.py", "python"), ("static/**.js", "javascript")]
     methods.append(("**.j2", "jinja2.ext:babel_extract"))
-    options = {"**.js": {"parse_template_string": True}, "**.j2": {"silent": "false"}}
+    options = {"static/**.js": {"parse_template_string": True}, "**.j2": {"silent": "false"}}
     found = extract_from_dir(PACKAGE, methods, options, keywords={"t": (1,), "message": (1,), "plural": (1, 2)})
     credits = {banks.load(judge).origin.credit for judge in JUDGES}
     assert {entry.id for entry in catalogue} == {english for _, _, english, *_ in found} | credits

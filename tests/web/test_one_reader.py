@@ -64,7 +64,8 @@ def test_a_newcomer_is_welcomed_and_the_bar_stays_until_then(judges, visit):
         tab = visit("/atcoder/users/newcomer", settled=False)
         tab.page.wait_for_selector("#status progress")
         tab.page.evaluate(
-            """new MutationObserver(() => (window.blank ||= byId("status").hidden && byId("content").hidden))
+            """new MutationObserver(() => (window.blank ||= !document.querySelector(
+                    "#status:not([hidden]), #content:not([hidden])")))
                 .observe(document.body, {attributes: true, subtree: true})"""
         )
     expect(tab.page.locator("#greeting")).to_be_visible()

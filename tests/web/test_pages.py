@@ -1,8 +1,9 @@
 """The pages in headless Chromium. The `visit` fixture also fails a test on any complaint, dialog or outside request."""
 
 import io
+import re
 from datetime import datetime
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -33,10 +34,23 @@ def picks(tab):
 
 
 def test_a_difficulty_takes_its_judges_colour(judges, visit):
-    colours = "[-300, 399, 400, 1900, null].map((difficulty) => difficultyMark(difficulty).dataset.colour ?? '')"
+    colours = """import("/static/shared/problems.js").then(({difficultyMark}) =>
+        [-300, 399, 400, 1900, null].map((difficulty) => difficultyMark(difficulty).dataset.colour ?? ""))"""
     assert visit("/atcoder/problems").page.evaluate(colours) == ["grey", "grey", "brown", "blue", ""]
     assert visit("/codeforces/problems").page.evaluate(colours) == ["grey", "grey", "grey", "violet", ""]
     assert visit("/school/problems").page.evaluate(colours) == [""] * 5
+
+
+def test_a_page_preloads_the_modules_that_it_imports_and_no_other(visit):
+    page, asked, path = visit("/").page, set(), "/school/users/ann"
+    markup = page.request.get(path).text()
+    # Without its hints, the browser finds the modules by itself.
+    page.route(
+        path, lambda route: route.fulfill(body=re.sub(".*modulepreload.*", "", markup), content_type="text/html")
+    )
+    page.on("request", lambda request: request.resource_type == "script" and asked.add(urlsplit(request.url).path))
+    page.goto(path)
+    assert set(re.findall(r'module.*"(/static/.+)"', markup)) == asked - {"/static/vendor/vega.js"}
 
 
 def test_a_handle_typed_at_home_is_fetched_with_progress_and_shown(judges, visit):

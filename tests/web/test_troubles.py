@@ -78,7 +78,10 @@ def test_a_locked_database_holds_up_no_fit_or_file(client, default_db):
     with closing(sqlite3.connect(default_db)) as other, ThreadPoolExecutor(45) as crowd:
         other.execute("BEGIN EXCLUSIVE")
         waiting = [crowd.submit(client.get, "/data/aoj/status") for _ in range(45)]
-        assert [client.get(path).status_code for path in ("/static/app/app.js", "/api/school/users/ann")] == [200, 200]
+        assert [client.get(path).status_code for path in ("/static/app/status.js", "/api/school/users/ann")] == [
+            200,
+            200,
+        ]
         assert sum(request.done() for request in waiting) < 45
         other.rollback()
 
@@ -126,7 +129,7 @@ def test_a_damaged_copy_of_a_bank_is_the_servers_fault_and_its_path_is_not_shown
 def test_scripts_keep_their_type_whatever_the_registry_says_and_are_cached(start):
     mimetypes.add_type("text/plain", ".js")
     client = start()
-    script = client.get("/static/app/app.js").headers
+    script = client.get("/static/app/status.js").headers
     assert (script["Content-Type"].split(";")[0], script["Cache-Control"]) == ("text/javascript", "max-age=600")
     assert client.get("/").headers["Cache-Control"] == "no-cache"
 
@@ -135,7 +138,7 @@ def test_the_manuals_rate_limit_admits_a_class_that_waits_for_its_histories(star
     """As nginx counts: each request adds one to the excess, which drains at the rate and may not pass the burst."""
     manual = (Path(__file__).parents[2] / "docs/web.md").read_text("utf-8")
     rate, burst = (int(re.search(rf"{name}=(\d+)", manual)[1]) for name in ("rate", "burst"))
-    script = start().get("/static/app/app.js").text
+    script = start().get("/static/app/status.js").text
     patterns = (r"let pause = (\d+)", r"([\d.]+) \* pause", r"SLOWEST_POLL = (\d+)")
     first, growth, slowest = (float(re.search(pattern, script)[1]) for pattern in patterns)
     # The start page, its redirect, the person's page and its first question come at once.

@@ -1,4 +1,4 @@
-"""The markup, scripts and styles that the report shares with the web app."""
+"""The markup and the static files that the report shares with the web app."""
 
 from gettext import NullTranslations
 from pathlib import Path
@@ -8,10 +8,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ojskill.common.wording import ENGLISH
 
 FOLDER = Path(__file__).parent
-SHARED_SCRIPTS = tuple(
-    f"shared/{name}.js" for name in ("text", "address", "tables", "problems", "people", "figures", "progress")
-)
-"""A page must load these scripts in this order."""
+STATIC = FOLDER.with_name("static")
+"""Scripts and styles. The web app serves this folder as it is."""
 
 
 def environment(*folders: Path, language: NullTranslations = ENGLISH) -> Environment:

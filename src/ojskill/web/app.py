@@ -4,7 +4,6 @@ import mimetypes
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from importlib.metadata import version
-from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
@@ -23,11 +22,6 @@ from ojskill.web import asking, marks, pages, routes
 from ojskill.web.guard import Guard, origin_of
 from ojskill.web.refusals import FOR_PROGRAMS, refuse
 
-_FOLDERS = {
-    "app": Path(__file__).with_name("static"),
-    "shared": templates.FOLDER / "shared",
-    "vendor": templates.FOLDER / "vendor",
-}
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
@@ -61,8 +55,7 @@ def create_app(
             stored_book(source).of()  # reading anchors them, before a fetch can give a handle to a stranger
     for suffix, media_type in _TYPES.items():  # Windows takes these from its registry, which is often wrong
         mimetypes.add_type(media_type, suffix)
-    for part, folder in _FOLDERS.items():
-        app.mount(f"/static/{part}", StaticFiles(directory=folder))
+    app.mount("/static", StaticFiles(directory=templates.STATIC))
     app.include_router(routes.router)
     app.include_router(marks.router)
     app.include_router(pages.router)

@@ -1,0 +1,5 @@
+// The page that explains a refusal.
+
+import { startNavigation } from "./navigation.js";
+
+startNavigation();

@@ -1,0 +1,106 @@
+// The attempts that have not ended: a clock for one that runs, and a question about each that is out of time.
+
+import { button, byId, element, find } from "../../shared/dom.js";
+import { problemLink } from "../../shared/problems.js";
+import { t } from "../../shared/words.js";
+import { APP } from "../server.js";
+import { ago } from "../status.js";
+import { cancel, claim, end, helpButton, tell } from "./actions.js";
+import { currentAttempts, hidesDifficulty, redrawAttempts } from "./answer.js";
+import { isSolved, minutesOf, nameOf, onTheClock, percent, unanswered, unended } from "./attempts.js";
+import { now } from "./marks.js";
+import { watch } from "./watch.js";
+
+/** @import { TimedAttempt } from "../types.js" */
+
+const MOST_QUESTIONS = 3; // at a time; the next appear as these are answered
+const PAGE_TITLE = document.title;
+
+/** The attempts that had not ended when last shown. @type {string[]} */
+let awaited = [];
+
+/** @param {TimedAttempt} attempt */
+const elapsed = (attempt) => Math.max(now() - attempt.started, 0);
+
+/** @param {TimedAttempt} attempt */
+function endings(attempt) {
+  const late = isSolved(attempt.id);
+  const mayClaim = !late && (attempt.running || !APP.isJudge);
+  const solved = () => {
+    claim(attempt);
+    watch();
+  };
+  return element(
+    "div",
+    { className: "answers" },
+    ...(mayClaim ? [button(t("I solved it"), solved)] : []),
+    button(late ? t("I solved it later, unaided") : t("I gave up"), () => end(attempt, "gave-up")),
+    button(t("I had help"), () => end(attempt, "helped")),
+    button(attempt.running ? t("Undo start") : t("I never really tried"), () => cancel(attempt), { className: "link" }),
+  );
+}
+
+/** @param {TimedAttempt} attempt @param {string} note */
+const about = (attempt, note) =>
+  element("div", { className: "about" }, problemLink(attempt), element("span", { className: "note" }, note));
+
+/** @param {TimedAttempt} attempt */
+function clockCard(attempt) {
+  const chance = attempt.chance !== null && !hidesDifficulty() && percent(attempt.chance);
+  const words = [
+    chance && t("We give you {chance} within two hours.", { chance }),
+    APP.isJudge && t("Watching {site} for the verdict.", APP),
+  ];
+  return element(
+    "div",
+    { className: "attempt" },
+    element("span", { className: "clock", role: "timer" }),
+    about(attempt, words.filter(Boolean).join(" ")),
+    endings(attempt),
+    element("progress", { max: attempt.closes - attempt.started, ariaHidden: "true" }),
+  );
+}
+
+/** @param {TimedAttempt} attempt */
+function question(attempt) {
+  const asked = t("You started this {when}. How did it go?", { when: ago(elapsed(attempt)) });
+  return element("div", { className: "attempt card" }, about(attempt, asked), endings(attempt));
+}
+
+/** @param {number} seconds */
+function clockText(seconds) {
+  const hours = Math.floor(seconds / 3600);
+  const pairs = [Math.floor(seconds / 60) % 60, seconds % 60].map((part) => String(part).padStart(2, "0"));
+  return [...(hours ? [hours] : []), ...pairs].join(":");
+}
+
+function showTimes() {
+  const [attempts, cards] = [onTheClock(), byId("running").children];
+  for (const [at, attempt] of attempts.entries()) {
+    find(cards[at], ".clock").textContent = clockText(elapsed(attempt));
+    find(cards[at], "progress", HTMLProgressElement).value = elapsed(attempt);
+  }
+  const [first] = attempts;
+  document.title = first ? `${clockText(elapsed(first))} ${first.id} · ${PAGE_TITLE}` : PAGE_TITLE;
+}
+
+export function showClocks() {
+  byId("running").replaceChildren(...onTheClock().map(clockCard));
+  byId("questions").replaceChildren(...unanswered().slice(-MOST_QUESTIONS).reverse().map(question));
+  showTimes();
+  const won = currentAttempts().find((attempt) => attempt.ending === "solved" && awaited.includes(nameOf(attempt)));
+  awaited = unended().map(nameOf);
+  if (!won) return;
+  const words = t("Accepted! You solved {id} in {minutes} min.", { id: won.id, minutes: minutesOf(won) });
+  tell(element("b", { className: "outcome solved" }, words), helpButton(won));
+}
+
+export function startClocks() {
+  setInterval(() => {
+    // Another tab may have stopped a clock.
+    if (onTheClock().length === byId("running").children.length) showTimes();
+    else redrawAttempts();
+    // The server ends an attempt, so it is asked as soon as one is due.
+    if (unended().some((attempt) => attempt.running && now() > attempt.closes)) watch(true);
+  }, 1000);
+}

@@ -1,0 +1,192 @@
+// The data that the web app's pages get. Each type names the Python in `web` that makes it.
+
+import type {
+  Columns,
+  Group,
+  Interval,
+  Member,
+  Named,
+  Pick,
+  PickList,
+  Problems,
+  Rated,
+  Site,
+  Solve,
+} from "../shared/types.js";
+
+/** One person's handle on each judge where they have an account. */
+export type Handles = Record<string, string>;
+
+/** `pages.render` */
+export interface App extends Site {
+  source: string;
+  isJudge: boolean;
+  judges: Record<string, string>;
+  /** The name in the address of a person's page. It is empty on any other page. */
+  handle: string;
+  /** The accounts that this address names. */
+  accounts: Handles;
+  cookie: string;
+  mostMembers: number;
+  mostMarks: number;
+  longestFile: number;
+  attemptMinutes: number;
+  fewSolves: number;
+}
+
+/** `pages.status` */
+export interface Status {
+  ready: boolean;
+  known: string[];
+  /** What those are called today, and then any aliases of theirs. */
+  names: string[];
+  unknown: string[];
+  missing: string[];
+  pending: { ahead: number; stage: string } | null;
+  /** In seconds, of the oldest history. */
+  age: number | null;
+  failed: boolean;
+  unstored: boolean;
+  turned_away: boolean;
+  retry_after: number;
+  judge: string;
+  shared: boolean;
+  now: number;
+}
+
+/** `views.about` */
+export interface About {
+  places: number;
+  credit: string;
+  notes: string[];
+  /** Whether the model knows of time. */
+  timed: boolean;
+}
+
+export type Verdict = "started" | "gave-up" | "helped" | "skip";
+
+/** `visits.SentMark`. Marks and attempts have their times in Unix seconds. */
+export interface Mark {
+  problem: string;
+  time: number;
+  verdict: Verdict;
+}
+
+export interface MarkChanges {
+  add?: Mark[];
+  remove?: Mark[];
+}
+
+export interface Attempt extends Named {
+  started: number | null;
+  ended: number | null;
+  /** The last second that belongs to it. */
+  closes: number | null;
+  ending: "open" | "solved" | "gave-up" | "helped" | "lapsed";
+  /** Whether it is open, with time left on the server's clock. */
+  running: boolean;
+  chance: number | null;
+}
+
+export type TimedAttempt = Attempt & { started: number; closes: number };
+
+export interface Topic extends Interval {
+  tag: string;
+  /** The tag as the table of problems spells it. */
+  key: string;
+  solved: number;
+  offset: number | null;
+}
+
+/** `views.person` and `views.attempts` */
+export interface Person extends About, Group {
+  above: number | null;
+  solves: Columns<Solve>;
+  elsewhere: Record<string, Columns<Solve>>;
+  unrated: string[];
+  twins: string[];
+  topics: { finding: string; columns: Columns<Topic> } | null;
+  footing: string[];
+  attempts: Columns<Attempt>;
+  record: { attempts: number; expected: number; solved: number };
+  marks: (Mark & Named)[];
+}
+
+/** `views.picks` */
+export interface Picks {
+  lists: Record<string, PickList<Pick>>;
+  /** Whether the list to upsolve comes from contests. */
+  contests: boolean;
+  caveats: string[];
+}
+
+export interface ClubMember extends Member {
+  change: number | null;
+  thisWeek: number | null;
+  daysIdle: number | null;
+  attention: string;
+}
+
+export interface Result {
+  status: "solved" | "helped" | "upsolved" | "tried" | "before" | "untouched";
+  tries: number | null;
+  time: string | null;
+}
+
+export interface Totals {
+  user: string;
+  solved: number;
+  helped: number;
+  upsolved: number;
+}
+
+/** `club._set` */
+export interface ProblemSet {
+  problems: Columns<Rated & { letter: string; odds: string }>;
+  vjudge: string[];
+  totals: Columns<Totals>;
+  /** For each row of `totals`, one for each problem. */
+  cells: Columns<Result>;
+}
+
+/** `club.club` */
+export interface Club extends About, Group<ClubMember> {
+  set: ProblemSet | null;
+  weekEnds: string | null;
+  absent: string[];
+  setNotes: string[];
+  caveats: string[];
+}
+
+/** What each route under /data/SOURCE answers. A person has `picks` if the question has a seed. */
+export interface Answers {
+  status: Status;
+  handles: { handles: string[] };
+  person: Person & { picks: Picks };
+  club: Club;
+  problems: About & { problems: Problems; twins: Record<string, string> };
+  marks: { added: number };
+  "marks/saved": { text: string };
+  "marks/loaded": { marks: Mark[] };
+}
+
+/** A list of values repeats its name. */
+export type Query = Record<string, string | number | boolean | string[]> & { source?: string };
+
+export interface Visit {
+  source: string;
+  site: string;
+  name: string;
+}
+
+/** What a browser keeps, by name. Released versions stored these, so they must stay readable. */
+export interface Remembered {
+  people: Handles[];
+  recent: Visit[];
+  minutes: number;
+  "hide-difficulty": boolean;
+  [whoTheReaderIs: `me:${string}`]: string;
+  [marks: `marks:${string}`]: Mark[];
+  [attempts: `claimed:${string}`]: string[];
+  [problems: `skipped:${string}`]: string[];
+}
