@@ -107,7 +107,8 @@ export interface Person extends About, Group {
   twins: string[];
   topics: { finding: string; columns: Columns<Topic> } | null;
   footing: string[];
-  attempts: Columns<Attempt>;
+  /** Someone with no marks gets no columns but `id`. */
+  attempts: Columns<Attempt> | { id: [] };
   record: { attempts: number; expected: number; solved: number };
   marks: (Mark & Named)[];
 }

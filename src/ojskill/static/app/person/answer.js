@@ -55,7 +55,7 @@ export async function refresh() {
   const now = { person: JSON.stringify(answer), picks: JSON.stringify([picks, minutes]) };
   if (now.person !== drawn.person) {
     person = answer;
-    attempts = rowsOf(answer.attempts);
+    attempts = "started" in answer.attempts ? rowsOf(answer.attempts) : [];
     draw.person(answer, !drawn.person);
     draw.attempts(answer);
   }
