@@ -84,7 +84,8 @@ def test_attempts_left_without_an_end_are_asked_about(visit, school, fit_file):
 
 def test_the_server_says_when_a_clock_runs_out(visit, school, fit_file, monkeypatch):
     problem, now = school.recommend("ann", n=1, fill=True).problem[0], int(time.time())
-    marks.change(fit_file.resolve(), add=[Mark("ann", problem, now - HOUR, "started")])
+    book = MarkBook.of_fit(fitfile.load(fit_file), fit_file)
+    book.change("ann", add=[Mark("ann", problem, now - HOUR, "started")])
     tab = visit(ANN)
     with tab.page.expect_response("**/person?*"):
         tab.page.clock.set_fixed_time(now + 2 * HOUR)  # the page asks, but on the server an hour is left
@@ -92,7 +93,7 @@ def test_the_server_says_when_a_clock_runs_out(visit, school, fit_file, monkeypa
     monkeypatch.setattr(views, "ATTEMPT_MINUTES", 30)
     expect(tab.page.locator("#questions .id")).to_have_text([problem])
     press(tab, "#questions", "I gave up")
-    assert marks.read(fit_file.resolve())[-1].time == now - HOUR // 2 - 1
+    assert book.of(["ann"])[-1].time == now - HOUR // 2 - 1
 
 
 def test_the_time_that_one_has_chooses_the_picks(judges, visit):
@@ -136,6 +137,14 @@ def test_on_a_shared_server_marks_stay_in_the_browser_and_travel_as_csv(visit, s
         other.loaded()
     assert other.texts("#skill") == mine.texts("#skill")
     assert list(school.marks("ann", load=download.value.path()).verdict) == ["started", "gave-up"]
+
+
+def test_a_mark_that_cannot_be_loaded_is_named(visit, school):
+    tab, problem = visit(ANN), school.problems().problem[0]
+    text = f"problem,time,verdict\n{problem},2024-01-01,skip\nnowhere,2024-01-01,skip\n"
+    tab.page.set_input_files("#marks-file", {"name": "marks.csv", "mimeType": "text/csv", "buffer": text.encode()})
+    expect(tab.page.locator("#news span")).to_contain_text("New marks loaded: 1.")
+    assert "'nowhere'" in tab.page.inner_text("#news span")
 
 
 def test_a_browser_that_keeps_nothing_says_so(visit, start, fit_file):

@@ -168,7 +168,7 @@ export interface Answers {
   problems: About & { problems: Problems; twins: Record<string, string> };
   marks: { added: number };
   "marks/saved": { text: string };
-  "marks/loaded": { marks: Mark[] };
+  "marks/loaded": { marks: Mark[]; notes: string[] };
 }
 
 /** A list of values repeats its name. */

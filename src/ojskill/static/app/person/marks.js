@@ -99,9 +99,9 @@ export async function saveMarks() {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** @param {File} file */
+/** The notes name what was left out. @param {File} file */
 export async function loadMarks(file) {
   if (file.size > APP.longestFile) throw new Error(t("That file is too large. Load it in parts."));
-  const { marks } = await ask("marks/loaded", { user: APP.handle }, { text: await file.text() });
-  return changeMarks({ add: marks });
+  const { marks, notes } = await ask("marks/loaded", { user: APP.handle }, { text: await file.text() });
+  return { ...(await changeMarks({ add: marks })), notes };
 }

@@ -113,8 +113,8 @@ export function startRecord() {
       const file = chooser.files?.[0];
       chooser.value = ""; // so that the same file can be chosen again
       if (!file) return;
-      const { added } = await loadMarks(file);
+      const { added, notes } = await loadMarks(file);
       await refresh();
-      tell(t("New marks loaded: {count}.", { count: count(added) }));
+      tell([t("New marks loaded: {count}.", { count: count(added) }), ...notes].join(" "));
     });
 }
