@@ -10,11 +10,12 @@ _FORMATTED_NUMBER = re.compile(r"(\d+|[1-9]\d{0,2}(?:[,' \u00a0\u202f]\d{3})+)(?
 _PADDED_NUMBER = re.compile(r"0*([1-9][0-9]*|0)(\.0)?")
 _DOTTED_NUMBER = re.compile(r"\d{1,3}(\.\d{3})+")  # 1.124 may be a German 1124, or an exercise of chapter 1
 _JUDGE_NAMES = {name.casefold() for judge in JUDGES.values() for name in (judge.name, judge.name_on_vjudge) if name}
-_JUDGE_IN_FRONT = re.compile(rf"^({'|'.join(sorted(_JUDGE_NAMES))}|cf)[\s:_-]*")
+# The pages' search takes this pattern and `ID_IN_LINK`, so both must read the same in JavaScript.
+JUDGE_IN_FRONT = re.compile(rf"^({'|'.join(sorted(_JUDGE_NAMES))}|cf)[\s:_-]*")
 _GAP_BESIDE_LETTER = re.compile(r"(?<=[a-z])[\s:/_.-]+|[\s:/_.-]+(?=[a-z])")
 _NUMBERED_TASK = re.compile(r"([a-z]+\d{3})_([1-8])")  # abc003_4 is the problem that people call ABC003D
 # The end of a problem's link: an id in the query, a contest's number and an index, or else the last step of the path.
-_ID_IN_LINK = re.compile(r"[?&]id=(\w+)|/(\d+)/(?:problem/)?([a-z]\d?)/?(?:[?#]|$)|/([\w-]+)/?(?:#|$|\?(?!.*\bid=))")
+ID_IN_LINK = re.compile(r"[?&]id=(\w+)|/(\d+)/(?:problem/)?([a-z]\d?)/?(?:[?#]|$)|/([\w-]+)/?(?:#|$|\?(?!.*\bid=))")
 
 
 def retyped_handles(handles: Iterable[str]) -> list[tuple[str, str]]:
@@ -40,9 +41,9 @@ def _plain_id(problem: str) -> str:
 def loose_key(problem: str) -> str:
     """Reduce an id to what its spellings share, so that 0001 matches 1, and 4A matches "4:a", "CF 4A" and its link."""
     key = problem.translate(_NARROW).casefold()
-    if "/" in key and any(judge.is_own_link(key) for judge in JUDGES.values()) and (link := _ID_IN_LINK.search(key)):
+    if "/" in key and any(judge.is_own_link(key) for judge in JUDGES.values()) and (link := ID_IN_LINK.search(key)):
         key = "".join(filter(None, link.groups()))
-    key = _JUDGE_IN_FRONT.sub("", key)
+    key = JUDGE_IN_FRONT.sub("", key)
     if task := _NUMBERED_TASK.fullmatch(key):
         return task[1] + "abcdefgh"[int(task[2]) - 1]
     number = _PADDED_NUMBER.fullmatch(key)

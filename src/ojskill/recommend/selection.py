@@ -15,7 +15,7 @@ from ojskill.recommend.reasons import Reason
 from ojskill.recommend.request import Request
 from ojskill.recommend.team import team_chance
 
-_FEW_SOLVES = 5
+FEW_SOLVES = 5
 
 
 @dataclass(frozen=True)
@@ -117,11 +117,9 @@ def _history_notes(candidates: Candidates, users: Ints, request: Request) -> lis
     times = [history.solve_time[entries][history.solved[entries]] for entries in map(history.entries, users)]
     if request.solved_before is not None and (undated := sum(np.isnan(solve_times).sum() for solve_times in times)):
         notes.append(message("Solves without a time are not offered again; there are {count:,}.", count=undated))
-    novices = list(history.users[users[candidates.solved_anywhere[users] < _FEW_SOLVES]])
+    novices = list(history.users[users[candidates.solved_anywhere[users] < FEW_SOLVES]])
     if novices and request.chance is not None:
         notes.append(
-            message(
-                "Chances are rough for {names}, with fewer than {few} solves.", names=some(novices), few=_FEW_SOLVES
-            )
+            message("Chances are rough for {names}, with fewer than {few} solves.", names=some(novices), few=FEW_SOLVES)
         )
     return notes

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
 from ojskill import results
+from ojskill.assemble.spellings import ID_IN_LINK, JUDGE_IN_FRONT
 from ojskill.data import Floats
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
@@ -131,6 +132,7 @@ def problems(fitted: Fitted, levels: LevelFormat) -> Part:
         "rated": len(main_rows),
         "plotted": main_rows[evenly(len(main_rows), MOST_POINTS)].tolist() if frame.solvers.notna().any() else [],
         "audit": None,
+        "idPatterns": {"inLink": ID_IN_LINK.pattern, "judgeInFront": JUDGE_IN_FRONT.pattern},
     }
     if fitted.joint and fitted.labels == "varied" and not fitted.bank_of:
         found = audit(fitted.calibration, catalogue.label, fitted.joint.tracker.met)

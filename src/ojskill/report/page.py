@@ -16,7 +16,7 @@ from ojskill.report import checks, estimates, opening, persons, profiles, templa
 SIGNATURE = b"<!doctype html><!-- ojskill report -->"
 """How every report begins, so that no other page is ever overwritten."""
 
-_SCRIPTS = ("vendor/vega.js", *templates.SHARED_SCRIPTS, "assets/charts.js", "assets/page.js")
+_SCRIPTS = (templates.STATIC / "vendor/vega.js", templates.FOLDER / "assets/bundle.js")
 _ANONYMOUS = "This page is anonymous: it holds no handle, ranking or profile."
 
 
@@ -54,14 +54,14 @@ def render(
             dict.fromkeys([*people.fitted.bank_notes, *people.notes, *people.skill_notes, *people.fitted.origin.notes])
         )
     )
-    scripts = [_read(name) for name in _SCRIPTS]
+    scripts = [path.read_text("utf-8") for path in _SCRIPTS]
     template = templates.environment().get_template("assets/page.html.j2")
     page = template.render(
         data=data,
         opening=opening.opening(people, read, levels),
         user_count=len(users),
         named=chosen is not None,
-        style=_read("shared/style.css") + _read("assets/page.css"),
+        style=_read("shared/style.css") + _read("report/page.css"),
         licences=_read("vendor/LICENSES.txt"),
         scripts=scripts,
         hashes=[b64encode(sha256(script.encode()).digest()).decode() for script in scripts],
@@ -70,4 +70,4 @@ def render(
 
 
 def _read(name: str) -> str:
-    return (templates.FOLDER / name).read_text("utf-8")
+    return (templates.STATIC / name).read_text("utf-8")

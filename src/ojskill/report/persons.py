@@ -59,10 +59,11 @@ def _skill(table: pd.DataFrame, levels: LevelFormat) -> Part:
 def pick_list(picks: Sequence[Pick], shortfall: Sequence[str], language: NullTranslations = ENGLISH) -> Part:
     """Each pick's id, worded reason and the members' median minutes, and notes on why the list is short, if it is."""
     reasons = [pick.reason for pick in picks]
+    minutes = np.array([np.median(pick.minutes) for pick in picks])
     columns = {
         "id": [pick.problem for pick in picks],
         "odds": [worded(reason.odds, language) for reason in reasons],
         "reason": [" · ".join(worded(clause, language) for clause in reason.clauses) for reason in reasons],
-        "minutes": rounded([np.median(pick.minutes) for pick in picks], 0),
+        "minutes": rounded(5 * np.maximum(np.round(minutes / 5), 1), 0),
     }
     return {"picks": columns, "notes": page_notes(shortfall, language)}

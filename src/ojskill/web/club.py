@@ -54,7 +54,6 @@ def club(
         set_notes += [note for note in standings.notes if note not in people.notes]
         part["set"] = _set(people, standings, levels, language, team=picking["team"])
     return part | {
-        "absent": sorted(people.absent),
         "setNotes": page_notes(set_notes, language.translations),
         "caveats": page_notes(notes, language.translations),
     }

@@ -10,10 +10,12 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from ojskill.api import sets
+from ojskill.api.asked import people_named
 from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.common.wording import worded
 from ojskill.judges import JUDGES
 from ojskill.judges.handles import handles_in
+from ojskill.recommend.selection import FEW_SOLVES
 from ojskill.report import templates
 from ojskill.report.persons import MOST_MEMBERS
 from ojskill.report.profiles import AIMS
@@ -23,6 +25,7 @@ from ojskill.web.club import club as club_view
 from ojskill.web.guard import LONGEST_BODY
 from ojskill.web.language import COOKIE, LANGUAGES, Language, RequestedLanguage
 from ojskill.web.schemas import ClubQuery, Minutes, Seed, SetIds
+from ojskill.web.scripts import imported_by
 from ojskill.web.visits import MOST_MARKS, CurrentVisit, VisitWithMarks
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -47,15 +50,18 @@ def render(name: str, language: Language, source: str = "", *, status: int = 200
         "judges": {name: judge.site_title for name, judge in JUDGES.items()},
         "labelName": worded(JUDGES[source].label_name, language.translations) if source in JUDGES else "",
         "ratingColours": JUDGES[source].rating_colours if source in JUDGES else (),
-        "handle": values.get("handle"),
+        "handle": values.get("handle", ""),
+        "accounts": values.get("accounts", {}),
         "cookie": COOKIE,
         "mostMembers": MOST_MEMBERS,
         "mostMarks": MOST_MARKS,
         "longestFile": LONGEST_BODY * 3 // 4,  # it grows a little as JSON
         "attemptMinutes": ATTEMPT_MINUTES,
+        "fewSolves": FEW_SOLVES,
     }
     template = _ENVIRONMENTS[language.code].get_template(f"{name}.html.j2")
-    page = template.render(data=data, language=language.code, shared=templates.SHARED_SCRIPTS, page=name, **values)
+    modules = imported_by(f"app/{name}.js")
+    page = template.render(data=data, language=language.code, modules=modules, page=name, **values)
     return HTMLResponse(page, status, {"Vary": "Accept-Language, Cookie"})
 
 
@@ -111,7 +117,8 @@ async def club_data(
 ) -> JSONResponse:
     def view(known: Sequence[str]) -> JSONResponse:
         people, options = visit.people(known), query.model_dump(exclude={"user"})
-        return JSONResponse(views.about(people, language) | club_view(people, language, **options))
+        absent = {"absent": [name for name in known if name.casefold() in people.absent]}
+        return JSONResponse(views.about(people, language) | club_view(people, language, **options) | absent)
 
     return await visit.answer(query.user, view)
 
@@ -155,8 +162,16 @@ async def find(request: Request, source: str, handle: str) -> RedirectResponse:
 
 
 @router.get("/{source}/users/{handle:path}")
-async def person(client: RequestedSource, language: RequestedLanguage, handle: Handle) -> HTMLResponse:
-    return render("person", language, client.source.name, handle=handle, aims=AIMS)
+async def person(request: Request, client: RequestedSource, language: RequestedLanguage, handle: Handle) -> Response:
+    accounts = _accounts(judge, handle, request.query_params.getlist("also")) if (judge := client.source.judge) else {}
+    return render("person", language, client.source.name, handle=handle, accounts=accounts, aims=AIMS)
+
+
+def _accounts(judge: str, name: str, also: list[str]) -> dict[str, str]:
+    """The handle on each judge that an address names. Its name may itself be JUDGE:HANDLE."""
+    is_account = name.startswith(tuple(f"{each}:" for each in JUDGES))
+    (named,) = people_named(judge, [name], [name, *also] if is_account else also)
+    return {each: handle for each, handle in ({judge: name} | dict(named.accounts)).items() if handle}
 
 
 @router.get("/{source}/club")

@@ -1,5 +1,6 @@
 """The data of each page, in the form that its script takes."""
 
+import time
 from collections.abc import Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
@@ -10,12 +11,14 @@ import numpy as np
 
 from ojskill import results
 from ojskill.assemble import locate
+from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.common.wording import page_notes, worded
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
 from ojskill.judges import JUDGES
 from ojskill.recommend import Request
+from ojskill.recommend.filters import tags_in
 from ojskill.report import estimates, persons
 from ojskill.report.numbers import Part, rounded, shown
 from ojskill.report.profiles import AIMS, PICKS
@@ -76,7 +79,7 @@ def attempts(people: People, marks: Sequence[Mark]) -> Part:
         return {"attempts": {"id": []}, "record": results.Record(0, 0, 0)._asdict(), "marks": []}
     frame = results.attempts(people, 0)
     places = locate(catalogue, [mark.problem for mark in marks])
-    record = results.record(frame)
+    record, out_of_time = results.record(frame), frame.started + 60 * ATTEMPT_MINUTES
     return {
         "attempts": {
             "id": frame.problem.tolist(),
@@ -84,7 +87,9 @@ def attempts(people: People, marks: Sequence[Mark]) -> Part:
             "url": persons.links(frame.url),
             "started": rounded(frame.started, 0),
             "ended": rounded(frame.ended, 0),
+            "closes": rounded(out_of_time - 1, 0),
             "ending": frame.ending.tolist(),
+            "running": ((frame.ending == "open") & (time.time() < out_of_time)).tolist(),
             "chance": rounded(frame.chance, 2),
         },
         "record": {**record._asdict(), "expected": round(record.expected, 1)},
@@ -165,6 +170,7 @@ def _topics(people: People, language: Language) -> Part | None:
     frame = topics.frame
     offsets = {"offset": frame.offset, "low": frame.offset_low, "high": frame.offset_high}
     columns = {name: rounded(column, topics.levels.places) for name, column in offsets.items()}
+    columns["key"] = ["|".join(tags_in(tag)) for tag in frame.tag]
     return {
         "finding": worded(results.topic_finding(frame), language.translations),
         "columns": {"tag": frame.tag.tolist(), "solved": frame.solved.tolist(), **columns},
