@@ -124,7 +124,8 @@ def test_a_file_that_cannot_be_loaded_is_explained(client, failures):
 def test_marks_load_as_spreadsheets_save_them(client, failures, delimiter, line_end):
     mark = {"user": "ann", **failures[0]}
     text = "\ufeff" + line_end.join(delimiter.join(map(str, row)) for row in (mark, [], mark.values(), []))
-    assert client.post("/data/school/marks/loaded?user=ann", json={"text": text}).json() == {"marks": [mark]}
+    reply = client.post("/data/school/marks/loaded?user=ann", json={"text": text}).json()
+    assert reply == {"marks": [mark], "notes": []}
 
 
 def test_a_damaged_file_of_marks_is_not_named_to_a_visitor(client, marks_file):
