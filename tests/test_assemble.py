@@ -1,6 +1,6 @@
 import io
 from collections import defaultdict
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from unittest import mock
 
 import numpy as np
@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ojskill.assemble import assemble, catalogue_of, describe, log
+from ojskill.assemble import assemble, catalogue_of, describe, log, on_main_entries
+from ojskill.assemble.records import team_solves_of
 from ojskill.common.constants import ACCEPTED, FAILED, UNJUDGED
+from ojskill.data import ROUND_SEPARATOR
 from ojskill.errors import InputError
 from ojskill.tables import parse_day_end, read_problems, read_solves
 
@@ -169,6 +171,31 @@ def test_describe_adds_and_drops_no_entry():
     assert list(described.title) == ["QQ", "Game", "Game", ""]
     np.testing.assert_equal(described.label, [5, 8, 8, np.nan])
     assert described.twins == {"1": "0001", "2C": "1A", "3D": "9Z"}
+
+
+def test_every_submission_is_kept_once_though_files_overlap():
+    rows = assemble([solves("u,p,CE,1 u,p,AC,2 u,p,WA,3"), solves("u,p,WA,3 u,p,AC,4")]).history.submissions
+    assert rows.outcome.tolist() == [UNJUDGED, ACCEPTED, FAILED, ACCEPTED]
+
+
+def test_teams_solves_bring_in_no_user_and_no_problem():
+    teams = [("ANN", "q", START + 2), ("ann", "p", START + 3), ("ann", "new", START), ("zoe", "p", START)]
+    tables = [replace(solves("ann,p,AC,1 bob,q,WA,1"), team_solves=team_solves_of(teams))]
+    data = assemble(tables)
+    assert (solved(data), len(data.catalogue)) == ({"ann": ["p", "q"], "bob": []}, 2)
+    assert noted(data, "Counted 1 solve made in a team")
+    assert solved(assemble(tables, until=START + 1)) == {"ann": ["p"], "bob": []}
+
+
+def test_entries_that_turn_out_to_be_twins_become_one_with_the_rounds_of_both():
+    apart = assemble([solves("u,2C,AC,1 v,1A,WA,1 v,2C,gave-up,2")], problems=problems("problem,contest 1A,1 2C,2"))
+    catalogue = describe(apart.catalogue, problems("problem,same_as 2C,1A"))
+    assert [rounds.split(ROUND_SEPARATOR) for rounds in catalogue.rounds] == [["1", "2"], [""]]
+    moved = on_main_entries(apart.history, catalogue)
+    assert (moved.problem.tolist(), moved.marks.problem.tolist()) == ([0, 0], [0])
+    assert moved.submissions.round.tolist() == ["2", "1"]
+    newcomer = assemble([solves("u,2C,AC,1")], known=catalogue).history
+    assert (newcomer.problem.tolist(), newcomer.submissions.round.tolist()) == ([0], ["2"])
 
 
 submissions = st.tuples(

@@ -52,3 +52,10 @@ def test_a_saved_fit_keeps_a_virtual_contest_and_its_round(tmp_path):
 def test_twins_that_a_fit_learns_of_later_join_its_rounds(tmp_path):
     fit = ojskill.fit(reply(tmp_path, "602C"), problems=PROBLEMS)
     assert upsolve(fit, problems=TWINS) == LEFT_OF_DIV_2
+
+
+def test_twins_that_were_fitted_apart_are_offered_as_one(tmp_path):
+    apart = pd.concat([PROBLEMS, pd.DataFrame({"problem": TWINS.problem, "contest": "602", "released": START})])
+    fit = ojskill.fit(reply(tmp_path, "602C"), problems=apart)
+    assert upsolve(fit, problems=TWINS) == LEFT_OF_DIV_2
+    assert not {"601A", *TWINS.problem} & set(fit.recommend("ann", level="any", n=20, problems=TWINS).problem)

@@ -1,5 +1,7 @@
 """Who faced what in which round."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 from ojskill.assemble import assemble
 from ojskill.assemble.records import Problems, Solves
 from ojskill.common.constants import ACCEPTED, DAY, FAILED, HELPED
+from ojskill.data import TEAM_SOLVE, Submissions
 from ojskill.model.contests import contest_results, problems_entered
 from ojskill.model.joint.layout import Layout
 
@@ -111,6 +114,12 @@ def test_a_helped_solve_enters_no_virtual_contest():
     rows = [row("2A", START + DAY, FAILED), row("2A", LATER + 60, start=LATER), row("2A", LATER + 90, HELPED)]
     data = dataset(rows, DIVISIONS)
     assert results(data, data.history.unaided()) == {}
+
+
+def test_a_teams_solve_enters_no_contest_and_scores_in_none():
+    data = dataset([row("2A", START + 60, FAILED)], DIVISIONS)
+    by_team = data.history.submissions.joined(Submissions.of([0, 0], [0, 4], TEAM_SOLVE, START + 90, False))
+    assert results(data, replace(data.history, submissions=by_team)) == results(data)
 
 
 def test_one_users_part_of_a_history_keeps_their_virtual_contest():

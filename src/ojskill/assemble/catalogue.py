@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,9 @@ import pandas as pd
 
 from ojskill.assemble.groups import linked_groups
 from ojskill.assemble.records import Problems
+from ojskill.assemble.rounds import with_rounds
 from ojskill.assemble.spellings import loose_key
-from ojskill.data import Bools, Catalogue, Ints
+from ojskill.data import Bools, Catalogue, History, Ints
 from ojskill.judges import JUDGES
 
 _TEXTS = ["contest", "title", "url", "tags"]
@@ -22,6 +22,10 @@ _FIELDS = [*_TIMES, *_TEXTS, "label"]
 
 def catalogue_of(problems: Sequence[Problems]) -> Catalogue:
     """Join the tables. A later one overrides the fields that it fills, and twins become one entry."""
+    return with_rounds(_joined(problems))
+
+
+def _joined(problems: Sequence[Problems]) -> Catalogue:
     rows = _stacked(problems)
     described = set(rows.problem[rows.title.notna() | rows.label.notna()])
     linked = rows[rows.same_as.notna()]
@@ -80,12 +84,16 @@ def _held_by(rows: pd.DataFrame, entries: pd.DataFrame, twins: Mapping[str, str]
 def describe(catalogue: Catalogue, problems: Sequence[Problems], given: Catalogue | None = None) -> Catalogue:
     """Add the tables' titles, tags, urls, twins and rounds to a catalogue, and fill in the labels that it lacks.
 
-    No entry is added or removed. If two entries turn out to be twins, `index` leads from both ids to the main one.
+    No entry is added or removed. If two entries turn out to be twins, `index` leads from both ids to the main one,
+    and a history on the old catalogue needs `on_main_entries`.
     `given` is `catalogue_of(problems)`, if the caller has it already.
     """
     if not problems or not len(catalogue):
         return catalogue
-    given = catalogue_of(problems) if given is None else given
+    return with_rounds(_described(catalogue, problems, _joined(problems) if given is None else given))
+
+
+def _described(catalogue: Catalogue, problems: Sequence[Problems], given: Catalogue) -> Catalogue:
     entry_ids, mains = set(catalogue.ids), set(given.ids)
     strangers = [name for name in given.index if name not in catalogue.index]
     matches = zip(strangers, locate(catalogue, strangers), strict=True)
@@ -119,8 +127,8 @@ def enlarged(
 
     A problem without a label is added only if it is in `unlabelled`.
     """
-    given = catalogue_of(problems)
-    old = describe(catalogue, problems, given)
+    given = _joined(problems)
+    old = _described(catalogue, problems, given)
     is_new = np.array([name not in old.index for name in given.ids], dtype=bool)
     is_wanted = np.array([name in unlabelled for name in given.ids], dtype=bool)
     new = narrowed(given, is_new & (is_wanted | ~np.isnan(given.label)))
@@ -135,14 +143,18 @@ def enlarged(
     names = ("ids", *_FIELDS)
     columns = {name: np.concatenate([getattr(old, name), getattr(new, name)])[order] for name in names}
     joined = Catalogue(**columns, twins={**old.twins, **new.twins}, held_by={**old.held_by, **new.held_by})
-    return joined, np.argsort(order)[: len(old)]
+    return with_rounds(joined), np.argsort(order)[: len(old)]
 
 
-@lru_cache(maxsize=8)  # a server scores each visitor against one of a few catalogues
-def without_fitted_twins(catalogue: Catalogue) -> Catalogue:
-    """Drop the link between twins that were fitted as two entries, so that each id leads to its own entry."""
-    entries = set(catalogue.ids)
-    return replace(catalogue, twins={twin: main for twin, main in catalogue.twins.items() if twin not in entries})
+def on_main_entries(history: History, catalogue: Catalogue) -> History:
+    """Move the submissions and marks of each superseded entry to the entry that its id now leads to."""
+    if not catalogue.superseded.any():
+        return history
+    main, rows = locate(catalogue, catalogue.ids), history.submissions
+    # Once two entries are one, the problem no longer shows which round a submission was in.
+    untold = (np.bincount(main)[main] > 1)[rows.problem] & (rows.round == "")
+    rows = replace(rows, round=np.where(untold, catalogue.contest[rows.problem], rows.round))
+    return replace(history, submissions=rows).renumbered(main)
 
 
 def locate(catalogue: Catalogue, ids: Iterable[str]) -> Ints:
@@ -179,5 +191,6 @@ def narrowed(catalogue: Catalogue, kept: Bools) -> Catalogue:
         ids=catalogue.ids[kept],
         twins={twin: main for twin, main in catalogue.twins.items() if main in ids},
         held_by={name: held for name, held in catalogue.held_by.items() if catalogue.twins.get(name, name) in ids},
+        other_rounds={name: rounds for name, rounds in catalogue.other_rounds.items() if name in ids},
         **{field: getattr(catalogue, field)[kept] for field in _FIELDS},
     )

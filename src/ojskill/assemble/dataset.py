@@ -6,17 +6,18 @@ from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
+import pandas as pd
 
 from ojskill.assemble.accounts import Accounts, accounts_of
-from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed, without_fitted_twins
+from ojskill.assemble.catalogue import catalogue_of, describe, enlarged, locate, narrowed
 from ojskill.assemble.contests import prefix_shared_ids
-from ojskill.assemble.log import Log, entries_of, join
+from ojskill.assemble.log import Log, join, submissions_of
 from ojskill.assemble.records import Aliases, Problems, Solves
-from ojskill.assemble.rounds import round_submissions
+from ojskill.assemble.rounds import rounds_told_by
 from ojskill.assemble.spellings import lookalike_ids, retyped_handles, retyped_ids
 from ojskill.common.constants import ACCEPTED, DAY, STARTED, UNJUDGED
 from ojskill.common.wording import counted, message, plural, quoted, some, utc_day
-from ojskill.data import Bools, Catalogue, Dataset, History, Ints, Marks, Readings, Texts, holds_at
+from ojskill.data import TEAM_SOLVE, Bools, Catalogue, Dataset, History, Ints, Marks, Submissions, Texts, holds_at
 from ojskill.errors import InputError
 
 _CLOCK_ERROR = 30 * DAY  # far more than time zones and stray clocks explain, and too little to age other evidence
@@ -69,20 +70,18 @@ def assemble(
         problem_of: Ints = np.array([catalogue.index.get(problem, -1) for problem in log.ids], np.int32)
     else:
         catalogue = known
-        matching = describe(without_fitted_twins(known), [*problems, *_id_twins({*log.ids, *known.index}, notes)])
+        matching = describe(known, [*problems, *_id_twins({*log.ids, *known.index}, notes)])
         problem_of = locate(matching, log.ids)
         notes += _what_was_matched(log, matching, problem_of, submitted, rows)
         rows &= (problem_of >= 0)[log.problem]
 
     marks = np.flatnonzero(rows & log.is_mark)
+    round_of = rounds_told_by(log.ids, problem_of, catalogue)
     history = History(
-        users=accounts.names[users],
-        last_time=last_of_account[users],
-        aliases=accounts.aliases(users),
-        readings=Readings(),
-        marks=Marks.of(),
-        round_submissions=round_submissions(solves, log, catalogue, user_of, problem_of, rows & submissions),
-        **entries_of(log, user_of, problem_of, rows & submissions, int(users.sum())),
+        accounts.names[users],
+        submissions_of(log, rows & submissions, user_of, problem_of, round_of),
+        last_of_account[users],
+        accounts.aliases(users),
     ).with_marks(
         Marks.of(user_of[log.handle[marks]], problem_of[log.problem[marks]], log.outcome[marks], log.time[marks])
     )
@@ -91,7 +90,26 @@ def assemble(
             f"Kept {counted(len(history), 'user')} with {counted(int(history.solved.sum()), 'solve')}, and "
             f"{counted(len(catalogue), 'problem')}, {np.isfinite(catalogue.label).sum():,} with a label."
         )
+    history = _with_team_solves(history, catalogue, solves, until, notes)
     return Dataset(catalogue, history, tuple(notes))
+
+
+def _with_team_solves(
+    history: History, catalogue: Catalogue, solves: Sequence[Solves], until: float | None, notes: list[str]
+) -> History:
+    """Add the teams' solves. They bring in no user and no problem, since a team mate's own history may be missing."""
+    if not (tables := [table.team_solves for table in solves if len(table.team_solves)]):
+        return history
+    teams = pd.concat(tables)
+    users = [history.index.get(user.casefold(), -1) for user in teams.user]
+    teams = teams.assign(user=users, problem=locate(catalogue, teams.problem)).drop_duplicates()
+    teams = teams[(teams.user >= 0) & (teams.problem >= 0) & (until is None or teams.time <= until)]
+    rows = Submissions.of(teams.user, teams.problem, TEAM_SOLVE, teams.time.where(teams.time > 0), has_verdict=False)
+    joined = replace(history, submissions=history.submissions.joined(rows))
+    if added := int(joined.solved.sum() - history.solved.sum()):
+        count = plural("{count:,} solve", "{count:,} solves", added)
+        notes.append(message("Counted {solves} made in a team as solved, but not towards skill.", solves=count))
+    return joined
 
 
 def _without_future_times(table: Solves, until: float | None) -> Solves:

@@ -1,4 +1,4 @@
-"""All submissions as one log, and its reduction to one entry per user and problem."""
+"""The rows of all tables as one log, and its submissions in order."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,26 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ojskill.assemble.records import Solves
-from ojskill.common.constants import ACCEPTED, FAILED, STARTED, UNJUDGED
-from ojskill.data import Bools, Floats, Ints, Texts, pair_keys
+from ojskill.common.constants import STARTED
+from ojskill.data import Bools, Floats, Ints, Submissions, Texts
 from ojskill.model.parallel import in_parallel
 
 _BLOCK_ROWS = 250_000
-_ENTRY_TYPES = {
-    "user": "int32",
-    "problem": "int32",
-    "solved": "bool",
-    "first_try": "int8",
-    "first_time": "float64",
-    "solve_time": "float64",
-    "last_try": "float64",
-    "tries": "int32",
-}
-
-# Submissions at one instant are put in this order, since people stop once they are accepted.
-# Last comes a success from a table without verdicts, which may hide earlier tries.
-_FIRST_TRY_BY_RANK = np.array([UNJUDGED, FAILED, ACCEPTED, UNJUDGED], dtype=np.int8)
-_SOLVE_WITHOUT_VERDICT = 3
 
 
 @dataclass(frozen=True)
@@ -40,6 +25,8 @@ class Log:
     outcome: Ints
     time: Floats
     has_verdict: Bools  # False for a row from a bare list of solves, which may hide earlier tries
+    round: Texts | None  # None if no table tells any, as in `Solves`
+    virtual_start: Floats | None
 
     @property
     def is_mark(self) -> Bools:
@@ -49,6 +36,7 @@ class Log:
 def join(solves: Sequence[Solves]) -> Log:
     handles, handle = _concatenated_codes([table.user for table in solves])
     ids, problem = _concatenated_codes([table.problem for table in solves])
+    rounds = [None if table.contest is None else np.asarray(table.contest, dtype=object) for table in solves]
     return Log(
         handles,
         ids,
@@ -57,7 +45,16 @@ def join(solves: Sequence[Solves]) -> Log:
         outcome=_concatenated([table.outcome for table in solves]),
         time=_concatenated([table.time for table in solves]),
         has_verdict=np.repeat([table.has_verdicts for table in solves], [len(table) for table in solves]),
+        round=_where_told(solves, rounds, ""),
+        virtual_start=_where_told(solves, [table.virtual_start for table in solves], np.nan),
     )
+
+
+def _where_told(solves: Sequence[Solves], columns: Sequence[NDArray[Any] | None], blank: Any) -> NDArray[Any] | None:
+    if all(column is None for column in columns):
+        return None
+    parts = zip(solves, columns, strict=True)
+    return _concatenated([np.full(len(table), blank) if column is None else column for table, column in parts])
 
 
 def _concatenated(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
@@ -71,52 +68,31 @@ def _concatenated_codes(columns: list[pd.Categorical]) -> tuple[Texts, Ints]:
     return distinct, _concatenated([new[column.codes] for new, column in zip(recodings, columns, strict=True)])
 
 
-def entries_of(log: Log, user_of: Ints, problem_of: Ints, kept: Bools, users: int) -> dict[str, NDArray[Any]]:
-    """Reduce the kept rows to one entry for each user and problem, as the fields of a `History`.
+def submissions_of(log: Log, kept: Bools, user_of: Ints, problem_of: Ints, round_of: Texts) -> Submissions:
+    """Put the kept rows in order.
 
-    `user_of` and `problem_of` give the final position of each handle and id. A radix sort first splits the rows into
-    blocks of users, so that the time is linear in the rows and each block fits in the cache.
+    `user_of` and `problem_of` give the final position of each handle and id, and `round_of` the round that an id tells.
+    A radix sort first splits the rows into blocks of users, so that the time is linear in the rows and each block fits
+    in the cache.
     """
+    rounds: Any = round_of[log.problem] if any(round_of) else ""
+    if log.round is not None:
+        rounds = np.where(log.round == "", rounds, log.round)
+    start = np.nan if log.virtual_start is None else log.virtual_start
+    positions = user_of[log.handle], problem_of[log.problem]
+    rows = Submissions.of(*positions, log.outcome, log.time, log.has_verdict, rounds, start)
+
     blocks = len(kept) // _BLOCK_ROWS + 1
-    block_of = (np.maximum(user_of, 0).astype(np.int64) * blocks // users).astype(np.uint16)
+    block_of = (np.maximum(user_of, 0).astype(np.int64) * blocks // (user_of.max() + 1)).astype(np.uint16)
     block = np.where(kept, block_of[log.handle], np.uint16(blocks))
     order = np.argsort(block, kind="stable")
-    edges = np.searchsorted(block[order], np.arange(blocks + 1, dtype=np.uint16))
-    # Room for one entry per row costs nothing until it is written to.
-    fields = {name: np.empty(edges[-1], dtype) for name, dtype in _ENTRY_TYPES.items()}
-    filled = 0
-    for part in in_parallel(lambda rows: _reduced(log, rows, user_of, problem_of), np.split(order, edges[1:])[:-1]):
-        for name, values in part.items():
-            fields[name][filled : filled + len(values)] = values
-        filled += len(part["user"])
-    fields = {name: values[:filled] for name, values in fields.items()}
-    return {"start": np.searchsorted(fields.pop("user"), np.arange(users + 1, dtype=np.int32))} | fields
+    edges = np.searchsorted(block[order], np.arange(1, blocks + 1, dtype=np.uint16))
+    parts = in_parallel(lambda at: at[_distinct_in_order(rows.only(at))], np.split(order, edges)[:-1])
+    return rows.only(np.concatenate(list(parts)))
 
 
-def _reduced(log: Log, rows: Ints, user_of: Ints, problem_of: Ints) -> dict[str, NDArray[Any]]:
-    pair = pair_keys(user_of[log.handle[rows]], problem_of[log.problem[rows]])
-    order = np.lexsort((log.outcome[rows], log.time[rows], pair))
-    pair, rows = pair[order], rows[order]
-    starts = np.flatnonzero(np.diff(pair, prepend=-1))
-    time, outcome, has_verdict = log.time[rows], log.outcome[rows], log.has_verdict[rows]
-
-    first_time = np.fmin.reduceat(time, starts)
-    is_first = time == np.repeat(first_time, np.diff(starts, append=len(rows)))
-    rank = np.where(is_first & has_verdict, outcome - UNJUDGED, _SOLVE_WITHOUT_VERDICT)
-    rank[has_verdict & np.isnan(time)] = 0  # it may have come first, so the log cannot tell
-    solved = np.logical_or.reduceat(outcome == ACCEPTED, starts)
-    solve_time = np.fmin.reduceat(np.where(outcome == ACCEPTED, time, np.nan), starts)
-    # Files may overlap, so a row that repeats another's time and outcome is no further try.
-    distinct = np.any([np.diff(column, prepend=-2) != 0 for column in (pair, time, outcome)], axis=0)
-    tried = distinct & ~(time > np.repeat(solve_time, np.diff(starts, append=len(rows))))
-    countable = np.logical_and.reduceat(has_verdict & ~np.isnan(time), starts)
-    return {
-        "user": pair[starts] >> 32,
-        "problem": pair[starts] & 0xFFFFFFFF,
-        "solved": solved,
-        "first_try": _FIRST_TRY_BY_RANK[np.minimum.reduceat(rank, starts)],
-        "first_time": first_time,
-        "solve_time": solve_time,
-        "last_try": np.where(solved, np.nan, np.fmax.reduceat(time, starts)),
-        "tries": np.add.reduceat(tried, starts, dtype=np.int32) * countable,
-    }
+def _distinct_in_order(rows: Submissions) -> Ints:
+    """Files may overlap, so a row that repeats another's time and outcome is no further submission."""
+    order = rows.order()
+    columns = (column[order] for column in (rows.user, rows.problem, rows.outcome, np.nan_to_num(rows.time)))
+    return order[np.any([np.diff(column, prepend=-2) != 0 for column in columns], axis=0)]

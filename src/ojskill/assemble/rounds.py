@@ -1,43 +1,68 @@
-"""Finding the submissions that were made in a virtual contest or in one of several parallel rounds."""
+"""Which rounds held each problem, as the tables and the judges' ids tell it."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from ojskill.assemble.catalogue import narrowed, without_fitted_twins
-from ojskill.assemble.log import Log
-from ojskill.assemble.records import Solves
-from ojskill.data import Bools, Catalogue, Ints, RoundSubmissions
-from ojskill.model.rounds import SEPARATOR, rounds_by_id, rounds_of
+from ojskill.data import ROUND_SEPARATOR, Catalogue, Ints, Texts
+from ojskill.judges import JUDGES
 
 
-def round_submissions(
-    solves: Sequence[Solves], log: Log, catalogue: Catalogue, user_of: Ints, problem_of: Ints, kept: Bools
-) -> RoundSubmissions:
-    """Collect the kept rows that were virtual, or that show in which round a user met a shared problem.
+@lru_cache(maxsize=65_536)  # a bank's ids are read again for each table that is joined to it
+def round_in_id(problem: str) -> str:
+    """The round that an id such as 602C or arc090_a is named after, on any judge; or ""."""
+    for judge in JUDGES.values():
+        if name := judge.round_in_id(problem):
+            return name
+    return ""
 
-    `user_of` and `problem_of` give the final position of each handle and id.
+
+def with_rounds(catalogue: Catalogue) -> Catalogue:
+    """Settle the rounds of a catalogue whose contests or twins have changed."""
+    # Any other id says no more than its entry's contest does.
+    away = [
+        name
+        for name, contest in zip(catalogue.ids, catalogue.contest, strict=True)
+        if contest and round_in_id(name) not in ("", contest)
+    ]
+    others = defaultdict[str, dict[str, None]](dict)
+    for name, held in _rounds_by_id(catalogue, sorted({*away, *catalogue.twins, *catalogue.held_by})).items():
+        if contest := catalogue.contest[at := catalogue.index[name]]:
+            others[catalogue.ids[at]].update((each, None) for each in held if each != contest)
+    return replace(catalogue, other_rounds={name: tuple(rounds) for name, rounds in others.items() if rounds})
+
+
+def rounds_told_by(ids: Texts, positions: Ints, catalogue: Catalogue) -> Texts:
+    """Give the round that each id singles out, among several that share the problem at its position; or else ""."""
+    shared = [
+        name for name, at in zip(ids, positions, strict=True) if at >= 0 and ROUND_SEPARATOR in catalogue.rounds[at]
+    ]
+    told = {name: held[0] for name, held in _rounds_by_id(catalogue, shared).items() if len(held) == 1}
+    return np.array([told.get(name, "") for name in ids], dtype=object)
+
+
+def _rounds_by_id(catalogue: Catalogue, ids: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """Give the rounds that held a problem under each of these ids. A problem in no contest is left out.
+
+    Where the tables do not say, an id's own round is taken, but only if the problem's contest is named in the same
+    way. A club that borrows 602C for its "week 1" has not held round 602.
     """
-    # One person's log names few of a bank's problems, so the rounds are worked out for those alone.
-    catalogue = without_fitted_twins(catalogue)
-    in_log = np.isin(np.arange(len(catalogue)), [*problem_of, *(catalogue.index.get(name, -1) for name in log.ids)])
-    logged = narrowed(catalogue, in_log)
-    has_many_rounds = np.flatnonzero(in_log)[[SEPARATOR in rounds for rounds in rounds_of(logged)]]
-    shared, by_id = np.isin(problem_of, has_many_rounds), rounds_by_id(logged)
-    of_id = np.array([held[0] if len(held := by_id.get(name, ())) == 1 else "" for name in log.ids], dtype=object)
-    found, first_row = RoundSubmissions.of(), 0
-    for table in solves:
-        span = slice(first_row, first_row := first_row + len(table))
-        virtual = np.zeros(len(table), dtype=bool) if table.virtual_start is None else ~np.isnan(table.virtual_start)
-        rows = np.flatnonzero(kept[span] & (shared[log.problem[span]] | virtual))
-        problem = log.problem[span][rows]
-        stated = "" if table.contest is None else np.asarray(table.contest[rows], dtype=object)
-        more = RoundSubmissions(
-            user_of[log.handle[span][rows]],
-            problem_of[problem],
-            np.where(stated == "", of_id[problem], stated),
-            np.full(len(rows), np.nan) if table.virtual_start is None else table.virtual_start[rows],
-            table.time[rows],
-        )
-        found = found.joined(more.only((more.round != "") | virtual[rows]))
-    return found
+    contest_of = dict(zip(catalogue.ids, catalogue.contest, strict=True))
+    named_by_a_twin = {main for twin, main in catalogue.twins.items() if round_in_id(twin) == contest_of[main]}
+    rounds = {}
+    for name in ids:
+        entry = name if name in contest_of else catalogue.twins.get(name, "")
+        if not (contest := contest_of.get(entry)):
+            continue
+        own, held = round_in_id(name), catalogue.held_by.get(name, ())
+        if not held and own and (entry in named_by_a_twin or round_in_id(entry) == contest):
+            held = (own,)
+        elif not held and name == entry:
+            held = (contest,)
+        if own not in held and any(judge.is_round(own) and judge.is_round(contest) for judge in JUDGES.values()):
+            held = (*held, own)
+        rounds[name] = held
+    return rounds

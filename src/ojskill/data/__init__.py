@@ -1,11 +1,13 @@
 """The frozen records that every layer shares: the problems of a judge, and who did what on them."""
 
 from ojskill.data.arrays import Bools, Floats, Ints, Texts, count_before, find_pairs, group_minima, pair_keys
-from ojskill.data.catalogue import Catalogue
-from ojskill.data.history import ENTRY_FIELDS, Dataset, History, Marks, Readings, RoundSubmissions, holds_at
+from ojskill.data.catalogue import ROUND_SEPARATOR, Catalogue
+from ojskill.data.history import Dataset, History, Marks, Readings, holds_at
+from ojskill.data.submissions import TEAM_SOLVE, Submissions
 
 __all__ = [
-    "ENTRY_FIELDS",
+    "ROUND_SEPARATOR",
+    "TEAM_SOLVE",
     "Bools",
     "Catalogue",
     "Dataset",
@@ -14,7 +16,7 @@ __all__ = [
     "Ints",
     "Marks",
     "Readings",
-    "RoundSubmissions",
+    "Submissions",
     "Texts",
     "count_before",
     "find_pairs",

@@ -34,3 +34,14 @@ def group_minima(group: Ints, values: Floats, groups: int) -> Floats:
     least = np.full(groups, np.nan)
     np.fmin.at(least, group, values)
     return least
+
+
+def is_broadcast(column: NDArray[Any]) -> bool:
+    """Tell whether a column is one value in memory, however many rows it has."""
+    return column.strides == (0,)
+
+
+def as_codes(texts: Texts) -> tuple[Texts, Ints]:
+    """Give the distinct texts in order, and the place of each text among them. `np.unique` would sort them all."""
+    place = {text: at for at, text in enumerate(sorted(set(texts)))}
+    return np.array(list(place), dtype=object), np.fromiter(map(place.get, texts), np.int32, len(texts))

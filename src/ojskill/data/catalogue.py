@@ -7,7 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ojskill.data.arrays import Floats, Ints, Texts
+from ojskill.data.arrays import Bools, Floats, Ints, Texts
+
+ROUND_SEPARATOR = "\x1f"  # ASCII's unit separator, since a contest's name may hold any printable character
 
 
 @dataclass(frozen=True, eq=False)  # hashed by identity, so that what follows from a catalogue can be cached
@@ -23,9 +25,12 @@ class Catalogue:
     logged_from: Floats  # the log lacks its submissions before this
     url: Texts
     tags: Texts  # separated by "|"
+    # The rest is for `assemble`, which settles ids and rounds. Other code reads `index` and `rounds`.
     twins: Mapping[str, str] = field(default_factory=dict)  # a second id -> its entry in `ids`
     # An id, main or second -> the contests that held it, where the tables say more than `contest` does.
     held_by: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # An entry's id -> the rounds besides its `contest` that held it, under any of its ids.
+    other_rounds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, ids: Texts, **known: Any) -> Self:
@@ -42,6 +47,20 @@ class Catalogue:
         """The position of each problem, under its own id and its twins'."""
         positions = {problem: position for position, problem in enumerate(self.ids)}
         return positions | {twin: positions[problem] for twin, problem in self.twins.items()}
+
+    @cached_property
+    def superseded(self) -> Bools:
+        """Whether each entry was fitted apart, and has since been joined to another. No id leads to such an entry."""
+        return np.array([problem in self.twins for problem in self.ids], dtype=bool)
+
+    @cached_property
+    def rounds(self) -> Texts:
+        """The rounds that held each problem, joined by `ROUND_SEPARATOR`, with its own contest first."""
+        rounds = np.where(self.superseded, "", self.contest)
+        for problem, others in self.other_rounds.items():
+            at = self.index[problem]
+            rounds[at] = ROUND_SEPARATOR.join([rounds[at], *others])
+        return rounds
 
     def contest_numbers(self) -> Ints:
         """Each problem's contest, numbered from 1 in order of name; 0 for none."""

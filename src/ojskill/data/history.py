@@ -3,13 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ojskill.common.constants import FAILED, GAVE_UP, HELPED, STARTED
+from ojskill.common.constants import ACCEPTED, GAVE_UP, HELPED, STARTED
 from ojskill.data.arrays import Bools, Floats, Ints, Texts, find_pairs, group_minima, pair_keys
 from ojskill.data.catalogue import Catalogue
+from ojskill.data.submissions import TEAM_SOLVE, Submissions
+
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 class Marks(NamedTuple):
@@ -29,35 +33,6 @@ class Marks(NamedTuple):
 
     def only(self, kept: Bools | Ints) -> Self:
         return type(self)._make(column[kept] for column in self)
-
-
-class RoundSubmissions(NamedTuple):
-    """The submissions whose contest cannot be told from their time alone, sorted by user, problem and time.
-
-    Each is a user's first to a problem in one virtual contest, or in one of the parallel rounds that share the problem.
-    """
-
-    user: Ints
-    problem: Ints
-    round: Texts  # "" if the log does not say
-    virtual_start: Floats  # NaN outside a virtual contest
-    time: Floats
-
-    @classmethod
-    def of(cls, user: Any = (), problem: Any = (), round: Any = (), virtual_start: Any = (), time: Any = ()) -> Self:
-        """Build these from columns whose rows may be in any order, and drop all but those first submissions."""
-        positions = np.asarray(user, np.int32), np.asarray(problem, np.int32)
-        rows = cls(*positions, np.asarray(round, object), np.asarray(virtual_start, float), np.asarray(time, float))
-        keys = np.nan_to_num(rows.virtual_start), np.unique(rows.round, return_inverse=True)[1], *positions[::-1]
-        order = np.lexsort((rows.time, *keys))
-        rows = rows.only(order[np.any([np.diff(key[order], prepend=-1) != 0 for key in keys], axis=0)])
-        return rows.only(np.lexsort((rows.time, rows.problem, rows.user)))
-
-    def only(self, kept: Bools | Ints) -> Self:
-        return type(self)._make(column[kept] for column in self)
-
-    def joined(self, more: "RoundSubmissions") -> Self:
-        return self.of(*map(np.concatenate, zip(self, more, strict=True)))
 
 
 class Readings(NamedTuple):
@@ -83,37 +58,35 @@ def holds_at(cut: float, outcome: Ints, time: Floats) -> Bools:
     return np.asarray(~(time > cut) | (outcome == HELPED))
 
 
-ENTRY_FIELDS = ("problem", "solved", "first_try", "first_time", "solve_time", "last_try", "tries")
-
-
 @dataclass(frozen=True)
 class History:
-    """A sparse user-by-problem matrix with an entry for each pair that has a submission.
+    """Every submission and mark of some users, who are sorted by case-folded handle.
 
-    User i owns entries `start[i]:start[i + 1]`, sorted by problem. Users are sorted by
-    case-folded handle. Times are Unix seconds, and NaN where the log has none.
+    The models read it as a sparse user-by-problem matrix, whose arrays are those of `Entries`. User i owns entries
+    `start[i]:start[i + 1]`. Times are Unix seconds, and NaN where the log has none.
     """
 
     users: Texts
-    last_time: Floats  # of each user's last submission, or `started` or `gave-up` mark
-    start: Ints
-    problem: Ints  # position in the catalogue
-    solved: Bools
-    first_try: Ints  # outcome of the first submission; UNJUDGED if the log cannot tell
-    first_time: Floats  # of the first submission
-    solve_time: Floats  # of the first accepted submission
-    last_try: Floats  # of the latest submission to an unsolved problem; NaN for a solved one, and where unknown
-    tries: Ints  # submissions up to the first accepted one; 0 if the log cannot tell
+    submissions: Submissions
+    # Each user's last submission of their own, or `started` or `gave-up` mark. It may be one that is not held here,
+    # such as a submission to an unknown problem or on another judge.
+    last_time: Floats
     aliases: Mapping[str, str] = field(default_factory=dict)  # another handle, case-folded -> entry in `users`
     marks: Marks = field(default_factory=Marks.of)  # a mark is no submission, so it makes no entry
-    round_submissions: RoundSubmissions = field(default_factory=RoundSubmissions.of)  # each belongs to an entry
     readings: Readings = field(default_factory=Readings)  # added for one question, and never saved
+    known_until: float = np.inf  # later submissions may be missing, though later marks are not
 
     @classmethod
-    def empty(cls) -> Self:
-        times, start = np.zeros(0), np.zeros(1, dtype=np.int64)
-        entries = np.zeros(0, dtype=np.int32), np.zeros(0, dtype=bool), np.zeros(0, dtype=np.int8)
-        return cls(np.zeros(0, dtype=object), times, start, *entries, times, times, times, entries[0])
+    def of(
+        cls, users: Any, user: Any, problem: Any, outcome: Any = ACCEPTED, time: Any = np.nan, **columns: Any
+    ) -> "History":
+        """Build a history from the columns of `Submissions.of`, whose rows may be in any order."""
+        rows = Submissions.of(user, problem, outcome, time, **columns)
+        return cls(np.asarray(users, dtype=object), rows.only(rows.order()), np.zeros(0)).redated()
+
+    @classmethod
+    def empty(cls) -> "History":
+        return cls.of((), (), ())
 
     def __len__(self) -> int:
         return len(self.users)
@@ -124,13 +97,44 @@ class History:
         positions = {user.casefold(): position for position, user in enumerate(self.users)}
         return positions | {alias: positions[user.casefold()] for alias, user in self.aliases.items()}
 
-    @cached_property
+    @property
     def user(self) -> Ints:
-        """The user of each entry."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.start))
+        return self.submissions.entries.user
+
+    @property
+    def problem(self) -> Ints:
+        return self.submissions.entries.problem
+
+    @property
+    def solved(self) -> Bools:
+        return self.submissions.entries.solved
+
+    @property
+    def first_try(self) -> Ints:
+        return self.submissions.entries.first_try
+
+    @property
+    def first_time(self) -> Floats:
+        return self.submissions.entries.first_time
+
+    @property
+    def solve_time(self) -> Floats:
+        return self.submissions.entries.solve_time
+
+    @property
+    def last_try(self) -> Floats:
+        return self.submissions.entries.last_try
+
+    @cached_property
+    def start(self) -> Ints:
+        return np.searchsorted(self.user, np.arange(len(self) + 1, dtype=np.int32))
 
     def entries(self, user: int) -> slice:
         return slice(self.start[user], self.start[user + 1])
+
+    def per_submission(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
+        """Repeat each entry's value for each of its submissions."""
+        return np.repeat(values, self.submissions.entries.submissions)
 
     def find(self, user: Ints, problem: Ints) -> Ints:
         """The entry of each pair, or -1."""
@@ -141,6 +145,13 @@ class History:
         user = np.array([self.index.get(name.casefold(), -1) for name in other.users], dtype=np.int64)
         return self.find(user[other.user], positions[other.problem])
 
+    def tries(self) -> Ints:
+        """Count each entry's submissions up to its first solve. The count is 0 where the log cannot tell."""
+        rows, entry = self.submissions, self.per_submission(np.arange(len(self.problem)))
+        counts = np.bincount(entry[~(rows.time > self.solve_time[entry])], minlength=len(self.problem))
+        counts[entry[~rows.has_verdict | np.isnan(rows.time)]] = 0
+        return counts
+
     def solved_counts(self) -> Ints:
         return np.bincount(self.user[self.solved], minlength=len(self))
 
@@ -149,30 +160,41 @@ class History:
         return np.asarray(self.solved_counts() + np.bincount(self.readings.user, self.readings.solves, len(self)), int)
 
     def solver_counts(self, problems: int) -> Ints:
-        return np.bincount(self.problem[self.solved], minlength=problems)
+        """How many users solved each problem outside a team."""
+        own = self.alone()
+        return np.bincount(own.problem[own.solved], minlength=problems)
 
     def select(self, users: Ints) -> "History":
         """Keep only these users, whose positions must be in increasing order."""
         if np.array_equal(users, np.arange(len(self))):  # the usual case when one person is asked about
             return self
-        counts = np.diff(self.start)[users]
-        start = np.concatenate([[0], np.cumsum(counts)])
-        kept = np.repeat(self.start[users] - start[:-1], counts) + np.arange(start[-1])
+        users, names = np.asarray(users, np.int32), set(self.users[users])
+        first, last = np.searchsorted(self.submissions.user, [users, users + 1])
+        counts = last - first
+        rows = self.submissions.only(np.repeat(last - np.cumsum(counts), counts) + np.arange(counts.sum()))
         marks = self.marks.only(np.isin(self.marks.user, users))
-        marks = marks._replace(user=np.searchsorted(users, marks.user).astype(np.int32))
-        in_rounds = self.round_submissions.only(np.isin(self.round_submissions.user, users))
-        in_rounds = in_rounds._replace(user=np.searchsorted(users, in_rounds.user).astype(np.int32))
         readings = self.readings.only(np.isin(self.readings.user, users))
-        readings = readings._replace(user=np.searchsorted(users, readings.user).astype(np.int32))
-        return replace(self._subset(users, start, kept), marks=marks, round_submissions=in_rounds, readings=readings)
+        return History(
+            self.users[users],
+            replace(rows, user=np.repeat(np.arange(len(users), dtype=np.int32), counts)),
+            self.last_time[users],
+            {alias: user for alias, user in self.aliases.items() if user in names},
+            marks._replace(user=np.searchsorted(users, marks.user).astype(np.int32)),
+            readings._replace(user=np.searchsorted(users, readings.user).astype(np.int32)),
+            self.known_until,
+        )
 
     def keep(self, entries: Bools) -> "History":
-        """Keep only these entries. Every user and every mark stays."""
-        counts = np.bincount(self.user[entries], minlength=len(self))
-        kept = self._subset(np.arange(len(self)), np.concatenate([[0], np.cumsum(counts)]), entries)
-        if not len((in_rounds := self.round_submissions).user):
-            return kept
-        return replace(kept, round_submissions=in_rounds.only(kept.find(in_rounds.user, in_rounds.problem) >= 0))
+        """Keep only the submissions of these entries. Every user, mark and last time stays."""
+        return self.without(self.per_submission(~entries))
+
+    def without(self, submissions: Bools) -> "History":
+        """Drop these submissions. Every user, mark and last time stays."""
+        return replace(self, submissions=self.submissions.only(~submissions)) if submissions.any() else self
+
+    def alone(self) -> "History":
+        """The history without the solves of teams."""
+        return self.without(self.submissions.outcome == TEAM_SOLVE)
 
     @cached_property
     def helped(self) -> Bools:
@@ -181,15 +203,12 @@ class History:
         return self.solved & np.isin(np.arange(len(self.problem)), self.find(marks.user, marks.problem))
 
     def unaided(self) -> "History":
-        """The history as if no helped solve had been submitted. The failures that came before one remain."""
-        if not (helped := self.helped).any():
-            return self
-        failed_first = (self.first_try == FAILED) | (self.first_time < self.solve_time)
-        unsolved = replace(self, solved=self.solved & ~helped, solve_time=np.where(helped, np.nan, self.solve_time))
-        in_rounds = self.round_submissions
-        helped_at = np.where(helped, self.solve_time, np.nan)[self.find(in_rounds.user, in_rounds.problem)]
-        unsolved = replace(unsolved, round_submissions=in_rounds.only(in_rounds.time != helped_at))
-        return unsolved.keep(~helped | failed_first)
+        """The history without the solves of teams, and with only the failures that came before a helped solve."""
+        own = self.alone()
+        if not own.helped.any():
+            return own
+        rows, solve_time = own.submissions, own.per_submission(own.solve_time)
+        return own.without(own.per_submission(own.helped) & (rows.is_solve | (rows.time > solve_time)))
 
     def with_marks(self, more: Marks) -> "History":
         """Add these marks. Starting and giving up count as activity, so they can move a user's last time."""
@@ -212,47 +231,22 @@ class History:
         return np.where(np.isnan(catalogue.released), self.first_submitted(len(catalogue)), catalogue.released)
 
     def until(self, cut: float) -> "History":
-        """Return the history as it stood at `cut`, with every user. Entries without a time count as earlier."""
-        past = self.keep(~(self.first_time > cut))
-        pending = past.solve_time > cut
-        solve_time = np.where(pending, np.nan, past.solve_time)
-        last_try = np.where(past.last_try > cut, np.nan, past.last_try)
-        tries = np.where(pending | (past.last_try > cut), 0, past.tries)
-        past = replace(past, solved=past.solved & ~pending, solve_time=solve_time, last_try=last_try, tries=tries)
+        """Return the history as it stood at `cut`, with every user. Rows without a time count as earlier."""
         marks = self.marks.only(holds_at(cut, self.marks.kind, self.marks.time))
-        in_rounds = past.round_submissions.only(~(past.round_submissions.time > cut))
-        return replace(past, marks=marks, round_submissions=in_rounds).redated()
+        return replace(self.without(self.submissions.time > cut), marks=marks).redated()
 
     def redated(self) -> "History":
-        """Work out each user's last time again, so that it gives away nothing about entries that were removed."""
-        last_time = np.full(len(self), np.nan)
-        np.fmax.at(last_time, self.user, np.fmax(self.first_time, self.solve_time))
-        np.fmax.at(last_time, self.round_submissions.user, self.round_submissions.time)
+        """Work out each user's last time from the rows that are here, so that it gives away nothing about others."""
+        rows, last_time = self.alone().submissions, np.full(len(self), np.nan)
+        np.fmax.at(last_time, rows.user, rows.time)
         return replace(self, last_time=last_time, marks=Marks.of()).with_marks(self.marks)
 
     def renumbered(self, problem: Ints) -> "History":
-        """Move each problem p to `problem[p]`. Where a user's entries then coincide, the latest solve stays."""
+        """Move each problem p to `problem[p]`."""
+        rows = replace(self.submissions, problem=problem.astype(np.int32)[self.submissions.problem])
         marks = Marks.of(*self.marks._replace(problem=problem[self.marks.problem]))
-        in_rounds = self.round_submissions._replace(problem=problem[self.round_submissions.problem])
-        renamed = replace(
-            self, problem=problem[self.problem], marks=marks, round_submissions=RoundSubmissions.of(*in_rounds)
-        )
-        order = np.lexsort((self.solve_time, self.solved, renamed.problem, self.user))
-        ordered = renamed._subset(np.arange(len(self)), self.start, order)
-        return ordered.keep(np.diff(pair_keys(self.user, ordered.problem), append=-1) != 0)
-
-    def _subset(self, users: Ints, start: Ints, kept: Ints | Bools) -> "History":
-        names = set(self.users[users])
-        return History(
-            users=self.users[users],
-            last_time=self.last_time[users],
-            start=start,
-            **{name: getattr(self, name)[kept] for name in ENTRY_FIELDS},
-            aliases={alias: user for alias, user in self.aliases.items() if user in names},
-            marks=self.marks,
-            round_submissions=self.round_submissions,
-            readings=self.readings,
-        )
+        keeps_order = (np.diff(problem[np.unique(self.problem)]) > 0).all()
+        return replace(self, submissions=rows if keeps_order else rows.only(rows.order()), marks=marks)
 
 
 @dataclass(frozen=True)

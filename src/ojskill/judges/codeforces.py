@@ -345,6 +345,7 @@ JUDGE = Judge(
     features=features,
     recognises=recognises,
     withheld=withheld,
+    round_in_id=lambda problem: "" if problem.isdigit() else _round_in_id(problem),  # any judge may have a 1001
     label_name=message("Rating"),
     rating_colours=list(_COLOURS.items()),
     catalogue=catalogue,

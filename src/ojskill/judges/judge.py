@@ -114,6 +114,9 @@ class Judge:
     soft_floor: float | None = None  # below which its site squeezes levels towards zero; see `results.LevelFormat`
     # This gives the main id for each further name that people write, and that the judge's own data never use.
     informal_ids: Callable[["Catalogue"], dict[str, str]] = lambda catalogue: {}
+    round_in_id: Callable[[str], str] = lambda problem: ""  # the round that an id is named after, or ""
+    # This is true only of a name that could be no other contest's. Any club may call a contest 602.
+    is_round: Callable[[str], bool] = lambda contest: False
     label_name: str = ""  # its own word for a problem's label
     rating_colours: Sequence[tuple[str, int]] = ()  # each colour of its ratings and where it begins, lowest first
 

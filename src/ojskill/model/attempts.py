@@ -28,17 +28,18 @@ def attempts_of(history: History) -> list[Attempt]:
     """All attempts, by user, problem and time.
 
     An attempt lapses once the user's history has gone on for over two hours without an end to it. The history is the
-    only clock, so the same rows always give the same attempts.
+    only clock, so the same rows always give the same attempts. That clock stops where the submissions are no longer
+    known, since one of them may have been the solve.
     """
-    marks = history.marks
+    history, marks = history.alone(), history.marks
     solve_time = np.append(history.solve_time, np.nan)[history.find(marks.user, marks.problem)]
     pairs = zip(marks.user.tolist(), marks.problem.tolist(), solve_time.tolist(), strict=True)
     rows = zip(pairs, marks.kind.tolist(), marks.time.tolist(), strict=True)
-    attempts = []
+    attempts, now = [], np.minimum(history.last_time, history.known_until)
     for (user, problem), group in groupby(rows, key=lambda row: row[0][:2]):
         own = list(group)
         timeline = [(kind, time) for _, kind, time in own]
-        spans = _spans(timeline, solved_at=own[0][0][2], now=history.last_time[user])
+        spans = _spans(timeline, solved_at=own[0][0][2], now=now[user])
         attempts += [Attempt(user, problem, *span) for span in spans]
     return attempts
 
@@ -50,7 +51,7 @@ def _spans(marks: list[tuple[int, float]], solved_at: float, now: float) -> Iter
     had_help = any(kind == HELPED for kind, _ in marks)
     busy_until = -math.inf
     for start in (time for kind, time in marks if kind == STARTED):
-        # A history keeps only the first solve, so it cannot tell how an attempt on a solved problem went.
+        # Someone who has solved a problem knows the way, so a later start is no attempt.
         if start > solved_at or start < busy_until:
             continue
         next_stop = bisect_left(stops, start, key=lambda stop: stop[0])

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ojskill.data import Bools, Floats, History, Ints, Texts, pair_keys
-from ojskill.model.rounds import SEPARATOR
+from ojskill.data import ROUND_SEPARATOR, Bools, Floats, History, Ints, Submissions, Texts, pair_keys
 
 _UNTOLD = -1  # in place of a round that the log does not name
 
@@ -25,7 +24,7 @@ class _Places(NamedTuple):
 class Contests:
     """The rounds that held each problem. Its times are NaN if it was in no contest, or in one without times."""
 
-    rounds: Texts  # as `rounds_of` gives them
+    rounds: Texts  # as in `Catalogue.rounds`
     opens: Floats  # of the first of its rounds
     closes: Floats
 
@@ -35,7 +34,7 @@ class Contests:
     @cached_property
     def numbers(self) -> dict[str, int]:
         """Map each round's name to its number."""
-        names = {name for cell in self.rounds if cell for name in cell.split(SEPARATOR)}
+        names = {name for cell in self.rounds if cell for name in cell.split(ROUND_SEPARATOR)}
         return {name: number for number, name in enumerate(sorted(names))}
 
     @cached_property
@@ -46,7 +45,10 @@ class Contests:
         problems, and keeps its times if that round has none.
         """
         held = [
-            (at, self.numbers[name]) for at, cell in enumerate(self.rounds) if cell for name in cell.split(SEPARATOR)
+            (at, self.numbers[name])
+            for at, cell in enumerate(self.rounds)
+            if cell
+            for name in cell.split(ROUND_SEPARATOR)
         ]
         problem, number = np.array(held, dtype=np.int64).reshape(-1, 2).T
         own = (np.diff(problem, prepend=-1) != 0) & ~np.isnan(self.opens[problem])
@@ -92,10 +94,11 @@ class _Candidates(NamedTuple):
 def contest_results(history: History, contests: Contests) -> ContestResults:
     """Find the problems that each user faced in contests, and when they solved them.
 
-    Any submission during a round enters it, and then the user has faced all of its problems.
+    Any submission but a team's enters the round that it was made in, and then the user has faced all of its problems.
     A submission that may have been made in any of several rounds vouches only for the problems that they all share.
     A problem counts in the first contest in which it was faced, and not at all if it was solved before that began.
     """
+    history = history.alone()
     places, found = contests.places, _candidates(history, contests, timed=True)
     found = found.only(np.argsort(found.time, kind="stable"))
     rivals = found.rivals
@@ -127,7 +130,7 @@ def problems_entered(history: History, contests: Contests, difficulty: Floats, *
     Someone who touched only shared problems is taken to be in the hardest round, since in an easier one they would
     have begun elsewhere.
     """
-    places, found = contests.places, _candidates(history, contests, timed=timed)
+    places, found = contests.places, _candidates(history.alone(), contests, timed=timed)
     total = np.bincount(places.round, np.nan_to_num(difficulty[places.problem]))
     mean = total / np.bincount(places.round, np.isfinite(difficulty[places.problem])).clip(min=1)
     known = np.isin(found.sitting, found.sitting[found.rivals == 1])
@@ -138,26 +141,31 @@ def problems_entered(history: History, contests: Contests, difficulty: Floats, *
 
 def _candidates(history: History, contests: Contests, *, timed: bool) -> _Candidates:
     """Pair each submission with the rounds that were running then or, if not `timed`, where a time is missing."""
-    places, told = contests.places, history.round_submissions
-    plain = len(history.problem)
-    user, problem = np.append(history.user, told.user), np.append(history.problem, told.problem)
-    time, start = np.append(history.first_time, told.time), np.append(np.full(plain, np.nan), told.virtual_start)
-    numbers = np.array([contests.numbers.get(name, _UNTOLD) for name in told.round], dtype=np.int64)
-    named = np.append(np.full(plain, _UNTOLD), numbers)
+    places, rows = contests.places, _telling(history.submissions, contests)
+    user, time, start = rows.user, rows.time, rows.virtual_start
+    # The log's name for a round only chooses among the rounds that share a problem.
+    shared = np.bincount(places.problem, minlength=len(contests.rounds))[rows.problem] > 1
+    named = np.full(len(rows), _UNTOLD)
+    named[shared] = [contests.numbers.get(name, _UNTOLD) for name in rows.round[shared]]
 
-    at, place = _matches(problem, places.problem)
+    at, place = _matches(rows.problem, places.problem)
     opens, closes = _window(places, place, start[at])
     kept = (time[at] >= opens) & (time[at] <= closes) if timed else np.isnan(time[at] + opens)
-    # An entry's first submission may be listed with its round too, and must not count again without it.
-    entry = history.find(told.user, told.problem)
-    first_time = history.first_time[entry]
-    kept &= ~np.isin(at, entry[(told.time == first_time) | np.isnan(first_time)])
     at, number = at[kept], places.round[place[kept]]
     starts = np.unique(np.nan_to_num(start[at]), return_inverse=True)[1]
     visits = np.unique(pair_keys(user[at], number), return_inverse=True)[1]
     sitting = np.unique(pair_keys(visits, starts), return_inverse=True)[1]
     found = _Candidates(at, user[at], time[at], number, start[at], sitting)
     return _in_named_rounds(found, named[at])
+
+
+def _telling(rows: Submissions, contests: Contests) -> Submissions:
+    """Keep the submissions to problems of rounds. A further try tells more only if its round or its start is new."""
+    rows = rows.only(contests.rounds.astype(bool)[rows.problem])
+    again = np.zeros(len(rows), dtype=bool)
+    columns = rows.user, rows.problem, rows.round, np.nan_to_num(rows.virtual_start)
+    again[1:] = np.all([column[1:] == column[:-1] for column in columns], axis=0)
+    return rows.only(~again)
 
 
 def _in_named_rounds(found: _Candidates, named: Ints) -> _Candidates:
