@@ -85,7 +85,7 @@ def submissions_of(log: Log, kept: Bools, user_of: Ints, problem_of: Ints, round
     blocks = len(kept) // _BLOCK_ROWS + 1
     block_of = (np.maximum(user_of, 0).astype(np.int64) * blocks // (user_of.max() + 1)).astype(np.uint16)
     block = np.where(kept, block_of[log.handle], np.uint16(blocks))
-    order = np.argsort(block, kind="stable")
+    order = np.argsort(block, kind="stable").astype(np.min_scalar_type(len(block)))
     edges = np.searchsorted(block[order], np.arange(1, blocks + 1, dtype=np.uint16))
     parts = in_parallel(lambda at: at[_distinct_in_order(rows.only(at))], np.split(order, edges)[:-1])
     return rows.only(np.concatenate(list(parts)))

@@ -188,6 +188,11 @@ class History:
         """Keep only the submissions of these entries. Every user, mark and last time stays."""
         return self.without(self.per_submission(~entries))
 
+    def first_solves(self, entries: Bools) -> "History":
+        """Keep only the first solve of each of these solved entries, which takes far less memory than `keep` does."""
+        user, problem, time = self.user[entries], self.problem[entries], self.solve_time[entries]
+        return replace(self, submissions=Submissions.of(user, problem, ACCEPTED, time, has_verdict=False))
+
     def without(self, submissions: Bools) -> "History":
         """Drop these submissions. Every user, mark and last time stays."""
         return replace(self, submissions=self.submissions.only(~submissions)) if submissions.any() else self
