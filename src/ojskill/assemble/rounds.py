@@ -22,14 +22,13 @@ def round_in_id(problem: str) -> str:
 
 def with_rounds(catalogue: Catalogue) -> Catalogue:
     """Settle the rounds of a catalogue whose contests or twins have changed."""
+    named = {contest for contest in set(catalogue.contest) if any(judge.is_round(contest) for judge in JUDGES.values())}
+    entries = zip(catalogue.ids, catalogue.contest, strict=True)
+    elsewhere = [name for name, contest in entries if contest in named and round_in_id(name) != contest]
     # Any other id says no more than its entry's contest does.
-    away = [
-        name
-        for name, contest in zip(catalogue.ids, catalogue.contest, strict=True)
-        if contest and round_in_id(name) not in ("", contest)
-    ]
+    telling = {*elsewhere, *catalogue.twins, *catalogue.twins.values(), *catalogue.held_by}
     others = defaultdict[str, dict[str, None]](dict)
-    for name, held in _rounds_by_id(catalogue, sorted({*away, *catalogue.twins, *catalogue.held_by})).items():
+    for name, held in _rounds_by_id(catalogue, sorted(telling)).items():
         if contest := catalogue.contest[at := catalogue.index[name]]:
             others[catalogue.ids[at]].update((each, None) for each in held if each != contest)
     return replace(catalogue, other_rounds={name: tuple(rounds) for name, rounds in others.items() if rounds})

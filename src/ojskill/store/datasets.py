@@ -16,7 +16,7 @@ from ojskill.model.groups import Stored
 Variables = dict[str, tuple[tuple[str, ...], NDArray[Any]]]
 
 _CATALOGUE = ("ids", "title", "label", "contest", "released", "ends", "logged_from", "url", "tags")
-_SUBMISSIONS = ("problem", "outcome", "time", "has_verdict")
+_SUBMISSIONS = ("outcome", "time", "has_verdict")
 
 
 def texts(values: Iterable[str]) -> Texts:
@@ -53,6 +53,7 @@ def history_variables(history: History) -> Variables:
     rows = history.submissions
     variables: Variables = {
         **{name: (("submission",), getattr(rows, name)) for name in _SUBMISSIONS},
+        "problem": (("submission",), rows.problem.astype(np.min_scalar_type(rows.problem.max(initial=0)))),
         "users": (("user",), history.users),
         "submissions": (("user",), np.bincount(rows.user, minlength=len(history))),
         "last_time": (("user",), history.last_time),
@@ -84,6 +85,7 @@ def history_from(stored: Stored) -> History:
 def _submissions(group: Mapping[str, Any]) -> Submissions:
     return Submissions.of(
         np.repeat(np.arange(len(group["users"]), dtype=np.int32), group["submissions"]),
+        group["problem"],
         **{name: group[name] for name in _SUBMISSIONS},
         round=group["round_names"][group["round"]] if "round" in group else "",
         virtual_start=group.get("virtual_start", np.nan),
