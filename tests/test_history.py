@@ -50,7 +50,7 @@ def plain_entries(rows):
         solve_time = min((time for time in solves if not np.isnan(time)), default=np.nan)
         firsts = [outcome for outcome, time, has_verdict in own if has_verdict and time == min(times)]
         in_doubt = any(has_verdict and np.isnan(time) for _, time, has_verdict in own)
-        countable = all(has_verdict and not np.isnan(time) for _, time, has_verdict in own)
+        countable = all(has_verdict and not np.isnan(time) for _, time, has_verdict in own if not time > solve_time)
         first_try = UNJUDGED if in_doubt else min(firsts, default=UNJUDGED)
         tries = countable * sum(not time > solve_time for time in times)
         found.append((*pair, bool(solves), first_try, min(times), solve_time, np.nan if solves else max(times), tries))

@@ -36,14 +36,10 @@ def _joined(problems: Sequence[Problems]) -> Catalogue:
         main = min(group, key=lambda problem: (problem not in described, problem in pointing, problem))
         twins |= dict.fromkeys(group - {main}, main)
     entries = _merged(rows, twins)
-    return Catalogue(
-        ids=entries.index.to_numpy(object),
-        label=entries.label.to_numpy(float, copy=True),
-        **{field: entries[field].to_numpy(float, copy=True) for field in _TIMES},
-        twins=dict(sorted(twins.items())),
-        held_by=_held_by(rows, entries, twins),
-        **{field: entries[field].to_numpy(object, na_value="") for field in _TEXTS},
-    )
+    columns: dict[str, Any] = {field: entries[field].to_numpy(float, copy=True) for field in ("label", *_TIMES)}
+    columns |= {field: entries[field].to_numpy(object, na_value="") for field in _TEXTS}
+    held_by = _held_by(rows, entries, twins)
+    return Catalogue(entries.index.to_numpy(object), **columns, twins=dict(sorted(twins.items())), held_by=held_by)
 
 
 def _stacked(problems: Sequence[Problems]) -> pd.DataFrame:
@@ -110,7 +106,7 @@ def _described(catalogue: Catalogue, problems: Sequence[Problems], given: Catalo
     held = {
         name: rounds for name, rounds in _held_by(stacked, merged, twins).items() if name in entry_ids or name in twins
     }
-    texts = {
+    texts: dict[str, Any] = {
         field: np.where(rows[field].isna(), getattr(catalogue, field), rows[field].to_numpy(object))
         for field in ("title", "url", "tags")
     }
@@ -141,7 +137,7 @@ def enlarged(
 
     order = np.argsort(np.concatenate([old.ids, new.ids]))
     names = ("ids", *_FIELDS)
-    columns = {name: np.concatenate([getattr(old, name), getattr(new, name)])[order] for name in names}
+    columns: dict[str, Any] = {name: np.append(getattr(old, name), getattr(new, name))[order] for name in names}
     joined = Catalogue(**columns, twins={**old.twins, **new.twins}, held_by={**old.held_by, **new.held_by})
     return with_rounds(joined), np.argsort(order)[: len(old)]
 

@@ -148,8 +148,9 @@ class History:
     def tries(self) -> Ints:
         """Count each entry's submissions up to its first solve. The count is 0 where the log cannot tell."""
         rows, entry = self.submissions, self.per_submission(np.arange(len(self.problem)))
-        counts = np.bincount(entry[~(rows.time > self.solve_time[entry])], minlength=len(self.problem))
-        counts[entry[~rows.has_verdict | np.isnan(rows.time)]] = 0
+        tried = ~(rows.time > self.solve_time[entry])
+        counts = np.bincount(entry[tried], minlength=len(self.problem))
+        counts[entry[tried & (~rows.has_verdict | np.isnan(rows.time))]] = 0
         return counts
 
     def solved_counts(self) -> Ints:

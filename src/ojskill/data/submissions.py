@@ -70,7 +70,7 @@ class Submissions:
         return np.asarray((self.outcome == ACCEPTED) | (self.outcome == TEAM_SOLVE))
 
     def only(self, kept: Bools | Ints) -> Self:
-        count = np.count_nonzero(kept) if kept.dtype == bool else len(kept)
+        count = int(np.count_nonzero(kept)) if kept.dtype == bool else len(kept)
         return type(self)(*(np.broadcast_to(c[:1], count) if is_broadcast(c) else c[kept] for c in self.columns))
 
     def joined(self, more: "Submissions") -> Self:
