@@ -65,7 +65,7 @@ def _filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str],
     bank, lines = learning.filled(banks.with_rounds_named(bank), listing, grades)
     print(*lines, sep="\n")
     full, posterior = bank.catalogue, bank.joint_for("a bank")
-    facts = {name: getattr(full, name) for name in ("contest", "released", "ends", "twins", "held_by")}
+    facts = {name: getattr(full, name) for name in ("contest", "released", "ends", "twins", "held_by", "other_rounds")}
     catalogue = Catalogue.of(full.ids, **facts, **({"tags": full.tags} if keep_tags else {}))
     calibration = replace(posterior.calibration, problems=banks.rounded(posterior.calibration.problems))
     posterior = posterior.with_calibration(calibration, np.arange(len(full)))

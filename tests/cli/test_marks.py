@@ -113,9 +113,9 @@ def test_help_reaches_a_solve_under_either_id_of_twins_that_were_fitted_apart(cl
     ranked = fit.problems().problem
     hardest, main = ranked[ranked.isin(solved)].iloc[-1], ranked[~ranked.isin(ids[history.problem[entries]])].iloc[0]
     twins = pd.DataFrame({"problem": [hardest, main], "same_as": [main, None], "title": [None, "Main"]})
-    before = fit.users("ann").skill[0]
+    before = fit.users("ann", problems=twins).skill[0]
     fit.mark("ann", hardest, "helped")
-    assert fit.users("ann", problems=twins).skill[0] == fit.users("ann").skill[0] != before
+    assert fit.users("ann", problems=twins).skill[0] < before
 
 
 def test_a_report_leaves_out_a_skipped_pick(club, tmp_path):

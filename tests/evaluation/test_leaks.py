@@ -26,8 +26,9 @@ def check_visits_leave_no_trace(data):
     shown, cells = splits.hide_visits(data, 0.3, np.random.default_rng(0))
     history, left = data.history, pairs(shown.history)
     gone = np.array([pair not in left for pair in zip(history.user, history.problem, strict=True)])
-    times = {name: getattr(history, name) + 1e8 * gone for name in ("first_time", "solve_time")}
-    other = replace(history, solved=history.solved ^ gone, last_time=history.last_time + 1e8, **times)
+    rows, gone = history.submissions, history.per_submission(gone)
+    rows = replace(rows, outcome=rows.outcome ^ gone, time=rows.time + 1e8 * gone)
+    other = replace(history, submissions=rows, last_time=history.last_time + 1e8)
     shown_again, cells_again = splits.hide_visits(replace(data, history=other), 0.3, np.random.default_rng(0))
     assert (cells.solved != cells_again.solved).any()
     assert_same(shown, shown_again)
@@ -37,12 +38,7 @@ def check_future_leaves_no_trace(data):
     history, cut = data.history, np.quantile(data.history.first_time, 0.6) + 1  # between a failure and its solve
     unsolved = history.solve_time > cut
     assert (unsolved & (history.first_time <= cut)).any()
-    other = replace(
-        history,
-        solved=history.solved & ~unsolved,
-        solve_time=np.where(unsolved, np.nan, history.solve_time),
-        last_time=np.minimum(history.last_time, cut),
-    ).keep(history.first_time <= cut)
+    other = replace(history.without(history.submissions.time > cut), last_time=np.minimum(history.last_time, cut))
     assert_same(splits.split_at(data, cut)[0], splits.split_at(replace(data, history=other), cut)[0])
 
 

@@ -140,11 +140,11 @@ def forecasts(backtest, asked):
 
 def test_nothing_after_the_cut_moves_a_forecast_unless_a_leak_is_planted(data, backtest, monkeypatch):
     history, cut = data.history, TimeSplit.of(data).cut
-    # A week later, and with every first try reversed. The solves keep their order, so the cut stays where it is.
-    times = {name: getattr(history, name) for name in ("first_time", "solve_time", "last_time")}
-    times = {name: time + 7 * 86_400 * (time > cut) for name, time in times.items()}
-    first_try = np.where(history.first_time > cut, 1 - history.first_try, history.first_try)
-    other = replace(history, first_try=first_try, **times).keep(history.solved | (history.first_time <= cut))
+    # A week later, and with every first try made unjudged. The solves keep their order, so the cut stays where it is.
+    rows = history.submissions
+    times = [time + 7 * 86_400 * (time > cut) for time in (rows.time, history.last_time)]
+    rows = replace(rows, time=times[0], has_verdict=rows.time <= cut)
+    other = replace(history, submissions=rows, last_time=times[1]).keep(history.solved | (history.first_time <= cut))
     changed = people.Backtest(replace(data, history=other), backtest.experiment)
     np.testing.assert_equal(asdict(changed.past), asdict(backtest.past))
     np.testing.assert_equal(forecasts(changed, backtest), forecasts(backtest, backtest))

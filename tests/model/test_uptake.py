@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
 
-from ojskill.data import Catalogue, Dataset
+from ojskill.common.constants import FAILED
+from ojskill.data import Catalogue, Dataset, Submissions
 from ojskill.model.uptake import Signal, Uptake, model
 from ojskill.model.uptake.signals import UserHistory, links
 from ojskill.model.uptake.traits import successors
@@ -59,12 +60,8 @@ def test_learns_whether_people_return_to_their_failures():
             history.user * PROBLEMS + history.problem,
             [user * PROBLEMS + problem for user, own in enumerate(solves) for problem in own[-4:]],
         )
-        history = replace(
-            history,
-            first_time=np.where(marked, 0.0, history.first_time),
-            solved=~marked | returning,
-            solve_time=np.where(~marked | returning, history.solve_time, np.nan),
-        )
+        failures = Submissions.of(history.user, history.problem, FAILED, 0.0).only(marked)
+        history = replace(history, submissions=history.keep(~marked | returning).submissions.joined(failures))
         return Uptake.fit(Dataset(catalogue_of(PROBLEMS), history)).weights[Signal.TRIED]
 
     assert weight(returning=True) > 1

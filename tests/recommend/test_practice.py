@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ojskill.common.options import LEVELS
-from ojskill.data import Dataset
+from ojskill.data import Dataset, Submissions
 from ojskill.errors import InputError
 from ojskill.model.uptake import Uptake
 from ojskill.recommend import Candidates, Request, choose
@@ -47,7 +47,7 @@ def test_a_failure_rests_for_two_weeks_before_the_users_last_submission():
 
 def test_a_rest_runs_from_the_latest_try():
     history = history_of([[]], failures={0: range(20)})
-    tried_again = replace(history, last_try=np.where(history.problem == 0, history.last_time, history.last_try))
+    tried_again = replace(history, submissions=history.submissions.joined(Submissions.of([0], 0, 0, history.last_time)))
     assert missing(ask(tried_again, **EVERYTHING)) == {0, *range(6, 20)}
 
 

@@ -24,21 +24,7 @@ def history_of(solves, *, failures=None, dated=True):
         for day, problem in enumerate([*own, *(failures or {}).get(user, [])], start=1)
     )
     user, problem, solved, time = np.array(rows, dtype=float).reshape(-1, 4).T
-    user, solved = user.astype(int), solved.astype(bool)
-    last_time = np.full(len(solves), np.nan)
-    np.fmax.at(last_time, user, time)
-    return History(
-        users=np.array([f"u{i:03d}" for i in range(len(solves))], dtype=object),
-        last_time=last_time,
-        start=np.searchsorted(user, np.arange(len(solves) + 1)),
-        problem=problem.astype(np.int32),
-        solved=solved,
-        first_try=np.where(solved, ACCEPTED, 0),
-        first_time=time,
-        last_try=np.where(solved, np.nan, time),
-        tries=np.ones(len(solved), int),
-        solve_time=np.where(solved, time, np.nan),
-    )
+    return History.of([f"u{i:03d}" for i in range(len(solves))], user, problem, np.where(solved, ACCEPTED, 0), time)
 
 
 @dataclass

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ojskill import banks
-from ojskill.assemble import catalogue_of, describe, locate
+from ojskill.assemble import catalogue_of, describe, locate, on_main_entries
 from ojskill.assemble.records import Problems
 from ojskill.banks.growing import extended
 from ojskill.common.wording import counted
-from ojskill.data import Catalogue, RoundSubmissions
+from ojskill.data import Catalogue
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
 from ojskill.judges.judge import Judge
@@ -27,7 +27,7 @@ def described(members: People, tables: Sequence[Problems]) -> People:
         if unused := np.count_nonzero(~np.isnan(given.label) & ((known < 0) | (given.label != old.label[known]))):
             labels = counted(int(unused), "new or changed label")
             members = members.noted(f"Ignored {labels}: those take effect in `ojskill fit`.")
-    return solves_under_main_ids(replace(members, fitted=_as_its_judge_offers(fitted)))
+    return without_superseded(replace(members, fitted=_as_its_judge_offers(fitted)))
 
 
 def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = ()) -> Fitted:
@@ -37,6 +37,7 @@ def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = (
     known, listed = bank.catalogue, {name for table in tables for name in table.rows.problem}
     # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.
     offered = bank.offered & np.array([not fetched or name in listed for name in known.ids], dtype=bool)
+    offered &= ~known.superseded
     unrated = {name: Problem(name) for name in sorted(listed - known.index.keys())}
     unrated |= {
         problem.id: problem for problem in (fetched.listing if fetched else ()) if problem.id not in known.index
@@ -61,16 +62,16 @@ def _as_its_judge_offers(fitted: Fitted) -> Fitted:
     return replace(fitted, catalogue=linked(fitted.catalogue, judge), offered=fitted.offered & ~withheld)
 
 
-def solves_under_main_ids(people: People) -> People:
-    """Move each entry of the history from a twin to the problem that it is the same as."""
-    catalogue, history = people.catalogue, people.history
-    main = np.array([catalogue.index[name] for name in catalogue.ids], dtype=np.int32)
-    if (main[history.problem] == history.problem).all():
-        return people
-    # Once moved, an entry no longer shows by its problem which round it was in.
-    twinned = history.keep(np.bincount(main)[main[history.problem]] > 1)
-    not_virtual = np.full(len(twinned.problem), np.nan)
-    rounds = catalogue.contest[twinned.problem]
-    in_rounds = RoundSubmissions(twinned.user, twinned.problem, rounds, not_virtual, twinned.first_time)
-    history = replace(history, round_submissions=history.round_submissions.joined(in_rounds))
-    return replace(people, history=history.renumbered(main))
+def without_superseded(members: People) -> People:
+    """Where a table has joined entries that were fitted apart, rate everyone on the main ones and offer only those."""
+    fitted, catalogue = members.fitted, members.catalogue
+    superseded = np.flatnonzero(catalogue.superseded)
+    if not (fitted.offered[superseded].any() or np.isin(members.history.submissions.problem, superseded).any()):
+        return members
+    history, posterior = on_main_entries(members.history, catalogue), members.posterior
+    fitted = replace(fitted, offered=fitted.offered & ~catalogue.superseded)
+    if joint := fitted.joint:
+        # The rounds have changed too. Otherwise whoever solved a twin in its round would seem to have missed it.
+        joint = replace(joint, tracker=joint.extended(np.arange(len(catalogue)), catalogue).tracker)
+        fitted, posterior = replace(fitted, posterior=joint), joint.score(history)
+    return replace(members, fitted=fitted, history=history, posterior=posterior)

@@ -1,5 +1,6 @@
 """A report card on the user's own data."""
 
+from dataclasses import replace
 from typing import Unpack
 
 import pandas as pd
@@ -34,4 +35,5 @@ def evaluate(
         reading: As for `fit`.
     """
     outside = None if ratings is None else tables.read_ratings(ratings, reading.get("encoding"))
-    return report_card(FitFiles(**reading).dataset(solves, progress), ratings=outside, seed=seed, progress=progress)
+    data = FitFiles(**reading).dataset(solves, progress)
+    return report_card(replace(data, history=data.history.alone()), ratings=outside, seed=seed, progress=progress)

@@ -17,7 +17,6 @@ from ojskill.api.markbook import MarkBook
 from ojskill.api.picking import PickKeywords, picks
 from ojskill.api.rating import MarksOf, rate, stored_marks
 from ojskill.api.sources import FittedLog, JudgeBank, stored_book
-from ojskill.api.teams import with_team_solves
 from ojskill.assemble import locate
 from ojskill.assemble.records import Problems
 from ojskill.common.keywords import keywords_of, with_named_keywords
@@ -68,24 +67,24 @@ def fit(
     check_choice(model, priors)
     files = FitFiles(**reading)
     if from_ is None:
-        data, by_teams = files.dataset_and_team_solves(solves, progress)
+        data = files.dataset(solves, progress)
         members = fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)
     else:
         earlier = (from_ if isinstance(from_, Fit) else load(from_)).members
         check_earlier(earlier, model)
-        data, by_teams = files.dataset_and_team_solves(solves, progress, earlier.data)
+        data = files.dataset(solves, progress, earlier.data)
         members = refit(data, earlier, load_bank=lambda judge: load(judge).members, seed=seed, progress=progress)
     if files.judge:  # the links are stored, and tell every later command which judge this is
         members = replace(
             members, fitted=replace(members.fitted, catalogue=describing.linked(members.catalogue, files.judge))
         )
-    members = with_team_solves(members, by_teams, files.until)
+    members = describing.without_superseded(members)
     if from_ is None:
         identity = first_identity(members.data)
     else:
         identity = identity_after(earlier.fitted.origin.identity, earlier.data, members.data)
-    origin = replace(members.fitted.origin, identity=identity, notes=(*members.fitted.origin.notes, *members.notes))
-    return Fit(FittedLog(replace(members, fitted=replace(members.fitted, origin=origin), notes=())))
+    origin = replace(members.fitted.origin, identity=identity)
+    return Fit(FittedLog(replace(members, fitted=replace(members.fitted, origin=origin))))
 
 
 def load(source: FilePath, *, db: FilePath | None = None) -> "Fit":

@@ -60,10 +60,6 @@ def read_problems(sources: Sources | None, encoding: str | None = None) -> list[
     return [tables.read_problems(source, encoding) for source in several(sources)]
 
 
-def team_solves(logs: Sequence[Solves]) -> pd.DataFrame:
-    return pd.concat([log.team_solves for log in logs])
-
-
 def end_of(day: Day | None) -> float | None:
     return None if day is None else tables.parse_day_end(day)
 
@@ -132,18 +128,13 @@ class FitFiles:
         self.judge = None if (name := given.get("judge")) is None else judge_named(name)
         self._problems = read_problems(given.get("problems"), given.get("encoding"))
 
-    def dataset(self, solves: Sources, progress: Progress) -> Dataset:
-        return self.dataset_and_team_solves(solves, progress)[0]
-
-    def dataset_and_team_solves(
-        self, solves: Sources, progress: Progress, earlier: Dataset | None = None
-    ) -> tuple[Dataset, pd.DataFrame]:
-        """Return the data to fit, with all the `earlier` problems, and the teams' solves, which no model sees."""
+    def dataset(self, solves: Sources, progress: Progress, earlier: Dataset | None = None) -> Dataset:
+        """Return the data to fit, with all the `earlier` problems."""
         given, aliases = self._given, self._given.get("aliases")
         joined = None if aliases is None else tables.read_aliases(aliases, given.get("encoding"))
         progress("Reading the solves", None)
         logs = list(map(self._read, several(solves)))
-        data = assemble(
+        return assemble(
             logs,
             problems=self._problems,
             aliases=joined,
@@ -152,7 +143,6 @@ class FitFiles:
             keep_relays=given.get("keep_relays", False),
             earlier=earlier,
         )
-        return data, team_solves(logs)
 
     def _read(self, source: Source) -> Solves:
         notation = keywords_of(tables.Notation, self._given)

@@ -15,11 +15,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ojskill.api import describing, inputs
 from ojskill.api.asked import Account, Asked
 from ojskill.api.elsewhere import with_readings
 from ojskill.api.sources import FittedLog, JudgeBank, Source
-from ojskill.api.teams import with_team_solves
 from ojskill.assemble import assemble, locate
 from ojskill.assemble.records import Solves
 from ojskill.common.constants import ACCEPTED, MARKS
@@ -156,8 +154,7 @@ def _newcomers(members: People, logs: Sequence[Solves], until: float | None) -> 
     """Rate the logs' users against the fit of these members."""
     fitted, cut = members.fitted, np.inf if until is None else until
     data = assemble(logs, until=until, keep_relays=True, known=fitted.catalogue)
-    people = describing.solves_under_main_ids(People.rated(fitted, data.history)).noted(*members.notes, *data.notes)
-    people = with_team_solves(people, inputs.team_solves(logs), until)
+    people = People.rated(fitted, data.history).noted(*members.notes, *data.notes)
     if unconfirmed := [handle for log in logs for handle in log.unconfirmed]:
         people = people.noted(unconfirmed_note(JUDGES[fitted.bank_of].site_title, unconfirmed))
     unrated = {name for log in logs for name, solved_at in log.unrated_solves.items() if solved_at <= cut}

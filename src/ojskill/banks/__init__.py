@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ojskill.assemble import round_in_id, with_rounds
 from ojskill.banks import copies
 from ojskill.banks.growing import caught_up
 from ojskill.common.constants import DAY
@@ -15,7 +16,6 @@ from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted, Origin
 from ojskill.fits.people import People
 from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.normal import Normal
-from ojskill.model.rounds import round_in_id
 from ojskill.model.uptake import Uptake
 from ojskill.store import fitfile
 
@@ -58,7 +58,9 @@ def with_rounds_named(bank: Fitted) -> Fitted:
         (group.startswith(_NUMBERED) and round_in_id(name)) or group
         for name, group in zip(catalogue.ids, catalogue.contest, strict=True)
     ]
-    return replace(bank, catalogue=replace(catalogue, contest=np.array(names, dtype=object)))
+    if names == catalogue.contest.tolist():
+        return bank
+    return replace(bank, catalogue=with_rounds(replace(catalogue, contest=np.array(names, dtype=object))))
 
 
 def rounded(terms: Mapping[str, Normal]) -> dict[str, Normal]:

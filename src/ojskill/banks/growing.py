@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.assemble import enlarged
+from ojskill.assemble import enlarged, with_rounds
 from ojskill.assemble.records import Problems
 from ojskill.data import Bools, Catalogue, Floats, Ints
 from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted
@@ -39,8 +39,7 @@ def extended(bank: Fitted, tables: Sequence[Problems]) -> Fitted:
     grown, new = _with_catalogue(bank, *enlarged(bank.catalogue, tables, unlabelled=counted))
     catalogue, posterior = grown.catalogue, grown.joint_for("a bank")
     calibration = posterior.calibration
-    is_main = np.array([name not in catalogue.twins for name in catalogue.ids], dtype=bool)
-    unlogged = ~posterior.tracker.met & is_main
+    unlogged = ~posterior.tracker.met & ~catalogue.superseded
     blank = new | (unlogged & ~calibration.label_used & ~grown.offered)
 
     mean, variance = map(np.copy, calibration.difficulty)
@@ -93,7 +92,8 @@ def caught_up(copy: Fitted, bundled: Fitted) -> Fitted:
         Problems.of(problem=theirs.ids, contest=contest, released=theirs.released, ends=theirs.ends, tags=theirs.tags),
     ]
     catalogue, positions = enlarged(own, tables, unlabelled=theirs.index)
-    grown, new = _with_catalogue(copy, replace(catalogue, held_by={**catalogue.held_by, **theirs.held_by}), positions)
+    catalogue = with_rounds(replace(catalogue, held_by={**catalogue.held_by, **theirs.held_by}))
+    grown, new = _with_catalogue(copy, catalogue, positions)
     calibration, found = grown.calibration, [theirs.index[name] for name in catalogue.ids[new]]
     mean, variance = map(np.copy, calibration.difficulty)
     used, offered = calibration.label_used.copy(), grown.offered.copy()

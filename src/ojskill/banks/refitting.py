@@ -22,7 +22,7 @@ def updated(bank: Fitted, data: Dataset, *, progress: Progress) -> Fitted:
     positions = np.searchsorted(catalogue.ids, bank.catalogue.ids)
 
     # A problem without a title is known only from a submission, so it may not be open to all.
-    offered = (catalogue.title != "") & ~np.isin(catalogue.ids, list(catalogue.twins))
+    offered = (catalogue.title != "") & ~catalogue.superseded
     # What the bank withholds stays withheld, unless that was only because nobody had submitted to it.
     first_solved = ~bank.joint_for("a bank").tracker.met & (fitted.solvers[positions] > 0)
     offered[positions] = bank.offered | (offered[positions] & first_solved)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, wraps
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
@@ -14,7 +14,6 @@ from ojskill.data import Bools, Catalogue, Dataset, Floats, Ints
 from ojskill.model.contests import Contests
 from ojskill.model.joint.layout import Layout
 from ojskill.model.posterior import Posterior
-from ojskill.model.rounds import rounds_of
 from ojskill.model.uptake import Uptake
 
 _FEW_SOLVERS = 5
@@ -26,8 +25,7 @@ Result = TypeVar("Result")
 
 @lru_cache(maxsize=8)  # a server asks about a few catalogues again and again
 def _contests(catalogue: Catalogue) -> Contests:
-    layout = Layout.timed(catalogue.contest_numbers() - 1, catalogue.released, catalogue)
-    return replace(layout.contests, rounds=rounds_of(catalogue, twins_joined=True))
+    return Layout.timed(catalogue.contest_numbers() - 1, catalogue.released, catalogue).contests
 
 
 @dataclass(frozen=True)

@@ -104,13 +104,9 @@ class Picker:
     """Chooses lists of picks for some groups of users. What its lists share is worked out once."""
 
     def __init__(self, people: People, groups: list[Ints]) -> None:
-        self._people, self._groups, catalogue = people, groups, people.catalogue
-        # An entry that turned out to be a twin never shows as solved, since its solves go to the other.
-        offered = people.fitted.offered & np.array(
-            [problem not in catalogue.twins for problem in catalogue.ids], dtype=bool
-        )
+        self._people, self._groups, fitted = people, groups, people.fitted
         self._candidates = Candidates(
-            people.data, people.posterior, people.fitted.uptake, people.fitted.solvers, offered, people.day
+            people.data, people.posterior, fitted.uptake, fitted.solvers, fitted.offered, people.day
         )
         self._weak = weak_topics(people, np.unique(np.concatenate(groups)))
         self._likened = [set[int]() for _ in groups]

@@ -102,7 +102,7 @@ def standings(
 def _work_done(history: History) -> pd.DataFrame:
     """A row for each user and problem with a submission or an attempt, timed by the solve or else the last try."""
     time = np.where(history.solved, history.solve_time, np.fmax(history.first_time, history.last_try))
-    columns = {"solved": history.solved, "helped": history.helped, "tries": history.tries, "time": time}
+    columns = {"solved": history.solved, "helped": history.helped, "tries": history.tries(), "time": time}
     submitted = pd.DataFrame({"user": history.user, "problem": history.problem} | columns)
     marks = history.marks.only(history.marks.kind != SKIP)
     marks = marks.only(~np.append(history.solved, False)[history.find(marks.user, marks.problem)])

@@ -4,7 +4,6 @@ import io
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ojskill.data import ENTRY_FIELDS, Catalogue, Dataset, History, Marks, RoundSubmissions, Texts
+from ojskill.data import Dataset, History
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted, Origin
 from ojskill.fits.fitting import percentiles_of, without_users
@@ -21,18 +20,17 @@ from ojskill.fits.people import People
 from ojskill.model.groups import Groups, plain
 from ojskill.model.posterior import Posterior
 from ojskill.model.regression import Regression
-from ojskill.model.rounds import round_in_id
 from ojskill.model.uptake import Uptake
+from ojskill.store.datasets import catalogue_from, catalogue_variables, history_from, history_variables, texts
 from ojskill.store.files import FilePath, check_output, write_whole
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _PACKING = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
 _OPTIONAL_ATTRIBUTES: dict[str, Any] = {"identity": "", "built_on": "", "updated_on": "", "updated_users": 0}
 _OF_ORIGIN = ("bank_of", "credit", *_OPTIONAL_ATTRIBUTES)
 _REPEATING_TEXTS = ("contest", "tags", "rounds")
-_CATALOGUE = [field.name for field in fields(Catalogue) if field.name not in ("twins", "held_by")]
 
 
 def check_path(path: FilePath) -> None:
@@ -94,43 +92,17 @@ def _crc32(values: NDArray[Any]) -> int:
     return zlib.crc32("\0".join(values).encode() if values.dtype == object else values.tobytes())
 
 
-def _texts(values: Any) -> Texts:
-    return np.array(list(values), dtype=object)
-
-
-def _history_group(history: History) -> dict[str, tuple[tuple[str, ...], NDArray[Any]]]:
-    return {
-        **{name: (("entry",), getattr(history, name)) for name in ENTRY_FIELDS},
-        "users": (("user",), history.users),
-        "last_time": (("user",), history.last_time),
-        "start": (("boundary",), history.start),
-        "alias_name": (("alias",), _texts(history.aliases)),
-        "alias_of": (("alias",), _texts(history.aliases.values())),
-        **{f"mark_{name}": (("mark",), column) for name, column in history.marks._asdict().items()},
-        **{f"told_{name}": (("told",), column) for name, column in history.round_submissions._asdict().items()},
-    }
-
-
 def _data_groups(members: People) -> Groups:
-    fitted, catalogue, history = members.fitted, members.catalogue, members.history
-    rated = members.joint.history if members.joint else history
-    columns = {name: getattr(catalogue, name) for name in _CATALOGUE}
-    held = [(name, contest) for name, contests in catalogue.held_by.items() for contest in contests]
+    fitted = members.fitted
     return {
         "problems": {
-            **{name: (("problem",), values) for name, values in columns.items() if np.any(values != "")},
+            **catalogue_variables(members.catalogue),
             "solvers": (("problem",), fitted.solvers),
             "offered": (("problem",), fitted.offered),
-            "twin_id": (("twin",), _texts(catalogue.twins)),
-            "twin_of": (("twin",), _texts(catalogue.twins.values())),
-            "held_id": (("held",), _texts(name for name, _ in held)),
-            "held_by": (("held",), _texts(contest for _, contest in held)),
         },
-        "history": _history_group(history),
-        # A team's solves stand in the history, and are no evidence of skill.
-        **({"rated_history": _history_group(rated)} if rated.solved.sum() < history.solved.sum() else {}),
+        "history": history_variables(members.history),
         "about": {
-            "notes": (("note",), _texts(fitted.origin.notes)),
+            "notes": (("note",), texts(fitted.origin.notes)),
             "skill_percentiles": (("percentile",), fitted.skill_percentiles),
         },
     }
@@ -204,44 +176,20 @@ def _posterior(model: str, groups: Groups, history: History) -> Posterior:
     return FixedPosterior.from_groups(groups)
 
 
-def _history(stored: Mapping[str, Any]) -> History:
-    arrays = dict(stored)
-    aliases = dict(zip(arrays.pop("alias_name"), arrays.pop("alias_of"), strict=True))
-    marks = Marks.of(*(arrays.pop(f"mark_{name}", ()) for name in Marks._fields))  # formats 1 and 2 have none
-    in_rounds = RoundSubmissions.of(*(arrays.pop(f"told_{name}", ()) for name in RoundSubmissions._fields))  # nor these
-    arrays.setdefault("tries", np.zeros(len(arrays["problem"]), dtype=np.int32))  # nor these
-    arrays["solved"] = arrays["solved"].astype(bool)
-    return History(**arrays, aliases=aliases, marks=marks, round_submissions=in_rounds)
-
-
-def _catalogue(problems: Mapping[str, Any]) -> Catalogue:
-    twins = dict(zip(problems["twin_id"], problems["twin_of"], strict=True))
-    catalogue = Catalogue.of(**{name: problems[name] for name in _CATALOGUE if name in problems}, twins=twins)
-    held_by: dict[str, tuple[str, ...]] = {}
-    for name, contest in zip(problems.get("held_id", ()), problems.get("held_by", ()), strict=True):
-        held_by[name] = (*held_by.get(name, ()), contest)
-    if "also_in" in problems:  # format 2 kept one contest for all of a problem's twins, so their ids tell more
-        second = {twin: problems["also_in"][catalogue.index[twin]] for twin in twins if not round_in_id(twin)}
-        held_by = {twin: (contest,) for twin, contest in second.items() if contest}
-    return replace(catalogue, held_by=held_by)
-
-
 def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> People:
     stored = plain(groups)
     problems, about = stored["problems"], stored["about"]
-    data = Dataset(_catalogue(problems), _history(stored["history"]), tuple(about["notes"]))
-    rated = _history(stored["rated_history"]) if "rated_history" in stored else None
+    data = Dataset(catalogue_from(stored), history_from(stored), tuple(about["notes"]))
     percentiles = about["skill_percentiles"]
-    if version < FORMAT_VERSION and attributes["model"] == "joint":
+    if version < 3 and attributes["model"] == "joint":
         from ojskill.store.migration import joint_of_format_1, joint_of_format_2
 
-        history = rated or data.history
         posterior: Posterior = (
-            joint_of_format_1(groups, data) if version == 1 else joint_of_format_2(groups, data.catalogue, history)
+            joint_of_format_1(groups, data) if version == 1 else joint_of_format_2(groups, data.catalogue, data.history)
         )
-        percentiles = percentiles_of(posterior) if len(history) else percentiles
+        percentiles = percentiles_of(posterior) if len(data.history) else percentiles
     else:
-        posterior = _posterior(attributes["model"], groups, rated or data.history)
+        posterior = _posterior(attributes["model"], groups, data.history)
     attributes["identity"] = attributes["identity"] or released_identity(data)
     fitted = Fitted(
         model=attributes["model"],

@@ -20,7 +20,6 @@ from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.layout import Layout
 from ojskill.model.normal import Normal
-from ojskill.model.rounds import rounds_of
 from ojskill.model.tracker import Ratings
 
 # Format 1 knew its terms by position. It had four tastes, of which the two widest are kept.
@@ -64,7 +63,7 @@ def joint_of_format_2(groups: Groups, catalogue: Catalogue, history: History) ->
     kept = {name: value for name, value in stored["tracker_coefficients"].items() if not _REDEFINED.match(name)}
     # Format 2 numbered a second contest for each problem, where the layout now names all of its rounds.
     layout = {name: variable for name, variable in groups["layout"].items() if name != "second_contest"}
-    layout["rounds"] = (), np.where(stored["layout"]["contest"] < 0, "", rounds_of(catalogue))
+    layout["rounds"] = (), np.where(stored["layout"]["contest"] < 0, "", catalogue.rounds)
     line = stored["tracker_label_line"]
     current = {
         "tracker_label_line": group(line and {**line, "until": np.fmax.reduce(history.last_time, initial=-np.inf)}),

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ojskill.common.constants import UNJUDGED
 from ojskill.data import Catalogue, Dataset, History
 from ojskill.model.fixed.specification import count_solves
 
@@ -12,18 +11,8 @@ LABELS = np.repeat([100.0, 250, 400, 600, 900], 8)
 def judge(solved, label=LABELS):
     """A data set from a (user, problem) matrix."""
     solved = np.asarray(solved, dtype=bool)
-    problem = np.nonzero(solved)[1]
     users, problems = (np.array([f"{n:05}" for n in range(size)], dtype=object) for size in solved.shape)
-    history = History(
-        users,
-        np.full(len(users), np.nan),
-        np.cumsum([0, *solved.sum(axis=1)]),
-        problem,
-        np.ones(len(problem), dtype=bool),
-        np.full(len(problem), UNJUDGED),
-        *np.full((3, len(problem)), np.nan),
-        np.zeros(len(problem), dtype=int),
-    )
+    history = History.of(users, *solved.nonzero(), has_verdict=False)
     return Dataset(Catalogue.of(problems, label=np.asarray(label, dtype=float)), history)
 
 

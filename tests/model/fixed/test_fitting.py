@@ -74,7 +74,8 @@ def test_a_problem_that_all_or_nearly_all_or_none_solved_does_no_harm():
 
 def test_only_solves_of_labelled_problems_count():
     data = judge([[1, 1, 1, 1], [0, 1, 1, 0]], [5, np.nan, 3, 5])
-    counts = counts_of(replace(data, history=replace(data.history, solved=np.arange(6) != 0)))
+    first_fails = replace(data.history.submissions, outcome=np.sign(np.arange(6)))
+    counts = counts_of(replace(data, history=replace(data.history, submissions=first_fails)))
     assert [values.tolist() for values in counts] == [[3, 5], [1, 2], [[1, 1], [1, 0]]]
 
 

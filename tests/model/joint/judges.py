@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.common.constants import UNJUDGED
 from ojskill.data import Catalogue, Dataset, History
 from ojskill.model.joint import neighbours
 from ojskill.model.joint.layout import Layout
@@ -30,16 +29,7 @@ def described(data, **columns):
 def bare(solved):
     """Who solved what, from a (user, problem) table, and nothing else."""
     users, problems = solved.shape
-    count, start = solved.sum(), np.append(0, np.cumsum(solved.sum(axis=1)))
-    entries = solved.nonzero()[1].astype(np.int32), np.ones(count, dtype=bool), np.full(count, UNJUDGED, np.int8)
-    history = History(
-        numbered("u", users),
-        np.full(users, np.nan),
-        start,
-        *entries,
-        *np.full((3, count), np.nan),
-        np.zeros(count, int),
-    )
+    history = History.of(numbered("u", users), *solved.nonzero(), has_verdict=False)
     return Dataset(Catalogue.of(numbered("p", problems)), history)
 
 

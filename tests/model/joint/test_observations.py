@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from ojskill.common.constants import UNJUDGED
+from ojskill.assemble import with_rounds
 from ojskill.data import Catalogue
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import model, neighbours, observations
@@ -27,10 +27,11 @@ def awkward_log(seed):
     settings = {"activity_mean": -2, "open_share": 0.7, "live_share": 0.4}
     data, rng = simulate(users=25, problems=60, seed=seed, settings=settings).data, np.random.default_rng(seed)
     catalogue, history = data.catalogue, data.history
-    unjudged = np.where(rng.random(len(history.problem)) < 0.2, UNJUDGED, history.first_try)
+    hidden = history.per_submission(rng.random(len(history.problem)) < 0.2)
+    rows = replace(history.submissions, has_verdict=~hidden)
     late = (catalogue.contest == "") & (rng.random(60) < 0.3)
     return described(
-        replace(data, history=replace(history, first_try=unjudged)),
+        replace(data, history=replace(history, submissions=rows)),
         released=np.where(late, np.nanmedian(history.last_time), catalogue.released),
         logged_from=np.where(np.arange(60) % 7 == 0, np.quantile(history.first_time, 0.05), np.nan),
     )
@@ -144,5 +145,5 @@ def test_a_large_log_is_sampled_and_each_problem_keeps_its_weight(monkeypatch):
 def test_a_problem_of_two_rounds_opens_only_what_both_rounds_hold(touched, counted):
     ids = np.array(["abc107_a", "abc107_b", "arc101_a", "arc101_b", "arc101_c", "arc101_d"], dtype=object)
     contest = np.array(["abc107"] * 4 + ["arc101"] * 2, dtype=object)
-    layout = Layout.timed(np.array([0, 0, 0, 0, 1, 1]), np.zeros(6), Catalogue.of(ids, contest=contest))
+    layout = Layout.timed(np.array([0, 0, 0, 0, 1, 1]), np.zeros(6), with_rounds(Catalogue.of(ids, contest=contest)))
     assert layout.near(sparse.csr_array(np.eye(6)[[touched]])).toarray()[0].nonzero()[0].tolist() == counted

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from ojskill.common.constants import UNJUDGED
+from ojskill.data import History
 from ojskill.fits.fitted import fit_posterior
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.tracker import Tags
@@ -22,9 +22,7 @@ def fit(data):
 
 def solves_alone(data):
     history = data.history.keep(data.history.solved)
-    never = np.full(len(history.problem), np.nan)
-    bare = replace(history, first_try=np.full(len(never), UNJUDGED, np.int8), first_time=never, solve_time=never)
-    return replace(data, history=bare.redated())
+    return replace(data, history=History.of(history.users, history.user, history.problem, has_verdict=False))
 
 
 # Users, problems, settings, whether only the solves are kept, and how many judges.

@@ -33,7 +33,7 @@ def with_tracker(
     calibration: Calibration, data: Dataset, known: Ints, skill: Normal, *, is_course: bool = False
 ) -> JointPosterior:
     """Fit a tracker to the data, given the joint model's `skill` of the `known` users, and rate all users by it."""
-    catalogue, history = data.catalogue, data.history
+    catalogue, history = data.catalogue, data.history.alone()
     tracker = Tracker.with_defaults(
         calibration.difficulty, calibration.layout.contests, calibration.mean_skill, calibration.sds["skill"]
     )
@@ -55,8 +55,9 @@ def refit(
     )
     progress(_RATING, None)
     tracker = earlier.tracker.extended(positions, calibration.difficulty, calibration.layout.contests)
-    tracker, ratings = tracking.refit(tracker, data.history, calibration.label_logits(data.catalogue.label))
-    return JointPosterior(calibration, tracker, data.history, ratings, earlier.shared, convergence)
+    history = data.history.alone()
+    tracker, ratings = tracking.refit(tracker, history, calibration.label_logits(data.catalogue.label))
+    return JointPosterior(calibration, tracker, history, ratings, earlier.shared, convergence)
 
 
 def _vagueness(posterior: JointPosterior) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Following a few people's histories once. A rating, the progress, the topics and the picks all need the same run."""
 
-from dataclasses import fields
 from hashlib import blake2b
 from threading import Lock
 
@@ -17,8 +16,8 @@ _EVENTS_KEPT, _EVENTS_OF_ANY = 320_000, 5000
 
 def _cache_key(tracker: Tracker, history: History) -> tuple[int, bytes]:
     """Trajectories hold their tracker, so no other tracker can have that id while they are kept."""
-    arrays = [array for part in fields(history) if isinstance(array := getattr(history, part.name), np.ndarray)]
-    arrays += [*history.marks, *history.round_submissions, *history.readings]
+    arrays = [history.users, history.last_time, np.array(history.known_until), *history.submissions.columns]
+    arrays += [*history.marks, *history.readings]
     contents = ((array.astype(str) if array.dtype == object else array).tobytes() for array in arrays)
     return id(tracker), blake2b(b"".join(contents)).digest()
 

@@ -44,7 +44,8 @@ class JointPosterior:
         return self.calibration.scale
 
     def score(self, newcomers: History) -> Self:
-        return replace(self, history=newcomers, ratings=rated(self.tracker, newcomers))
+        history = newcomers.alone()
+        return replace(self, history=history, ratings=rated(self.tracker, history))
 
     def with_marks(self, marks: Marks) -> Self:
         """Add marks to the history, and rate again only the users who made them."""
@@ -192,7 +193,7 @@ class JointPosterior:
         calibration, ratings = calibration_from(stored), Ratings(**stored["ratings"])
         shared, convergence = dict(stored["posterior"]), Convergence(**stored["convergence"])
         tracker = tracker_from(stored, calibration.difficulty, calibration.layout.contests)
-        return cls(calibration, tracker, history, ratings, shared, convergence)
+        return cls(calibration, tracker, history.alone(), ratings, shared, convergence)
 
 
 def _normal_summary(mean: Floats, variance: Floats, scale: Scale) -> Floats:

@@ -116,14 +116,22 @@ def simulate(*, users: int, problems: int, seed: int, settings: Mapping[str, flo
     touched, try_rate, problem, solved, first_try, first_time, solve_time, started, stopped = map(
         np.concatenate, zip(*parts, strict=True)
     )
-    start, names = np.append(0, np.cumsum(touched)), numbered("user", users)
-    times = first_time, solve_time, np.where(solved, np.nan, first_time)
-    history = History(names, np.zeros(users), start, problem, solved, first_try, *times, np.zeros_like(problem))
+    user = np.repeat(np.arange(users), touched)
+    history = _history(numbered("user", users), user, problem, solved, first_try, first_time, solve_time)
     history = _with_marks(history, started, stopped)
     last_day = np.nan_to_num((history.last_time - _OPENING) / DAY, nan=_DAYS)
     skill = ELO_ORIGIN + (user_terms["skill"] + _grown(growth, last_day)) / slope
     offsets = dict(zip(_TAGS, offset.T, strict=True))
     return Simulation(Dataset(catalogue, history), skill, try_rate, difficulty, values, offsets, habit)
+
+
+def _history(
+    names: Texts, user: Ints, problem: Ints, solved: Bools, first_try: Ints, first_time: Floats, solve_time: Floats
+) -> History:
+    """Each entry is its first try and, if that was not the solve, the solve."""
+    again = solved & (first_try != ACCEPTED)
+    both = (user, user), (problem, problem), (first_try, np.full(len(user), ACCEPTED)), (first_time, solve_time)
+    return History.of(names, *(np.append(first, second[again]) for first, second in both))
 
 
 def _with_marks(history: History, started: Floats, stopped: Floats) -> History:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ojskill.common.constants import UNJUDGED
 from ojskill.data import Catalogue, Dataset, History
 from ojskill.errors import InputError
 from ojskill.model.fixed.specification import Model, chance, shared_names, steepness
@@ -35,19 +34,8 @@ def simulate(*, model: Model, users: int, problems: int, seed: int, settings: Ma
         np.flatnonzero(rng.random(problems) < rate * chance(model, steepness(model, slope_or_noise) * (level - label)))
         for level, rate in zip(skill, try_rate, strict=True)
     ]
-    problem = np.concatenate(solves).astype(np.int32)
-    history = History(
-        users=numbered("user", users),
-        last_time=np.full(users, np.nan),
-        start=np.cumsum([0, *map(len, solves)]),
-        problem=problem,
-        solved=np.ones(len(problem), dtype=bool),
-        first_try=np.full(len(problem), UNJUDGED, dtype=np.int8),
-        last_try=np.full(len(problem), np.nan),
-        tries=np.zeros(len(problem), dtype=np.int32),
-        first_time=np.full(len(problem), np.nan),
-        solve_time=np.full(len(problem), np.nan),
-    )
+    user = np.repeat(np.arange(users), list(map(len, solves)))
+    history = History.of(numbered("user", users), user, np.concatenate(solves), has_verdict=False)
     data = Dataset(Catalogue.of(numbered("p", problems), label=label), history)
     return Simulation(data, skill, try_rate, label, shared)
 

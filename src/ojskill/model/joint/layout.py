@@ -11,9 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from ojskill.common.constants import DAY
-from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Texts
+from ojskill.data import ROUND_SEPARATOR, Bools, Catalogue, Dataset, Floats, History, Ints, Texts
 from ojskill.model.contests import Contests
-from ojskill.model.rounds import SEPARATOR, rounds_of
 
 NO_CONTEST = NO_NEIGHBOUR = -1
 CONTEST_SECONDS = 3 * 3600  # where no end is given: few rounds of Codeforces or AtCoder run longer
@@ -27,7 +26,7 @@ class Layout:
     """Each array has an entry for each problem. A standalone problem is one that belongs to no contest."""
 
     contest: Ints  # a number, or NO_CONTEST
-    rounds: Texts  # that held it, as `rounds_of` gives them
+    rounds: Texts  # that held it, as in `Catalogue.rounds`
     contest_start: Floats  # NaN where unknown
     contest_end: Floats
     available: Floats  # since when a standalone problem counts; -inf for always
@@ -45,7 +44,7 @@ class Layout:
         end = np.where(catalogue.ends > start, catalogue.ends, start + CONTEST_SECONDS)
         return cls(
             contest,
-            np.where(contest == NO_CONTEST, "", rounds_of(catalogue)),
+            np.where(contest == NO_CONTEST, "", catalogue.rounds),
             start,
             end,
             np.where(contest == NO_CONTEST, available, -np.inf),
@@ -95,7 +94,7 @@ class Layout:
         """Two matrices, (problem, kind) and (kind, problem). Problems of one contest and the same rounds are a kind."""
         held, kinds = np.flatnonzero(~self.standalone), defaultdict[tuple[int, str], int](count().__next__)
         kind = [kinds[key] for key in zip(self.contest[held].tolist(), self.rounds[held], strict=True)]
-        rounds, of_contest = [set(names.split(SEPARATOR)) for _, names in kinds], defaultdict(list)
+        rounds, of_contest = [set(names.split(ROUND_SEPARATOR)) for _, names in kinds], defaultdict(list)
         for (contest, _), number in kinds.items():
             of_contest[contest].append(number)
         pairs = [(a, b) for own in of_contest.values() for a, b in product(own, own) if rounds[a] <= rounds[b]]

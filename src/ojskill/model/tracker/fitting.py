@@ -118,7 +118,7 @@ def _from_counts(tracker: Tracker, c: Coefficients, history: History, skill: Nor
 
 def _usual_easiest_solve(history: History, difficulty: Floats) -> float:
     """The median difficulty of users' easiest solves. Even the strong have solved a beginner's problem."""
-    solves = history.keep(history.solved)
+    solves = history.first_solves(history.solved)
     return float(
         np.median(np.minimum.reduceat(difficulty[solves.problem], solves.start[:-1][np.diff(solves.start) > 0]))
     )

@@ -26,15 +26,16 @@ _POPULARITY_HALF_LIVES = (np.inf, 0.1, 0.02)
 _LINK_HALF_LIFE = 0.2
 
 
-def estimate_traits(catalogue: Catalogue, history: History) -> Traits:
+def estimate_traits(catalogue: Catalogue, history: History, until: float = np.inf) -> Traits:
     count = len(catalogue)
-    solves = history.keep(history.solved)
+    solves = history.first_solves(history.solved & ~(history.solve_time > until))
     staleness = _staleness(solves.solve_time)
     solvers = [np.bincount(solves.problem, 0.5 ** (staleness / life), count) for life in _POPULARITY_HALF_LIVES]
     freshness = 0.5 ** (staleness / _LINK_HALF_LIFE)
     followers, share = _followers(solves, freshness, count)
 
-    released = np.floor(history.debuts(catalogue) / DAY)
+    debuts = history.debuts(catalogue)
+    released = np.floor(np.where(np.isnan(catalogue.released) & (debuts > until), np.nan, debuts) / DAY)
     return Traits(
         popularity=np.log(np.column_stack(solvers) + _IMAGINED_SOLVERS).astype(np.float32),
         factors=np.round(FACTOR_UNIT * _factors(solves, freshness, count)).astype(np.int8),

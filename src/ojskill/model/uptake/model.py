@@ -50,7 +50,7 @@ class Uptake:
         from ojskill.model.uptake.estimate import estimate_traits
         from ojskill.model.uptake.weights import learn_weights
 
-        stage, history, rng = "Learning what users solve next", data.history, np.random.default_rng(0)
+        stage, history, rng = "Learning what users solve next", data.history.alone(), np.random.default_rng(0)
         progress(stage, 0.0)
         if len(history.problem) > _MOST_ENTRIES:
             size = max(1, len(history) * _MOST_ENTRIES // len(history.problem))

@@ -81,14 +81,16 @@ def _examples(
     if not len(times):
         return []
     cut = float(np.quantile(times, 1 - held_out, method="lower"))
-    past = history.until(cut)
-    traits = estimate_traits(catalogue, past)
-    future = history.keep((history.solve_time > cut) & (traits.observed[history.problem] == 1))
-    returning = np.flatnonzero((past.solved_counts() > 0) & (future.solved_counts() > 0))
+    traits = estimate_traits(catalogue, history, until=cut)
+    future = history.first_solves((history.solve_time > cut) & (traits.observed[history.problem] == 1))
+    returning = np.intersect1d(history.user[history.solved & ~(history.solve_time > cut)], future.user)
+    chosen = rng.permutation(returning)[: min(_MOST_USERS, _MOST_CELLS // len(catalogue))]
+    in_order = np.sort(chosen)
+    past = history.select(in_order).until(cut)  # the past of a whole judge would take too much memory
 
     examples = []
-    for user in rng.permutation(returning)[: min(_MOST_USERS, _MOST_CELLS // len(catalogue))]:
-        own, later = UserHistory.of(past, user), future.entries(user)
+    for user in chosen:
+        own, later = UserHistory.of(past, int(np.searchsorted(in_order, user))), future.entries(user)
         values = signals(traits, own).T.astype(float)
         time = future.solve_time[later]
         solved_next = future.problem[later][time <= np.sort(time)[:_NEXT_SOLVES][-1]]
