@@ -50,7 +50,8 @@ def rate(source: Source, asked: Asked, marks_of: MarksOf = stored_marks) -> Peop
     for bank, people in zip(banks, unmarked, strict=True):
         person = asked.markers_on(bank.judge)
         marks = [mark._replace(user=person[mark.user]) for mark in marks_of(bank, list(person))] if person else []
-        marked.append(_with_marks(people, marks, asked.until))
+        fetched = bank.fetched_at(asked.handles_on(bank.judge)) if marks else np.inf
+        marked.append(_with_marks(people, marks, asked.until, fetched))
     return replace(with_readings(*marked), day=asked.until or (None if asked.logs else time.time()))
 
 
@@ -65,7 +66,8 @@ def _on_a_fit(source: FittedLog, asked: Asked, marks_of: MarksOf) -> People:
             "--until needs --solved FILE, or a judge's handles."
         )
     named = members.select(np.unique(members.positions(asked.names))) if asked.people else members
-    return _with_marks(named, marks_of(source, asked.names))
+    log_ends = float(np.fmax.reduce(members.history.last_time, initial=-np.inf))
+    return _with_marks(named, marks_of(source, asked.names), asked.until, log_ends)
 
 
 def _on_each_judge(banks: Sequence[JudgeBank], asked: Asked) -> list[People]:
@@ -180,7 +182,7 @@ def _check_same_judge(fitted: Fitted, logs: Sequence[Solves]) -> None:
         )
 
 
-def _with_marks(people: People, marks: Sequence[Mark], until: float | None = None) -> People:
+def _with_marks(people: People, marks: Sequence[Mark], until: float | None, known_until: float) -> People:
     """Add the marks. Those of other users are passed over, and those on unknown problems are counted in a note."""
     if not marks:
         return people
@@ -195,4 +197,4 @@ def _with_marks(people: People, marks: Sequence[Mark], until: float | None = Non
     if unknown := len(given.user) - len(known.user):
         left_out = message("Marks on problems that the fit does not know were left out: {count:,}.", count=unknown)
         note = left_out.in_terminal(f"{note} Left out {unknown:,} on problems that the fit does not know.")
-    return people.with_marks(known).noted(note)
+    return people.with_marks(known, known_until).noted(note)

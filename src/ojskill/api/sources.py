@@ -1,6 +1,7 @@
 """What a question is put to: a fit of a log, or a judge's bank. Each has problems, histories and marks."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -87,6 +88,12 @@ class JudgeBank:
             left_out,
         )
         return replace(log, notes=(*log.notes, note)) if left_out else log
+
+    def fetched_at(self, handles: Iterable[str]) -> float:
+        """When the oldest of these histories was fetched. Without any, nothing is known of any time."""
+        with self.database() as database:
+            states = [database.fetch_state(self.judge, "user", handle) for handle in handles]
+        return min((state.fetched for state in states if state and state.fetched), default=-math.inf)
 
     def remembered(self, asked: Asked, work: Callable[[], list[People]]) -> list[People]:
         """Do the work. A server keeps its result for as long as nothing new is fetched."""

@@ -66,12 +66,16 @@ class People:
         """Keep these users alone. Their positions must be in order."""
         return replace(self, history=self.history.select(users), posterior=self.posterior.select(users))
 
-    def with_marks(self, marks: Marks) -> Self:
-        """Add marks to the history. Under the default model, those who made them are rated again."""
-        history = self.history.with_marks(marks)
-        if self.joint:
-            return replace(self, history=history, posterior=self.joint.with_marks(marks))
-        return replace(self, history=replace(history, last_time=self.history.last_time))
+    def with_marks(self, marks: Marks, known_until: float) -> Self:
+        """Add marks, some of which may be later than the submissions are known.
+
+        Under the default model, those who made them are rated again.
+        """
+        history = replace(self.history, known_until=known_until).with_marks(marks)
+        if not (joint := self.joint):
+            return replace(self, history=replace(history, last_time=self.history.last_time))
+        joint = replace(joint, history=replace(joint.history, known_until=known_until))
+        return replace(self, history=history, posterior=joint.with_marks(marks))
 
     def positions(self, names: Iterable[str]) -> Ints:
         """Find these users. One who is `absent` is passed over, since a note has named them."""

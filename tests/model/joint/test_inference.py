@@ -15,7 +15,7 @@ import ojskill
 from ojskill.api.inputs import FitFiles
 from ojskill.common.progress import silent
 from ojskill.errors import ConvergenceError
-from ojskill.fits.fitted import fit_posterior
+from ojskill.fits.fitting import fit_posterior
 from ojskill.model.composed.fitting import refit
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import fitting, inference, model

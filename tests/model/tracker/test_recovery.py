@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ojskill.data import History
-from ojskill.fits.fitted import fit_posterior
+from ojskill.fits.fitting import fit_posterior
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.tracker import Tags
 from ojskill.model.tracker.events import Kind, events_of
