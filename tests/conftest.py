@@ -48,6 +48,7 @@ def _nothing_real(tmp_path_factory):
         patch.setenv("OJSKILL_PAUSE_SCALE", "0.001")
         folder = tmp_path_factory.mktemp("user-data")
         patch.setenv("XDG_DATA_HOME", str(folder))
+        patch.setenv("XDG_CONFIG_HOME", str(folder / "config"))
         patch.setenv("OJSKILL_DB", str(folder / "judges.sqlite"))
         yield
 

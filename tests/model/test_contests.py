@@ -12,7 +12,7 @@ from ojskill.assemble import assemble
 from ojskill.assemble.records import Problems, Solves
 from ojskill.common.constants import ACCEPTED, DAY, FAILED, HELPED
 from ojskill.data import TEAM_SOLVE, Submissions
-from ojskill.model.contests import contest_results, problems_entered
+from ojskill.model.contests import contest_results, when_entered
 from ojskill.model.joint.layout import Layout
 
 START, HOUR = 1_600_000_000, 3600
@@ -54,7 +54,7 @@ def results(data, history=None):
 
 def upsolved(data):
     ids = data.catalogue.ids
-    return set(ids[problems_entered(data.history, Layout.of(data).contests, np.arange(len(ids)), timed=True)])
+    return set(ids[~np.isnan(when_entered(data.history, Layout.of(data).contests, np.arange(len(ids)), timed=True))])
 
 
 @pytest.mark.parametrize(("opens", "start"), [(START, np.nan), (LATER, LATER)])

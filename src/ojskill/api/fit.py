@@ -11,10 +11,10 @@ import pandas as pd
 
 from ojskill import results, tables
 from ojskill.api import describing, inputs, marking, sets
-from ojskill.api.asked import Asked
+from ojskill.api.asked import Asked, people_named
 from ojskill.api.inputs import Day, FitFiles, LogKeywords, Names, NewcomerFiles, NewcomerKeywords, Sources
 from ojskill.api.markbook import MarkBook
-from ojskill.api.picking import PickKeywords, picks
+from ojskill.api.picking import FilterKeywords, PickKeywords, picks, today
 from ojskill.api.rating import MarksOf, rate, stored_marks
 from ojskill.api.sources import FittedLog, JudgeBank, stored_book
 from ojskill.assemble import locate
@@ -22,7 +22,7 @@ from ojskill.assemble.records import Problems
 from ojskill.common.keywords import keywords_of, with_named_keywords
 from ojskill.common.options import Model, Priors
 from ojskill.common.progress import Progress, silent
-from ojskill.common.wording import counted
+from ojskill.common.wording import counted, some
 from ojskill.data import Ints
 from ojskill.errors import InputError
 from ojskill.fits.fitting import check_choice, fit_dataset
@@ -40,6 +40,10 @@ _NAME_A_USER = "Name a user, or give a newcomer's solves with --solved FILE."
 
 class RecommendKeywords(PickKeywords, NewcomerKeywords, total=False):
     """What to pick, and the files that come with the question."""
+
+
+class TodayKeywords(FilterKeywords, NewcomerKeywords, total=False):
+    """The filters, and the files that come with the question."""
 
 
 @with_named_keywords
@@ -186,18 +190,42 @@ class Fit:
         return results.predictions(people, rows, people.fitted.time_allowed(minutes))
 
     def recommend_result(
-        self, *users: Names, each: bool = False, progress: Progress = silent, **options: Unpack[RecommendKeywords]
+        self,
+        *users: Names,
+        each: bool = False,
+        until: Day | None = None,
+        progress: Progress = silent,
+        **options: Unpack[RecommendKeywords],
     ) -> results.Picks:
         """Problems to practise: one set that none of the users has solved or, with `each`, a list apiece.
 
         `PickKeywords` describes each option.
         """
         files = NewcomerFiles(**keywords_of(NewcomerKeywords, options))
-        people, named = self._rated_and_named(users, files, None, progress, needs_skill=False)
+        people, named = self._rated_and_named(users, files, until, progress, needs_skill=False)
         if named is None and not (files.solved or each or len(people.history) == 1):
             raise InputError(_NAME_A_USER)
         chosen = pd.unique(_or_everyone(people, named))
         return picks(people, chosen, each=each, encoding=options.get("encoding"), **keywords_of(PickKeywords, options))
+
+    def today_result(
+        self,
+        user: str | None = None,
+        *,
+        until: Day | None = None,
+        progress: Progress = silent,
+        **options: Unpack[TodayKeywords],
+    ) -> results.Today:
+        """One person's list for one sitting: a warm-up, what is due for review or to upsolve, and a stretch.
+
+        `kind` says which each is, and `frame.attrs["month"]` how the last thirty days went. `FilterKeywords` describes
+        each option.
+        """
+        files = NewcomerFiles(**keywords_of(NewcomerKeywords, options))
+        people, named = self._rated_and_named([] if user is None else [user], files, until, progress, needs_skill=False)
+        if len(chosen := np.unique(_or_everyone(people, named))) != 1:
+            raise InputError(f"`today` is for one person. Name one of {some(people.history.users[chosen])}.")
+        return today(people, int(chosen[0]), encoding=options.get("encoding"), **keywords_of(FilterKeywords, options))
 
     def standings_result(
         self,
@@ -236,20 +264,25 @@ class Fit:
     summary = results.as_frame(summary_result)
     predict = results.as_frame(predict_result)
     recommend = results.as_frame(recommend_result)
+    today = results.as_frame(today_result)
     standings = results.as_frame(standings_result)
 
-    def mark(self, user: str, problem: str, mark: str, *, progress: Progress = silent) -> pd.DataFrame:
+    def mark(
+        self, user: str, problem: str, mark: str, *, also: Names = (), progress: Progress = silent
+    ) -> pd.DataFrame:
         """Store a `mark` of `user` on `problem` as of now: "started", "gave-up", "helped" or "skip".
 
         "clear" takes back the marks there instead. The result is the user's marks on that problem. A judge is asked
-        only about a problem that is not known yet.
+        only about a problem that is not known yet. With `also`, as for `users`, the marks that were made under
+        another of the person's accounts are theirs too.
         """
         marking.check_mark(mark)
         user = " ".join(inputs.handles_meant([user], self._source.members))
         book, problem, catalogue = self._book([user]), problem.strip(), self.members.catalogue
         if isinstance(self._source, JudgeBank) and mark != marking.CLEAR and locate(catalogue, [problem])[0] < 0:
             catalogue = marking.judges_catalogue(self._source.judge, self._source.db, problem, progress)
-        return marking.record(book, catalogue, user, problem, mark)
+        asked = Asked(judge := self._source.judge, people_named(judge, [user], inputs.names(also)))
+        return marking.record(book, catalogue, user, problem, mark, list(asked.markers_on(judge)))
 
     def marks(self, *users: Names, load: Source | None = None) -> pd.DataFrame:
         """The stored marks of the named users or of all, oldest first. `load` first adds one user's from a table."""

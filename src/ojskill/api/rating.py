@@ -4,6 +4,7 @@
 2. Rate those against that judge's problems.
 3. Add their marks there.
 4. Carry what the other judges say to the one that was asked.
+5. Carry the ratings on to the day asked about.
 
 Fetching comes before all this: `api.refreshing` waits for it, and a server does it in the background.
 """
@@ -42,8 +43,16 @@ def stored_marks(source: Source, names: list[str]) -> Sequence[Mark]:
 
 def rate(source: Source, asked: Asked, marks_of: MarksOf = stored_marks) -> People:
     """Rate the people who were asked about, and anyone else in the logs."""
-    if isinstance(source, FittedLog):
-        return replace(_on_a_fit(source, asked, marks_of), day=asked.until)
+    people = (
+        _on_a_fit(source, asked, marks_of) if isinstance(source, FittedLog) else _on_judges(source, asked, marks_of)
+    )
+    if asked.until is not None:
+        return people.as_of(asked.until, is_past=True)
+    # A judge's histories run up to now. A file or a fit says nothing of the time after its last row.
+    return people.as_of(time.time(), is_past=False) if asked.judge and not asked.logs else people
+
+
+def _on_judges(source: JudgeBank, asked: Asked, marks_of: MarksOf) -> People:
     banks = [source, *map(source.beside, asked.other_judges)]
     unmarked = source.remembered(asked, lambda: _on_each_judge(banks, asked))
     marked = []
@@ -52,7 +61,7 @@ def rate(source: Source, asked: Asked, marks_of: MarksOf = stored_marks) -> Peop
         marks = [mark._replace(user=person[mark.user]) for mark in marks_of(bank, list(person))] if person else []
         fetched = bank.fetched_at(asked.handles_on(bank.judge)) if marks else np.inf
         marked.append(_with_marks(people, marks, asked.until, fetched))
-    return replace(with_readings(*marked), day=asked.until or (None if asked.logs else time.time()))
+    return with_readings(*marked)
 
 
 def _on_a_fit(source: FittedLog, asked: Asked, marks_of: MarksOf) -> People:
@@ -60,12 +69,11 @@ def _on_a_fit(source: FittedLog, asked: Asked, marks_of: MarksOf) -> People:
     if asked.logs:
         _check_same_judge(members.fitted, asked.logs)
         return _newcomers(members, asked.logs, asked.until)
-    if asked.until is not None:
-        raise InputError(
-            "A fit's members cannot be rated as of a day: `progress` has their past. "
-            "--until needs --solved FILE, or a judge's handles."
-        )
     named = members.select(np.unique(members.positions(asked.names))) if asked.people else members
+    if asked.until is not None:
+        past = named.history.until(asked.until)
+        past = past if asked.people else past.select(np.flatnonzero(~(named.history.began > asked.until)))
+        named = People.rated(named.fitted, past).noted(*named.notes)
     log_ends = float(np.fmax.reduce(members.history.last_time, initial=-np.inf))
     return _with_marks(named, marks_of(source, asked.names), asked.until, log_ends)
 

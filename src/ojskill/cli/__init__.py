@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ojskill.cli import demo, estimates, evaluate, fetch, fit, marks, recommend, report, serve, standings, update
+from ojskill.cli import demo, estimates, evaluate, fetch, fit, marks, recommend, report, serve, standings, today, update
 from ojskill.cli.stdout import checked_stdout
 from ojskill.cli.terminal import note, printable
 from ojskill.errors import OjskillError
@@ -72,6 +72,7 @@ for command in (
     estimates.progress,
     estimates.topics,
     estimates.problems,
+    today.today,
     recommend.recommend,
     standings.standings,
     marks.mark,

@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -124,7 +124,13 @@ def _round_minutes(minutes: float) -> int:
     return 5 * round(minutes / 5) if minutes > 10 else max(round(minutes), 2)
 
 
-def picks(result: results.Picks) -> None:
+def today(result: results.Today) -> None:
+    picks(result.picks, [kind.ljust(len("upsolve")) for kind in result.kinds])
+    if result.month:
+        console_for_results().print(Text(f"\n{result.month}"))
+
+
+def picks(result: results.Picks, kinds: Sequence[str] = ()) -> None:
     """Print each list under its members' skills. A pick takes a few lines, so that its link is never cut."""
     console, standings, levels = console_for_results(), result.skills_in_words(), result.levels
     for own in result.lists:
@@ -138,6 +144,7 @@ def picks(result: results.Picks) -> None:
             time = "" if np.isnan(minutes) else f"about {_round_minutes(minutes)} minutes"
             about = ", ".join(filter(None, [level, label, time]))
             heading = [text_of(pick.problem, "bold cyan"), text_of(pick.title, "bold"), Text(about, "dim")]
+            heading = [Text(kinds[number - 1], "yellow"), *heading] if kinds else heading
             lines = [text_of(pick.reason), text_of(pick.url, "dim")]
             if len(own.members) > 1 and not np.isnan(pick.chances).any():
                 chances = (f"{user} {chance:.0%}" for user, chance in zip(own.members, pick.chances, strict=True))

@@ -5,20 +5,20 @@ from pathlib import Path
 import click
 
 import ojskill
-from ojskill.cli import options
+from ojskill.cli import options, remembered
 from ojskill.cli.terminal import note, progress_bar
 from ojskill.common.constants import MARKS
 
 
 @click.command()
-@options.source
-@click.argument("user")
+@click.argument("whose", metavar="[FIT USER]", nargs=-1)
 @click.argument("problem")
 @click.argument("verdict", metavar="MARK", type=click.Choice([*MARKS, "clear"], case_sensitive=False))
-def mark(source: str, db: Path | None, user: str, problem: str, verdict: str) -> None:
+@options.db
+def mark(whose: tuple[str, ...], problem: str, verdict: str, db: Path | None) -> None:
     """Say what a judge's log cannot: that you started, gave up or had help.
 
-    FIT is a fit's file, or a judge's name. MARK is one of:
+    FIT is a fit's file, or a judge's name. After `today --remember`, FIT and USER may be left out. MARK is one of:
 
     \b
         started   An attempt begins. It is a test of skill, and lasts two hours
@@ -29,9 +29,17 @@ def mark(source: str, db: Path | None, user: str, problem: str, verdict: str) ->
 
     \b
         ojskill mark codeforces HANDLE 1198D started
+        ojskill mark abc460_e helped
     """
+    if len(whose) not in (0, 2):
+        raise click.UsageError("Give FIT USER PROBLEM MARK, or PROBLEM MARK alone.")
+    kept = {} if whose else remembered.recall()
+    source, user = whose or (kept.get("source"), kept.get("user"))
+    if not (source and user) or kept.get("solved"):
+        raise click.UsageError("Give FIT and USER too, or first run `ojskill today JUDGE HANDLE --remember`.")
     with progress_bar() as progress:
-        marked = ojskill.load(source, db=db).mark(user, problem, verdict, progress=progress)
+        fit = ojskill.load(source, db=db or kept.get("db"))
+        marked = fit.mark(user, problem, verdict, also=kept.get("also", ()), progress=progress)
     note(*marked.attrs["notes"])
 
 

@@ -110,9 +110,30 @@ solved = _together(
 )
 roster = file_option("--roster", help="More users, from a table with a `user` column, and perhaps one for each judge.")
 until = click.option("--until", metavar="DATE", help="Ignore submissions after this day (UTC).")
-source = _together(
-    click.argument("source", metavar="FIT"),
-    file_option("--db", help="If FIT is a judge's name, the SQLite file that keeps what is fetched."),
+db = file_option("--db", help="If FIT is a judge's name, the SQLite file that keeps what is fetched.")
+source = _together(click.argument("source", metavar="FIT"), db)
+filters = _together(
+    minutes,
+    click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only problems with this tag."),
+    click.option("--without-tag", "without_tags", multiple=True, metavar="TAG", help="No problems with this tag."),
+    file_option("--skip", multiple=True, help="Problems never to offer, such as an earlier set's CSV."),
+    file_option("--only", help="Only the problems of this list, such as a ladder or a coach's set."),
+    click.option("--retry", is_flag=True, help="Only problems that were submitted to but not solved."),
+    click.option("--upsolve", is_flag=True, help="Only unsolved problems of contests that were entered, latest first."),
+    click.option("--review", is_flag=True, help="Only problems marked as helped or given up over two weeks ago."),
+    click.option("--untouched", is_flag=True, help="Only problems that none of the users has submitted to."),
+    click.option("--since", metavar="DATE", help="Only problems released on or after this day (UTC)."),
+    click.option("--solved-before", metavar="DATE", help="Offer problems solved before this day again."),
+    click.option("--hide-difficulty", is_flag=True, help="Show no difficulty, chance, label or minutes."),
+)
+day = _together(
+    click.option("--until", metavar="DATE", help="Pick as of this day (UTC), without later submissions or problems."),
+    click.option(
+        "--seed",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Another seed gives another list.  [default: the day, for a handle or with --until; else 0]",
+    ),
 )
 people = _together(click.argument("names", metavar="[USER]...", nargs=-1), roster, solved, problems, _with_roster_read)
 table_of_people = _together(source, people, until, table_format, rows)

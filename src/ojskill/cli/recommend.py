@@ -32,22 +32,13 @@ if TYPE_CHECKING:
     metavar="P",
     help="Aim at this chance.",
 )
-@options.minutes
 @click.option("-n", type=click.IntRange(min=1), default=10, show_default=True, metavar="N", help="How many picks.")
 @click.option("--each", is_flag=True, help="A list for each user, in place of one set for all.")
 @click.option("--ladder", is_flag=True, help="A practice contest, graded from easy to hard.")
 @click.option("--team", is_flag=True, help="Aim at the chance that anyone of the users solves a problem.")
-@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only problems with this tag.")
-@click.option("--without-tag", "without_tags", multiple=True, metavar="TAG", help="No problems with this tag.")
-@options.file_option("--skip", multiple=True, help="Problems never to offer, such as an earlier set's CSV.")
-@click.option("--retry", is_flag=True, help="Only problems that were submitted to but not solved, at any level.")
-@click.option("--upsolve", is_flag=True, help="Only unsolved problems of contests that were entered.")
-@click.option("--untouched", is_flag=True, help="Only problems that none of the users has submitted to.")
-@click.option("--since", metavar="DATE", help="Only problems released on or after this day (UTC).")
-@click.option("--solved-before", metavar="DATE", help="Offer problems solved before this day again.")
-@click.option("--hide-difficulty", is_flag=True, help="Show no difficulty, chance, label or minutes.")
+@options.filters
 @options.file_option("--sheet", help="Also write the set as an .xlsx file, lettered, with lines for VJudge.")
-@options.seed
+@options.day
 @options.table_format
 def recommend(source: str, db: Path | None, users: list[str], form: str, sheet: Path | None, **request: Any) -> None:
     """Pick problems that a user, or a group, can just about solve.

@@ -95,6 +95,17 @@ class Fitted:
     def tracks_topics(self) -> bool:
         return bool(self.joint and self.has_topics and any(self.catalogue.tags))
 
+    @cached_property
+    def first_parts(self) -> Ints | None:
+        """The position of the problem that comes before each, or -1. Only a public judge's module can say."""
+        if not self.judge:
+            return None
+        first, index = np.full(len(self.catalogue), -1), self.catalogue.index
+        for sequel, part in self.judge.first_parts(self.catalogue).items():
+            if part in index and index[part] != index[sequel]:
+                first[index[sequel]] = index[part]
+        return first
+
     @property
     def joint(self) -> JointPosterior | None:
         """The posterior, if it is the default model's. That one alone knows of time, contests and marks."""

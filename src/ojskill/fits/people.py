@@ -24,6 +24,7 @@ class People:
     history: History
     posterior: Posterior  # the fit's, with these people's ratings
     day: float | None = None  # the moment that is asked about; without one, it is each person's last activity
+    is_past: bool = False  # whether `day` was named, so that whatever came later is left out
     notes: tuple[str, ...] = ()  # on how their histories were gathered
     skill_notes: tuple[str, ...] = ()  # those that bear only on an answer which rests on skill
     absent: frozenset[str] = frozenset()  # the case-folded names that were asked about, but have no history
@@ -76,6 +77,11 @@ class People:
             return replace(self, history=replace(history, last_time=self.history.last_time))
         joint = replace(joint, history=replace(joint.history, known_until=known_until))
         return replace(self, history=history, posterior=joint.with_marks(marks))
+
+    def as_of(self, day: float, *, is_past: bool) -> Self:
+        """Carry the ratings on from each person's last activity to that moment, which widens their intervals."""
+        posterior = self.joint.as_of(day) if self.joint else self.posterior
+        return replace(self, posterior=posterior, day=day, is_past=is_past)
 
     def positions(self, names: Iterable[str]) -> Ints:
         """Find these users. One who is `absent` is passed over, since a note has named them."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ojskill.judges.features import Features, log_counts, solver_features
 from ojskill.judges.judge import (
@@ -19,6 +19,9 @@ from ojskill.judges.judge import (
 )
 from ojskill.judges.paging import PAGE_SIZE, newest_first
 from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, Submission
+
+if TYPE_CHECKING:
+    from ojskill.data import Catalogue
 
 _VERDICTS = Verdicts(accepted="AC", failed="WA TLE MLE RE OLE PE", unjudged="CE", pending="WJ")
 _STATUSES = dict(enumerate(("CE", "WA", "TLE", "MLE", "AC", "WJ", "OLE", "RE", "PE", "WJ")))
@@ -113,6 +116,11 @@ def features(problems: Sequence[Problem]) -> Features:
     return Features({**counts, "submissions_per_solver": tries}, series)
 
 
+def first_parts(catalogue: "Catalogue") -> dict[str, str]:
+    """A lesson of a course, such as DSL_2, begins with its problem A."""
+    return {problem: f"{problem[:-1]}A" for problem in catalogue.ids if problem[-2:-1] == "_"}
+
+
 def _records(service: Service, path: str, cursor: Cursor) -> Iterator[Page]:
     return newest_first(
         lambda at, size: service.get(path, parse_records, page=at.pages, size=size), cursor, _VERDICTS.pending
@@ -164,6 +172,7 @@ JUDGE = Judge(
     gap=1.0,  # AOJ states no limit
     problem_url=problem_url,
     features=features,
+    first_parts=first_parts,
     is_exercise=lambda problem: "_" in problem,
     name_on_vjudge="Aizu",
     catalogue=catalogue,

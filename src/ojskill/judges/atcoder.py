@@ -353,6 +353,14 @@ def has_topics(catalogue: "Catalogue") -> bool:
     return any(not _SERIES.fullmatch(f"{tag}1") and not _PRACTICE_SET.fullmatch(tag) for tag in tags)
 
 
+def first_parts(catalogue: "Catalogue") -> dict[str, str]:
+    """A harder version has "Hard" in its title where the first has "Easy", or else a 2 after the first one's id."""
+    named = list(zip(catalogue.ids, catalogue.title, strict=True))
+    easy = {title.replace("Easy", "Hard").strip(): problem for problem, title in named if "Easy" in title}
+    parts = {problem: problem[:-1] for problem in catalogue.ids if problem.endswith("_f2")}
+    return parts | {problem: easy[title.strip()] for problem, title in named if title.strip() in easy}
+
+
 JUDGE = Judge(
     name="atcoder",
     site_title="AtCoder",
@@ -362,6 +370,7 @@ JUDGE = Judge(
     domain="kenkoooo.com",
     gap=1.1,  # it asks for more than a second
     has_topics=has_topics,
+    first_parts=first_parts,
     name_on_vjudge="AtCoder",
     problem_url=problem_url,
     problem_domain="atcoder.jp",

@@ -332,6 +332,12 @@ def _refusal_passes(status: int, path: str) -> bool:
     return status == 403 or (status == 404 and path.endswith("/user.ratedList"))
 
 
+def first_parts(catalogue: "Catalogue") -> dict[str, str]:
+    """The versions of a problem are numbered from the easiest, as E1, E2 and E3 are."""
+    versions = (problem for problem in catalogue.ids if problem[-1] in "23456789" and problem[-2:-1].isupper())
+    return {problem: f"{problem[:-1]}{int(problem[-1]) - 1}" for problem in versions}
+
+
 JUDGE = Judge(
     name="codeforces",
     site_title="Codeforces",
@@ -340,6 +346,7 @@ JUDGE = Judge(
     base_url="https://codeforces.com/api",
     domain="codeforces.com",
     gap=2.0,
+    first_parts=first_parts,
     name_on_vjudge="CodeForces",
     problem_url=problem_url,
     features=features,

@@ -108,6 +108,8 @@ class Judge:
     recognises: Callable[["Catalogue"], bool] = lambda catalogue: False
     # This flags the problems that are rated but never offered. It is told whether the catalogue is a bank's.
     withheld: Callable[["Catalogue", bool], list[bool]] = lambda catalogue, is_bank: [False] * len(catalogue)
+    # This maps the id of a sequel, such as a hard version, to that of the part before it, which need not exist.
+    first_parts: Callable[["Catalogue"], dict[str, str]] = lambda catalogue: {}
     is_exercise: Callable[[str], bool] = lambda problem: False  # of a course, and so no practice for a team
     has_topics: Callable[["Catalogue"], bool] = lambda catalogue: True  # false if its tags only name contests
     name_on_vjudge: str = ""

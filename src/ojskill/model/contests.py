@@ -121,8 +121,8 @@ def contest_results(history: History, contests: Contests) -> ContestResults:
     )
 
 
-def problems_entered(history: History, contests: Contests, difficulty: Floats, *, timed: bool) -> Bools:
-    """Whether each problem is of a round that any of these users entered.
+def when_entered(history: History, contests: Contests, difficulty: Floats, *, timed: bool) -> Floats:
+    """When any of these users last entered a round that held each problem; NaN if none did, and -inf if not `timed`.
 
     With `timed`, a submission enters a round that was running when it was made. Without it, only submissions or rounds
     that lack a time are considered, and any such submission enters its problem's round.
@@ -135,8 +135,11 @@ def problems_entered(history: History, contests: Contests, difficulty: Floats, *
     mean = total / np.bincount(places.round, np.isfinite(difficulty[places.problem])).clip(min=1)
     known = np.isin(found.sitting, found.sitting[found.rivals == 1])
     found = found.only(np.lexsort((-mean[found.round], ~known)))
-    entered = found.round[np.unique(found.submission, return_index=True)[1]]
-    return np.isin(np.arange(len(contests.rounds)), places.problem[np.isin(places.round, entered)])
+    found = found.only(np.unique(found.submission, return_index=True)[1])
+    of_round, of_problem = np.full(len(total), np.nan), np.full(len(contests.rounds), np.nan)
+    np.fmax.at(of_round, found.round, found.time if timed else -np.inf)
+    np.fmax.at(of_problem, places.problem, of_round[places.round])
+    return of_problem
 
 
 def _candidates(history: History, contests: Contests, *, timed: bool) -> _Candidates:

@@ -10,6 +10,7 @@ from ojskill.data import Bools, Floats, Ints
 from ojskill.recommend import filters, variety
 from ojskill.recommend.candidates import Candidates
 from ojskill.recommend.request import BAND, Request, targets
+from ojskill.recommend.sequels import Sequels
 
 _ROUND_CHANCES = np.arange(1, 20) / 20  # the chances that a note may suggest
 
@@ -24,8 +25,9 @@ class Bands:
     request: Request
     chance: Floats  # the members' mean, or the team's; NaN for a problem that is withheld or cannot be rated
     merit: Floats
-    rules: dict[Message, Bools]
+    rules: filters.Rules
     allowed: Bools  # offered, and left by the rules
+    sequels: Sequels
 
     def _aims(self, target: float) -> Floats:
         return targets(target, min(self.request.count, max(len(self.chance), 1)), ladder=self.request.ladder)
@@ -41,36 +43,45 @@ class Bands:
     def within(self, target: float) -> Bools:
         return self._distance(target) <= BAND
 
+    def _in_band(self, target: float) -> Bools:
+        return self.sequels.reachable(self.allowed & self.within(target))
+
     @property
     def _most_rough(self) -> int:
         # The limit would starve a small club or a practice set, where most problems are rough, and a list of retries.
-        pool = self.allowed if self.request.tags else ~np.isnan(self.chance)
+        pool = self.allowed if self.request.tags or self.request.only is not None else ~np.isnan(self.chance)
         mostly_rough = 2 * np.count_nonzero(self.candidates.rough & pool) > np.count_nonzero(pool)
         return self.request.count if self.request.retry or mostly_rough else (self.request.count + 1) // 2
 
     def draw(self, target: float) -> Ints:
-        return variety.draw(
+        drawn = variety.draw(
             self.candidates.data.catalogue,
             self.merit,
             self.chance,
             self._aims(target),
-            allowed=self.allowed & self.within(target),
+            allowed=self._in_band(target),
             rough=self.candidates.rough,
             most_rough=self._most_rough,
         )
+        return self.sequels.ordered(drawn)[: self.request.count]
 
-    def nearest_outside(self, target: float, count: int) -> Ints:
-        """The problems that miss the band by least, with the rough ones last."""
-        distance = self._distance(target)
-        outside = np.flatnonzero(self.allowed & (distance > BAND))
-        return outside[np.lexsort((-self.merit[outside], distance[outside], self.candidates.rough[outside]))[:count]]
+    def nearest(self, target: float, picked: Ints, count: int) -> Ints:
+        """Further problems that miss the band by least, with the rough ones last. Each follows its earlier parts."""
+        distance, sequels = self._distance(target), self.sequels.after(picked)
+        left = np.flatnonzero(sequels.reachable(self.allowed & ~np.isnan(distance) & ~self.candidates.flagged(picked)))
+        nearest = left[np.lexsort((-self.merit[left], np.maximum(distance[left], BAND), self.candidates.rough[left]))]
+        return sequels.ordered(nearest[:count])[:count]
 
     def shortfall(self, target: float, picked: Ints) -> Message:
         """Say why the band gave these picks and no more."""
         band, rough, (low, high) = self.within(target), self.candidates.rough, self._ends(target)
         left, losses = filters.apply(self.rules, band)
         left[picked] = False
-        unused = {message("solved by too few to rate well"): rough, message("too far from the empty rungs"): ~rough}
+        unused = {
+            message("waiting for an earlier part"): ~self._in_band(target),
+            message("solved by too few to rate well"): rough,
+            message("too far from the empty rungs"): ~rough,
+        }
         losses += filters.apply(unused, left)[1]
         where = message("at a chance of {low:.0%} to {high:.0%}", low=max(low, 0), high=min(high, 1))
         sentences = [filters.shortfall(self.request, len(picked), band, where, losses)]
@@ -90,7 +101,7 @@ class Bands:
         """Find the nearest --level or --chance that gives more picks than were found, and word it for the terminal."""
 
         def room(other: float) -> int:
-            rough = self.candidates.rough[self.allowed & self.within(other)]
+            rough = self.candidates.rough[self._in_band(other)]
             return min(int((~rough).sum()) + min(int(rough.sum()), self._most_rough), self.request.count)
 
         best = max(map(float, _ROUND_CHANCES), key=lambda other: (room(other), -abs(other - target)))

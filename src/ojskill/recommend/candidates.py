@@ -1,7 +1,7 @@
 """The problems that picks are drawn from."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, wraps
 from typing import Concatenate, ParamSpec, TypeVar, cast
@@ -15,6 +15,8 @@ from ojskill.model.contests import Contests
 from ojskill.model.joint.layout import Layout
 from ojskill.model.posterior import Posterior
 from ojskill.model.uptake import Uptake
+
+NO_FIRST_PART = -1
 
 _FEW_SOLVERS = 5
 _RESULTS_KEPT = 256  # by `remembered`: a few for each of the users whom the report asks about at a time
@@ -38,11 +40,18 @@ class Candidates:
     solvers: Ints  # of each problem in the fit; -1 if unknown
     offered: Bools  # whether each problem may be picked
     day: float | None = None  # the moment that is asked about; without one, it is each user's last activity
+    first_parts: Ints | None = None  # the problem that comes before each, or NO_FIRST_PART
     memory: LRUCache[object, object] = field(default_factory=lambda: LRUCache(_RESULTS_KEPT), init=False)
 
     def now(self, user: int) -> float:
         """The moment for which a user's picks are made, in Unix seconds. It is NaN if nothing has a time."""
         return float(self.data.history.last_time[user]) if self.day is None else self.day
+
+    def flagged(self, problems: Ints | Sequence[int]) -> Bools:
+        """Turn some positions in the catalogue into a flag for each problem."""
+        flags = np.zeros(len(self.offered), dtype=bool)
+        flags[np.asarray(problems, dtype=int)] = True
+        return flags
 
     @cached_property
     def difficulty(self) -> Floats:

@@ -6,20 +6,20 @@ from functools import lru_cache
 
 import numpy as np
 
-from ojskill.common.constants import DAY, GAVE_UP, HELPED, SKIP
+from ojskill.common.constants import GAVE_UP, HELPED, SKIP
 from ojskill.common.wording import Message, joined, message, plural, quoted, some
 from ojskill.data import Bools, Catalogue, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.model.attempts import attempts_of
-from ojskill.model.contests import problems_entered
+from ojskill.model.contests import when_entered
 from ojskill.recommend.candidates import Candidates, remembered
 from ojskill.recommend.request import Request
+from ojskill.recommend.review import REST_SECONDS, setbacks
 
-SOLVED = message("already solved")
+SOLVED, SKIPPED = message("already solved"), message("skipped")
 
-# Of the failed problems that Codeforces users solved on a later day, 51% took under a week and 59% under two.
-# So by then nearly everyone who comes back soon has done so, and a reminder is useful.
-_REST_SECONDS = 14 * DAY
+Rules = dict[Message, Bools]
+"""The problems that each rule takes away. A rule's key is a phrase for a note, as in "12 already solved"."""
 
 
 @lru_cache(maxsize=65_536)  # a list for each of many users reads the same cells again and again
@@ -27,8 +27,7 @@ def tags_in(cell: str) -> tuple[str, ...]:
     return tuple(sorted({tag.strip().casefold() for tag in cell.split("|")} - {""}))
 
 
-def exclusions(candidates: Candidates, users: Ints, request: Request) -> dict[Message, Bools]:
-    """The problems that each rule takes away. A rule's key is a phrase for a note, as in "12 already solved"."""
+def exclusions(candidates: Candidates, users: Ints, request: Request) -> Rules:
     data, history = candidates.data, candidates.data.history
     solved, tried, touched, skipped = (np.zeros(len(data.catalogue), dtype=bool) for _ in range(4))
     for entries in map(history.entries, users):
@@ -40,7 +39,14 @@ def exclusions(candidates: Candidates, users: Ints, request: Request) -> dict[Me
     marks = history.marks.only(np.isin(history.marks.user, users))
     skipped[[*request.skip, *marks.problem[marks.kind == SKIP]]] = True
 
-    rules = {SOLVED: solved, message("skipped"): skipped}
+    rules = {SOLVED: solved, SKIPPED: skipped}
+    if request.review:
+        due = candidates.flagged(setbacks(candidates, users).due)
+        rules |= {SOLVED: solved & ~due, message("not due for review"): ~due}
+    if request.only is not None:
+        rules[message("not on the list")] = ~candidates.flagged(request.only)
+    if request.until is not None:
+        rules[message("released later")] = (candidates.debuts > request.until) & ~touched
     if request.retry:
         for user in users:
             tried[_failures(history, user)[0]] = True
@@ -48,7 +54,12 @@ def exclusions(candidates: Candidates, users: Ints, request: Request) -> dict[Me
     if request.untouched:
         rules[message("already tried")] = touched
     if request.upsolve:
-        rules[message("not in a contest that was entered")] = ~np.logical_or(*_in_entered_contests(candidates, users))
+        if not candidates.contests.numbers:
+            raise InputError(
+                "--upsolve needs contests, and these problems are in none. "
+                "Fit again with a `contest` column in --problems."
+            )
+        rules[message("not in a contest that was entered")] = np.isnan(last_entered(candidates, users))
     if request.since is not None:
         if np.isnan(candidates.debuts).all():
             raise InputError(
@@ -61,25 +72,21 @@ def exclusions(candidates: Candidates, users: Ints, request: Request) -> dict[Me
         rules[message("not tagged {tag}", tag=quoted(tag))] = ~_tagged(data.catalogue, tag)
     for tag in request.without_tags:
         rules[message("tagged {tag}", tag=quoted(tag))] = _tagged(data.catalogue, tag)
-    # A request without a chance is a forecast of the next solves, and --retry and --upsolve ask for failed problems.
-    if request.chance is not None and not request.retry and not request.upsolve:
-        resting = message("resting after a failure")
-        rules[resting.in_terminal(f"{resting}, which --retry lists")] = _resting(candidates, users)
+    # A request without a chance is a forecast of the next solves, and the others ask for failed problems.
+    if request.chance is not None and not (request.retry or request.upsolve or request.review):
+        words = message("resting after a failure")
+        rules[words.in_terminal(f"{words}, which --retry lists")] = resting(candidates, users)
     return rules
 
 
 @remembered
-def _resting(candidates: Candidates, users: Ints) -> Bools:
-    """The problems that a member failed recently.
-
-    Time is counted back from each user's own last submission, so that no list depends on the clock. A failure without
-    a time may have been yesterday's, so it rests too.
-    """
-    history, resting = candidates.data.history, np.zeros(len(candidates.offered), dtype=bool)
+def resting(candidates: Candidates, users: Ints) -> Bools:
+    """The problems that a member failed recently. A failure without a time may have been yesterday's."""
+    recent = np.zeros(len(candidates.offered), dtype=bool)
     for user in users:
-        problem, time = _failures(history, user)
-        resting[problem[~(time <= history.last_time[user] - _REST_SECONDS)]] = True
-    return resting
+        problem, time = _failures(candidates.data.history, user)
+        recent[problem[~(time <= candidates.now(user) - REST_SECONDS)]] = True
+    return recent
 
 
 def _failures(history: History, user: int) -> tuple[Ints, Floats]:
@@ -94,22 +101,21 @@ def _failures(history: History, user: int) -> tuple[Ints, Floats]:
 
 
 @remembered
-def _in_entered_contests(candidates: Candidates, users: Ints) -> tuple[Bools, Bools]:
-    """Flag the problems of contests that a member entered: first as times show it, and then where there are none."""
-    history, contests = candidates.data.history, candidates.contests
+def last_entered(candidates: Candidates, users: Ints) -> Floats:
+    """When a member last entered a contest that held each problem: NaN for never, and -inf where no time tells."""
+    members, contests = candidates.data.history.select(np.unique(users)), candidates.contests
     if not contests.numbers:
-        raise InputError(
-            "--upsolve needs contests, and these problems are in none. Fit again with a `contest` column in --problems."
-        )
-    members, difficulty = history.select(np.unique(users)), candidates.difficulty[:, 1]
-    timed, untimed = (problems_entered(members, contests, difficulty, timed=timed) for timed in (True, False))
-    return timed, untimed & ~timed
+        return np.full(len(candidates.offered), np.nan)
+    timed, untimed = (
+        when_entered(members, contests, candidates.difficulty[:, 1], timed=each) for each in (True, False)
+    )
+    return np.fmax(timed, untimed)
 
 
 def caveats(candidates: Candidates, users: Ints, request: Request, picked: Ints) -> list[str]:
     """Warn if a pick passed a filter on weaker evidence than the filter's name promises."""
     notes: list[str] = []
-    if request.upsolve and _in_entered_contests(candidates, users)[1][picked].any():
+    if request.upsolve and np.isinf(last_entered(candidates, users)[picked]).any():
         notes.append(
             message("Where a contest or a submission has no time, any submission to the contest counts as entering it.")
         )
@@ -131,7 +137,7 @@ def shortfall(request: Request, found: int, pool: Bools, where: str, losses: lis
     return message("{outcome}: the judge has {problems}.", outcome=outcome, problems=supply)
 
 
-def apply(rules: dict[Message, Bools], pool: Bools) -> tuple[Bools, list[str]]:
+def apply(rules: Rules, pool: Bools) -> tuple[Bools, list[str]]:
     """Give what is left of the pool, and a phrase on how many problems each rule took from it in turn."""
     losses: list[str] = []
     for words, excluded in rules.items():

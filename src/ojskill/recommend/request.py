@@ -26,6 +26,10 @@ class Request:
     tags: Sequence[str] = ()  # a pick has all of these
     without_tags: Sequence[str] = ()  # and none of these
     skip: Sequence[int] = ()  # positions in the catalogue
+    only: Sequence[int] | None = None  # positions too; picks come from these alone
+    review: bool = False  # only problems that are due for review
+    until: float | None = None  # Unix seconds; problems released later are left out
+    least_chance: float = 0.0  # of a problem to upsolve
     retry: bool = False  # only problems that were submitted to but not solved
     solved_before: float | None = None  # Unix seconds; earlier solves may be offered again
     ladder: bool = False
@@ -42,9 +46,14 @@ class Request:
             raise InputError(f"The number of picks is {self.count}. Ask for at least 1.")
         if self.seed < 0:
             raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")
-        if self.untouched and (self.retry or self.solved_before is not None):
-            other = "--retry" if self.retry else "--solved-before"
+        if self.untouched and (self.retry or self.review or self.solved_before is not None):
+            other = "--retry" if self.retry else "--review" if self.review else "--solved-before"
             raise InputError(f"{other} is for problems with a submission, and --untouched for those without. Drop one.")
+
+    @property
+    def names_its_problems(self) -> bool:
+        """Whether the picks come from a list that is given, or that the users' own past makes."""
+        return self.only is not None or self.upsolve or self.retry or self.review
 
 
 def targets(chance: float, count: int, *, ladder: bool) -> Floats:

@@ -8,6 +8,7 @@ from ojskill.results.parameters import summary
 from ojskill.results.practice import Pick, Picker, PickList, Picks, picks, predictions
 from ojskill.results.sets import Standings, sheet, standings
 from ojskill.results.skills import progress, share_below, skills_in_words, topic_finding, topic_sides, topics, users
+from ojskill.results.today import Today, today
 from ojskill.results.week import Week, week
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Result",
     "Standings",
     "Table",
+    "Today",
     "Week",
     "as_frame",
     "attempts",
@@ -37,6 +39,7 @@ __all__ = [
     "skills_in_words",
     "standings",
     "summary",
+    "today",
     "topic_finding",
     "topic_sides",
     "topics",

@@ -10,12 +10,14 @@ import pandas as pd
 
 from ojskill.assemble import locate
 from ojskill.common.constants import ATTEMPT_MINUTES
-from ojskill.common.wording import counted, quoted, some
+from ojskill.common.wording import counted, message, quoted, some
 from ojskill.data import Floats, Ints
 from ojskill.errors import InputError
 from ojskill.fits.people import People
 from ojskill.recommend import Candidates, Reason, Request, Selection, choose
+from ojskill.recommend.selection import Found
 from ojskill.recommend.team import team_chance
+from ojskill.recommend.today import Kind, days_list
 from ojskill.results.attempts import footing_notes
 from ojskill.results.frames import Table, notes_on_levels, rows
 from ojskill.results.levels import LevelFormat
@@ -106,7 +108,7 @@ class Picker:
     def __init__(self, people: People, groups: list[Ints]) -> None:
         self._people, self._groups, fitted = people, groups, people.fitted
         self._candidates = Candidates(
-            people.data, people.posterior, fitted.uptake, fitted.solvers, fitted.offered, people.day
+            people.data, people.posterior, fitted.uptake, fitted.solvers, fitted.offered, people.day, fitted.first_parts
         )
         self._weak = weak_topics(people, np.unique(np.concatenate(groups)))
         self._likened = [set[int]() for _ in groups]
@@ -114,30 +116,43 @@ class Picker:
 
     def lists(self, request: Request, *, hide_difficulty: bool = False) -> Iterator[PickList]:
         """Yield one list for each group."""
-        people, difficulty = self._people, self._candidates.difficulty[:, 1]
-        catalogue, names = people.catalogue, people.history.users
         for group, likened in zip(self._groups, self._likened, strict=True):
             chosen = choose(self._candidates, group, request, self._weak, likened)
-            at = chosen.problems
-            cells = np.tile(group, len(at)), np.repeat(at, len(group))
-            minutes = people.joint.minutes(*cells, request.minutes) if people.joint else np.full(len(cells[0]), np.nan)
-            numbers = [difficulty[at], catalogue.label[at], chosen.chances.T, minutes.reshape(len(at), len(group))]
-            if hide_difficulty:
-                numbers = [np.full(values.shape, np.nan) for values in numbers]
-            reasons = chosen.blind_reasons if hide_difficulty else chosen.reasons
-            entries = zip(catalogue.ids[at], catalogue.title[at], catalogue.url[at], *numbers, reasons, strict=True)
-            yield PickList(tuple(names[group]), tuple(map(Pick._make, entries)), chosen)
+            yield self._listed(group, chosen, request, hide_difficulty)
+
+    def today(self, request: Request, *, hide_difficulty: bool = False) -> tuple[PickList, tuple[Kind, ...]]:
+        """Give the day's list of the one user, and the kind of each pick."""
+        (user,) = self._groups
+        problems, kinds = days_list(self._candidates, int(user[0]), request)
+        found = Found(problems, shortfall=() if len(problems) else [message("No unsolved problem is left to offer.")])
+        chosen = choose(self._candidates, user, request, self._weak, set(), found)
+        return self._listed(user, chosen, request, hide_difficulty), tuple(kinds)
+
+    def picks(self, lists: tuple[PickList, ...], request: Request) -> Picks:
+        """Put one list of each group together, with their notes."""
+        people, notes = self._people, _merged_notes(lists)
+        if any(own.selection.shortfall for own in lists):
+            notes += people.fitted.unrated_notes
+        notes += footing_notes(people, np.concatenate(self._groups))
+        return Picks(people, lists, notes_on_levels(people, notes), self.levels, request.team)
+
+    def _listed(self, group: Ints, chosen: Selection, request: Request, hide_difficulty: bool) -> PickList:
+        people, at = self._people, chosen.problems
+        catalogue, difficulty = people.catalogue, self._candidates.difficulty[:, 1]
+        cells = np.tile(group, len(at)), np.repeat(at, len(group))
+        minutes = people.joint.minutes(*cells, request.minutes) if people.joint else np.full(len(cells[0]), np.nan)
+        numbers = [difficulty[at], catalogue.label[at], chosen.chances.T, minutes.reshape(len(at), len(group))]
+        if hide_difficulty:
+            numbers = [np.full(values.shape, np.nan) for values in numbers]
+        reasons = chosen.blind_reasons if hide_difficulty else chosen.reasons
+        entries = zip(catalogue.ids[at], catalogue.title[at], catalogue.url[at], *numbers, reasons, strict=True)
+        return PickList(tuple(people.history.users[group]), tuple(map(Pick._make, entries)), chosen)
 
 
 def picks(people: People, groups: list[Ints], request: Request, *, hide_difficulty: bool = False) -> Picks:
     """Choose one list of picks for each group of users."""
     picker = Picker(people, groups)
-    lists = tuple(picker.lists(request, hide_difficulty=hide_difficulty))
-    notes = _merged_notes(lists)
-    if any(own.selection.shortfall for own in lists):
-        notes += people.fitted.unrated_notes
-    notes += footing_notes(people, np.concatenate(groups))
-    return Picks(people, lists, notes_on_levels(people, notes), picker.levels, request.team)
+    return picker.picks(tuple(picker.lists(request, hide_difficulty=hide_difficulty)), request)
 
 
 def _merged_notes(lists: tuple[PickList, ...]) -> list[str]:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ojskill.common.wording import worded
-from ojskill.results import Picks, Result, Table
+from ojskill.results import Picks, Result, Table, Today
 from ojskill.web.language import Language
 
 _LEVELS = ("skill", "contest_level", "difficulty", "label")
@@ -12,6 +12,7 @@ _LEVELS = ("skill", "contest_level", "difficulty", "label")
 def as_shown(result: Result, language: Language) -> pd.DataFrame:
     """Round the levels and word the reasons as a page does. Under a soft floor, add columns such as `raw_skill`."""
     frame = result.frame.copy()
+    result = result.picks if isinstance(result, Today) else result
     if isinstance(result, Picks):
         reasons = [pick.reason for own in result.lists for pick in own.picks for _ in own.members]
         parts = (filter(None, (reason.odds, *reason.clauses)) for reason in reasons)

@@ -57,9 +57,13 @@ def _skills(method: Callable[..., Result], query: schemas.SkillQuery) -> Questio
     return lambda fit, users: method(fit, users, until=query.until, also=query.also)
 
 
-def _picks(query: schemas.PicksQuery) -> Question:
+def _options(query: schemas.TodayQuery) -> dict[str, Any]:
     options = query.model_dump(exclude={"format", "shown", "user", "tag", "without_tag"})
-    return lambda fit, users: fit.recommend_result(users, tags=query.tag, without_tags=query.without_tag, **options)
+    return options | {"tags": query.tag, "without_tags": query.without_tag, "only": query.only or None}
+
+
+def _picks(query: schemas.PicksQuery) -> Question:
+    return lambda fit, users: fit.recommend_result(users, **_options(query))
 
 
 # A handle in a fit may hold a slash, so the routes with a longer path come first.
@@ -67,6 +71,12 @@ def _picks(query: schemas.PicksQuery) -> Question:
 async def picks(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.PicksQuery, Query()]) -> Response:
     """Problems to practise, as `ojskill recommend` gives them."""
     return await _table(visit, [handle], _picks(query), query)
+
+
+@router.get("/users/{handle:path}/today", response_model=list[schemas.TodaysPick])
+async def today(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.TodayQuery, Query()]) -> Response:
+    """The list for one sitting, as `ojskill today` gives it."""
+    return await _table(visit, [handle], lambda fit, users: fit.today_result(users[0], **_options(query)), query)
 
 
 @router.get("/users/{handle:path}/progress", response_model=list[schemas.Week])

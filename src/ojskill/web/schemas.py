@@ -29,36 +29,40 @@ class TableQuery(BaseModel):
     shown: bool = Field(False, description="Levels and reasons as a page shows them, with any raw levels beside them.")
 
 
-class PersonQuery(TableQuery):
+class SkillQuery(TableQuery):
     also: list[str] = Field([], description="One user's account on another judge, as JUDGE:HANDLE. Repeat it for each.")
-
-
-class SkillQuery(PersonQuery):
-    until: datetime.date | None = Field(None, description="Ignore later submissions. For a judge's handles only.")
+    until: datetime.date | None = Field(None, description="Answer as of this day, without what came later.")
 
 
 class GroupQuery(SkillQuery):
     user: Members
 
 
-class PicksQuery(PersonQuery):
-    """The options of `ojskill recommend`."""
+class TodayQuery(SkillQuery):
+    """The options of `ojskill today`."""
 
-    level: Level | None = None
-    chance: float | None = Field(None, gt=0, lt=1)
     minutes: Minutes | None = None
-    n: Count = 10
-    seed: Seed = 0
-    ladder: bool = False
+    seed: Seed | None = Field(None, description="By default the day, for a handle or with `until`, and otherwise 0.")
     tag: Tags = []
     without_tag: Tags = []
     skip: Skips = []
+    only: Annotated[list[str], Field(max_length=MOST_SKIPS, description="Pick from these ids alone.")] = []
     retry: bool = False
     upsolve: bool = False
+    review: bool = False
     untouched: bool = False
     since: datetime.date | None = None
     solved_before: datetime.date | None = None
     hide_difficulty: bool = False
+
+
+class PicksQuery(TodayQuery):
+    """The options of `ojskill recommend`."""
+
+    level: Level | None = None
+    chance: float | None = Field(None, gt=0, lt=1)
+    n: Count = 10
+    ladder: bool = False
 
 
 class GroupPicksQuery(PicksQuery):
@@ -139,6 +143,10 @@ class Pick(Listed):
     chance: float | None
     reason: str
     minutes: float | None
+
+
+class TodaysPick(Pick):
+    kind: Literal["upsolve", "review", "new"]
 
 
 class GroupPick(Pick):

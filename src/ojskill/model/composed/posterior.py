@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from ojskill.common.constants import ATTEMPT_MINUTES
+from ojskill.common.constants import ATTEMPT_MINUTES, DAY, YEAR
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Marks
 from ojskill.model.composed.following import rated
 from ojskill.model.diagnostics import summarise
@@ -53,6 +53,12 @@ class JointPosterior:
         ratings = np.array(self.ratings)
         ratings[:, marked] = rated(self.tracker, history.select(marked))
         return replace(self, history=history, ratings=Ratings(*ratings))
+
+    def as_of(self, day: float) -> Self:
+        """Let each skill walk on, unobserved, for the whole days from its user's last activity to this moment."""
+        days_away = np.nan_to_num(np.maximum(day // DAY - self.history.last_time // DAY, 0))
+        variance = self.ratings.variance + self.tracker.coefficients.drift**2 * days_away * DAY / YEAR
+        return replace(self, ratings=self.ratings._replace(variance=variance))
 
     def select(self, users: Ints) -> Self:
         ratings = Ratings(*(column[users] for column in self.ratings))
