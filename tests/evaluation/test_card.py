@@ -8,8 +8,8 @@ import ojskill
 from ojskill.errors import ConvergenceError, InputError
 from ojskill.evaluation import report_card
 from ojskill.model import fixed
-from ojskill.model.composed import fitting
 from ojskill.model.composed.simulation import simulate
+from ojskill.model.joint import fitting
 
 
 def refuse(*args, **kwargs):

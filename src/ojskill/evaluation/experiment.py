@@ -12,6 +12,7 @@ from ojskill.data import Dataset, Floats, Ints
 from ojskill.errors import ConvergenceError
 from ojskill.evaluation.splits import at_most
 from ojskill.fits.fitting import fit_posterior
+from ojskill.model.joint import fitting as joint
 from ojskill.model.posterior import Posterior
 
 MEDIAN = np.array([0.5])
@@ -47,6 +48,10 @@ class Experiment:
 
     def fit(self, data: Dataset, model: Model = "joint") -> Posterior:
         return fit_posterior(data, model=model, seed=self.seed, progress=lambda *_: self.announce(f"fitting {model}"))
+
+    def first_stage(self, data: Dataset) -> joint.JointFit:
+        """Fit the joint model alone, without the tracker."""
+        return joint.fit(data, seed=self.seed, progress=lambda *_: self.announce("fitting joint"))
 
     def fixed_fits(self, data: Dataset, wanted: Ints) -> Iterator[tuple[Model, Posterior, Ints]]:
         """Fit `irt` and `normal` to a sample of the wanted users. Yield each one's name, posterior and sample."""

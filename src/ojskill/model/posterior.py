@@ -64,16 +64,13 @@ class Posterior(Protocol):
         """The users whose skill the data bound from below, and only the prior from above."""
 
     def try_rate(self) -> Floats:
-        """Each user's estimated share of problems tried."""
+        """Each user's estimated share of problems tried. Times a chance, it is the probability of a solve."""
 
     def difficulty(self, probabilities: Floats) -> Floats:
         """Posterior quantiles of difficulty, as (problem, probability); NaN for a problem the model cannot rate."""
 
     def chance(self, users: Ints, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:
         """Posterior mean chance for each pair; NaN for a problem without a difficulty."""
-
-    def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
-        """The chance and the try rate for each pair. Their product is the probability of a solve."""
 
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         """Posterior mean chance on a problem of each difficulty, as (user, level)."""

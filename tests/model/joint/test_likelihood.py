@@ -112,7 +112,7 @@ def test_the_information_is_the_variance_of_the_score(weighted, failures):
             scores = [np.log(chances(terms | {term: terms[term] + nudge}) / chances(terms)) for term in NAMES[facet]]
             variances = np.einsum("aon,bon,on,n->nab", scores, scores, chances(terms), kind.weight) / nudge**2
             np.add.at(expected[facet], block, variances)
-    for found, variance in zip(Likelihood.of(weighted, None).information(certain(facets)), expected, strict=True):
+    for found, variance in zip(Likelihood.of(weighted, np.random.default_rng(0)).information(certain(facets)), expected, strict=True):
         assert found == pytest.approx(variance, rel=1e-3, abs=1e-3)
 
 
@@ -194,7 +194,7 @@ def test_the_learned_population_is_the_peak_of_the_log_density():
 @settings(max_examples=15)
 @given(skill=st.floats(-200, 200), activity=st.floats(-200, 200))
 def test_extreme_terms_give_finite_gradients_and_information(weighted, skill, activity):
-    facets, found = point(0), Likelihood.of(weighted, None)
+    facets, found = point(0), Likelihood.of(weighted, np.random.default_rng(0))
     facets[USERS][0, [NAMES[USERS].index("skill"), NAMES[USERS].index("activity")]] = skill, activity
     value, slopes = found.gradient(certain(facets))
     assert all(np.isfinite(part).all() for part in (value, *slopes, *found.information(certain(facets))))

@@ -1,10 +1,7 @@
 """What a fit answers: chances, try rates, the label map and the audit."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
-from scipy import optimize
 from scipy.special import expit, softmax
 
 from ojskill.data import Catalogue
@@ -15,7 +12,6 @@ from ojskill.model.joint import labels
 from ojskill.model.joint.audit import CONTRADICTED, audit
 from ojskill.model.joint.scale import LabelModel
 from ojskill.model.posterior import numbered
-from tests.model.joint import oracle
 from tests.model.joint.judges import INTERVAL, bare, described, widths
 
 NODES = np.linspace(-8, 8, 401)  # of a standard normal
@@ -50,44 +46,21 @@ def test_a_newcomer_with_a_members_history_gets_that_members_answers(judge, post
         alone = posterior.score(judge.data.history.select(np.array([user])))
         assert alone.skill(INTERVAL)[0] == pytest.approx(posterior.skill(INTERVAL)[user])
         assert alone.try_rate()[0] == pytest.approx(posterior.try_rate()[user])
-        among_all = np.array(posterior.predict(np.repeat(np.arange(150), 90), np.tile(np.arange(90), 150)))
-        by_itself = np.array(alone.predict(np.zeros(90, dtype=int), np.arange(90)))
-        assert by_itself == pytest.approx(among_all.reshape(2, 150, 90)[:, user], rel=1e-4)
+        assert alone.chance(np.zeros(90, dtype=int), np.arange(90)) == pytest.approx(
+            posterior.chance(np.full(90, user), np.arange(90))
+        )
+        assert alone.members == posterior.members
 
 
-def test_a_prediction_does_not_depend_on_the_other_pairs(posterior):
-    users, problems = np.random.default_rng(0).integers([[4], [90]], size=(2, 12))
-    singly = [np.ravel(posterior.predict(users[[pair]], problems[[pair]])) for pair in range(12)]
-    assert np.column_stack(posterior.predict(users, problems)) == pytest.approx(np.array(singly), rel=1e-4)
-
-
-@pytest.mark.parametrize("user", [4, 77])
-def test_try_rates_are_those_of_the_users_most_probable_habits(judge, posterior, user):
-    bank, contest, me = posterior.calibration, judge.data.catalogue.contest, np.zeros(90, dtype=int)
-    own = replace(judge.data, history=judge.data.history.select(np.array([user])))
-    touched, everything = own.history.problem, np.arange(90)
-    outcome = np.full(90, oracle.UNTOUCHED)
-    outcome[touched] = np.where(own.history.solved, 1, 2)
-    far = (contest == "") & ~np.isin(bank.layout.neighbours, touched).any(axis=1)
-    visited = set(contest[touched]) - {""}
-    counts = np.isin(contest, ["", *visited])
-    free, sds = list(oracle.USER_GUESSES), bank.sds | {"skill": 1.0}
-    known = {**bank.coefficients, **{name: term.mean for name, term in bank.problems.items()}}
-
-    def terms(z):
-        habits = {name: sds[name] * z[[at]] for at, name in enumerate(free)}
-        return known | habits | {"skill": habits["skill"] + posterior.ratings.mean[user]}
-
-    def loss(z):
-        cells = np.array(oracle.probabilities("cell", terms(z), me, everything, far))
-        shows = [1 - 0.95 * cells[oracle.UNTOUCHED][contest == name].prod() for name in visited]
-        return z @ z / 2 - np.log(cells[outcome, everything][counts]).sum() + np.log(shows).sum()
-
-    best = terms(optimize.minimize(loss, np.zeros(len(free))).x)
-    blank, solved, _ = oracle.probabilities("cell", best, me, np.arange(90), far)
-    opened = np.array([1 - blank[contest == name].prod() if name else 1 for name in contest])
-    chance, try_rate = posterior.predict(me + user, np.arange(90))
-    assert chance * try_rate == pytest.approx(np.minimum(solved / opened, 1), abs=0.005)
+def test_the_population_is_that_of_the_tracked_skills(judge, posterior):
+    rng, draws = np.random.default_rng(0), posterior.shared_draws()
+    skills = posterior.scale.to_points(rng.normal(posterior.ratings.mean, posterior.ratings.variance**0.5, (400, 150)))
+    for sample in (skills, posterior.population(2000)[0]):
+        low, median, high = np.quantile(sample, [0.16, 0.5, 0.84])
+        assert np.median(draws["skill_location"]) == pytest.approx(median, abs=5)
+        assert np.median(draws["skill_scale"]) == pytest.approx((high - low) / 2, rel=0.03)
+    for name, truth in {"skill_location": np.median(judge.skill), "skill_scale": judge.skill.std()}.items():
+        assert abs(draws[name].mean() - truth) < 4 * draws[name].std() < 200
 
 
 def test_mean_try_rates_follow_the_truth_and_skill_does_not_reward_them(judge, posterior):

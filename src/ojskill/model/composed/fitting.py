@@ -24,7 +24,7 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPo
         raise InputError("Nobody solved anything unaided in these data, so there is nothing to fit.")
     found = fitting.fit(unaided, seed=seed, progress=progress)
     progress(_RATING, None)
-    posterior = with_tracker(found.calibration, data, found.users, found.skill, is_course=found.is_course)
+    posterior = with_tracker(found.calibration, data, found.users, found.terms["skill"], is_course=found.is_course)
     notes = (*found.notes, *_vagueness(posterior), found.convergence.in_words())
     return replace(posterior, shared=found.shared, convergence=found.convergence, notes=notes)
 
@@ -42,7 +42,7 @@ def with_tracker(
     tracker, ratings = tracking.fit(
         tracker, history, known, skill, calibration.label_logits(catalogue.label), catalogue.tags
     )
-    return JointPosterior(calibration, tracker, history, ratings)
+    return JointPosterior.of_members(calibration, tracker, history, ratings)
 
 
 def refit(
@@ -57,7 +57,8 @@ def refit(
     tracker = earlier.tracker.extended(positions, calibration.difficulty, calibration.layout.contests)
     history = data.history.alone()
     tracker, ratings = tracking.refit(tracker, history, calibration.label_logits(data.catalogue.label))
-    return JointPosterior(calibration, tracker, history, ratings, earlier.shared, convergence)
+    posterior = JointPosterior.of_members(calibration, tracker, history, ratings)
+    return replace(posterior, shared=earlier.shared, convergence=convergence)
 
 
 def _vagueness(posterior: JointPosterior) -> Iterator[str]:

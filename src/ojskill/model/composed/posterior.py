@@ -11,8 +11,9 @@ import numpy as np
 from ojskill.common.constants import ATTEMPT_MINUTES, DAY, YEAR
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Marks
 from ojskill.model.composed.following import rated
+from ojskill.model.composed.population import Population
 from ojskill.model.diagnostics import summarise
-from ojskill.model.groups import Groups, group, plain
+from ojskill.model.groups import Groups, Stored, group, plain
 from ojskill.model.joint import try_rates
 from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.convergence import Convergence
@@ -33,11 +34,17 @@ _PAIRS_AT_ONCE = 20_000
 class JointPosterior:
     calibration: Calibration
     tracker: Tracker
+    members: Population  # of the log that was fitted, whoever is rated now
     history: History = field(default_factory=History.empty)  # that its users were rated on
     ratings: Ratings = Ratings(*np.zeros((len(Ratings._fields), 0)))  # noqa: RUF009
-    shared: dict[str, Floats] = field(default_factory=dict)  # approximate draws, as (1, draw)
+    shared: dict[str, Floats] = field(default_factory=dict)  # the joint model's approximate draws, as (1, draw)
     convergence: Convergence = Convergence()  # noqa: RUF009
     notes: tuple[str, ...] = ()  # for whoever made the fit
+
+    @classmethod
+    def of_members(cls, calibration: Calibration, tracker: Tracker, history: History, ratings: Ratings) -> Self:
+        """Make the posterior of a fitted log, whose users are the population."""
+        return cls(calibration, tracker, Population.of(Normal(ratings.mean, ratings.variance)), history, ratings)
 
     @property
     def scale(self) -> Scale:
@@ -76,14 +83,13 @@ class JointPosterior:
 
     def shifted(self, points: float) -> Self:
         """Raise every skill and difficulty by `points`."""
-        calibration = replace(self.calibration, scale=replace(self.scale, points=self.scale.points + points))
-        shared = self.shared | {"skill_location": self.shared["skill_location"] + points}
-        return replace(self, calibration=calibration, shared=shared)
+        scale = replace(self.scale, points=self.scale.points + points)
+        return replace(self, calibration=replace(self.calibration, scale=scale))
 
     def with_calibration(self, calibration: Calibration, positions: Ints) -> Self:
         """Move to a calibration that holds this one's problems at `positions`. The result has no users."""
         tracker = self.tracker.extended(positions, calibration.difficulty, calibration.layout.contests)
-        return type(self)(calibration, tracker, shared=self.shared)
+        return type(self)(calibration, tracker, self.members, shared=self.shared)
 
     def extended(self, positions: Ints, catalogue: Catalogue) -> Self:
         larger = self.calibration.extended(positions, Dataset(catalogue, History.empty()))
@@ -128,19 +134,6 @@ class JointPosterior:
     def chance(self, users: Ints, problems: Ints, minutes: float = ATTEMPT_MINUTES) -> Floats:
         return self._for_pairs(partial(self.tracker.chance, minutes=minutes), users, problems)
 
-    def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
-        """Return each pair's chance, and its try rate: the probability of a solve divided by that chance.
-
-        The chance allows two unaided hours, so a try rate is above 1 where people tend to take longer, or get help.
-        """
-        from ojskill.model.joint import habits  # the only answer that needs the likelihood
-
-        solved = habits.solve_probabilities(
-            self.calibration, self.history.unaided(), self.ratings.mean, users, problems
-        )
-        chance = self.chance(users, problems)
-        return chance, solved / chance
-
     def contest_chance(self, users: Ints, problems: Ints) -> Floats:
         """The chance of a solve during a contest that the user enters; NaN if the fitted log had no contest."""
         return self.tracker.contest_chance(self.gap(users, problems))
@@ -162,16 +155,15 @@ class JointPosterior:
         return mean_chance(self.tracker.coefficients, gap, np.log(np.array(ATTEMPT_MINUTES)))
 
     def population(self, count: int) -> tuple[Floats, Floats]:
-        """Draw skills from the fitted population. Try rates have none here, so the users' own are reused."""
-        skills = np.random.default_rng(0).normal(self.calibration.mean_skill, self.calibration.sds["skill"], count)
-        rates = self.try_rate()
-        return self.scale.to_points(skills), rates[np.arange(count if len(rates) else 0) * len(rates) // count]
+        """Try rates have no population here, so the users' own are reused."""
+        skills, rates = self.scale.to_points(self.members.skills(count)), self.try_rate()
+        return skills, rates[np.arange(count if len(rates) else 0) * len(rates) // count]
 
     def shared_draws(self) -> dict[str, Floats]:
-        return self.shared
+        return self.members.draws(self.scale) | self.shared
 
     def summaries(self, *, everything: bool) -> list[Summary]:
-        rows = [Summary(name, None, summarise(draws, chains_ran=False)) for name, draws in self.shared.items()]
+        rows = [Summary(name, None, summarise(draws, chains_ran=False)) for name, draws in self.shared_draws().items()]
         if not everything:
             return rows
         try_rate = np.full((len(self.history), len(SUMMARY_COLUMNS)), np.nan)
@@ -186,7 +178,8 @@ class JointPosterior:
 
     def groups(self) -> Groups:
         return {
-            "posterior": {name: (("chain", "draw"), draws) for name, draws in self.shared.items()},
+            "posterior": {name: (("chain", "draw"), draws) for name, draws in self.shared_draws().items()},
+            "members": group(self.members._asdict()),
             "ratings": group(self.ratings._asdict(), "user"),
             **calibration_groups(self.calibration),
             **tracker_groups(self.tracker),
@@ -197,9 +190,20 @@ class JointPosterior:
     def from_groups(cls, groups: Groups, history: History) -> Self:
         stored = plain(groups)
         calibration, ratings = calibration_from(stored), Ratings(**stored["ratings"])
-        shared, convergence = dict(stored["posterior"]), Convergence(**stored["convergence"])
+        shared = {name: draws for name, draws in stored["posterior"].items() if not name.startswith("skill_")}
         tracker = tracker_from(stored, calibration.difficulty, calibration.layout.contests)
-        return cls(calibration, tracker, history.alone(), ratings, shared, convergence)
+        members = _members_from(stored, tracker, ratings)
+        return cls(calibration, tracker, members, history.alone(), ratings, shared, Convergence(**stored["convergence"]))
+
+
+def _members_from(stored: Stored, tracker: Tracker, ratings: Ratings) -> Population:
+    """Up to format 3 no population was stored. A bank has no users either, so its tracker's prior stands in."""
+    if "members" in stored:
+        return Population(**stored["members"])
+    if len(ratings.mean):
+        return Population.of(Normal(ratings.mean, ratings.variance))
+    known_users = 1 / (2 * np.log(stored["posterior"]["skill_scale"]).var())
+    return Population(tracker.coefficients.member_mean, tracker.coefficients.member_sd, known_users)
 
 
 def _normal_summary(mean: Floats, variance: Floats, scale: Scale) -> Floats:

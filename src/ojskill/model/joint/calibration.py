@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from types import SimpleNamespace
 from typing import Self
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from ojskill.data import Bools, Dataset, Floats, Ints
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.scale import Scale
-from ojskill.model.joint.terms import PROBLEM_TERMS, Values
+from ojskill.model.joint.terms import PROBLEM_TERMS
 from ojskill.model.normal import Normal
 
 
@@ -27,7 +26,6 @@ class Calibration:
     mean_skill: float
     scale: Scale
     label_used: Bools  # of each problem
-    shows_failures: bool  # of the log that was fitted
     shift_variance: float = 0.0  # the variance of a shift of all skills against all difficulties
     widening: float = 1.0  # the factor by which the variational variances of the difficulties were multiplied
     seen_until: float = -np.inf  # the fit may have seen submissions up to this time that its history lacks
@@ -40,14 +38,6 @@ class Calibration:
         """Convert each label to a measurement of its difficulty. The mean is NaN where the fit used no label."""
         mean = np.where(self.label_used, self.scale.to_logits(labels), np.nan)
         return Normal(mean, np.full(len(labels), self.scale.label_noise**2))
-
-    def values(self, users: Mapping[str, Floats], problems: Ints, far: Bools | np.bool_) -> Values:
-        """Gather the argument of `model`'s functions for some pairs of a user and a problem.
-
-        `users` has each user term for each pair. A problem's terms are taken at their posterior means.
-        """
-        terms = {name: normal.mean[problems] for name, normal in self.problems.items()}
-        return SimpleNamespace(**self.coefficients, **users, **terms, far=far)
 
     def quantiles(self, level: Normal, probabilities: Floats) -> Floats:
         """Give the quantiles of a level in points. They include the uncertainty of the map from logits to points."""

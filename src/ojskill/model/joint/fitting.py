@@ -16,7 +16,7 @@ from ojskill.model.joint.inference import Approximation, Facet
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.likelihood import NAMES, PROBLEMS, SHARED, USERS, Likelihood, terms_used
 from ojskill.model.joint.linkage import variance_between_groups
-from ojskill.model.joint.observations import observe, shows_failures
+from ojskill.model.joint.observations import observe
 from ojskill.model.joint.priors import PINNED, SHARED_MEANS, SHARED_SDS, FixedPrior, LearnedPrior, MultivariateNormal
 from ojskill.model.joint.response import linear_response
 from ojskill.model.joint.scale import ELO_ORIGIN, ELO_SLOPE, LabelModel, Scale
@@ -36,7 +36,7 @@ class JointFit(NamedTuple):
 
     calibration: Calibration
     users: Ints  # the positions, in order, of the users who were fitted
-    skill: Normal  # of each of those users, as one level for their whole history
+    terms: dict[str, Normal]  # of those users; `skill` is one level for a whole history
     shared: dict[str, Floats]
     convergence: Convergence
     notes: list[str]
@@ -85,13 +85,12 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFi
         mean_skill,
         fitted.labels.scale() if fitted.labels else _unlearned_scale(fitted.difficulty.mean, catalogue),
         used & (fitted.labels is not None),
-        shows_failures(history),
         shift_variance + float(apart[history.problem].mean()),
         widening,
     )
     in_use = {NAMES[facet][column] for kind in observed for facet, column in terms_used(kind.outcomes)}
     shared = shared_draws(fitted, calibration, in_use.difference(without), rng)
-    return JointFit(calibration, sample, users["skill"], shared, convergence, notes, is_course)
+    return JointFit(calibration, sample, users, shared, convergence, notes, is_course)
 
 
 def starting_facets(

@@ -100,11 +100,11 @@ class Likelihood:
     batches: list[_Batch]
 
     @classmethod
-    def of(cls, observed: Iterable[Observations], rng: np.random.Generator | None) -> "Likelihood":
-        """Sort the observations into batches. Without `rng`, every observation uses the first draw."""
+    def of(cls, observed: Iterable[Observations], rng: np.random.Generator) -> "Likelihood":
+        """Sort the observations into batches."""
         observed = list(observed)
         affordable = _FEW_EVALUATIONS // max(sum(len(kind.user) for kind in observed), 1)
-        repeats = 1 if rng is None else min(2 ** max(affordable.bit_length() - 1, 0), DRAWS)
+        repeats = min(2 ** max(affordable.bit_length() - 1, 0), DRAWS)
         return cls([batch for kind in observed for batch in _batches(kind, repeats, rng)])
 
     def _each_batch(self, work: Callable[[_Batch], Result]) -> Iterator[Result]:
@@ -129,7 +129,7 @@ class Likelihood:
                 slopes[facet][: len(total), column] += total
         return value, slopes
 
-    def information(self, draws: list[Floats], facets: tuple[int, ...] = (USERS, PROBLEMS, SHARED)) -> list[Floats]:
+    def information(self, draws: list[Floats]) -> list[Floats]:
         """Give each facet's Fisher information, as (block, term, term).
 
         It is the sum of p' p'^T / p over the observations and their possible outcomes.
@@ -146,7 +146,7 @@ class Likelihood:
             return {
                 (facet, row, column): batch.total(facet, sum(root[a] * root[b] for root in roots))
                 for (a, (facet, row)), (b, (other, column)) in pairs
-                if facet == other and facet in facets
+                if facet == other
             }
 
         for totals in self._each_batch(of_batch):
@@ -162,13 +162,11 @@ def _tables(draws: list[Floats]) -> list[Floats]:
     ]
 
 
-def _batches(kind: Observations, repeats: int, rng: np.random.Generator | None) -> Iterator[_Batch]:
-    first = np.zeros((2, len(kind.user)), dtype=np.int64)
-    if rng is not None:
-        # Which two draws meet depends on the user alone. So in a small log, where each observation takes every draw,
-        # problems with the same outcomes get the same estimate.
-        first[0] = rng.integers(DRAWS, size=len(kind.user)) * (repeats < DRAWS)
-        first[1] = first[0] ^ rng.integers(DRAWS, size=kind.user.max(initial=0) + 1)[kind.user]
+def _batches(kind: Observations, repeats: int, rng: np.random.Generator) -> Iterator[_Batch]:
+    # Which two draws meet depends on the user alone. So in a small log, where each observation takes every draw,
+    # problems with the same outcomes get the same estimate.
+    first = np.tile(rng.integers(DRAWS, size=len(kind.user)) * (repeats < DRAWS), (2, 1))
+    first[1] ^= rng.integers(DRAWS, size=kind.user.max(initial=0) + 1)[kind.user]
     for outcome in range(len(kind.outcomes)):
         happened = np.flatnonzero(kind.outcome == outcome)
         # Flipping a draw's lowest bit gives its mirror image, and the higher bits give other axes.

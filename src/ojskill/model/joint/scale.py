@@ -52,6 +52,10 @@ class Scale:
         """Give the logits per point around `logit`."""
         return float(np.interp(logit, self.logits, np.gradient(self.logits, self.points)))
 
+    def spread_in_points(self, centre: Floats | float, sd: Floats) -> Floats:
+        """Give half the distance in points between the logits that lie `sd` on either side of `centre`."""
+        return (self.to_points(centre + sd) - self.to_points(centre - sd)) / 2
+
     def variance_at(self, logits: Floats) -> Floats:
         return np.interp(logits, self.logits, self.variance)
 

@@ -23,9 +23,8 @@ def shared_draws(
 ) -> dict[str, Floats]:
     """Draw each shared parameter that the log had a use for, as (1, draw).
 
-    With k = 1 - posterior variance / prior variance for each block, a population's Fisher information is
-
-    sum(k) / sd^2  for its mean,  and  2 * sum(k^2)  for the log of its sd.
+    With k = 1 - posterior variance / prior variance for each block, the log of a population's sd has the Fisher
+    information 2 * sum(k^2).
     """
     scale = calibration.scale
 
@@ -33,31 +32,24 @@ def shared_draws(
         noise = rng.standard_normal(_DRAWS // 2)
         return value + sd * np.concatenate([noise, -noise])
 
-    def in_points(centre: Floats | float, sd: Floats) -> Floats:
-        return (scale.to_points(centre + sd) - scale.to_points(centre - sd)) / 2
-
-    known, sds = {}, {}
+    sds = {}
     for facet, terms in zip(fitted.facets, (USER_TERMS, PROBLEM_TERMS), strict=False):
         for term, variance in zip(terms, facet.marginals.variance.T, strict=True):
-            known[term.name] = np.clip(1 - variance / calibration.sds[term.name] ** 2, 0, 1)
-            if term.learned and term.name in in_use:
-                error = (2 * (np.sum(known[term.name] ** 2) + 2 * GUESS_WEIGHT)) ** -0.5
+            # The tracker says how skills are spread, since this model's are not the ones that users see.
+            if term.learned and term.name in in_use and term.name != "skill":
+                known = np.clip(1 - variance / calibration.sds[term.name] ** 2, 0, 1)
+                error = (2 * (np.sum(known**2) + 2 * GUESS_WEIGHT)) ** -0.5
                 sds[f"{term.family or term.name}_scale"] = np.exp(around(np.log(calibration.sds[term.name]), error))
 
     middle = float(np.median(calibration.difficulty.mean))
-    variance = calibration.sds["skill"] ** 2 / (known["skill"].sum() + 1)
-    variance += scale.variance_at(np.array(calibration.mean_skill))
-    location = around(calibration.mean_skill, float(np.sqrt(variance)))
     draws = {
-        "skill_location": scale.to_points(location),
-        "skill_scale": in_points(location, sds.pop("skill_scale")),
-        "difficulty_scale": in_points(0.0, sds.pop("difficulty_scale")),
+        "difficulty_scale": scale.spread_in_points(0.0, sds.pop("difficulty_scale")),
         "slope": np.exp(around(np.log(scale.slope(middle)), fitted.labels.slope_error(middle) if fitted.labels else 0)),
         **sds,
     }
     if fitted.labels:
         noise = np.exp(around(np.log(scale.label_noise), (2 * (calibration.label_used.sum() + GUESS_WEIGHT)) ** -0.5))
-        draws["label_noise"] = in_points(middle, noise)
+        draws["label_noise"] = scale.spread_in_points(middle, noise)
     errors = dict(zip(NAMES[SHARED], np.sqrt(fitted.facets[SHARED].marginals.variance[0]), strict=True))
     draws |= {name: around(value, errors[name]) for name, value in calibration.coefficients.items() if name in in_use}
     return {name: values[None] for name, values in draws.items()}

@@ -11,7 +11,7 @@ from ojskill.model.joint.scale import Scale
 from ojskill.model.joint.terms import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS
 from ojskill.model.normal import Normal
 
-_OF_JUDGE = ("mean_skill", "label_used", "shows_failures", "widening", "seen_until")
+_OF_JUDGE = ("mean_skill", "label_used", "widening", "seen_until")
 
 
 def calibration_groups(calibration: Calibration) -> Groups:
@@ -32,9 +32,10 @@ def calibration_groups(calibration: Calibration) -> Groups:
 
 def calibration_from(stored: Stored) -> Calibration:
     """A term that the file lacks is taken to be zero, so that adding one to the model keeps old fits readable."""
-    means, variances, judge = stored["problem_means"], stored["problem_variances"], dict(stored["judge"])
+    means, variances = stored["problem_means"], stored["problem_variances"]
+    judge = {name: value for name, value in stored["judge"].items() if name in _OF_JUDGE}
     zeros = np.zeros(len(judge["label_used"]))
-    judge |= {"label_used": judge["label_used"].astype(bool), "shows_failures": bool(judge["shows_failures"])}
+    judge |= {"label_used": judge["label_used"].astype(bool)}
     roots = stored.get("problem_ties", {}).get("root", zeros)
     roots = roots if roots.shape[1:] == (len(PROBLEM_TERMS),) * 2 else uncorrelated(len(zeros))
     return Calibration(
@@ -47,6 +48,6 @@ def calibration_from(stored: Stored) -> Calibration:
         {name: stored["coefficients"].get(name, 0.0) for name in SHARED_TERMS},
         {name: stored["population_sds"].get(name, guess) for name, guess, *_ in (*USER_TERMS, *PROBLEM_TERMS)},
         scale=Scale(**stored["scale"]),
-        shift_variance=judge.pop("shared_doubt"),
+        shift_variance=stored["judge"]["shared_doubt"],
         **judge,
     )

@@ -1,6 +1,6 @@
 """Each user's mean try rate over the cells that count, weighted by their chance on each.
 
-It has a closed form, so it is cheap enough for every user of a judge. `habits` answers for a single problem.
+It has a closed form, so it is cheap enough for every user of a judge.
 """
 
 import numpy as np
