@@ -18,13 +18,14 @@ from ojskill.model.tracker import fitting as tracking
 _RATING = "Rating the users"
 
 
-def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointPosterior:
+def fit(data: Dataset, *, course: bool | None = None, seed: int = 0, progress: Progress = silent) -> JointPosterior:
     unaided = replace(data, history=data.history.unaided())
     if not unaided.history.solved.any():
         raise InputError("Nobody solved anything unaided in these data, so there is nothing to fit.")
-    found = fitting.fit(unaided, seed=seed, progress=progress)
+    found = fitting.fit(unaided, course=course, seed=seed, progress=progress)
     progress(_RATING, None)
-    posterior = with_tracker(found.calibration, data, found.users, found.terms["skill"], is_course=found.is_course)
+    is_course = found.calibration.reading.is_course
+    posterior = with_tracker(found.calibration, data, found.users, found.terms["skill"], is_course=is_course)
     notes = (*found.notes, *_vagueness(posterior), found.convergence.in_words())
     return replace(posterior, shared=found.shared, convergence=found.convergence, notes=notes)
 

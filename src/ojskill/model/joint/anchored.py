@@ -13,7 +13,7 @@ from scipy import sparse
 
 from ojskill.common.progress import Progress
 from ojskill.data import Bools, Dataset, Floats, History, Ints
-from ojskill.model.joint import labels, neighbours, start
+from ojskill.model.joint import courses, labels, neighbours, start
 from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.convergence import Convergence
 from ojskill.model.joint.fitting import STAGE, by_name, sample_of
@@ -36,6 +36,8 @@ def fit(
     """
     progress(STAGE, None)
     calibration, history, label = earlier.extended(positions, data), data.history, data.catalogue.label
+    if earlier.reading.is_course:
+        calibration = replace(calibration, layout=courses.set_for_all(calibration.layout, history))
     is_new = np.ones(len(label), dtype=bool)
     is_new[positions] = False
     seen, seen_until = _seen(history, before, positions, earlier.seen_until)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +12,18 @@ from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.scale import Scale
 from ojskill.model.joint.terms import PROBLEM_TERMS
 from ojskill.model.normal import Normal
+
+
+class Reading(NamedTuple):
+    """Whether a log was fitted as a course."""
+
+    is_course: bool = False
+    is_guess: bool = False  # the log was too small to tell
+
+    @property
+    def kept(self) -> bool | None:
+        """What a refit follows. A guess is made again, since the log may have grown."""
+        return None if self.is_guess else self.is_course
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,7 @@ class Calibration:
     shift_variance: float = 0.0  # the variance of a shift of all skills against all difficulties
     widening: float = 1.0  # the factor by which the variational variances of the difficulties were multiplied
     seen_until: float = -np.inf  # the fit may have seen submissions up to this time that its history lacks
+    reading: Reading = Reading()  # noqa: RUF009
 
     @property
     def difficulty(self) -> Normal:

@@ -10,43 +10,51 @@ from dataclasses import replace
 
 import numpy as np
 
-from ojskill.common.constants import DAY
 from ojskill.common.wording import counted, some
-from ojskill.data import Bools, Catalogue, History
-from ojskill.model.joint.layout import Layout
-from ojskill.model.joint.linkage import linked_groups
+from ojskill.data import Bools, Catalogue, Dataset, History
+from ojskill.errors import InputError
+from ojskill.model.joint.calibration import Reading
+from ojskill.model.joint.layout import NO_CONTEST, Layout
+from ojskill.model.joint.signs import Signs
 from ojskill.model.normal import Normal
 
 CHOICE_TERMS = frozenset(
     {"activity", "appetite", "appetite_mean", "distance", "fame", "lure", "roaming", "taste_1", "taste_2"}
 )
 
-_MOST_PROBLEMS = 150  # a year of weekly sets. Among more, even keen people choose
-_LONGEST_STAY = 366 * DAY  # of the typical user. People who stay longer are working at their own pace
-# Set by hand, to lie between a class and people who each practise on their own.
-_LEAST_OVERLAP = 1 / 3
+_DOUBTFUL, _RULED_OUT = 0.7, 1.0  # sums of the signs against a course; between them a log could be either
+# In a log of this size, no row moves that sum across the zone of doubt. In a smaller one a row may, but there it also
+# moves the answers about as much as the reading does.
+_LEAST_TO_TELL = 100
 _HANDED_OUT = 0.1  # the share of a class that must have touched a problem; fewer are those who work ahead
 
 
-def is_course(history: History, layout: Layout) -> bool:
-    """Say whether a log has no contests, few problems, users who stay for a year at most, and much overlap.
+def reading_of(data: Dataset, course: bool | None) -> Reading:
+    """Follow the choice, or else add up the signs against a course. Where they leave doubt, ask."""
+    if course is not None:
+        return Reading(course)
+    signs, found = Signs(data.history, data.catalogue.contest != ""), []
+    is_guess = signs.size < _LEAST_TO_TELL
+    if not signs.size:
+        return Reading(False, is_guess)
+    for sign in signs:
+        found.append(sign)
+        if (against := sum(sign.against for sign in found)) >= _RULED_OUT:
+            return Reading(False, is_guess)
+    if against < _DOUBTFUL or is_guess:
+        return Reading(against < _DOUBTFUL, is_guess)
+    findings = ", and ".join(sign.finding.format(sign.value) for sign in found if sign.against > against / len(found))
+    raise InputError(
+        f"This log looks much like a course, but {findings}. Give --course if everyone was set every problem, so that "
+        "an untouched one counts against its student, or --no-course if people chose their own."
+    )
 
-    The overlap is the share of the other users who touched a problem, averaged over the history's entries.
-    Two classes that share no problem are no course, since neither was set the other's problems.
-    """
-    touches = np.bincount(history.problem)
-    if len(history) < 2 or not layout.standalone[history.problem].all() or np.count_nonzero(touches) > _MOST_PROBLEMS:
-        return False
-    if np.mean(history.last_time - history.began > _LONGEST_STAY) > 0.5:
-        return False
-    if np.count_nonzero(np.bincount(linked_groups(history, len(touches))[: len(history)]) > 1) > 1:
-        return False
-    return bool(np.mean(touches[history.problem] - 1) / (len(history) - 1) >= _LEAST_OVERLAP)
 
-
-def set_for_all(layout: Layout) -> Layout:
-    """Let each problem that is out count for everyone, including those who had stopped by then."""
-    return replace(layout, available=np.where(layout.available == np.inf, np.inf, -np.inf))
+def set_for_all(layout: Layout, history: History) -> Layout:
+    """Let each problem that is out count for everyone, including those who had stopped or who missed its contest."""
+    touched = np.bincount(history.problem, minlength=len(layout.contest)) > 0
+    available = np.where(layout.available == np.inf, np.inf, -np.inf)
+    return replace(layout, contest=np.where(touched, NO_CONTEST, layout.contest), available=available)
 
 
 def not_handed_out(history: History, problems: int) -> Bools:
@@ -67,11 +75,17 @@ def widened(difficulty: Normal, waiting: Bools) -> Normal:
     return Normal(difficulty.mean, np.where(waiting, from_ordinary, difficulty.variance))
 
 
-def notes(catalogue: Catalogue, waiting: Bools) -> Iterator[str]:
-    yield (
-        "Read this log as a course, in which everyone was set every problem, so an untouched one counts against its "
-        "student. To keep its scale from week to week, fit the next log with --from."
-    )
+def notes(reading: Reading, catalogue: Catalogue, waiting: Bools) -> Iterator[str]:
+    if reading.is_course:
+        yield (
+            "Read this log as a course, in which everyone was set every problem, so an untouched one counts against "
+            "its student. To keep its scale from week to week, fit the next log with --from."
+        )
+    if reading.is_guess:
+        yield (
+            "This log is too small to show whether everyone was set every problem, so the fit guessed that they "
+            f"{'were' if reading.is_course else 'chose their own'}. Give --course or --no-course to settle it."
+        )
     if waiting.any():
         yield (
             f"Hardly anyone has touched {counted(int(waiting.sum()), 'problem')} yet, so their difficulty is unknown, "

@@ -40,21 +40,23 @@ class JointFit(NamedTuple):
     shared: dict[str, Floats]
     convergence: Convergence
     notes: list[str]
-    is_course: bool
 
 
-def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFit:
+def fit(data: Dataset, *, course: bool | None = None, seed: int = 0, progress: Progress = silent) -> JointFit:
+    """`course` says whether everyone was set every problem. With None, the log must show it."""
     progress(STAGE, None)
     catalogue, rng = data.catalogue, np.random.default_rng(seed)
     sample, share = sample_of(data.history, len(catalogue))
     history = data.history.select(sample)
-    layout, near = neighbours.find(Layout.of(data), history)
+    reading, layout = courses.reading_of(data, course), Layout.of(data)
+    waiting = np.zeros(len(catalogue), dtype=bool)
+    if is_course := reading.is_course:
+        layout, waiting = courses.set_for_all(layout, history), courses.not_handed_out(history, len(catalogue))
+    layout, near = neighbours.find(layout, history)
     rough = start.rough_difficulty(history, layout)
     used, notes = labels.screened(catalogue, rough, history.solver_counts(len(catalogue)))
+    notes += courses.notes(reading, catalogue, waiting)
 
-    if is_course := courses.is_course(history, layout):
-        layout, waiting = courses.set_for_all(layout), courses.not_handed_out(history, len(catalogue))
-        notes += courses.notes(catalogue, waiting)
     observed, without = observe(history, layout, near, catalogue.logged_from), courses.CHOICE_TERMS if is_course else ()
     prior_difficulty = np.zeros(len(catalogue)) if is_course else model.prior_difficulty(observed[0], layout.standalone)
     facets = starting_facets(history, rough, prior_difficulty, without)
@@ -71,9 +73,7 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFi
     apart = variance_between_groups(history, len(catalogue), sds)
     variance = np.minimum(widening * fitted.difficulty.variance + apart, sds["difficulty"] ** 2)
     # Rounded, so that the error of the sums cannot put problems with the same outcomes in an order.
-    problems["difficulty"] = Normal(fitted.difficulty.mean.round(3), variance)
-    if is_course:
-        problems["difficulty"] = courses.widened(problems["difficulty"], waiting)
+    problems["difficulty"] = courses.widened(Normal(fitted.difficulty.mean.round(3), variance), waiting)
     # The sample holds more than its share of active users, and a new account is like any user.
     mean_skill = float(np.average(users["skill"].mean, weights=1 / share))
     calibration = Calibration(
@@ -87,10 +87,11 @@ def fit(data: Dataset, *, seed: int = 0, progress: Progress = silent) -> JointFi
         used & (fitted.labels is not None),
         shift_variance + float(apart[history.problem].mean()),
         widening,
+        reading=reading,
     )
     in_use = {NAMES[facet][column] for kind in observed for facet, column in terms_used(kind.outcomes)}
     shared = shared_draws(fitted, calibration, in_use.difference(without), rng)
-    return JointFit(calibration, sample, users, shared, convergence, notes, is_course)
+    return JointFit(calibration, sample, users, shared, convergence, notes)
 
 
 def starting_facets(

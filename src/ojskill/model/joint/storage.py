@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 
 from ojskill.model.groups import Groups, Stored, group
-from ojskill.model.joint.calibration import Calibration, uncorrelated
+from ojskill.model.joint.calibration import Calibration, Reading, uncorrelated
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.scale import Scale
 from ojskill.model.joint.terms import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS
@@ -27,6 +27,7 @@ def calibration_groups(calibration: Calibration) -> Groups:
         "population_sds": group(calibration.sds),
         "scale": group(asdict(calibration.scale), "knot"),
         "judge": group(judge, "problem"),
+        "reading": group(calibration.reading._asdict()),
     }
 
 
@@ -49,5 +50,13 @@ def calibration_from(stored: Stored) -> Calibration:
         {name: stored["population_sds"].get(name, guess) for name, guess, *_ in (*USER_TERMS, *PROBLEM_TERMS)},
         scale=Scale(**stored["scale"]),
         shift_variance=stored["judge"]["shared_doubt"],
+        reading=_reading_from(stored),
         **judge,
     )
+
+
+def _reading_from(stored: Stored) -> Reading:
+    """Up to format 3 the reading was not stored, but a course's tracker took every problem as tried."""
+    if "reading" in stored:
+        return Reading(**{name: bool(value) for name, value in stored["reading"].items()})
+    return Reading(is_course=stored.get("tracker_coefficients", {}).get("try_share") == 1)
