@@ -1,8 +1,7 @@
-"""The whole `fit` command on all of AOJ: beside an earlier commit, and beside a nightly refit with `--from`.
+"""The whole `fit` command on all of AOJ, beside an earlier commit.
 
-The earlier commit is exported from git and runs on the same libraries. Compiling is never counted. The refit is given
-the whole log, and a fit that stops at the last midnight (UTC) that leaves at least a day of it unseen. The
-commands take turns, and each figure is the median of three, since a shared machine's speed wanders.
+The earlier commit is exported from git and runs on the same libraries. Compiling is never counted. The commands take
+turns, and each figure is the median of three, since a shared machine's speed wanders.
 """
 
 import os
@@ -18,9 +17,8 @@ import pandas as pd
 
 from benchmarks.command import Cost, ojskill, source_at
 
-PARTS = ("baseline", "refit")
+PARTS = ("baseline",)
 BASELINE = "fbb67aa"  # the last joint model with hand-derived, compiled kernels
-DAY = 86_400
 WARM_UP_USERS, TURNS = 150, 3
 
 
@@ -88,10 +86,6 @@ def run(data: Path, *parts: str):
     commands = {"fresh": partial(fit, data, logs(data), "again.nc")}
     if "baseline" in parts:
         commands["baseline"] = baseline(data)
-    if "refit" in parts:
-        midnight = (times.max() - DAY) // DAY * DAY
-        fit(data, logs(data), "earlier.nc", "--until", pd.Timestamp(midnight - 1, unit="s").date())
-        commands["refit"] = partial(fit, data, logs(data), "refit.nc", "--from", scratch("earlier.nc"))
     turns = [{name: command() for name, command in commands.items()} for _ in range(TURNS)]
     cost = {name: sorted((turn[name] for turn in turns), key=attrgetter("seconds"))[TURNS // 2] for name in commands}
 
@@ -99,7 +93,3 @@ def run(data: Path, *parts: str):
     if "baseline" in parts:
         yield f"the same at commit {BASELINE}", str(cost["baseline"])
         yield f"against {BASELINE}", f"{cost['baseline'].seconds / cost['fresh'].seconds:.1f} times as fast"
-    if "refit" in parts:
-        added = f"{(times.max() - midnight) / 3600:.0f} more hours, {(times >= midnight).sum():,} submissions"
-        yield f"refit with --from and {added}", str(cost["refit"])
-        yield "refit's share of the fresh fit", f"{cost['refit'].seconds / cost['fresh'].seconds:.0%}"

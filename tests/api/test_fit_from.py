@@ -36,57 +36,50 @@ def shaped(solves, shape):
     return solves if shape == "timed" else solves.loc[solves.verdict == "AC", ["user", "problem"]]
 
 
-@pytest.fixture
-def large(monkeypatch):
-    """Any log counts as a whole judge's, and as having hardly grown."""
-    monkeypatch.setattr("ojskill.fits.refit._LARGE_LOG", 0)
-    monkeypatch.setattr("ojskill.fits.refit._MUCH_LARGER", 1e9)
+def says(fit, words):
+    return any(words in note for note in fit.notes)
 
 
 @pytest.mark.parametrize("shape", ["timed", "bare"])
-def test_the_same_large_log_again_moves_nothing(judge, shape, large):
+def test_the_same_log_again_is_fitted_afresh_and_moves_nothing(judge, shape):
     log = shaped(judge.solves, shape)
-    first = again = ojskill.fit(log, problems=judge.problems)
-    for _ in range(2):
-        again = ojskill.fit(log, problems=judge.problems, from_=again, seed=5)
-        assert_same_problems(again, first)
-        assert_frame_equal(again.users(), first.users())
-    assert any("none moved" in note for note in again.notes)
-    assert any("held nothing that the earlier fit had not seen" in note for note in again.notes)
+    first = ojskill.fit(log, problems=judge.problems)
+    again = ojskill.fit(log, problems=judge.problems, from_=first)
+    assert_same_problems(again, first)
+    assert_frame_equal(again.users(), first.users())
+    assert says(again, "Fitted this log afresh")
+    assert says(again, "none moved")
 
 
-def test_one_more_day_moves_only_problems_with_new_evidence(judge, fit, large):
+def test_added_rows_move_only_problems_with_new_evidence(judge, fit):
     contest = judge.problems.set_index("problem").contest
     user = fit.users().user.iloc[-5]
-    touched = contest[judge.solves.problem[judge.solves.user == user].unique()]
-    unopened = levels(fit)[(contest != "") & ~contest.isin(touched)]
+    own = judge.solves[judge.solves.user == user]
+    unopened = levels(fit)[(contest != "") & ~contest.isin(contest[own.problem.unique()])]
     solved = unopened.difficulty.idxmax()
     day = pd.DataFrame([[user, solved, "AC", judge.solves.time.max() + 86_400]], columns=judge.solves.columns)
     day = pd.concat([day, day.assign(problem=contest.index[contest == contest[solved]].drop(solved)[0])])
 
-    later = ojskill.fit([judge.solves, day], problems=judge.problems, from_=fit)
+    later = ojskill.fit([own, day], problems=judge.problems, from_=fit)
+    assert says(later, f"Added this log to the earlier fit, since it holds only {own.problem.nunique()} of")
     moves = levels(later).difficulty - levels(fit).difficulty
     assert -width(levels(fit))[solved] / 2 < moves[solved] < 0  # a weak user's solve of a hard problem is news
     assert (moves.abs() < width(levels(fit)) / 4).drop(solved).all()
     # The rest of its contest now counts for the user, and so may a standalone problem that has it as a neighbour.
     assert set(contest[moves != 0]) <= {contest[solved], ""}
     assert (moves[contest == ""] == 0).mean() > 0.7
-    before, after = (one.users().set_index("user").skill for one in (fit, later))
-    assert after[user] > before[user]
-    assert (after - before).drop(user).abs().max() < abs(moves[solved]) / 5  # it is one of the many that each has met
+    assert later.users().skill.item() > fit.users().set_index("user").skill[user]
 
 
 @pytest.fixture(scope="module")
 def newer():
-    """A fit that lacks a third of the problems, and a refit that meets them without labels."""
+    """A fit that lacks a third of the problems, and most of its users again, who meet them without labels."""
     judge = ojskill.simulate(users=200, problems=120, seed=4, settings={"label_share": 0.6})
     is_new = pd.Series(np.arange(120) // 6 % 3 == 0, judge.problems.problem)
     old = judge.problems[~is_new.to_numpy()]
     earlier = ojskill.fit(judge.solves[judge.solves.problem.isin(old.problem)], problems=old)
     listed = judge.problems.assign(label=judge.problems.label.mask(is_new.to_numpy()))
-    with pytest.MonkeyPatch.context() as as_if_large:
-        as_if_large.setattr("ojskill.fits.refit._needs_fresh_fit", lambda *_: False)
-        return judge, is_new, earlier, ojskill.fit(judge.solves, problems=listed, from_=earlier)
+    return judge, is_new, earlier, ojskill.fit(judge.solves[number(judge) <= 135], problems=listed, from_=earlier)
 
 
 def test_newer_problems_join_the_scale_and_the_old_stay_put(newer):
@@ -98,10 +91,10 @@ def test_newer_problems_join_the_scale_and_the_old_stay_put(newer):
     assert abs((found.difficulty - truth).mean() - offset) < 50
     assert truth.between(found.difficulty_low, found.difficulty_high).mean() >= 36 / 42  # as 95% is, 99 times in 100
     assert (levels(later)[~is_new].difficulty - levels(earlier).difficulty).abs().max() < 10
-    assert any("Added 42 problems" in note for note in later.notes)
+    assert says(later, "gained 42 problems")
 
 
-def test_a_refit_saves_and_loads(newer, tmp_path, large):
+def test_a_refit_saves_and_loads(newer, tmp_path):
     judge, *_, later = newer
     later.save(tmp_path / "later.nc")
     loaded, pairs = ojskill.load(tmp_path / "later.nc"), judge.solves[["user", "problem"]].head(30)
@@ -114,7 +107,10 @@ def test_a_refit_saves_and_loads(newer, tmp_path, large):
         lambda fit: fit.recommend("user001"),
     ):
         assert_frame_equal(ask(loaded), ask(later), check_exact=True)
-    assert_same_problems(ojskill.fit(judge.solves, from_=tmp_path / "later.nc"), later)
+    again = ojskill.fit(judge.solves[number(judge) <= 135], from_=tmp_path / "later.nc")
+    assert_same_problems(again, later)
+    assert says(again, "rests on other logs too")
+    assert says(again, "held nothing that the earlier fit had not seen")
 
 
 @pytest.mark.parametrize("shape", ["timed", "bare"])
@@ -169,7 +165,7 @@ def test_a_club_on_a_bank_keeps_the_banks_scale_and_gains_its_own_problems():
     assert set(bank.notes) & set(club.notes), "the bank's credit is lost"
 
 
-def test_a_large_log_is_fitted_afresh_once_it_is_corrected(judge, fit, large):
+def test_corrections_to_a_log_take_effect(judge, fit):
     relabelled = judge.problems.assign(label=judge.problems.label + 100 * (judge.problems.index % 2))
     for changes in ({"problems": relabelled}, {"problems": judge.problems, "exclude": ["user01", "user02"]}):
         assert_same_problems(ojskill.fit(judge.solves, from_=fit, **changes), ojskill.fit(judge.solves, **changes))
@@ -187,7 +183,9 @@ def test_a_clubs_failures_raise_that_problem_alone_and_a_rejudge_takes_them_back
     moves = levels(ojskill.load(tmp_path / "club.nc")).difficulty - levels(ojskill.load("codeforces")).difficulty
     assert moves["1399D"] > 100
     assert set(moves.index[moves.abs() > 5]) <= set(homework("WA").problem)
-    rejudged = (ojskill.fit(homework("AC"), from_=start) for start in (tmp_path / "club.nc", "codeforces"))
+    rejudged = [ojskill.fit(homework("AC"), from_=start) for start in (tmp_path / "club.nc", "codeforces")]
+    assert says(rejudged[0], "afresh on the codeforces bank")
+    assert says(rejudged[1], "Added this log")
     assert_same_problems(*rejudged)
 
 
@@ -195,6 +193,8 @@ def test_a_mistake_is_named(judge, fit):
     strangers = pd.DataFrame({"user": ["ann", "ann"], "problem": ["1A", "2B"]})
     with pytest.raises(InputError, match=r"None of the log's problems, such as .*1A.* look like 'p001'"):
         ojskill.fit(strangers, from_=fit)
+    with pytest.raises(InputError, match=r"earlier fit that is no course.*Drop --course"):
+        ojskill.fit(judge.solves[number(judge) < 9], from_=fit, course=True)
     with pytest.raises(InputError, match="--from is for the joint model"):
         ojskill.fit(judge.solves, model="irt", from_=fit)
 

@@ -1,8 +1,7 @@
 """A fit that builds on an earlier one.
 
-Given the earlier fit's own log again, it starts over from whatever that fit started from, and keeps only the scale. So
-corrections take effect, and a chain of refits ends where one fit would. A whole judge's log starts over only
-once it has changed enough. Until then it is added to the earlier fit, as any other log is.
+The earlier fit's own log is fitted again from wherever that fit started, and keeps only the scale. So corrections take
+effect, and a chain of refits ends where one fit would. Any other log is added to the earlier fit. A note says which.
 """
 
 from collections.abc import Callable
@@ -15,16 +14,20 @@ from ojskill.common.progress import Progress, silent
 from ojskill.common.wording import counted, quoted, some
 from ojskill.data import Dataset, Ints
 from ojskill.errors import InputError
-from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted, Origin
+from ojskill.fits.fitted import Fitted, Origin
 from ojskill.fits.fitting import check_seed, fit_dataset, members_of
 from ojskill.fits.people import People
-from ojskill.model.uptake import Uptake
 
 _MOVES_LISTED = 5
 _SAME_LOG = 0.75  # the share of an earlier log's entries that a log must hold to be that log again
-# A log with this many entries takes ten seconds or more to fit afresh, so that waits until this share has changed.
-_LARGE_LOG, _SLIGHT_CHANGE = 300_000, 0.001
-_MUCH_LARGER = 1.1  # a log that has grown by this factor is worth a new uptake model, or a fresh fit
+_ANOTHER_LOG = (
+    "Added this log to the earlier fit, since it holds only {:,} of the {:,} pairs of a user and a problem there. "
+    "The other pairs still count towards the difficulties. If they should not, drop --from."
+)
+_SEVERAL_LOGS = (
+    "Added this log's new rows to the earlier fit, since that rests on other logs too. A row that was corrected still "
+    "counts as it was. To fit afresh, give all the logs and drop --from."
+)
 
 
 def check_earlier(earlier: People, model: str) -> None:
@@ -38,32 +41,33 @@ def refit(
     earlier: People,
     *,
     load_bank: Callable[[str], People] | None = None,
+    course: bool | None = None,
     seed: int = 0,
     progress: Progress = silent,
 ) -> People:
     """Fit a log whose catalogue holds all the earlier fit's problems. `load_bank` opens its `built_on` bank."""
     check_seed(seed)
-    catalogue = data.catalogue
-    positions = np.searchsorted(catalogue.ids, earlier.catalogue.ids)
+    positions = np.searchsorted(data.catalogue.ids, earlier.catalogue.ids)
     _check_overlap(data, earlier.data, positions)
-    posterior = earlier.joint_for("a fit to build on")
-    entry = data.history.find_entries_of(posterior.history, positions)
-    if not len(entry) or np.mean(entry >= 0) < _SAME_LOG:
-        members = _added_to(data, earlier, seed, progress)
-    elif (
-        load_bank
-        and earlier.fitted.origin.built_on
-        and (bank := load_bank(earlier.fitted.origin.built_on)).catalogue.index.keys() <= catalogue.index.keys()
-    ):
-        members = _added_to(data, bank, seed, progress)
-    elif posterior.calibration.seen_until == -np.inf and _needs_fresh_fit(data, earlier, positions, entry):
-        members = _fit_afresh(data, earlier, positions, seed, progress)
+    posterior, built_on = earlier.joint_for("a fit to build on"), earlier.fitted.origin.built_on
+    held = data.history.find_entries_of(posterior.history, positions) >= 0
+    if not len(held):
+        base, how = earlier, "Added this log to the earlier fit."
+    elif held.mean() < _SAME_LOG:
+        base, how = earlier, _ANOTHER_LOG.format(int(held.sum()), len(held))
+    elif posterior.calibration.seen_until == -np.inf:
+        base, how = None, "Fitted this log afresh on the earlier scale, since it is the earlier fit's own."
+    elif load_bank and built_on and (bank := load_bank(built_on)).catalogue.index.keys() <= data.catalogue.index.keys():
+        base, how = bank, f"Fitted this log afresh on the {built_on} bank, since it is the earlier fit's own."
     else:
-        # Entries that have left the log were mistakes, so the earlier fit must not count them any more.
-        corrected = replace(earlier, posterior=replace(posterior, history=posterior.history.keep(entry >= 0)))
-        members = _added_to(data, corrected, seed, progress)
+        base, how = earlier, _SEVERAL_LOGS
+    if base:
+        members = _added_to(data, base, course, seed, progress)
+    else:
+        course = posterior.calibration.reading.kept if course is None else course
+        members = _fit_afresh(data, earlier, positions, course, seed, progress)
     origin = members.fitted.origin
-    origin = replace(origin, notes=(*origin.notes, _note_on_changes(earlier.fitted, members.fitted)))
+    origin = replace(origin, notes=(*origin.notes, how, _note_on_changes(earlier.fitted, members.fitted)))
     return replace(members, fitted=replace(members.fitted, origin=origin))
 
 
@@ -81,16 +85,9 @@ def _check_overlap(data: Dataset, earlier: Dataset, positions: Ints) -> None:
         )
 
 
-def _needs_fresh_fit(data: Dataset, earlier: People, positions: Ints, entry: Ints) -> bool:
-    """A large log is only added to, until it is corrected or its size passes a power of `_MUCH_LARGER`."""
-    before, now = earlier.joint_for("a fit to build on").history, data.history
-    changed = (entry < 0) | (before.solved & ~now.solved[entry])
-    relabelled = np.abs(data.catalogue.label[positions] - earlier.catalogue.label) > 0
-    then, today = np.log([len(before.problem), len(now.problem)]) // np.log(_MUCH_LARGER)
-    return bool(len(entry) < _LARGE_LOG or changed.mean() > _SLIGHT_CHANGE or relabelled.any() or then != today)
-
-
-def _fit_afresh(data: Dataset, earlier: People, positions: Ints, seed: int, progress: Progress) -> People:
+def _fit_afresh(
+    data: Dataset, earlier: People, positions: Ints, course: bool | None, seed: int, progress: Progress
+) -> People:
     """Fit from scratch. Varied labels give the scale, as before; without them, the earlier problems keep their mean."""
     catalogue, before = data.catalogue, earlier.joint_for("a fit to build on")
     # A problem that only the earlier log named, such as a mistyped id, is dropped.
@@ -100,9 +97,9 @@ def _fit_afresh(data: Dataset, earlier: People, positions: Ints, seed: int, prog
     history = data.history if kept.all() else data.history.renumbered(np.cumsum(kept, dtype=np.int32) - 1)
     data = replace(data, catalogue=narrowed(catalogue, kept), history=history)
     if earlier.fitted.labels == "varied":
-        return fit_dataset(data, seed=seed, progress=progress)
+        return fit_dataset(data, course=course, seed=seed, progress=progress)
     unlabelled = replace(data.catalogue, label=np.full(len(data.catalogue), np.nan))
-    members = fit_dataset(replace(data, catalogue=unlabelled), seed=seed, progress=progress)
+    members = fit_dataset(replace(data, catalogue=unlabelled), course=course, seed=seed, progress=progress)
     fitted, posterior, still = members.fitted, members.joint_for("a fit to build on"), kept[positions]
     then, now = earlier.fitted.difficulty[still], fitted.difficulty[(np.cumsum(kept) - 1)[positions[still]]]
     precision = 1 / before.calibration.difficulty.variance[still]
@@ -110,23 +107,26 @@ def _fit_afresh(data: Dataset, earlier: People, positions: Ints, seed: int, prog
     return members_of(data, "joint", posterior, fitted.uptake, earlier.fitted.labels, fitted.origin)
 
 
-def _added_to(data: Dataset, earlier: People, seed: int, progress: Progress) -> People:
+def _added_to(data: Dataset, earlier: People, course: bool | None, seed: int, progress: Progress) -> People:
+    """Keep all that the earlier fit learned of how people behave, and move its problems only for new evidence."""
     from threadpoolctl import threadpool_limits
 
     from ojskill.model.composed import fitting
 
+    if course not in (None, was_course := earlier.fitted.calibration.reading.is_course):
+        raise InputError(
+            f"This log would be added to an earlier fit that is {'a' if was_course else 'no'} course, and must be read "
+            f"in the same way. Drop {'--no-course' if was_course else '--course'}, or drop --from."
+        )
     catalogue = data.catalogue
     positions = np.searchsorted(catalogue.ids, earlier.catalogue.ids)
     with threadpool_limits(1):  # BLAS rounds differently on more threads
         posterior = fitting.refit(data, earlier.joint_for("a fit to build on"), positions, seed=seed, progress=progress)
 
-    solvers, offered = data.history.solver_counts(len(catalogue)), np.ones(len(catalogue), dtype=bool)
+    offered = np.ones(len(catalogue), dtype=bool)
     offered[positions] = earlier.fitted.offered
-    outgrown = (
-        earlier.fitted.solvers != UNKNOWN_SOLVERS
-    ).all() and solvers.sum() > _MUCH_LARGER * earlier.fitted.solvers.sum()
     notes = (*data.notes, *earlier.fitted.origin.provenance, posterior.convergence.in_words())
-    uptake = Uptake.fit(data, progress=progress) if outgrown else earlier.fitted.uptake.extended(positions, catalogue)
+    uptake = earlier.fitted.uptake.extended(positions, catalogue)
     origin = Origin(notes, built_on=earlier.fitted.bank_of)
     members = members_of(data, "joint", posterior, uptake, earlier.fitted.labels, origin)
     return replace(members, fitted=replace(members.fitted, offered=offered))
@@ -140,4 +140,4 @@ def _note_on_changes(earlier: Fitted, fitted: Fitted) -> str:
     most = moved[np.argsort(-np.abs(now - before)[moved], kind="stable")[:_MOVES_LISTED]]
     listed = ", ".join(f"{ids[at]} from {before[at]:.4g} to {now[at]:.4g}" for at in most)
     moves = f"{len(moved):,} moved, most of all {listed}" if len(moved) else "none moved"
-    return f"Added {counted(added, 'problem')} to the earlier fit's scale. Of its own {len(before):,}, {moves}."
+    return f"The scale gained {counted(added, 'problem')}. Of the earlier fit's {len(before):,}, {moves}."
