@@ -16,6 +16,7 @@ from ojskill.common.options import PRIORS, Model
 @options.model
 @click.option("--priors", type=click.Choice(PRIORS), default="default", help="`published` is for irt and normal.")
 @click.option("--from", "from_", metavar="FIT", help="Keep the scale and knowledge of this fit, or of a judge's bank.")
+@options.course
 @options.seed
 def fit(solves: tuple[Path, ...], output: Path, **settings: Any) -> None:
     """Estimate difficulties and skills from tables of solves.
@@ -28,6 +29,8 @@ def fit(solves: tuple[Path, ...], output: Path, **settings: Any) -> None:
     """
     if settings["model"] == "joint" and settings["priors"] == "published":
         raise click.UsageError("--priors published is for --model irt and --model normal only.")
+    if settings["model"] != "joint" and settings["course"] is not None:
+        raise click.UsageError("--course and --no-course are for --model joint only.")
     import ojskill
     from ojskill.store import fitfile
 

@@ -14,10 +14,16 @@ from ojskill.evaluation import forward, levels, people, splits, visits
 from ojskill.evaluation.experiment import MOST_USERS, Experiment, UnsupportedError
 from ojskill.evaluation.scores import Row
 from ojskill.fits.fitting import check_seed
+from ojskill.model.joint.courses import reading_of
 
 
 def report_card(
-    data: Dataset, *, ratings: pd.DataFrame | None = None, seed: int = 0, progress: Progress = silent
+    data: Dataset,
+    *,
+    ratings: pd.DataFrame | None = None,
+    course: bool | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
 ) -> pd.DataFrame:
     """Run the tests, and return a `Row` for each figure. `attrs["notes"]` holds sentences for the reader."""
     check_seed(seed)
@@ -25,8 +31,12 @@ def report_card(
         raise InputError("Nobody solved anything in these data, so there is nothing to evaluate.")
     rows: list[Row] = []
     notes = list(data.notes)
+    # The whole log is read once, since its parts could be read differently.
+    if course := reading_of(data, course).is_course:
+        notes.append("Read this log as a course, in which everyone was set every problem.")
+    experiment_for = partial(Experiment, seed=seed, notes=notes, course=course)
     # Five tests share this one fit. The first of them starts when the progress bar is about half full.
-    backtest = people.Backtest(data, Experiment("next months", seed, partial(_progress_at, progress, 0.5), notes))
+    backtest = people.Backtest(data, experiment_for("next months", progress=partial(_progress_at, progress, 0.5)))
     tests: dict[str, Callable[[Experiment], Iterator[Row]]] = {
         "hidden labels": partial(levels.hidden_labels, data, choose=splits.labels_at_random),
         "hidden series": partial(levels.hidden_labels, data, choose=splits.labels_by_series),
@@ -43,7 +53,7 @@ def report_card(
     if len(data.history) > MOST_USERS:
         notes.append(f"For hidden labels, series and visits, every method sees the {MOST_USERS:,} most active users.")
     for done, (name, test) in enumerate(tests.items()):
-        experiment = Experiment(name, seed, partial(_progress_at, progress, done / len(tests)), notes)
+        experiment = experiment_for(name, progress=partial(_progress_at, progress, done / len(tests)))
         try:
             with threadpool_limits(1):  # BLAS rounds differently on more threads
                 rows += test(experiment)

@@ -36,6 +36,7 @@ class Experiment:
     seed: int = 0
     progress: Progress = silent
     notes: list[str] = field(default_factory=list)
+    course: bool | None = None
 
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
@@ -47,11 +48,14 @@ class Experiment:
         self.progress(f"{self.test.capitalize()}: {work}", None)
 
     def fit(self, data: Dataset, model: Model = "joint") -> Posterior:
-        return fit_posterior(data, model=model, seed=self.seed, progress=lambda *_: self.announce(f"fitting {model}"))
+        course = self.course if model == "joint" else None
+        return fit_posterior(
+            data, model=model, course=course, seed=self.seed, progress=lambda *_: self.announce(f"fitting {model}")
+        )
 
     def first_stage(self, data: Dataset) -> joint.JointFit:
         """Fit the joint model alone, without the tracker."""
-        return joint.fit(data, seed=self.seed, progress=lambda *_: self.announce("fitting joint"))
+        return joint.fit(data, course=self.course, seed=self.seed, progress=lambda *_: self.announce("fitting joint"))
 
     def fixed_fits(self, data: Dataset, wanted: Ints) -> Iterator[tuple[Model, Posterior, Ints]]:
         """Fit `irt` and `normal` to a sample of the wanted users. Yield each one's name, posterior and sample."""

@@ -160,7 +160,9 @@ class JointPosterior:
         return skills, rates[np.arange(count if len(rates) else 0) * len(rates) // count]
 
     def shared_draws(self) -> dict[str, Floats]:
-        return self.members.draws(self.scale) | self.shared
+        """The population is the tracker's, whatever draws of it a file held."""
+        members = self.members.draws(self.scale)
+        return members | {name: draws for name, draws in self.shared.items() if name not in members}
 
     def summaries(self, *, everything: bool) -> list[Summary]:
         rows = [Summary(name, None, summarise(draws, chains_ran=False)) for name, draws in self.shared_draws().items()]
@@ -190,10 +192,10 @@ class JointPosterior:
     def from_groups(cls, groups: Groups, history: History) -> Self:
         stored = plain(groups)
         calibration, ratings = calibration_from(stored), Ratings(**stored["ratings"])
-        shared = {name: draws for name, draws in stored["posterior"].items() if not name.startswith("skill_")}
+        shared, convergence = dict(stored["posterior"]), Convergence(**stored["convergence"])
         tracker = tracker_from(stored, calibration.difficulty, calibration.layout.contests)
         members = _members_from(stored, tracker, ratings)
-        return cls(calibration, tracker, members, history.alone(), ratings, shared, Convergence(**stored["convergence"]))
+        return cls(calibration, tracker, members, history.alone(), ratings, shared, convergence)
 
 
 def _members_from(stored: Stored, tracker: Tracker, ratings: Ratings) -> Population:
