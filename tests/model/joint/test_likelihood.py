@@ -112,7 +112,9 @@ def test_the_information_is_the_variance_of_the_score(weighted, failures):
             scores = [np.log(chances(terms | {term: terms[term] + nudge}) / chances(terms)) for term in NAMES[facet]]
             variances = np.einsum("aon,bon,on,n->nab", scores, scores, chances(terms), kind.weight) / nudge**2
             np.add.at(expected[facet], block, variances)
-    for found, variance in zip(Likelihood.of(weighted, np.random.default_rng(0)).information(certain(facets)), expected, strict=True):
+    for found, variance in zip(
+        Likelihood.of(weighted, np.random.default_rng(0)).information(certain(facets)), expected, strict=True
+    ):
         assert found == pytest.approx(variance, rel=1e-3, abs=1e-3)
 
 

@@ -17,9 +17,11 @@ from scipy.sparse import linalg
 from ojskill.common.constants import DAY, YEAR
 from ojskill.data import Bools, Floats, History, Ints
 
-# Added to a user's count of problems, and to a problem's count of other users. So neither the staff's few problems nor
-# the extras of two friends can pass for a class of their own.
-_FEW_PROBLEMS, _FEW_USERS = 2, 0.3
+# A problem ties a user half as strongly as it can if so many others touched it. So friends who share extras still
+# belong to their class, while one row on a popular problem cannot join two classes.
+_HALF_TIED = 8
+# The ties that lead nowhere, for each entry and each user. They keep a few staff from passing for a class of their own.
+_LOST_BY_ENTRY, _LOST_BY_USER = 0.3, 0.9
 
 
 class Sign(NamedTuple):
@@ -68,7 +70,7 @@ class Signs:
         yield Sign(self._overlap(), 0.63, 0.47, "two users have only {:.0%} of their problems in common")
         yield Sign(self._breadth(), 100, 180, "its work is spread over some {:.0f} problems")
         yield Sign(self._own_pace(), 15, 55, "its users met the same problems some {:.0f} days apart")
-        yield Sign(self._division(), 0.6, 0.82, "its users fall into groups that have few problems in common")
+        yield Sign(self._division(), 0.45, 0.8, "its users fall into groups that have few problems in common")
 
     def _overlap(self) -> float:
         """Of the problems that the less active of two users touched, the share that the other touched too."""
@@ -93,14 +95,15 @@ class Signs:
         return float(min(self._weight @ seconds for seconds in apart) / DAY)
 
     def _division(self) -> float:
-        """How seldom a walk from user to user, by way of their problems, leaves the group in which it began.
+        """How seldom a walk from user to user, by way of shared problems, leaves the group in which it began.
 
         That is the second eigenvalue of its steps, over the first. It is near 1 for two classes that share nothing.
         """
-        user, problem, users = self.history.user, self.history.problem, len(self.history)
+        user, problem = self.history.user, self.history.problem
+        size = len(self.history) + 2  # ARPACK needs more rows than eigenvalues
         others = np.bincount(problem)[problem] - 1
-        strength = np.sqrt((others > 0) / (self._entries[user] + _FEW_PROBLEMS) / (others + _FEW_USERS))
-        size = users + 2  # ARPACK needs more rows than eigenvalues
+        ties = np.bincount(user, (others + _LOST_BY_ENTRY) / (others + _HALF_TIED)) + _LOST_BY_USER
+        strength = (ties[user] * (others + _HALF_TIED)) ** -0.5
         links = linalg.aslinearoperator(sparse.csr_array((strength, (user, problem)), (size, problem.max() + 1)))
         to_self = linalg.aslinearoperator(sparse.diags_array(np.bincount(user, strength**2, size)))
         start = np.random.default_rng(0).random(size)
