@@ -92,7 +92,7 @@ def _fit_afresh(
     catalogue, before = data.catalogue, earlier.joint_for("a fit to build on")
     # A problem that only the earlier log named, such as a mistyped id, is dropped.
     gone = np.isin(np.arange(len(catalogue)), np.setdiff1d(positions[before.history.problem], data.history.problem))
-    in_a_table = (catalogue.title + catalogue.contest + catalogue.tags != "") | ~np.isnan(catalogue.label)
+    in_a_table = (catalogue.title + catalogue.tags != "") | ~np.isnan(catalogue.label) | ~np.isnan(catalogue.released)
     kept = ~gone | in_a_table
     history = data.history if kept.all() else data.history.renumbered(np.cumsum(kept, dtype=np.int32) - 1)
     data = replace(data, catalogue=narrowed(catalogue, kept), history=history)
