@@ -3,33 +3,35 @@
 import pandas as pd
 
 import ojskill
-from tests.report.pages import data_of
 
-# The size of each curve and dot, and of the plot that holds them.
-_DRAWN = """(chart) => ({
-    height: chart.querySelector("svg").getBoundingClientRect().height,
-    lines: [...chart.querySelectorAll(".role-mark.mark-line > *")].map((line) => line.getBBox().width),
-    dots: chart.querySelectorAll(".role-mark.mark-symbol > *").length,
-    top: Math.min(...[...chart.querySelectorAll(".role-mark > *")].map((mark) => mark.getBBox().y)),
-})"""
+# A share far above 1 squeezes the plot flat and pushes it out of sight, so counting the marks would not do.
+_DRAWN = """(chart) => {
+    const frame = chart.querySelector("svg").getBoundingClientRect();
+    const boxes = (kind) => [...chart.querySelectorAll(`.role-mark.${kind} > *`)]
+        .map((mark) => mark.getBoundingClientRect())
+        .filter((box) => box.width > 0 && box.top >= frame.top && box.bottom <= frame.bottom);
+    const height = chart.querySelector(".role-frame .background").getBBox().height;
+    return { height, curves: boxes("mark-line").length, dots: boxes("mark-symbol").length };
+}"""
+
+
+def rounds(user, solved, failed):
+    """Forty rounds of Codeforces, in each of which the user solves and fails the same letters."""
+    return [
+        (user, f"{1300 + day}{letter}", "AC" if letter in solved else "WA", 1_600_000_000 + 86_400 * day + 600 * place)
+        for day in range(40)
+        for place, letter in enumerate(solved + failed)
+    ]
 
 
 def test_the_profile_chart_of_weak_and_ordinary_users_is_drawn(visit, written):
-    bank = ojskill.load("aoj")
-    problems = bank.problems().sort_values("difficulty").problem
-    solved = {"first steps": problems[:2], "weak": problems[:12], "ordinary": problems[:600:6]}
-    log = pd.concat([pd.DataFrame({"user": user, "problem": own}) for user, own in solved.items()])
-    page = written(bank, solved=log)
-    for profile in data_of(page)["profiles"]["users"]:
-        assert max(profile["bands"]["trying"]) <= 1
-
-    report = visit(page)
-    for user in solved:
+    rows = rounds("stuck", "", "AB") + rounds("weak", "A", "B") + rounds("ordinary", "AB", "C")
+    log = pd.DataFrame(rows, columns=["user", "problem", "verdict", "time"])
+    report = visit(written(ojskill.load("codeforces"), solved=log))
+    for user in log.user.unique():
         report.page.select_option("#profile-user", user)
         report.settle()
         drawn = report.page.eval_on_selector("#shares .chart", _DRAWN)
-        assert len(drawn["lines"]) == 3, user
-        assert min(drawn["lines"]) > 100, user
+        assert drawn["height"] > 200, user
+        assert drawn["curves"] == 3, user
         assert drawn["dots"] > 5, user
-        assert drawn["top"] > -20, user
-        assert 100 < drawn["height"] < 1000, user

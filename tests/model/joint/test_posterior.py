@@ -7,6 +7,7 @@ from scipy.special import expit, softmax
 from ojskill.data import Catalogue
 from ojskill.errors import InputError
 from ojskill.model.composed import fitting
+from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import labels
 from ojskill.model.joint.audit import CONTRADICTED, audit
@@ -61,6 +62,15 @@ def test_the_population_is_that_of_the_tracked_skills(judge, posterior):
         assert np.median(draws["skill_scale"]) == pytest.approx((high - low) / 2, rel=0.03)
     for name, truth in {"skill_location": np.median(judge.skill), "skill_scale": judge.skill.std()}.items():
         assert abs(draws[name].mean() - truth) < 4 * draws[name].std() < 200
+
+
+@pytest.mark.parametrize("try_share", [0.99, 1.0])
+def test_a_file_without_a_reading_or_a_population_shows_them_in_its_tracker(posterior, try_share):
+    groups = {name: group for name, group in posterior.groups().items() if name not in ("reading", "members")}
+    groups["tracker_coefficients"] |= {"try_share": ((), np.array(try_share))}
+    opened = JointPosterior.from_groups(groups, posterior.history)
+    assert opened.calibration.reading.kept is (try_share == 1)
+    assert opened.members == posterior.members
 
 
 def test_mean_try_rates_follow_the_truth_and_skill_does_not_reward_them(judge, posterior):

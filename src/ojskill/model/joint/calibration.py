@@ -14,7 +14,7 @@ from ojskill.model.joint.terms import PROBLEM_TERMS
 from ojskill.model.normal import Normal
 
 
-class Reading(NamedTuple):
+class CourseReading(NamedTuple):
     """Whether a log was fitted as a course."""
 
     is_course: bool = False
@@ -41,7 +41,7 @@ class Calibration:
     shift_variance: float = 0.0  # the variance of a shift of all skills against all difficulties
     widening: float = 1.0  # the factor by which the variational variances of the difficulties were multiplied
     seen_until: float = -np.inf  # the fit may have seen submissions up to this time that its history lacks
-    reading: Reading = Reading()  # noqa: RUF009
+    reading: CourseReading = CourseReading()  # noqa: RUF009
 
     @property
     def difficulty(self) -> Normal:

@@ -13,7 +13,7 @@ import numpy as np
 from ojskill.common.wording import counted, some
 from ojskill.data import Bools, Catalogue, Dataset, History
 from ojskill.errors import InputError
-from ojskill.model.joint.calibration import Reading
+from ojskill.model.joint.calibration import CourseReading
 from ojskill.model.joint.layout import NO_CONTEST, Layout
 from ojskill.model.joint.signs import Signs
 from ojskill.model.normal import Normal
@@ -29,20 +29,20 @@ _LEAST_TO_TELL = 100
 _HANDED_OUT = 0.1  # the share of a class that must have touched a problem; fewer are those who work ahead
 
 
-def reading_of(data: Dataset, course: bool | None) -> Reading:
+def reading_of(data: Dataset, course: bool | None) -> CourseReading:
     """Follow the choice, or else add up the signs against a course. Where they leave doubt, ask."""
     if course is not None:
-        return Reading(course)
+        return CourseReading(course)
     signs, found = Signs(data.history, data.catalogue.contest != ""), []
     is_guess = signs.size < _LEAST_TO_TELL
     if not signs.size:
-        return Reading(False, is_guess)
+        return CourseReading(False, is_guess)
     for sign in signs:
         found.append(sign)
         if (against := sum(sign.against for sign in found)) >= _RULED_OUT:
-            return Reading(False, is_guess)
+            return CourseReading(False, is_guess)
     if against < _DOUBTFUL or is_guess:
-        return Reading(against < _DOUBTFUL, is_guess)
+        return CourseReading(against < _DOUBTFUL, is_guess)
     findings = ", and ".join(sign.finding.format(sign.value) for sign in found if sign.against > against / len(found))
     raise InputError(
         f"This log looks much like a course, but {findings}. Give --course if everyone was set every problem, so that "
@@ -75,7 +75,7 @@ def widened(difficulty: Normal, waiting: Bools) -> Normal:
     return Normal(difficulty.mean, np.where(waiting, from_ordinary, difficulty.variance))
 
 
-def notes(reading: Reading, catalogue: Catalogue, waiting: Bools) -> Iterator[str]:
+def notes(reading: CourseReading, catalogue: Catalogue, waiting: Bools) -> Iterator[str]:
     if reading.is_course:
         yield (
             "Read this log as a course, in which everyone was set every problem, so an untouched one counts against "

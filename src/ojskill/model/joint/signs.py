@@ -65,7 +65,7 @@ class Signs:
 
     def __iter__(self) -> Iterator[Sign]:
         """Measure each sign when it is asked for, the cheapest first. The size must be above zero."""
-        in_contests = self._weight @ self.in_contest[self.history.problem]
+        in_contests = float(self._weight @ self.in_contest[self.history.problem])
         yield Sign(in_contests, 0.0, 0.35, "{:.0%} of its work is on the problems of contests")
         yield Sign(self._overlap(), 0.63, 0.47, "two users have only {:.0%} of their problems in common")
         yield Sign(self._breadth(), 100, 180, "its work is spread over some {:.0f} problems")

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 
 from ojskill.model.groups import Groups, Stored, group
-from ojskill.model.joint.calibration import Calibration, Reading, uncorrelated
+from ojskill.model.joint.calibration import Calibration, CourseReading, uncorrelated
 from ojskill.model.joint.layout import Layout
 from ojskill.model.joint.scale import Scale
 from ojskill.model.joint.terms import PROBLEM_TERMS, SHARED_TERMS, USER_TERMS
@@ -55,8 +55,8 @@ def calibration_from(stored: Stored) -> Calibration:
     )
 
 
-def _reading_from(stored: Stored) -> Reading:
+def _reading_from(stored: Stored) -> CourseReading:
     """Up to format 3 the reading was not stored, but a course's tracker took every problem as tried."""
     if "reading" in stored:
-        return Reading(**{name: bool(value) for name, value in stored["reading"].items()})
-    return Reading(is_course=stored.get("tracker_coefficients", {}).get("try_share") == 1)
+        return CourseReading(**{name: bool(value) for name, value in stored["reading"].items()})
+    return CourseReading(is_course=stored.get("tracker_coefficients", {}).get("try_share") == 1)
