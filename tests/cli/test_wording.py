@@ -30,9 +30,10 @@ def test_a_lower_bound_is_ranked_where_it_is_shown(capsys):
 
 
 def test_summary_agrees_with_the_skills_that_are_shown():
-    summary, skills = rows("summary", FIT).set_index("parameter").q50, rows("users", FIT).skill
-    assert summary.skill_location == pytest.approx(skills.median(), abs=0.1)
-    assert summary.skill_scale == pytest.approx((skills.quantile(0.84) - skills.quantile(0.16)) / 2, abs=0.1)
+    summary, skills = rows("summary", FIT).set_index("parameter"), rows("users", FIT).skill
+    spread = (skills.quantile(0.84) - skills.quantile(0.16)) / 2
+    for name, shown in {"skill_location": skills.median(), "skill_scale": spread}.items():
+        assert summary["q2.5"][name] < shown < summary["q97.5"][name]
 
 
 def test_an_answer_has_only_the_notes_that_bear_on_it(serve):

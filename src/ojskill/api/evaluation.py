@@ -18,6 +18,7 @@ def evaluate(
     solves: Sources,
     *,
     ratings: Source | None = None,
+    course: bool | None = None,
     seed: int = 0,
     progress: Progress = silent,
     **reading: Unpack[LogKeywords],
@@ -30,10 +31,12 @@ def evaluate(
     Args:
         solves: As for `fit`.
         ratings: A table with `user` and `rating` columns, to compare the skills with.
+        course: As for `fit`.
         seed: Another seed hides other parts.
         progress: As for `fit`.
         reading: As for `fit`.
     """
     outside = None if ratings is None else tables.read_ratings(ratings, reading.get("encoding"))
     data = FitFiles(**reading).dataset(solves, progress)
-    return report_card(replace(data, history=data.history.alone()), ratings=outside, seed=seed, progress=progress)
+    alone = replace(data, history=data.history.alone())
+    return report_card(alone, ratings=outside, course=course, seed=seed, progress=progress)

@@ -54,6 +54,7 @@ def fit(
     priors: Priors = "default",
     seed: int = 0,
     from_: "FilePath | Fit | None" = None,
+    course: bool | None = None,
     progress: Progress = silent,
     **reading: Unpack[LogKeywords],
 ) -> "Fit":
@@ -65,19 +66,22 @@ def fit(
         priors: "published" gives a fixed-label model its author's priors.
         seed: The same data and seed give the same fit.
         from_: An earlier fit, or a judge's name for its bank. Its scale and what it knows of the problems are kept.
+        course: Whether everyone was set every problem. None follows `from_`, or else the log if that leaves no doubt.
         progress: Called with each stage's name, and the share of it that is done or None.
         reading: How to read the tables. `LogKeywords` describes each keyword.
     """
-    check_choice(model, priors)
+    check_choice(model, priors, course)
     files = FitFiles(**reading)
     if from_ is None:
         data = files.dataset(solves, progress)
-        members = fit_dataset(data, model=model, priors=priors, seed=seed, progress=progress)
+        members = fit_dataset(data, model=model, priors=priors, course=course, seed=seed, progress=progress)
     else:
         earlier = (from_ if isinstance(from_, Fit) else load(from_)).members
         check_earlier(earlier, model)
         data = files.dataset(solves, progress, earlier.data)
-        members = refit(data, earlier, load_bank=lambda judge: load(judge).members, seed=seed, progress=progress)
+        members = refit(
+            data, earlier, load_bank=lambda judge: load(judge).members, course=course, seed=seed, progress=progress
+        )
     if files.judge:  # the links are stored, and tell every later command which judge this is
         members = replace(
             members, fitted=replace(members.fitted, catalogue=describing.linked(members.catalogue, files.judge))

@@ -63,10 +63,11 @@ def assemble(
 
     submitted = _mask(log.problem[rows], len(log.ids))
     tables = [*(table.listed for table in solves if table.listed), *problems]
+    named = _contests_named(solves, log.ids[submitted], earlier) if is_for_fit else []
     if earlier is not None:
-        known, problems = _enlarged_catalogue(earlier.catalogue, tables, log.ids[submitted], until), ()
+        known, problems = _enlarged_catalogue(earlier.catalogue, [*named, *tables], log.ids[submitted], until), ()
     if known is None:
-        catalogue = _build_catalogue(tables, log, submitted, until, notes)
+        catalogue = _build_catalogue(named, tables, log, submitted, until, notes)
         problem_of: Ints = np.array([catalogue.index.get(problem, -1) for problem in log.ids], np.int32)
     else:
         catalogue = known
@@ -219,13 +220,21 @@ def _choose_users(
     return users
 
 
+def _contests_named(solves: Sequence[Solves], submitted: Texts, earlier: Dataset | None) -> list[Problems]:
+    """Give the contests that the tables of solves name, for the submitted problems that no earlier fit knows."""
+    if not (tables := [table.contests.rows for table in solves if table.contests]):
+        return []
+    new = submitted[locate(earlier.catalogue, submitted) < 0] if earlier else submitted
+    return [Problems(rows[rows.problem.isin(new)]) for rows in tables]
+
+
 def _build_catalogue(
-    tables: list[Problems], log: Log, submitted: Bools, until: float | None, notes: list[str]
+    named: list[Problems], tables: list[Problems], log: Log, submitted: Bools, until: float | None, notes: list[str]
 ) -> Catalogue:
     listed = {name for table in tables for field in ("problem", "same_as") for name in table.rows[field]}
     unlisted = sorted(set(log.ids[submitted]) - listed)
     retyped = _id_twins({*unlisted, *(name for name in listed if isinstance(name, str))}, notes)
-    catalogue = catalogue_of([Problems.of(problem=unlisted), *retyped, *tables])
+    catalogue = catalogue_of([Problems.of(problem=unlisted), *retyped, *named, *tables])
     if tables and unlisted:
         notes.append(f"Added {counted(len(unlisted), 'problem')} that no table lists ({some(unlisted)}).")
     if catalogue.twins:

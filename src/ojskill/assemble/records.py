@@ -67,6 +67,7 @@ class Solves:
     time: Floats  # Unix seconds; NaN where there is none
     has_verdicts: bool  # whether each row is one judged submission, so that the earliest is a first try
     listed: Problems | None = None  # the problems that the table itself lists, with any labels
+    contests: Problems | None = None  # the contests that its `contest` column gives to its problems
     is_one_contest: bool = False  # its problems may be called A, B and so on, like those of other contests
     notes: tuple[str, ...] = ()  # sentences on how the table was read
     contest: pd.Categorical | None = None  # in which each row was submitted, or ""; None if the table never says

@@ -29,7 +29,8 @@ def updated(bank: Fitted, data: Dataset, *, progress: Progress) -> Fitted:
 
     # A few hundred keen users are not typical, so their uptake is used only if the bank saw no practice.
     copy = distil(members, offered=offered, judge=bank.bank_of, credit=bank.origin.credit)
-    copy = replace(copy, skill_percentiles=bank.skill_percentiles)
+    posterior = replace(copy.joint_for("a bank"), members=bank.joint_for("a bank").members)
+    copy = replace(copy, posterior=posterior, skill_percentiles=bank.skill_percentiles)
     if not bank.uptake.traits.observed.any():
         return copy
     return replace(copy, uptake=replace(fitted.uptake, traits=_with_own_popularity(fitted.uptake.traits, members.data)))

@@ -12,6 +12,7 @@ from ojskill.cli.terminal import computing
 @click.command()
 @options.reading
 @options.file_option("--ratings", help="Outside ratings to hold the skills against, as `user` and `rating` columns.")
+@options.course
 @options.seed
 @options.table_format
 def evaluate(solves: tuple[Path, ...], form: str, **settings: Any) -> None:

@@ -65,6 +65,11 @@ def _with_roster_read(command: Callable[..., Any]) -> Callable[..., Any]:
 
 seed = click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed of all random choices.")
 model = click.option("--model", type=click.Choice(MODELS), default="joint", show_default=True)
+course = click.option(
+    "--course/--no-course",
+    default=None,
+    help="Whether everyone was set every problem.  [default: as the log shows]",
+)
 table_format = click.option(
     "--format",
     "form",

@@ -15,13 +15,15 @@ from ojskill.model.posterior import Posterior
 from ojskill.model.uptake import Uptake
 
 
-def check_choice(model: str, priors: str) -> None:
+def check_choice(model: str, priors: str, course: bool | None = None) -> None:
     if model not in MODELS:
         raise InputError(f"There is no model {quoted(model)}. Choose from {', '.join(MODELS)}.")
     if priors not in PRIORS:
         raise InputError(f"There are no priors {quoted(priors)}. Choose from {', '.join(PRIORS)}.")
     if model == "joint" and priors == "published":
         raise InputError("The published priors are for irt and normal only. Add --model irt, or drop --priors.")
+    if model != "joint" and course is not None:
+        raise InputError(f"--course and --no-course are for the joint model, and {model} reads every log alike.")
 
 
 def check_seed(seed: int) -> None:
@@ -30,18 +32,24 @@ def check_seed(seed: int) -> None:
 
 
 def fit_posterior(
-    data: Dataset, *, model: Model, priors: Priors = "default", seed: int = 0, progress: Progress = silent
+    data: Dataset,
+    *,
+    model: Model,
+    priors: Priors = "default",
+    course: bool | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
 ) -> Posterior:
     # Imported here so that reading a stored fit waits for no model.
     from threadpoolctl import threadpool_limits
 
-    check_choice(model, priors)
+    check_choice(model, priors, course)
     check_seed(seed)
     with threadpool_limits(1):  # the models use the cores themselves, and BLAS rounds differently on more threads
         if model == "joint":
             from ojskill.model.composed import fitting
 
-            return fitting.fit(data, seed=seed, progress=progress)
+            return fitting.fit(data, course=course, seed=seed, progress=progress)
         from ojskill.model import fixed
 
         return fixed.fit(
@@ -54,11 +62,12 @@ def fit_dataset(
     *,
     model: Model = "joint",
     priors: Priors = "default",
+    course: bool | None = None,
     seed: int = 0,
     progress: Progress = silent,
 ) -> People:
     """Fit a log, and return its members, who hold the fit."""
-    posterior = fit_posterior(data, model=model, priors=priors, seed=seed, progress=progress)
+    posterior = fit_posterior(data, model=model, priors=priors, course=course, seed=seed, progress=progress)
     distinct = len(np.unique(data.catalogue.label[~np.isnan(data.catalogue.label)]))
     labels: Labels = "none" if distinct == 0 else "equal" if distinct == 1 else "varied"
     origin = Origin(notes=(*data.notes, *posterior.notes))

@@ -29,5 +29,5 @@ def cells_of(people: People, users: Ints) -> Cells:
     counts = people.posterior.counted(history)
     solved = np.zeros_like(counts)
     solved[history.user, history.problem] = history.solved
-    row, problem = np.nonzero(counts)
-    return Cells(row, problem, solved[counts], *people.posterior.predict(users[row], problem))
+    posterior, (row, problem) = people.posterior, np.nonzero(counts)
+    return Cells(row, problem, solved[counts], posterior.chance(users[row], problem), posterior.try_rate()[users[row]])

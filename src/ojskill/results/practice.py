@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
-from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.common.wording import counted, message, quoted, some
 from ojskill.data import Floats, Ints
 from ojskill.errors import InputError
@@ -90,9 +89,7 @@ def predictions(people: People, pairs: pd.DataFrame, minutes: float) -> Table:
     if (known < 0).any():
         raise InputError(f"The fit has no problem {some(ids[known < 0])}. {people.fitted.remedy_for_unknown_problems}")
     posterior, cells = people.posterior, (people.positions(list(handles))[handle], known[problem])
-    chance, try_rate = posterior.predict(*cells)
-    if minutes != ATTEMPT_MINUTES:
-        chance = posterior.chance(*cells, minutes)
+    chance, try_rate = posterior.chance(*cells, minutes), posterior.try_rate()[cells[0]]
     unrated = int(np.isnan(chance).sum())
     note = f"{counted(unrated, 'row')} without a chance: {people.fitted.model} rates labelled problems only."
     columns = {"user": pairs.user, "problem": pairs.problem, "chance": chance, "try_rate": try_rate}

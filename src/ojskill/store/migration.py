@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from ojskill.data import Catalogue, Dataset, Floats, History
 from ojskill.model.composed.fitting import with_tracker
+from ojskill.model.composed.population import Population
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.groups import Groups, Stored, group, plain
 from ojskill.model.joint import labels, storage
@@ -75,7 +76,8 @@ def joint_of_format_2(groups: Groups, catalogue: Catalogue, history: History) ->
     posterior = JointPosterior.from_groups({**groups, **current}, History.empty())
     posterior = replace(posterior, tracker=posterior.tracker.using(posterior.tracker.coefficients))
     with threadpool_limits(1):  # BLAS rounds differently on more threads
-        return posterior.score(history)
+        rated = posterior.score(history)
+    return replace(rated, members=Population.of(Normal(*rated.ratings[:2]))) if len(history) else rated
 
 
 def _marginals(stored: Stored, side: str, widening: float) -> tuple[Floats, Floats]:
@@ -110,7 +112,6 @@ def _calibration(stored: Stored, data: Dataset) -> Calibration:
             "judge": {
                 "mean_skill": users["mean"][0],
                 "label_used": ~np.isnan(label + stored["scale"]["label_noise"]) & ~labels.typos(label, mean[0]),
-                "shows_failures": np.isfinite(stored["equations"]["shown"][0]),
                 "shared_doubt": stored["widening"]["common_skill"],
                 "widening": stored["widening"]["difficulty"],
             },

@@ -49,6 +49,7 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
         kept = ~((columns["problem"].texts == "")[columns["problem"].codes] & unticked[verdicts.codes])
         body, verdicts = body.select(kept), verdicts.select(kept)
     solves = replace(every_row_solved(table.name, body, default_user), judge=judges_of(body.columns.get("judge")))
+    solves = replace(solves, contests=_contests_of_problems(body, solves))
     used = {role: table.header[at] for role, at in positions.items() if role in ("user", "problem", "time")}
     if verdicts is not None:
         solves = _with_outcomes(solves, verdicts, table, body, grading)
@@ -81,6 +82,21 @@ def _problem_ids(body: Body, grading: Grading) -> Column:
     ids, contests, courses = body.columns["problem"], body.columns.get("any_contest"), body.columns.get("course")
     contests = within_courses(contests, courses) if contests and courses else contests or courses
     return within_contests(ids, contests, grading.listed) if contests else ids
+
+
+def _contests_of_problems(body: Body, solves: Solves) -> Problems | None:
+    """List each problem with each contest that its rows name. A column such as `assignment` names none."""
+    contests = body.columns.get("any_contest")
+    if contests is None or name_key(contests.name) not in keys_of("open_contest"):
+        return None
+    pairs = pd.DataFrame({"problem": solves.problem, "code": contests.codes}).drop_duplicates()
+    # Some judges write 0 for a submission outside any contest. There, ids are not named after their contests.
+    named = [
+        (problem, name)
+        for problem, name in zip(pairs.problem, contests.texts[pairs.code], strict=True)
+        if name.casefold() not in NO_VALUE and (name != "0" or problem.startswith("0/"))
+    ]
+    return Problems.of(problem=[problem for problem, _ in named], contest=[name for _, name in named])
 
 
 def every_row_solved(name: str, body: Body, default_user: str | None) -> Solves:

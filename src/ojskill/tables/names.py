@@ -10,9 +10,8 @@ from functools import cache
 
 from ojskill.tables.cells import key_of
 
-_CONTESTS = """
-    contest cid round assignment homework hw problem_set lab quiz exam competition tournament sheet lesson chapter
-    unit module コンテスト 大会 比赛 대회 set week"""
+_CONTESTS = "contest cid round competition tournament コンテスト 大会 比赛 대회"  # which people choose to enter
+_SETS = "assignment homework hw problem_set lab quiz exam sheet lesson chapter unit module set week"
 _CONTEST_ENDINGS = ("", "_id", "_name", "_code", "_slug", "_no", "_number", "_title")
 # Where a table has several names of one role, the first here wins. So a person comes before their team, and `date`
 # before `time`, which beside it is a time of day or a running time.
@@ -25,7 +24,8 @@ _NAMES = {
         problem problem_id task task_id prob_id prob pid problem_code exercise_id exercise question_id question
         challenge_id challenge item_id problem_name task_name problem_index problem_letter
         题号 题目 問題 문제 задача""",
-    "any_contest": " ".join(f"{word}{end}" for word in _CONTESTS.split() for end in _CONTEST_ENDINGS),
+    "open_contest": " ".join(f"{word}{end}" for word in _CONTESTS.split() for end in _CONTEST_ENDINGS),
+    "any_contest": " ".join(f"{word}{end}" for word in f"{_CONTESTS} {_SETS}".split() for end in _CONTEST_ENDINGS),
     "course": "course course_id course_name course_code season",
     "verdict": """
         verdict result status outcome judge_result judge_status judgement judgment correct is_correct is_accepted

@@ -40,7 +40,7 @@ def test_a_newcomers_score_does_not_depend_on_the_others(posterior):
 
 def test_predictions_are_posterior_means(posterior):
     users, problems = np.array([4, 7, 4, 4]), np.array([20, 3, 40, 21])
-    chance, try_rate = posterior.predict(users, problems)
+    chance = posterior.chance(users, problems)
     draws = posterior.draws
     ahead = draws["skill"][..., users] - DATA.catalogue.label[problems]
     if posterior.model == "irt":
@@ -48,13 +48,11 @@ def test_predictions_are_posterior_means(posterior):
     else:
         expected = ndtr(ahead / draws["noise"][..., None])
     np.testing.assert_allclose(chance, expected.mean(axis=(0, 1)), atol=0.02)
-    rates = draws["try_rate"][..., users].mean(axis=(0, 1), dtype=float)
-    np.testing.assert_allclose(try_rate, np.where(problems == 40, np.nan, rates))
 
 
 def test_an_unlabelled_problem_has_no_difficulty(posterior):
     np.testing.assert_equal(posterior.difficulty(INTERVAL)[39:], [[900] * 3, [np.nan] * 3])
-    assert np.isnan(posterior.predict(np.array([0]), np.array([40]))).all()
+    assert np.isnan(posterior.chance(np.array([0]), np.array([40]))).all()
 
 
 def test_only_a_user_who_solves_the_hardest_has_a_lower_bound_alone(posterior):

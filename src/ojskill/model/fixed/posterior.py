@@ -97,10 +97,6 @@ class FixedPosterior:
         chances[rated] = self._mean_chance(user, labels[level])[original]
         return chances
 
-    def predict(self, users: Ints, problems: Ints) -> tuple[Floats, Floats]:
-        chances = self.chance(users, problems)
-        return chances, np.where(np.isnan(chances), np.nan, self._statistic("try_rate", "mean")[users])
-
     def chance_curve(self, users: Ints, levels: Floats) -> Floats:
         chances = self._mean_chance(np.repeat(users, len(levels)), np.tile(levels, len(users)))
         return chances.reshape(len(users), len(levels))
