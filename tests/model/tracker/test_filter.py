@@ -73,7 +73,7 @@ def within(c, problem, minutes):
 def assert_rated_as(belief, judge, rows):
     mean, found = np.average(SKILL, weights=belief), rate(judge, rows)
     assert found.mean[0] == pytest.approx(mean, abs=0.02)
-    variance = np.average((SKILL - mean) ** 2, weights=belief) + found.lead[0].clip(0, 1) ** 2
+    variance = np.average((SKILL - mean) ** 2, weights=belief)
     assert found.variance[0] == pytest.approx(variance, rel=0.03)
 
 
@@ -104,8 +104,6 @@ def test_much_practice_is_blurred_by_one_uneven_error(understatement, verdict, l
     rows = CONTEST + session(problems, verdict, start=ROUND_OPENS + 6 * HOUR, apart=4 * HOUR)
     belief = after_the_contest(c) * blurred(c, practice)
     assert_rated_as(belief, judge, rows)
-    lead = np.average(SKILL, weights=after_the_contest(c) * practice) - np.average(SKILL, weights=belief)
-    assert rate(judge, rows).lead[0] == pytest.approx(lead, abs=0.1)
 
 
 @pytest.mark.parametrize("minutes", [3, 44, 73, 120, 600])

@@ -284,38 +284,18 @@ def test_easy_problems_make_no_champion_however_many_and_however_fast(values, co
 # The seventh law
 
 
-@given(
-    coefficients(),
-    st.sampled_from([1, 30, 150]),
-    st.sampled_from([MONDAY - 300 * DAY, MONDAY + 5000, SEASON_ENDS]),
-    st.data(),
-)
-def test_practice_adds_at_most_one_logit_to_five_recent_contests(values, count, start, data):
-    tests = [row for number in range(5) for row in data.draw(contest(number))]
-    marks = data.draw(practice(SEASON_ENDS, st.just(UNTOUCHED), st.sampled_from(["started", "gave-up"]), short_waits))
-    tests += [(UNTOUCHED, "started", SEASON_ENDS), *marks] if marks else []
-    hard = session(near(6, count), start=start, apart=data.draw(st.sampled_from([120, 1500, 5 * HOUR, 20 * HOUR])))
-    untested = st.sampled_from(["AC", "AC", "WA", "CE", "gave-up", "helped", "skip"])
-    other = data.draw(practice(MONDAY, practice_problems, untested, short_waits))
-    alone, with_practice = rate_at(after(tests + hard, 3 * HOUR), tracker(**values), tests, tests + hard + other).mean
-    assert with_practice <= alone + 1 + ROUNDING
-
-
-def test_practice_during_a_contest_adds_at_most_one_logit_too():
-    """It must not make the contest's solves look quicker."""
-    tests = [(ROUNDS[number, 2], "AC", OPENINGS[number] + 6000) for number in range(5)]
-    meanwhile = session(near(-5, 5), start=OPENINGS[0] + 4500, apart=7 * DAY)
-    hard = session(near(6, 100), start=SEASON_ENDS, apart=1500)
-    alone, with_practice = rate_at(after(hard, 0), tracker(), tests, tests + meanwhile + hard).mean
-    assert alone < with_practice <= alone + 1 + ROUNDING
-
-
-def test_practice_long_before_the_contests_adds_at_most_one_logit_too():
-    """It must not loosen the hold of a new account's prior on the tests."""
-    tests = [(ROUNDS[number, at], "AC", OPENINGS[number] + 10 * at) for number in range(5) for at in range(5)]
-    practised = session(near(0), start=MONDAY - 3000 * DAY) + session(near(6, 100), start=SEASON_ENDS, apart=600)
-    alone, with_practice = rate_at(after(practised, 0), tracker(), tests, tests + practised).mean
-    assert with_practice <= alone + 1 + ROUNDING
+@pytest.mark.parametrize("solved", [2, 3])
+@pytest.mark.parametrize("minutes_apart", [2, 50, 480])
+def test_a_hundred_editorials_add_little_to_a_regular_contestant(solved, minutes_apart):
+    """0.7 logits are about 150 points on Codeforces."""
+    tests = [
+        row
+        for problems, opens in zip(ROUNDS, OPENINGS, strict=True)
+        for row in session(problems[:solved], start=opens + 900, apart=1500)
+    ]
+    copied = session(near(5, 100), start=SEASON_ENDS, apart=60 * minutes_apart)
+    alone, with_practice = rate(tracker(), tests, tests + copied).mean
+    assert alone < with_practice < alone + 0.7
 
 
 # Marks that say nothing

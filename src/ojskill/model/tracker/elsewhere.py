@@ -66,7 +66,7 @@ def readings_from(other: Tracker, history: History, line: Line, skills: Floats) 
     for step in steps:
         factors[step.rows] = np.log(step.after @ density) - np.log(step.before @ density)
     weeks = run.weeks
-    tests = np.bincount(weeks.row[run.events.is_result], minlength=len(weeks))
+    tests = np.bincount(weeks.row[run.events.is_test], minlength=len(weeks))
     # Each solve counts in the first of its user's weeks that ends no earlier, and one without a time in the first.
     order, solved = np.lexsort((weeks.age, weeks.user)), history.keep(history.solved)
     place = count_before(weeks.user, np.nan_to_num(weeks.time), solved.user, np.nan_to_num(solved.solve_time))

@@ -4,7 +4,7 @@ To add a kind of event, name it in `Kind`, find it in `events_of`, and give its 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from enum import IntEnum, auto
 from typing import Self
 
@@ -24,7 +24,7 @@ SHORTEST_FAILURE = 30.0
 
 
 class Kind(IntEnum):
-    """The kinds from `ENTERED` on are tests, and the others are practice."""
+    """The kinds from `MISSED` on are tests, and the others are practice."""
 
     COUNTED = 0  # every unaided solve, since its problem is no longer untouched
     SOLVED = auto()
@@ -32,7 +32,6 @@ class Kind(IntEnum):
     FIRST_TRY_FAILED = auto()
     LEFT_UNSOLVED = auto()
     HELPED = auto()  # a solve that says nothing, but makes its week an active one
-    ENTERED = auto()  # one for each contest
     MISSED = auto()
     SCORED = auto()
     ATTEMPT_FAILED = auto()
@@ -46,7 +45,6 @@ class Events:
     kind: Ints
     time: Floats
     minutes: Floats  # that a solve or a failed attempt took; NaN if unknown
-    from_test: Bools  # whether it would remain if all practice were taken out of the history
 
     def __len__(self) -> int:
         return len(self.user)
@@ -56,20 +54,15 @@ class Events:
 
     @classmethod
     def of(cls, kind: Kind, user: Ints, problem: Ints, time: Floats, minutes: Floats | float = np.nan) -> Self:
-        return cls(*np.broadcast_arrays(user, problem, np.int8(kind), time, minutes, kind >= Kind.ENTERED))
+        return cls(*np.broadcast_arrays(user, problem, np.int8(kind), time, minutes))
 
     @classmethod
     def joined(cls, *parts: Self) -> Self:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     @property
-    def is_result(self) -> Bools:
-        """Whether each is the outcome of a test. Entering a contest is not."""
-        return np.asarray(self.is_test & (self.kind != Kind.ENTERED))
-
-    @property
     def is_test(self) -> Bools:
-        return np.asarray(self.kind >= Kind.ENTERED)
+        return np.asarray(self.kind >= Kind.MISSED)
 
     @property
     def in_contest(self) -> Bools:
@@ -103,7 +96,7 @@ def events_of(history: History, contests: Contests) -> Events:
     tests = Events.joined(*_in_contests(results), *_in_attempts(history, results))
     practice = Events.joined(*_in_practice(unaided, results, tests))
     solves = Events.joined(tests[tests.is_solve], practice[practice.is_solve])
-    counted = replace(Events.of(Kind.COUNTED, solves.user, solves.problem, solves.time), from_test=solves.from_test)
+    counted = Events.of(Kind.COUNTED, solves.user, solves.problem, solves.time)
     helped = Events.of(Kind.HELPED, history.user, history.problem, history.solve_time)[history.helped]
     return Events.joined(tests, practice, counted, helped)
 
@@ -130,9 +123,6 @@ def _in_contests(results: ContestResults) -> Iterator[Events]:
     began = np.fmax(_previous_solves(results), opens)
     yield Events.of(Kind.SCORED, user, problem, solve_time, _pace(solve_time - began))[scored]
     yield Events.of(Kind.MISSED, user, problem, entered)[~scored]
-    earliest = np.argsort(entered, kind="stable")
-    each_contest = earliest[np.unique((user + 1j * opens)[earliest], return_index=True)[1]]
-    yield Events.of(Kind.ENTERED, user, problem, entered)[each_contest]
 
 
 def _in_attempts(history: History, results: ContestResults) -> Iterator[Events]:

@@ -12,7 +12,7 @@ only lower it.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -22,7 +22,7 @@ from scipy import sparse
 from ojskill.data import Bools, Floats, Ints, Readings
 from ojskill.model.normal import Normal
 from ojskill.model.tracker import model
-from ojskill.model.tracker.events import Events, Kind
+from ojskill.model.tracker.events import Events
 from ojskill.model.tracker.model import LOG_MINUTES, SKILL_STEP, Coefficients
 from ojskill.model.tracker.weekly import ActiveWeeks
 
@@ -32,9 +32,6 @@ LEVEL_STEP = SKILL_STEP / 2
 GAPS = np.arange(-16, 16 + LEVEL_STEP, LEVEL_STEP)
 
 MARGIN = 5.0  # logits of grid beyond the easiest and the hardest problem: there, chances are within 2% of 0 or 1
-
-# The seventh law: after REGULAR_CONTESTS contests within RECENT_WEEKS, practice adds at most MOST_LIFT logits.
-REGULAR_CONTESTS, RECENT_WEEKS, MOST_LIFT = 5, 27, 1.0
 
 _LEAST = 1e-130  # keeps every skill possible, and products clear of slow subnormal numbers
 
@@ -72,7 +69,6 @@ class Step(NamedTuple):
     rows: slice
     before: Floats  # the belief before the week's evidence
     after: Floats
-    practice: Floats  # the likelihood of each practice level, after the week
 
 
 @dataclass(frozen=True)
@@ -125,10 +121,6 @@ class Filter:
         return self._counts(~self.events.is_test)
 
     @cached_property
-    def _counted_in_tests(self) -> list[Counts]:
-        return self._counts(self.events.from_test & ~self.events.is_test)
-
-    @cached_property
     def _elsewhere(self) -> Floats:
         """The log factors from other judges, as (row, skill)."""
         factors = np.zeros((len(self.weeks), len(self.skills)))
@@ -143,7 +135,7 @@ class Filter:
         practice: list[Counts] | None,
         error: Floats | None = None,
     ) -> Iterator[Step]:
-        """Yield each step in turn. A caller may change its `after` in place, and the next step then starts from that.
+        """Yield each step in turn.
 
         `tests` and `practice` are counts of events, or None to ignore that evidence. `untouched` is the log likelihood
         of each practice level before any event. `error`, if given, replaces `model.practice_error`.
@@ -169,39 +161,7 @@ class Filter:
                 after[tested] = _weighed(after[tested], (tests[step] @ factors)[tested])
             if len(self.readings.user):
                 after = _weighed(after, self._elsewhere[rows])
-            yield Step(rows, before, after, level)
-
-    def follow(self, c: Coefficients, untouched: Floats) -> Iterator[tuple[Step, Floats]]:
-        """Yield each step from all the evidence, with its lead: how far its mean would rise if practice had no error.
-
-        A second filter runs on the tests alone. Where a regular contestant's mean would be over MOST_LIFT above that
-        filter's, just enough of its belief is mixed in to bring the excess down to MOST_LIFT.
-        A lead is zero until the first test, and time alone leaves it as it is.
-        """
-        steps = self.run(c, untouched, tests=self.tests, practice=self.practice)
-        if not self.events.is_test.any():
-            yield from ((step, np.zeros(len(step.after))) for step in steps)
-            return
-        regular = self.weeks.recent(self.weeks.row[self.events.kind == Kind.ENTERED], RECENT_WEEKS) >= REGULAR_CONTESTS
-        first_test, test_rows = np.full(len(self.weeks.last), np.inf), self.weeks.row[self.events.is_test]
-        np.minimum.at(first_test, self.weeks.user[test_rows], self.weeks.age[test_rows])
-        since_test = self.weeks.age - first_test[self.weeks.user]
-        # Without their practice, an account would be new at its first test, so its walk begins there.
-        walking = replace(self.weeks, waited=self.weeks.waited * (since_test > 0))
-        unpractised = replace(self, readings=Readings(), weeks=walking)
-        error_free = model.practice_error(replace(c, overstatement=LEVEL_STEP, understatement=LEVEL_STEP), self.skills)
-        rows_with_evidence = self.weeks.row[self.events.kind != Kind.HELPED]
-        has_news = (np.bincount(rows_with_evidence, minlength=len(self.weeks)) > 0) & (since_test >= 0)
-        lead: Floats = np.zeros(len(self.weeks.last))
-        counted = self._counted_in_tests if c.count_weight else None
-        for step, alone in zip(steps, unpractised.run(c, untouched, tests=self.tests, practice=counted), strict=True):
-            tested_mean = alone.after @ self.skills
-            lift = np.where(regular[step.rows], step.after @ self.skills - tested_mean, 0)
-            if len(over := np.flatnonzero(lift > MOST_LIFT)):
-                step.after[over] += (1 - MOST_LIFT / lift[over, None]) * (alone.after[over] - step.after[over])
-            now = (_normalised(alone.after * (step.practice @ error_free)) - step.after) @ self.skills
-            lead = np.where(has_news[step.rows], now, lead[: len(now)])
-            yield step, lead
+            yield Step(rows, before, after)
 
 
 def _doublings(walk: Floats, longest: int) -> list[Floats]:

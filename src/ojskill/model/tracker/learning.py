@@ -103,10 +103,11 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
     weeks, began, solves = run.weeks, np.full(len(history), len(run.weeks)), events.kind == Kind.SOLVED
     np.minimum.at(began, events.user[solves], weeks.row[solves])
     asked = events.in_contest & (tests | (weeks.row > began[events.user]))
-    trials, entered = events[asked], events[events.kind == Kind.ENTERED]
+    trials, results = events[asked], unaided_results(history, tracker.contests)
+    entered = results.only(np.unique(results.user + 1j * results.opens, return_index=True)[1])
 
-    spells = spells_of(unaided_results(history, tracker.contests), np.where(np.isnan(label), difficulty, label))
-    earlier = count_before(entered.user, entered.time, spells.user, spells.time)
+    spells = spells_of(results, np.where(np.isnan(label), difficulty, label))
+    earlier = count_before(entered.user, entered.entered, spells.user, spells.time)
     earlier -= np.searchsorted(np.sort(entered.user), spells.user)
     spells = spells.only(earlier >= _KNOWN_AFTER).joined(spells_in_attempts(events))
     spells = spells.only(np.full(len(spells.user), tests))

@@ -9,7 +9,7 @@ from ojskill.model.groups import Groups, Stored, group
 from ojskill.model.normal import Normal
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.model import Coefficients
-from ojskill.model.tracker.tracker import Tracker
+from ojskill.model.tracker.tracker import Ratings, Tracker
 
 
 def tracker_groups(tracker: Tracker) -> Groups:
@@ -39,3 +39,7 @@ def tracker_from(stored: Stored, difficulty: Normal, contests: Contests) -> Trac
         LabelLine(**line) if line else None,
         dict(zip(arrays["tag_name"], arrays["tag_sd"], strict=True)),
     )
+
+
+def ratings_from(stored: Stored) -> Ratings:
+    return Ratings._make(stored["ratings"][name] for name in Ratings._fields)

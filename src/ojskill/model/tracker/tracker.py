@@ -14,12 +14,13 @@ from ojskill.model.normal import Normal
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import forecasts, topics
 from ojskill.model.tracker.events import Events, events_of
-from ojskill.model.tracker.filter import MOST_LIFT, RECENT_WEEKS, Filter, log_untouched, moments, skill_grid
+from ojskill.model.tracker.filter import Filter, log_untouched, moments, skill_grid
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.model import LENGTH_SLOPE, Coefficients
 from ojskill.model.tracker.topics import Residuals, Tags
 
 BEGINNER_QUANTILE = 0.05  # without a log, a beginner's skill is this quantile of the difficulties
+_RECENT_WEEKS = 27  # six months
 _NO_READINGS = Readings()
 _BATCH_ENTRIES = 150_000  # about 0.1 GB of work
 
@@ -31,7 +32,6 @@ class Ratings(NamedTuple):
 
     mean: Floats
     variance: Floats
-    lead: Floats  # how far the mean would rise if practice had no error
     recent_tests: Floats  # how many contest results and attempts their last six months hold, on any judge
 
     @classmethod
@@ -90,12 +90,10 @@ class Tracker:
         return self._trajectories(self.filter(events_of(history, self.contests), history.last_time, history.readings))
 
     def _trajectories(self, run: Filter) -> "Trajectories":
-        found = np.empty((3, len(run.weeks)))
-        for step, lead in run.follow(self.coefficients, self.untouched):
-            mean, variance = moments(step.after, self.skills)
-            # A lead is help, or else a gain that no test has shown yet. So it widens the interval.
-            found[:, step.rows] = mean, variance + np.clip(lead, 0, MOST_LIFT) ** 2, lead
-        return Trajectories(self, run, Normal(found[0], found[1]), found[2])
+        found = np.empty((2, len(run.weeks)))
+        for step in run.run(self.coefficients, self.untouched, run.tests, run.practice):
+            found[:, step.rows] = moments(step.after, self.skills)
+        return Trajectories(self, run, Normal(*found))
 
     def in_batches(self, history: History, read: Callable[["Trajectories"], Result]) -> list[Result]:
         """Follow the users some at a time, so that memory does not grow with the judge, and read each batch."""
@@ -147,13 +145,14 @@ class Trajectories:
     tracker: Tracker
     run: Filter
     skill: Normal  # for each row of `run.weeks`
-    lead: Floats
 
     def ratings(self) -> Ratings:
         weeks, events = self.run.weeks, self.run.events
         elsewhere = np.repeat(weeks.reading_row, self.run.readings.tests)
-        tests = weeks.recent(np.append(weeks.row[events.is_result], elsewhere), RECENT_WEEKS)
-        return Ratings(*self.skill.at(weeks.last), self.lead[weeks.last], tests[weeks.last].astype(float))
+        rows = np.append(weeks.row[events.is_test], elsewhere)
+        recent = rows[weeks.age[rows] >= weeks.age[weeks.last][weeks.user[rows]] - _RECENT_WEEKS]
+        tests = np.bincount(weeks.user[recent], minlength=len(weeks.last))
+        return Ratings(*self.skill.at(weeks.last), tests.astype(float))
 
     def weeks(self) -> Weeks:
         weeks = self.run.weeks

@@ -56,8 +56,3 @@ class ActiveWeeks:
 
     def __len__(self) -> int:
         return len(self.user)
-
-    def recent(self, rows: Ints, weeks: int) -> Ints:
-        """For each row, count the given `rows` of the same user that lie in its week or in the `weeks` before it."""
-        keys, own = np.sort(pair_keys(self.user[rows], self.age[rows])), pair_keys(self.user, self.age)
-        return np.searchsorted(keys, own, side="right") - np.searchsorted(keys, own - np.minimum(self.age, weeks))
