@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ojskill.data import Floats, History, Readings, count_before
-from ojskill.model.tracker.events import events_of
 from ojskill.model.tracker.filter import Filter, Step
 from ojskill.model.tracker.tracker import Tracker
 
@@ -51,7 +50,7 @@ class Line(NamedTuple):
 
 def without_prior(tracker: Tracker, history: History) -> tuple[Filter, Iterator[Step]]:
     """Run the filter from a flat prior, so that each belief is the likelihood of the history so far."""
-    run = tracker.filter(events_of(history, tracker.contests), history.last_time)
+    run = tracker.filter(tracker.events(history), history.last_time)
     flat = replace(tracker.coefficients, beginner_share=0.0, member_sd=_FLAT_SD)
     return run, run.run(flat, tracker.untouched, run.tests, run.practice)
 

@@ -4,7 +4,7 @@ To add a kind of event, name it in `Kind`, find it in `events_of`, and give its 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum, auto
 from typing import Self
 
@@ -36,6 +36,8 @@ class Kind(IntEnum):
     SCORED = auto()
     ATTEMPT_FAILED = auto()
     ATTEMPT_SOLVED = auto()
+    HOMEWORK_MISSED = auto()
+    HOMEWORK_DONE = auto()
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,19 @@ def events_of(history: History, contests: Contests) -> Events:
     counted = Events.of(Kind.COUNTED, solves.user, solves.problem, solves.time)
     helped = Events.of(Kind.HELPED, history.user, history.problem, history.solve_time)[history.helped]
     return Events.joined(tests, practice, counted, helped)
+
+
+def homework_of(history: History, due: Floats) -> Events:
+    """List each user's result on each problem that a course assigned, which is each whose `due` is not infinite.
+
+    Done or not, it is dated when it was due, or when the user joined if that was later. So of two students who began
+    together, the one who did more is ahead, whenever they did it.
+    """
+    assigned = np.flatnonzero(~np.isinf(due))
+    user, problem = np.repeat(np.arange(len(history)), len(assigned)), np.tile(assigned, len(history))
+    done = np.append(history.solved & ~history.helped, False)[history.find(user, problem)]
+    missed = Events.of(Kind.HOMEWORK_MISSED, user, problem, np.maximum(due[problem], history.began[user]))
+    return replace(missed, kind=np.where(done, np.int8(Kind.HOMEWORK_DONE), missed.kind))
 
 
 def _previous_solves(rows: History | ContestResults) -> Floats:

@@ -143,13 +143,14 @@ class Filter:
         factors = model.log_factors(c, GAPS).ravel()[self.cells]
         ones = np.ones(len(factors))
         error = model.practice_error(c, self.skills) if error is None else error
-        walks = _doublings(model.weekly_walk(c, len(self.skills)), self.weeks.waited.max(initial=0))
+        waits = model.walked(c, self.weeks.age) - model.walked(c, self.weeks.age - self.weeks.waited)
+        walks = _doublings(model.weekly_walk(c, len(self.skills)), waits.max(initial=0))
         backwards = [walk.T for walk in walks]  # a likelihood spreads by the transpose, which keeps a flat one flat
         level = _weighed(np.ones((1, len(self.skills))), untouched)
         after = _normalised(model.new_account(c, self.skills, level @ error)[None])
         level, after = (np.repeat(start, len(self.weeks.last), axis=0) for start in (level, after))
         for step, rows in enumerate(self.weeks.steps):
-            waited = self.weeks.waited[rows]
+            waited = waits[rows]
             before = _wait(after[: len(waited)], waited, walks)
             after = before.copy()
             if practice is not None:
@@ -174,7 +175,9 @@ def _doublings(walk: Floats, longest: int) -> list[Floats]:
 
 def _wait(beliefs: Floats, weeks: Ints, walks: list[Floats]) -> Floats:
     """Carry each row through its number of weeks, with one of the `_doublings` for each binary digit of that number."""
-    beliefs = beliefs.copy()
+    part, whole = np.modf(weeks)
+    weeks = whole.astype(np.int64)
+    beliefs = beliefs + part[:, None] * (beliefs @ walks[0] - beliefs)
     for digit, walk in enumerate(walks[: int(weeks.max()).bit_length()]):
         if len(waiting := (weeks >> digit & 1).nonzero()[0]):
             beliefs[waiting] = beliefs[waiting] @ walk

@@ -1,13 +1,13 @@
 """Fitting a tracker to a log whose difficulties are known."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
 from ojskill.common.constants import DAY, FAILED
-from ojskill.data import Floats, History, Ints, Texts, count_before
+from ojskill.data import Floats, History, Ints, Texts
 from ojskill.model.normal import Normal
 from ojskill.model.tracker import forecasts
 from ojskill.model.tracker.events import Events, Kind, events_of, unaided_results
@@ -15,20 +15,27 @@ from ojskill.model.tracker.filter import log_untouched, moments
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.learning import contest_objective, learn, learned_from
 from ojskill.model.tracker.model import Coefficients
+from ojskill.model.tracker.spells import Spells, spells_of_regulars
 from ojskill.model.tracker.topics import Tags, sds_of
-from ojskill.model.tracker.tracker import Ratings, Tracker, Trajectories
+from ojskill.model.tracker.tracker import Ratings, Tracker, Trajectories, Weeks
 
 # How many entries of a history each objective is given. They keep the learning to some seconds on a large judge.
 _CONTEST_ENTRIES, _PRACTICE_ENTRIES, _COUNT_ENTRIES = 150_000, 100_000, 40_000
 _STUDIED_ENTRIES = 750_000  # the most entries that any learning uses, which keeps it to a few seconds
-# The prior of `count_weight`, on the logit scale. It spans the weights of a class and of a large judge.
+# The prior of `count_weight`, on the logit scale. It spans the weights of a club and of a large judge.
 _COUNT_PRIOR_MEAN, _COUNT_PRIOR_SD = -3.0, 2.0
-_WIDEST_RANGE = 250  # of a course's log likelihood over the grid, since the filter keeps no more than 300
 _SEASON = 91 * DAY  # about how long a fit stays in use
 
 
 def fit(
-    tracker: Tracker, history: History, known: Ints, skill: Normal, label: Normal, tags: Texts
+    tracker: Tracker,
+    history: History,
+    known: Ints,
+    skill: Normal,
+    label: Normal,
+    tags: Texts,
+    *,
+    is_course: bool = False,
 ) -> tuple[Tracker, Ratings]:
     """Learn from a log, starting from a tracker with default coefficients, and rate the log's users.
 
@@ -44,9 +51,8 @@ def fit(
         c = replace(c, beginner_mean=min(_usual_easiest_solve(history, difficulty), c.member_mean))
     if len(history) and not (history.first_try == FAILED).any():
         c = replace(c, first_try_weight=0.0)  # a log that lists successes alone makes every first try look good
-    if c.is_course:
-        whole = log_untouched(replace(c, count_weight=1.0), tracker.skills, difficulty)
-        c = replace(c, count_weight=min(1.0, _WIDEST_RANGE / float(np.ptp(whole))))
+    if is_course:
+        tracker = replace(tracker, due=_due(history, len(difficulty)))
     elif len(known):
         chosen = _thinned(history, known, _COUNT_ENTRIES)
         c = _from_counts(tracker, c, history.select(known[chosen]), skill.at(chosen))
@@ -61,16 +67,21 @@ def fit(
             contest_objective(tracker, sample, label.mean, tests=True, practice=True), c, learned_from("everything")
         )
 
-    tracker, topics, end = tracker.using(c), Tags.of(tags), _last_labelled_result(events, label)
+    tracker, topics = tracker.using(c), Tags.of(tags)
+    spells = spells_of_regulars(unaided_results(studied, tracker.contests), label.mean, difficulty)
 
-    def read(paths: Trajectories) -> tuple[Ratings, Floats, tuple[Events, Normal]]:
-        ratings = paths.ratings()
-        return ratings, paths.residuals().repeats(topics, len(ratings.mean)), _season_ahead(paths, label, end)
+    def read(paths: Trajectories) -> tuple[Floats, Weeks]:
+        return paths.residuals().repeats(topics, len(paths.run.weeks.last)), paths.weeks()
 
-    ratings, repeats, results = zip(*tracker.in_batches(studied, read), strict=True)
-    line = _label_line(c, results, label) if events.in_contest.any() else None
-    tracker = replace(tracker, label_line=line, topic_sds=sds_of(topics, np.sum(repeats, axis=0)))
-    return tracker, Ratings.joined(ratings) if studied is history else tracker.ratings(history)
+    repeats, batches = zip(*tracker.in_batches(studied, read), strict=True)
+    weeks = Weeks.joined(batches)
+    tracker = replace(
+        tracker,
+        length=tracker.length + _length_errors(tracker, spells, weeks),
+        label_line=_label_line(c, events, weeks, label) if events.in_contest.any() else None,
+        topic_sds=sds_of(topics, np.sum(repeats, axis=0)),
+    )
+    return tracker, tracker.ratings(history)
 
 
 def refit(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker, Ratings]:
@@ -81,11 +92,12 @@ def refit(tracker: Tracker, history: History, label: Normal) -> tuple[Tracker, R
         events = events_of(meeting, tracker.contests)
         length = np.where(first_met, forecasts.lengths(events[events.paced], tracker.difficulty.mean), tracker.length)
         tracker = replace(tracker, length=length, met=tracker.met | first_met)
+        if not np.isinf(tracker.due).all():
+            tracker = replace(tracker, due=np.where(first_met, _due(history, len(first_met)), tracker.due))
     if not tracker.label_line and len(unaided_results(history, tracker.contests).user):
         studied = _sample(history, np.arange(len(history)), _STUDIED_ENTRIES)
-        end = _last_labelled_result(events_of(studied, tracker.contests), label)
-        results = tracker.in_batches(studied, lambda paths: _season_ahead(paths, label, end))
-        tracker = replace(tracker, label_line=_label_line(tracker.coefficients, results, label))
+        weeks = Weeks.joined(tracker.in_batches(studied, Trajectories.weeks))
+        tracker = replace(tracker, label_line=_label_line(tracker.coefficients, tracker.events(studied), weeks, label))
     tracker = tracker.using(tracker.coefficients)  # new problems can be left untouched, as well as solved
     return tracker, tracker.ratings(history)
 
@@ -116,6 +128,16 @@ def _from_counts(tracker: Tracker, c: Coefficients, history: History, skill: Nor
     return at(minimize_scalar(loss, bounds=(-3, 4), options={"xatol": 0.05}).x)
 
 
+def _due(history: History, problems: int) -> Floats:
+    """When each problem of a course was due: the median time at which students took it up; infinite if nobody did.
+
+    None is due after the typical student's last submission, so that one who carries on alone prolongs nobody's term.
+    """
+    taken_up = pd.Series(history.first_time).groupby(history.problem).median()
+    due = taken_up.clip(upper=pd.Series(history.last_time).median())
+    return due.reindex(range(problems), fill_value=np.inf).to_numpy(float)
+
+
 def _usual_easiest_solve(history: History, difficulty: Floats) -> float:
     """The median difficulty of users' easiest solves. Even the strong have solved a beginner's problem."""
     solves = history.first_solves(history.solved)
@@ -135,26 +157,19 @@ def _thinned(history: History, users: Ints, entries: int) -> Ints:
     return np.unique(np.linspace(0, len(users) - 1, int(np.ceil(share * len(users)))).round().astype(np.int64))
 
 
-def _labelled_results(events: Events, label: Normal) -> Events:
-    return events[events.in_contest & ~np.isnan(label.mean[events.problem])]
+def _length_errors(tracker: Tracker, spells: Spells, weeks: Weeks) -> Floats:
+    known, week = weeks.before(spells.user, spells.time)
+    spells = spells.only(known)
+    gap = weeks.skill.at(week).minus(tracker.difficulty.at(spells.problem))
+    return forecasts.length_errors(tracker.coefficients, spells, gap, tracker.log_duration)
 
 
-def _last_labelled_result(events: Events, label: Normal) -> float:
-    return float(_labelled_results(events, label).time.max(initial=0))
+def _label_line(c: Coefficients, events: Events, weeks: Weeks, label: Normal) -> LabelLine:
+    """Fit the line to the contest results on labelled problems, with skills as of the start of each one's season.
 
-
-def _season_ahead(paths: Trajectories, label: Normal, end: float) -> tuple[Events, Normal]:
-    """Give the contest results on labelled problems, and the skill of each as of the start of its season.
-
-    A problem that nobody has met lies in the future, so the label line must be fitted to forecasts from as far back.
+    A problem that nobody has met lies in the future, so the line must be fitted to forecasts from as far back.
     """
-    trials, weeks = _labelled_results(paths.run.events, label), paths.weeks()
-    season = end - _SEASON * (1 + (end - trials.time) // _SEASON)
-    week = count_before(weeks.user, np.nan_to_num(weeks.time), trials.user, season) - 1
-    known = (week >= 0) & (weeks.user[week] == trials.user)
-    return trials[known], weeks.skill.at(week[known])
-
-
-def _label_line(c: Coefficients, batches: Sequence[tuple[Events, Normal]], label: Normal) -> LabelLine:
-    trials, skill = Events.joined(*(trials for trials, _ in batches)), np.hstack([skill for _, skill in batches])
-    return LabelLine.fit(c, trials, Normal(*skill), label.at(trials.problem))
+    trials = events[events.in_contest & ~np.isnan(label.mean[events.problem])]
+    end = trials.time.max(initial=0)
+    known, week = weeks.before(trials.user, end - _SEASON * (1 + (end - trials.time) // _SEASON))
+    return LabelLine.fit(c, trials[known], weeks.skill.at(week), label.at(trials.problem[known]))

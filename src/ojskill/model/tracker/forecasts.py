@@ -9,13 +9,16 @@ from ojskill.common.constants import YEAR
 from ojskill.data import Floats, Ints
 from ojskill.model.normal import Normal
 from ojskill.model.tracker.events import Events, Kind
-from ojskill.model.tracker.model import Coefficients, solved_within
+from ojskill.model.tracker.model import Coefficients, solve_density, solved_within
+from ojskill.model.tracker.spells import Spells
 
 # A problem's or a user's own mean of log minutes counts fully after about this many solves: the variance of one
 # solve (0.8^2 on Codeforces) over the variance between problems or users (0.25^2).
 _PACE_SHRINKAGE = 10
 _BACKFITS = 5  # rounds of fitting users and problems in turn; a length is shrunk, so it need not be exact
 _FEWEST_PACES = 30  # for the four coefficients of `lengths`
+_LENGTH_SD = 0.25  # of a length's error, given the paces alone. Held-out spells are forecast alike from 0.15 to 0.3
+_SCORING_STEPS = 3  # from there, which leave little to gain
 _HALVINGS = 12  # of the range in which a median is sought, which leaves it within a tenth of a percent
 _LONGEST_RANGE = 7.0  # of log minutes: from the longest time that can be asked for down to half a minute
 # How fast a contest result stops telling what labels mean. Held-out seasons of Codeforces choose about this, both for
@@ -36,6 +39,15 @@ def median_log_minutes(c: Coefficients, gap: Normal, log_within: Floats) -> Floa
     for step in _LONGEST_RANGE / 2 ** np.arange(2, 2 + _HALVINGS):
         found = found + np.where(mean_chance(c, gap, found) < half, step, -step)
     return found
+
+
+def spell_log_likelihood(c: Coefficients, spells: Spells, gap: Normal, log_duration: Floats) -> Floats:
+    """The log density of each finished spell's log minutes, and the log chance that another went unfinished."""
+    log_minutes = np.log(np.minimum(spells.minutes, spells.allowed)) - log_duration[spells.problem]
+    done, found = np.isfinite(spells.minutes), np.empty(len(log_minutes))
+    found[done] = gap.at(done).expectation(lambda gaps: solve_density(c, gaps, log_minutes[done, None]))
+    found[~done] = 1 - mean_chance(c, gap.at(~done), log_minutes[~done])
+    return np.log(found)
 
 
 def _damping(c: Coefficients, variance: Floats) -> Floats:
@@ -120,3 +132,20 @@ def lengths(paced: Events, difficulty: Floats) -> Floats:
         personal = (np.bincount(season, rest - length[paced.problem], len(seasons)) / np.bincount(season))[season]
         length = _shrunk_means(paced.problem, rest - personal, len(difficulty))
     return length
+
+
+def length_errors(c: Coefficients, spells: Spells, gap: Normal, log_duration: Floats) -> Floats:
+    """How much longer each problem took than `log_duration` says, given the gap of each of its spells.
+
+    Paces show only those who finished, and cannot compare problems whose solvers never meet. Spells do both.
+    This is Fisher scoring for the posterior mode. A finished spell's information is that of a logistic's location,
+    time_slope^2 / 3, and an unfinished one's is taken as its squared score.
+    """
+    error, nudge, problems = np.zeros(len(log_duration)), 1e-4, len(log_duration)
+    for _ in range(_SCORING_STEPS):
+        here, there = (spell_log_likelihood(c, spells, gap, log_duration + error + by) for by in (0, nudge))
+        score = (there - here) / nudge
+        information = np.where(np.isfinite(spells.minutes), c.time_slope**2 / 3, score**2)
+        slope = np.bincount(spells.problem, score, problems) - error / _LENGTH_SD**2
+        error += slope / (np.bincount(spells.problem, information, problems) + _LENGTH_SD**-2)
+    return error

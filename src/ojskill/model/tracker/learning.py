@@ -17,10 +17,10 @@ from ojskill.common.constants import YEAR
 from ojskill.data import Floats, History, Ints, count_before
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import model
-from ojskill.model.tracker.events import Kind, events_of, unaided_results, week_of
+from ojskill.model.tracker.events import Kind, unaided_results, week_of
 from ojskill.model.tracker.filter import LEVEL_STEP, levels_of, log_untouched
 from ojskill.model.tracker.model import Coefficients, Evidence
-from ojskill.model.tracker.spells import spells_in_attempts, spells_of
+from ojskill.model.tracker.spells import spells_in_attempts, spells_of_regulars
 from ojskill.model.tracker.tracker import Tracker
 
 Objective = Callable[[Coefficients], Floats]
@@ -32,8 +32,6 @@ ITERATIONS = 4  # a budget of some seconds; the search starts from the defaults,
 _MINUTES_STEP = 0.125  # a spell's log minutes are rounded to multiples of this
 _MISSED, _SCORED, _UNFINISHED, _FINISHED = range(4)  # how a contest's problem, or a spell, ended
 _LEAST = 1e-12  # probability of any outcome, so that its logarithm is finite
-# Having a spell at all says that an entrant is strong, which misleads unless so many earlier contests show their skill.
-_KNOWN_AFTER = 5
 # Rounds change over the years, and the curve is for today's. On Codeforces, half-lives of a year or more forecast the
 # next year's spells equally well.
 _SPELL_HALF_LIFE = 2 * YEAR
@@ -93,33 +91,27 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
     With tests, it also forecasts the spells, of which older ones weigh less. From practice alone, it forecasts only the
     results that came after some practice. Contestants start as members here, since as beginners they would seem to
     improve very fast.
-
-    `label` is in logits, or NaN. It orders a contest's problems, since it follows entrants more closely than a
-    difficulty that also reflects years of practice.
     """
-    difficulty, events = tracker.difficulty.mean, events_of(history, tracker.contests)
+    difficulty, events = tracker.difficulty.mean, tracker.events(history)
     events = events if practice else events[events.is_test]
     run = tracker.filter(events, history.last_time if practice else np.full(len(history), np.nan))
     weeks, began, solves = run.weeks, np.full(len(history), len(run.weeks)), events.kind == Kind.SOLVED
     np.minimum.at(began, events.user[solves], weeks.row[solves])
     asked = events.in_contest & (tests | (weeks.row > began[events.user]))
-    trials, results = events[asked], unaided_results(history, tracker.contests)
-    entered = results.only(np.unique(results.user + 1j * results.opens, return_index=True)[1])
+    trials = events[asked]
 
-    spells = spells_of(results, np.where(np.isnan(label), difficulty, label))
-    earlier = count_before(entered.user, entered.entered, spells.user, spells.time)
-    earlier -= np.searchsorted(np.sort(entered.user), spells.user)
-    spells = spells.only(earlier >= _KNOWN_AFTER).joined(spells_in_attempts(events))
+    spells = spells_of_regulars(unaided_results(history, tracker.contests), label, difficulty)
+    spells = spells.joined(spells_in_attempts(events))
     spells = spells.only(np.full(len(spells.user), tests))
     week = count_before(weeks.user, np.nan_to_num(week_of(weeks.time)), spells.user, week_of(spells.time))
-    minutes = np.log(np.minimum(spells.minutes, spells.allowed)) - tracker.log_duration[spells.problem]
+    minutes = np.log(np.minimum(spells.minutes, spells.allowed)) - tracker.length[spells.problem]
 
     # Many outcomes have the same probability at every skill. Each such case is one row of a table.
     how = np.append(trials.kind == Kind.SCORED, np.where(np.isinf(spells.minutes), _UNFINISHED, _FINISHED))
     level = levels_of(difficulty)[np.append(trials.problem, spells.problem)]
     minutes = np.append(np.zeros(len(trials)), np.rint(minutes / _MINUTES_STEP))
     cases, case = np.unique([how, level, minutes], axis=1, return_inverse=True)
-    how, gap, log_minutes = cases[0], run.skills - LEVEL_STEP * cases[1, :, None], _MINUTES_STEP * cases[2, :, None]
+    how, hardness, log_minutes = cases[0], LEVEL_STEP * cases[1, :, None], _MINUTES_STEP * cases[2, :, None]
     row = np.append(weeks.row[asked], np.lexsort((weeks.age, weeks.user))[week])
     recency = 2 ** ((spells.time - spells.time.max(initial=0)) / _SPELL_HALF_LIFE)
     weight, order = np.append(np.ones(len(trials)), recency), np.argsort(row)
@@ -128,7 +120,8 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
     def objective(c: Coefficients) -> Floats:
         c = replace(c, beginner_share=0)
         untouched = log_untouched(c, run.skills, difficulty) * practice
-        table, found = _probabilities(c, how, gap, log_minutes), np.empty(len(row))
+        longer = c.length_slope * (hardness - run.skills.mean())
+        table, found = _probabilities(c, how, run.skills - hardness, log_minutes - longer), np.empty(len(row))
         for step in run.run(c, untouched, run.tests if tests else None, run.practice if practice else None):
             span = slice(*np.searchsorted(row, [step.rows.start, step.rows.stop]))
             found[span] = np.einsum("ik,ik->i", step.before[row[span] - step.rows.start], table[case[span]])

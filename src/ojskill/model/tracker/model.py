@@ -29,11 +29,9 @@ HELP, HELP_REACH = 0.15, 4.0  # how well help explains a solve above a person, a
 STUCK_MINUTES = 65.0  # the usual pace in practice levels off here below zero gap, since stuck people get help
 EASIEST_GAP = 3.0  # outside contests, a history can show a chance of about 92% on a problem and no more
 
-# At the same gap, harder problems take longer, by this many log minutes for each logit. Held-out spells of both
-# Codeforces and AtCoder choose about this.
-LENGTH_SLOPE = 0.045
 _LEAST_IN_TIME = 0.55  # with under a half, no insight could make the chance at zero gap a half
 
+EARLY_YEARS = 1.0
 BEGINNER_SD = 1.5  # logits; wide enough to reach from the first lesson to the problems of a first contest
 
 Link = Literal["identity", "log", "logit"]
@@ -57,6 +55,9 @@ class Coefficients:
     # what AtCoder's log shows, where the experts of Codeforces show half as much.
     drift: float = _learned(0.8, "log", "contests", "everything", prior_sd=0.15)
 
+    # A new account walks faster: its variance is 1 + early_walk * exp(-age / EARLY_YEARS) times the usual.
+    early_walk: float = _learned(2.0, "log", "contests", "everything")
+
     contest_slope: float = _learned(1.3, "log", "contests")
     contest_handicap: float = _learned(0.423, "identity", "contests")
     contest_slip: float = _learned(0.0468, "logit", "contests")
@@ -70,6 +71,8 @@ class Coefficients:
     thinking_minutes: float = _learned(50.3, "log", "contests")
     speed_slope: float = _learned(0.456, "log", "contests")
     time_slope: float = _learned(2.69, "log", "contests")
+    # At the same gap, harder problems take longer, by this many log minutes for each logit.
+    length_slope: float = _learned(0.045, "identity", "contests", prior_sd=0.02)
 
     practice_bias: float = _learned(0.0, "identity", "everything")  # a judge's usual practice level, less skill
     overstatement: float = 0.75  # the scale of practice's error above skill: about 150 points on Codeforces
@@ -90,11 +93,6 @@ class Coefficients:
     member_sd: float = _learned(2.0, "log", "contests")
     beginner_mean: float = -4.0
     beginner_share: float = 0.8  # never learned: a log of experts must still start a stranger as a beginner
-
-    @property
-    def is_course(self) -> bool:
-        """Whether everyone tries every problem, so that the count of solves says all, whichever they were."""
-        return self.try_share == 1
 
 
 def solved_within(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> Floats:
@@ -135,14 +133,9 @@ def contest_chance(c: Coefficients, gap: Floats) -> Floats:
     return np.asarray((1 - c.contest_slip) * expit(c.contest_slope * (gap - c.contest_handicap)))
 
 
-def _counted_gap(c: Coefficients, gap: Floats) -> Floats:
-    """A course counts solves alike, which needs the whole gap."""
-    return gap if c.is_course else np.minimum(gap, EASIEST_GAP)
-
-
 def log_untouched(c: Coefficients, gap: Floats) -> Floats:
     """A problem may be untouched because it is too hard: (1 - try_share * logistic(gap)) ^ count_weight."""
-    return np.asarray(c.count_weight * np.log(1 - c.try_share + c.try_share * expit(-_counted_gap(c, gap))))
+    return np.asarray(c.count_weight * np.log(1 - c.try_share + c.try_share * expit(-np.minimum(gap, EASIEST_GAP))))
 
 
 def log_factors(c: Coefficients, gap: Floats) -> Floats:
@@ -157,28 +150,31 @@ def log_factors(c: Coefficients, gap: Floats) -> Floats:
     left unsolved   (1 - s(gap - EASIEST_GAP)) ^ weight, which tells most where the problem looked easy
     missed          1 - contest_chance
     scored          contest_chance * pace
+    homework        s(gap) if done, and 1 - s(gap) if not
     attempt failed  1 - solved_within(its minutes)
     attempt solved  solve_density(its minutes), or solved_within(two hours) if they are unknown
 
-    The gap is capped at EASIEST_GAP, except in contests.
+    The gap is capped at EASIEST_GAP, except in contests and homework.
     """
     factors = np.zeros((len(Kind), 1 + len(LOG_MINUTES), len(gap)))
     capped, log_minutes = np.minimum(gap, EASIEST_GAP), LOG_MINUTES[:, None]
 
-    factors[Kind.COUNTED] = c.count_weight * log_expit(_counted_gap(c, gap)) - log_untouched(c, gap)
+    factors[Kind.COUNTED] = c.count_weight * log_expit(capped) - log_untouched(c, gap)
     factors[Kind.FIRST_TRY_ACCEPTED] = c.first_try_weight * log_expit(capped + c.first_try_intercept)
     factors[Kind.FIRST_TRY_FAILED] = c.first_try_weight * log_expit(-capped - c.first_try_intercept)
     factors[Kind.LEFT_UNSOLVED] = left = c.give_up_weight * log_expit(EASIEST_GAP - capped)
     ease = np.logaddexp(0, 2 * capped) / 2  # a smooth max(gap, 0)
     usual = np.log(STUCK_MINUTES) - c.pace_slope * ease
     with_help = HELP / (1 + (np.minimum(gap, 0) / HELP_REACH) ** 2)
-    within_reach = np.log(with_help + expit(capped + c.reach) ** c.reach_weight) * (not c.is_course)
+    within_reach = np.log(with_help + expit(capped + c.reach) ** c.reach_weight)
     factors[Kind.SOLVED] = _no_worse_than(left, within_reach + _log_pace(usual, c.pace_floor, c.pace_spread))
 
     chance, usual = contest_chance(c, gap), c.contest_pace_level - c.contest_pace_slope * gap
     pace = _log_pace(usual, c.contest_pace_floor, c.contest_pace_spread)
     factors[Kind.MISSED] = missed = np.log1p(-chance)
     factors[Kind.SCORED] = _no_worse_than(missed, np.log(chance) + pace)
+
+    factors[Kind.HOMEWORK_DONE], factors[Kind.HOMEWORK_MISSED] = log_expit(gap), log_expit(-gap)
 
     chance = solved_within(c, capped, np.log(ATTEMPT_MINUTES))
     factors[Kind.ATTEMPT_FAILED] = np.log1p(-np.vstack([chance, solved_within(c, capped, log_minutes)]))
@@ -235,3 +231,9 @@ def weekly_walk(c: Coefficients, size: int) -> Floats:
     moves[[0, -1]] = 0
     # With a chance above one third for each step, a week would no longer keep beliefs in their order.
     return np.asarray(np.eye(size) + min(c.drift**2 / WEEKS_A_YEAR / (2 * SKILL_STEP**2), 1 / 3) * moves)
+
+
+def walked(c: Coefficients, age: Floats) -> Floats:
+    """How many ordinary weeks of the walk an account has been through, at an age in weeks."""
+    early = EARLY_YEARS * WEEKS_A_YEAR
+    return np.asarray(age - c.early_walk * early * np.expm1(-age / early))

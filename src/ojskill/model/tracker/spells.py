@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ojskill.data import Bools, Floats, Ints
+from ojskill.data import Bools, Floats, Ints, count_before
 from ojskill.model.contests import ContestResults
 from ojskill.model.tracker.events import SHORTEST_PACE, Events, Kind
 
 # In seconds. A contest whose end is unknown is taken to last three hours, and in a longer one people take breaks. So
 # such a contest is watched only for as long as AtCoder's, the shortest that are common.
 _UNSURE_LENGTH, _SURE_LENGTH = 3 * 3600, 100 * 60
+# Having a spell at all says that an entrant is strong, which misleads unless so many earlier contests show their skill.
+_KNOWN_AFTER = 5
 
 
 class Spells(NamedTuple):
@@ -57,3 +59,15 @@ def spells_of(results: ContestResults, difficulty: Floats) -> Spells:
     kept = in_line & ~opening & (minutes > 0) & (allowed >= SHORTEST_PACE)
     minutes[minutes > allowed] = np.inf
     return Spells(user, problem, opens, allowed, np.maximum(minutes, SHORTEST_PACE)).only(kept)
+
+
+def spells_of_regulars(results: ContestResults, label: Floats, difficulty: Floats) -> Spells:
+    """Find the spells of entrants who had been in enough contests before.
+
+    A `label`, in logits or NaN, orders a contest's problems, since it follows entrants more closely than a difficulty
+    that also reflects years of practice.
+    """
+    spells = spells_of(results, np.where(np.isnan(label), difficulty, label))
+    visits = results.only(np.unique(results.user + 1j * results.opens, return_index=True)[1])
+    earlier = count_before(visits.user, visits.entered, spells.user, spells.time)
+    return spells.only(earlier - np.searchsorted(visits.user, spells.user) >= _KNOWN_AFTER)

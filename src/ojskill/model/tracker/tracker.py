@@ -1,6 +1,6 @@
 """The tracker of one judge: what it learned from the log, and what it says of anyone's history."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self, TypeVar
@@ -8,15 +8,15 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 
 from ojskill.common.constants import ATTEMPT_MINUTES
-from ojskill.data import Bools, Floats, History, Ints, Readings
+from ojskill.data import Bools, Floats, History, Ints, Readings, count_before
 from ojskill.model.contests import Contests
 from ojskill.model.normal import Normal
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import forecasts, topics
-from ojskill.model.tracker.events import Events, events_of
+from ojskill.model.tracker.events import Events, events_of, homework_of, week_of
 from ojskill.model.tracker.filter import Filter, log_untouched, moments, skill_grid
 from ojskill.model.tracker.forecasts import LabelLine
-from ojskill.model.tracker.model import LENGTH_SLOPE, Coefficients
+from ojskill.model.tracker.model import Coefficients
 from ojskill.model.tracker.topics import Residuals, Tags
 
 BEGINNER_QUANTILE = 0.05  # without a log, a beginner's skill is this quantile of the difficulties
@@ -46,6 +46,24 @@ class Weeks(NamedTuple):
     time: Floats  # of the week's last event
     skill: Normal
 
+    @classmethod
+    def joined(cls, batches: Sequence["Weeks"]) -> Self:
+        """Number each batch's users on from those of the batch before. Every user has at least one week."""
+        user, time, skill = zip(*batches, strict=True)
+        first = np.cumsum([0, *(each.max(initial=-1) + 1 for each in user[:-1])])
+        return cls(np.concatenate(list(map(np.add, user, first))), np.concatenate(time), Normal(*np.hstack(skill)))
+
+    def before(self, user: Ints, time: Floats) -> tuple[Bools, Ints]:
+        """Mark the users who were active before the week of their `time`, and give the last such entry of each."""
+        entry = count_before(self.user, np.nan_to_num(week_of(self.time)), user, week_of(time)) - 1
+        known = (entry >= 0) & (self.user[entry] == user)
+        return known, entry[known]
+
+
+def _unmet(problems: int) -> tuple[Floats, Bools, Floats]:
+    """The `length`, `met` and `due` of problems that no log has shown."""
+    return np.zeros(problems), np.zeros(problems, dtype=bool), np.full(problems, np.inf)
+
 
 @dataclass(frozen=True)
 class Tracker:
@@ -58,6 +76,7 @@ class Tracker:
     contests: Contests
     length: Floats  # how much longer it takes than others as hard, in log minutes
     met: Bools  # whether anyone in the log submitted to it
+    due: Floats  # when a course wanted it done: NaN in a course without times, and infinite if it was not assigned
     label_line: LabelLine | None = None  # None on a judge without contests
     topic_sds: Mapping[str, float] = field(default_factory=dict)
 
@@ -67,27 +86,30 @@ class Tracker:
         beginner = min(float(np.quantile(difficulty.mean, BEGINNER_QUANTILE)), member_mean)
         c = Coefficients(member_mean=member_mean, member_sd=member_sd, beginner_mean=beginner)
         skills, problems = skill_grid(difficulty.mean), len(difficulty.mean)
-        return cls(skills, skills, c, difficulty, contests, np.zeros(problems), np.zeros(problems, dtype=bool)).using(c)
+        return cls(skills, skills, c, difficulty, contests, *_unmet(problems)).using(c)
 
     def using(self, c: Coefficients) -> Self:
         return replace(self, coefficients=c, untouched=log_untouched(c, self.skills, self.difficulty.mean))
 
     def extended(self, positions: Ints, difficulty: Normal, contests: Contests) -> Self:
         """Move to a larger catalogue that holds these problems at `positions`. A new account starts where it did."""
-        length, met = np.zeros(len(difficulty.mean)), np.zeros(len(difficulty.mean), dtype=bool)
-        length[positions], met[positions] = self.length, self.met
-        return replace(self, difficulty=difficulty, contests=contests, length=length, met=met)
+        length, met, due = _unmet(len(difficulty.mean))
+        length[positions], met[positions], due[positions] = self.length, self.met, self.due
+        return replace(self, difficulty=difficulty, contests=contests, length=length, met=met, due=due)
 
     @cached_property
     def log_duration(self) -> Floats:
         """How much longer each problem takes than one in the middle of the judge's range, at the same gap."""
-        return np.asarray(self.length + LENGTH_SLOPE * (self.difficulty.mean - self.skills.mean()))
+        return np.asarray(self.length + self.coefficients.length_slope * (self.difficulty.mean - self.skills.mean()))
+
+    def events(self, history: History) -> Events:
+        return Events.joined(events_of(history, self.contests), homework_of(history, self.due))
 
     def filter(self, events: Events, last_time: Floats, readings: Readings = _NO_READINGS) -> Filter:
         return Filter.of(events, readings, last_time, self.skills, self.difficulty.mean, self.log_duration)
 
     def follow(self, history: History) -> "Trajectories":
-        return self._trajectories(self.filter(events_of(history, self.contests), history.last_time, history.readings))
+        return self._trajectories(self.filter(self.events(history), history.last_time, history.readings))
 
     def _trajectories(self, run: Filter) -> "Trajectories":
         found = np.empty((2, len(run.weeks)))
@@ -97,7 +119,8 @@ class Tracker:
 
     def in_batches(self, history: History, read: Callable[["Trajectories"], Result]) -> list[Result]:
         """Follow the users some at a time, so that memory does not grow with the judge, and read each batch."""
-        count = np.clip(len(history.problem) // _BATCH_ENTRIES, 1, max(len(history), 1))
+        entries = len(history.problem) + len(history) * np.count_nonzero(~np.isinf(self.due))
+        count = np.clip(entries // _BATCH_ENTRIES, 1, max(len(history), 1))
         batches = np.array_split(np.arange(len(history)), count)
         return list(in_parallel(lambda users: read(self.follow(history.select(users))), batches))
 
@@ -106,7 +129,7 @@ class Tracker:
 
     def skill_before(self, history: History, times: Floats) -> Normal:
         """The skill of a history's only user just before each time. Each time is run as if it were another user."""
-        events = events_of(history, self.contests)
+        events = self.events(history)
         moment, event = np.nonzero(~(events.time >= times[:, None]))
         read_at, reading = np.nonzero(~(history.readings.time >= times[:, None]))
         readings = history.readings.only(reading)._replace(user=read_at)
