@@ -3,6 +3,9 @@
 DATA holds people-2019, whose people each have a history on two or three judges. For each ordered pair of judges, the
 line maximises the likelihood of both histories, for skills from a normal population. The noise is then widened until
 the other judge alone forecasts the skills that this judge's best-known half were given.
+
+A pair of judges has one noise, whichever is read. It cannot be seen behind a vague history, such as practice on AOJ, so
+it is taken from the direction that shows more of it.
 """
 
 import json
@@ -33,11 +36,13 @@ class Weeks:
     def __init__(self, judge: str, log: pd.DataFrame) -> None:
         solves = NewcomerFiles(solved=log[log.judge == judge].drop(columns="judge")).solves([])
         posterior = rate(JudgeBank(judge, None), Asked(judge, logs=tuple(solves))).posterior
-        self.grid, self.final = posterior.tracker.skills, posterior.ratings.mean
-        self.skill = posterior.tracker.follow(posterior.history).skill
-        run, steps = without_prior(posterior.tracker, posterior.history)
-        self.likelihood = np.vstack([step.after for step in steps])
+        self.tracker, self.history, self.final = posterior.tracker, posterior.history, posterior.ratings.mean
+        paths = self.tracker.follow(self.history)
+        self.grid, self.skill, run = self.tracker.skills, paths.skill, paths.run
         self.rows = pd.DataFrame({"user": posterior.history.users[run.weeks.user], "time": run.weeks.time}).dropna()
+
+    def likelihood(self, drift: float) -> np.ndarray:
+        return np.vstack([step.after for step in without_prior(self.tracker, self.history, drift)[1]])
 
     def latest(self, until: pd.Series) -> pd.DataFrame:
         rows = self.rows[self.rows.time <= self.rows.user.map(until)]
@@ -50,9 +55,10 @@ def line_between(own: Weeks, other: Weeks) -> Line:
     pairs = own.latest(until).merge(other.latest(until), on="user", suffixes=("", "_other"))
     pairs = pairs[abs(pairs.time - pairs.time_other) < LONGEST_APART]
     usual, usual_other = np.median(own.final), np.median(other.final)
+    drift = min(weeks.tracker.coefficients.drift for weeks in (own, other))
 
     def line(level: float, slope: float, noise: float, *_: float) -> Line:
-        return Line(level - slope * usual, slope, noise, float(np.quantile(other.final, UNTESTED_SHARE)))
+        return Line(level - slope * usual, slope, noise, float(np.quantile(other.final, UNTESTED_SHARE)), drift)
 
     def loss(x: np.ndarray, here: np.ndarray, there: np.ndarray) -> float:
         read = there @ line(*x).density(other.grid, own.grid)
@@ -60,7 +66,7 @@ def line_between(own: Weeks, other: Weeks) -> Line:
 
     # A noise under one step of the grid could not be told from none.
     bounds = [(usual_other - 4, usual_other + 4), (0.3, 3), (SKILL_STEP, 3), (usual - 4, usual + 4), (0.5, 5)]
-    here, there = own.likelihood[pairs.row], other.likelihood[pairs.row_other]
+    here, there = own.likelihood(drift)[pairs.row], other.likelihood(drift)[pairs.row_other]
     x = optimize.minimize(loss, [usual_other, 1, 0.6, usual, 1.5], (here, there), bounds=bounds).x
 
     skill = own.skill.at(pairs.row.to_numpy())
@@ -74,9 +80,10 @@ def main(data: Path) -> None:
     log = pd.read_csv(data / "people-2019/submissions.csv.gz", dtype=str)
     weeks = {judge: Weeks(judge, log) for judge in sorted(log.judge.unique())}
     lines = {judge: {} for judge in weeks}
-    for own, other in permutations(weeks, 2):
-        found = line_between(weeks[own], weeks[other])._asdict()
-        lines[own][other] = {name: round(float(value), 3) for name, value in found.items()}
+    found = {(own, other): line_between(weeks[own], weeks[other]) for own, other in permutations(weeks, 2)}
+    for (own, other), line in found.items():
+        pooled = line._replace(noise=max(line.noise, line.slope * found[other, own].noise))
+        lines[own][other] = {name: round(float(value), 3) for name, value in pooled._asdict().items()}
     Path(banks.__file__).with_name("lines.json").write_text(json.dumps(lines, indent=2) + "\n")
 
 

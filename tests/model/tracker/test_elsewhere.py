@@ -13,8 +13,10 @@ from tests.model.tracker.people import DAY, HOUR, OPENINGS, ROUND, ROUND_OPENS, 
 from tests.model.tracker.test_filter import CONTEST, LEVEL, SKILL, after_the_contest, prior
 from tests.model.tracker.test_laws import SEASON_ENDS, after, outside_contests, some_problem, timed_histories, waits
 
-LINE = Line(intercept=0.5, slope=0.8, noise=0.5, tested_from=-100)
-lines = st.builds(Line, st.floats(-2, 2), st.floats(0.6, 1.4), st.floats(0.25, 1), st.floats(-4, 0))
+LINE = Line(intercept=0.5, slope=0.8, noise=0.5, tested_from=-100, drift=0.8)
+lines = st.builds(
+    Line, st.floats(-2, 2), st.floats(0.6, 1.4), st.floats(0.25, 1), st.floats(-4, 0), st.floats(0.3, 0.8)
+)
 ROUNDING = 1e-6
 
 
@@ -54,7 +56,7 @@ def contests(solves):
 
 def test_a_long_history_here_counts_for_more_than_one_as_long_elsewhere():
     here, there = (tracker().ratings(history(contests(solves))).mean[0] for solves in (2, 4))
-    together = rated(contests(2), contests(4), Line(0, 1, 0.5, -100)).mean[0]
+    together = rated(contests(2), contests(4), Line(0, 1, 0.5, -100, 0.8)).mean[0]
     assert here < together < here + (there - here) / 4
 
 
@@ -65,7 +67,7 @@ def test_practice_elsewhere_adds_at_most_one_logit_to_five_recent_contests():
 
 
 def test_a_line_is_widest_where_it_is_untested():
-    line, skills = Line(0, 1, 0.4, tested_from=0), tracker().skills
+    line, skills = Line(0, 1, 0.4, tested_from=0, drift=0.8), tracker().skills
     density = line.density(skills, np.array([-5.0, 5.0]))
     low, high = np.sqrt(skills**2 @ density - (skills @ density) ** 2)
     assert high == pytest.approx(stats.logistic.std(scale=0.4), rel=0.02)

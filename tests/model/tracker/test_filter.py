@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import integrate, stats
 
 from ojskill.model.tracker import model
 from ojskill.model.tracker.events import SHORTEST_FAILURE
@@ -40,11 +40,14 @@ def prior(c):
 
 def after_the_contest(c):
     chance = (1 - c.contest_slip) * logistic(c.contest_slope * (SKILL - LEVEL[ROUND, None] - c.contest_handicap))
-    return prior(c) * stats.bernoulli.pmf([[0], [1], [1], [0], [0]], chance).prod(axis=0)
+    on_the_day = stats.bernoulli.pmf([[0], [1], [1], [0], [0]], chance).prod(axis=0)
+    form = stats.norm.pdf(SKILL[:, None], SKILL, c.form)
+    return prior(c) * (on_the_day @ form) / form.sum(axis=0)
 
 
 def two_years_on(c, belief):
-    return belief @ stats.norm.pdf(SKILL[:, None], SKILL, c.drift * np.sqrt(TWO_YEARS / DAY / 365.25))
+    years = integrate.quad(lambda age: 1 + c.early_walk * np.exp(-age), 0, TWO_YEARS / DAY / 365.25)[0]
+    return belief @ stats.norm.pdf(SKILL[:, None], SKILL, c.drift * np.sqrt(years))
 
 
 def blurred(c, likelihood):
@@ -110,7 +113,7 @@ def test_much_practice_is_blurred_by_one_uneven_error(understatement, verdict, l
 def test_an_attempt_that_was_given_up_is_a_test_of_its_minutes(minutes):
     judge, problem = tracker(LEVEL), near(-2)[0]
     c, rows = judge.coefficients, [(problem, "started", LATER), (problem, "gave-up", LATER + 60 * minutes)]
-    log_minutes = np.log(np.clip(minutes, SHORTEST_FAILURE, 120)) - model.LENGTH_SLOPE * LEVEL[problem]
+    log_minutes = np.log(np.clip(minutes, SHORTEST_FAILURE, 120)) - c.length_slope * LEVEL[problem]
     counted = np.exp(model.LOG_MINUTES[np.abs(model.LOG_MINUTES - log_minutes).argmin()])
     assert_rated_as(two_years_on(c, after_the_contest(c)) * (1 - within(c, problem, counted)), judge, CONTEST + rows)
 

@@ -48,7 +48,7 @@ short_waits = st.sampled_from([10, 120, 600, 1500])
 
 @st.composite
 def coefficients(draw, learned_by_a_fit=False):
-    """Each is within two usual sd of its default. The judge may be a class, where untouched problems say much."""
+    """Each is within two usual sd of its default. The judge may be a club, where untouched problems say much."""
     usual, values = tracker().coefficients, {}
     for field in fields(Coefficients):
         if about := field.metadata:
@@ -86,7 +86,7 @@ def contest(draw, number, virtual_start=None):
 
 @st.composite
 def timed_histories(draw):
-    """Practice and marks, and no contest, one, or enough for the seventh law. The last round is left free."""
+    """Practice and marks, and no contest, one, or five. The last round is left free."""
     rows = draw(practice(draw(st.sampled_from([MONDAY, OPENINGS[0] - 600, SEASON_ENDS]))))
     if draw(st.booleans()):
         rows += session(near(4, 30), start=MONDAY + DAY, apart=1000)  # far ahead of most tests
@@ -212,7 +212,7 @@ def test_a_year_away_widens_the_interval_and_leaves_the_skill(values, rows):
 
 @given(timed_histories())
 def test_a_year_away_adds_the_variance_of_the_drift(rows):
-    _, variance = before_and_after_a_year(tracker(), rows)
+    _, variance = before_and_after_a_year(tracker(early_walk=0), rows)
     assert variance[1] - variance[0] == pytest.approx(Coefficients().drift ** 2, rel=0.1)  # less near the grid's end
 
 

@@ -26,6 +26,7 @@ class Line(NamedTuple):
     slope: float
     noise: float  # the scale of a logistic error
     tested_from: float  # the level on the other judge below which the line was learned from hardly anyone
+    drift: float  # of the walk under which the other history is read; see `without_prior`
 
     def skill_at(self, levels: Floats) -> Floats:
         return np.asarray((levels - self.intercept) / self.slope)
@@ -48,11 +49,15 @@ class Line(NamedTuple):
         return np.asarray(density / density.sum(axis=0))
 
 
-def without_prior(tracker: Tracker, history: History) -> tuple[Filter, Iterator[Step]]:
-    """Run the filter from a flat prior, so that each belief is the likelihood of the history so far."""
+def without_prior(tracker: Tracker, history: History, drift: float) -> tuple[Filter, Iterator[Step]]:
+    """Run the filter from a flat prior, so that each belief is the likelihood of the history so far.
+
+    The walk must be no faster than that of the judge which reads it. A faster one would forget what that judge still
+    remembers, and so tell it the same news again and again.
+    """
     run = tracker.filter(tracker.events(history), history.last_time)
-    flat = replace(tracker.coefficients, beginner_share=0.0, member_sd=_FLAT_SD)
-    return run, run.run(flat, tracker.untouched, run.tests, run.practice)
+    flat = replace(tracker.coefficients, beginner_share=0.0, member_sd=_FLAT_SD, drift=drift, early_walk=0.0)
+    return run, run.run(flat, tracker.untouched)
 
 
 def readings_from(other: Tracker, history: History, line: Line, skills: Floats) -> Readings:
@@ -60,7 +65,7 @@ def readings_from(other: Tracker, history: History, line: Line, skills: Floats) 
 
     L is the likelihood of each level there, and K is `line.density` over this judge's grid of `skills`.
     """
-    (run, steps), density = without_prior(other, history), line.density(other.skills, skills)
+    (run, steps), density = without_prior(other, history, line.drift), line.density(other.skills, skills)
     factors = np.empty((len(run.weeks), len(skills)))
     for step in steps:
         factors[step.rows] = np.log(step.after @ density) - np.log(step.before @ density)

@@ -6,6 +6,8 @@ all practice so far. Both spread by the walk between weeks. With K the density o
     P      <- P * the week's practice factors
     belief <- belief * the week's test factors * its readings from other judges * (P K after) / (P K before)
 
+The factors of a week's contests bear on that week's form, and are averaged over it first.
+
 Without the walk these ratios would cancel, to leave prior * tests * P K. Taking them week by week is what keeps the
 laws: waiting leaves the mean where it is, a factor that rises with the gap can only raise it, and one that falls can
 only lower it.
@@ -104,20 +106,26 @@ class Filter:
             events, readings, ActiveWeeks.of(events, readings, last_time), skills, (np.cumsum(present) - 1)[key], cells
         )
 
-    def _counts(self, chosen: Bools) -> list[Counts]:
-        """For each step, how many of the chosen events each of its rows has in each column."""
+    def _counts(self, chosen: Bools) -> list[Counts | None]:
+        """For each step, how many of the chosen events each of its rows has in each column; None if no row has any."""
         places, shape = (self.weeks.row[chosen], self.column[chosen]), (len(self.weeks), len(self.cells))
         counts = sparse.csr_array((np.ones(len(places[0])), places), shape)
         # One person's steps have a row each, and slicing a sparse array would take longer than using the slice.
         sliced = counts.toarray() if len(self.weeks.last) == 1 else counts
-        return [sliced[rows] for rows in self.weeks.steps]
+        return [
+            sliced[rows] if counts.indptr[rows.start] < counts.indptr[rows.stop] else None for rows in self.weeks.steps
+        ]
 
     @cached_property
-    def tests(self) -> list[Counts]:
-        return self._counts(self.events.is_test)
+    def _contests(self) -> list[Counts | None]:
+        return self._counts(self.events.in_contest)
 
     @cached_property
-    def practice(self) -> list[Counts]:
+    def _other_tests(self) -> list[Counts | None]:
+        return self._counts(self.events.is_test & ~self.events.in_contest)
+
+    @cached_property
+    def _practice(self) -> list[Counts | None]:
         return self._counts(~self.events.is_test)
 
     @cached_property
@@ -128,44 +136,41 @@ class Filter:
         return factors
 
     def run(
-        self,
-        c: Coefficients,
-        untouched: Floats,
-        tests: list[Counts] | None,
-        practice: list[Counts] | None,
-        error: Floats | None = None,
+        self, c: Coefficients, untouched: Floats, *, with_tests: bool = True, error: Floats | None = None
     ) -> Iterator[Step]:
         """Yield each step in turn.
 
-        `tests` and `practice` are counts of events, or None to ignore that evidence. `untouched` is the log likelihood
-        of each practice level before any event. `error`, if given, replaces `model.practice_error`.
+        `untouched` is the log likelihood of each practice level before any event. `error`, if given, replaces
+        `model.practice_error`.
         """
-        factors = model.log_factors(c, GAPS).ravel()[self.cells]
-        ones = np.ones(len(factors))
+        factors, form = model.log_factors(c, GAPS).ravel()[self.cells], model.contest_form(c, self.skills)
         error = model.practice_error(c, self.skills) if error is None else error
         waits = model.walked(c, self.weeks.age) - model.walked(c, self.weeks.age - self.weeks.waited)
         walks = _doublings(model.weekly_walk(c, len(self.skills)), waits.max(initial=0))
         backwards = [walk.T for walk in walks]  # a likelihood spreads by the transpose, which keeps a flat one flat
-        level = _weighed(np.ones((1, len(self.skills))), untouched)
+        level = _scaled(untouched[None])
         after = _normalised(model.new_account(c, self.skills, level @ error)[None])
         level, after = (np.repeat(start, len(self.weeks.last), axis=0) for start in (level, after))
+        has_practice = not self.events.is_test.all()
         for step, rows in enumerate(self.weeks.steps):
             waited = waits[rows]
-            before = _wait(after[: len(waited)], waited, walks)
-            after = before.copy()
-            if practice is not None:
+            after = before = _wait(after[: len(waited)], waited, walks)
+            if has_practice:
                 level = _wait(level[: len(waited)], waited, backwards)
-                after /= level @ error
-                level = _weighed(level, practice[step] @ factors)
-                after = _normalised(after * (level @ error))
-            if tests is not None and len(tested := np.flatnonzero(tests[step] @ ones)):
-                after[tested] = _weighed(after[tested], (tests[step] @ factors)[tested])
+            if (counts := self._practice[step]) is not None:
+                earlier, level = level, _weighed(level, counts @ factors)
+                after = _normalised(after * (level @ error) / (earlier @ error))
+            if with_tests and (counts := self._contests[step]) is not None:
+                entrants, after = np.flatnonzero(counts.sum(axis=1)), after.copy()
+                after[entrants] = _normalised(after[entrants] * (_scaled((counts @ factors)[entrants]) @ form))
+            if with_tests and (counts := self._other_tests[step]) is not None:
+                after = _weighed(after, counts @ factors)
             if len(self.readings.user):
                 after = _weighed(after, self._elsewhere[rows])
             yield Step(rows, before, after)
 
 
-def _doublings(walk: Floats, longest: int) -> list[Floats]:
+def _doublings(walk: Floats, longest: float) -> list[Floats]:
     """The transitions of 1, 2, 4, ... weeks, as far as a wait of `longest` needs them."""
     walks = [walk]
     while 2 ** len(walks) <= longest:
@@ -173,20 +178,25 @@ def _doublings(walk: Floats, longest: int) -> list[Floats]:
     return walks
 
 
-def _wait(beliefs: Floats, weeks: Ints, walks: list[Floats]) -> Floats:
-    """Carry each row through its number of weeks, with one of the `_doublings` for each binary digit of that number."""
-    part, whole = np.modf(weeks)
-    weeks = whole.astype(np.int64)
+def _wait(beliefs: Floats, weeks: Floats, walks: list[Floats]) -> Floats:
+    """Carry each row through its number of weeks, with one of the `_doublings` for each binary digit of that number.
+
+    A part of a week is that chance of a whole one.
+    """
+    part, whole = weeks % 1, weeks.astype(np.int64)
     beliefs = beliefs + part[:, None] * (beliefs @ walks[0] - beliefs)
-    for digit, walk in enumerate(walks[: int(weeks.max()).bit_length()]):
-        if len(waiting := (weeks >> digit & 1).nonzero()[0]):
+    for digit, walk in enumerate(walks[: int(whole.max()).bit_length()]):
+        if len(waiting := (whole >> digit & 1).nonzero()[0]):
             beliefs[waiting] = beliefs[waiting] @ walk
     return beliefs
 
 
 def _weighed(beliefs: Floats, log_factors: Floats) -> Floats:
-    weights = np.log(beliefs) + log_factors
-    return _normalised(np.exp(np.maximum(weights - weights.max(axis=-1, keepdims=True), np.log(_LEAST))))
+    return _scaled(np.log(beliefs) + log_factors)
+
+
+def _scaled(log_weights: Floats) -> Floats:
+    return _normalised(np.exp(np.maximum(log_weights - log_weights.max(axis=-1, keepdims=True), np.log(_LEAST))))
 
 
 def _normalised(weights: Floats) -> Floats:

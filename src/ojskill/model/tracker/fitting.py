@@ -120,7 +120,7 @@ def _from_counts(tracker: Tracker, c: Coefficients, history: History, skill: Nor
 
     def loss(z: float) -> float:
         untouched, found = log_untouched(at(z), run.skills, tracker.difficulty.mean), np.empty((2, len(run.weeks)))
-        for step in run.run(at(z), untouched, run.tests, run.practice, error=np.eye(len(run.skills))):
+        for step in run.run(at(z), untouched, error=np.eye(len(run.skills))):
             found[:, step.rows] = moments(step.after, run.skills)
         mean, variance = found[:, run.weeks.last]
         return float(z**2 + np.sum(np.log(variance) + ((skill.mean - mean) ** 2 + skill.variance) / variance))

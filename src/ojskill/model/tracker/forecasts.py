@@ -51,8 +51,11 @@ def spell_log_likelihood(c: Coefficients, spells: Spells, gap: Normal, log_durat
 
 
 def _damping(c: Coefficients, variance: Floats) -> Floats:
-    """E[logistic(x)] is close to logistic(mean * damping), with damping = (1 + pi * Var(x) / 8)^-1/2."""
-    return np.asarray((1 + np.pi / 8 * c.contest_slope**2 * variance) ** -0.5)
+    """E[logistic(x)] is close to logistic(mean * damping), with damping = (1 + pi * Var(x) / 8)^-1/2.
+
+    The day's form adds to the gap's `variance`.
+    """
+    return np.asarray((1 + np.pi / 8 * c.contest_slope**2 * (variance + c.form**2)) ** -0.5)
 
 
 def mean_contest_chance(c: Coefficients, gap: Normal) -> Floats:

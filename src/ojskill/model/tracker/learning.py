@@ -122,7 +122,8 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
         untouched = log_untouched(c, run.skills, difficulty) * practice
         longer = c.length_slope * (hardness - run.skills.mean())
         table, found = _probabilities(c, how, run.skills - hardness, log_minutes - longer), np.empty(len(row))
-        for step in run.run(c, untouched, run.tests if tests else None, run.practice if practice else None):
+        table[how <= _SCORED] = table[how <= _SCORED] @ model.contest_form(c, run.skills)
+        for step in run.run(c, untouched, with_tests=tests):
             span = slice(*np.searchsorted(row, [step.rows.start, step.rows.stop]))
             found[span] = np.einsum("ik,ik->i", step.before[row[span] - step.rows.start], table[case[span]])
         return np.asarray(weight * np.log(found))

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import expit, log_expit, logit
 
 from ojskill.common.constants import ATTEMPT_MINUTES, WEEK, YEAR
-from ojskill.data import Floats
+from ojskill.data import Floats, Ints
 from ojskill.model.tracker.events import Kind
 
 SKILL_STEP = 0.25  # logits between grid points: less than the sd of the best-known skills
@@ -31,7 +31,7 @@ EASIEST_GAP = 3.0  # outside contests, a history can show a chance of about 92% 
 
 _LEAST_IN_TIME = 0.55  # with under a half, no insight could make the chance at zero gap a half
 
-EARLY_YEARS = 1.0
+_EARLY_WEEKS = WEEKS_A_YEAR  # held-out contests are forecast alike with half a year
 BEGINNER_SD = 1.5  # logits; wide enough to reach from the first lesson to the problems of a first contest
 
 Link = Literal["identity", "log", "logit"]
@@ -53,11 +53,12 @@ class Coefficients:
 
     # The sd of the walk over a year. A few contests say little of it, and most logs are of learners. So the default is
     # what AtCoder's log shows, where the experts of Codeforces show half as much.
-    drift: float = _learned(0.8, "log", "contests", "everything", prior_sd=0.15)
+    drift: float = _learned(0.8, "log", "contests", prior_sd=0.15)
 
-    # A new account walks faster: its variance is 1 + early_walk * exp(-age / EARLY_YEARS) times the usual.
-    early_walk: float = _learned(2.0, "log", "contests", "everything")
+    # How much more variance the walk has at an account's start; see `walked`. Codeforces and AtCoder both gain by it.
+    early_walk: float = 2.0
 
+    form: float = _learned(0.5, "log", "contests")  # the sd of how far above or below their skill someone competes
     contest_slope: float = _learned(1.3, "log", "contests")
     contest_handicap: float = _learned(0.423, "identity", "contests")
     contest_slip: float = _learned(0.0468, "logit", "contests")
@@ -129,7 +130,7 @@ def minutes_to_solve(c: Coefficients, gap: Floats, chance: Floats) -> Floats:
 
 
 def contest_chance(c: Coefficients, gap: Floats) -> Floats:
-    """P(solved in time | entered) = (1 - slip) * logistic(slope * (gap - handicap))."""
+    """P(solved in time | entered) = (1 - slip) * logistic(slope * (gap - handicap)), with the day's form in the gap."""
     return np.asarray((1 - c.contest_slip) * expit(c.contest_slope * (gap - c.contest_handicap)))
 
 
@@ -233,7 +234,18 @@ def weekly_walk(c: Coefficients, size: int) -> Floats:
     return np.asarray(np.eye(size) + min(c.drift**2 / WEEKS_A_YEAR / (2 * SKILL_STEP**2), 1 / 3) * moves)
 
 
-def walked(c: Coefficients, age: Floats) -> Floats:
-    """How many ordinary weeks of the walk an account has been through, at an age in weeks."""
-    early = EARLY_YEARS * WEEKS_A_YEAR
-    return np.asarray(age - c.early_walk * early * np.expm1(-age / early))
+def walked(c: Coefficients, age: Ints) -> Floats:
+    """How many ordinary weeks of the walk an account has been through at an age in weeks. Newcomers change fastest:
+
+    d walked / d age = 1 + early_walk * exp(-age / a year)
+    """
+    return np.asarray(age - c.early_walk * _EARLY_WEEKS * np.expm1(-age / _EARLY_WEEKS))
+
+
+def contest_form(c: Coefficients, skills: Floats) -> Floats:
+    """The density of the level at which someone competes in a week, as (level, skill). It is normal around the skill.
+
+    A contest's results share it, so they say less than as many results on different days would.
+    """
+    density = np.exp(np.maximum(-(((skills[:, None] - skills) / c.form) ** 2) / 2, -300))
+    return np.asarray(density / density.sum(axis=0))

@@ -109,11 +109,11 @@ class Tracker:
         return Filter.of(events, readings, last_time, self.skills, self.difficulty.mean, self.log_duration)
 
     def follow(self, history: History) -> "Trajectories":
-        return self._trajectories(self.filter(self.events(history), history.last_time, history.readings))
+        return self.trajectories(self.filter(self.events(history), history.last_time, history.readings))
 
-    def _trajectories(self, run: Filter) -> "Trajectories":
+    def trajectories(self, run: Filter) -> "Trajectories":
         found = np.empty((2, len(run.weeks)))
-        for step in run.run(self.coefficients, self.untouched, run.tests, run.practice):
+        for step in run.run(self.coefficients, self.untouched):
             found[:, step.rows] = moments(step.after, self.skills)
         return Trajectories(self, run, Normal(*found))
 
@@ -133,7 +133,7 @@ class Tracker:
         moment, event = np.nonzero(~(events.time >= times[:, None]))
         read_at, reading = np.nonzero(~(history.readings.time >= times[:, None]))
         readings = history.readings.only(reading)._replace(user=read_at)
-        ratings = self._trajectories(self.filter(replace(events[event], user=moment), times, readings)).ratings()
+        ratings = self.trajectories(self.filter(replace(events[event], user=moment), times, readings)).ratings()
         return Normal(ratings.mean, ratings.variance)
 
     def gap(self, skill: Normal, rated_at: Floats, problems: Ints) -> Normal:
