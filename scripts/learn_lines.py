@@ -28,6 +28,9 @@ from ojskill.model.tracker.model import SKILL_STEP
 
 LONGEST_APART = 365 * DAY  # between the two weeks that are compared
 UNTESTED_SHARE = 0.05  # of the people: below their level, a line counts as untested
+# Of the log of a noise. Few histories are sharp enough to show a small one, so without a prior it would sink to nothing.
+# The centre is about what the pairs with AOJ show.
+NOISE_PRIOR = stats.norm(np.log(0.6), 0.2)
 
 
 class Weeks:
@@ -62,10 +65,9 @@ def line_between(own: Weeks, other: Weeks) -> Line:
 
     def loss(x: np.ndarray, here: np.ndarray, there: np.ndarray) -> float:
         read = there @ line(*x).density(other.grid, own.grid)
-        return -np.log((here * read) @ stats.norm.pdf(own.grid, *x[3:])).sum()
+        return -np.log((here * read) @ stats.norm.pdf(own.grid, *x[3:])).sum() - NOISE_PRIOR.logpdf(np.log(x[2]))
 
-    # A noise under one step of the grid could not be told from none.
-    bounds = [(usual_other - 4, usual_other + 4), (0.3, 3), (SKILL_STEP, 3), (usual - 4, usual + 4), (0.5, 5)]
+    bounds = [(usual_other - 4, usual_other + 4), (0.3, 3), (0.1, 3), (usual - 4, usual + 4), (0.5, 5)]
     here, there = own.likelihood(drift)[pairs.row], other.likelihood(drift)[pairs.row_other]
     x = optimize.minimize(loss, [usual_other, 1, 0.6, usual, 1.5], (here, there), bounds=bounds).x
 

@@ -170,7 +170,7 @@ class Filter:
             yield Step(rows, before, after)
 
 
-def _doublings(walk: Floats, longest: float) -> list[Floats]:
+def _doublings(walk: Floats, longest: int) -> list[Floats]:
     """The transitions of 1, 2, 4, ... weeks, as far as a wait of `longest` needs them."""
     walks = [walk]
     while 2 ** len(walks) <= longest:
@@ -178,15 +178,11 @@ def _doublings(walk: Floats, longest: float) -> list[Floats]:
     return walks
 
 
-def _wait(beliefs: Floats, weeks: Floats, walks: list[Floats]) -> Floats:
-    """Carry each row through its number of weeks, with one of the `_doublings` for each binary digit of that number.
-
-    A part of a week is that chance of a whole one.
-    """
-    part, whole = weeks % 1, weeks.astype(np.int64)
-    beliefs = beliefs + part[:, None] * (beliefs @ walks[0] - beliefs)
-    for digit, walk in enumerate(walks[: int(whole.max()).bit_length()]):
-        if len(waiting := (whole >> digit & 1).nonzero()[0]):
+def _wait(beliefs: Floats, weeks: Ints, walks: list[Floats]) -> Floats:
+    """Carry each row through its number of weeks, with one of the `_doublings` for each binary digit of that number."""
+    beliefs = beliefs.copy()
+    for digit, walk in enumerate(walks[: int(weeks.max()).bit_length()]):
+        if len(waiting := (weeks >> digit & 1).nonzero()[0]):
             beliefs[waiting] = beliefs[waiting] @ walk
     return beliefs
 

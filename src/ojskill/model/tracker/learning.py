@@ -9,6 +9,7 @@ everything  the same, forecast from their tests and their practice
 
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import expit, logit
@@ -117,15 +118,22 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
     weight, order = np.append(np.ones(len(trials)), recency), np.argsort(row)
     row, case, weight = row[order], case[order], weight[order]
 
-    def objective(c: Coefficients) -> Floats:
-        c = replace(c, beginner_share=0)
+    # Of all events, only attempts are read by the curve. Without any, nudging it need not run the filter again.
+    has_attempts = np.isin(events.kind, [Kind.ATTEMPT_FAILED, Kind.ATTEMPT_SOLVED]).any()
+    unread = {} if has_attempts else {name: getattr(tracker.coefficients, name) for name in model.CURVE}
+
+    @lru_cache(maxsize=1)
+    def beliefs(c: Coefficients) -> list[tuple[slice, Floats]]:
         untouched = log_untouched(c, run.skills, difficulty) * practice
+        return [(step.rows, step.before) for step in run.run(c, untouched, with_tests=tests)]
+
+    def objective(c: Coefficients) -> Floats:
         longer = c.length_slope * (hardness - run.skills.mean())
         table, found = _probabilities(c, how, run.skills - hardness, log_minutes - longer), np.empty(len(row))
         table[how <= _SCORED] = table[how <= _SCORED] @ model.contest_form(c, run.skills)
-        for step in run.run(c, untouched, with_tests=tests):
-            span = slice(*np.searchsorted(row, [step.rows.start, step.rows.stop]))
-            found[span] = np.einsum("ik,ik->i", step.before[row[span] - step.rows.start], table[case[span]])
+        for rows, before in beliefs(replace(c, beginner_share=0, **unread)):
+            span = slice(*np.searchsorted(row, [rows.start, rows.stop]))
+            found[span] = np.einsum("ik,ik->i", before[row[span] - rows.start], table[case[span]])
         return np.asarray(weight * np.log(found))
 
     return objective

@@ -51,8 +51,17 @@ def _learned(default: float, link: Link, *evidence: Evidence, prior_sd: float = 
 class Coefficients:
     """The learned defaults are the values that best forecast users' next contests on Codeforces, except for `drift`."""
 
+    # The curve of `solved_within` comes first, so that `learning` can nudge it while it still has the filter's beliefs.
+    insight_slope: float = _learned(0.781, "log", "contests")
+    coding_minutes: float = _learned(3.33, "log", "contests")
+    thinking_minutes: float = _learned(50.3, "log", "contests")
+    speed_slope: float = _learned(0.456, "log", "contests")
+    time_slope: float = _learned(2.69, "log", "contests")
+    # At the same gap, harder problems take longer, by this many log minutes for each logit.
+    length_slope: float = _learned(0.045, "identity", "contests", prior_sd=0.02)
+
     # The sd of the walk over a year. A few contests say little of it, and most logs are of learners. So the default is
-    # what AtCoder's log shows, where the experts of Codeforces show half as much.
+    # set by hand, a little above AtCoder's 0.65. The experts of Codeforces show 0.43.
     drift: float = _learned(0.8, "log", "contests", prior_sd=0.15)
 
     # How much more variance the walk has at an account's start; see `walked`. Codeforces and AtCoder both gain by it.
@@ -66,14 +75,6 @@ class Coefficients:
     contest_pace_level: float = _learned(4.78, "identity", "contests")
     contest_pace_slope: float = _learned(0.71, "log", "contests")
     contest_pace_spread: float = _learned(0.961, "log", "contests")
-
-    insight_slope: float = _learned(0.781, "log", "contests")  # these five are the curve of `solved_within`
-    coding_minutes: float = _learned(3.33, "log", "contests")
-    thinking_minutes: float = _learned(50.3, "log", "contests")
-    speed_slope: float = _learned(0.456, "log", "contests")
-    time_slope: float = _learned(2.69, "log", "contests")
-    # At the same gap, harder problems take longer, by this many log minutes for each logit.
-    length_slope: float = _learned(0.045, "identity", "contests", prior_sd=0.02)
 
     practice_bias: float = _learned(0.0, "identity", "everything")  # a judge's usual practice level, less skill
     overstatement: float = 0.75  # the scale of practice's error above skill: about 150 points on Codeforces
@@ -94,6 +95,9 @@ class Coefficients:
     member_sd: float = _learned(2.0, "log", "contests")
     beginner_mean: float = -4.0
     beginner_share: float = 0.8  # never learned: a log of experts must still start a stranger as a beginner
+
+
+CURVE = ("insight_slope", "coding_minutes", "thinking_minutes", "speed_slope", "time_slope", "length_slope")
 
 
 def solved_within(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> Floats:
@@ -234,12 +238,12 @@ def weekly_walk(c: Coefficients, size: int) -> Floats:
     return np.asarray(np.eye(size) + min(c.drift**2 / WEEKS_A_YEAR / (2 * SKILL_STEP**2), 1 / 3) * moves)
 
 
-def walked(c: Coefficients, age: Ints) -> Floats:
+def walked(c: Coefficients, age: Ints) -> Ints:
     """How many ordinary weeks of the walk an account has been through at an age in weeks. Newcomers change fastest:
 
     d walked / d age = 1 + early_walk * exp(-age / a year)
     """
-    return np.asarray(age - c.early_walk * _EARLY_WEEKS * np.expm1(-age / _EARLY_WEEKS))
+    return age - np.rint(c.early_walk * _EARLY_WEEKS * np.expm1(-age / _EARLY_WEEKS)).astype(np.int64)
 
 
 def contest_form(c: Coefficients, skills: Floats) -> Floats:
