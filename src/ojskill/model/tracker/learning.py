@@ -14,7 +14,6 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import expit, logit
 
-from ojskill.common.constants import YEAR
 from ojskill.data import Floats, History, Ints, count_before
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import model
@@ -33,9 +32,6 @@ ITERATIONS = 4  # a budget of some seconds; the search starts from the defaults,
 _MINUTES_STEP = 0.125  # a spell's log minutes are rounded to multiples of this
 _MISSED, _SCORED, _UNFINISHED, _FINISHED = range(4)  # how a contest's problem, or a spell, ended
 _LEAST = 1e-12  # probability of any outcome, so that its logarithm is finite
-# Rounds change over the years, and the curve is for today's. On Codeforces, half-lives of a year or more forecast the
-# next year's spells equally well.
-_SPELL_HALF_LIFE = 2 * YEAR
 
 _LINKS: Mapping[str, tuple[Callable[[float], float], Callable[[float], float]]] = {
     "identity": (float, float),
@@ -114,13 +110,14 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
     cases, case = np.unique([how, level, minutes], axis=1, return_inverse=True)
     how, hardness, log_minutes = cases[0], LEVEL_STEP * cases[1, :, None], _MINUTES_STEP * cases[2, :, None]
     row = np.append(weeks.row[asked], np.lexsort((weeks.age, weeks.user))[week])
-    recency = 2 ** ((spells.time - spells.time.max(initial=0)) / _SPELL_HALF_LIFE)
-    weight, order = np.append(np.ones(len(trials)), recency), np.argsort(row)
+    weight, order = np.append(np.ones(len(trials)), spells.weight), np.argsort(row)
     row, case, weight = row[order], case[order], weight[order]
 
     # Of all events, only attempts are read by the curve. Without any, nudging it need not run the filter again.
     has_attempts = np.isin(events.kind, [Kind.ATTEMPT_FAILED, Kind.ATTEMPT_SOLVED]).any()
-    unread = {} if has_attempts else {name: getattr(tracker.coefficients, name) for name in model.CURVE}
+    unread = (
+        {} if has_attempts else {name: getattr(tracker.coefficients, name) for name in (*model.CURVE, "length_slope")}
+    )
 
     @lru_cache(maxsize=1)
     def beliefs(c: Coefficients) -> list[tuple[slice, Floats]]:

@@ -97,7 +97,7 @@ class Coefficients:
     beginner_share: float = 0.8  # never learned: a log of experts must still start a stranger as a beginner
 
 
-CURVE = ("insight_slope", "coding_minutes", "thinking_minutes", "speed_slope", "time_slope", "length_slope")
+CURVE = ("insight_slope", "coding_minutes", "thinking_minutes", "speed_slope", "time_slope")
 
 
 def solved_within(c: Coefficients, gap: Floats, log_minutes: Floats | float) -> Floats:

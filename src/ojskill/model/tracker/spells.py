@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ojskill.common.constants import YEAR
 from ojskill.data import Bools, Floats, Ints, count_before
 from ojskill.model.contests import ContestResults
 from ojskill.model.tracker.events import SHORTEST_PACE, Events, Kind
@@ -17,6 +18,7 @@ from ojskill.model.tracker.events import SHORTEST_PACE, Events, Kind
 _UNSURE_LENGTH, _SURE_LENGTH = 3 * 3600, 100 * 60
 # Having a spell at all says that an entrant is strong, which misleads unless so many earlier contests show their skill.
 _KNOWN_AFTER = 5
+_HALF_LIFE = 2 * YEAR  # on Codeforces, a year or more forecasts the next year's spells equally well
 
 
 class Spells(NamedTuple):
@@ -28,6 +30,11 @@ class Spells(NamedTuple):
 
     def only(self, kept: Bools) -> "Spells":
         return Spells._make(column[kept] for column in self)
+
+    @property
+    def weight(self) -> Floats:
+        """Older spells count for less, since rounds change over the years and the curve is for today's."""
+        return np.asarray(2 ** ((self.time - self.time.max(initial=0)) / _HALF_LIFE))
 
     def joined(self, others: "Spells") -> "Spells":
         return Spells._make(np.append(*columns) for columns in zip(self, others, strict=True))
