@@ -7,6 +7,8 @@ difficulties are the bank's, except that a problem from after the cut is known b
 contests, spells  before the cut, each forecast from the user's earlier weeks
 practice alone    the contest results, forecast without any contest. AtCoder's logs have no practice
 new problems      both kinds in the three months after the cut, forecast as of the cut
+
+AOJ has no tests to forecast. Its figure is the Spearman correlation of skills with ratings from contests elsewhere.
 """
 
 from dataclasses import replace
@@ -14,8 +16,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.stats import spearmanr
 
-from ojskill.api import inputs, preparing
+from ojskill.api import inputs
+from ojskill.api.sources import JudgeBank
 from ojskill.assemble import assemble
 from ojskill.common.constants import DAY
 from ojskill.data import pair_keys
@@ -34,7 +38,7 @@ JUDGES = {
         "2021-03-01",
     ),
 }
-PARTS = tuple(JUDGES)
+PARTS = (*JUDGES, "aoj")
 
 # Each part is taken out by holding some coefficients at these values.
 OF_TESTS = {
@@ -64,7 +68,7 @@ class Backtest:
         logs = [pd.read_csv(data / folder / "submissions.csv.gz", dtype=str) for folder in folders]
         log = pd.concat(each.assign(user=f"{number} " + each.user) for number, each in enumerate(logs))
         problems = inputs.read_problems(pd.concat(pd.read_csv(data / table, dtype=str) for table in tables))
-        bank = preparing.bank_of(judge, None, problems)
+        bank = JudgeBank(judge, None).described(problems)
         self.catalogue, calibration = bank.data.catalogue, bank.posterior.calibration
         self.cut, self.label = pd.Timestamp(cut).timestamp(), calibration.label_logits(self.catalogue.label)
         self.is_new = (self.catalogue.released > self.cut) & ~np.isnan(self.label.mean)
@@ -142,8 +146,22 @@ class Backtest:
         return rows.groupby(["test", "user"]).loss.agg(["sum", "count"])
 
 
+def against_ratings(data: Path):
+    ratings = pd.read_csv(data / "aoj-2020/contest-ratings.csv", dtype={"user": str}).set_index("user").rating
+    log = pd.concat(pd.read_csv(data / f"aoj-2020/{name}.csv.gz", dtype=str) for name in ("volumes", "courses"))
+    bank, solves = JudgeBank("aoj", None).described(), inputs.NewcomerFiles(solved=log[log.user.isin(ratings.index)])
+    history, whole = assemble(solves.solves([]), known=bank.data.catalogue).history, bank.posterior.tracker
+    history = history.select(np.flatnonzero(history.solved_counts() >= 20))
+    for name, held in ({"nothing": {}, "untouched problems": OF_TESTS["untouched problems"]} | OF_PRACTICE).items():
+        skill = whole.using(replace(whole.coefficients, **held)).ratings(history).mean
+        yield f"aoj without {name}", f"{spearmanr(skill, ratings[history.users]).statistic:.3f} on {len(history)}"
+
+
 def run(data: Path, *judges: str):
     for judge in judges or PARTS:
+        if judge == "aoj":
+            yield from against_ratings(data)
+            continue
         backtest = Backtest(data, judge)
         whole = backtest.fit()
         yield (

@@ -28,7 +28,7 @@ from ojskill.model.tracker.model import SKILL_STEP
 
 LONGEST_APART = 365 * DAY  # between the two weeks that are compared
 UNTESTED_SHARE = 0.05  # of the people: below their level, a line counts as untested
-# Of the log of a noise. Few histories are sharp enough to show a small one, so without a prior it would sink to nothing.
+# Of the log of a noise. Few histories are sharp enough to show a small one, so without a prior it sinks to nothing.
 # The centre is about what the pairs with AOJ show.
 NOISE_PRIOR = stats.norm(np.log(0.6), 0.2)
 
