@@ -34,7 +34,7 @@ COURSE = course(*CLASS)
 
 
 def test_without_times_homework_is_the_rasch_model():
-    judge = replace(tracker(LEVEL, reach=100), due=np.where(np.isinf(COURSE.due), np.inf, np.nan))
+    judge = replace(tracker(LEVEL), due=np.where(np.isinf(COURSE.due), np.inf, np.nan))
     done = np.arange(len(SET))[:, None] < 12
     belief = prior(judge.coefficients) * stats.bernoulli.pmf(done, stats.logistic.cdf(SKILL - LEVEL[SET, None])).prod(0)
     without_first_tries = judge.using(replace(judge.coefficients, first_try_weight=0))

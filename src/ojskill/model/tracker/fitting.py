@@ -15,7 +15,7 @@ from ojskill.model.tracker.filter import log_untouched, moments
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.learning import contest_objective, learn, learned_from
 from ojskill.model.tracker.model import CURVE, Coefficients
-from ojskill.model.tracker.spells import Spells, spells_in_attempts, spells_of_regulars
+from ojskill.model.tracker.spells import Spells, spells_of_regulars
 from ojskill.model.tracker.topics import Tags, sds_of
 from ojskill.model.tracker.tracker import Ratings, Tracker, Trajectories, Weeks
 
@@ -23,6 +23,7 @@ from ojskill.model.tracker.tracker import Ratings, Tracker, Trajectories, Weeks
 _CONTEST_ENTRIES, _PRACTICE_ENTRIES, _COUNT_ENTRIES = 150_000, 100_000, 40_000
 _STUDIED_ENTRIES = 750_000  # the most entries that any learning uses, which keeps it to a few seconds
 _CURVE_SPELLS = 30_000  # enough to settle the curve's five coefficients
+_CURVE_LOOSENESS = 0.25  # lets each be adjusted by about a tenth, as they are on Codeforces and AtCoder
 # The prior of `count_weight`, on the logit scale. It spans the weights of a club and of a large judge.
 _COUNT_PRIOR_MEAN, _COUNT_PRIOR_SD = -3.0, 2.0
 _SEASON = 91 * DAY  # about how long a fit stays in use
@@ -47,7 +48,7 @@ def fit(
     met = np.bincount(history.problem, minlength=len(difficulty)) > 0
     tracker = replace(tracker, length=forecasts.lengths(events[events.paced], difficulty), met=met)
 
-    c = defaults = tracker.coefficients
+    c = tracker.coefficients
     if history.solved.any():
         c = replace(c, beginner_mean=min(_usual_easiest_solve(history, difficulty), c.member_mean))
     if len(history) and not (history.first_try == FAILED).any():
@@ -82,8 +83,8 @@ def fit(
         label_line=_label_line(c, events, weeks, label) if events.in_contest.any() else None,
         topic_sds=sds_of(topics, np.sum(repeats, axis=0)),
     )
-    if len((spells := spells.joined(spells_in_attempts(events))).user):
-        tracker = _with_curve(tracker, defaults, studied, spells)
+    if len(spells.user):
+        tracker = _with_curve(tracker, studied, spells)
     return tracker, tracker.ratings(history)
 
 
@@ -166,10 +167,11 @@ def _foreseen(tracker: Tracker, spells: Spells, weeks: Weeks) -> tuple[Spells, N
     return spells.only(known), weeks.skill.at(week).minus(tracker.difficulty.at(spells.problem[known]))
 
 
-def _with_curve(tracker: Tracker, defaults: Coefficients, history: History, spells: Spells) -> Tracker:
-    """Learn the curve of time to solve afresh, from the very skills that the finished tracker gives.
+def _with_curve(tracker: Tracker, history: History, spells: Spells) -> Tracker:
+    """Adjust the curve of time to solve to the very skills that the finished tracker gives.
 
     It was first learned from tests alone. Practice and the problems' lengths have moved the skills since.
+    Attempts are left out, since the filter reads them by this curve, and the two would chase each other.
     """
     some = np.arange(len(spells.user)) % (1 + len(spells.user) // _CURVE_SPELLS) == 0
     spells, gap = _foreseen(tracker, spells.only(some), Weeks.joined(tracker.in_batches(history, Trajectories.weeks)))
@@ -177,8 +179,7 @@ def _with_curve(tracker: Tracker, defaults: Coefficients, history: History, spel
     def objective(c: Coefficients) -> Floats:
         return spells.weight * forecasts.spell_log_likelihood(c, spells, gap, tracker.log_duration)
 
-    start = replace(tracker.coefficients, **{name: getattr(defaults, name) for name in CURVE})
-    return tracker.using(learn(objective, start, list(CURVE)))
+    return tracker.using(learn(objective, tracker.coefficients, list(CURVE), _CURVE_LOOSENESS))
 
 
 def _label_line(c: Coefficients, events: Events, weeks: Weeks, label: Normal) -> LabelLine:

@@ -13,7 +13,7 @@ from ojskill.model.contests import Contests
 from ojskill.model.normal import Normal
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import forecasts, topics
-from ojskill.model.tracker.events import Events, events_of, homework_of, week_of
+from ojskill.model.tracker.events import Events, Kind, events_of, homework_of, week_of
 from ojskill.model.tracker.filter import Filter, log_untouched, moments, skill_grid
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.model import Coefficients
@@ -103,7 +103,10 @@ class Tracker:
         return np.asarray(self.length + self.coefficients.length_slope * (self.difficulty.mean - self.skills.mean()))
 
     def events(self, history: History) -> Events:
-        return Events.joined(events_of(history, self.contests), homework_of(history, self.due))
+        """A solve of an assigned problem counts as homework, so as practice it can add nothing but a pace."""
+        events = events_of(history, self.contests)
+        told = (events.kind == Kind.SOLVED) & ~events.paced & ~np.isinf(self.due[events.problem])
+        return Events.joined(events[~told], homework_of(history, self.due))
 
     def filter(self, events: Events, last_time: Floats, readings: Readings = _NO_READINGS) -> Filter:
         return Filter.of(events, readings, last_time, self.skills, self.difficulty.mean, self.log_duration)
