@@ -13,6 +13,7 @@ NAMES = (
     "startup",
     "whole_judge",
     "tracker",
+    "tracker_ablation",
     "accuracy",
     "ablation",
     "teams",

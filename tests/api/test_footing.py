@@ -1,4 +1,4 @@
-"""The notes that tell a person that their practice runs ahead of their tests, or that they have no tests."""
+"""The notes that tell a person that they have no recent tests."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import ojskill
 from ojskill.common.constants import DAY
 
 START = 1_700_000_000
-AHEAD, UNTESTED = "runs well ahead of their tests", "no recent test"
+UNTESTED = "no recent test"
 
 
 @pytest.fixture(scope="module")
@@ -53,16 +53,13 @@ def log(near):
 
 
 def footing_notes(table):
-    return [note for note in table.attrs["notes"] if AHEAD in note or UNTESTED in note]
+    return [note for note in table.attrs["notes"] if UNTESTED in note]
 
 
 @pytest.mark.parametrize("question", ["users", "progress", "recommend"])
-@pytest.mark.parametrize(
-    ("user", "words"), [("leaping", AHEAD), ("unmarked", UNTESTED), ("barely", UNTESTED), ("lapsed", UNTESTED)]
-)
-def test_a_skill_that_tests_do_not_bear_out_is_named_with_the_way_to_settle_it(bank, log, question, user, words):
+@pytest.mark.parametrize("user", ["unmarked", "barely", "lapsed"])
+def test_a_skill_that_tests_do_not_bear_out_is_named_with_the_way_to_settle_it(bank, log, question, user):
     (note,) = footing_notes(getattr(bank, question)(user, solved=log))
-    assert words in note
     assert f"'{user}'" in note
     assert "enter a contest" in note
     assert "`ojskill mark`" in note
@@ -73,11 +70,11 @@ def test_nothing_is_said_to_someone_who_is_tested_or_has_solved_nothing(bank, lo
     assert footing_notes(getattr(bank, question)("steady", "new", solved=log)) == []
 
 
-def test_a_group_gets_one_note_of_each_kind(bank, log):
+def test_a_group_gets_one_note(bank, log):
     users = list(log.user.unique())
     notes = footing_notes(bank.recommend(users, each=True, solved=log))
     named = [{user for user in users if f"'{user}'" in note} for note in notes]
-    assert named == [{"leaping"}, {"unmarked", "barely", "lapsed"}]
+    assert named == [{"unmarked", "barely", "lapsed"}]
 
 
 def test_a_contest_is_a_test(bank):

@@ -15,7 +15,6 @@ from ojskill.model.attempts import Attempt, attempts_of
 
 RECORD_LENGTH = 20  # attempts: about a week of picks, and enough for a gap of five to mean something
 _FEWEST_TESTS = 5  # results in six months, which is about one contest
-_WELL_AHEAD = 1.0  # logits; on Codeforces, next contests bear out little of a lead beyond this
 
 _HOW_TO_SETTLE = "enter a contest, or mark a few picks as `started` with `ojskill mark` before you read them"
 
@@ -58,13 +57,6 @@ def footing_notes(people: People, users: Ints) -> list[str]:
     history, ratings = people.history, people.joint.ratings
     users = np.unique(users[history.solved_anywhere()[users] > 0])
     untested, notes = ratings.recent_tests[users] < _FEWEST_TESTS, list[str]()
-    if len(names := history.users[users[~untested & (ratings.lead[users] > _WELL_AHEAD)]]):
-        note = message(
-            "The practice of {names} runs well ahead of their tests. A log cannot show help, so the skill stays "
-            "near the tests.",
-            names=some(names),
-        )
-        notes.append(note.in_terminal(f"{note} To raise it, {_HOW_TO_SETTLE}."))
     if len(names := history.users[users[untested]]):
         note = message(
             "There is no recent test behind the skill of {names}, and a log cannot show help or giving up.",

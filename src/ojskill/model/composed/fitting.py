@@ -38,10 +38,8 @@ def with_tracker(
     tracker = Tracker.with_defaults(
         calibration.difficulty, calibration.layout.contests, calibration.mean_skill, calibration.sds["skill"]
     )
-    if is_course:
-        tracker = tracker.using(replace(tracker.coefficients, try_share=1.0))
     tracker, ratings = tracking.fit(
-        tracker, history, known, skill, calibration.label_logits(catalogue.label), catalogue.tags
+        tracker, history, known, skill, calibration.label_logits(catalogue.label), catalogue.tags, is_course=is_course
     )
     return JointPosterior.of_members(calibration, tracker, history, ratings)
 

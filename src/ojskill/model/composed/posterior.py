@@ -24,7 +24,7 @@ from ojskill.model.normal import NODES, WEIGHTS, Normal
 from ojskill.model.posterior import SUMMARY_COLUMNS, Summary
 from ojskill.model.tracker import Ratings, Tracker
 from ojskill.model.tracker.forecasts import mean_chance
-from ojskill.model.tracker.storage import tracker_from, tracker_groups
+from ojskill.model.tracker.storage import ratings_from, tracker_from, tracker_groups
 
 _SUMMARY_QUANTILES = np.array([0.025, 0.25, 0.5, 0.75, 0.975])
 _PAIRS_AT_ONCE = 20_000
@@ -191,7 +191,7 @@ class JointPosterior:
     @classmethod
     def from_groups(cls, groups: Groups, history: History) -> Self:
         stored = plain(groups)
-        calibration, ratings = calibration_from(stored), Ratings(**stored["ratings"])
+        calibration, ratings = calibration_from(stored), ratings_from(stored)
         shared, convergence = dict(stored["posterior"]), Convergence(**stored["convergence"])
         tracker = tracker_from(stored, calibration.difficulty, calibration.layout.contests)
         members = _members_from(stored, tracker, ratings)
