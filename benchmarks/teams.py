@@ -17,7 +17,7 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from ojskill.api import inputs, preparing
+from ojskill.api import describing, inputs
 from ojskill.assemble import assemble
 from ojskill.model.contests import contest_results
 from ojskill.recommend.team import team_chance
@@ -32,7 +32,7 @@ def trios(data: Path):
     length = {contest["id"]: contest["durationSeconds"] for contest in contests["result"]}
     problems = pd.read_csv(data / "codeforces-2019/problems.csv")
     problems["ends"] = problems.released + problems.contest.map(length)
-    bank = preparing.bank_of("codeforces", None, inputs.read_problems(problems))
+    bank = describing.bank_of("codeforces", None, inputs.read_problems(problems))
     log = inputs.NewcomerFiles(solved=data / "codeforces-2019/submissions.csv.gz").solves([])
     history = assemble(log, known=bank.data.catalogue).history
     results = contest_results(history, bank.posterior.calibration.layout.contests)

@@ -4,7 +4,7 @@
 2. Rate those against that judge's problems.
 3. Add their marks there.
 4. Carry what the other judges say to the one that was asked.
-5. Carry the ratings on to the day asked about.
+5. Add their topics, and carry the ratings on to the day asked about.
 
 Fetching comes before all this: `api.refreshing` waits for it, and a server does it in the background.
 """
@@ -46,6 +46,7 @@ def rate(source: Source, asked: Asked, marks_of: MarksOf = stored_marks) -> Peop
     people = (
         _on_a_fit(source, asked, marks_of) if isinstance(source, FittedLog) else _on_judges(source, asked, marks_of)
     )
+    people = people.with_topics()
     if asked.until is not None:
         return people.as_of(asked.until, is_past=True)
     # A judge's histories run up to now. A file or a fit says nothing of the time after its last row.

@@ -39,9 +39,10 @@ def sparkline(dates: "pd.Series[date]", skills: "pd.Series[float]") -> str:
 def progress(result: Table, rows: int) -> None:
     console, level = display.console_for_results(), result.levels.text
     for user, own in result.frame.groupby("user", sort=False):
-        first, last = own.iloc[0], own.iloc[-1]
+        last = own.iloc[-1]
         summary = f"skill {level(last.skill)}"
-        if len(own) > 1:
+        if len(own) > 2:
+            first = own.iloc[1]  # after the first week the estimate is still leaving the prior, so that is no baseline
             summary += f" on {last.date}, from {level(first.skill)} on {first.date}; highest {level(own.skill.max())}"
         console.print(Text.assemble("\n", display.text_of(user, "bold"), ": ", summary), soft_wrap=True)
         if len(own) > 1:

@@ -1,7 +1,7 @@
 """Tests of what the tracker forecasts for a person: their next contests, their minutes, and their topics."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -108,10 +108,8 @@ class Backtest:
 
     def gaps(self, events: Events, tags: Tags) -> dict[str, Normal]:
         """Return the gap of each event, both with and without the user's offsets for the problem's tags."""
-        offsets = np.nan_to_num(self.posterior.tracker.follow(self.past).topics(tags).mean)
-        offset = tags.of_problem[events.problem].multiply(offsets[events.user]).sum(axis=1)
-        mean, variance = self.posterior.gap(events.user, events.problem)
-        return {"joint": Normal(mean + offset, variance), "no offsets": Normal(mean, variance)}
+        posteriors = {"joint": replace(self.posterior, topics=tags), "no offsets": self.posterior}
+        return {name: posterior.gap(events.user, events.problem) for name, posterior in posteriors.items()}
 
 
 def next_contests(backtest: Backtest, experiment: Experiment) -> Iterator[Row]:

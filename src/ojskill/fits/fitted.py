@@ -19,6 +19,7 @@ from ojskill.model.joint.calibration import Calibration
 from ojskill.model.joint.scale import Scale
 from ojskill.model.posterior import Posterior
 from ojskill.model.regression import Regression
+from ojskill.model.tracker import Tags
 from ojskill.model.uptake import Uptake
 
 PERCENTILES = np.linspace(0, 1, 101)
@@ -94,6 +95,11 @@ class Fitted:
     @cached_property
     def tracks_topics(self) -> bool:
         return bool(self.joint and self.has_topics and any(self.catalogue.tags))
+
+    @cached_property
+    def topic_tags(self) -> Tags | None:
+        """Which problems have each topic, if the model can track any."""
+        return Tags.of(self.catalogue.tags) if self.tracks_topics else None
 
     @cached_property
     def first_parts(self) -> Ints | None:

@@ -78,6 +78,10 @@ class People:
         joint = replace(joint, history=replace(joint.history, known_until=known_until))
         return replace(self, history=history, posterior=joint.with_marks(marks))
 
+    def with_topics(self) -> Self:
+        """Let each person's strong and weak topics count in their chances."""
+        return replace(self, posterior=replace(self.joint, topics=self.fitted.topic_tags)) if self.joint else self
+
     def as_of(self, day: float, *, is_past: bool) -> Self:
         """Carry the ratings on from each person's last activity to that moment, which widens their intervals."""
         posterior = self.joint.as_of(day) if self.joint else self.posterior

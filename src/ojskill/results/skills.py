@@ -1,20 +1,16 @@
 """The tables about people."""
 
-from functools import lru_cache
-
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from ojskill.common.constants import DAY
 from ojskill.common.wording import counted, joined, message, some
-from ojskill.data import Catalogue, Floats, Ints, Texts, count_before
+from ojskill.data import Floats, Ints, Texts, count_before
 from ojskill.errors import InputError
 from ojskill.fits.fitted import PERCENTILES, Fitted
 from ojskill.fits.people import People
 from ojskill.model.composed.following import followed
 from ojskill.model.composed.posterior import JointPosterior
-from ojskill.model.tracker import Tags, Trajectories
 from ojskill.model.tracker.events import week_of
 from ojskill.results.attempts import footing_notes
 from ojskill.results.frames import INTERVAL, Table, interval, notes_on_levels, rows
@@ -68,20 +64,10 @@ def skills_in_words(people: People, chosen: Ints) -> dict[str, str]:
     return {name: sentence(user) for user, name in enumerate(history.users)}
 
 
-@lru_cache(maxsize=8)
-def _tags(catalogue: Catalogue) -> Tags:
-    return Tags.of(catalogue.tags)
-
-
-def _trajectories(people: People, chosen: Ints, what: str) -> tuple[JointPosterior, Trajectories]:
-    posterior = people.joint_for(what)
-    return posterior, followed(posterior.tracker, posterior.history.select(chosen))
-
-
 def progress(people: People, chosen: Ints) -> Table:
     """A row for each active week, dated by its last submission that counted. `chosen` must be increasing."""
-    posterior, paths = _trajectories(people, chosen, "progress")
-    weeks = paths.weeks()
+    posterior = people.joint_for("progress")
+    weeks = followed(posterior.tracker, posterior.history.select(chosen)).weeks()
     columns = {"user": people.history.users[chosen][weeks.user], "date": _days(weeks.time)}
     skill = interval("skill", posterior.calibration.quantiles(posterior.against_problems(weeks.skill), INTERVAL))
     own = posterior.history.select(chosen)
@@ -97,19 +83,23 @@ def progress(people: People, chosen: Ints) -> Table:
 
 
 def topics(people: People, chosen: Ints) -> Table:
-    """List each user's tags, strongest first. `chosen` must be increasing."""
+    """List the topics that each user has met, strongest first. `chosen` must be increasing."""
     if not people.fitted.has_topics:
         empty = pd.DataFrame(columns=["user", "tag", "offset", "offset_low", "offset_high", "solved"])
         return Table(empty, ("This judge has no topics: its tags only name contests. --problems FILE can add some.",))
-    posterior, paths = _trajectories(people, chosen, "topics")
-    tags, history = _tags(people.catalogue), people.history.select(chosen)
-    if not len(tags.names):
+    posterior, history = people.joint_for("topics"), people.history.select(chosen)
+    if not (tags := posterior.topics):
         raise InputError("No problem here has tags. Give a table with `problem` and `tags` columns as --problems FILE.")
-    points = _offsets(posterior, paths, tags)
-    solved = tags.totals(history.user, history.problem, history.solved.astype(float), len(history))
-    columns = {"user": np.repeat(history.users, len(tags.names)), "tag": np.tile(tags.names, len(history))}
-    frame = pd.DataFrame(columns | interval("offset", points.reshape(-1, 3)) | {"solved": solved.ravel().astype(int)})
-    frame = frame.iloc[np.lexsort((-frame.solved, -frame.offset, frame.index // len(tags.names)))]
+    submitted, solved = (
+        tags.totals(history.user, history.problem, each * 1.0, len(history))
+        for each in (history.problem >= 0, history.solved)
+    )
+    user, tag = met = np.nonzero((submitted > 0) | (posterior.offsets(chosen).share > 0))
+    columns = {"user": history.users[user], "tag": tags.names[tag]}
+    frame = pd.DataFrame(
+        columns | interval("offset", _offsets(posterior, chosen)[met]) | {"solved": solved[met].astype(int)}
+    )
+    frame = frame.iloc[np.lexsort((-frame.solved, -frame.offset, user))]
     return Table(rows(frame), notes_on_levels(people), LevelFormat.of(people.fitted))
 
 
@@ -128,20 +118,17 @@ def topic_finding(topics: pd.DataFrame) -> str:
     return joined("; ", named) or message("no topic clearly differs from the overall skill")
 
 
-def _offsets(posterior: JointPosterior, paths: Trajectories, tags: Tags) -> Floats:
-    """How many points each tag lies above each user's skill, with the axes (user, tag, quantile of `INTERVAL`)."""
-    offset, skill = paths.topics(tags), paths.ratings().mean[:, None, None]
-    logits = offset.mean[..., None] + np.sqrt(offset.variance)[..., None] * ndtri(INTERVAL)
+def _offsets(posterior: JointPosterior, chosen: Ints) -> Floats:
+    """How many points each topic lies above each user's skill, with the axes (user, topic, quantile of `INTERVAL`)."""
+    logits, skill = posterior.offsets(chosen).from_skill(INTERVAL), posterior.ratings.mean[chosen, None, None]
     return posterior.scale.to_points(skill + logits) - posterior.scale.to_points(skill)
 
 
 def weak_topics(people: People, chosen: Ints) -> dict[int, list[str]]:
-    """The tags that `topics` names as weak for each user, weakest first. `chosen` must be increasing."""
-    if not people.fitted.tracks_topics:
+    """The topics that `topics` names as weak for each user, weakest first."""
+    if not (people.joint and (tags := people.joint.topics) and len(chosen)):
         return {}
-    tags = _tags(people.catalogue)
-    offsets = _offsets(*_trajectories(people, chosen, "topics"), tags)
     return {
         int(user): [tags.names[tag] for tag in np.argsort(of_user[:, 1], kind="stable") if of_user[tag, 2] < 0]
-        for user, of_user in zip(chosen, offsets, strict=True)
+        for user, of_user in zip(chosen, _offsets(people.joint, chosen), strict=True)
     }

@@ -72,9 +72,13 @@ def week(people: People, members: Ints, now: float | None) -> Week:
 
 
 def _earlier_skills(people: People, members: Ints, ends: str) -> pd.DataFrame:
-    """Each member's last row of `progress` from four weeks before the end, if they have one."""
+    """Each member's last row of `progress` from four weeks before the end, if they have one.
+
+    A first week is no baseline: the estimate is then still leaving the prior, and that would pass for a gain.
+    """
     if not people.joint or not ends:
         return pd.DataFrame(columns=["skill", "skill_low"], dtype=float)
     weeks = skills.progress(people, members).frame.dropna(subset="date")
+    weeks = weeks[weeks.user.duplicated()]
     ages = np.array([(date.fromisoformat(ends) - day).days for day in weeks.date])
     return weeks[ages >= _TREND_DAYS].groupby("user")[["skill", "skill_low"]].last()

@@ -125,9 +125,10 @@ def test_the_contest_chance_is_one_half_at_the_contest_level(posterior):
 
 def offsets(judge, posterior):
     tags = Tags.of(judge.data.catalogue.tags)
-    mean, variance = posterior.tracker.follow(judge.data.history).topics(tags)
+    found = posterior.tracker.follow(judge.data.history).topics(tags).from_skill(np.array([0.025, 0.5, 0.975]))
+    low, median, high = np.moveaxis(np.nan_to_num(found), -1, 0)
     truth = judge.shared["slope"] * np.column_stack([judge.topic_offset[name] for name in tags.names])
-    return mean, np.abs(mean) > 1.96 * np.sqrt(variance), truth
+    return median, (low > 0) | (high < 0), truth
 
 
 def test_a_named_topic_is_nearly_always_on_the_right_side(judge, posterior):

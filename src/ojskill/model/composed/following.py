@@ -7,7 +7,8 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from ojskill.data import History
-from ojskill.model.tracker import Ratings, Tracker, Trajectories
+from ojskill.model.tracker import Ratings, Tags, Tracker, Trajectories
+from ojskill.model.tracker.topics import Offsets
 
 # Trajectories take about as much memory as their events, and a few thousand more for their tables. So the cache keeps
 # the last 64 at most, and never a whole judge's.
@@ -30,3 +31,11 @@ def followed(tracker: Tracker, history: History) -> Trajectories:
 def rated(tracker: Tracker, history: History) -> Ratings:
     """Rate every user. One person's trajectory is kept for the questions about them that come next."""
     return followed(tracker, history).ratings() if len(history) == 1 else tracker.ratings(history)
+
+
+def topic_offsets(tracker: Tracker, history: History, tags: Tags) -> Offsets:
+    if len(history) == 1:
+        return followed(tracker, history).topics(tags)
+    return Offsets._make(
+        map(np.concatenate, zip(*tracker.in_batches(history, lambda paths: paths.topics(tags)), strict=True))
+    )

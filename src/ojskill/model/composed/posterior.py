@@ -10,7 +10,7 @@ import numpy as np
 
 from ojskill.common.constants import ATTEMPT_MINUTES, DAY, YEAR
 from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Marks
-from ojskill.model.composed.following import rated
+from ojskill.model.composed.following import rated, topic_offsets
 from ojskill.model.composed.population import Population
 from ojskill.model.diagnostics import summarise
 from ojskill.model.groups import Groups, Stored, group, plain
@@ -22,9 +22,10 @@ from ojskill.model.joint.scale import Scale
 from ojskill.model.joint.storage import calibration_from, calibration_groups
 from ojskill.model.normal import NODES, WEIGHTS, Normal
 from ojskill.model.posterior import SUMMARY_COLUMNS, Summary
-from ojskill.model.tracker import Ratings, Tracker
+from ojskill.model.tracker import Ratings, Tags, Tracker
 from ojskill.model.tracker.forecasts import mean_chance
 from ojskill.model.tracker.storage import ratings_from, tracker_from, tracker_groups
+from ojskill.model.tracker.topics import Offsets, shifts
 
 _SUMMARY_QUANTILES = np.array([0.025, 0.25, 0.5, 0.75, 0.975])
 _PAIRS_AT_ONCE = 20_000
@@ -40,6 +41,7 @@ class JointPosterior:
     shared: dict[str, Floats] = field(default_factory=dict)  # the joint model's approximate draws, as (1, draw)
     convergence: Convergence = Convergence()  # noqa: RUF009
     notes: tuple[str, ...] = ()  # for whoever made the fit
+    topics: Tags | None = None  # they come with a question, since a table may add some to a fit
 
     @classmethod
     def of_members(cls, calibration: Calibration, tracker: Tracker, history: History, ratings: Ratings) -> Self:
@@ -122,9 +124,27 @@ class JointPosterior:
     def try_rate(self) -> Floats:
         return self._try_rate
 
+    @cached_property
+    def _known_offsets(self) -> dict[int, tuple[Floats, ...]]:
+        return {}
+
+    def offsets(self, users: Ints) -> Offsets:
+        """The users' offsets on the `topics`. A fit keeps none, so each user's are found when they are first needed."""
+        assert self.topics
+        known = self._known_offsets
+        if new := sorted(set(users.tolist()) - known.keys()):
+            found = topic_offsets(self.tracker, self.history.select(np.array(new)), self.topics)
+            known.update(zip(new, zip(*found, strict=True), strict=True))
+        return Offsets._make(map(np.array, zip(*(known[user] for user in users), strict=True)))
+
     def gap(self, users: Ints, problems: Ints) -> Normal:
-        """The skill less the difficulty of each pair, in logits."""
-        return self.tracker.gap(self._skill.at(users), self.history.last_time[users], problems)
+        """The skill on each pair's topics, less the difficulty, in logits."""
+        mean, variance = self._skill.at(users)
+        if self.topics and len(users):
+            distinct, row = np.unique(users, return_inverse=True)
+            offsets = self.offsets(distinct)
+            mean = mean + shifts(self.topics, offsets.mean, offsets.share, row, problems)
+        return self.tracker.gap(Normal(mean, variance), self.history.last_time[users], problems)
 
     def _for_pairs(self, forecast: Callable[[Normal, Ints], Floats], users: Ints, problems: Ints) -> Floats:
         """Forecast the pairs in batches, since each needs a row of quadrature nodes."""

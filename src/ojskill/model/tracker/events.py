@@ -96,11 +96,11 @@ def events_of(history: History, contests: Contests) -> Events:
     """List all the events in a history. A user's events never depend on another user's rows."""
     results, unaided = unaided_results(history, contests), history.unaided()
     tests = Events.joined(*_in_contests(results), *_in_attempts(history, results))
-    practice = Events.joined(*_in_practice(unaided, results, tests))
-    solves = Events.joined(tests[tests.is_solve], practice[practice.is_solve])
-    counted = Events.of(Kind.COUNTED, solves.user, solves.problem, solves.time)
+    events = Events.joined(tests, *_in_practice(unaided, results, tests))
+    events = events[~_after_giving_up(history, events)]
+    counted = Events.of(Kind.COUNTED, events.user, events.problem, events.time)[events.is_solve]
     helped = Events.of(Kind.HELPED, history.user, history.problem, history.solve_time)[history.helped]
-    return Events.joined(tests, practice, counted, helped)
+    return Events.joined(events, counted, helped)
 
 
 def homework_of(history: History, due: Floats) -> Events:
@@ -186,6 +186,15 @@ def _in_practice(history: History, results: ContestResults, tests: Events) -> It
     minutes = np.where(fresh, _pace(solve_time - _previous_solves(history)), np.nan)
     solves = Events.of(Kind.SOLVED, user, problem, solve_time, minutes)
     yield solves[history.solved & ~np.isin(pair_keys(user, problem), _pairs(tests[tests.is_solve]))]
+
+
+def _after_giving_up(history: History, events: Events) -> Bools:
+    """Flag the work on a problem on a later day than it was given up. The solution may have been read by then."""
+    gave_up = _gave_up(history)
+    if not len(gave_up):
+        return np.zeros(len(events), dtype=bool)
+    since = np.append(gave_up.time, np.nan)[find_pairs(_pairs(gave_up), events.user, events.problem)]
+    return np.asarray(events.time // DAY > since // DAY)
 
 
 def _gave_up(history: History) -> Events:

@@ -17,7 +17,7 @@ from ojskill.model.tracker.events import Events, Kind, events_of, homework_of, w
 from ojskill.model.tracker.filter import Filter, log_untouched, moments, skill_grid
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.model import Coefficients
-from ojskill.model.tracker.topics import Residuals, Tags
+from ojskill.model.tracker.topics import Offsets, Residuals, Tags
 
 BEGINNER_QUANTILE = 0.05  # without a log, a beginner's skill is this quantile of the difficulties
 _RECENT_WEEKS = 27  # six months
@@ -185,10 +185,13 @@ class Trajectories:
         order = np.argsort(weeks.user, kind="stable")
         return Weeks(weeks.user[order], weeks.time[order], self.skill.at(order))
 
-    def residuals(self) -> Residuals:
+    def residuals(self, shift: Floats | float = 0.0) -> Residuals:
         tracker, events = self.tracker, self.run.events
-        gap = self.skill.at(self.run.weeks.row).minus(tracker.difficulty.at(events.problem))
+        mean, variance = self.skill.at(self.run.weeks.row).minus(tracker.difficulty.at(events.problem))
+        gap = Normal(mean + shift, variance)
         return topics.residuals_of(tracker.coefficients, events, gap, tracker.log_duration, len(self.run.weeks.last))
 
-    def topics(self, tags: Tags) -> Normal:
-        return self.residuals().offsets(tags, len(self.run.weeks.last), self.tracker.topic_sds)
+    def topics(self, tags: Tags) -> Offsets:
+        return topics.offsets_of(
+            self.residuals, self.run.events, tags, len(self.run.weeks.last), self.tracker.topic_sds
+        )
