@@ -19,8 +19,9 @@ from ojskill import banks
 from ojskill.api.inputs import FitFiles
 from ojskill.banks import growing, learning
 from ojskill.banks.copies import bundled_path
+from ojskill.common.constants import DAY
 from ojskill.common.progress import silent
-from ojskill.data import Catalogue, Dataset, History
+from ojskill.data import Bools, Catalogue, Dataset, History
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.fitting import fit_dataset
 from ojskill.fits.people import People
@@ -38,6 +39,8 @@ NO_PERCENTILES = np.zeros(0)
 # Of 34 users of codeforces-2024 who began with thirty easy problems, 31 stayed newbies. With a smaller share than this,
 # such a start is rated as if it were a contestant's warm-up.
 BEGINNER_SHARE = 0.98
+# In days. AOJ's catalogue has no young problem of a known difficulty, but its log shows every problem when young.
+AOJ_AGES = {"after a week": 7, "after two months": 60, "after a year": 365, "at the log's end": np.inf}
 
 
 def _distilled(judge: str, members: People, credit: str) -> Fitted:
@@ -60,9 +63,16 @@ def _saved(data: Path, name: str) -> Any:
     return json.loads(gzip.decompress((data / f"catalogues-2026/{name}.json.gz").read_bytes()))
 
 
-def _filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str], *, keep_tags: bool) -> Fitted:
-    """Add every listed problem, and keep no title, link or label. Tags may be kept where they name practice sets."""
-    bank, lines = learning.filled(banks.with_rounds_named(bank), listing, grades)
+def _filled(
+    bank: Fitted,
+    listing: Sequence[Problem],
+    grades: Mapping[str, str],
+    *,
+    keep_tags: bool,
+    earlier: Mapping[str, Sequence[Problem]] | None = None,
+) -> Fitted:
+    """Add every listed problem, and keep no title, link or label. Tags may be kept where they name sets and series."""
+    bank, lines = learning.filled(banks.with_rounds_named(bank), listing, grades, earlier or {})
     print(*lines, sep="\n")
     full, posterior = bank.catalogue, bank.joint_for("a bank")
     facts = {name: getattr(full, name) for name in ("contest", "released", "ends", "twins", "held_by", "other_rounds")}
@@ -72,15 +82,83 @@ def _filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str],
     return replace(bank, catalogue=catalogue, posterior=posterior)
 
 
+def _aoj_logs(data: Path) -> list[Path]:
+    return [data / "aoj-2020" / name for name in ("courses.csv.gz", "volumes.csv.gz")]
+
+
+def _aoj_contests(data: Path) -> dict[str, dict[str, Problem]]:
+    """Read the table as the replies that it was made from, so that the bank spells everything as a fetch does."""
+    table = pd.read_csv(data / "catalogues-2026/aoj-contests.csv", dtype={"problem": str})
+
+    def reply(series: pd.DataFrame) -> dict[str, Any]:
+        contests = [
+            {
+                "abbr": name,
+                "year": year,
+                "days": [{"problems": day.to_dict("records")} for _, day in rows.groupby("day")],
+            }
+            for (name, year), rows in series.rename(columns={"problem": "id"}).groupby(["contest", "year"])
+        ]
+        return {"contests": contests}
+
+    return {str(name): aoj_site.parse_contests(reply(series)) for name, series in table.groupby("series")}
+
+
+def _when_younger(listing: Sequence[Problem], log: pd.DataFrame) -> dict[str, list[Problem]]:
+    """Count each logged problem's solvers and submissions as they stood at each of `AOJ_AGES`.
+
+    The age runs from the first submission to any problem of its group, since a hard one may wait long for its own.
+    """
+    group = log.problem.map({problem.id: aoj_site.group_of(problem) for problem in listing})
+    debut = log.time.groupby(group).transform("min")
+    debuts, listings = debut.groupby(log.problem).first().dropna().to_dict(), {}
+    for name, days in AOJ_AGES.items():
+        seen = log[log.time - debut < days * DAY]
+        submissions, solvers = seen.problem.value_counts(), seen[seen.verdict == "AC"].groupby("problem").user.nunique()
+        listings[name] = [
+            each._replace(
+                released=each.released or int(debuts[each.id]),
+                solvers=int(solvers.get(each.id, 0)),
+                submissions=int(submissions.get(each.id, 0)),
+            )
+            for each in listing
+            if each.id in debuts
+        ]
+    return listings
+
+
+def _misjudged(bank: Fitted, listing: Sequence[Problem]) -> Bools:
+    """Flag the problems of contests that the fit rates too high, and that the catalogue rates better.
+
+    The table of 2020 gives no contest to some problems of the labelled series, so the fit counted everyone as having
+    passed them by. They come out 1.4 logits harder than labelled problems with the same counts. The contests of the
+    log's last full year had found few solvers yet, and come out about 1 logit harder.
+    """
+    labelled_series = {problem.tags.partition("|")[0] for problem in listing if problem.label is not None}
+    recent = bank.calibration.seen_until - 2 * 365 * DAY
+    doubtful = [
+        problem.id
+        for problem in listing
+        if problem.released
+        and problem.solvers
+        and (problem.tags.partition("|")[0] in labelled_series or problem.released > recent)
+    ]
+    return np.isin(bank.catalogue.ids, doubtful) & bank.calibration.layout.standalone & ~bank.calibration.label_used
+
+
 def fill_aoj(bank: Fitted, data: Path) -> Fitted:
     """The problems of 2020 that have no count of 2026 are listed too, for the sake of their courses."""
-    then = pd.read_csv(data / "aoj-2020/problems.csv", dtype={"problem": str}).set_index("problem").label
+    then = pd.read_csv(data / "aoj-2020/problems.csv", dtype={"problem": str}).set_index("problem")
     today = pd.read_csv(data / "catalogues-2026/aoj-problems.csv", dtype={"problem": str})
     rows = today.rename(columns={"problem": "id", "solvers": "solvedUser"}).to_dict("records")
     rows += [{"id": name} for name in then.index.difference(today.problem)]
-    labels = then.dropna().to_dict()
-    listing = [each._replace(label=labels.get(each.id)) for each in aoj_site.parse_problems(rows)]
-    return _filled(bank, listing, {}, keep_tags=True)
+    labels = then.label.dropna().to_dict()
+    listed = [each._replace(label=labels.get(each.id)) for each in aoj_site.parse_problems(rows)]
+    listing = aoj_site.join_catalogue(listed, _aoj_contests(data))
+    log = pd.concat([pd.read_csv(path, dtype={"problem": str}) for path in _aoj_logs(data)], ignore_index=True)
+    whole = log[~log.problem.isin(then.logged_from.dropna().index)]
+    bank = growing.without_log(bank, _misjudged(bank, listing))
+    return _filled(bank, listing, {}, keep_tags=True, earlier=_when_younger(listing, whole))
 
 
 def fill_codeforces(bank: Fitted, data: Path) -> Fitted:
@@ -104,10 +182,9 @@ def fill_atcoder(bank: Fitted, data: Path) -> Fitted:
 
 
 def aoj(data: Path) -> Fitted:
-    logs = [data / "aoj-2020" / name for name in ("courses.csv.gz", "volumes.csv.gz")]
     return _distilled(
         "aoj",
-        fit_dataset(FitFiles(problems=data / "aoj-2020/problems.csv").dataset(logs, silent)),
+        fit_dataset(FitFiles(problems=data / "aoj-2020/problems.csv").dataset(_aoj_logs(data), silent)),
         "The aoj bank is fitted to submissions up to 2020-02-08 (crawled by YutaNakamuraDotCom/aoj_data), "
         "on the scale of the labels voted by the volunteers of AOJ-ICPC.",
     )

@@ -11,6 +11,7 @@ import ojskill
 from ojskill import banks
 from ojskill.banks import copies
 from ojskill.fits.people import People
+from ojskill.judges import aoj
 from ojskill.judges.records import Problem
 from ojskill.report import estimates
 from ojskill.results import LevelFormat
@@ -49,9 +50,68 @@ def test_a_problem_newer_than_the_bank_is_rated_from_the_catalogue(default_db, j
     bank, ids = ojskill.load(judge), [name(place) for place in range(6)]
     rows = bank.problems().set_index("problem").loc[ids]
     assert (np.diff(rows.difficulty[:5]) > 0).all()
+    assert rows.difficulty.iloc[5] > rows.difficulty.iloc[3]
+    assert rows.solvers.tolist() == [9000, 5000, 1500, 300, 20, 0]
+    assert set(zip(rows.contest, rows.basis, strict=True)) == {(contest, "catalogue")}
     assert rows.label.isna().all()
     assert rows.difficulty.notna().all()
     assert set(bank.recommend(solved=pd.DataFrame({"problem": ids[:1]}), level="any").problem) == set(ids[1:5])
+
+
+def test_a_young_aoj_contest_is_rated_much_as_it_will_be_when_old(default_db):
+    def rated(solvers):
+        rows = [{"id": f"777{at}", "solvedUser": count, "submissions": 3 * count} for at, count in enumerate(solvers)]
+        held = aoj.parse_contests({"contests": [{"abbr": "New", "year": 2030, "days": [{"problems": rows}]}]})
+        store_catalogue(default_db, "aoj", aoj.join_catalogue(aoj.parse_problems(rows), {"ICPC/PRELIM": held}))
+        return ojskill.load("aoj").problems().query("contest == 'New'").sort_values("problem").difficulty.to_numpy()
+
+    young, old = rated([12, 8, 5, 3, 2, 1]), rated([1200, 800, 500, 300, 200, 100])
+    assert young[0] < 150
+    assert (np.diff(young) > 0).all()
+    assert young == pytest.approx(old, abs=75)
+
+
+def test_the_aoj_bank_knows_years_but_takes_none_for_a_contests_hours():
+    bank, solved = ojskill.load("aoj"), pd.DataFrame({"problem": ["1100"]})
+    picks = bank.recommend(solved=solved, tags="icpc prelim", since="2025-01-01", level="any", n=50)
+    assert set(picks.problem) == set(bank.problems().query("contest == 'ICPCPrelim2025'").problem) != set()
+    assert np.isnan(banks.load("aoj").posterior.tracker.contests.opens).all()
+
+
+def test_a_closed_problem_is_not_offered_whatever_tags_a_table_gives_it():
+    bank, solved = ojskill.load("aoj"), pd.DataFrame({"problem": ["1100"]})
+    closed = set(bank.problems().query("tags.str.contains('unavailable')").problem)
+    assert closed
+    for tables in ([], [pd.DataFrame({"problem": sorted(closed), "tags": "mine"})]):
+        assert closed.isdisjoint(bank.recommend(solved=solved, level="any", n=5000, problems=tables).problem)
+
+
+def test_a_library_course_of_aoj_is_a_topic(default_db):
+    store_catalogue(default_db, "aoj", [Problem(name, tags=name[:3]) for name in ("CGL_1_A", "CGL_1_B", "DPL_1_A")])
+    solved = pd.DataFrame({"problem": ["DPL_1_A"]})
+    for tag in ("geometry", "CGL"):
+        picks = ojskill.load("aoj").recommend(solved=solved, tags=tag, level="any")
+        assert set(picks.problem) == {"CGL_1_A", "CGL_1_B"}
+    topics = {"dp", "graphs", "data structures", "geometry", "number theory"}
+    assert ojskill.load("aoj").members.fitted.topics == topics
+    assert not ojskill.load("atcoder").members.fitted.topics
+
+
+def test_a_banks_problems_say_what_each_difficulty_rests_on():
+    rows = ojskill.load("atcoder").problems().set_index("problem")
+    assert list(rows.columns[-5:]) == ["label", "url", "contest", "tags", "basis"]
+    assert rows.basis[["abc200_a", "abc400_a", "dp_a"]].tolist() == ["log", "label", "catalogue"]
+    assert rows.loc["dp_a", ["url", "contest", "tags"]].tolist() == [
+        "https://atcoder.jp/contests/dp/tasks/dp_a",
+        "",
+        "dp",
+    ]
+    assert rows.solvers.isna().all()
+    assert not ojskill.load("aoj").problems().contest.str.startswith("group").any()
+    assert ojskill.load("codeforces").problems().set_index("problem").contest[["1007A", "1008C"]].tolist() == [
+        "1007",
+        "1008",
+    ]
 
 
 def test_a_label_that_comes_later_narrows_a_catalogues_estimate():

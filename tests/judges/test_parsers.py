@@ -77,3 +77,27 @@ def test_an_atcoder_problem_names_the_rounds_that_ran_beside_its_own():
     contests = {name: atcoder.Contest(name, start, 6000) for name, start in starts.items()}
     listing = atcoder.join_catalogue([Problem("arc090_a")], contests, {"arc090_a": list(starts)}, {})
     assert [(problem.contest, problem.also_in) for problem in listing.problems] == [("abc087", "arc090")]
+
+
+def test_an_aoj_contest_gives_its_series_and_year_and_what_is_closed():
+    days = [{"problems": [{"id": "1600", "available": 1}]}, {"problems": [{"id": "1601", "available": 0}]}]
+    held = aoj.parse_contests({"contests": [{"abbr": "Camp", "year": 2024, "days": days}]})
+    listed = aoj.parse_problems([{"id": "1600"}, {"id": "1601"}, {"id": "DSL_1_A", "available": 0}])
+    joined = aoj.join_catalogue(listed, {"JAG/PRELIM": held})
+    assert [(each.contest, each.tags, each.released, each.ends) for each in joined] == [
+        ("Camp-1", "jag prelim", 1704067200, 1735689599),
+        ("Camp-2", "jag prelim|unavailable", 1704067200, 1735689599),
+        ("", "DSL|unavailable", None, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("judge", "topics", "others"),
+    [
+        ("aoj", ["geometry", "dp", "my list"], ["ITP1", "itp1", "CGL", "icpc prelim", "pck final", "unavailable"]),
+        ("atcoder", ["math", "dp"], ["abc", "awc", "typical90", "tessoku-book", "apg4b", "joisc2010"]),
+        ("codeforces", ["dp", "greedy"], []),
+    ],
+)
+def test_a_series_is_no_topic(judge, topics, others):
+    assert list(filter(JUDGES[judge].is_topic, topics + others)) == topics

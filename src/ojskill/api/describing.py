@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ojskill.common.wording import counted
 from ojskill.data import Catalogue
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
+from ojskill.judges import JUDGES
 from ojskill.judges.judge import Judge
 from ojskill.judges.records import Problem
 
@@ -32,17 +34,26 @@ def described(members: People, tables: Sequence[Problems]) -> People:
 
 def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = ()) -> Fitted:
     """The judge's bank, with what its fetched catalogue and these tables add."""
-    bank, tables = banks.load(judge), [*filter(None, [fetched]), *tables]
+    bank = banks.load(judge)
+    closed = _withheld_by_the_judge(bank, fetched) if tables else set()
+    tables = [*filter(None, [fetched]), *tables]
     bank = extended(bank, tables) if tables else bank
     known, listed = bank.catalogue, {name for table in tables for name in table.rows.problem}
     # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.
     offered = bank.offered & np.array([not fetched or name in listed for name in known.ids], dtype=bool)
     offered &= ~known.superseded
+    offered[[known.index[name] for name in closed & known.index.keys()]] = False
     unrated = {name: Problem(name) for name in sorted(listed - known.index.keys())}
-    unrated |= {
-        problem.id: problem for problem in (fetched.listing if fetched else ()) if problem.id not in known.index
-    }
-    return _as_its_judge_offers(replace(bank, offered=offered, unrated=tuple(unrated.values())))
+    listing = fetched.listing if fetched else ()
+    unrated |= {problem.id: problem for problem in listing if problem.id not in known.index}
+    return _as_its_judge_offers(replace(bank, offered=offered, unrated=tuple(unrated.values()), listing=listing))
+
+
+def _withheld_by_the_judge(bank: Fitted, fetched: Problems | None) -> set[str]:
+    """The judge's own tags may say that a problem is closed, and a user's table replaces them."""
+    rows = fetched.rows.fillna({"tags": ""}) if fetched else None
+    own = bank.catalogue if rows is None else Catalogue.of(rows.problem.to_numpy(), tags=rows.tags.to_numpy())
+    return set(compress(own.ids, JUDGES[bank.bank_of].withheld(own, True)))
 
 
 def linked(catalogue: Catalogue, judge: Judge) -> Catalogue:
@@ -54,12 +65,24 @@ def linked(catalogue: Catalogue, judge: Judge) -> Catalogue:
     return replace(catalogue, url=url)
 
 
+def _with_topics(catalogue: Catalogue, judge: Judge) -> Catalogue:
+    """Add the topic that each id implies. No catalogue or table need hold it, so one stored long ago gains it too."""
+    if not judge.topic_in_id:
+        return catalogue
+    tags = catalogue.tags.copy()
+    for at, topic in enumerate(map(judge.topic_in_id, catalogue.ids)):
+        if topic and topic not in tags[at].casefold().split("|"):
+            tags[at] = f"{tags[at]}|{topic}".removeprefix("|")
+    return replace(catalogue, tags=tags)
+
+
 def _as_its_judge_offers(fitted: Fitted) -> Fitted:
-    """On a public judge, add its links, and stop offering the problems that are no practice there."""
+    """On a public judge, add its links and topics, and stop offering the problems that are no practice there."""
     if not (judge := fitted.judge):
         return fitted
     withheld = np.array(judge.withheld(fitted.catalogue, bool(fitted.bank_of)), dtype=bool)
-    return replace(fitted, catalogue=linked(fitted.catalogue, judge), offered=fitted.offered & ~withheld)
+    catalogue = _with_topics(linked(fitted.catalogue, judge), judge)
+    return replace(fitted, catalogue=catalogue, offered=fitted.offered & ~withheld)
 
 
 def without_superseded(members: People) -> People:

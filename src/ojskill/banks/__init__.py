@@ -12,14 +12,12 @@ from ojskill.banks.growing import caught_up
 from ojskill.common.constants import DAY
 from ojskill.data import Bools, Catalogue
 from ojskill.errors import InputError
-from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted, Origin
+from ojskill.fits.fitted import NUMBERED, UNKNOWN_SOLVERS, Fitted, Origin
 from ojskill.fits.people import People
 from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.normal import Normal
 from ojskill.model.uptake import Uptake
 from ojskill.store import fitfile
-
-_NUMBERED = "group "  # opens the name of a contest that a bank knows by number alone
 
 
 def path_of(judge: str) -> Path:
@@ -55,7 +53,7 @@ def with_rounds_named(bank: Fitted) -> Fitted:
     """Rename each numbered contest to the round that its ids name, which is how tables and twins refer to it."""
     catalogue = bank.catalogue
     names = [
-        (group.startswith(_NUMBERED) and round_in_id(name)) or group
+        (group.startswith(NUMBERED) and round_in_id(name)) or group
         for name, group in zip(catalogue.ids, catalogue.contest, strict=True)
     ]
     if names == catalogue.contest.tolist():
@@ -88,7 +86,7 @@ def distil(members: People, *, offered: Bools, judge: str, credit: str) -> Fitte
         seen_until=max(seen_until, posterior.calibration.seen_until),
     )
     undated = replace(members.data, catalogue=replace(catalogue, released=np.full(len(catalogue), np.nan)))
-    groups = np.array(["" if group == NO_CONTEST else f"{_NUMBERED}{group}" for group in layout.contest], dtype=object)
+    groups = np.array(["" if group == NO_CONTEST else f"{NUMBERED}{group}" for group in layout.contest], dtype=object)
     return replace(
         members.fitted,
         catalogue=Catalogue.of(catalogue.ids, contest=groups, twins=catalogue.twins, held_by=catalogue.held_by),

@@ -17,12 +17,14 @@ from ojskill.model.regression import Design
 
 
 def design_of(judge: str, listing: Sequence[Problem]) -> tuple[list[Problem], Design]:
-    """Return the problems that someone has solved, and what the judge's catalogue says of them."""
-    solved, features = (
-        [problem for problem in listing if problem.solvers and not problem.left_out],
-        JUDGES[judge].features,
-    )
-    if not features or not solved:
+    """Return the problems whose counts tell something, and what the judge's catalogue says of them.
+
+    That nobody solved a problem tells something only if others of its contest have solvers.
+    """
+    counted = [problem for problem in listing if problem.solvers is not None and not problem.left_out]
+    attended = {problem.contest for problem in counted if problem.solvers} - {""}
+    solved = [problem for problem in counted if problem.solvers or problem.contest in attended]
+    if not (features := JUDGES[judge].features) or not solved:
         return [], Design({}, np.zeros(0, dtype=object))
     values, series = features(solved)
     return solved, Design({name: np.array(each) for name, each in values.items()}, np.array(series, dtype=object))
@@ -31,8 +33,9 @@ def design_of(judge: str, listing: Sequence[Problem]) -> tuple[list[Problem], De
 def extended(bank: Fitted, tables: Sequence[Problems]) -> Fitted:
     """Add what the tables say of the bank's problems, and their other problems that have a label or a solver count.
 
-    A new problem starts from the bank's regression, or from the population if nobody has solved it. Any label then
-    narrows that, as it does for a problem that the bank holds by such an estimate alone.
+    A new problem starts from the bank's regression, or from the population if its count tells nothing. Any label
+    then narrows that, as it does for a problem that the bank holds by such an estimate alone. A problem with neither a
+    solver nor a label may not be open, so it is not offered.
     """
     listing = [problem for table in tables for problem in table.listing]
     counted = {problem.id for problem in listing if problem.solvers is not None and not problem.left_out}
@@ -46,6 +49,8 @@ def extended(bank: Fitted, tables: Sequence[Problems]) -> Fitted:
     at, estimate = _regression_estimates(grown, listing, blank)
     mean[at], variance[at] = estimate
     estimated = np.isin(np.arange(len(catalogue)), at)
+    solved = {problem.id for problem in listing if problem.solvers}
+    is_open = estimated & np.array([name in solved for name in catalogue.ids], dtype=bool)
 
     labelled = ~np.isnan(catalogue.label + calibration.scale.label_noise)
     late = labelled & (estimated | (unlogged & ~calibration.label_used))
@@ -53,8 +58,15 @@ def extended(bank: Fitted, tables: Sequence[Problems]) -> Fitted:
     mean[late], variance[late] = combined(Normal(mean[late], variance[late]), label)
 
     grown = with_difficulty(grown, Normal(mean, variance), calibration.label_used | late)
-    grown = _with_uptake(replace(grown, offered=grown.offered | estimated | (new & labelled)), bank, new)
+    grown = _with_uptake(replace(grown, offered=grown.offered | is_open | (new & labelled)), bank, new)
     return with_counted_popularity(grown, listing, new)
+
+
+def without_log(bank: Fitted, flags: Bools) -> Fitted:
+    """Set aside what the log said of these unlabelled problems' difficulties, so that `extended` rates them anew."""
+    posterior = bank.joint_for("a bank")
+    tracker = replace(posterior.tracker, met=posterior.tracker.met & ~flags)
+    return replace(bank, posterior=replace(posterior, tracker=tracker), offered=bank.offered & ~flags)
 
 
 def _regression_estimates(bank: Fitted, listing: Sequence[Problem], wanted: Bools) -> tuple[Ints, Normal]:

@@ -1,6 +1,6 @@
 """Teaching a bank to rate problems from its judge's catalogue, and filling it with that catalogue's problems."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,52 +10,93 @@ from ojskill.assemble.records import Problems
 from ojskill.banks import growing
 from ojskill.data import Bools, Floats
 from ojskill.fits.fitted import Fitted
+from ojskill.judges import JUDGES
 from ojskill.judges.records import Problem
 from ojskill.model.normal import Normal
-from ojskill.model.regression import FORMS, Regression, Trial, chosen, trial
+from ojskill.model.regression import FORMS, Design, Regression, Trial, chosen, trial
+
+_TODAY = "as listed today"
+_OLDER_SHARE = 0.8  # of the problems of contests, that the test on later years learns from
 
 
-def filled(bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str]) -> tuple[Fitted, list[str]]:
+def filled(
+    bank: Fitted, listing: Sequence[Problem], grades: Mapping[str, str], earlier: Mapping[str, Sequence[Problem]]
+) -> tuple[Fitted, list[str]]:
     """Return the bank with its regression and every listed problem, and lines on how well the regression does.
 
     The regression learns from labels, from `grades`, and from the bank's own estimates of other logged problems.
-    A grade stands for the mean of the labelled problems that have it.
+    A grade stands for the mean of the labelled problems that have it. `earlier` holds the same problems as they were
+    listed when younger, under names such as "after a week". Those teach it that a young problem is not a hard one.
     """
-    posterior, index = bank.joint_for("a bank"), bank.catalogue.index
-    solved, design = growing.design_of(bank.bank_of, listing)
-    if not solved:
+    listings = {_TODAY: listing, **earlier}
+    if not any(problem.solvers for problem in listing) or not JUDGES[bank.bank_of].features:
         return growing.extended(bank, [Problems.listed(listing)]), []
-    label = pd.Series(posterior.scale.to_logits(np.array([problem.label for problem in solved], dtype=float)))
-    of_grade = label.groupby(pd.Series([grades.get(problem.id) for problem in solved], dtype=object)).transform("mean")
-    logged = np.append(np.where(posterior.tracker.met, posterior.calibration.difficulty.mean, np.nan), np.nan)
-    target = label.fillna(of_grade).fillna(pd.Series(logged[[index.get(each.id, -1) for each in solved]])).to_numpy()
-    known, graded = ~np.isnan(target), (label.isna() & of_grade.notna()).to_numpy()
+    rows, design = _examples(bank, listings, grades)
+    target, known = rows.target.to_numpy(), rows.target.notna().to_numpy()
+    of_kind = {kind: (rows.kind == kind).to_numpy() for kind in ("graded", "labelled", "logged")}
 
     # Only graded problems show how the regression does on the kind of problem that gets no label.
-    scored = next(kind for kind in (graded, label.notna().to_numpy(), known) if kind.any())
+    scored = of_kind["graded"] if of_kind["graded"].any() else known
     trials = [trial(design.only(known), target[known], scored[known], form) for form in FORMS]
-    best = chosen(trials)
-    regression = replace(
-        Regression.fit(design.only(known), target[known], best.form), series_variance=best.series_variance
-    )
-    telling = known & np.isin(design.series, design.series[label.isna()])
-    regression = regression.with_offsets(design.only(telling), target[telling])
+    best, today = chosen(trials), (rows.listed == _TODAY).to_numpy()
+    regression = _learned(design.only(known), target[known], today[known], best)
 
     bank = growing.extended(replace(bank, regression=regression), [Problems.listed(listing)])
-    ids = [problem.id for problem, has_grade in zip(solved, graded, strict=True) if has_grade]
-    bank = _with_grades(bank, ids, Normal(target[graded], np.array((label - of_grade).var())))
-    kinds = {
-        "labelled": label.notna().to_numpy(),
-        "graded": graded,
-        "logged": known & label.isna().to_numpy() & ~graded,
-    }
+    graded = rows[of_kind["graded"] & today]
+    grade_noise = np.array((rows.label - rows.of_grade).var())
+    bank = _with_grades(bank, graded.id.tolist(), Normal(graded.target.to_numpy(), grade_noise))
     lines = [
         f"{each.form}: held-out log likelihood {each.log_likelihood:.3f}" + " (chosen)" * (each is best)
         for each in trials
     ]
-    return bank, lines + [
-        _held_out(bank, best, target[known], name, kind[known]) for name, kind in kinds.items() if kind.any()
+    lines += [
+        _scores(bank, best.predicted.at(shown[scored]), target[shown], f"{kind} problems, each with its series hidden")
+        for kind, flags in of_kind.items()
+        if (shown := flags & today & scored).any()
     ]
+    return bank, [*lines, *_on_later_years(bank, rows[known], design.only(known), best)]
+
+
+def _examples(
+    bank: Fitted, listings: Mapping[str, Sequence[Problem]], grades: Mapping[str, str]
+) -> tuple[pd.DataFrame, Design]:
+    """Give a row for each counted problem of each listing, with its `target` in logits and the `kind` of that."""
+    solved, designs = zip(*(growing.design_of(bank.bank_of, each) for each in listings.values()), strict=True)
+    rows = pd.DataFrame([problem for each in solved for problem in each])
+    posterior = bank.joint_for("a bank")
+    label = pd.Series(posterior.scale.to_logits(rows.label.to_numpy(float)))
+    of_grade = label.groupby(rows.id.map(grades.get)).transform("mean")
+    logged = rows.id.map(pd.Series(posterior.calibration.difficulty.mean, bank.catalogue.ids)[posterior.tracker.met])
+    return rows.assign(
+        listed=np.repeat(list(listings), list(map(len, solved))),
+        released=rows.released.astype(float),
+        label=label,
+        of_grade=of_grade,
+        target=label.fillna(of_grade).fillna(logged),
+        kind=np.select([label.notna(), of_grade.notna(), logged.notna()], ["labelled", "graded", "logged"], ""),
+    ), Design.joined(designs)
+
+
+def _learned(design: Design, target: Floats, today: Bools, best: Trial) -> Regression:
+    """Offsets are measured on today's listing alone, so that no problem counts twice."""
+    regression = replace(Regression.fit(design, target, best.form), series_variance=best.series_variance)
+    return regression.with_offsets(design.only(today), target[today])
+
+
+def _on_later_years(bank: Fitted, rows: pd.DataFrame, design: Design, best: Trial) -> Iterator[str]:
+    """Learn again from older problems alone, and score the contests of the last years, and of the last month."""
+    target, today = rows.target.to_numpy(), (rows.listed == _TODAY).to_numpy()
+    released = pd.to_datetime(rows.released, unit="s")
+    held = released.where(rows.contest != "")
+    if held.isna().all():
+        return
+    for cut in (pd.Timestamp(held.quantile(_OLDER_SHARE).year, 1, 1), held.max() - pd.Timedelta(days=30)):
+        if not (older := (released < cut).to_numpy()).any():
+            continue
+        predicted = _learned(design.only(older), target[older], today[older], best).predict(design)
+        for name in rows.listed[held >= cut].unique():
+            kept = ((held >= cut) & (rows.listed == name)).to_numpy()
+            yield _scores(bank, predicted.at(kept), target[kept], f"unseen problems since {cut:%Y-%m-%d}, {name}")
 
 
 def _with_grades(bank: Fitted, ids: list[str], grades: Normal) -> Fitted:
@@ -65,13 +106,13 @@ def _with_grades(bank: Fitted, ids: list[str], grades: Normal) -> Fitted:
     return growing.with_difficulty(bank, Normal(mean, variance), calibration.label_used)
 
 
-def _held_out(bank: Fitted, best: Trial, target: Floats, name: str, kind: Bools) -> str:
+def _scores(bank: Fitted, predicted: Normal, target: Floats, name: str) -> str:
     calibration = bank.calibration
-    low, middle, high = calibration.quantiles(best.predicted.at(kind), np.array([0.025, 0.5, 0.975])).T
-    truth = calibration.scale.to_points(target[kind])
+    low, middle, high = calibration.quantiles(predicted, np.array([0.025, 0.5, 0.975])).T
+    truth = calibration.scale.to_points(target)
     return (
-        f"{kind.sum():,} {name} problems, each with its series hidden: "
-        f"Spearman {pd.Series(middle).corr(pd.Series(truth), method='spearman'):.2f}, "
-        f"mean error {np.abs(middle - truth).mean():.0f}, median width {np.median(high - low):.0f}, "
+        f"{len(target):,} {name}: Spearman {pd.Series(middle).corr(pd.Series(truth), method='spearman'):.2f}, "
+        f"mean error {np.abs(middle - truth).mean():.0f}, bias {(middle - truth).mean():+.0f}, "
+        f"median width {np.median(high - low):.0f}, "
         f"{np.mean((low <= truth) & (truth <= high)):.1%} inside the 95% interval"
     )

@@ -1,10 +1,14 @@
 """Aizu Online Judge. Its API is described at http://developers.u-aizu.ac.jp."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from itertools import count
+from operator import sub
 from typing import TYPE_CHECKING, Any
 
-from ojskill.judges.features import Features, log_counts, solver_features
+from ojskill.judges.features import Features, log_counts, log_ranks, only, solver_features
 from ojskill.judges.judge import (
     Judge,
     RefusalError,
@@ -25,17 +29,37 @@ if TYPE_CHECKING:
 
 _VERDICTS = Verdicts(accepted="AC", failed="WA TLE MLE RE OLE PE", unjudged="CE", pending="WJ")
 _STATUSES = dict(enumerate(("CE", "WA", "TLE", "MLE", "AC", "WJ", "OLE", "RE", "PE", "WJ")))
-_CONTEST_SERIES = ("ICPC/PRELIM", "ICPC/REGIONAL", "JAG/PRELIM", "JAG/REGIONAL")
+# Each series of contests, by its path under /challenges/cl, and its tag.
+_SERIES = {
+    path: path.replace("/", " ").lower()
+    for path in ("ICPC/PRELIM", "ICPC/REGIONAL", "JAG/PRELIM", "JAG/REGIONAL", "PCK/PRELIM", "PCK/FINAL")
+}
+_LIBRARY_TOPICS = {"DPL": "dp", "GRL": "graphs", "DSL": "data structures", "CGL": "geometry", "NTL": "number theory"}
+_UNAVAILABLE = "unavailable"  # the tag of a problem that takes no submissions
+_OWN_TAG = re.compile(
+    "|".join([r"(itp|alds|info)\d|itpc|trc", *_LIBRARY_TOPICS, *_SERIES.values(), _UNAVAILABLE]), re.IGNORECASE
+)
 
 
 def problem_url(problem: str, contest: str = "") -> str:
     return f"https://onlinejudge.u-aizu.ac.jp/problems/{segment(problem)}"
 
 
+def _course(problem: str) -> str:
+    return problem.partition("_")[0] if "_" in problem else ""
+
+
 def _problem(problem: str, title: str = "") -> Problem:
     # A course is worked through over months, so it is a tag and not a contest.
-    course = problem.partition("_")[0] if "_" in problem else ""
-    return Problem(problem, title, url=problem_url(problem), tags=course)
+    return Problem(problem, title, url=problem_url(problem), tags=_course(problem))
+
+
+def _tagged(*cells: str) -> str:
+    return "|".join(dict.fromkeys(tag for cell in cells for tag in cell.split("|") if tag))
+
+
+def _availability(row: dict[str, Any]) -> str:
+    return _UNAVAILABLE if row.get("available") == 0 else ""
 
 
 def parse_records(body: Any) -> Page:
@@ -72,20 +96,46 @@ def parse_solvers(body: Any) -> list[str]:
 def parse_problems(body: Any) -> list[Problem]:
     return [
         _problem(required(row, "id"), row.get("name") or "")._replace(
-            solvers=optional_count(row, "solvedUser"), submissions=optional_count(row, "submissions")
+            tags=_tagged(_course(required(row, "id")), _availability(row)),
+            solvers=optional_count(row, "solvedUser"),
+            submissions=optional_count(row, "submissions"),
         )
         for row in rows_of(body)
     ]
 
 
-def parse_contests(body: Any) -> dict[str, str]:
-    """Map each problem to its contest. Each day of a longer event is a contest of its own."""
+def parse_contests(body: Any) -> dict[str, Problem]:
+    """Say, by id, what a series tells of each of its problems. Each day of a longer event is a contest of its own."""
     return {
-        required(problem, "id"): contest["abbr"] + (f"-{number}" if len(contest["days"]) > 1 else "")
+        required(row, "id"): Problem(
+            required(row, "id"),
+            contest=contest["abbr"] + (f"-{number}" if len(contest["days"]) > 1 else ""),
+            tags=_availability(row),
+            **_whole_year(contest.get("year")),
+        )
         for contest in rows_of(body["contests"])
         for number, day in enumerate(contest.get("days") or (), 1)
-        for problem in day.get("problems") or ()
+        for row in day.get("problems") or ()
     }
+
+
+def _whole_year(year: int | None) -> dict[str, Any]:
+    """AOJ gives only a contest's year. A span so long dates its problems, and is never taken for hours on a clock."""
+    if not year:
+        return {}
+    start, end = (int(datetime(int(year) + later, 1, 1, tzinfo=UTC).timestamp()) for later in (0, 1))
+    return {"released": start, "ends": end - 1}
+
+
+def join_catalogue(listed: Sequence[Problem], contests: Mapping[str, Mapping[str, Problem]]) -> list[Problem]:
+    """Give the listed problems their contests, which `contests` has for each series."""
+    problems = {problem.id: problem for problem in listed}
+    for series, held in contests.items():
+        for name in held.keys() & problems.keys():
+            own, told = problems[name], held[name]
+            tags = _tagged(_SERIES[series], own.tags, told.tags)
+            problems[name] = own._replace(contest=told.contest, released=told.released, ends=told.ends, tags=tags)
+    return list(problems.values())
 
 
 def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
@@ -95,25 +145,48 @@ def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
         if all(problem.id in problems for problem in page):
             break
         problems |= {problem.id: problem for problem in page}
-    notes = []
-    for series in _CONTEST_SERIES:
-        contests = service.get_if_served(f"/challenges/cl/{series}", parse_contests)
-        if contests is None:
+    contests, notes = {}, []
+    for series in _SERIES:
+        if (held := service.get_if_served(f"/challenges/cl/{series}", parse_contests)) is None:
             notes.append(f"AOJ did not list the {series} contests, so their problems have no contest.")
-            continue
-        for problem in contests.keys() & problems.keys():
-            tag = series.replace("/", " ").lower()
-            problems[problem] = problems[problem]._replace(contest=contests[problem], tags=tag)
-    return ProblemList(list(problems.values()), notes)
+        else:
+            contests[series] = held
+    return ProblemList(join_catalogue(list(problems.values()), contests), notes)
+
+
+def group_of(problem: Problem) -> str:
+    """Outside a known contest, ten ids in a row or one lesson of a course came out together and share an audience."""
+    return problem.contest or problem.id[:-1]
 
 
 def features(problems: Sequence[Problem]) -> Features:
-    """AOJ gives no dates. Ten ids in a row, or one lesson of a course, came out together and share an audience."""
-    counts = solver_features(problems, [problem.id[:-1] for problem in problems])
-    submissions = log_counts([problem.submissions for problem in problems])
-    tries = [made - solved for made, solved in zip(submissions, counts["solvers"], strict=True)]
-    series = [problem.tags if "_" in problem.id else problem.id[:-2] for problem in problems]  # a course or a volume
-    return Features({**counts, "submissions_per_solver": tries}, series)
+    """Counts enter as ratios within a group, which change little as it ages.
+
+    ICPC's and JAG's rounds are alike from year to year, so the most solved problem is their whole yardstick. Other
+    groups vary, and their counts and size tell how. Setters put easy problems first, which shows before any count
+    does, but regionals are now shuffled.
+    """
+    groups = list(map(group_of, problems))
+    solvers, most, mean = solver_features(problems, groups).values()
+    submissions, sizes = log_counts([problem.submissions for problem in problems]), Counter(groups)
+    varied = [not problem.tags.startswith(("icpc", "jag")) for problem in problems]
+    ordered = [bool(each.contest or _course(each.id)) and "regional" not in each.tags for each in problems]
+    values = {
+        "share_of_most": list(map(sub, solvers, most)),
+        "share_of_mean": only(varied, list(map(sub, solvers, mean))),
+        "submissions_per_solver": list(map(sub, submissions, solvers)),
+        "rank": log_ranks([-own for own in solvers], groups),
+        "place": only(ordered, log_ranks([problem.id for problem in problems], groups)),
+        "most_in_group": only(varied, most),
+        "size_of_group": only(varied, log_counts([sizes[group] for group in groups])),
+        "course": [float(bool(_course(problem.id))) for problem in problems],
+        **{tag: [float(tag in problem.tags) for problem in problems] for tag in _SERIES.values()},
+    }
+    return Features(values, [problem.contest or _course(problem.id) or problem.id[:-2] for problem in problems])
+
+
+def withheld(catalogue: "Catalogue", is_bank: bool) -> list[bool]:
+    return [_UNAVAILABLE in tags.split("|") for tags in catalogue.tags]
 
 
 def first_parts(catalogue: "Catalogue") -> dict[str, str]:
@@ -172,6 +245,9 @@ JUDGE = Judge(
     gap=1.0,  # AOJ states no limit
     problem_url=problem_url,
     features=features,
+    withheld=withheld,
+    is_topic=lambda tag: not _OWN_TAG.fullmatch(tag),
+    topic_in_id=lambda problem: _LIBRARY_TOPICS.get(_course(problem), ""),
     first_parts=first_parts,
     is_exercise=lambda problem: "_" in problem,
     name_on_vjudge="Aizu",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ojskill.common.constants import DAY
 from ojskill.common.wording import counted, some
 from ojskill.errors import ServiceError
-from ojskill.judges.features import Features, log_ages, log_counts, solver_features
+from ojskill.judges.features import Features, log_ages, log_counts, log_ranks, only, solver_features
 from ojskill.judges.judge import (
     Judge,
     SavedReply,
@@ -36,8 +36,15 @@ _RANKING_SPAN = 1000
 _PLAUSIBLE_DIFFICULTY = (-3000, 6000)  # a fit that ran away is published as -10000
 _IN_PROGRESS = re.compile(r"Judging|\d+ */ *\d+.*")  # such as "3/20 WA"
 _SERIES = re.compile(r"(abc|arc|agc|awc)\d+")
+_RATED_ROUND = re.compile(r"a[brg]c\d+")
+_ENTRANTS_PER_SOLVER = 1.05  # of a round's most solved problem. Set by hand, so that this problem's odds are finite
 _CONTEST_ID = re.compile(r"[A-Za-z][\w-]*", re.ASCII)
 _PRACTICE_SET = re.compile(r"adt_.*|abs|practice2?|t?dpc?")
+# The set "dp" is missing, since a user's table may well have that topic. `Fitted.topics` tells the two apart.
+_OWN_TAG = re.compile(
+    r"a[brgw]c|abs|practice2?|tdpc|typical90|tessoku-book|math-and-algorithm|apg4b\w*|(joi|ijpc)[a-z]*\d{4}\w*",
+    re.IGNORECASE,
+)
 _DAILY_TRAINING = "adt_"  # these contests hold old problems again every few days
 _EDITION = re.compile(r"\d{2,}|(?<=\d)[a-c]$")  # removing it turns both joi2022yo1a and joi2023yo1b into joiyo1
 _STARS = re.compile(r"★([1-7])")  # in the titles of Typical 90, from its author
@@ -220,24 +227,31 @@ def catalogue(service: Service, stored: Sequence[Problem]) -> ProblemList:
 
 
 def features(problems: Sequence[Problem]) -> Features:
-    """A problem's place in its contest is left out, since a practice set is in order of topic."""
+    """A rated round's counts are its standings at first, so the odds of a solve there tell more than the count does.
+
+    A problem's place counts in those rounds alone, since a practice set is in order of topic.
+    """
     stars = [_STARS.search(problem.title) for problem in problems]
     homes = [problem.contest or problem.tags.partition("|")[0] for problem in problems]
-    numbered = [bool(_SERIES.fullmatch(home)) for home in homes]
+    rated, beginners = [bool(_RATED_ROUND.fullmatch(home)) for home in homes], [home[:3] == "abc" for home in homes]
+    counts, places = solver_features(problems, homes), log_ranks([problem.id for problem in problems], homes)
+    shares = [math.exp(own - most) for own, most in zip(counts["solvers"], counts["most_in_group"], strict=True)]
     values = {
-        **solver_features(problems, homes),
+        **counts,
         "shortest": log_counts([problem.shortest for problem in problems]),
         "age": log_ages(problems),
-        "beginner_round": [float(home.startswith("abc")) for home in homes],
-        "numbered_round": list(map(float, numbered)),
+        "beginner_round": list(map(float, beginners)),
+        "numbered_round": list(map(float, rated)),
         "practice_set": [float(not problem.contest) for problem in problems],
         "stars": [float(found[1]) - 4 if found else 0.0 for found in stars],
+        "odds": only(rated, [math.log(share / (_ENTRANTS_PER_SOLVER - share)) for share in shares]),
+        "place": only(rated, places),
+        "beginner_place": only(beginners, places),
     }
-    # Outside the numbered rounds, people choose what to solve in another way.
+    # Outside the rated rounds, people choose what to solve in another way.
     for name in ("solvers", "most_in_group", "shortest"):
-        values[f"{name}_elsewhere"] = [0.0 if inside else x for x, inside in zip(values[name], numbered, strict=True)]
-    series = [home if inside else _EDITION.sub("", home) for home, inside in zip(homes, numbered, strict=True)]
-    return Features(values, series)
+        values[f"{name}_elsewhere"] = only([not inside for inside in rated], values[name])
+    return Features(values, [_EDITION.sub("", home) for home in homes])
 
 
 def withheld(catalogue: "Catalogue", is_bank: bool) -> list[bool]:
@@ -346,11 +360,9 @@ def informal_ids(catalogue: "Catalogue") -> dict[str, str]:
     return names
 
 
-def has_topics(catalogue: "Catalogue") -> bool:
+def is_topic(tag: str) -> bool:
     """AtCoder's own tags name a series or a practice set. Only a user's table can add others."""
-    contests = {url.partition("/contests/")[2].partition("/")[0] for url in catalogue.url}
-    tags = {tag for cell in set(catalogue.tags) for tag in cell.split("|") if tag} - contests
-    return any(not _SERIES.fullmatch(f"{tag}1") and not _PRACTICE_SET.fullmatch(tag) for tag in tags)
+    return not _OWN_TAG.fullmatch(tag)
 
 
 def first_parts(catalogue: "Catalogue") -> dict[str, str]:
@@ -369,7 +381,7 @@ JUDGE = Judge(
     base_url="https://kenkoooo.com/atcoder",
     domain="kenkoooo.com",
     gap=1.1,  # it asks for more than a second
-    has_topics=has_topics,
+    is_topic=is_topic,
     first_parts=first_parts,
     name_on_vjudge="AtCoder",
     problem_url=problem_url,

@@ -111,7 +111,9 @@ class Judge:
     # This maps the id of a sequel, such as a hard version, to that of the part before it, which need not exist.
     first_parts: Callable[["Catalogue"], dict[str, str]] = lambda catalogue: {}
     is_exercise: Callable[[str], bool] = lambda problem: False  # of a course, and so no practice for a team
-    has_topics: Callable[["Catalogue"], bool] = lambda catalogue: True  # false if its tags only name contests
+    # This is false of its own tags that name no subject, such as a series or a course for beginners.
+    is_topic: Callable[[str], bool] = lambda tag: True
+    topic_in_id: Callable[[str], str] | None = None  # a tag that the id implies, or ""; any fit's problems gain it
     name_on_vjudge: str = ""
     soft_floor: float | None = None  # below which its site squeezes levels towards zero; see `results.LevelFormat`
     # This gives the main id for each further name that people write, and that the judge's own data never use.

@@ -33,20 +33,20 @@ class Design(NamedTuple):
     def only(self, kept: Bools) -> "Design":
         return Design({name: values[kept] for name, values in self.features.items()}, self.series[kept])
 
+    @classmethod
+    def joined(cls, designs: Sequence["Design"]) -> Self:
+        features = {name: np.concatenate([each.features[name] for each in designs]) for name in designs[0].features}
+        return cls(features, np.concatenate([each.series for each in designs]))
+
 
 class Form(NamedTuple):
     """One of the models that held-out likelihood chooses between."""
 
     curved: bool
-    varying: bool  # whether the variance depends on the features
     precision: float  # of the normal prior on each weight but the first
 
 
-FORMS = [
-    Form(curved, varying, precision)
-    for curved, precision in ((False, 1.0), (True, 10.0), (True, 100.0))
-    for varying in (False, True)
-]
+FORMS = [Form(curved=False, precision=1.0), Form(curved=True, precision=10.0), Form(curved=True, precision=100.0)]
 
 
 @dataclass(frozen=True)
@@ -69,17 +69,16 @@ class Regression:
         x = np.column_stack(list(design.features.values()))
         centre, unit = x.mean(axis=0), np.where(x.std(axis=0) > 0, x.std(axis=0), 1)
         linear, terms = _terms((x - centre) / unit)
-        used, varied = terms if form.curved else linear, linear if form.varying else linear[:, :1]
+        used = terms if form.curved else linear
         ridge = form.precision * np.diag(np.arange(used.shape[1]) > 0)
-        steady = _SPREAD_PRECISION * np.diag(np.arange(varied.shape[1]) > 0)
-        spread = np.append(np.log(difficulty.var()), np.zeros(varied.shape[1] - 1))
+        steady = _SPREAD_PRECISION * np.diag(np.arange(linear.shape[1]) > 0)
+        spread = np.append(np.log(difficulty.var()), np.zeros(linear.shape[1] - 1))
         for _ in range(_SWEEPS):
-            precision = np.exp(-varied @ spread)
+            precision = np.exp(-linear @ spread)
             weights = np.linalg.solve(used.T * precision @ used + ridge, used.T * precision @ difficulty)
-            slope = varied.T @ ((difficulty - used @ weights) ** 2 * precision - 1) / 2 - steady @ spread
-            spread = spread + np.linalg.solve(varied.T @ varied / 2 + steady, slope)
+            slope = linear.T @ ((difficulty - used @ weights) ** 2 * precision - 1) / 2 - steady @ spread
+            spread = spread + np.linalg.solve(linear.T @ linear / 2 + steady, slope)
         weights = np.pad(weights, (0, terms.shape[1] - len(weights)))
-        spread = np.pad(spread, (0, linear.shape[1] - len(spread)))
         names, none = np.array(list(design.features), dtype=object), np.zeros(0)
         return cls(names, x.min(axis=0), x.max(axis=0), centre, unit, weights, spread, 0.0, names[:0], none, none)
 
@@ -126,7 +125,7 @@ class Trial(NamedTuple):
 
     form: Form
     series_variance: float
-    predicted: Normal
+    predicted: Normal  # of the scored problems
     by_series: Floats  # each series' part of `log_likelihood`
 
     @property
@@ -136,17 +135,20 @@ class Trial(NamedTuple):
 
 
 def trial(design: Design, difficulty: Floats, scored: Bools, form: Form) -> Trial:
-    """Predict each problem with its whole series hidden. The series variance is the one that suits `scored` best."""
-    fold, found = np.unique(design.series, return_inverse=True)[1] % _FOLDS, np.empty((2, len(difficulty)))
-    for hidden in (fold == number for number in np.unique(fold)):
+    """Predict each scored problem with its whole series hidden, and find the series variance that suits them best."""
+    fold = np.where(
+        np.isin(design.series, design.series[scored]), np.unique(design.series, return_inverse=True)[1] % _FOLDS, -1
+    )
+    found = np.empty((2, len(difficulty)))
+    for hidden in (fold == number for number in np.unique(fold[scored])):
         regression = Regression.fit(design.only(~hidden), difficulty[~hidden], form)
         found[:, hidden] = regression.predict(design.only(hidden))
-    candidates = np.linspace(0, difficulty.std(), 101) ** 2
-    variance = found[1, scored] + candidates[:, None]
-    scores = -((difficulty - found[0])[scored] ** 2 / variance + np.log(2 * np.pi * variance)) / 2
+    (mean, own), candidates = found[:, scored], np.linspace(0, difficulty.std(), 101) ** 2
+    variance = own + candidates[:, None]
+    scores = -((difficulty[scored] - mean) ** 2 / variance + np.log(2 * np.pi * variance)) / 2
     best = scores.sum(axis=1).argmax()
     by_series = np.bincount(np.unique(design.series[scored], return_inverse=True)[1], scores[best]) / scored.sum()
-    return Trial(form, float(candidates[best]), Normal(found[0], found[1] + candidates[best]), by_series)
+    return Trial(form, float(candidates[best]), Normal(mean, own + candidates[best]), by_series)
 
 
 def chosen(trials: Sequence[Trial]) -> Trial:
