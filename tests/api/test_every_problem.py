@@ -26,11 +26,11 @@ def store_catalogue(path, judge, problems):
         database.save_catalogue(judge, problems)
 
 
-def new_round(name, contest):
+def new_round(name, contest, tags=""):
     """Five problems with fewer solvers and longer solutions from first to last, and one that nobody solved."""
     facts = [(9000, 20), (5000, 60), (1500, 150), (300, 500), (20, 1500), (0, None)]
     return [
-        Problem(name(place), f"Task {place}", None, contest, START, ends=START + 7200)._replace(
+        Problem(name(place), f"Task {place}", None, contest, START, tags=tags, ends=START + 7200)._replace(
             solvers=solvers, submissions=3 * solvers, shortest=shortest
         )
         for place, (solvers, shortest) in enumerate(facts)
@@ -46,7 +46,7 @@ def new_round(name, contest):
     ],
 )
 def test_a_problem_newer_than_the_bank_is_rated_from_the_catalogue(default_db, judge, name, contest):
-    store_catalogue(default_db, judge, new_round(name, contest))
+    store_catalogue(default_db, judge, new_round(name, contest, "jag prelim" if judge == "aoj" else ""))
     bank, ids = ojskill.load(judge), [name(place) for place in range(6)]
     rows = bank.problems().set_index("problem").loc[ids]
     assert (np.diff(rows.difficulty[:5]) > 0).all()
@@ -100,9 +100,9 @@ def test_a_library_course_of_aoj_is_a_topic(default_db):
 def test_a_banks_problems_say_what_each_difficulty_rests_on():
     rows = ojskill.load("atcoder").problems().set_index("problem")
     assert list(rows.columns[-5:]) == ["label", "url", "contest", "tags", "basis"]
-    assert rows.basis[["abc200_a", "abc400_a", "dp_a"]].tolist() == ["log", "label", "catalogue"]
-    assert rows.loc["dp_a", ["url", "contest", "tags"]].tolist() == [
-        "https://atcoder.jp/contests/dp/tasks/dp_a",
+    assert rows.basis[["abc080_d", "abc400_a", "dp_z"]].tolist() == ["log", "label", "catalogue"]
+    assert rows.loc["dp_z", ["url", "contest", "tags"]].tolist() == [
+        "https://atcoder.jp/contests/dp/tasks/dp_z",
         "",
         "dp",
     ]
