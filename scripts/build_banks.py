@@ -235,7 +235,7 @@ def atcoder(data: Path) -> Fitted:
 
 
 def _from_fetched(judge: str, data: Path) -> Fitted:
-    members = fit_dataset(FitFiles(judge=judge).dataset(data / f"{judge}.sqlite", silent))
+    members = fit_dataset(FitFiles(judge=judge).dataset(data / f"{judge}.sqlite", silent), course=False)
     credit = f"The {judge} bank is fitted to the histories of {len(members.history):,} users."
     bank = replace(_distilled(judge, members, credit), skill_percentiles=NO_PERCENTILES)
     listed = stored_problems(judge, data / f"{judge}.sqlite")

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
 
 from ojskill.assemble.records import Problems
 from ojskill.banks import growing
+from ojskill.common.constants import DAY
+from ojskill.common.wording import utc_day
 from ojskill.data import Bools, Floats
 from ojskill.fits.fitted import Fitted
 from ojskill.judges import JUDGES
@@ -86,17 +89,18 @@ def _learned(design: Design, target: Floats, today: Bools, best: Trial) -> Regre
 def _on_later_years(bank: Fitted, rows: pd.DataFrame, design: Design, best: Trial) -> Iterator[str]:
     """Learn again from older problems alone, and score the contests of the last years, and of the last month."""
     target, today = rows.target.to_numpy(), (rows.listed == _TODAY).to_numpy()
-    released = pd.to_datetime(rows.released, unit="s")
-    held = released.where(rows.contest != "")
-    if held.isna().all():
+    released = rows.released.to_numpy(float)
+    held = np.where(rows.contest != "", released, np.nan)
+    if np.isnan(held).all():
         return
-    for cut in (pd.Timestamp(held.quantile(_OLDER_SHARE).year, 1, 1), held.max() - pd.Timedelta(days=30)):
-        if not (older := (released < cut).to_numpy()).any():
+    year = datetime.fromtimestamp(np.nanquantile(held, _OLDER_SHARE), UTC).year
+    for cut in (datetime(year, 1, 1, tzinfo=UTC).timestamp(), np.nanmax(held) - 30 * DAY):
+        if not (older := released < cut).any():
             continue
         predicted = _learned(design.only(older), target[older], today[older], best).predict(design)
         for name in rows.listed[held >= cut].unique():
-            kept = ((held >= cut) & (rows.listed == name)).to_numpy()
-            yield _scores(bank, predicted.at(kept), target[kept], f"unseen problems since {cut:%Y-%m-%d}, {name}")
+            kept = (held >= cut) & (rows.listed == name).to_numpy()
+            yield _scores(bank, predicted.at(kept), target[kept], f"unseen problems since {utc_day(cut)}, {name}")
 
 
 def _with_grades(bank: Fitted, ids: list[str], grades: Normal) -> Fitted:
