@@ -46,7 +46,7 @@ def fitting(folder):
     ("arguments", "columns"),
     [
         (["users"], "user,skill,skill_low,skill_high,try_rate,solved,contest_level,last_active"),
-        (["problems"], "problem,title,difficulty,difficulty_low,difficulty_high,solvers,label"),
+        (["problems"], "problem,title,difficulty,difficulty_low,difficulty_high,solvers,label,url,contest,tags,basis"),
         (["summary", "--all"], "parameter,mean,sd,q2.5,q25,q50,q75,q97.5,mode,ess,r_hat"),
         (["predict", "solves.csv"], "user,problem,chance,try_rate,contest_chance,minutes"),
         (["recommend", "user01", "user02"], "user,problem,title,url,difficulty,chance,reason,label,minutes"),

@@ -35,8 +35,8 @@ def test_aoj_user_and_catalogue(recorded):
 def test_aoj_contests(recorded):
     icpc = aoj.parse_contests(recorded("aoj/challenges_icpc_prelim"))
     jag = aoj.parse_contests(recorded("aoj/challenges_jag_prelim"))
-    assert icpc["1100"] == icpc["1101"] != icpc["1104"]
-    assert jag["2738"] == jag["2739"] != jag["2745"]  # two days of one event
+    assert icpc["1100"].contest == icpc["1101"].contest != icpc["1104"].contest
+    assert jag["2738"].contest == jag["2739"].contest != jag["2745"].contest  # two days of one event
 
 
 @pytest.mark.parametrize(("name", "distinct"), [("empty", 0), ("with_ce", 4), ("page_boundary", 14)])

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,7 +23,7 @@ Result = TypeVar("Result", bound=results.Result)
 _LEVELS = ("skill", "difficulty", "contest_level", "true_skill", "true_difficulty")
 _SPECS = {"r_hat": ".3f", "ess": ".0f", "surprise": "+.1f", "minutes": ".0f"}
 _SPECS |= dict.fromkeys(("chance", "try_rate", "contest_chance"), ".0%")
-_DISPENSABLE = ("q25", "q75", "mode", "q50", "finding", "solvers", "sd", "try_rate", "last_active")
+_DISPENSABLE = ("q25", "q75", "mode", "q50", "finding", "basis", "solvers", "sd", "try_rate", "last_active")
 _GUTTER, _NARROWEST_TITLE, _UNBOUNDED = 3, 16, 100_000
 
 
@@ -118,6 +119,11 @@ def table(result: results.Table, rows: int | None = None, *, title: str = "") ->
     console.print(grid)
     if len(shown) < len(frame):
         note(f"{counted(len(frame) - len(shown), 'more row')}: see them with --rows N or --format csv.")
+
+
+def problems(result: results.Table, rows: int) -> None:
+    """Links, contests and tags would crowd out the titles, so only CSV and JSON have them."""
+    table(replace(result, frame=result.frame.drop(columns=["url", "contest", "tags"], errors="ignore")), rows)
 
 
 def _round_minutes(minutes: float) -> int:

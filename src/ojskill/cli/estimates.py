@@ -86,7 +86,14 @@ def topics(source: str, db: Path | None, users: list[str], form: str, rows: int,
 @options.rows
 def problems(source: str, db: Path | None, audit: bool, problems: tuple[Path, ...], form: str, rows: int) -> None:
     """List problems by difficulty. FIT is a fit's file, or a judge's name."""
-    _show(lambda _: ojskill.load(source, db=db).problems_result(audit=audit, problems=problems), form, rows)
+    from ojskill.cli import display
+
+    _show(
+        lambda _: ojskill.load(source, db=db).problems_result(audit=audit, problems=problems),
+        form,
+        rows,
+        display.problems,
+    )
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """What a fit knows of a judge: its problems, and the coefficients by which anyone is rated. It holds no people."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -24,6 +25,7 @@ from ojskill.model.uptake import Uptake
 
 PERCENTILES = np.linspace(0, 1, 101)
 UNKNOWN_SOLVERS = -1
+NUMBERED = "group "  # opens the name of a contest that a bank knows by number alone
 
 Labels = Literal["varied", "equal", "none"]
 
@@ -72,6 +74,7 @@ class Fitted:
     regression: Regression | None = None  # by which a bank rates a problem from its judge's catalogue
     regression_scale: Scale | None = None  # of the bank that `regression` was borrowed from, if it was
     unrated: tuple[Problem, ...] = ()  # the judge lists these too, but they have no difficulty
+    listing: Sequence[Problem] = ()  # of a bank: the judge's own catalogue, if one was fetched
 
     @cached_property
     def difficulty(self) -> Floats:
@@ -88,9 +91,22 @@ class Fitted:
         return JUDGES.get(self.bank_of) or judge_of(self.catalogue)
 
     @cached_property
+    def topics(self) -> frozenset[str]:
+        """The tags that name subjects, in lower case. On a judge, one that is in all its problems' links is a set."""
+        catalogue, judge, found = self.catalogue, self.judge, set[str]()
+        tags_of = {cell: {tag.strip().casefold() for tag in cell.split("|")} - {""} for cell in set(catalogue.tags)}
+        if not judge:
+            return frozenset(found.union(*tags_of.values()))
+        for cell, name, url in zip(catalogue.tags, catalogue.ids, catalogue.url, strict=True):
+            for tag in filter(judge.is_topic, tags_of[cell] - found):
+                if f"/{tag}/" not in (url or judge.problem_url(name, cell)).casefold():
+                    found.add(tag)
+        return frozenset(found)
+
+    @cached_property
     def has_topics(self) -> bool:
-        """This is false if the tags only name series of contests."""
-        return not self.judge or self.judge.has_topics(self.catalogue)
+        """This is false if a public judge's tags only name series and sets."""
+        return bool(self.topics) or not (self.judge and any(self.catalogue.tags))
 
     @cached_property
     def tracks_topics(self) -> bool:
@@ -99,7 +115,9 @@ class Fitted:
     @cached_property
     def topic_tags(self) -> Tags | None:
         """Which problems have each topic, if the model can track any."""
-        return Tags.of(self.catalogue.tags) if self.tracks_topics else None
+        if not self.tracks_topics:
+            return None
+        return Tags.of(self.catalogue.tags, lambda tag: tag.strip().casefold() in self.topics)
 
     @cached_property
     def first_parts(self) -> Ints | None:

@@ -6,11 +6,9 @@ import numpy as np
 
 from ojskill.common.constants import DAY
 from ojskill.common.wording import joined, message, plural
-from ojskill.data import Ints
 from ojskill.fits.people import People
 from ojskill.model.composed.following import followed
 from ojskill.model.composed.posterior import JointPosterior
-from ojskill.model.tracker.events import week_of
 from ojskill.results.frames import INTERVAL
 from ojskill.results.levels import LevelFormat
 
@@ -55,9 +53,9 @@ def month(people: People, user: int) -> str:
 def _tests(posterior: JointPosterior, start: float) -> Tests:
     tracker, paths = posterior.tracker, followed(posterior.tracker, posterior.history)
     events, weeks = paths.run.events, paths.weeks()
-    events = events[events.is_result & (events.time > start)]
-    before: Ints = np.searchsorted(week_of(weeks.time), week_of(events.time)) - 1
-    events, before = events[before >= 0], before[before >= 0]
+    events = events[events.is_test & (events.time > start)]
+    forecast, before = weeks.before(events.user, events.time)
+    events = events[forecast]
     gap = tracker.gap(posterior.against_problems(weeks.skill.at(before)), events.time, events.problem)
     chance = np.where(events.in_contest, tracker.contest_chance(gap), tracker.chance(gap, events.problem))
     known = ~np.isnan(chance)

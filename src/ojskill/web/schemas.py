@@ -135,6 +135,10 @@ class Problem(Listed):
     difficulty_low: float | None
     difficulty_high: float | None
     solvers: int | None
+    url: str = Field("", description="This and the next three are absent with `audit`.")
+    contest: str = ""
+    tags: str = Field("", description="Separated by `|`.")
+    basis: Literal["log", "label", "catalogue", ""] = Field("", description="What the difficulty rests on.")
 
 
 class Pick(Listed):
