@@ -160,11 +160,10 @@ def group_of(problem: Problem) -> str:
 
 
 def features(problems: Sequence[Problem]) -> Features:
-    """Counts enter as ratios within a group, which change little as it ages.
+    """Counts enter as ratios within a group, which change little as it ages. Ratios of small counts are noisy.
 
-    ICPC's and JAG's rounds are alike from year to year, so the most solved problem is their whole yardstick. Other
-    groups vary, and their counts and size tell how. Setters put easy problems first, which shows before any count
-    does, but regionals are now shuffled.
+    ICPC's and JAG's rounds are alike from year to year. Other groups vary, and their counts and size tell how. Setters
+    put easy problems first, which shows before any count does, but regionals are now shuffled.
     """
     groups = list(map(group_of, problems))
     solvers, most, mean = solver_features(problems, groups).values()
@@ -173,7 +172,8 @@ def features(problems: Sequence[Problem]) -> Features:
     ordered = [bool(each.contest or _course(each.id)) and "regional" not in each.tags for each in problems]
     values = {
         "share_of_most": list(map(sub, solvers, most)),
-        "share_of_mean": only(varied, list(map(sub, solvers, mean))),
+        "share_of_mean": list(map(sub, solvers, mean)),
+        "sampling_error": [(1 + (problem.solvers or 0)) ** -0.5 for problem in problems],
         "submissions_per_solver": list(map(sub, submissions, solvers)),
         "rank": log_ranks([-own for own in solvers], groups),
         "place": only(ordered, log_ranks([problem.id for problem in problems], groups)),

@@ -9,6 +9,7 @@ from ojskill.common.wording import joined, message, plural
 from ojskill.fits.people import People
 from ojskill.model.composed.following import followed
 from ojskill.model.composed.posterior import JointPosterior
+from ojskill.model.tracker.events import Kind
 from ojskill.results.frames import INTERVAL
 from ojskill.results.levels import LevelFormat
 
@@ -53,7 +54,7 @@ def month(people: People, user: int) -> str:
 def _tests(posterior: JointPosterior, start: float) -> Tests:
     tracker, paths = posterior.tracker, followed(posterior.tracker, posterior.history)
     events, weeks = paths.run.events, paths.weeks()
-    events = events[events.is_test & (events.time > start)]
+    events = events[events.is_test & (events.kind < Kind.HOMEWORK_MISSED) & (events.time > start)]
     forecast, before = weeks.before(events.user, events.time)
     events = events[forecast]
     gap = tracker.gap(posterior.against_problems(weeks.skill.at(before)), events.time, events.problem)
