@@ -10,7 +10,8 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ojskill.common.constants import DAY
 from ojskill.data import Catalogue, Floats, History, Ints
-from ojskill.model.uptake.traits import FACTOR_UNIT, SHARE_UNIT, Traits, ages, successors
+from ojskill.model.uptake.order import Order
+from ojskill.model.uptake.traits import FACTOR_UNIT, SHARE_UNIT, Traits
 
 _FACTORS, _FOLLOWERS = 16, 24  # a budget of about a hundred bytes a problem, in a bank
 _STEPS_AHEAD = 10  # solves, about a sitting or two
@@ -26,26 +27,22 @@ _POPULARITY_HALF_LIVES = (np.inf, 0.1, 0.02)
 _LINK_HALF_LIFE = 0.2
 
 
-def estimate_traits(catalogue: Catalogue, history: History, until: float = np.inf) -> Traits:
+def estimate_traits(catalogue: Catalogue, history: History, order: Order, until: float = np.inf) -> Traits:
+    """Only the solves up to `until` count."""
     count = len(catalogue)
     solves = history.first_solves(history.solved & ~(history.solve_time > until))
     staleness = _staleness(solves.solve_time)
     solvers = [np.bincount(solves.problem, 0.5 ** (staleness / life), count) for life in _POPULARITY_HALF_LIVES]
     freshness = 0.5 ** (staleness / _LINK_HALF_LIFE)
     followers, share = _followers(solves, freshness, count)
-
-    debuts = history.debuts(catalogue)
-    released = np.floor(np.where(np.isnan(catalogue.released) & (debuts > until), np.nan, debuts) / DAY)
     return Traits(
         popularity=np.log(np.column_stack(solvers) + _IMAGINED_SOLVERS).astype(np.float32),
         factors=np.round(FACTOR_UNIT * _factors(solves, freshness, count)).astype(np.int8),
         followers=followers.astype(np.min_scalar_type(count)),
         follower_share=np.round(SHARE_UNIT * np.sqrt(share)).astype(np.uint8),
-        successor=successors(catalogue.ids),
-        contest=catalogue.contest_numbers().astype(np.int32),
-        released=released.astype(np.float32),
-        age=ages(released),
+        released=np.floor(history.debuts(catalogue) / DAY).astype(np.float32),
         observed=(solvers[0] > 0).astype(np.int8),
+        order=order,
     )
 
 
