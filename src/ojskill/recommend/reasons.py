@@ -1,20 +1,32 @@
 """Saying, in a few true words, why each problem was picked."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import date
 
 import numpy as np
 
-from ojskill.common.wording import message, plural
-from ojskill.data import Dataset, Floats, History, Ints
-from ojskill.model.uptake import Cause, Signal
+from ojskill.common.wording import message, plural, utc_day
+from ojskill.data import Bools, Dataset, Floats, Ints
+from ojskill.model.contests import Contests, contest_results
+from ojskill.model.uptake.order import names_series
 from ojskill.recommend.candidates import Candidates, remembered
 from ojskill.recommend.team import team_chance
 
 ROUGH = message("rough estimate")
 
-_LEAST_LIKENESS = 0.3  # of two problems' factors, below which "the same solvers" would claim too much
+_NUMBERED_ALONE = re.compile(r"(group )?\d*")  # as a bank calls a contest whose name it does not keep
+_COUNTED = re.compile(r"(\d|[\d_-][A-Za-z]{1,2})$")  # ids that end in words, as tdpc_game does, show no order
+_WEEKDAYS = (
+    *(message("Monday"), message("Tuesday"), message("Wednesday"), message("Thursday"), message("Friday")),
+    *(message("Saturday"), message("Sunday")),
+)
+_MONTHS = (
+    *(message("January"), message("February"), message("March"), message("April"), message("May"), message("June")),
+    *(message("July"), message("August"), message("September"), message("October"), message("November")),
+    message("December"),
+)
 
 
 @dataclass(frozen=True)
@@ -42,35 +54,20 @@ def odds(chances: Floats, *, team: bool, outside: bool = False) -> str:
     return message("{odds}, outside the band", odds=stated) if outside else stated
 
 
-def connections(candidates: Candidates, users: Ints, problems: Ints, likened: set[int]) -> list[str]:
-    """Say how each problem relates to these users' histories, or give "". No phrase gives the difficulty away.
-
-    Only one pick may be said to draw the same solvers as a given solve. `likened` collects the solves so named.
-    """
+def connections(candidates: Candidates, users: Ints, problems: Ints) -> list[str]:
+    """Say what each problem is to these users, or give "". No phrase gives the difficulty away."""
     data = candidates.data
-    names = _names(data, users)
-    causes = [candidates.uptake.causes(own, 0, problems) for own in _nameable_histories(candidates, users)]
+    members = [
+        (user, name, _faced(data, user, problems)) for user, name in zip(users, _names(data, users), strict=True)
+    ]
 
-    def connection(place: int, problem: int) -> str:
-        for name, user in zip(names, users, strict=True):
-            if visit := _earlier_visit(data.history, user, name, problem):
-                return visit
-        found = [(of_member[place], name) for of_member, name in zip(causes, names, strict=True)]
-        telling = [(cause, name) for cause, name in found if cause and _is_telling(cause, likened)]
-        if not telling:
-            return ""
-        cause, name = max(telling, key=lambda pair: pair[0].amount)
-        if cause.signal == Signal.SAME_SOLVERS:
-            likened.add(cause.solve)
-        return _related_solve(cause.signal, _every_id(candidates, cause.solve), name)
+    def phrases(problem: int) -> Iterator[str]:
+        yield from (_earlier_visit(candidates, problem, *member) for member in members)
+        yield _place_in_set(candidates, users, problem)
+        if contest := _contest(candidates, problem):
+            yield message("from {contest}", contest=contest)
 
-    return [connection(place, problem) for place, problem in enumerate(problems)]
-
-
-@remembered
-def _nameable_histories(candidates: Candidates, users: Ints) -> list[History]:
-    histories = (candidates.data.history.select(np.array([user])) for user in users)
-    return [own.keep(candidates.nameable[own.problem]) for own in histories]
+    return [next(filter(None, phrases(problem)), "") for problem in problems]
 
 
 def weak_topic(data: Dataset, users: Ints, problem: int, weak: Mapping[int, Sequence[str]]) -> str:
@@ -84,7 +81,7 @@ def weak_topic(data: Dataset, users: Ints, problem: int, weak: Mapping[int, Sequ
 
 
 def popularity(solvers: int) -> str:
-    """What can be said of a problem that has no connection to the user's history."""
+    """What can be said of a problem that is nothing in particular to the user."""
     return plural("solved by {count:,} user", "solved by {count:,} users", solvers) if solvers > 0 else ""
 
 
@@ -92,35 +89,74 @@ def _names(data: Dataset, users: Ints) -> list[str]:
     return [message("you")] if len(users) == 1 else list(data.history.users[users])
 
 
-def _every_id(candidates: Candidates, problem: int) -> str:
-    """A history does not keep which of a problem's ids was solved, so a reason gives them all."""
-    main = str(candidates.data.catalogue.ids[problem])
-    others = candidates.other_ids.get(main)
-    return message("{id} (also {others})", id=main, others=", ".join(others)) if others else main
-
-
-def _related_solve(signal: Signal, solve: str, name: str) -> str:
-    if signal == Signal.SAME_SOLVERS:
-        return message("draws the same solvers as {solve}, which {name} solved", solve=solve, name=name)
-    if signal == Signal.SOLVED_AFTER:
-        return message("others solved it soon after {solve}, which {name} solved", solve=solve, name=name)
-    if signal == Signal.LATER_ID:
-        return message("follows {solve} in its series, which {name} solved", solve=solve, name=name)
-    return message("same contest as {solve}, which {name} solved", solve=solve, name=name)
-
-
-def _is_telling(cause: Cause, likened: set[int]) -> bool:
-    return cause.signal != Signal.SAME_SOLVERS or (cause.strength >= _LEAST_LIKENESS and cause.solve not in likened)
-
-
-def _earlier_visit(history: History, user: int, name: str, problem: int) -> str:
+def _earlier_visit(candidates: Candidates, problem: int, user: int, name: str, faced: Mapping[int, float]) -> str:
+    history = candidates.data.history
     entries = history.entries(user)
-    for entry in entries.start + np.flatnonzero(history.problem[entries] == problem):
-        if history.solved[entry]:
-            day = datetime.fromtimestamp(history.solve_time[entry], UTC).date()
-            return message("{name} solved it on {day}", name=name, day=day)
-        return message("{name} tried it before", name=name)
-    return ""
+    visits = entries.start + np.flatnonzero(history.problem[entries] == problem)
+    if history.solved[visits].any():
+        time = history.solve_time[visits[0]]
+        return "" if np.isnan(time) else message("{name} solved it on {day}", name=name, day=_date(time))
+    if problem in faced:
+        return message("{name} left it unsolved in {contest}", name=name, contest=_held_at(candidates, faced[problem]))
+    return message("{name} tried it before", name=name) if len(visits) else ""
+
+
+def _faced(data: Dataset, user: int, problems: Ints) -> dict[int, float]:
+    """Map each of these problems that the user faced in a contest, live or virtual, to when that began.
+
+    Only the rounds that began with theirs are searched, since reading all of a judge's takes longer than picking.
+    """
+    catalogue, history = data.catalogue, data.history
+    beside = np.isin(catalogue.released, catalogue.released[problems]) & ~np.isnan(catalogue.ends)
+    if not beside[history.problem[history.entries(user)]].any():
+        return {}
+    own = history.select(np.array([user]))
+    contests = Contests(np.where(beside, catalogue.rounds, ""), catalogue.released, catalogue.ends)
+    results = contest_results(own.keep(beside[own.problem]), contests)
+    return dict(zip(results.problem.tolist(), results.opens.tolist(), strict=True))
+
+
+def _place_in_set(candidates: Candidates, users: Ints, problem: int) -> str:
+    """Place a problem in its course or practice set. Only a set that a tag names is known to be one."""
+    catalogue, order = candidates.data.catalogue, candidates.uptake.traits.order
+    names = [tag for tag in catalogue.tags[problem].split("|") if names_series(tag, catalogue.ids[problem])]
+    if order.place[problem] or not names:
+        return ""
+    name, before = max(names, key=len), (order.series == order.series[problem]) & (order.rank < order.rank[problem])
+    if not _COUNTED.search(catalogue.ids[problem]):
+        return message("from {set}", set=name)
+    if not before.any():
+        return message("first in {set}", set=name)
+    if _solved(candidates, users)[order.rank == order.rank[problem] - 1].all():
+        return message("next in {set}", set=name)
+    return message("from {set}", set=name)
+
+
+@remembered
+def _solved(candidates: Candidates, users: Ints) -> Bools:
+    own = candidates.data.history.select(np.unique(users))
+    return own.solver_counts(len(candidates.offered)) > 0
+
+
+def _contest(candidates: Candidates, problem: int) -> str:
+    """Name a problem's contest by its date if its times are known. Or else its name serves, unless the id shows it."""
+    catalogue = candidates.data.catalogue
+    if not np.isnan(catalogue.released[problem] + catalogue.ends[problem]):
+        return _held_at(candidates, catalogue.released[problem])
+    name = catalogue.contest[problem]
+    return "" if _NUMBERED_ALONE.fullmatch(name) or catalogue.ids[problem].startswith(name) else name
+
+
+def _held_at(candidates: Candidates, opens: float) -> str:
+    """Name the contest that began then. A weekday is used only if a day was asked about, since it counts from that."""
+    held = _date(opens)
+    if candidates.day is not None and 0 < (_date(candidates.day) - held).days < len(_WEEKDAYS):
+        return message("last {weekday}'s contest", weekday=_WEEKDAYS[held.weekday()])
+    return message("the contest of {day} {month} {year}", day=held.day, month=_MONTHS[held.month - 1], year=held.year)
+
+
+def _date(seconds: float) -> date:
+    return date.fromisoformat(utc_day(float(seconds)))
 
 
 def _percent(chance: float) -> str:
