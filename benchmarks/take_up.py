@@ -30,7 +30,7 @@ def precisions(bank: Fitted, history: History) -> Iterator[tuple[str, float]]:
     for cut in CUTS:
         out = bank.offered & ~(bank.catalogue.released >= cut)
         past, soon = history.until(cut - 1), (history.solve_time >= cut) & (history.solve_time < cut + 30 * DAY)
-        later = history.keep(soon & (bank.catalogue.released < cut)[history.problem])
+        later = history.keep(soon & out[history.problem])
         active = (past.solved_counts() >= 30) & (later.solved_counts() >= 5) & (past.last_time > cut - 30 * DAY)
         if not active.any():
             continue

@@ -79,4 +79,4 @@ def standardised(difficulty: Floats) -> Floats:
     given = difficulty[~np.isnan(difficulty)]
     if not len(given):
         return np.zeros(len(difficulty))
-    return np.nan_to_num((difficulty - given.mean()) / (given.std() or 1))
+    return np.asarray(np.nan_to_num((difficulty - given.mean()) / (given.std() or 1)))

@@ -61,7 +61,7 @@ def examples(scene: Scene, history: History, since: float, known: Bools) -> list
     months = pair_keys(history.user[solves], (history.solve_time[solves] // _MONTH).astype(np.uint32))
     firsts = np.sort(np.unique(months, return_index=True)[1])  # so a busy month is the likelier to be drawn
     for solve in solves[firsts[: min(_MOST_EXAMPLES, _MOST_CELLS // len(known))]]:
-        user, now = history.user[solve], max(history.solve_time[solve] // DAY * DAY - 1, since)
+        user, now = int(history.user[solve]), max(float(history.solve_time[solve]) // DAY * DAY - 1, since)
         own, entries = Past.of(history, user, now, scene.ends), history.entries(user)
         unsolved = known & ~(scene.traits.released > now // DAY)
         unsolved[own.solved] = False
