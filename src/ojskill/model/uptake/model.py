@@ -17,7 +17,7 @@ from ojskill.model.uptake.signals import PRIOR_WEIGHTS, Past, Scene
 from ojskill.model.uptake.traits import Traits
 
 _MOST_ENTRIES = 3_000_000  # a larger log is thinned to a random sample of its users
-_HELD_OUT = 0.16  # of the solves: on a large judge, enough to span several seasons
+_HELD_OUT = 0.08  # of the solves; twice as many forecast no better, since the traits are then staler
 _STORED_AXES = {
     "popularity": ("span",),
     "factors": ("factor",),
