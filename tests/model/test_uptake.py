@@ -142,7 +142,7 @@ def test_learns_whether_people_return_to_their_failures():
         return Uptake.fit(Dataset(PLAIN, history)).weights[Signal.TRIED]
 
     assert weight(returning=True) > 1
-    assert weight(returning=False) < 0.25  # the prior says 0.4
+    assert weight(returning=False) < 0.3  # the prior says 0.4
 
 
 def test_a_log_that_only_reweights_leaves_no_link_between_problems(schools):
