@@ -1,7 +1,7 @@
 """Rebuild the bundled banks: `python scripts/build_banks.py DATA [JUDGE...]`.
 
-DATA holds the folders aoj-2020, atcoder-2018, atcoder-2021, codeforces-2019, codeforces-2024 and catalogues-2026.
-The bank of any other judge is fitted to DATA/JUDGE.sqlite, which `ojskill fetch JUDGE --db` makes.
+DATA holds the folders aoj-2020, atcoder-2018, atcoder-2021, atcoder-practice, codeforces-2019, codeforces-2024 and
+catalogues-2026. Any other judge's bank is fitted to DATA/JUDGE.sqlite, which `ojskill fetch JUDGE --db` makes.
 """
 
 import gzip
@@ -17,6 +17,7 @@ import pandas as pd
 
 from ojskill import banks
 from ojskill.api.inputs import FitFiles
+from ojskill.assemble import assemble
 from ojskill.banks import growing, learning
 from ojskill.banks.copies import bundled_path
 from ojskill.common.constants import DAY
@@ -33,6 +34,7 @@ from ojskill.judges.records import Problem
 from ojskill.model.tracker.tracker import BEGINNER_QUANTILE
 from ojskill.model.uptake import Uptake
 from ojskill.store.solves import stored_problems
+from ojskill.tables import read_solves
 
 # Only AOJ's log holds all of a judge's users. Being above a share of the others' would mean nothing.
 NO_PERCENTILES = np.zeros(0)
@@ -176,9 +178,12 @@ def fill_atcoder(bank: Fitted, data: Path) -> Fitted:
     ).problems
     grades = pd.read_csv(data / "catalogues-2026/atcoder-grades.csv")
     bank = _filled(bank, listing, dict(zip(grades.problem, grades.grade, strict=True)), keep_tags=True)
-    # The logs hold contests alone, so what people take up comes from the catalogue.
+    # The logs hold contests alone, so popularity comes from the catalogue. The practice of a few people gives the
+    # weights and nothing else, since links between single problems would only repeat those people's own choices.
     bank = replace(bank, uptake=Uptake.fit(Dataset(bank.catalogue, History.empty())))
-    return growing.with_counted_popularity(bank, listing, np.ones(len(bank.offered), dtype=bool))
+    bank = growing.with_counted_popularity(bank, listing, np.ones(len(bank.offered), dtype=bool))
+    practice = assemble([read_solves(data / "atcoder-practice/submissions.csv.gz")], known=bank.catalogue)
+    return replace(bank, uptake=bank.uptake.reweighted(practice, bank.difficulty))
 
 
 def aoj(data: Path) -> Fitted:

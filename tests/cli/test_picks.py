@@ -178,15 +178,6 @@ def test_the_evidence_that_tells_a_judge(ids, known, host):
     assert (found and found.name) == host
 
 
-def test_a_reason_names_the_id_that_was_solved_when_it_is_a_twins(private):
-    twins = pd.DataFrame({"problem": ["2C"], "same_as": ["700A"]})
-    log = pd.DataFrame({"user": ["ann"], "problem": ["2C"]})
-    picks = private.recommend(solved=log, problems=twins, level="any", n=99)
-    assert set(picks.reason.str.extract(r"(700A.*?)(?: in its series)?, which you solved")[0].dropna()) == {
-        "700A (also 2C)"
-    }
-
-
 def test_reasons_name_only_the_topics_that_topics_calls_weak(private, monkeypatch):
     # Wide priors, so that a small judge has findings.
     tracker = private.members.posterior.tracker

@@ -15,10 +15,9 @@ from tests.web.people import CONTESTS, fill
 FIT = Path(__file__).parents[1] / "fixtures/fit-v2-joint.nc"
 
 
-def test_a_likeness_is_claimed_once_and_a_note_names_a_user_once():
+def test_a_note_names_a_user_once():
     solved = pd.DataFrame({"user": ["ann", "ann", "bob"], "problem": ["1160", "1147", "0001"]})
     picks = ojskill.load("aoj").recommend(solved=solved, each=True, n=20, hide_difficulty=True)
-    assert not picks.reason[picks.reason.str.contains("same solvers")].duplicated().any()
     assert not picks.reason.str.contains("not yet tried").any()
     assert max(note.count("bob") for note in picks.attrs["notes"]) == 1
 

@@ -59,12 +59,13 @@ def test_a_failed_sampler_is_a_note_and_the_rest_is_repeatable(judge, card, monk
     assert "Ratings: irt did not converge, and is left out. R-hat is 2." in again.attrs["notes"]
     assert again[again.group != "sample"].to_numpy().tolist() == card[card.group != "sample"].to_numpy().tolist()
     assert shares == sorted(shares)
-    assert len(set(shares)) == 7  # the five tests of people share one fit
+    assert len(set(shares)) == 6  # the five tests of people share one fit, and the two of later solves another
 
 
-def test_a_failed_joint_fit_skips_only_the_tests_that_need_it(judge, monkeypatch):
+def test_a_failed_joint_fit_is_a_note_on_each_test(judge, monkeypatch):
     monkeypatch.setattr(fitting, "fit", refuse)
-    assert set(report_card(judge.data).test) == {"later solves"}
+    notes = report_card(judge.data).attrs["notes"]
+    assert "Later solves: skipped, as joint did not converge. R-hat is 2." in notes
 
 
 def test_without_labels_the_other_tests_run(judge):

@@ -1,4 +1,3 @@
-import re
 from itertools import pairwise
 
 import numpy as np
@@ -80,7 +79,7 @@ def test_a_ladder_climbs_evenly(ask, seed, count):
 
 def test_any_is_the_plain_take_up_order_even_without_difficulties(ask, uptake):
     solves, unrated = [3, 9, 27], np.full(SIZE, np.nan)
-    scores = uptake.scores(history_of([solves]), np.array([0]))[0]
+    scores = uptake.scorer(Dataset(CATALOGUE, history_of([solves])), unrated)(0, 3 * DAY)
     expected = [problem for problem in np.argsort(-scores) if problem not in solves][:10]
     for seed in (0, 1):
         picks = ask(solves, levels=unrated, chance=None, seed=seed)
@@ -186,12 +185,7 @@ def test_reasons_are_true_and_blind_ones_give_nothing_away(ask, solves, seed):
         picks.problems, map(str, picks.reasons), map(str, picks.blind_reasons), strict=True
     ):
         assert reason.startswith(f"{CHANCE[problem]:.0%} for you; ")
-        assert not re.search(r"\d", re.sub(r"p\d{3}", "", blind))
-        for named in map(int, re.findall(r"p(\d{3})", reason)):
-            assert named in solves
-            assert "same contest" not in reason or named // 8 == problem // 8
-            assert "series" not in reason or 0 < problem - named <= 8
-            assert not re.search("same solvers|soon after", reason) or named // 120 == problem // 120
+        assert blind == f"from {CATALOGUE.contest[problem]}"
 
 
 @pytest.mark.parametrize("solves", [[], [7], [7, 8]])

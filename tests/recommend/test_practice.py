@@ -153,10 +153,3 @@ def test_a_reason_names_a_weak_topic_of_the_problem_and_a_blind_one_does_not():
         picks.problems % 2 == 0
     )
     assert not any("weak" in reason for reason in map(str, picks.blind_reasons))
-
-
-def test_a_reason_does_not_name_a_withheld_solve_without_a_title():
-    catalogue, asked = catalogue_of(SIZE, per_contest=4), {"offered": np.arange(SIZE) > 0, **EVERYTHING}
-    titled = replace(catalogue, title=catalogue.ids)
-    assert any("p000" in reason for reason in map(str, ask(history_of([[0]]), titled, **asked).reasons))
-    assert not any("p000" in reason for reason in map(str, ask(history_of([[0]]), catalogue, **asked).reasons))

@@ -6,12 +6,11 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
-import ojskill
 from ojskill import banks
 from tests.judges.fake import EPOCH, OUTAGE_PAGE
 from tests.report.browser import PHONE
-from tests.web.people import WEEK, held, settled_status
-from tests.web.test_pages import LEVELS, picks
+from tests.web.people import WEEK, held
+from tests.web.test_pages import picks
 
 ENGLISH_WORDS = re.compile(r"\b(the|of|is|to|for|and)\b", re.IGNORECASE)
 
@@ -108,23 +107,6 @@ def test_a_skip_moves_no_other_pick_and_hiding_leaves_no_level(judges, visit):
     assert sorted(mixed) == sorted(in_order)
     assert mixed != in_order
     assert not re.search(r"%|Easy|Moderate|Hard", page.inner_text(".picks"))
-
-
-def test_no_likeness_to_a_solve_is_claimed_in_two_columns(judges, client):
-    def likened(reasons):
-        return [solve for reason in reasons for solve in re.findall(r"same solvers as (\S+),", reason)]
-
-    repeats_apart, bank = 0, ojskill.load("aoj")
-    settled_status(client, "aoj", "bob")
-    for seed in range(2):
-        lists = client.get("/data/aoj/person", params={"user": "bob", "seed": seed}).json()["picks"]["lists"]
-        together = likened(reason for each in lists.values() for reason in each["picks"]["reason"])
-        assert len(together) == len(set(together))
-        apart = likened(
-            reason for level in LEVELS for reason in bank.recommend("bob", level=level, n=5, seed=seed).reason
-        )
-        repeats_apart += len(apart) - len(set(apart))
-    assert repeats_apart > 0
 
 
 def test_the_last_90_days_are_90_days_or_nothing(judges, visit):

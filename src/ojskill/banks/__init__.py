@@ -85,13 +85,12 @@ def distil(members: People, *, offered: Bools, judge: str, credit: str) -> Fitte
         problems=rounded(posterior.calibration.problems),
         seen_until=max(seen_until, posterior.calibration.seen_until),
     )
-    undated = replace(members.data, catalogue=replace(catalogue, released=np.full(len(catalogue), np.nan)))
     groups = np.array(["" if group == NO_CONTEST else f"{NUMBERED}{group}" for group in layout.contest], dtype=object)
     return replace(
         members.fitted,
         catalogue=Catalogue.of(catalogue.ids, contest=groups, twins=catalogue.twins, held_by=catalogue.held_by),
         posterior=posterior.with_calibration(bank, np.arange(len(catalogue))),
-        uptake=Uptake.fit(undated),
+        uptake=Uptake.fit(members.data, members.fitted.difficulty),
         solvers=np.full(len(catalogue), UNKNOWN_SOLVERS),
         offered=offered,
         origin=Origin(bank_of=judge, credit=credit),

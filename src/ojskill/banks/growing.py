@@ -154,12 +154,14 @@ def _with_uptake(grown: Fitted, earlier: Fitted, new: Bools) -> Fitted:
 
 
 def with_counted_popularity(bank: Fitted, listing: Collection[Problem], wanted: Bools) -> Fitted:
-    """A bank that saw no practice has no popularity to lend, so these problems take theirs from their solver counts."""
+    """A bank that saw no practice takes these problems' popularity from their solver counts."""
     traits = bank.uptake.traits
     if traits.observed.any():
         return bank
-    solvers, popularity = {problem.id: problem.solvers or 0 for problem in listing}, traits.popularity.copy()
-    log_solvers = np.log1p([solvers.get(name, 0) for name in bank.catalogue.ids[wanted]])
+    solvers, popularity = {problem.id: problem.solvers for problem in listing}, traits.popularity.copy()
+    counts = np.array([solvers.get(name) for name in bank.catalogue.ids], dtype=float)
+    wanted = wanted & ~np.isnan(counts)  # the others keep what they borrowed
+    log_solvers = np.log1p(counts[wanted])
     popularity[wanted] = np.round(2 * log_solvers)[:, None] / 2  # the noise in picks would hide finer steps
     return _with_popularity(bank, popularity)
 

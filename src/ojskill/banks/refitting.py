@@ -41,7 +41,7 @@ def _with_own_popularity(traits: Traits, data: Dataset) -> Traits:
 
     Otherwise it would get a mean of other problems' popularity, and never reach the top of a list.
     """
-    found = estimate_traits(data.catalogue, data.history)
+    found = estimate_traits(data.catalogue, data.history, traits.order)
     old, new = (found.observed > 0) & (traits.observed > 0), (found.observed > 0) & (traits.observed == 0)
     if not old.any():
         return traits

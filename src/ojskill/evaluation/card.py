@@ -37,12 +37,13 @@ def report_card(
     experiment_for = partial(Experiment, seed=seed, notes=notes, course=course)
     # Five tests share this one fit. The first of them starts when the progress bar is about half full.
     backtest = people.Backtest(data, experiment_for("next months", progress=partial(_progress_at, progress, 0.5)))
+    past_fit = forward.PastFit(data)
     tests: dict[str, Callable[[Experiment], Iterator[Row]]] = {
         "hidden labels": partial(levels.hidden_labels, data, choose=splits.labels_at_random),
         "hidden series": partial(levels.hidden_labels, data, choose=splits.labels_by_series),
         "hidden visits": partial(visits.hidden_visits, data),
-        "later solves": partial(forward.later_solves, data),
-        "later submissions": partial(forward.later_submissions, data),
+        "later solves": partial(forward.later_solves, past_fit),
+        "later submissions": partial(forward.later_submissions, past_fit),
         "next contests": partial(people.next_contests, backtest),
         "time to solve": partial(people.time_to_solve, backtest),
         "minutes": partial(people.minutes, backtest),

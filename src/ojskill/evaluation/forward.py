@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import Self
 
@@ -12,8 +12,10 @@ from ojskill.common.constants import ACCEPTED, UNJUDGED
 from ojskill.common.wording import utc_day
 from ojskill.data import Dataset, Floats, History, Ints
 from ojskill.evaluation import rivals, splits
-from ojskill.evaluation.experiment import ACTIVE_SOLVES, FEWEST_CASES, MOST_USERS, Experiment, UnsupportedError
+from ojskill.evaluation.experiment import ACTIVE_SOLVES, FEWEST_CASES, MEDIAN, MOST_USERS, Experiment, UnsupportedError
+from ojskill.evaluation.newest import newest_at_level
 from ojskill.evaluation.scores import Row, auc, by_band, compare, hits
+from ojskill.model.posterior import Posterior
 from ojskill.model.uptake import Uptake
 
 _LATER_SHARE = 0.2
@@ -69,22 +71,43 @@ class TimeSplit:
         return found / (_PICKS * max(len(self.users), 1))
 
 
-def later_solves(data: Dataset, experiment: Experiment) -> Iterator[Row]:
-    split = TimeSplit.of(data)
+@dataclass
+class PastFit:
+    """A split in time, and one fit to its past, which both tests share."""
+
+    data: Dataset
+    _posterior: Posterior | None = None
+
+    @cached_property
+    def split(self) -> TimeSplit:
+        return TimeSplit.of(self.data)
+
+    def posterior(self, experiment: Experiment) -> Posterior:
+        if self._posterior is None:
+            self._posterior = experiment.fit(self.split.past)
+        return self._posterior
+
+
+def later_solves(fit: PastFit, experiment: Experiment) -> Iterator[Row]:
+    split = fit.split
     if len(split.users) < FEWEST_CASES:
         raise UnsupportedError(
             f"{FEWEST_CASES} users with {ACTIVE_SOLVES} solves up to {split.day}, and {_LATER_SOLVES} more after it"
         )
     experiment.note(f"the latest fifth of the solves was hidden, from {split.day} on.")
-    for method, ranker in rankers(split.past, experiment):
+    for method, ranker in rankers(split, fit.posterior(experiment), experiment):
         yield Row(experiment.test, "all", method, "precision_at_10", split.precision(ranker), len(split.users))
 
 
-def rankers(data: Dataset, experiment: Experiment) -> Iterator[tuple[str, Ranker]]:
-    """Yield each method's name and ranker. EASE is tuned by running the same test on a split of `data` itself."""
+def rankers(split: TimeSplit, posterior: Posterior, experiment: Experiment) -> Iterator[tuple[str, Ranker]]:
+    """Yield each method's name and ranker. EASE is tuned by running the same test on a split of the past itself."""
     experiment.announce("learning what users solve next")
-    uptake = Uptake.fit(data)
-    yield "ojskill", lambda users: uptake.scores(data.history, users)
+    data, difficulty = split.past, posterior.difficulty(MEDIAN)[:, 0]
+    uptake = Uptake.fit(data, difficulty)
+    scores = uptake.scorer(data, difficulty)
+    yield "ojskill", lambda users: np.array([scores(user, split.cut) for user in users])
+    skill = posterior.skill(MEDIAN)[:, 0]
+    yield "newest at their level", partial(newest_at_level, data, uptake.traits.order.series, difficulty, skill)
 
     experiment.announce("tuning EASE")
     validation, precision = TimeSplit.of(data), {}
@@ -129,9 +152,9 @@ class Ease:
         return scores
 
 
-def later_submissions(data: Dataset, experiment: Experiment) -> Iterator[Row]:
+def later_submissions(fit: PastFit, experiment: Experiment) -> Iterator[Row]:
     """Score the forecasts of how active users fared on problems that they first submitted to after the cut."""
-    split = TimeSplit.of(data)
+    split = fit.split
     past, whole = split.past, split.whole
     tries = whole.keep((whole.first_time > split.cut) & (past.history.solved_counts() >= ACTIVE_SOLVES)[whole.user])
     judged, accepted = tries.first_try != UNJUDGED, tries.first_try == ACCEPTED
@@ -139,7 +162,7 @@ def later_submissions(data: Dataset, experiment: Experiment) -> Iterator[Row]:
         raise UnsupportedError(
             f"a log with failed submissions, and some dozens after {split.day} by users with {ACTIVE_SOLVES} solves"
         )
-    chance = experiment.fit(past).chance(tries.user, tries.problem)
+    chance = fit.posterior(experiment).chance(tries.user, tries.problem)
     first_try = np.where(judged, accepted, np.nan)
     outcomes = {"chance": chance, "first_try_accepted": first_try, "solved_in_the_end": tries.solved}
     yield from by_band(experiment.test, "joint", chance, outcomes)

@@ -71,7 +71,8 @@ def fit_dataset(
     distinct = len(np.unique(data.catalogue.label[~np.isnan(data.catalogue.label)]))
     labels: Labels = "none" if distinct == 0 else "equal" if distinct == 1 else "varied"
     origin = Origin(notes=(*data.notes, *posterior.notes))
-    return members_of(data, model, posterior, Uptake.fit(data, progress=progress), labels, origin)
+    uptake = Uptake.fit(data, posterior.difficulty(np.array([0.5]))[:, 0], progress=progress)
+    return members_of(data, model, posterior, uptake, labels, origin)
 
 
 def members_of(

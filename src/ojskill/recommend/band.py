@@ -50,7 +50,7 @@ class Bands:
     def _most_rough(self) -> int:
         # The limit would starve a small club or a practice set, where most problems are rough, and a list of retries.
         pool = self.allowed if self.request.tags or self.request.only is not None else ~np.isnan(self.chance)
-        mostly_rough = 2 * np.count_nonzero(self.candidates.rough & pool) > np.count_nonzero(pool)
+        mostly_rough = 2 * np.count_nonzero(self.candidates.obscure & pool) > np.count_nonzero(pool)
         return self.request.count if self.request.retry or mostly_rough else (self.request.count + 1) // 2
 
     def draw(self, target: float) -> Ints:
@@ -60,8 +60,9 @@ class Bands:
             self.chance,
             self._aims(target),
             allowed=self._in_band(target),
-            rough=self.candidates.rough,
+            rough=self.candidates.obscure,
             most_rough=self._most_rough,
+            seed=self.request.seed,
         )
         return self.sequels.ordered(drawn)[: self.request.count]
 
@@ -69,12 +70,12 @@ class Bands:
         """Further problems that miss the band by least, with the rough ones last. Each follows its earlier parts."""
         distance, sequels = self._distance(target), self.sequels.after(picked)
         left = np.flatnonzero(sequels.reachable(self.allowed & ~np.isnan(distance) & ~self.candidates.flagged(picked)))
-        nearest = left[np.lexsort((-self.merit[left], np.maximum(distance[left], BAND), self.candidates.rough[left]))]
+        nearest = left[np.lexsort((-self.merit[left], np.maximum(distance[left], BAND), self.candidates.obscure[left]))]
         return sequels.ordered(nearest[:count])[:count]
 
     def shortfall(self, target: float, picked: Ints) -> Message:
         """Say why the band gave these picks and no more."""
-        band, rough, (low, high) = self.within(target), self.candidates.rough, self._ends(target)
+        band, rough, (low, high) = self.within(target), self.candidates.obscure, self._ends(target)
         left, losses = filters.apply(self.rules, band)
         left[picked] = False
         unused = {
@@ -101,7 +102,7 @@ class Bands:
         """Find the nearest --level or --chance that gives more picks than were found, and word it for the terminal."""
 
         def room(other: float) -> int:
-            rough = self.candidates.rough[self._in_band(other)]
+            rough = self.candidates.obscure[self._in_band(other)]
             return min(int((~rough).sum()) + min(int(rough.sum()), self._most_rough), self.request.count)
 
         best = max(map(float, _ROUND_CHANCES), key=lambda other: (room(other), -abs(other - target)))

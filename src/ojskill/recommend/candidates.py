@@ -1,6 +1,5 @@
 """The problems that picks are drawn from."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, wraps
@@ -14,7 +13,7 @@ from ojskill.data import Bools, Catalogue, Dataset, Floats, Ints
 from ojskill.model.contests import Contests
 from ojskill.model.joint.layout import Layout
 from ojskill.model.posterior import Posterior
-from ojskill.model.uptake import Uptake
+from ojskill.model.uptake import Scorer, Signal, Uptake
 
 NO_FIRST_PART = -1
 
@@ -71,6 +70,12 @@ class Candidates:
         return np.asarray(np.isnan(self.data.catalogue.label) & (self.solvers < _FEW_SOLVERS) & wide)
 
     @cached_property
+    def obscure(self) -> Bools:
+        """The rough problems that few people take up. A bank keeps no solver counts, so there popularity tells."""
+        popular = self.uptake.traits.popularity[:, Signal.POPULAR] >= np.log(_FEW_SOLVERS)
+        return np.asarray(self.rough & ~(popular & (self.solvers < 0)))
+
+    @cached_property
     def solved_anywhere(self) -> Ints:
         return self.data.history.solved_anywhere()
 
@@ -85,16 +90,8 @@ class Candidates:
         return np.where(np.isnan(released), self.uptake.traits.released.astype(float) * DAY, released)
 
     @cached_property
-    def nameable(self) -> Bools:
-        """Whether a reason may name each problem. One that is withheld and has no title would mean nothing there."""
-        return np.asarray(self.offered | (self.data.catalogue.title != ""))
-
-    @cached_property
-    def other_ids(self) -> dict[str, list[str]]:
-        second_ids = defaultdict(list)
-        for twin, main in self.data.catalogue.twins.items():
-            second_ids[main].append(twin)
-        return dict(second_ids)
+    def uptake_scores(self) -> Scorer:
+        return self.uptake.scorer(self.data, self.difficulty[:, 1])
 
     def chances(self, users: Ints, problems: Ints, minutes: float) -> Floats:
         """The chance of each user on each problem, with a row for each user."""

@@ -69,7 +69,7 @@ def bands_of(candidates: Candidates, users: Ints, request: Request) -> Bands:
     rules, chance = filters.exclusions(candidates, users, request), np.full(len(candidates.offered), np.nan)
     chance[candidates.offered] = _together(request, _offered_chances(candidates, users, request.minutes))
     allowed, sequels = filters.apply(rules, candidates.offered)[0], Sequels.of(candidates, users, request, rules)
-    return Bands(candidates, request, chance, appeal.merit(candidates, users, request.seed), rules, allowed, sequels)
+    return Bands(candidates, request, chance, appeal.merit(candidates, users), rules, allowed, sequels)
 
 
 def ranked(candidates: Candidates, users: Ints, request: Request) -> Ints:
@@ -145,12 +145,11 @@ def choose(
     users: Ints,
     request: Request,
     weak: Mapping[int, Sequence[str]] | None = None,
-    likened: set[int] | None = None,
     found: Found | None = None,
 ) -> Selection:
     """Find the picks, unless they are `found` already, and give each its reason.
 
-    `weak` has each user's weak tags. `likened` is shared by lists that are shown together: see `reasons.connections`.
+    `weak` has each user's weak tags.
     """
     problems, outside, notes, better_option = found or find(candidates, users, request)
     chances, reminders = candidates.chances(users, problems, request.minutes), review.reminders(candidates, users)
@@ -165,7 +164,7 @@ def choose(
             reasons.odds(of_members, team=request.team, outside=problem in outside), tuple(filter(None, clauses))
         )
 
-    connections = reasons.connections(candidates, users, problems, set() if likened is None else likened)
+    connections = reasons.connections(candidates, users, problems)
     connections = [reminders.get(problem, each) for problem, each in zip(problems, connections, strict=True)]
     return Selection(
         problems=problems,

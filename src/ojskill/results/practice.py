@@ -108,13 +108,12 @@ class Picker:
             people.data, people.posterior, fitted.uptake, fitted.solvers, fitted.offered, people.day, fitted.first_parts
         )
         self._weak = weak_topics(people, np.unique(np.concatenate(groups)))
-        self._likened = [set[int]() for _ in groups]
         self.levels = LevelFormat.of(people.fitted, self._candidates.difficulty[:, 1])
 
     def lists(self, request: Request, *, hide_difficulty: bool = False) -> Iterator[PickList]:
         """Yield one list for each group."""
-        for group, likened in zip(self._groups, self._likened, strict=True):
-            chosen = choose(self._candidates, group, request, self._weak, likened)
+        for group in self._groups:
+            chosen = choose(self._candidates, group, request, self._weak)
             yield self._listed(group, chosen, request, hide_difficulty)
 
     def today(self, request: Request, *, hide_difficulty: bool = False) -> tuple[PickList, tuple[Kind, ...]]:
@@ -122,7 +121,7 @@ class Picker:
         (user,) = self._groups
         problems, kinds = days_list(self._candidates, int(user[0]), request)
         found = Found(problems, shortfall=() if len(problems) else [message("No unsolved problem is left to offer.")])
-        chosen = choose(self._candidates, user, request, self._weak, set(), found)
+        chosen = choose(self._candidates, user, request, self._weak, found)
         return self._listed(user, chosen, request, hide_difficulty), tuple(kinds)
 
     def picks(self, lists: tuple[PickList, ...], request: Request) -> Picks:

@@ -195,7 +195,7 @@ def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Pe
         model=attributes["model"],
         catalogue=data.catalogue,
         posterior=without_users(posterior),
-        uptake=Uptake.from_groups(groups),
+        uptake=Uptake.from_groups(groups, data.catalogue),
         labels=attributes["labels"],
         solvers=problems["solvers"],
         offered=problems["offered"].astype(bool),
