@@ -86,6 +86,22 @@ def test_a_setback_comes_back_after_two_weeks_until_it_is_solved_on_a_later_day(
     assert skills[1] == pytest.approx(skills[0], abs=1)
 
 
+def test_a_day_keeps_to_untouched_problems_or_to_reviews_when_asked(atcoder):
+    given_up = [f"abc39{digit}_e" for digit in range(4)]
+    asked = {"solved": table([*contests(), *((each, after(3), "gave-up") for each in given_up)])}
+    untouched = atcoder.today(**asked, until=utc_day(after(20)), untouched=True)
+    assert len(untouched) >= 3
+    assert not untouched.problem.isin(given_up).any()
+    assert set(atcoder.today(**asked, until=utc_day(after(20)), review=True).kind) == {"review"}
+
+
+def test_a_contest_that_is_known_by_its_year_is_named_and_not_dated():
+    picks = ojskill.load("aoj").recommend(
+        solved=pd.DataFrame({"problem": ["1600", "1608", "1616"]}), tags="icpc prelim"
+    )
+    assert picks.reason.str.contains(r"from ICPCPrelim\d{4}").all()
+
+
 def test_a_day_has_one_list_and_nothing_from_the_future(atcoder):
     history = table(contests())
     day = utc_day(after(1))

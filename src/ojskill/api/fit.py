@@ -350,9 +350,9 @@ class Fit:
         """Rate these users. Also return their positions in the order given, or None if nobody is named."""
         asked = self._asked(inputs.names(*users), files, until)
         people = self._rated(asked, progress)
-        return _require_confirmed(people) if needs_skill else people, people.positions(
-            asked.names
-        ) if asked.people else None
+        if needs_skill:
+            people = _require_confirmed(people)
+        return people, people.positions(asked.names) if asked.people else None
 
     def _rated_and_chosen(
         self, users: Sequence[Names], files: NewcomerFiles, until: Day | None, progress: Progress

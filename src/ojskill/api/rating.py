@@ -84,9 +84,9 @@ def _on_each_judge(banks: Sequence[JudgeBank], asked: Asked) -> list[People]:
     home, *others = banks
     files = [[_rows_on(bank.judge, log, bank is home) for log in asked.logs] for bank in banks]
     fetched = [_fetched(bank, asked) for bank in banks]
-    bank = home.described(asked.tables, files[0])
+    nobody = home.described(asked.tables, files[0])
     if not others:
-        _check_same_judge(bank.fitted, files[0])
+        _check_same_judge(nobody.fitted, files[0])
 
     # `assemble` would put a log's notes behind one on reading its file, and a fetched log has no file.
     notes = [[note for log in own for note in log.notes] for own in fetched]
@@ -99,7 +99,7 @@ def _on_each_judge(banks: Sequence[JudgeBank], asked: Asked) -> list[People]:
     if others or unconfirmed:
         logs = _with_the_same_users(logs, [*found, *unconfirmed], asked.until)
 
-    here = _newcomers(bank.noted(*notes[0]), logs[0], asked.until)
+    here = _newcomers(nobody.noted(*notes[0]), logs[0], asked.until)
     if unconfirmed:
         here = replace(here, unconfirmed=unconfirmed_note(JUDGES[home.judge].site_title, unconfirmed))
     present = set(map(str.casefold, [*found, *unconfirmed]))

@@ -17,7 +17,7 @@ from ojskill.store import fitfile
 from ojskill.store.database import Database, connect, default_database
 from ojskill.store.files import FilePath
 from ojskill.store.fit_marks import identity_at
-from ojskill.store.solves import stored_histories
+from ojskill.store.solves import catalogue_in, stored_histories
 
 
 class FittedLog:
@@ -70,7 +70,7 @@ class JudgeBank:
         if not Path(self.db or default_database()).exists():
             return None
         with self.database() as database:
-            return Problems.listed(database.catalogue(self.judge)) if database.catalogue_fetched(self.judge) else None
+            return catalogue_in(database, self.judge)
 
     def histories(self, people: Mapping[str, str]) -> Solves:
         """Read the histories that were fetched whole. `people` gives the name by which each handle is to go."""

@@ -162,13 +162,11 @@ def group_of(problem: Problem) -> str:
 def features(problems: Sequence[Problem]) -> Features:
     """Counts enter as ratios within a group, which change little as it ages. Ratios of small counts are noisy.
 
-    ICPC's and JAG's rounds are alike from year to year. Other groups vary, and their counts and size tell how. Setters
-    put easy problems first, which shows before any count does, but regionals are now shuffled.
+    Setters put easy problems first, which shows before any count does, but regionals are now shuffled.
     """
     groups = list(map(group_of, problems))
     solvers, most, mean = solver_features(problems, groups).values()
     submissions, sizes = log_counts([problem.submissions for problem in problems]), Counter(groups)
-    varied = [not problem.tags.startswith(("icpc", "jag")) for problem in problems]
     ordered = [bool(each.contest or _course(each.id)) and "regional" not in each.tags for each in problems]
     values = {
         "share_of_most": list(map(sub, solvers, most)),
@@ -177,8 +175,8 @@ def features(problems: Sequence[Problem]) -> Features:
         "submissions_per_solver": list(map(sub, submissions, solvers)),
         "rank": log_ranks([-own for own in solvers], groups),
         "place": only(ordered, log_ranks([problem.id for problem in problems], groups)),
-        "most_in_group": only(varied, most),
-        "size_of_group": only(varied, log_counts([sizes[group] for group in groups])),
+        "most_in_group": most,
+        "size_of_group": log_counts([sizes[group] for group in groups]),
         "course": [float(bool(_course(problem.id))) for problem in problems],
         **{tag: [float(tag in problem.tags) for problem in problems] for tag in _SERIES.values()},
     }

@@ -18,7 +18,7 @@ from ojskill.model.uptake import Scorer, Signal, Uptake
 NO_FIRST_PART = -1
 
 _FEW_SOLVERS = 5
-_RESULTS_KEPT = 256  # by `remembered`: a few for each of the users whom the report asks about at a time
+_RESULTS_KEPT = 256  # by `once_per_group`: a few for each of the users whom the report asks about at a time
 
 Rest = ParamSpec("Rest")
 Result = TypeVar("Result")
@@ -101,7 +101,7 @@ class Candidates:
         return chance.reshape(len(users), len(problems))
 
 
-def remembered(
+def once_per_group(
     work: Callable[Concatenate[Candidates, Ints, Rest], Result],
 ) -> Callable[Concatenate[Candidates, Ints, Rest], Result]:
     """Cache a result for a user or a group, since each of their lists needs it. Callers must not change it."""

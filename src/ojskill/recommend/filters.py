@@ -12,7 +12,7 @@ from ojskill.data import Bools, Catalogue, Floats, History, Ints
 from ojskill.errors import InputError
 from ojskill.model.attempts import attempts_of
 from ojskill.model.contests import when_entered
-from ojskill.recommend.candidates import Candidates, remembered
+from ojskill.recommend.candidates import Candidates, once_per_group
 from ojskill.recommend.request import Request
 from ojskill.recommend.review import REST_SECONDS, setbacks
 
@@ -79,7 +79,7 @@ def exclusions(candidates: Candidates, users: Ints, request: Request) -> Rules:
     return rules
 
 
-@remembered
+@once_per_group
 def resting(candidates: Candidates, users: Ints) -> Bools:
     """The problems that a member failed recently. A failure without a time may have been yesterday's."""
     recent = np.zeros(len(candidates.offered), dtype=bool)
@@ -100,7 +100,7 @@ def _failures(history: History, user: int) -> tuple[Ints, Floats]:
     return problem[unsolved], time[unsolved]
 
 
-@remembered
+@once_per_group
 def last_entered(candidates: Candidates, users: Ints) -> Floats:
     """When a member last entered a contest that held each problem: NaN for never, and -inf where no time tells."""
     members, contests = candidates.data.history.select(np.unique(users)), candidates.contests

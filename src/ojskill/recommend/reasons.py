@@ -7,16 +7,18 @@ from datetime import date
 
 import numpy as np
 
+from ojskill.common.constants import DAY
 from ojskill.common.wording import message, plural, utc_day
 from ojskill.data import Bools, Dataset, Floats, Ints
 from ojskill.model.contests import Contests, contest_results
 from ojskill.model.uptake.order import names_series
-from ojskill.recommend.candidates import Candidates, remembered
+from ojskill.recommend.candidates import Candidates, once_per_group
 from ojskill.recommend.team import team_chance
 
 ROUGH = message("rough estimate")
 
 _NUMBERED_ALONE = re.compile(r"(group )?\d*")  # as a bank calls a contest whose name it does not keep
+_WHOLE_YEAR = 364 * DAY  # the span of a contest of which only the year is known
 _COUNTED = re.compile(r"(\d|[\d_-][A-Za-z]{1,2})$")  # ids that end in words, as tdpc_game does, show no order
 _WEEKDAYS = (
     *(message("Monday"), message("Tuesday"), message("Wednesday"), message("Thursday"), message("Friday")),
@@ -132,16 +134,16 @@ def _place_in_set(candidates: Candidates, users: Ints, problem: int) -> str:
     return message("from {set}", set=name)
 
 
-@remembered
+@once_per_group
 def _solved(candidates: Candidates, users: Ints) -> Bools:
     own = candidates.data.history.select(np.unique(users))
     return own.solver_counts(len(candidates.offered)) > 0
 
 
 def _contest(candidates: Candidates, problem: int) -> str:
-    """Name a problem's contest by its date if its times are known. Or else its name serves, unless the id shows it."""
+    """Name a problem's contest by its date if that is known. Or else its name serves, unless the id shows it."""
     catalogue = candidates.data.catalogue
-    if not np.isnan(catalogue.released[problem] + catalogue.ends[problem]):
+    if catalogue.ends[problem] - catalogue.released[problem] < _WHOLE_YEAR:
         return _held_at(candidates, catalogue.released[problem])
     name = catalogue.contest[problem]
     return "" if _NUMBERED_ALONE.fullmatch(name) or catalogue.ids[problem].startswith(name) else name

@@ -19,7 +19,7 @@ _LADDER_ENDS = (0.05, 0.95)
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    chance: float | None = LEVELS["moderate"]  # None ranks by uptake alone
+    chance: float | None = LEVELS["moderate"]  # None has no band; `selection.ranked` then gives the order
     minutes: float = ATTEMPT_MINUTES  # that the chance allows for a solve
     count: int = 10
     seed: int = 0

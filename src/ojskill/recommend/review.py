@@ -7,7 +7,7 @@ import numpy as np
 from ojskill.common.constants import DAY, GAVE_UP, HELPED
 from ojskill.common.wording import message, utc_day
 from ojskill.data import Floats, Ints
-from ojskill.recommend.candidates import Candidates, remembered
+from ojskill.recommend.candidates import Candidates, once_per_group
 
 # Of the failed problems that Codeforces users solved on a later day, 51% took under a week and 59% under two.
 # So by then nearly everyone who comes back soon has done so, and a reminder is useful.
@@ -29,7 +29,7 @@ class Setbacks(NamedTuple):
         return self.problem[order[self.age[order] > REST_SECONDS]]
 
 
-@remembered
+@once_per_group
 def setbacks(candidates: Candidates, users: Ints) -> Setbacks:
     members = np.unique(users)
     history = candidates.data.history.select(members)

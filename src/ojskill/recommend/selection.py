@@ -11,7 +11,7 @@ from ojskill.common.wording import message, plural, some
 from ojskill.data import Floats, Ints
 from ojskill.recommend import appeal, filters, reasons, review
 from ojskill.recommend.band import Bands, Option
-from ojskill.recommend.candidates import Candidates, remembered
+from ojskill.recommend.candidates import Candidates, once_per_group
 from ojskill.recommend.reasons import Reason
 from ojskill.recommend.request import Request
 from ojskill.recommend.sequels import Sequels
@@ -177,7 +177,7 @@ def choose(
     )
 
 
-@remembered
+@once_per_group
 def _offered_chances(candidates: Candidates, users: Ints, minutes: float) -> Floats:
     return candidates.chances(users, np.flatnonzero(candidates.offered), minutes)
 

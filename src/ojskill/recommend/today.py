@@ -20,9 +20,10 @@ Kind = Literal["upsolve", "review", "new"]
 WARM_UP, MIDDLE, STRETCH = 0.85, 0.55, 0.3  # the chances that new problems aim at
 FEWEST = 3
 
+_TRIVIAL = 0.95  # above this chance, a problem is too easy to warm up on
 _MOST_OF_A_KIND = 2  # of reviews, and of problems to upsolve, so that a backlog never fills the sitting
 _FRESH_CONTEST = 14 * DAY  # after which a contest's problems are forgotten, and no more urgent than any others
-_WORTH_UPSOLVING = STRETCH - BAND
+_WORTH_UPSOLVING = STRETCH - BAND  # a day's list holds nothing harder than its stretch may be
 
 
 def days_list(candidates: Candidates, user: int, request: Request) -> tuple[Ints, list[Kind]]:
@@ -33,7 +34,8 @@ def days_list(candidates: Candidates, user: int, request: Request) -> tuple[Ints
     setbacks, entered = review.setbacks(candidates, users), filters.last_entered(candidates, users)
     unmarked = bands.allowed & ~candidates.flagged(setbacks.problem)
 
-    reviews = selection.ranked(candidates, users, replace(request, review=True))[:_MOST_OF_A_KIND]
+    due = setbacks.due[:0] if request.untouched else selection.ranked(candidates, users, replace(request, review=True))
+    reviews = due[:_MOST_OF_A_KIND]
     is_fresh = entered > candidates.now(user) - _FRESH_CONTEST
     left_over = np.flatnonzero(unmarked & is_fresh & (bands.chance >= _WORTH_UPSOLVING))
     upsolves = left_over[np.lexsort((-bands.chance[left_over], -entered[left_over]))][:_MOST_OF_A_KIND]
@@ -48,7 +50,7 @@ def days_list(candidates: Candidates, user: int, request: Request) -> tuple[Ints
             _nearest(left, target, [pool & ~candidates.flagged(taken) for pool in (preferred, unmarked, bands.allowed)])
         )
 
-    add(WARM_UP, rested & ~np.isfinite(entered))
+    add(WARM_UP, rested & ~np.isfinite(entered) & (bands.chance < _TRIVIAL))
     has_stretch = (bands.chance[upsolves] <= STRETCH + BAND).any()
     for _ in range(FEWEST - len(reviews) - len(upsolves) - len(new) - (not has_stretch)):
         add(MIDDLE, rested)
@@ -58,9 +60,7 @@ def days_list(candidates: Candidates, user: int, request: Request) -> tuple[Ints
     rest = np.array([*new, *upsolves], dtype=int)
     rest = bands.sequels.among(rest).ordered(rest[np.argsort(-bands.chance[rest], kind="stable")])
     problems = np.concatenate([rest[:1], reviews, rest[1:]])
-    return problems, [
-        "review" if at in reviews else "upsolve" if np.isfinite(entered[at]) else "new" for at in problems
-    ]
+    return problems, ["review" if at in due else "upsolve" if np.isfinite(entered[at]) else "new" for at in problems]
 
 
 def _nearest(bands: Bands, target: float, pools: list[Bools]) -> Ints:

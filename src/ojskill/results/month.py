@@ -9,6 +9,7 @@ from ojskill.common.wording import joined, message, plural
 from ojskill.fits.people import People
 from ojskill.model.composed.following import followed
 from ojskill.model.composed.posterior import JointPosterior
+from ojskill.model.normal import Normal
 from ojskill.model.tracker.events import Kind
 from ojskill.results.frames import INTERVAL
 from ojskill.results.levels import LevelFormat
@@ -66,14 +67,16 @@ def _tests(posterior: JointPosterior, start: float) -> Tests:
 def _change(posterior: JointPosterior, start: float, levels: LevelFormat) -> str:
     """Compare the skill with that at the last active week before `start`.
 
+    The doubt is the range in which the errors of the two estimates could put the new one, had nothing changed.
     A first week is no baseline. The estimate is then still leaving the prior, and that would pass for a gain.
     """
     weeks = followed(posterior.tracker, posterior.history).weeks()
     if (then := int(np.searchsorted(weeks.time, start)) - 1) < 1:
         return message("It is too early to measure a change in skill.")
     skill = posterior.against_problems(weeks.skill.at(np.array([then, -1])))
-    (_, old, _), (low, new, high) = posterior.calibration.quantiles(skill, INTERVAL)
+    with_both_errors = Normal(skill.mean, np.full(2, skill.variance.sum()))
+    (low, old, high), (_, new, _) = posterior.calibration.quantiles(with_both_errors, INTERVAL)
     shown = {name: levels.text(level) for name, level in {"old": old, "new": new, "low": low, "high": high}.items()}
-    if low <= old <= high:
+    if low <= new <= high:
         return message("Your skill went from {old} to {new}, which is within its doubt ({low} to {high}).", **shown)
     return message("Your skill went from {old} to {new}, which is beyond its doubt ({low} to {high}).", **shown)

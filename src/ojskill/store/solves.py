@@ -72,4 +72,8 @@ def stored_problems(judge: str, db: FilePath | None = None) -> Problems | None:
     if not path.exists():
         return None
     with connect(path) as database:
-        return Problems.listed(database.catalogue(judge)) if database.catalogue_fetched(judge) else None
+        return catalogue_in(database, judge)
+
+
+def catalogue_in(database: Database, judge: str) -> Problems | None:
+    return Problems.listed(database.catalogue(judge)) if database.catalogue_fetched(judge) else None

@@ -53,7 +53,7 @@ def gap_places(skills: Floats, levels: Ints) -> Ints:
     return np.clip(levels_of(skills) - levels[:, None] + len(GAPS) // 2, 0, len(GAPS) - 1)
 
 
-def log_untouched(c: Coefficients, skills: Floats, difficulty: Floats) -> Floats:
+def log_all_untouched(c: Coefficients, skills: Floats, difficulty: Floats) -> Floats:
     """The log likelihood of each practice level, for an account that has touched none of these problems."""
     levels, problems = np.unique(levels_of(difficulty), return_counts=True)
     return np.asarray(problems @ model.log_untouched(c, GAPS)[gap_places(skills, levels)])

@@ -11,7 +11,7 @@ from ojskill.data import Floats, History, Ints, Texts
 from ojskill.model.normal import Normal
 from ojskill.model.tracker import forecasts
 from ojskill.model.tracker.events import Events, Kind, events_of, unaided_results
-from ojskill.model.tracker.filter import log_untouched, moments
+from ojskill.model.tracker.filter import log_all_untouched, moments
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.learning import contest_objective, learn, learned_from
 from ojskill.model.tracker.model import CURVE, Coefficients
@@ -123,7 +123,7 @@ def _from_counts(tracker: Tracker, c: Coefficients, history: History, skill: Nor
         return replace(c, count_weight=float(expit(_COUNT_PRIOR_MEAN + _COUNT_PRIOR_SD * z)))
 
     def loss(z: float) -> float:
-        untouched, found = log_untouched(at(z), run.skills, tracker.difficulty.mean), np.empty((2, len(run.weeks)))
+        untouched, found = log_all_untouched(at(z), run.skills, tracker.difficulty.mean), np.empty((2, len(run.weeks)))
         for step in run.run(at(z), untouched, error=np.eye(len(run.skills))):
             found[:, step.rows] = moments(step.after, run.skills)
         mean, variance = found[:, run.weeks.last]

@@ -18,7 +18,7 @@ from ojskill.data import Floats, History, Ints, count_before
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import model
 from ojskill.model.tracker.events import Kind, unaided_results, week_of
-from ojskill.model.tracker.filter import LEVEL_STEP, levels_of, log_untouched
+from ojskill.model.tracker.filter import LEVEL_STEP, levels_of, log_all_untouched
 from ojskill.model.tracker.model import Coefficients, Evidence
 from ojskill.model.tracker.spells import spells_in_attempts, spells_of_regulars
 from ojskill.model.tracker.tracker import Tracker
@@ -121,7 +121,7 @@ def contest_objective(tracker: Tracker, history: History, label: Floats, tests: 
 
     @lru_cache(maxsize=1)
     def beliefs(c: Coefficients) -> list[tuple[slice, Floats]]:
-        untouched = log_untouched(c, run.skills, difficulty) * practice
+        untouched = log_all_untouched(c, run.skills, difficulty) * practice
         return [(step.rows, step.before) for step in run.run(c, untouched, with_tests=tests)]
 
     def objective(c: Coefficients) -> Floats:

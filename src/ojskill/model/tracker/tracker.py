@@ -14,7 +14,7 @@ from ojskill.model.normal import Normal
 from ojskill.model.parallel import in_parallel
 from ojskill.model.tracker import forecasts, topics
 from ojskill.model.tracker.events import Events, Kind, events_of, homework_of, week_of
-from ojskill.model.tracker.filter import Filter, log_untouched, moments, skill_grid
+from ojskill.model.tracker.filter import Filter, log_all_untouched, moments, skill_grid
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.model import Coefficients
 from ojskill.model.tracker.topics import Offsets, Residuals, Tags
@@ -89,7 +89,7 @@ class Tracker:
         return cls(skills, skills, c, difficulty, contests, *_unmet(problems)).using(c)
 
     def using(self, c: Coefficients) -> Self:
-        return replace(self, coefficients=c, untouched=log_untouched(c, self.skills, self.difficulty.mean))
+        return replace(self, coefficients=c, untouched=log_all_untouched(c, self.skills, self.difficulty.mean))
 
     def extended(self, positions: Ints, difficulty: Normal, contests: Contests) -> Self:
         """Move to a larger catalogue that holds these problems at `positions`. A new account starts where it did."""
@@ -140,7 +140,11 @@ class Tracker:
         return Normal(ratings.mean, ratings.variance)
 
     def gap(self, skill: Normal, rated_at: Floats, problems: Ints) -> Normal:
-        """Give each skill less its problem's difficulty. `rated_at` is the time as of which each skill holds."""
+        """Give each skill less its problem's difficulty. `rated_at` is the time as of which each skill holds.
+
+        In a forecast, a problem that no log has met takes its difficulty through `label_line`. The filter rates people
+        on the labels as they are.
+        """
         mean, variance = self.difficulty.at(problems)
         if self.label_line:
             mean = np.where(self.met[problems], mean, self.label_line.applied(mean, rated_at))
