@@ -24,7 +24,8 @@ from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, Handle, RequestedSource
 from ojskill.web.club import club as club_view
 from ojskill.web.guard import LONGEST_BODY
 from ojskill.web.language import COOKIE, LANGUAGES, Language, RequestedLanguage
-from ojskill.web.schemas import ClubQuery, Minutes, Seed, SetIds
+from ojskill.web.picks import picks
+from ojskill.web.schemas import LONGEST_LIST, ClubQuery, Minutes, Seed, SetIds
 from ojskill.web.scripts import imported_by
 from ojskill.web.visits import MOST_MARKS, CurrentVisit, VisitWithMarks
 
@@ -56,6 +57,7 @@ def render(name: str, language: Language, source: str = "", *, status: int = 200
         "mostMembers": MOST_MEMBERS,
         "mostMarks": MOST_MARKS,
         "longestFile": LONGEST_BODY * 3 // 4,  # it grows a little as JSON
+        "longestList": LONGEST_LIST,
         "attemptMinutes": ATTEMPT_MINUTES,
         "fewSolves": FEW_SOLVES,
     }
@@ -105,7 +107,9 @@ async def person_data(
             skips = [mark for mark in marks if mark.verdict == "skip" and today and mark.time >= today][-MOST_PICKS:]
             people = visit.people(known, without=skips) if skips else people
             skipped = {mark.problem for mark in skips}
-            part["picks"] = views.picks(people, language, minutes, skipped, seed=seed, hide=hide)
+            part["picks"] = picks(
+                people, language, visit.brought.filters, skipped, minutes=minutes, seed=seed, hide=hide, midnight=today
+            )
         return JSONResponse(part)
 
     return await visit.answer([user], view)

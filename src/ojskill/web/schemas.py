@@ -10,6 +10,7 @@ from ojskill.report.persons import MOST_MEMBERS
 from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, Handle
 
 MOST_ROWS = 20_000  # of `problems` at once: more than any of the three judges has
+LONGEST_LIST = 100_000  # characters that are pasted into a page: some 2,000 links
 _MOST_TAGS = 20
 
 Members = Annotated[list[Handle], Field(min_length=1, max_length=MOST_MEMBERS, description="Repeat it for each user.")]
@@ -89,6 +90,14 @@ class ClubQuery(BaseModel):
     level: Level
     team: bool = False
     skip: Skips = []
+
+
+class Filters(BaseModel):
+    """The controls of a person's page, as they were filled in. A bad value gets a note there, and is not refused."""
+
+    tag: str = Field("", max_length=LONGEST_LIST)
+    since: str = Field("", max_length=40)
+    only: str = Field("", max_length=LONGEST_LIST)
 
 
 class ProblemsQuery(TableQuery):

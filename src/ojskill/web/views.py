@@ -1,11 +1,8 @@
 """The data of each page, in the form that its script takes."""
 
 import time
-from collections.abc import Sequence, Set
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import lru_cache
-from hashlib import blake2b
 
 import numpy as np
 
@@ -13,16 +10,13 @@ from ojskill import results
 from ojskill.assemble import locate
 from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.common.wording import page_notes, worded
-from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
 from ojskill.judges import JUDGES
-from ojskill.recommend import Request
 from ojskill.recommend.filters import tags_in
 from ojskill.report import estimates, persons
 from ojskill.report.numbers import Part, rounded, shown
-from ojskill.report.profiles import AIMS, PICKS
-from ojskill.results import LevelFormat, Pick, PickList
+from ojskill.results import LevelFormat
 from ojskill.store.marks import Mark
 from ojskill.web.language import Language
 
@@ -98,61 +92,6 @@ def attempts(people: People, marks: Sequence[Mark]) -> Part:
             | {"problem": mark.problem, "time": mark.time, "verdict": mark.verdict}
             for mark, at in zip(marks, places, strict=True)
         ],
-    }
-
-
-def picks(
-    people: People, language: Language, minutes: float | None, skipped: Set[str], *, seed: int, hide: bool
-) -> Part:
-    """A list for each level, and one to upsolve: from contests if any is left there, or else from failed tries.
-
-    The lists are drawn with the `skipped` problems and then lose them, so that a skip moves no other pick.
-    """
-    fitted = people.fitted
-    picker, places = results.Picker(people, [_ALONE]), locate(fitted.catalogue, skipped)
-    gone = places[places >= 0].tolist()
-    # The browser remembers one choice of minutes for every source, and only one model can use it.
-    usual = Request(minutes=fitted.time_allowed(minutes if fitted.joint else None), seed=seed, count=PICKS)
-
-    def drawn(request: Request) -> PickList:
-        (own,) = picker.lists(replace(request, count=PICKS + len(gone)), hide_difficulty=hide)
-        kept = tuple(pick for pick, at in zip(own.picks, own.selection.problems, strict=True) if at not in gone)[:PICKS]
-        if len(kept) == PICKS:
-            return own._replace(picks=kept, selection=replace(own.selection, shortfall=()))
-        if gone:  # the notes are to speak of the list as it is shown
-            (own,) = picker.lists(replace(request, skip=[*request.skip, *gone]))
-        return own._replace(picks=kept)
-
-    # The bands of the levels do not overlap, so no problem is in two lists.
-    graded = {level: drawn(replace(usual, chance=chance)) for level, chance in AIMS.items()}
-    chosen = [pick for own in graded.values() for pick in own.picks]
-    rest = replace(usual, chance=None, skip=[fitted.catalogue.index[pick.problem] for pick in chosen])
-    upsolve = None
-    with suppress(InputError):  # the problems are in no contest
-        upsolve = drawn(replace(rest, upsolve=True))
-    leftovers = upsolve if upsolve and upsolve.picks else drawn(replace(rest, retry=True))
-
-    def listed(picks: Sequence[Pick], notes: Sequence[str] = ()) -> Part:
-        """Unlike the report, a page has no table in which to look up a pick's problem, so this describes it too."""
-        part = persons.pick_list(picks, notes, language.translations)
-        part["picks"] |= {
-            "title": [pick.title for pick in picks],
-            "url": persons.links(pick.url for pick in picks),
-            "difficulty": shown([pick.difficulty for pick in picks], picker.levels),
-        }
-        return part
-
-    if hide:  # a pick's column, or its place in one list, would give it away
-        lists = {"mixed": listed(sorted(chosen, key=lambda pick: blake2b(f"{seed} {pick.problem}".encode()).digest()))}
-    else:
-        lists = {level: listed(own.picks, own.selection.shortfall) for level, own in graded.items()}
-    caveats = [note for own in graded.values() for note in own.selection.caveats]
-    # This list is meant to run out, so that needs no note.
-    lists["upsolve"] = listed(leftovers.picks, [note for note in leftovers.selection.caveats if note not in caveats])
-    return {
-        "lists": lists,
-        "contests": leftovers is upsolve,
-        "caveats": page_notes(caveats, language.translations),
     }
 
 

@@ -25,6 +25,7 @@ from ojskill.store.marks import Mark
 from ojskill.web.asking import RequestedSource, Result, SourceClient
 from ojskill.web.guard import refuse_other_sites
 from ojskill.web.language import Language, language_of
+from ojskill.web.schemas import Filters
 
 MOST_MARKS = 20_000  # that a visitor brings: nine years of three attempts a day, with two marks to each
 
@@ -45,7 +46,10 @@ class SentMark(BaseModel):
 SentMarks = Annotated[list[SentMark], Field(max_length=MOST_MARKS)]
 
 
-class OwnMarks(BaseModel):
+class Brought(BaseModel):
+    """What a browser keeps, and sends in the body of a request."""
+
+    filters: Filters = Filters()
     marks: SentMarks = []
     elsewhere: Annotated[dict[str, SentMarks], Field(max_length=len(JUDGES))] = {}  # by judge
 
@@ -56,7 +60,7 @@ class Visit:
     shared: bool
     language: Language
     also: Sequence[str]  # the further accounts of the one person whom the request is about
-    brought: OwnMarks  # that person's
+    brought: Brought  # that person's
 
     def asked(self, handles: Sequence[str]) -> Asked:
         source = self.client.source
@@ -110,7 +114,7 @@ class Visit:
             raise ServiceError(str(error)) from error
 
 
-async def _visit_of(request: Request, client: SourceClient, own: OwnMarks) -> Visit:
+async def _visit_of(request: Request, client: SourceClient, own: Brought) -> Visit:
     forwarded = any(name == "via" or any(part in name for part in _FORWARDING) for name in request.headers)
     on_loopback = ip_address(request.scope["server"][0]).is_loopback
     shared = request.app.state.shared or forwarded or not on_loopback
@@ -120,14 +124,14 @@ async def _visit_of(request: Request, client: SourceClient, own: OwnMarks) -> Vi
 
 
 async def _visit(request: Request, client: RequestedSource) -> Visit:
-    return await _visit_of(request, client, OwnMarks())
+    return await _visit_of(request, client, Brought())
 
 
 CurrentVisit = Annotated[Visit, Depends(_visit)]
 
 
-async def _visit_with_marks(request: Request, client: RequestedSource, own: OwnMarks | None = None) -> Visit:
-    return await _visit_of(request, client, own or OwnMarks())
+async def _visit_with_marks(request: Request, client: RequestedSource, own: Brought | None = None) -> Visit:
+    return await _visit_of(request, client, own or Brought())
 
 
 VisitWithMarks = Annotated[Visit, Depends(_visit_with_marks)]

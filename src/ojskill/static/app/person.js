@@ -5,6 +5,7 @@ import { rememberVisit, startNavigation } from "./navigation.js";
 import { NAMES, settleAddress, startAccounts } from "./person/accounts.js";
 import { drawWith, refresh } from "./person/answer.js";
 import { showClocks, startClocks } from "./person/clocks.js";
+import { showActivity } from "./person/day.js";
 import { openMarks } from "./person/marks.js";
 import { showPicks, showRunningPicks, startPicks } from "./person/picks.js";
 import { showRecord, startRecord } from "./person/record.js";
@@ -16,6 +17,7 @@ import { load } from "./status.js";
 drawWith({
   person(person, isFirst) {
     byId("content").hidden = false;
+    showActivity(person);
     showSkill(person, isFirst);
     showTopics(person);
     rememberVisit(person.members.name[0], NAMES.slice(1));

@@ -30,6 +30,7 @@ export interface App extends Site {
   mostMembers: number;
   mostMarks: number;
   longestFile: number;
+  longestList: number;
   attemptMinutes: number;
   fewSolves: number;
 }
@@ -113,12 +114,30 @@ export interface Person extends About, Group {
   marks: (Mark & Named)[];
 }
 
-/** `views.picks` */
+export type Kind = "new" | "review" | "upsolve";
+
+/** `schemas.Filters`. One that is empty does not apply. */
+export interface Filters {
+  tag: string;
+  since: string;
+  only: string;
+}
+
+/** `picks.picks` */
 export interface Picks {
+  today: PickList<Pick & { kind: Kind }>;
+  /** What was solved since the reader's midnight. */
+  done: Columns<Named>;
+  month: string;
   lists: Record<string, PickList<Pick>>;
   /** Whether the list to upsolve comes from contests. */
   contests: boolean;
   caveats: string[];
+  tags: string[];
+  /** Why a filter was not applied. */
+  faults: Partial<Filters>;
+  /** Notes on the pasted ids that are no problem's. */
+  unknown: string[];
 }
 
 export interface ClubMember extends Member {
@@ -186,6 +205,7 @@ export interface Remembered {
   recent: Visit[];
   minutes: number;
   "hide-difficulty": boolean;
+  [ofASource: `filters:${string}`]: Filters;
   [whoTheReaderIs: `me:${string}`]: string;
   [marks: `marks:${string}`]: Mark[];
   [attempts: `claimed:${string}`]: string[];

@@ -4,6 +4,7 @@ import { rowsOf } from "../../shared/data.js";
 import { byId } from "../../shared/dom.js";
 import { recall } from "../memory.js";
 import { APP, ask, todaysSeed } from "../server.js";
+import { chosenFilters } from "./filters.js";
 import { brought } from "./marks.js";
 
 /** @import { Attempt, Person, Picks } from "../types.js" */
@@ -48,11 +49,12 @@ export async function refresh() {
   byId("hide", HTMLInputElement).checked = hide;
   byId("minutes", HTMLSelectElement).value = String(minutes);
   const query = { user: APP.handle, seed: todaysSeed(), hide, minutes, today: new Date().setHours(0, 0, 0, 0) / 1000 };
-  const asked = ask("person", query, brought());
+  const filters = chosenFilters();
+  const asked = ask("person", query, { ...brought(), filters });
   latest = asked;
   const { picks, ...answer } = await asked;
   if (asked !== latest) return latest;
-  const now = { person: JSON.stringify(answer), picks: JSON.stringify([picks, minutes]) };
+  const now = { person: JSON.stringify(answer), picks: JSON.stringify([picks, query, filters]) };
   if (now.person !== drawn.person) {
     person = answer;
     attempts = "started" in answer.attempts ? rowsOf(answer.attempts) : [];

@@ -1,4 +1,4 @@
-// Today's picks and the problems to upsolve, with the choices that shape them.
+// The day's list, the three levels and the problems to upsolve, with the choices that shape them.
 
 import { button, byId, element, find, findAll, showNotes } from "../../shared/dom.js";
 import { pickItem, showPickList } from "../../shared/problems.js";
@@ -8,6 +8,8 @@ import { busy } from "../status.js";
 import { skip, start, tell } from "./actions.js";
 import { hidesDifficulty, redrawAttempts, refresh } from "./answer.js";
 import { onTheClock } from "./attempts.js";
+import { kindMark, showDay } from "./day.js";
+import { showFilters, startFilters } from "./filters.js";
 
 /** @import { Pick } from "../../shared/types.js" */
 /** @import { Picks } from "../types.js" */
@@ -42,7 +44,15 @@ export function showRunningPicks() {
 }
 
 /** @param {Picks} picks @param {boolean} timed */
-export function showPicks({ lists, contests, caveats }, timed) {
+export function showPicks(picks, timed) {
+  const [{ today, lists, contests, caveats }, day] = [picks, byId("day")];
+  showPickList(day, today, (pick, at) => {
+    const item = pickItem(pick, pickButtons(pick, day, at));
+    item.prepend(kindMark(pick.kind));
+    return item;
+  });
+  showDay(picks);
+  showFilters(picks);
   for (const card of findAll(document, "[data-list]")) {
     const list = lists[String(card.dataset.list)];
     card.hidden = !list;
@@ -55,7 +65,6 @@ export function showPicks({ lists, contests, caveats }, timed) {
   byId("upsolve-from").textContent = contests
     ? t("Unsolved problems of contests that you entered or began.")
     : t("Problems that you tried and have not solved yet.");
-  byId("today").textContent = new Date().toLocaleDateString(document.documentElement.lang, { dateStyle: "long" });
   find(document, "label:has(#minutes)").hidden = !timed;
   byId("meaning").hidden = !timed || hidesDifficulty();
   const time = byId("minutes", HTMLSelectElement).selectedOptions[0]?.text;
@@ -69,6 +78,7 @@ export function startPicks() {
     // A failure is told in the dock, since the reader may be far below the top of the page.
     busy(find(document, ".picks"), refresh, tell);
   };
+  startFilters(follow);
   hide.onchange = () => {
     remember("hide-difficulty", hide.checked);
     follow();
