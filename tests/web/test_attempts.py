@@ -32,7 +32,7 @@ def test_start_opens_the_problem_and_the_judges_verdict_stops_the_clock(judges, 
     tab, judge = visit("/codeforces/users/alice", settled=False), ojskill.load("codeforces")
     page, problem = tab.page, tab.texts(".pick .id")[0]
     page.evaluate("() => { window.open = (url) => (window.opened = url) }")
-    press(tab, ".picks", f"Start {problem}")
+    press(tab, "#day", f"Start {problem}")
     assert page.evaluate("window.opened").startswith("https://codeforces.com/")
     expect(page.locator(".clock")).not_to_have_text("00:00")
     press(tab, "[data-list=hard]", "Start")
@@ -101,8 +101,9 @@ def test_the_time_that_one_has_chooses_the_picks(judges, visit):
     tab.page.select_option("#minutes", "30")
     tab.page.reload()
     seed = tab.page.evaluate("import('/static/app/server.js').then((server) => server.todaysSeed())")
-    expected = ojskill.load("codeforces").recommend("alice", n=5, seed=seed, minutes=30, fill=True)
-    assert tab.texts("[data-list=moderate] .id") == list(expected.problem)
+    expected = ojskill.load("codeforces").today("alice", seed=seed, minutes=30)
+    assert tab.texts("#day .pick .id") == list(expected.problem)
+    assert tab.texts("#day .odds")[-1].startswith(expected.reason.iloc[-1].partition(";")[0])
     assert "within 30 minutes" in tab.page.inner_text("#meaning")
 
 

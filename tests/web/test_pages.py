@@ -73,9 +73,8 @@ def test_a_handle_typed_at_home_is_fetched_with_progress_and_shown(judges, visit
     assert page.locator("#progress .role-mark.mark-symbol").first.locator("path").count() == user.solved
     assert [row["Skill"] for row in tab.rows("#weeks")] == [f"{x:.0f}" for x in bank.progress("alice").skill[::-1][:10]]
     assert {row["Tag"] for row in tab.rows("#topics")} == {"math", "dp", "trees"}
-    upsolve = tab.texts("[data-list=upsolve] .id")
-    assert len(upsolve) == 5
-    assert set(upsolve) <= set(bank.recommend("alice", upsolve=True, level="any", n=99).problem)
+    upsolve = bank.recommend("alice", upsolve=True, n=5, skip=tab.texts("#day .pick .id"))
+    assert tab.texts("[data-list=upsolve] .id") == list(upsolve.problem) != []
     assert page.get_attribute(".pick a", "href").startswith("https://codeforces.com/")
     name, image = tab.saved("#progress", "svg")
     assert name == "ojskill-progress-Alice.svg"
@@ -89,12 +88,15 @@ def test_a_handle_typed_at_home_is_fetched_with_progress_and_shown(judges, visit
 
 def test_the_picks_are_recommends_and_change_each_day(visit, school):
     today, tomorrow = (on_day(visit, "/school/users/ann", day) for day in (30, 31))
+    above = today.texts("#day .pick .id, [data-list=upsolve] .id")
+    assert today.texts("#day .pick .id") == list(school.today("ann", seed=20250130).problem)
     for level, shown in picks(today).items():
-        assert shown == list(school.recommend("ann", level=level, n=5, seed=20250130).problem)
+        drawn = school.recommend("ann", level=level, n=20, seed=20250130, fill=level == "easy")
+        left = drawn[~drawn.problem.isin(above)][:5]
+        assert shown == list(left.problem) != []
+        assert today.texts(f"[data-list={level}] .difficulty") == [f"{each:.0f}" for each in left.difficulty]
+        above += shown
     assert picks(today) != picks(tomorrow)
-    first = school.recommend("ann", level="easy", n=5, seed=20250130).iloc[0]
-    assert today.texts(".pick .odds")[0].startswith(first.reason.partition(";")[0])
-    assert today.texts(".pick .difficulty")[0] == f"{first.difficulty:.0f}"
 
 
 def test_skips_and_hidden_difficulty_are_remembered(judges, visit):

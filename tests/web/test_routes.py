@@ -30,6 +30,10 @@ def test_a_fit_answers_as_the_commands_do(client, fit_file):
         "users/ann/picks?chance=0.7&without_tag=dp&hide_difficulty=1": (
             "recommend ann --chance 0.7 --without-tag dp --hide-difficulty"
         ),
+        "users/ann/today": "today ann",
+        "users/ann/today?seed=7&tag=dp&hide_difficulty=1": "today ann --seed 7 --tag dp --hide-difficulty",
+        "users?user=ann&until=2025-10-01": "users ann --until 2025-10-01",
+        "users/ann/picks?until=2025-10-01": "recommend ann --until 2025-10-01",
         "users/ann/picks?minutes=30": "recommend ann --minutes 30",
         "users/ann/picks?retry=true&since=2001-01-01": "recommend ann --retry --since 2001-01-01",
         f"users/{quote(HOSTILE, safe='')}/picks": f"recommend '{HOSTILE}'",
@@ -51,10 +55,28 @@ def test_a_judge_answers_as_the_commands_do(judges, client, judge):
     for route, words in {
         "users/alice/progress?until=2020-10-20": "progress alice --until 2020-10-20",
         "users/alice/picks?level=any": "recommend alice --level any",
+        "users/alice/today": "today alice",
+        "users/alice/today?until=2020-10-20": "today alice --until 2020-10-20",
+        "users/alice/picks?until=2020-10-20": "recommend alice --until 2020-10-20",
         "picks?user=alice&user=bob": "recommend alice bob",
         "problems?limit=20000": "problems",
     }.items():
         assert client.get(f"/api/{judge}/{route}").json() == command(words, judge), route
+
+
+def test_reviews_and_a_list_of_ones_own_are_the_commands(client, school, fit_file, tmp_path):
+    helped, *listed = school.recommend("ann", level="any", n=9).problem
+    (tmp_path / "marks.csv").write_text(f"problem,time,verdict\n{helped},2025-01-01,helped")
+    school.marks("ann", load=tmp_path / "marks.csv")
+    (ladder := tmp_path / "ladder.csv").write_text("\n".join(["problem", *listed]))
+    for route, query, words, allowed in [
+        ("picks", {"review": True}, "recommend ann --review", [helped]),
+        ("picks", {"only": listed, "level": "any"}, f"recommend ann --level any --only {ladder}", listed),
+        ("today", {"only": listed}, f"today ann --only {ladder}", listed),
+    ]:
+        rows = client.get(f"/api/school/users/ann/{route}", params=query).json()
+        assert rows == command(words, fit_file) != []
+        assert {row["problem"] for row in rows} <= set(allowed)
 
 
 def test_a_skipped_problem_is_not_offered(client):
@@ -101,7 +123,9 @@ def test_a_mistake_is_refused_by_name(judges, client):
         "codeforces/users?user=alice&user=nobody": (404, "no user 'nobody'"),
         "school/users/ann/picks?tag=dq": (400, "No problem is tagged 'dq'"),
         "school/users/ann/picks?level=easy&chance=0.3": (400, "not both"),
-        "school/users/ann?until=2020-01-01": (400, "judge's handles"),
+        "school/users/ann/today?only=nowhere": (400, "'nowhere'"),
+        "school/users/ann/today?level=easy": (422, "level"),
+        "school/users/ann/picks?review=true&untouched=true": (400, "Drop one"),
         "school/users/ann/picks?levle=hard": (422, "levle"),
         "school/users/ann/picks?chance=nan": (422, "chance"),
         "school/users/ann/picks?minutes=0": (422, "minutes"),
