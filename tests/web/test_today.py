@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ojskill
+from ojskill import banks
 from ojskill.web.schemas import LONGEST_LIST
 from tests.report.browser import PHONE
 from tests.report.pages import HOSTILE
@@ -141,7 +142,7 @@ def test_a_pasted_list_is_read_however_it_is_separated(judges, client, text):
 
 
 def test_a_long_ladder_of_links_works_and_a_longer_is_refused(judges, client):
-    urls = ojskill.load("codeforces").recommend("alice", level="any", n=600).url
+    urls = banks.load("codeforces").catalogue.url[:600]
     assert asked(client, only="\n".join(urls))["today"]["notes"] == ["Done: 0 of the 600 on the list."]
     assert list(asked(client, only="/a" * (LONGEST_LIST // 2))["faults"]) == ["only"]
     reply = client.post("/data/codeforces/person?user=alice", json={"filters": {"only": "a" * (LONGEST_LIST + 1)}})

@@ -68,7 +68,7 @@ class _Lists:
         kept = np.flatnonzero(~np.isin(drawn, [*self._skipped, *self._above]))[:PICKS]
         if len(kept) < PICKS:
             if not self._above.keys().isdisjoint(drawn):
-                notes = (message("The rest at this level are in the other lists."),)
+                notes = (message("Some problems at this level are in the other lists."),)
             else:
                 notes = (self._drawn(replace(request, skip=self._skipped)) if spare else own).selection.shortfall
         self._above.update(zip(drawn[kept], own.selection.chances[0, kept], strict=True))
