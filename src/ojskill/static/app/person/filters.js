@@ -85,9 +85,9 @@ export function startFilters(onChange) {
       : choose({ only: only.value.trim() });
   drop.onclick = () => {
     only.value = "";
+    showFault("only");
     choose({ only: "" });
   };
-  for (const control of [since, only]) {
-    control.oninput = () => showFault(control === since ? "since" : "only");
-  }
+  since.oninput = () => showFault("since");
+  only.oninput = () => showFault("only");
 }
