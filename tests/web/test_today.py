@@ -142,8 +142,13 @@ def test_a_pasted_list_is_read_however_it_is_separated(judges, client, text):
 
 
 def test_a_long_ladder_of_links_works_and_a_longer_is_refused(judges, client):
-    urls = banks.load("codeforces").catalogue.url[:600]
-    assert asked(client, only="\n".join(urls))["today"]["notes"] == ["Done: 0 of the 600 on the list."]
+    urls = [
+        f"https://codeforces.com/problemset/problem/{problem[:-1]}/{problem[-1]}"
+        for problem in banks.load("codeforces").catalogue.ids
+        if problem[-1].isalpha()
+    ][:600]
+    today = asked(client, only="\n".join([*urls, "2900A", "2919A"]))["today"]  # this judge lists only the last two
+    assert (today["picks"]["id"], today["notes"]) == (["2919A"], ["Done: 1 of the 602 on the list."])
     assert list(asked(client, only="/a" * (LONGEST_LIST // 2))["faults"]) == ["only"]
     reply = client.post("/data/codeforces/person?user=alice", json={"filters": {"only": "a" * (LONGEST_LIST + 1)}})
     assert (reply.status_code, "100,000" in reply.text) == (422, True)
