@@ -95,9 +95,9 @@ class ClubQuery(BaseModel):
 class Filters(BaseModel):
     """The controls of a person's page, as they were filled in. A bad value gets a note there, and is not refused."""
 
-    tag: str = Field("", max_length=LONGEST_LIST)
-    since: str = Field("", max_length=40)
-    only: str = Field("", max_length=LONGEST_LIST)
+    tag: str = Field(default="", max_length=LONGEST_LIST)
+    since: str = Field(default="", max_length=40)
+    only: str = Field(default="", max_length=LONGEST_LIST)
 
 
 class ProblemsQuery(TableQuery):
