@@ -60,10 +60,12 @@ class _Lists:
 
         Only the easy list is filled from outside its band. A champion is not to be offered easy problems as hard ones.
         """
-        request = aimed(self._request, {"level": name, "n": PICKS, "fill": name == "easy"})
-        rivals = [chance for chance in self._above.values() if request.fill or abs(chance - AIMS[name]) <= BAND]
-        spare = len(self._skipped) + len(rivals)
+        request = aimed(self._request, {"level": name, "n": PICKS})
+        spare = len(self._skipped) + sum(bool(abs(chance - AIMS[name]) <= BAND) for chance in self._above.values())
         own = self._drawn(replace(request, count=PICKS + spare))
+        if name == "easy" and own.selection.shortfall:  # any problem above may now be among the nearest
+            request, spare = replace(request, fill=True), len(self._skipped) + len(self._above)
+            own = self._drawn(replace(request, count=PICKS + spare))
         drawn, notes = own.selection.problems, tuple[str, ...]()
         kept = np.flatnonzero(~np.isin(drawn, [*self._skipped, *self._above]))[:PICKS]
         if len(kept) < PICKS:
