@@ -91,11 +91,12 @@ def test_the_picks_are_recommends_and_change_each_day(visit, school):
     above = today.texts("#day .pick .id, [data-list=upsolve] .id")
     assert today.texts("#day .pick .id") == list(school.today("ann", seed=20250130).problem)
     for level, shown in picks(today).items():
-        drawn = school.recommend("ann", level=level, n=20, seed=20250130, fill=level == "easy")
-        left = drawn[~drawn.problem.isin(above)][: len(shown) or 1]  # a longer list may take more rough problems
-        assert shown == list(left.problem)
-        assert today.texts(f"[data-list={level}] .difficulty") == [f"{each:.0f}" for each in left.difficulty]
-        above += shown
+        left = school.recommend("ann", level=level, n=5, seed=20250130, skip=above, fill=level == "easy")
+        left = left[~left.problem.isin(picks(today)["easy"] * (level != "easy"))]  # which a filled list may have taken
+        assert shown[: len(left) or 1] == list(left.problem)
+        assert today.texts(f"[data-list={level}] .difficulty")[: len(left)] == [
+            f"{each:.0f}" for each in left.difficulty
+        ]
     assert picks(today) != picks(tomorrow)
 
 

@@ -38,6 +38,10 @@ class _Lists:
         self.day, self.kinds = picker.today(replace(request, skip=skipped), hide_difficulty=hide)
         self._above: dict[int, float] = {}  # the chance of each problem that an earlier list has
         self._note_shown(self.day)
+        self.leftovers, self.from_contests = self._leftovers()
+        self._note_shown(self.leftovers)
+        # The levels are drawn around these two lists as they were before any skip, so that a skip moves no other pick.
+        self._reserved: list[int] = _Lists(picker, request, [], hide)._reserved if skipped else list(self._above)
 
     def _note_shown(self, own: PickList) -> None:
         self._above.update(zip(own.selection.problems, own.selection.chances[0], strict=True))
@@ -46,36 +50,36 @@ class _Lists:
         (own,) = self._picker.lists(request, hide_difficulty=self._hide)
         return own
 
-    def leftovers(self) -> tuple[PickList, bool]:
+    def _leftovers(self) -> tuple[PickList, bool]:
         """Give what is left from contests, or else from failed tries, and say whether it is the former."""
         rest, upsolve = replace(self._request, skip=[*self._skipped, *self._above]), None
         with suppress(InputError):  # the problems are in no contest
             upsolve = self._drawn(aimed(replace(rest, upsolve=True), {"n": PICKS}))
         own = upsolve if upsolve and upsolve.picks else self._drawn(aimed(replace(rest, retry=True), {"n": PICKS}))
-        self._note_shown(own)
         return own, own is upsolve
 
     def level(self, name: str) -> PickList:
-        """Draw a longer list and then drop what is skipped or shown above, so that a skip moves no other pick.
+        """Drop what is skipped or shown above, and let the draws that would come next fill the gaps.
 
         Only the easy list is filled from outside its band. A champion is not to be offered easy problems as hard ones.
         """
-        request = aimed(self._request, {"level": name, "n": PICKS})
-        spare = len(self._skipped) + sum(bool(abs(chance - AIMS[name]) <= BAND) for chance in self._above.values())
-        own = self._drawn(replace(request, count=PICKS + spare))
-        if name == "easy" and own.selection.shortfall:  # any problem above may now be among the nearest
-            request, spare = replace(request, fill=True), len(self._skipped) + len(self._above)
-            own = self._drawn(replace(request, count=PICKS + spare))
-        drawn, notes = own.selection.problems, tuple[str, ...]()
-        kept = np.flatnonzero(~np.isin(drawn, [*self._skipped, *self._above]))[:PICKS]
-        if len(kept) < PICKS:
-            if not self._above.keys().isdisjoint(drawn):
-                notes = (message("Some problems at this level are in the other lists."),)
-            else:
-                notes = (self._drawn(replace(request, skip=self._skipped)) if spare else own).selection.shortfall
-        self._above.update(zip(drawn[kept], own.selection.chances[0, kept], strict=True))
-        selection = replace(own.selection, shortfall=notes)
-        return own._replace(picks=tuple(own.picks[at] for at in kept), selection=selection)
+        request = aimed(self._request, {"level": name, "n": PICKS, "fill": name == "easy"})
+        drawn, kept, notes = list(self._reserved), list[Pick](), tuple[str, ...]()
+        has_lent = any(request.fill or abs(chance - AIMS[name]) <= BAND for chance in self._above.values())
+        while len(kept) < PICKS:
+            own = self._drawn(replace(request, skip=tuple(drawn)))
+            for at, pick, chance in zip(own.selection.problems, own.picks, own.selection.chances[0], strict=True):
+                drawn.append(at)
+                if len(kept) < PICKS and at not in self._skipped and at not in self._above:
+                    kept.append(pick)
+                    self._above[at] = chance
+            if len(own.picks) < PICKS:
+                break
+        if len(kept) < PICKS and has_lent:
+            notes = (message("Some problems at this level are in the other lists."),)
+        elif len(kept) < PICKS:  # the notes are to speak of the list as it is shown
+            notes = (self._drawn(replace(request, skip=self._skipped)) if self._skipped else own).selection.shortfall
+        return own._replace(picks=tuple(kept), selection=replace(own.selection, shortfall=notes))
 
 
 def picks(
@@ -126,7 +130,7 @@ def picks(
         }
         return part
 
-    day, (leftovers, from_contests) = lists.day, lists.leftovers()
+    day, leftovers = lists.day, lists.leftovers
     graded = {level: lists.level(level) for level in AIMS}
     if hide:  # a pick's column, or its place in one list, would give it away
         chosen = [pick for own in graded.values() for pick in own.picks]
@@ -144,7 +148,7 @@ def picks(
         "done": _solved_since(people, np.inf if midnight is None else midnight),
         "month": worded(month(people, 0), translations),
         "lists": parts,
-        "contests": from_contests,
+        "contests": lists.from_contests,
         "caveats": page_notes(caveats, translations),
         "tags": _tags(catalogue),
         "faults": faults,
