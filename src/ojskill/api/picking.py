@@ -57,16 +57,7 @@ def picks(
     if options.get("team") and each:
         raise InputError("--team gives one set for all, and --each a list apiece. Drop one.")
     people, request = filtered(people, encoding, options)
-    level, chance = options.get("level"), options.get("chance")
-    request = replace(
-        request,
-        chance=_aim(level, chance, "any" if request.retry or request.upsolve or request.review else "moderate"),
-        least_chance=_LEAST_TO_UPSOLVE if level is None and chance is None else 0,
-        count=options.get("n", request.count),
-        ladder=options.get("ladder", False),
-        team=options.get("team", False),
-        fill=options.get("fill", False),
-    )
+    request = aimed(request, options)
     if request.team and not (request.tags or request.names_its_problems):
         people = replace(people, fitted=_without_exercises(people.fitted))
     groups = list(chosen[:, None]) if each else [chosen]
@@ -115,6 +106,20 @@ def filtered(people: People, encoding: str | None, options: FilterKeywords) -> t
         untouched=options.get("untouched", False),
     )
     return people, request
+
+
+def aimed(request: Request, options: PickKeywords) -> Request:
+    """Add what `recommend` aims at to the request that the filters made."""
+    level, chance = options.get("level"), options.get("chance")
+    return replace(
+        request,
+        chance=_aim(level, chance, "any" if request.retry or request.upsolve or request.review else "moderate"),
+        least_chance=_LEAST_TO_UPSOLVE if level is None and chance is None else 0,
+        count=options.get("n", request.count),
+        ladder=options.get("ladder", False),
+        team=options.get("team", False),
+        fill=options.get("fill", False),
+    )
 
 
 def _located(catalogue: Catalogue, ids: list[str]) -> tuple[list[int], list[str]]:

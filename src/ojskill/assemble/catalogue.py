@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -161,17 +162,24 @@ def locate(catalogue: Catalogue, ids: Iterable[str]) -> Ints:
     return np.array([index.get(problem, matched.get(problem, -1)) for problem in ids], dtype=np.int32)
 
 
-def _match_spellings(catalogue: Catalogue, unknown: list[str]) -> dict[str, int]:
-    """Match each id to the entry with its `loose_key`, if there is only one, or to a judge's informal id."""
+@lru_cache(maxsize=8)  # a server asks about a few catalogues again and again
+def _by_loose_key(catalogue: Catalogue) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """The ids with each `loose_key`, and the problem that each of a judge's informal ids means."""
     alike = defaultdict(list)
     for problem in catalogue.index:
         alike[loose_key(problem)].append(problem)
     informal = {
         loose_key(name): problem for judge in JUDGES.values() for name, problem in judge.informal_ids(catalogue).items()
     }
+    return dict(alike), informal
+
+
+def _match_spellings(catalogue: Catalogue, unknown: list[str]) -> dict[str, int]:
+    """Match each id to the entry with its `loose_key`, if there is only one, or to a judge's informal id."""
+    alike, informal = _by_loose_key(catalogue)
     matched = {}
     for problem in unknown:
-        meant = alike[key := loose_key(problem)]
+        meant = alike.get(key := loose_key(problem), [])
         # ARC089C is the problem with that letter, but a link to arc089_c spells out another's id.
         if key in informal and not any(name.casefold() in problem.casefold() for name in meant):
             meant = [informal[key]]

@@ -71,6 +71,7 @@ def draw(
         luck = noise[options] / len(targets) ** 0.5 + _TURN_BONUS * on_turn[options] * (place >= steady)
         value = merit[options] + luck - (distance / BAND) ** 2 / 16
         best = np.argsort(-value, kind="stable")[:_SHORTLIST]
+        best = best[value[best] >= value[best[0]] - sameness(options[best[0]])]  # no penalty lifts the others so far
         pick = options[best[np.argmax(value[best] - [sameness(problem) for problem in options[best]])]]
 
         picks.append(pick)
