@@ -132,7 +132,7 @@ def _seed_of(people: People) -> int:
     """The day asked about as a number, such as 20260131. Today is the local day, as it is on the page."""
     if people.day is None:
         return 0
-    return int(f"{datetime.fromtimestamp(people.day, UTC if people.is_past else None):%Y%m%d}")
+    return int(f"{datetime.fromtimestamp(people.day // 1, UTC if people.is_past else None):%Y%m%d}")
 
 
 def _aim(level: str | None, chance: float | None, default: str) -> float | None:
