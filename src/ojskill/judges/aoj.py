@@ -160,23 +160,32 @@ def group_of(problem: Problem) -> str:
 
 
 def features(problems: Sequence[Problem]) -> Features:
-    """Counts enter as ratios within a group, which change little as it ages. Ratios of small counts are noisy.
+    """Counts enter as ratios within a group, which change little as it ages.
 
-    Setters put easy problems first, which shows before any count does, but regionals are now shuffled.
+    ICPC's and JAG's rounds are alike from year to year, so they have weights of their own, on the ratios alone. Other
+    groups vary, and their counts and size tell how. Setters put easy problems first, which shows before any count does,
+    but regionals are now shuffled.
     """
     groups = list(map(group_of, problems))
     solvers, most, mean = solver_features(problems, groups).values()
     submissions, sizes = log_counts([problem.submissions for problem in problems]), Counter(groups)
+    alike = [problem.tags.startswith(("icpc", "jag")) for problem in problems]
     ordered = [bool(each.contest or _course(each.id)) and "regional" not in each.tags for each in problems]
-    values = {
+    ratios = {
         "share_of_most": list(map(sub, solvers, most)),
         "share_of_mean": list(map(sub, solvers, mean)),
-        "sampling_error": [(1 + (problem.solvers or 0)) ** -0.5 for problem in problems],
         "submissions_per_solver": list(map(sub, submissions, solvers)),
         "rank": log_ranks([-own for own in solvers], groups),
         "place": only(ordered, log_ranks([problem.id for problem in problems], groups)),
+    }
+    counts = {
+        "sampling_error": [(1 + (problem.solvers or 0)) ** -0.5 for problem in problems],
         "most_in_group": most,
         "size_of_group": log_counts([sizes[group] for group in groups]),
+    }
+    values = {
+        **{f"icpc_{name}": only(alike, each) for name, each in ratios.items()},
+        **{name: only([not flag for flag in alike], each) for name, each in (ratios | counts).items()},
         "course": [float(bool(_course(problem.id))) for problem in problems],
         **{tag: [float(tag in problem.tags) for problem in problems] for tag in _SERIES.values()},
     }
