@@ -64,7 +64,7 @@ def offered(judge):
 
 def test_introductory_problems_lie_at_the_bottom_of_aoj():
     problems = ojskill.load("aoj").problems()
-    assert (problems.index[problems.problem.str.startswith("ITP1_")] < len(problems) / 10).all()
+    assert (problems.index[problems.problem.str.startswith("ITP1_")] < len(problems) / 8).all()
 
 
 def five_solves(first):

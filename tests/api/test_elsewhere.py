@@ -75,7 +75,7 @@ def test_the_other_commands_take_it(judges, tmp_path):
     also = ["--also", "atcoder:alice"]
     (pairs := tmp_path / "pairs.csv").write_text("user,problem\nbob,2919E\n")
     assert run("predict", "codeforces", pairs, *also).stdout != run("predict", "codeforces", pairs).stdout
-    assert "dp" in run("topics", "codeforces", *also).stdout
+    assert "dp" in run("topics", "codeforces", "alice", *also).stdout
     run("report", "aoj", "-o", tmp_path / "page.html", *also)
     assert "Counted 40 solves on AtCoder" in (tmp_path / "page.html").read_text()
 

@@ -118,7 +118,8 @@ def test_a_newcomer_with_a_members_log_gets_that_members_row(judge, fit):
 def test_until_gives_a_newcomers_skill_as_of_that_day(judge, fit):
     mine = judge.solves[judge.solves.user == fit.users().sort_values("solved").user.iloc[-1]]
     earlier = fit.users(solved=mine, until="2025-03-31")
-    assert_frame_equal(earlier, fit.users(solved=mine[mine.time < 1743465600]))
+    assert_frame_equal(earlier, fit.users(solved=mine[mine.time < 1743465600], until="2025-03-31"))
+    assert_frame_equal(earlier, fit.users(mine.user.iloc[0], until="2025-03-31"))
     assert earlier.solved[0] < fit.users(solved=mine).solved[0]
 
 
@@ -164,7 +165,6 @@ def test_the_audit_lists_votes_for_unlabelled_problems_only(fit):
         (lambda fit: fit.recommend(), "Name a user"),
         (lambda fit: fit.recommend("user01", level="medium"), "easy, moderate, hard, any"),
         (lambda fit: fit.recommend("user01", level="easy", chance=0.3), "not both"),
-        (lambda fit: fit.users(until="2025-01-01"), "--until needs --solved"),
         (lambda fit: fit.predict(solves("user01,nonesuch")), "no problem 'nonesuch'"),
         (lambda fit: fit.users(solved=solves("me,1A", "me,2B")), "None of the problems"),
         (lambda _: ojskill.fit(ladder(), priors="published"), "irt and normal only"),

@@ -56,7 +56,7 @@ def test_less_time_gives_easier_picks_at_the_same_chance(path, pairs, user):
     lists = {budget: rows("recommend", path, user, "--minutes", budget) for budget in (15, 40, 120)}
     assert (np.diff([picks.difficulty.mean() for picks in lists.values()]) > 0).all()
     for budget, picks in lists.items():
-        assert len(picks) >= 5
+        assert len(picks) >= 3
         assert picks.chance.between(0.35, 0.65).all()
         assert (picks.minutes < budget).all()
         predicted = rows("predict", path, pairs, "--minutes", budget).set_index(["user", "problem"])

@@ -106,7 +106,7 @@ def test_topics_without_tags_names_a_remedy_that_works(tmp_path):
     judge.save(tmp_path)
     ojskill.fit(judge.solves).save(path := tmp_path / "fit.nc")
     assert "--problems FILE" in run("topics", path, "user01", status=1).stderr
-    assert "geometry" in run("topics", path, "user01", "--problems", tmp_path / "problems.csv").stdout
+    assert "graphs" in run("topics", path, "user01", "--problems", tmp_path / "problems.csv").stdout
 
 
 @pytest.mark.parametrize("command", COLUMNS)

@@ -113,6 +113,8 @@ def test_a_sheet_is_refused_before_any_work_and_spares_the_roster(name, tmp_path
 
 
 def test_progress_of_several_people_is_a_row_for_each_with_who_needs_attention(club):
+    assert ojskill.load("aoj").week_result(solved="log.csv").table.frame.change.isna().all()  # none from a first week
+    Path("log.csv").write_text(LOG + "bob,0005,2020-02-01 10:00,AC\n")
     week = ojskill.load("aoj").week_result(solved="log.csv")
     rows, weekly = week.table.frame.set_index("user"), table("progress", "aoj", *club).groupby("user").skill
     assert rows[["this_week", "days_idle", "attention"]].T.to_dict("list") == {
@@ -120,7 +122,7 @@ def test_progress_of_several_people_is_a_row_for_each_with_who_needs_attention(c
         "bob": [0, 2, "stuck on 2 problems"],
         "cy": [0, 42, "nothing this week"],
     }
-    assert rows.change["bob"] == pytest.approx(weekly.last()["bob"] - weekly.first()["bob"], abs=0.01)
+    assert rows.change["bob"] == pytest.approx(weekly.last()["bob"] - weekly.get_group("bob").iloc[1], abs=0.01)
     lines = run("progress", "aoj", *club).stdout.strip().splitlines()
     assert (lines[0], len(lines)) == ("The week to 2020-04-13", 6)
 

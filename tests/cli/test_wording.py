@@ -43,7 +43,7 @@ def test_an_answer_has_only_the_notes_that_bear_on_it(serve):
     assert run("recommend", "codeforces", "alice", "--level", "any").stderr == ""
     notes = run("recommend", "aoj", "newcomer", "--also", "codeforces:alice", "--level", "any").stderr
     assert notes == "Counted 40 solves on Codeforces towards skill.\n"
-    assert "Left out 1 submission in joke" in run("users", "codeforces", "joker").stderr
+    assert "Left out 1 submission that says nothing of skill" in run("users", "codeforces", "joker").stderr
 
 
 def test_a_note_on_the_catalogue_is_for_fetch_alone(serve):

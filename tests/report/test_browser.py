@@ -79,11 +79,20 @@ def test_a_handle_is_scored_against_a_judges_bank(visit, written, serve):
     assert "from 4 solves" in report.page.inner_text("#standing")
 
 
+def as_ranked(fit):
+    """The page ranks someone who has only a lower bound by that bound."""
+    table = fit.users_result()
+    users, bound = table.frame, table.frame.user.isin(table.lower_bound_only)
+    skill = users.skill.mask(bound, users.skill_low)
+    shown = skill.map("{:.0f}".format) + np.where(bound, "+", "")
+    return users.assign(skill=skill, shown=shown).sort_values("skill", ascending=False, kind="stable")
+
+
 def test_the_ranking_is_paged_searched_and_reordered(visit, irt, irt_page, joint, joint_page):
-    report, users = visit(joint_page), joint.users()
-    assert [value for _, value in report.ranking()][3:] == [f"{skill:.0f}" for skill in users.skill[3:20]]
+    report, users = visit(joint_page), as_ranked(joint)
+    assert [value for _, value in report.ranking()] == list(users.shown[:20])
     report.page.click("#ranking >> text=Next")
-    assert [value for _, value in report.ranking()] == [f"{skill:.0f}" for skill in users.skill[20:40]]
+    assert [value for _, value in report.ranking()] == list(users.shown[20:40])
     report.page.fill("#user-search", "USER4")
     assert [name for name, _ in report.ranking()] == [name for name in users.user if name.startswith("user4")]
     report.page.fill("#user-search", "nobody")
@@ -312,7 +321,7 @@ def test_the_keyboard_reaches_every_control_and_works_it(visit, joint_page):
 @pytest.mark.parametrize("name", ["joint_page", "irt_page"])
 def test_a_phone_shows_every_handle_column_and_interval(visit, request, name):
     report = visit(request.getfixturevalue(name), **PHONE)
-    users = request.getfixturevalue(name.removesuffix("_page")).users()
+    users = as_ranked(request.getfixturevalue(name.removesuffix("_page")))
     assert report.cut_off() == []
     row = users.iloc[10]
     low, high = map(float, report.page.locator("#ranking td.interval").nth(10).inner_text().split(" to "))

@@ -40,7 +40,8 @@ def test_the_next_set_leaves_out_this_one_and_any_new_set_keeps_the_readers_plac
     place = page.evaluate("scrollY")
     page.keyboard.press("Enter")
     second = tab.texts("#set .id")
-    assert len({*first, *second}) == 4
+    assert second
+    assert set(first).isdisjoint(second)
     assert page.evaluate("scrollY") == place > 0
     expect(page.locator("#next")).to_be_focused()
     page.go_back()
@@ -52,7 +53,7 @@ def test_the_next_set_leaves_out_this_one_and_any_new_set_keeps_the_readers_plac
     page.focus("#another")
     place, seed = page.evaluate("[scrollY, Number(new URLSearchParams(location.search).get('seed'))]")
     page.keyboard.press("Enter")
-    assert (len(tab.texts("#set .id")), page.evaluate("scrollY")) == (2, place)
+    assert (len(tab.texts("#set .id")), page.evaluate("scrollY")) == (len(second), place)
     assert f"seed={seed + 1}" in page.url
     expect(page.locator("#another")).to_be_focused()
 

@@ -83,8 +83,8 @@ class JudgeBank:
             empty = [name for handle, name in names.items() if people[handle].casefold() not in active]
             left_out = sum(database.left_out(self.judge, empty).values()) if empty else 0
         note = plural(
-            "Left out {count:,} submission that says nothing of skill, as in a marathon or the gym.",
-            "Left out {count:,} submissions that say nothing of skill, as in a marathon or the gym.",
+            "Left out {count:,} submission that says nothing of skill, as in a marathon, a joke round or the gym.",
+            "Left out {count:,} submissions that say nothing of skill, as in a marathon, a joke round or the gym.",
             left_out,
         )
         return replace(log, notes=(*log.notes, note)) if left_out else log
