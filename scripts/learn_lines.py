@@ -6,6 +6,9 @@ the other judge alone forecasts the skills that this judge's best-known half wer
 
 A pair of judges has one noise, whichever is read. It cannot be seen behind a vague history, such as practice on AOJ, so
 it is taken from the direction that shows more of it.
+
+A pair has one slope too, the geometric mean of the two. Each fitted slope is flattened by its noise, which suits these
+people alone. A stranger's prior is much wider, and a flattened line would then exaggerate how far out they are.
 """
 
 import json
@@ -84,7 +87,9 @@ def main(data: Path) -> None:
     lines = {judge: {} for judge in weeks}
     found = {(own, other): line_between(weeks[own], weeks[other]) for own, other in permutations(weeks, 2)}
     for (own, other), line in found.items():
-        pooled = line._replace(noise=max(line.noise, line.slope * found[other, own].noise))
+        back, usual = found[other, own], np.median(weeks[own].final)
+        slope, noise = np.sqrt(line.slope / back.slope), max(line.noise, line.slope * back.noise)
+        pooled = line._replace(intercept=line.intercept + (line.slope - slope) * usual, slope=slope, noise=noise)
         lines[own][other] = {name: round(float(value), 3) for name, value in pooled._asdict().items()}
     Path(banks.__file__).with_name("lines.json").write_text(json.dumps(lines, indent=2) + "\n")
 
