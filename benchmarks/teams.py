@@ -34,7 +34,7 @@ def trios(data: Path):
     problems["ends"] = problems.released + problems.contest.map(length)
     bank = describing.bank_of("codeforces", None, inputs.read_problems(problems))
     log = inputs.NewcomerFiles(solved=data / "codeforces-2019/submissions.csv.gz").solves([])
-    history = assemble(log, known=bank.data.catalogue).history
+    history = assemble(log, known=bank.catalogue).history
     results = contest_results(history, bank.posterior.calibration.layout.contests)
     for start, end in pairwise(QUARTERS):
         faced = results.only((results.opens >= start) & (results.opens < end))

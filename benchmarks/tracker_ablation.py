@@ -69,7 +69,7 @@ class Backtest:
         log = pd.concat(each.assign(user=f"{number} " + each.user) for number, each in enumerate(logs))
         problems = inputs.read_problems(pd.concat(pd.read_csv(data / table, dtype=str) for table in tables))
         bank = JudgeBank(judge, None).described(problems)
-        self.catalogue, calibration = bank.data.catalogue, bank.posterior.calibration
+        self.catalogue, calibration = bank.catalogue, bank.posterior.calibration
         self.cut, self.label = pd.Timestamp(cut).timestamp(), calibration.label_logits(self.catalogue.label)
         self.is_new = (self.catalogue.released > self.cut) & ~np.isnan(self.label.mean)
         difficulty, contests = (
@@ -150,7 +150,7 @@ def against_ratings(data: Path):
     ratings = pd.read_csv(data / "aoj-2020/contest-ratings.csv", dtype={"user": str}).set_index("user").rating
     log = pd.concat(pd.read_csv(data / f"aoj-2020/{name}.csv.gz", dtype=str) for name in ("volumes", "courses"))
     bank, solves = JudgeBank("aoj", None).described(), inputs.NewcomerFiles(solved=log[log.user.isin(ratings.index)])
-    history, whole = assemble(solves.solves([]), known=bank.data.catalogue).history, bank.posterior.tracker
+    history, whole = assemble(solves.solves([]), known=bank.catalogue).history, bank.posterior.tracker
     history = history.select(np.flatnonzero(history.solved_counts() >= 20))
     for name, held in ({"nothing": {}, "untouched problems": OF_TESTS["untouched problems"]} | OF_PRACTICE).items():
         skill = whole.using(replace(whole.coefficients, **held)).ratings(history).mean
