@@ -22,8 +22,9 @@ from typing import NamedTuple
 import numba
 import numpy as np
 import pandas as pd
+from arviz_stats.base import array_stats
 
-from ojskill.model.diagnostics import bulk_ess, r_hat
+from ojskill.model.diagnostics import r_hat
 from ojskill.model.fixed.chains import CHAINS, Chains
 from ojskill.model.fixed.specification import PUBLISHED_PRIORS, Counts, shared_names
 from ojskill.model.parallel import cores
@@ -33,6 +34,10 @@ PEERS = ("cmdstan", "nutpie")
 PARTS = (*map(str, PEER_ITERATIONS), *PEERS)
 OUR_SWEEPS = 4096
 PEER_UNITS = np.array([1, 1, 1000, 1000, 1 / 1000])  # the peers count in thousands of points
+
+
+def bulk_ess(draws):
+    return np.asarray(array_stats.ess(draws, chain_axis=0, draw_axis=1, method="bulk"))
 
 
 class Run(NamedTuple):

@@ -72,7 +72,9 @@ class Tab:
                 .filter((each) => each.checkVisibility() && !each.matches("[type=radio]:not(:checked), .tag")))"""
         )
         presses = left.evaluate("(left) => (addEventListener('focusin', (e) => left.delete(e.target)), left.size)")
-        presses += 7 * self.page.locator("[type=datetime-local], [type=date]").count()  # a stop for each part, and its picker
+        presses += (
+            7 * self.page.locator("[type=datetime-local], [type=date]").count()
+        )  # a stop for each part, and its picker
         for _ in range(presses + 2):  # the focus may start anywhere, and passes through the browser's own controls
             self.page.keyboard.press("Tab")
         return left.evaluate("(left) => [...left].map((control) => control.outerHTML)")
