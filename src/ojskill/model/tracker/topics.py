@@ -29,8 +29,9 @@ from ojskill.model.tracker.model import Coefficients
 # The prior of a tag's sd, in logits: about the median over Codeforces' tags. Its square is uncertain by as much.
 USUAL_SD = 0.15
 _LEAST_SD = 0.05  # no data can show that a topic makes no difference at all
-# Set by hand: about one person in three has a gap among Codeforces' 36 tags, and it may be of 500 points.
-RARE_SHARE, RARE_SD = 0.01, 2.5
+# The sd is set by hand, at some 500 points. The share is the largest power of ten at which offsets improve the
+# likelihood of later contests on Codeforces. At 0.01 they made it worse, since chance streaks passed for gaps.
+RARE_SHARE, RARE_SD = 1e-5, 2.5
 
 _SLIGHT_STEP = 0.2  # logits; over less than this, the scores are as good as linear
 _MOST_STEPS = 12  # of about a logit each, which is enough for three glaring offsets
