@@ -31,7 +31,7 @@ USUAL_SD = 0.15
 _LEAST_SD = 0.05  # no data can show that a topic makes no difference at all
 # The sd is set by hand, at some 500 points. The share is the largest power of ten at which offsets improve the
 # likelihood of later contests on Codeforces. At 0.01 they made it worse, since chance streaks passed for gaps.
-RARE_SHARE, RARE_SD = 1e-5, 2.5
+RARE_SHARE, RARE_SD = 1e-6, 2.5
 
 _SLIGHT_STEP = 0.2  # logits; over less than this, the scores are as good as linear
 _MOST_STEPS = 12  # of about a logit each, which is enough for three glaring offsets
