@@ -9,10 +9,10 @@ import numpy as np
 from ojskill.assemble import round_in_id, with_rounds
 from ojskill.banks import copies
 from ojskill.banks.growing import caught_up
-from ojskill.common.constants import DAY
+from ojskill.common.constants import DAY, NUMBERED
 from ojskill.data import Bools, Catalogue
 from ojskill.errors import InputError
-from ojskill.fits.fitted import NUMBERED, UNKNOWN_SOLVERS, Fitted, Origin
+from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted, Origin
 from ojskill.fits.people import People
 from ojskill.model.joint.layout import NO_CONTEST
 from ojskill.model.normal import Normal

@@ -13,3 +13,5 @@ STARTED, GAVE_UP, HELPED, SKIP = 2, 3, 4, 5
 MARKS = {"started": STARTED, "gave-up": GAVE_UP, "helped": HELPED, "skip": SKIP}
 
 ATTEMPT_MINUTES = 120  # the time that `chance` allows for a solve; about the length of a contest
+
+NUMBERED = "group "  # opens the name of a contest that a bank knows by number alone

@@ -25,7 +25,6 @@ from ojskill.model.uptake import Uptake
 
 PERCENTILES = np.linspace(0, 1, 101)
 UNKNOWN_SOLVERS = -1
-NUMBERED = "group "  # opens the name of a contest that a bank knows by number alone
 
 Labels = Literal["varied", "equal", "none"]
 

@@ -7,7 +7,7 @@ from datetime import date
 
 import numpy as np
 
-from ojskill.common.constants import DAY
+from ojskill.common.constants import DAY, NUMBERED
 from ojskill.common.wording import message, plural, utc_day
 from ojskill.data import Bools, Dataset, Floats, Ints
 from ojskill.model.contests import Contests, contest_results
@@ -17,7 +17,7 @@ from ojskill.recommend.team import team_chance
 
 ROUGH = message("rough estimate")
 
-_NUMBERED_ALONE = re.compile(r"(group )?\d*")  # as a bank calls a contest whose name it does not keep
+_NUMBERED_ALONE = re.compile(rf"({NUMBERED})?\d*")
 _WHOLE_YEAR = 364 * DAY  # the span of a contest of which only the year is known
 _COUNTED = re.compile(r"(\d|[\d_-][A-Za-z]{1,2})$")  # ids that end in words, as tdpc_game does, show no order
 _WEEKDAYS = (

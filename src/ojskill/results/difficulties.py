@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble.rounds import rounds_told_by
+from ojskill.common.constants import NUMBERED
 from ojskill.common.wording import counted
 from ojskill.data import Floats, Ints, Texts
 from ojskill.errors import InputError
-from ojskill.fits.fitted import NUMBERED, UNKNOWN_SOLVERS, Fitted
+from ojskill.fits.fitted import UNKNOWN_SOLVERS, Fitted
 from ojskill.results.frames import INTERVAL, Table, interval, rows
 from ojskill.results.levels import LevelFormat
 

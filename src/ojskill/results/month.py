@@ -10,7 +10,8 @@ from ojskill.fits.people import People
 from ojskill.model.composed.following import followed
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.normal import Normal
-from ojskill.model.tracker.events import Kind
+from ojskill.model.tracker.events import Events, Kind
+from ojskill.model.tracker.tracker import Weeks
 from ojskill.results.frames import INTERVAL
 from ojskill.results.levels import LevelFormat
 
@@ -41,20 +42,21 @@ def month(people: People, user: int) -> str:
         )
     ]
     if own.joint and own.history.last_time[0] > start:
-        if (tests := _tests(own.joint, start)).faced:
+        paths = followed(own.joint.tracker, own.joint.history)
+        weeks = paths.weeks()
+        if (tests := _tests(own.joint, paths.run.events, weeks, start)).faced:
             parts.append(
                 message(
                     "In contests and attempts you solved {solved:,} of {faced:,}, with {expected:.0f} expected.",
                     **tests._asdict(),
                 )
             )
-        parts.append(_change(own.joint, start, LevelFormat.of(people.fitted)))
+        parts.append(_change(own.joint, weeks, start, LevelFormat.of(people.fitted)))
     return joined(" ", parts)
 
 
-def _tests(posterior: JointPosterior, start: float) -> Tests:
-    tracker, paths = posterior.tracker, followed(posterior.tracker, posterior.history)
-    events, weeks = paths.run.events, paths.weeks()
+def _tests(posterior: JointPosterior, events: Events, weeks: Weeks, start: float) -> Tests:
+    tracker = posterior.tracker
     events = events[events.is_test & (events.kind < Kind.HOMEWORK_MISSED) & (events.time > start)]
     forecast, before = weeks.before(events.user, events.time)
     events = events[forecast]
@@ -64,13 +66,12 @@ def _tests(posterior: JointPosterior, start: float) -> Tests:
     return Tests(int(known.sum()), int(events.is_solve[known].sum()), float(chance[known].sum()))
 
 
-def _change(posterior: JointPosterior, start: float, levels: LevelFormat) -> str:
+def _change(posterior: JointPosterior, weeks: Weeks, start: float, levels: LevelFormat) -> str:
     """Compare the skill with that at the last active week before `start`.
 
     The doubt is the range in which the errors of the two estimates could put the new one, had nothing changed.
     A first week is no baseline. The estimate is then still leaving the prior, and that would pass for a gain.
     """
-    weeks = followed(posterior.tracker, posterior.history).weeks()
     if (then := int(np.searchsorted(weeks.time, start)) - 1) < 1:
         return message("It is too early to measure a change in skill.")
     skill = posterior.against_problems(weeks.skill.at(np.array([then, -1])))
