@@ -13,11 +13,10 @@ from ojskill import results, tables
 from ojskill.api import describing, inputs, marking, sets
 from ojskill.api.asked import Asked, people_named
 from ojskill.api.inputs import Day, FitFiles, LogKeywords, Names, NewcomerFiles, NewcomerKeywords, Sources
-from ojskill.api.markbook import MarkBook
+from ojskill.api.markbook import MarkBook, is_markable
 from ojskill.api.picking import FilterKeywords, PickKeywords, picks, today
 from ojskill.api.rating import MarksOf, rate, stored_marks
 from ojskill.api.sources import FittedLog, JudgeBank, stored_book
-from ojskill.assemble import locate
 from ojskill.assemble.records import Problems
 from ojskill.common.keywords import keywords_of, with_named_keywords
 from ojskill.common.options import Model, Priors
@@ -231,6 +230,34 @@ class Fit:
             raise InputError(f"`today` is for one person. Name one of {some(people.history.users[chosen])}.")
         return today(people, int(chosen[0]), encoding=options.get("encoding"), **keywords_of(FilterKeywords, options))
 
+    def contests_result(
+        self,
+        *users: Names,
+        untouched: bool = False,
+        team: bool = False,
+        tags: Names = (),
+        until: Day | None = None,
+        progress: Progress = silent,
+        **files: Unpack[NewcomerKeywords],
+    ) -> results.Table:
+        """How each contest went that the named users, or all, entered: live or virtual, and newest first.
+
+        Args:
+            untouched: List instead the past contests that none of them has submitted to, best suited first.
+            team: With `untouched`, give one row for each contest, with what they would solve together.
+            tags: Keep the contests of these series, such as "abc", "div2" or "icpc prelim".
+        """
+        if team and not untouched:
+            raise InputError("--team chooses a contest for a team to try, so give --untouched with it.")
+        rated = self._rated_and_chosen if untouched else self._rated_and_named
+        people, named = rated(users, NewcomerFiles(**files), until, progress)
+        chosen, series = np.unique(_or_everyone(people, named)), inputs.names(tags)
+        return (
+            results.untouched(people, chosen, series, team=team)
+            if untouched
+            else results.entered(people, chosen, series)
+        )
+
     def standings_result(
         self,
         problem_set: sets.ProblemSet,
@@ -269,6 +296,7 @@ class Fit:
     predict = results.as_frame(predict_result)
     recommend = results.as_frame(recommend_result)
     today = results.as_frame(today_result)
+    contests = results.as_frame(contests_result)
     standings = results.as_frame(standings_result)
 
     def mark(
@@ -276,6 +304,7 @@ class Fit:
     ) -> pd.DataFrame:
         """Store a `mark` of `user` on `problem` as of now: "started", "gave-up", "helped" or "skip".
 
+        "started" on a contest's id begins a virtual contest.
         "clear" takes back the marks there instead. The result is the user's marks on that problem. A judge is asked
         only about a problem that is not known yet. With `also`, as for `users`, the marks that were made under
         another of the person's accounts are theirs too.
@@ -283,7 +312,7 @@ class Fit:
         marking.check_mark(mark)
         user = " ".join(inputs.handles_meant([user], self._source.members))
         book, problem, catalogue = self._book([user]), problem.strip(), self.members.catalogue
-        if isinstance(self._source, JudgeBank) and mark != marking.CLEAR and locate(catalogue, [problem])[0] < 0:
+        if isinstance(self._source, JudgeBank) and mark != marking.CLEAR and not is_markable(catalogue, problem):
             catalogue = marking.judges_catalogue(self._source.judge, self._source.db, problem, progress)
         asked = Asked(judge := self._source.judge, people_named(judge, [user], inputs.names(also)))
         return marking.record(book, catalogue, user, problem, mark, list(asked.markers_on(judge)))

@@ -2,14 +2,15 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
-from ojskill.assemble import locate
+from ojskill.assemble import VirtualContest, locate, round_named, virtual_contests
 from ojskill.assemble.records import Solves
 from ojskill.common.constants import DAY, MARKS
 from ojskill.common.wording import joined, message, plural, quoted, some
@@ -75,6 +76,28 @@ class MarkBook:
         return [(row, asked[name.casefold()]) for row, name in owners.items() if name.casefold() in asked]
 
 
+def marked_ids(catalogue: Catalogue, ids: Sequence[str]) -> list[str]:
+    """The main id of the problem that each id names, or else of the contest; "" if it names neither."""
+    places = locate(catalogue, ids)
+    return [
+        catalogue.ids[at] if at >= 0 else round_named(catalogue, name) for name, at in zip(ids, places, strict=True)
+    ]
+
+
+def is_markable(catalogue: Catalogue, name: str) -> bool:
+    return bool(marked_ids(catalogue, [name])[0])
+
+
+def contests_begun(catalogue: Catalogue, marks: Sequence[Mark], users: Mapping[str, int]) -> list[VirtualContest]:
+    """The virtual contests that these marks began. `users` gives the position of each case-folded name."""
+    starts = [mark for mark in marks if mark.verdict == "started"]
+    ids = marked_ids(catalogue, [mark.problem for mark in starts])
+    begun = [(users.get(mark.user.strip().casefold()), name, mark.time) for mark, name in zip(starts, ids, strict=True)]
+    return virtual_contests(
+        catalogue, [(user, name, at) for user, name, at in begun if user is not None and name not in catalogue.index]
+    )
+
+
 def is_postdated(mark: Mark) -> bool:
     """Whether a mark lies in the future, by more than a wrong time zone or a fast clock could explain."""
     return mark.time > time.time() + DAY
@@ -125,7 +148,7 @@ def marks_in(table: Solves, names: Sequence[str], book: MarkBook, catalogue: Cat
         raise InputError(
             message("{file} has marks without a time, on {ids}. Fill those in.", file=table.name, ids=some(undated))
         )
-    is_known = locate(catalogue, own.problem) >= 0
+    is_known = np.array(marked_ids(catalogue, list(own.problem))) != ""
     known, unknown = own[is_known], own.problem[~is_known]
     if known.empty:
         raise InputError(

@@ -1,12 +1,23 @@
 """Making a mark, taking back those on a problem, and loading and listing them."""
 
+import math
 import time
 from collections.abc import Sequence
+from datetime import datetime
 
 import pandas as pd
 
-from ojskill.api.markbook import MarkBook, is_postdated, marks_in, marks_table, postdated_notes
-from ojskill.assemble import catalogue_of, locate
+from ojskill.api.markbook import (
+    MarkBook,
+    contests_begun,
+    is_markable,
+    is_postdated,
+    marked_ids,
+    marks_in,
+    marks_table,
+    postdated_notes,
+)
+from ojskill.assemble import catalogue_of
 from ojskill.assemble.records import Solves
 from ojskill.common.constants import MARKS
 from ojskill.common.progress import Progress
@@ -39,23 +50,39 @@ def record(
     """Store or clear a mark, and return the user's marks on that problem. `also` are that person's other names."""
     name = book.current_names([user])[user]
     marks = [mark._replace(user=name) for mark in book.of([name, *also], postdated=verdict == CLEAR)]
-    problem, *ids = _main_ids(catalogue, [problem, *(mark.problem for mark in marks)])
+    typed = [problem, *(mark.problem for mark in marks)]
+    problem, *ids = (main or name for name, main in zip(typed, marked_ids(catalogue, typed), strict=True))
     earlier = [mark for mark, main in zip(marks, ids, strict=True) if main == problem]
     # A mark can be taken back even after its problem has left the catalogue.
-    if problem not in catalogue.index and not (verdict == CLEAR and earlier):
+    if not is_markable(catalogue, problem) and not (verdict == CLEAR and earlier):
         raise InputError(
-            f"There is no problem {quoted(problem)} here. Write its id as `ojskill problems` lists it, "
+            f"There is no problem or contest {quoted(problem)} here. Write its id as `ojskill problems` lists it, "
             f"such as {quoted(catalogue.ids[0])}."
         )
     if verdict == CLEAR:
         book.change(name, remove=earlier, also=also)
         return marks_table([], f"Took back {counted(len(earlier), 'mark')} of {name} on {problem}.")
+    if problem not in catalogue.index:
+        return _begin_contest(book, catalogue, Mark(name, problem, int(time.time()), verdict), earlier)
     # Times are whole seconds, and they alone keep the order of the marks on a problem.
     now = max([int(time.time()), *(mark.time + 1 for mark in earlier)])
     is_repeat = verdict == "skip" and any(mark.verdict == verdict for mark in earlier)
     new = [] if is_repeat else [Mark(name, problem, now, verdict)]
     book.change(name, add=new)
     return marks_table([*earlier, *new], f"Marked {problem} as {verdict} for {name}. {_CONSEQUENCES[verdict]}")
+
+
+def _begin_contest(book: MarkBook, catalogue: Catalogue, mark: Mark, earlier: Sequence[Mark]) -> pd.DataFrame:
+    if mark.verdict != "started":
+        raise InputError(f"{mark.problem} is a contest, which can only be `started`. Mark its problems one by one.")
+    contest = contests_begun(catalogue, [*earlier, mark], {mark.user.casefold(): 0})[-1]
+    new = [mark] if contest.opens == mark.time and mark not in earlier else []
+    book.change(mark.user, add=new)
+    ends = f"{datetime.fromtimestamp(contest.closes).astimezone():%H:%M %Z}"
+    left = counted(math.ceil((contest.closes - mark.time) / 60), "minute")
+    news = f"{mark.user} {'has begun' if new else 'is already in'} a virtual {mark.problem}."
+    news += f" It ends in {left}, at {ends}."
+    return marks_table([*earlier, *new], f"{news} Submit on the judge as usual, and then see `ojskill contests`.")
 
 
 def load(book: MarkBook, catalogue: Catalogue, names: Sequence[str], table: Solves) -> list[str]:
@@ -72,16 +99,12 @@ def listed(book: MarkBook, handles: Sequence[str], *notes: str) -> pd.DataFrame:
     return marks_table([mark for mark in marks if not is_postdated(mark)], *notes, *unused)
 
 
-def _main_ids(catalogue: Catalogue, ids: Sequence[str]) -> list[str]:
-    return [name if at < 0 else catalogue.ids[at] for name, at in zip(ids, locate(catalogue, ids), strict=True)]
-
-
 def judges_catalogue(judge: str, db: FilePath | None, problem: str, progress: Progress) -> Catalogue:
     """Return the judge's stored catalogue, after fetching it again if it lacks the problem."""
     from ojskill import fetching
 
     fetched = stored_problems(judge, db)
-    if not fetched or locate(catalogue_of([fetched]), [problem])[0] < 0:
+    if not fetched or not is_markable(catalogue_of([fetched]), problem):
         try:
             fetching.refresh(JUDGES[judge], None, db, progress)
         except ServiceError as error:

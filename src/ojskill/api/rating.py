@@ -18,11 +18,12 @@ import pandas as pd
 
 from ojskill.api.asked import Account, Asked
 from ojskill.api.elsewhere import with_readings
+from ojskill.api.markbook import contests_begun
 from ojskill.api.sources import FittedLog, JudgeBank, Source
-from ojskill.assemble import assemble, locate
+from ojskill.assemble import assemble, locate, round_named
 from ojskill.assemble.records import Solves
 from ojskill.common.constants import ACCEPTED, MARKS
-from ojskill.common.wording import counted, message, plural, quoted, some, utc_day
+from ojskill.common.wording import message, plural, quoted, some, utc_day
 from ojskill.data import Marks, holds_at
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted
@@ -195,15 +196,18 @@ def _with_marks(people: People, marks: Sequence[Mark], until: float | None, know
     """Add the marks. Those of other users are passed over, and those on unknown problems are counted in a note."""
     if not marks:
         return people
+    cut, catalogue = np.inf if until is None else until, people.catalogue
+    begun = [each for each in contests_begun(catalogue, marks, people.history.index) if each.opens <= cut]
     names, ids, times, verdicts = zip(*dict.fromkeys(marks), strict=True)
     users = [people.history.index.get(name.strip().casefold(), -1) for name in names]
-    given = Marks.of(users, locate(people.catalogue, ids), [MARKS[verdict] for verdict in verdicts], times)
-    given = given.only((given.user >= 0) & holds_at(np.inf if until is None else until, given.kind, given.time))
-    if not len(given.user):
+    places = locate(catalogue, ids)
+    on_problem = [at >= 0 or not round_named(catalogue, name) for name, at in zip(ids, places, strict=True)]
+    given = Marks.of(*(np.array(column)[on_problem] for column in (users, places, [*map(MARKS.get, verdicts)], times)))
+    given = given.only((given.user >= 0) & holds_at(cut, given.kind, given.time))
+    if not (len(given.user) or begun):
         return people
-    known = given.only(given.problem >= 0)
-    note = f"Used {counted(len(known.user), 'stored mark')}, which `ojskill marks` lists."
+    people = people.with_marks(known := given.only(given.problem >= 0), begun, known_until)
     if unknown := len(given.user) - len(known.user):
         left_out = message("Marks on problems that the fit does not know were left out: {count:,}.", count=unknown)
-        note = left_out.in_terminal(f"{note} Left out {unknown:,} on problems that the fit does not know.")
-    return people.with_marks(known, known_until).noted(note)
+        return people.noted(left_out)
+    return people

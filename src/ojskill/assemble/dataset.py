@@ -15,6 +15,7 @@ from ojskill.assemble.log import Log, join, submissions_of
 from ojskill.assemble.records import Aliases, Problems, Solves
 from ojskill.assemble.rounds import rounds_told_by
 from ojskill.assemble.spellings import lookalike_ids, retyped_handles, retyped_ids
+from ojskill.assemble.virtual import round_named, virtual_contests, with_virtual_contests
 from ojskill.common.constants import ACCEPTED, DAY, STARTED, UNJUDGED
 from ojskill.common.wording import counted, message, plural, quoted, some, utc_day
 from ojskill.data import TEAM_SOLVE, Bools, Catalogue, Dataset, History, Ints, Marks, Submissions, Texts, holds_at
@@ -61,8 +62,12 @@ def assemble(
     last_of_account = np.full(len(users), np.nan)
     np.fmax.at(last_of_account, accounts.of_spelling, last_time)
 
-    submitted = _mask(log.problem[rows], len(log.ids))
     tables = [*(table.listed for table in solves if table.listed), *problems]
+    with_contests = [*tables, *(table.contests for table in solves if table.contests)]
+    names_contest = _contests_started(log, rows, with_contests, earlier.catalogue if earlier else known)
+    starts = np.flatnonzero(rows & names_contest[log.problem])
+    rows[starts] = False
+    submitted = _mask(log.problem[rows], len(log.ids))
     named = _contests_named(solves, log.ids[submitted], earlier) if is_for_fit else []
     if earlier is not None:
         known, problems = _enlarged_catalogue(earlier.catalogue, [*named, *tables], log.ids[submitted], until), ()
@@ -86,6 +91,9 @@ def assemble(
     ).with_marks(
         Marks.of(user_of[log.handle[marks]], problem_of[log.problem[marks]], log.outcome[marks], log.time[marks])
     )
+    rounds = [round_named(catalogue, name) for name in log.ids[log.problem[starts]]]
+    begun = zip(user_of[log.handle[starts]], rounds, log.time[starts], strict=True)
+    history = with_virtual_contests(history, catalogue, virtual_contests(catalogue, begun))
     if is_for_fit:
         notes.append(
             f"Kept {counted(len(history), 'user')} with {counted(int(history.solved.sum()), 'solve')}, and "
@@ -93,6 +101,19 @@ def assemble(
         )
     history = _with_team_solves(history, catalogue, solves, until, notes)
     return Dataset(catalogue, history, tuple(notes))
+
+
+def _contests_started(log: Log, rows: Bools, tables: Sequence[Problems], known: Catalogue | None) -> Bools:
+    """Flag the ids that name a contest and no problem. Such an id has `started` marks, and no other row."""
+    if not (started := _mask(log.problem[rows & (log.outcome == STARTED)], len(log.ids))).any():
+        return started
+    started &= ~_mask(log.problem[rows & (log.outcome != STARTED)], len(log.ids))
+    catalogues = [*([known] if known else []), *([catalogue_of(tables)] if tables else [])]
+    for at in np.flatnonzero(started):
+        name = log.ids[at]
+        is_problem = any(locate(catalogue, [name])[0] >= 0 for catalogue in catalogues)
+        started[at] = not is_problem and any(round_named(catalogue, name) for catalogue in catalogues)
+    return started
 
 
 def _with_team_solves(

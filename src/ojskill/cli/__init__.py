@@ -8,7 +8,21 @@ from typing import Any
 
 import click
 
-from ojskill.cli import demo, estimates, evaluate, fetch, fit, marks, recommend, report, serve, standings, today, update
+from ojskill.cli import (
+    contests,
+    demo,
+    estimates,
+    evaluate,
+    fetch,
+    fit,
+    marks,
+    recommend,
+    report,
+    serve,
+    standings,
+    today,
+    update,
+)
 from ojskill.cli.stdout import checked_stdout
 from ojskill.cli.terminal import note, printable
 from ojskill.errors import OjskillError
@@ -74,6 +88,7 @@ for command in (
     estimates.problems,
     today.today,
     recommend.recommend,
+    contests.contests,
     standings.standings,
     marks.mark,
     marks.marks,

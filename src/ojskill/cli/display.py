@@ -20,8 +20,8 @@ from ojskill.tables import to_csv, to_json
 
 Result = TypeVar("Result", bound=results.Result)
 
-_LEVELS = ("skill", "difficulty", "contest_level", "true_skill", "true_difficulty")
-_SPECS = {"r_hat": ".3f", "ess": ".0f", "surprise": "+.1f", "minutes": ".0f"}
+_LEVELS = ("skill", "difficulty", "contest_level", "performance", "true_skill", "true_difficulty")
+_SPECS = {"r_hat": ".3f", "ess": ".0f", "surprise": "+.1f", "minutes": ".0f", "expected": ".1f"}
 _SPECS |= dict.fromkeys(("chance", "try_rate", "contest_chance"), ".0%")
 _DISPENSABLE = ("q25", "q75", "mode", "q50", "finding", "basis", "solvers", "sd", "try_rate", "last_active")
 _GUTTER, _NARROWEST_TITLE, _UNBOUNDED = 3, 16, 100_000

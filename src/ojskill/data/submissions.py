@@ -31,7 +31,7 @@ class Entries(NamedTuple):
 class Submissions:
     """Columns with a row for each submission. In a history they are in `order`.
 
-    Most logs tell no round and no virtual start. Such a column is one broadcast value, which takes no memory.
+    Most logs tell no round and no virtual contest. Such a column is one broadcast value, which takes no memory.
     """
 
     user: Ints
@@ -41,6 +41,7 @@ class Submissions:
     has_verdict: Bools  # false for a row from a list of solves or a scoreboard, which may hide other tries
     round: Texts  # in which it was made; "" if the log does not tell
     virtual_start: Floats  # of the user's virtual contest; NaN outside one
+    virtual_end: Floats  # NaN unless a mark began that contest; otherwise it lasts as long as the live one did
 
     @classmethod
     def of(
@@ -52,10 +53,11 @@ class Submissions:
         has_verdict: Any = True,
         round: Any = "",
         virtual_start: Any = np.nan,
+        virtual_end: Any = np.nan,
     ) -> Self:
         """Take the rows as they come. After `user`, one value may stand for a whole column."""
-        given = user, problem, outcome, time, has_verdict, round, virtual_start
-        types = np.int32, np.int32, np.int8, float, bool, object, float
+        given = user, problem, outcome, time, has_verdict, round, virtual_start, virtual_end
+        types = np.int32, np.int32, np.int8, float, bool, object, float, float
         return cls(*(np.broadcast_to(column, len(user)) for column in map(np.asarray, given, types)))
 
     def __len__(self) -> int:

@@ -1,6 +1,6 @@
 """Some people, rated against a fit. Every answer about a person starts from one of these."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Self, cast
@@ -8,6 +8,7 @@ from typing import Self, cast
 import numpy as np
 import pandas as pd
 
+from ojskill.assemble import VirtualContest, with_virtual_contests
 from ojskill.common.wording import quoted, some
 from ojskill.data import Catalogue, Dataset, History, Ints, Marks
 from ojskill.errors import InputError
@@ -30,6 +31,7 @@ class People:
     absent: frozenset[str] = frozenset()  # the case-folded names that were asked about, but have no history
     unconfirmed: str = ""  # a note, if the judge confirmed none of their handles; they then get picks and no skill
     unrated_solves: tuple[str, ...] = ()  # the ids of the problems without a difficulty that they solved
+    begun: tuple[VirtualContest, ...] = ()  # by stored marks, oldest first. One may still be running
     # By judge: the user, problem, title and time of each solve there, and its difficulty on this judge's scale.
     solves_elsewhere: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
@@ -65,18 +67,26 @@ class People:
 
     def select(self, users: Ints) -> Self:
         """Keep these users alone. Their positions must be in order."""
-        return replace(self, history=self.history.select(users), posterior=self.posterior.select(users))
+        begun = tuple(
+            each._replace(user=int(np.searchsorted(users, each.user))) for each in self.begun if each.user in users
+        )
+        return replace(self, history=self.history.select(users), posterior=self.posterior.select(users), begun=begun)
 
-    def with_marks(self, marks: Marks, known_until: float) -> Self:
-        """Add marks, some of which may be later than the submissions are known.
+    def with_marks(self, marks: Marks, begun: Sequence[VirtualContest], known_until: float) -> Self:
+        """Add marks, and the virtual contests that marks began. Some may be later than the submissions are known.
 
         Under the default model, those who made them are rated again.
         """
-        history = replace(self.history, known_until=known_until).with_marks(marks)
+
+        def marked(history: History) -> History:
+            history = replace(history, known_until=known_until).with_marks(marks)
+            return with_virtual_contests(history, self.catalogue, begun)
+
+        people = replace(self, history=marked(self.history), begun=tuple(begun))
         if not (joint := self.joint):
-            return replace(self, history=replace(history, last_time=self.history.last_time))
-        joint = replace(joint, history=replace(joint.history, known_until=known_until))
-        return replace(self, history=history, posterior=joint.with_marks(marks))
+            return replace(people, history=replace(people.history, last_time=self.history.last_time))
+        users = np.union1d(marks.user, [contest.user for contest in begun]).astype(int)
+        return replace(people, posterior=joint.rated_again(marked(joint.history), users))
 
     def with_topics(self) -> Self:
         """Let each person's strong and weak topics count in their chances."""

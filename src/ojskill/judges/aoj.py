@@ -22,7 +22,7 @@ from ojskill.judges.judge import (
     segment,
 )
 from ojskill.judges.paging import PAGE_SIZE, newest_first
-from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, Submission
+from ojskill.judges.records import Billing, Cursor, FetchState, Page, Problem, ProblemList, Submission
 
 if TYPE_CHECKING:
     from ojskill.data import Catalogue
@@ -34,6 +34,9 @@ _SERIES = {
     path: path.replace("/", " ").lower()
     for path in ("ICPC/PRELIM", "ICPC/REGIONAL", "JAG/PRELIM", "JAG/REGIONAL", "PCK/PRELIM", "PCK/FINAL")
 }
+# AOJ gives no contest's hours, so these are the lengths that each series' rules usually set.
+_HOURS = {"ICPC Prelim": 3, "ICPC Regional": 5, "JAG Prelim": 3, "JAG Regional": 5, "PCK Prelim": 3, "PCK Final": 4}
+_CONTEST_ID = re.compile(r"([A-Z]+)(Prelim|Regional|Final)(\d{4})\d*(?:-(\d+))?")  # the last number is the day
 _LIBRARY_TOPICS = {"DPL": "dp", "GRL": "graphs", "DSL": "data structures", "CGL": "geometry", "NTL": "number theory"}
 _UNAVAILABLE = "unavailable"  # the tag of a problem that takes no submissions
 _OWN_TAG = re.compile(
@@ -201,6 +204,18 @@ def first_parts(catalogue: "Catalogue") -> dict[str, str]:
     return {problem: f"{problem[:-1]}A" for problem in catalogue.ids if problem[-2:-1] == "_"}
 
 
+def billing(contest: str, title: str) -> Billing:
+    parts = _CONTEST_ID.fullmatch(contest)
+    if not parts or (series := f"{parts[1]} {parts[2]}") not in _HOURS:
+        return Billing(contest)
+    url = f"https://onlinejudge.u-aizu.ac.jp/challenges/sources/{parts[1]}/{parts[2]}?year={parts[3]}"
+    return Billing(f"{series} {parts[3]}" + (f" ({parts[4]})" if parts[4] else ""), url, series, 3600 * _HOURS[series])
+
+
+def lesson(problem: str, tags: str) -> Billing | None:
+    return Billing(problem.rpartition("_")[0], series=_course(problem)) if _course(problem) else None
+
+
 def _records(service: Service, path: str, cursor: Cursor) -> Iterator[Page]:
     return newest_first(
         lambda at, size: service.get(path, parse_records, page=at.pages, size=size), cursor, _VERDICTS.pending
@@ -257,6 +272,9 @@ JUDGE = Judge(
     topic_in_id=lambda problem: _LIBRARY_TOPICS.get(_course(problem), ""),
     first_parts=first_parts,
     is_exercise=lambda problem: "_" in problem,
+    billing=billing,
+    series=list(_HOURS),
+    lesson=lesson,
     name_on_vjudge="Aizu",
     catalogue=catalogue,
     history=history,

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.common.constants import DAY
-from ojskill.common.wording import counted, some
+from ojskill.common.wording import counted, message, some
 from ojskill.errors import ServiceError
 from ojskill.judges.features import Features, log_ages, log_counts, log_ranks, only, solver_features
 from ojskill.judges.judge import (
@@ -24,7 +24,7 @@ from ojskill.judges.judge import (
     segment,
 )
 from ojskill.judges.paging import settled_before
-from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList, Submission
+from ojskill.judges.records import Billing, Cursor, FetchState, Page, Problem, ProblemList, Submission
 
 if TYPE_CHECKING:
     from ojskill.data import Catalogue
@@ -211,6 +211,7 @@ def join_catalogue(
                 tags="|".join(dict.fromkeys(filter(None, [first_tag, *sets]))),
                 left_out=_HEURISTIC if home.heuristic else "",
                 also_in="|".join(sorted({contest.id for contest in held if contest.ran_beside(home)})),
+                contest_title="" if home.practice_set else home.title,
             )
         )
     note = f"Ignored {counted(len(implausible), 'label')} outside {low} to {high}: {some(implausible)}."
@@ -373,6 +374,17 @@ def first_parts(catalogue: "Catalogue") -> dict[str, str]:
     return parts | {problem: easy[title.strip()] for problem, title in named if title.strip() in easy}
 
 
+def billing(contest: str, title: str) -> Billing:
+    """A numbered round goes by its id, since its title is mostly its sponsor's."""
+    series, url = Contest(contest).series.upper(), f"https://atcoder.jp/contests/{segment(contest)}"
+    return Billing(contest.upper() if series else title or contest, url, series)
+
+
+def lesson(problem: str, tags: str) -> Billing | None:
+    practice_set = tags.partition("|")[0]
+    return billing(practice_set, "")._replace(series=message("Practice sets")) if practice_set else None
+
+
 JUDGE = Judge(
     name="atcoder",
     site_title="AtCoder",
@@ -393,6 +405,9 @@ JUDGE = Judge(
     informal_ids=informal_ids,
     round_in_id=_numbered_round,
     is_round=lambda contest: bool(_SERIES.fullmatch(contest)),
+    billing=billing,
+    series=("ABC", "ARC", "AGC", "AWC"),
+    lesson=lesson,
     label_name="AtCoder Problems",
     rating_colours=[(colour, 400 * step) for step, colour in enumerate(_COLOURS)],
     catalogue=catalogue,

@@ -22,7 +22,7 @@ from ojskill.judges.judge import (
     segment,
 )
 from ojskill.judges.paging import newest_first
-from ojskill.judges.records import BY_A_TEAM, Cursor, FetchState, Page, Problem, ProblemList, Submission
+from ojskill.judges.records import BY_A_TEAM, Billing, Cursor, FetchState, Page, Problem, ProblemList, Submission
 
 if TYPE_CHECKING:
     from ojskill.data import Catalogue
@@ -39,6 +39,16 @@ _FIRST_GYM = 100_000
 _LONGEST_CONTEST = 3 * DAY  # anything longer is a standing collection or a marathon
 _PROBLEM_ID = re.compile(r"(\d+)([A-Z][A-Z\d]*|\d\d)")  # 1234A, 1234F2, and 92101 for index 01
 _PARTICIPANTS = ("CONTESTANT", "PRACTICE", "VIRTUAL", "MANAGER", "OUT_OF_COMPETITION", None)
+# Only a round's name tells its division. The last pattern that matches wins, since an educational round's name says
+# "Rated for Div. 2".
+_SERIES = {
+    "Div. 2": r"div\.? ?2",
+    "Div. 1": r"div\.? ?1",
+    "Div. 3": r"div\.? ?3",
+    "Div. 4": r"div\.? ?4",
+    "Div. 1 + Div. 2": r"div\.? ?1.*div\.? ?2|global round|^(good ?bye|hello) \d",
+    "Educational": r"educational",
+}
 _SPECIAL = "in joke, Q# and one-language rounds"
 
 # Special rounds are those for jokes, Q# or one language, whose problems are not ordinary practice. The tag `*special`
@@ -266,6 +276,7 @@ def _with_round_details(problem: Problem, contest: Contest | None) -> Problem:
         ends=contest.end if opened_together else None,
         tags="|".join(tags),
         left_out=_SPECIAL if special else "",
+        contest_title=contest.name,
     )
 
 
@@ -338,6 +349,11 @@ def first_parts(catalogue: "Catalogue") -> dict[str, str]:
     return {problem: f"{problem[:-1]}{int(problem[-1]) - 1}" for problem in versions}
 
 
+def billing(contest: str, title: str) -> Billing:
+    series = next((name for name in reversed(_SERIES) if re.search(_SERIES[name], title.casefold())), "")
+    return Billing(title or f"Codeforces {contest}", f"https://codeforces.com/contest/{segment(contest)}", series)
+
+
 JUDGE = Judge(
     name="codeforces",
     site_title="Codeforces",
@@ -353,6 +369,8 @@ JUDGE = Judge(
     recognises=recognises,
     withheld=withheld,
     round_in_id=lambda problem: "" if problem.isdigit() else _round_in_id(problem),  # any judge may have a 1001
+    billing=billing,
+    series=sorted(_SERIES, key=lambda name: ("+" in name or name == "Educational", name)),
     label_name=message("Rating"),
     rating_colours=list(_COLOURS.items()),
     catalogue=catalogue,

@@ -9,7 +9,7 @@ from ojskill.common.constants import ACCEPTED, FAILED, UNJUDGED
 from ojskill.common.wording import message
 from ojskill.errors import InputError, ServiceError
 from ojskill.judges.features import Features
-from ojskill.judges.records import Cursor, FetchState, Page, Problem, ProblemList
+from ojskill.judges.records import Billing, Cursor, FetchState, Page, Problem, ProblemList
 
 if TYPE_CHECKING:  # `--help` and `fetch` start sooner without NumPy
     from ojskill.data import Catalogue
@@ -121,6 +121,11 @@ class Judge:
     round_in_id: Callable[[str], str] = lambda problem: ""  # the round that an id is named after, or ""
     # This is true only of a name that could be no other contest's. Any club may call a contest 602.
     is_round: Callable[[str], bool] = lambda contest: False
+    # This describes a contest from its id, and from its title if the catalogue gave one.
+    billing: Callable[[str, str], Billing] = lambda contest, title: Billing(title or contest)
+    series: Sequence[str] = ()  # of its contests, in the order in which a page offers them
+    # From the id and tags of a problem outside any contest, this gives the lesson or practice set that holds it.
+    lesson: Callable[[str, str], Billing | None] = lambda problem, tags: None
     label_name: str = ""  # its own word for a problem's label
     rating_colours: Sequence[tuple[str, int]] = ()  # each colour of its ratings and where it begins, lowest first
 

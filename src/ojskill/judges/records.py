@@ -48,10 +48,20 @@ class Problem(NamedTuple):
     left_out: str = ""  # why it has no difficulty, as in "3 problems in heuristic contests"
     ends: int | None = None  # when `contest` closed
     also_in: str = ""  # the contests that held it under this id while `contest` ran, separated by "|"
-    # The rest is what the catalogue says that bears on difficulty.
+    # The next three are what the catalogue says that bears on difficulty.
     solvers: int | None = None
     submissions: int | None = None
     shortest: int | None = None  # bytes of the shortest accepted program
+    contest_title: str = ""
+
+
+class Billing(NamedTuple):
+    """How a judge presents one of its contests, or one lesson of a course."""
+
+    title: str
+    url: str = ""
+    series: str = ""  # one of `Judge.series`, or a course; "" for any other contest
+    seconds: float | None = None  # how long it lasts, where the catalogue has no times for it
 
 
 class Cursor(NamedTuple):

@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ojskill.common.constants import DAY
 from ojskill.data import ROUND_SEPARATOR, Bools, Floats, History, Ints, Submissions, Texts, pair_keys
+
+USUAL_CONTEST = 3 * 3600  # seconds, where no end is given: few rounds of Codeforces or AtCoder run longer
+LONGEST_CONTEST = 14 * DAY  # what stays open for longer is a course, and nobody solves it against the clock
 
 _UNTOLD = -1  # in place of a round that the log does not name
 
@@ -26,10 +30,7 @@ class Contests:
 
     rounds: Texts  # as in `Catalogue.rounds`
     opens: Floats  # of the first of its rounds
-    closes: Floats
-
-    def during(self, problem: Ints, time: Floats) -> Bools:
-        return (time >= self.opens[problem]) & (time <= self.closes[problem])
+    closes: Floats  # the first instant that is too late
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -80,6 +81,7 @@ class _Candidates(NamedTuple):
     time: Floats
     round: Ints
     start: Floats  # of a virtual contest; NaN for a live one
+    end: Floats  # NaN unless a mark set it
     sitting: Ints  # one number for each user, round and start
 
     def only(self, kept: Bools | Ints) -> "_Candidates":
@@ -108,16 +110,43 @@ def contest_results(history: History, contests: Contests) -> ContestResults:
     at, place = _matches(found.round[telling], places.round)
     at, problem = telling[at], places.problem[place]
     found = found.only(at)
-    opens, closes = _window(places, place, found.start)
+    opens, closes = _window(places, place, found.start, found.end)
     _, pair, votes = np.unique(pair_keys(found.submission, problem), return_inverse=True, return_counts=True)
     solve_time = np.append(history.solve_time, np.nan)[history.find(found.user, problem)]
     faced = np.flatnonzero((votes[pair] == rivals[at]) & ~np.isnan(opens) & ~(solve_time < opens))
     # Of two rounds that the user may have been in, the longer one is assumed.
     faced = faced[np.lexsort((-closes[faced], found.time[faced]))]
     first = faced[np.unique(pair_keys(found.user[faced], problem[faced]), return_index=True)[1]]
-    in_time = np.where(solve_time <= closes, solve_time, np.nan)
+    in_time = np.where(solve_time < closes, solve_time, np.nan)
     return ContestResults(
         found.user[first], problem[first], opens[first], closes[first], found.time[first], in_time[first]
+    )
+
+
+class Sittings(NamedTuple):
+    """An entry for each time that a user sat a round."""
+
+    user: Ints
+    round: Ints  # as in `Contests.numbers`
+    is_virtual: Bools
+    # An entry for each problem of each sitting, with `user` holding the sitting's number. So each is read on its own.
+    results: ContestResults
+
+
+def sittings_of(history: History, contests: Contests, difficulty: Floats) -> Sittings:
+    """Find the rounds that each user sat, even twice. A problem that they had solved before is left out."""
+    history, places = history.alone(), contests.places
+    found = _likeliest(_candidates(history, contests, timed=True), contests, difficulty)
+    found = found.only(np.argsort(found.time, kind="stable"))
+    found = found.only(np.unique(found.sitting, return_index=True)[1])
+    at, place = _matches(found.round, places.round)
+    problem, (opens, closes) = places.problem[place], _window(places, place, found.start[at], found.end[at])
+    entry = history.find(found.user[at], problem)
+    solve_time = np.append(history.solve_time, np.nan)[entry]
+    in_time = np.where((solve_time < closes) & ~np.append(history.helped, False)[entry], solve_time, np.nan)
+    results = ContestResults(at, problem, opens, closes, found.time[at], in_time)
+    return Sittings(
+        found.user, found.round, ~np.isnan(found.start), results.only(~np.isnan(opens) & ~(solve_time < opens))
     )
 
 
@@ -126,20 +155,29 @@ def when_entered(history: History, contests: Contests, difficulty: Floats, *, ti
 
     With `timed`, a submission enters a round that was running when it was made. Without it, only submissions or rounds
     that lack a time are considered, and any such submission enters its problem's round.
+    """
+    places, found = (
+        contests.places,
+        _likeliest(_candidates(history.alone(), contests, timed=timed), contests, difficulty),
+    )
+    of_round, of_problem = np.full(len(contests.numbers), np.nan), np.full(len(contests.rounds), np.nan)
+    np.fmax.at(of_round, found.round, found.time if timed else -np.inf)
+    np.fmax.at(of_problem, places.problem, of_round[places.round])
+    return of_problem
+
+
+def _likeliest(found: _Candidates, contests: Contests, difficulty: Floats) -> _Candidates:
+    """Keep one round for each submission.
 
     Someone who touched only shared problems is taken to be in the hardest round, since in an easier one they would
     have begun elsewhere.
     """
-    places, found = contests.places, _candidates(history.alone(), contests, timed=timed)
+    places = contests.places
     total = np.bincount(places.round, np.nan_to_num(difficulty[places.problem]))
     mean = total / np.bincount(places.round, np.isfinite(difficulty[places.problem])).clip(min=1)
     known = np.isin(found.sitting, found.sitting[found.rivals == 1])
     found = found.only(np.lexsort((-mean[found.round], ~known)))
-    found = found.only(np.unique(found.submission, return_index=True)[1])
-    of_round, of_problem = np.full(len(total), np.nan), np.full(len(contests.rounds), np.nan)
-    np.fmax.at(of_round, found.round, found.time if timed else -np.inf)
-    np.fmax.at(of_problem, places.problem, of_round[places.round])
-    return of_problem
+    return found.only(np.unique(found.submission, return_index=True)[1])
 
 
 def _candidates(history: History, contests: Contests, *, timed: bool) -> _Candidates:
@@ -152,13 +190,13 @@ def _candidates(history: History, contests: Contests, *, timed: bool) -> _Candid
     named[shared] = [contests.numbers.get(name, _UNTOLD) for name in rows.round[shared]]
 
     at, place = _matches(rows.problem, places.problem)
-    opens, closes = _window(places, place, start[at])
-    kept = (time[at] >= opens) & (time[at] <= closes) if timed else np.isnan(time[at] + opens)
+    opens, closes = _window(places, place, start[at], rows.virtual_end[at])
+    kept = (time[at] >= opens) & (time[at] < closes) if timed else np.isnan(time[at] + opens)
     at, number = at[kept], places.round[place[kept]]
     starts = np.unique(np.nan_to_num(start[at]), return_inverse=True)[1]
     visits = np.unique(pair_keys(user[at], number), return_inverse=True)[1]
     sitting = np.unique(pair_keys(visits, starts), return_inverse=True)[1]
-    found = _Candidates(at, user[at], time[at], number, start[at], sitting)
+    found = _Candidates(at, user[at], time[at], number, start[at], rows.virtual_end[at], sitting)
     return _in_named_rounds(found, named[at])
 
 
@@ -186,10 +224,10 @@ def _in_named_rounds(found: _Candidates, named: Ints) -> _Candidates:
     return found.only(allowed | np.isin(found.submission, elsewhere))
 
 
-def _window(places: _Places, place: Ints, virtual_start: Floats) -> tuple[Floats, Floats]:
-    """Return when each contest opened and closed for its entrant. A virtual one lasts as long as the live one did."""
-    delay = np.nan_to_num(virtual_start - places.opens[place])
-    return places.opens[place] + delay, places.closes[place] + delay
+def _window(places: _Places, place: Ints, start: Floats, end: Floats) -> tuple[Floats, Floats]:
+    """Return when each contest opened and closed for its entrant, given the `start` and `end` of any virtual one."""
+    opens, length = np.where(np.isnan(start), places.opens[place], start), places.closes[place] - places.opens[place]
+    return opens, np.where(np.isnan(end), opens + length, end)
 
 
 def _matches(left: Ints, right: Ints) -> tuple[Ints, Ints]:

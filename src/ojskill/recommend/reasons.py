@@ -10,7 +10,7 @@ import numpy as np
 from ojskill.common.constants import DAY, NUMBERED
 from ojskill.common.wording import message, plural, utc_day
 from ojskill.data import Bools, Dataset, Floats, Ints
-from ojskill.model.contests import Contests, contest_results
+from ojskill.model.contests import LONGEST_CONTEST, Contests, contest_results
 from ojskill.model.uptake.order import names_series
 from ojskill.recommend.candidates import Candidates, once_per_group
 from ojskill.recommend.team import team_chance
@@ -113,7 +113,8 @@ def _faced(data: Dataset, user: int, problems: Ints) -> dict[int, float]:
     if not beside[history.problem[history.entries(user)]].any():
         return {}
     own = history.select(np.array([user]))
-    contests = Contests(np.where(beside, catalogue.rounds, ""), catalogue.released, catalogue.ends)
+    opens = np.where(catalogue.ends - catalogue.released <= LONGEST_CONTEST, catalogue.released, np.nan)
+    contests = Contests(np.where(beside, catalogue.rounds, ""), opens, catalogue.ends)
     results = contest_results(own.keep(beside[own.problem]), contests)
     return dict(zip(results.problem.tolist(), results.opens.tolist(), strict=True))
 

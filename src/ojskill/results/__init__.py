@@ -1,6 +1,7 @@
 """The answers that a fit gives, as typed results. The terminal, the pages and the report only word and format them."""
 
 from ojskill.results.attempts import Record, attempts, footing_notes, record
+from ojskill.results.contests import Entered, entered, untouched
 from ojskill.results.difficulties import audit, problems
 from ojskill.results.frames import INTERVAL, Result, Table, as_frame
 from ojskill.results.levels import LevelFormat, level_places
@@ -13,6 +14,7 @@ from ojskill.results.week import Week, week
 
 __all__ = [
     "INTERVAL",
+    "Entered",
     "LevelFormat",
     "Pick",
     "PickList",
@@ -27,6 +29,7 @@ __all__ = [
     "as_frame",
     "attempts",
     "audit",
+    "entered",
     "footing_notes",
     "level_places",
     "picks",
@@ -43,6 +46,7 @@ __all__ = [
     "topic_finding",
     "topic_sides",
     "topics",
+    "untouched",
     "users",
     "week",
 ]

@@ -9,8 +9,9 @@ from typing import Any, ParamSpec, Protocol
 import numpy as np
 import pandas as pd
 
+from ojskill.common.constants import DAY
 from ojskill.common.keywords import with_named_keywords
-from ojskill.data import Floats
+from ojskill.data import Floats, Texts
 from ojskill.fits.people import People
 from ojskill.results.levels import LevelFormat
 
@@ -59,6 +60,11 @@ def as_frame(method: Callable[Parameters, Result]) -> Callable[Parameters, pd.Da
     )
     vars(public)["__signature__"] = signature(method).replace(return_annotation=pd.DataFrame)
     return with_named_keywords(public)
+
+
+def days(times: Floats) -> Texts:
+    """The day in UTC of each time, or None."""
+    return np.asarray((times // DAY).astype("datetime64[D]").astype(object))
 
 
 def rows(columns: dict[str, Any] | pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,7 @@ Variables = dict[str, tuple[tuple[str, ...], NDArray[Any]]]
 
 _CATALOGUE = ("ids", "title", "label", "contest", "released", "ends", "logged_from", "url", "tags")
 _SUBMISSIONS = ("outcome", "time", "has_verdict")
+_VIRTUAL = ("virtual_start", "virtual_end")
 
 
 def texts(values: Iterable[str]) -> Texts:
@@ -49,7 +50,7 @@ def catalogue_from(stored: Stored) -> Catalogue:
 
 
 def history_variables(history: History) -> Variables:
-    """Rounds and virtual starts are written only if the log tells any."""
+    """Rounds and virtual contests are written only if the log tells any."""
     rows = history.submissions
     variables: Variables = {
         **{name: (("submission",), getattr(rows, name)) for name in _SUBMISSIONS},
@@ -65,9 +66,8 @@ def history_variables(history: History) -> Variables:
     if rows.round.any():
         names, codes = as_codes(rows.round)
         variables |= {"round": (("submission",), codes), "round_names": (("round_name",), names)}
-    if np.isfinite(rows.virtual_start).any():
-        variables["virtual_start"] = ("submission",), rows.virtual_start
-    return variables
+    virtual = {name: getattr(rows, name) for name in _VIRTUAL}
+    return variables | {name: (("submission",), times) for name, times in virtual.items() if np.isfinite(times).any()}
 
 
 def history_from(stored: Stored) -> History:
@@ -88,7 +88,7 @@ def _submissions(group: Mapping[str, Any]) -> Submissions:
         group["problem"],
         **{name: group[name] for name in _SUBMISSIONS},
         round=group["round_names"][group["round"]] if "round" in group else "",
-        virtual_start=group.get("virtual_start", np.nan),
+        **{name: group.get(name, np.nan) for name in _VIRTUAL},
     )
 
 

@@ -62,15 +62,22 @@ _SCHEMA_3 = """
     UPDATE feeds SET cursor = CASE json_extract(cursor, '$.pages') WHEN 0 THEN '{"pages": 0}' ELSE '{}' END
     WHERE judge = 'codeforces' AND kind = 'user'
 """
-MIGRATIONS = (_SCHEMA_1, _SCHEMA_2, _SCHEMA_3)
+# Version 3 did not keep the titles of contests, so the catalogues fall due.
+_SCHEMA_4 = """
+    ALTER TABLE problems ADD COLUMN contest_title TEXT NOT NULL DEFAULT '';
+    UPDATE problems SET looked_up = 0 WHERE judge IN ('atcoder', 'codeforces')
+"""
+MIGRATIONS = (_SCHEMA_1, _SCHEMA_2, _SCHEMA_3, _SCHEMA_4)
 VERSION = len(MIGRATIONS)
 
 # A reader changes nothing in a file, which may be read-only, so it sees an older one through views in its own memory.
 # These are the columns that each version lacks. `submissions` gets no view, since its queries must name an index.
-_ADDED_IN_3 = "'' AS also_in, NULL AS solvers, NULL AS submissions, NULL AS shortest"
+_SINCE_3 = "'' AS contest_title"
+_SINCE_2 = f"'' AS also_in, NULL AS solvers, NULL AS submissions, NULL AS shortest, {_SINCE_3}"
 _MISSING_COLUMNS = {
-    1: {"problems": f"NULL AS ends, {_ADDED_IN_3}", "left_out": "NULL AS solved_problem, NULL AS time"},
-    2: {"problems": _ADDED_IN_3},
+    1: {"problems": f"NULL AS ends, {_SINCE_2}", "left_out": "NULL AS solved_problem, NULL AS time"},
+    2: {"problems": _SINCE_2},
+    3: {"problems": _SINCE_3},
 }
 
 

@@ -66,6 +66,11 @@ def _picks(query: schemas.PicksQuery) -> Question:
     return lambda fit, users: fit.recommend_result(users, **_options(query))
 
 
+def _contests(query: schemas.ContestsQuery) -> Question:
+    options = query.model_dump(exclude={"format", "shown", "user", "tag"})
+    return lambda fit, users: fit.contests_result(users, tags=query.tag, **options)
+
+
 # A handle in a fit may hold a slash, so the routes with a longer path come first.
 @router.get("/users/{handle:path}/picks", response_model=list[schemas.Pick])
 async def picks(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.PicksQuery, Query()]) -> Response:
@@ -77,6 +82,12 @@ async def picks(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.Pi
 async def today(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.TodayQuery, Query()]) -> Response:
     """The list for one sitting, as `ojskill today` gives it."""
     return await _table(visit, [handle], lambda fit, users: fit.today_result(users[0], **_options(query)), query)
+
+
+@router.get("/users/{handle:path}/contests", response_model=list[schemas.Contest])
+async def contests(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.ContestsQuery, Query()]) -> Response:
+    """How each contest went, or which to try next, as `ojskill contests` gives it."""
+    return await _table(visit, [handle], _contests(query), query)
 
 
 @router.get("/users/{handle:path}/progress", response_model=list[schemas.Week])
@@ -107,6 +118,12 @@ async def group(visit: CurrentVisit, query: Annotated[schemas.GroupQuery, Query(
 async def group_picks(visit: CurrentVisit, query: Annotated[schemas.GroupPicksQuery, Query()]) -> Response:
     """One set that none of the users has solved, with a row for each member and problem."""
     return await _table(visit, query.user, _picks(query), query)
+
+
+@router.get("/contests", response_model=list[schemas.Contest])
+async def group_contests(visit: CurrentVisit, query: Annotated[schemas.GroupContestsQuery, Query()]) -> Response:
+    """The rows of `ojskill contests` for several users, or for a team."""
+    return await _table(visit, query.user, _contests(query), query)
 
 
 @router.get("/standings", response_model=list[schemas.Standing])

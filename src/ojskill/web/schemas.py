@@ -71,6 +71,18 @@ class GroupPicksQuery(PicksQuery):
     team: bool = False
 
 
+class ContestsQuery(SkillQuery):
+    """The options of `ojskill contests`."""
+
+    untouched: bool = False
+    tag: Tags = []
+
+
+class GroupContestsQuery(ContestsQuery):
+    user: Members
+    team: bool = False
+
+
 class StandingsQuery(TableQuery):
     user: Members
     problem: SetIds
@@ -164,6 +176,18 @@ class TodaysPick(Pick):
 
 class GroupPick(Pick):
     team_chance: float | None = Field(None, description="Only with `team`.")
+
+
+class Contest(BaseModel):
+    user: str
+    contest: str
+    title: str
+    url: str
+    date: datetime.date | None
+    problems: int
+    solved: int | None
+    expected: float | None
+    performance: float | None
 
 
 class Standing(BaseModel):

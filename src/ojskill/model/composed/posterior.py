@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from ojskill.common.constants import ATTEMPT_MINUTES, DAY, YEAR
-from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints, Marks
+from ojskill.data import Bools, Catalogue, Dataset, Floats, History, Ints
 from ojskill.model.composed.following import rated, topic_offsets
 from ojskill.model.composed.population import Population
 from ojskill.model.diagnostics import summarise
@@ -56,11 +56,10 @@ class JointPosterior:
         history = newcomers.alone()
         return replace(self, history=history, ratings=rated(self.tracker, history))
 
-    def with_marks(self, marks: Marks) -> Self:
-        """Add marks to the history, and rate again only the users who made them."""
-        history, marked = self.history.with_marks(marks), np.unique(marks.user)
+    def rated_again(self, history: History, users: Ints) -> Self:
+        """Take a history in which only these users' rows have changed."""
         ratings = np.array(self.ratings)
-        ratings[:, marked] = rated(self.tracker, history.select(marked))
+        ratings[:, users] = rated(self.tracker, history.select(users))
         return replace(self, history=history, ratings=Ratings(*ratings))
 
     def as_of(self, day: float) -> Self:

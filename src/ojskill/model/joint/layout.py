@@ -10,13 +10,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ojskill.common.constants import DAY
 from ojskill.data import ROUND_SEPARATOR, Bools, Catalogue, Dataset, Floats, History, Ints, Texts
-from ojskill.model.contests import Contests
+from ojskill.model.contests import LONGEST_CONTEST, USUAL_CONTEST, Contests
 
 NO_CONTEST = NO_NEIGHBOUR = -1
-CONTEST_SECONDS = 3 * 3600  # where no end is given: few rounds of Codeforces or AtCoder run longer
-_LONGEST_CONTEST = 14 * DAY  # what stays open for longer is a course, and nobody solves it against the clock
 
 NEIGHBOURS = 8  # a little over a contest; held-out labels do best from 8 to 12
 
@@ -41,7 +38,7 @@ class Layout:
     def timed(cls, contest: Ints, available: Floats, catalogue: Catalogue) -> Self:
         """Build a layout that takes its rounds and the times of its contests from the catalogue."""
         start = np.where(contest == NO_CONTEST, np.nan, catalogue.released)
-        end = np.where(catalogue.ends > start, catalogue.ends, start + CONTEST_SECONDS)
+        end = np.where(catalogue.ends > start, catalogue.ends, start + USUAL_CONTEST)
         return cls(
             contest,
             np.where(contest == NO_CONTEST, "", catalogue.rounds),
@@ -73,7 +70,7 @@ class Layout:
 
     @cached_property
     def contests(self) -> Contests:
-        against_clock = self.contest_end - self.contest_start <= _LONGEST_CONTEST
+        against_clock = self.contest_end - self.contest_start <= LONGEST_CONTEST
         opens, closes = (np.where(against_clock, time, np.nan) for time in (self.contest_start, self.contest_end))
         return Contests(self.rounds, opens, closes)
 

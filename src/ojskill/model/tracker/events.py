@@ -95,7 +95,7 @@ def unaided_results(history: History, contests: Contests) -> ContestResults:
 def events_of(history: History, contests: Contests) -> Events:
     """List all the events in a history. A user's events never depend on another user's rows."""
     results, unaided = unaided_results(history, contests), history.unaided()
-    tests = Events.joined(*_in_contests(results), *_in_attempts(history, results))
+    tests = Events.joined(*in_contests(results), *_in_attempts(history, results))
     events = Events.joined(tests, *_in_practice(unaided, results, tests))
     events = events[~_after_giving_up(history, events)]
     counted = Events.of(Kind.COUNTED, events.user, events.problem, events.time)[events.is_solve]
@@ -131,7 +131,7 @@ def _pace(seconds: Floats) -> Floats:
     return np.where((minutes >= SHORTEST_PACE) & (minutes <= LONGEST_PACE), minutes, np.nan)
 
 
-def _in_contests(results: ContestResults) -> Iterator[Events]:
+def in_contests(results: ContestResults) -> Iterator[Events]:
     """Yield the events of contests. A pace runs from the user's previous solve in the contest, or from its start."""
     user, problem, opens, _, entered, solve_time = results
     scored = ~np.isnan(solve_time)
@@ -211,4 +211,4 @@ def _pairs(rows: Events | ContestResults | Marks) -> Ints:
 def _during(results: ContestResults, user: Ints, problem: Ints, time: Floats) -> Bools:
     """Whether the user was facing the problem in a contest at that time."""
     result = find_pairs(_pairs(results), user, problem)
-    return (np.append(results.opens, np.nan)[result] <= time) & (time <= np.append(results.closes, np.nan)[result])
+    return (np.append(results.opens, np.nan)[result] <= time) & (time < np.append(results.closes, np.nan)[result])

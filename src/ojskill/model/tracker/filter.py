@@ -89,7 +89,7 @@ class Filter:
         cls,
         events: Events,
         readings: Readings,
-        last_time: Floats,
+        weeks: ActiveWeeks,
         skills: Floats,
         difficulty: Floats,
         log_duration: Floats,
@@ -102,9 +102,7 @@ class Filter:
         present = np.bincount(key) > 0
         factor, level = np.divmod(np.flatnonzero(present), len(levels))
         cells = factor[:, None] * len(GAPS) + gap_places(skills, levels[level])
-        return cls(
-            events, readings, ActiveWeeks.of(events, readings, last_time), skills, (np.cumsum(present) - 1)[key], cells
-        )
+        return cls(events, readings, weeks, skills, (np.cumsum(present) - 1)[key], cells)
 
     def _counts(self, chosen: Bools) -> list[Counts | None]:
         """For each step, how many of the chosen events each of its rows has in each column; None if no row has any."""
@@ -134,6 +132,12 @@ class Filter:
         factors = np.zeros((len(self.weeks), len(self.skills)))
         np.add.at(factors, self.weeks.reading_row, self.readings.log_factor)
         return factors
+
+    def log_likelihood(self, c: Coefficients) -> Floats:
+        """The sum of the log factors of each user's events, as (user, skill)."""
+        shape = len(self.weeks.last), len(self.cells)
+        counts = sparse.csr_array((np.ones(len(self.events)), (self.events.user, self.column)), shape)
+        return np.asarray(counts @ model.log_factors(c, GAPS).ravel()[self.cells])
 
     def run(
         self, c: Coefficients, untouched: Floats, *, with_tests: bool = True, error: Floats | None = None

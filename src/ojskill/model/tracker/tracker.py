@@ -18,6 +18,7 @@ from ojskill.model.tracker.filter import Filter, log_all_untouched, moments, ski
 from ojskill.model.tracker.forecasts import LabelLine
 from ojskill.model.tracker.model import Coefficients
 from ojskill.model.tracker.topics import Offsets, Residuals, Tags
+from ojskill.model.tracker.weekly import NO_BREAKS, ActiveWeeks, Breaks
 
 BEGINNER_QUANTILE = 0.05  # without a log, a beginner's skill is this quantile of the difficulties
 _RECENT_WEEKS = 27  # six months
@@ -108,8 +109,11 @@ class Tracker:
         told = (events.kind == Kind.SOLVED) & ~events.paced & ~np.isinf(self.due[events.problem])
         return Events.joined(events[~told], homework_of(history, self.due))
 
-    def filter(self, events: Events, last_time: Floats, readings: Readings = _NO_READINGS) -> Filter:
-        return Filter.of(events, readings, last_time, self.skills, self.difficulty.mean, self.log_duration)
+    def filter(
+        self, events: Events, last_time: Floats, readings: Readings = _NO_READINGS, breaks: Breaks = NO_BREAKS
+    ) -> Filter:
+        weeks = ActiveWeeks.of(events, readings, last_time, breaks)
+        return Filter.of(events, readings, weeks, self.skills, self.difficulty.mean, self.log_duration)
 
     def follow(self, history: History) -> "Trajectories":
         return self.trajectories(self.filter(self.events(history), history.last_time, history.readings))
@@ -120,12 +124,13 @@ class Tracker:
             found[:, step.rows] = moments(step.after, self.skills)
         return Trajectories(self, run, Normal(*found))
 
-    def in_batches(self, history: History, read: Callable[["Trajectories"], Result]) -> list[Result]:
-        """Follow the users some at a time, so that memory does not grow with the judge, and read each batch."""
+    def batches(self, history: History) -> list[Ints]:
+        """Split the users, so that the memory which following them takes does not grow with the judge."""
         entries = len(history.problem) + len(history) * np.count_nonzero(~np.isinf(self.due))
-        count = np.clip(entries // _BATCH_ENTRIES, 1, max(len(history), 1))
-        batches = np.array_split(np.arange(len(history)), count)
-        return list(in_parallel(lambda users: read(self.follow(history.select(users))), batches))
+        return np.array_split(np.arange(len(history)), np.clip(entries // _BATCH_ENTRIES, 1, max(len(history), 1)))
+
+    def in_batches(self, history: History, read: Callable[["Trajectories"], Result]) -> list[Result]:
+        return list(in_parallel(lambda users: read(self.follow(history.select(users))), self.batches(history)))
 
     def ratings(self, history: History) -> Ratings:
         return Ratings.joined(self.in_batches(history, Trajectories.ratings))
