@@ -18,7 +18,7 @@ from benchmarks.command import ojskill, source_at
 from ojskill.judges import JUDGES
 from tests.judges.fake import FAKES, Reply
 
-PARTS = ("picks", "joint", "irt", "baseline")
+PARTS = ("picks", "contests", "joint", "irt", "baseline")
 SOLVES, LATER_RUNS, COMPARED_RUNS = 100, 3, 9
 LOGS = {
     "aoj": "aoj-2020/volumes.csv.gz",
@@ -60,6 +60,19 @@ def picks(data: Path, folder: Path):
         options = ("--problems", catalogue) if catalogue else ()
         command = ("recommend", judge, "--solved", folder / f"{judge}.csv", *options)
         yield from first_and_later(f"picks from {name}", command, LATER_RUNS)
+
+
+def contests(data: Path, folder: Path):
+    """`contests` beside `recommend`, for the Codeforces user who was active in the most rounds."""
+    log, problems = (pd.read_csv(data / f"codeforces-2019/{name}") for name in ("submissions.csv.gz", "problems.csv"))
+    timed = log.merge(problems[["problem", "contest", "released"]]).query("0 <= time - released < 7200")
+    entered = timed.groupby("user").contest.nunique()
+    log[log.user == entered.idxmax()].to_csv(path := folder / "regular.csv", index=False)
+    commands = ("recommend",), ("contests",), ("contests", "--untouched")
+    runs = [[ojskill(*each, "codeforces", "--solved", path) for each in commands] for _ in range(COMPARED_RUNS)]
+    quickest = [min(run.seconds for run in own) for own in zip(*runs, strict=True)]
+    for each, seconds in zip(commands, quickest, strict=True):
+        yield f"{' '.join(each)}, with {entered.max()} contests", f"{seconds:.2f} s, {seconds / quickest[0]:.2f} times"
 
 
 def atcoder_catalogue(today: Path, folder: Path) -> Path:
@@ -124,6 +137,8 @@ def run(data: Path, *parts: str):
         for part in parts or PARTS:
             if part == "picks":
                 yield from picks(data, folder)
+            elif part == "contests":
+                yield from contests(data, folder)
             elif part == "baseline":
                 if baseline := os.environ.get("BASELINE"):
                     yield from beside_baseline(data, folder, source_at(baseline, folder))

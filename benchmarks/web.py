@@ -71,6 +71,10 @@ def stored_histories(data: Path):
             for name in servers:
                 cost = f"{spread(waits[name])}, mean CPU {1000 * work[name] / len(waits[name]):.0f} ms"
                 yield f"a person's page, first view, from a history on {judge}, {name}", cost
+            client, _ = servers["this version"]
+            turns = [(page(client, judge, handle), grid(client, judge, handle)) for handle in people]
+            for name, seconds in zip(("a person's page", "the grid"), zip(*turns[1:], strict=True), strict=True):
+                yield f"{name}, later view, on {judge}", spread(seconds)
             if revision:
                 yield f"the CPU time of {revision} over this version's", f"{work[revision] / work['this version']:.2f}"
 
@@ -138,6 +142,13 @@ def page(client: httpx.Client, source: str, handle: str) -> float:
         reply = client.get(f"/data/{source}/{part}", params={"user": handle, "seed": 1}).raise_for_status()
         if "picks" in reply.json():  # only version 0.2 asks for them apart
             break
+    return time.perf_counter() - began
+
+
+def grid(client: httpx.Client, source: str, handle: str) -> float:
+    began = time.perf_counter()
+    for path in (f"/{source}/contests", *(f"/data/{source}/{part}" for part in ("status", "rounds", "grid"))):
+        client.get(path, params={"user": handle}).raise_for_status()
     return time.perf_counter() - began
 
 

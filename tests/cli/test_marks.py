@@ -75,7 +75,7 @@ def test_any_spelling_of_the_user_or_problem_is_one_and_quick_marks_keep_their_o
 def test_a_mistake_is_named_and_stores_nothing(club, marks_file):
     assert "Did you mean 'Ann'" in run("mark", club, "anne", "twin", "skip", status=1).stderr
     assert "no user 'anne'" in run("marks", club, "anne", status=1).stderr
-    assert "no problem 'nothing'" in run("mark", club, "ann", "nothing", "skip", status=1).stderr
+    assert "no problem or contest 'nothing'" in run("mark", club, "ann", "nothing", "skip", status=1).stderr
     assert "not a handle" in run("mark", "aoj", " ", "0001", "skip", status=1).stderr
     assert "gave-up" in run("mark", club, "ann", "twin", "solved", status=2).stderr
     with pytest.raises(ojskill.InputError, match="no mark 'solved'"):
@@ -178,7 +178,7 @@ def test_a_judge_is_asked_only_about_a_problem_that_is_not_known(codeforces, def
     run("mark", "codeforces", "alice", "1198d", "skip")
     assert (listed("codeforces", "ALICE"), codeforces.requests, default_db.exists()) == ([("1198D", "skip")], [], False)
     run("mark", "codeforces", "alice", "2919A", "skip")
-    assert "no problem '9999Z'" in run("mark", "codeforces", "alice", "9999Z", "skip", status=1).stderr
+    assert "no problem or contest '9999Z'" in run("mark", "codeforces", "alice", "9999Z", "skip", status=1).stderr
     codeforces.fault = lambda request: OUTAGE_PAGE
     run("mark", "codeforces", "alice", "2919B", "skip")
     assert "Nothing was marked" in run("mark", "codeforces", "alice", "9999Z", "skip", status=1).stderr
@@ -204,6 +204,6 @@ def test_marks_follow_a_rename_on_the_judge(codeforces):
     run("fetch", "codeforces", "alicia", "alice")
     assert table("marks", "codeforces", "alice").user.tolist() == ["Alice"]
     for handle in ("alice", "alicia"):
-        assert "Used 1 stored mark" in run("users", "codeforces", handle).stderr
+        assert listed("codeforces", handle) == listed("codeforces", "alice") != []
     run("mark", "codeforces", "alice", "1198D", "clear")
     assert listed("codeforces", "alicia") == []

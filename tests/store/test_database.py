@@ -79,7 +79,7 @@ def test_a_migrated_file_has_the_layout_of_a_new_one(tmp_path, default_db):
             database.save_catalogue("atcoder", [Problem("abc300_a", ends=99)])
             assert [problem.ends for problem in database.catalogue("atcoder")] == [99]
     assert layout(migrated) == layout(default_db)
-    assert layout(migrated)[0] == [(3,)]
+    assert layout(migrated)[0] == [(4,)]
 
 
 def test_a_migration_that_fails_changes_nothing(tmp_path):

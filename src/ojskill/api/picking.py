@@ -18,7 +18,7 @@ from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
 from ojskill.recommend import Request
 
-_LEAST_TO_UPSOLVE = 0.1  # below this chance, a contest's problem is one for another year
+LEAST_TO_UPSOLVE = 0.1  # below this chance, a contest's problem is one for another year
 
 
 class FilterKeywords(TypedDict, total=False):
@@ -114,7 +114,7 @@ def aimed(request: Request, options: PickKeywords) -> Request:
     return replace(
         request,
         chance=_aim(level, chance, "any" if request.retry or request.upsolve or request.review else "moderate"),
-        least_chance=_LEAST_TO_UPSOLVE if level is None and chance is None else 0,
+        least_chance=LEAST_TO_UPSOLVE if level is None and chance is None else 0,
         count=options.get("n", request.count),
         ladder=options.get("ladder", False),
         team=options.get("team", False),

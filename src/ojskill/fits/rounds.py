@@ -26,6 +26,11 @@ class Round(NamedTuple):
     opens: float  # NaN if it has no date
     closes: float  # NaN unless its hours are known; `opens` may then be just the start of its year
 
+    @property
+    def time(self) -> float:
+        """When it was held; NaN if only its year is known, or nothing."""
+        return self.closes if np.isnan(self.closes) else self.opens
+
 
 @lru_cache(maxsize=8)  # the three judges and a few fits
 def rounds_of(fitted: Fitted) -> dict[str, Round]:
@@ -39,15 +44,17 @@ def rounds_of(fitted: Fitted) -> dict[str, Round]:
             billing = fitted.judge.billing(name, titles.get(name, "")) if fitted.judge else Billing(name)
             at = own.get(name, problems[0])
             rounds.append(Round(name, billing, problems, float(catalogue.released[at]), float(closes[at])))
-    rounds.sort(key=lambda each: (-each.opens if each.opens == each.opens else np.inf, in_natural_order(each.name)))
+    rounds.sort(key=lambda each: (np.inf if np.isnan(each.opens) else -each.opens, in_natural_order(each.name)))
     return {each.name: each for each in rounds}
 
 
 def lessons_of(fitted: Fitted) -> list[Round]:
     """The lessons of the judge's courses, and its practice sets, in their own order."""
+    if not fitted.judge:
+        return []
     catalogue, held = fitted.catalogue, defaultdict[Billing, list[int]](list)
-    for at in np.flatnonzero((catalogue.contest == "") & ~catalogue.superseded) if fitted.judge else ():
-        if fitted.judge and (billing := fitted.judge.lesson(catalogue.ids[at], catalogue.tags[at])):
+    for at in np.flatnonzero((catalogue.contest == "") & ~catalogue.superseded).tolist():
+        if billing := fitted.judge.lesson(catalogue.ids[at], catalogue.tags[at]):
             held[billing].append(at)
     lessons = [Round(billing.title, billing, np.array(places), np.nan, np.nan) for billing, places in held.items()]
     return sorted(lessons, key=lambda each: in_natural_order(each.name))

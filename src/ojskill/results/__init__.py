@@ -1,7 +1,7 @@
 """The answers that a fit gives, as typed results. The terminal, the pages and the report only word and format them."""
 
 from ojskill.results.attempts import Record, attempts, footing_notes, record
-from ojskill.results.contests import Entered, entered, untouched
+from ojskill.results.contests import Entered, entered, forecast_notes, suited, untouched
 from ojskill.results.difficulties import audit, problems
 from ojskill.results.frames import INTERVAL, Result, Table, as_frame
 from ojskill.results.levels import LevelFormat, level_places
@@ -31,6 +31,7 @@ __all__ = [
     "audit",
     "entered",
     "footing_notes",
+    "forecast_notes",
     "level_places",
     "picks",
     "predictions",
@@ -41,6 +42,7 @@ __all__ = [
     "sheet",
     "skills_in_words",
     "standings",
+    "suited",
     "summary",
     "today",
     "topic_finding",

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,18 +24,21 @@ from ojskill.results.frames import Table, days, notes_on_levels, rows
 from ojskill.results.levels import LevelFormat
 
 # These say what suits, and are set by hand: no data show which contest teaches most.
-_BEST_SHARE, _SHARE_SD = 0.55, 0.15  # of a contest's problems, that one expects to solve
-_HALF_LIFE = 8 * YEAR  # setters' styles change
+_BEST_SHARE, _SHARE_SD = 0.55, 0.2  # of a contest's problems, that one expects to solve
+_HALF_LIFE = 4 * YEAR  # setters' styles change
 _OUTSIDE_A_SERIES = 0.5  # such a contest is likelier to be a mirror, or to have odd rules
 _FEW_PROBLEMS = 2  # added to a contest's size, so that one of two or three problems does not come first
-
-_BORROWED = message("No timed contest of this judge was fitted, so its forecasts borrow the curve of Codeforces.")
 
 
 @dataclass(frozen=True)
 class Entered(Table):
     is_virtual: Sequence[bool] = ()  # for each row
     opens: Sequence[float] = ()
+
+
+class Suited(NamedTuple):
+    rounds: list[Round]  # untouched, best suited first
+    expected: Floats  # solves, as (user, round). A team has one row
 
 
 def entered(people: People, chosen: Ints, tags: Sequence[str] = ()) -> Entered:
@@ -51,7 +55,7 @@ def entered(people: People, chosen: Ints, tags: Sequence[str] = ()) -> Entered:
         expected=found.expected[order],
         performance=posterior.scale.to_points(found.performance[order]),
     )
-    notes = [_BORROWED] * (len(frame) > 0 and not posterior.tracker.label_line)
+    notes = forecast_notes(people) if len(frame) else []
     running = [each for each in people.begun if each.user in chosen and each.closes > people.history.known_until]
     if running:
         names = some(each.round for each in running)
@@ -67,23 +71,33 @@ def entered(people: People, chosen: Ints, tags: Sequence[str] = ()) -> Entered:
 
 def untouched(people: People, chosen: Ints, tags: Sequence[str] = (), *, team: bool = False) -> Table:
     """List the past contests that none of the chosen users has submitted to, with the best suited first."""
-    fitted, posterior = people.fitted, people.joint_for("contests")
-    rounds = open_to(people, chosen, list(_tagged(fitted, tags).values()))
-    chances = contest_chances(people, chosen)
-    chances, users = (team_chance(chances)[None], [""]) if team else (chances, people.history.users[chosen])
-    order = np.argsort(-suitability(rounds, chances.mean(axis=0)), kind="stable")
-    rounds = [rounds[at] for at in order]
+    rounds, expected = suited(people, chosen, list(_tagged(people.fitted, tags).values()), team=team)
+    users = [""] if team else people.history.users[chosen]
     frame = _described(np.tile(users, len(rounds)), [each for each in rounds for _ in users])
-    frame["expected"] = np.ravel([chances[:, each.problems].sum(axis=1) for each in rounds])
-    notes = [] if posterior.tracker.label_line else [_BORROWED]
+    frame["expected"], notes = expected.T.ravel(), forecast_notes(people)
     if team and len(chosen) > 1:
         notes.append(message("A team's forecast supposes that each member works alone, with a computer each."))
     if not rounds:
         notes.append(message("Every past contest has been touched."))
-    return Table(frame, notes_on_levels(people, notes), LevelFormat.of(fitted))
+    return Table(frame, notes_on_levels(people, notes), LevelFormat.of(people.fitted))
 
 
-def open_to(people: People, chosen: Ints, rounds: Sequence[Round]) -> list[Round]:
+def forecast_notes(people: People) -> list[str]:
+    note = message("No timed contest of this judge was fitted, so its forecasts borrow the curve of Codeforces.")
+    return [] if people.joint_for("contests").tracker.label_line else [note]
+
+
+def suited(people: People, chosen: Ints, rounds: Sequence[Round], *, team: bool) -> Suited:
+    rounds, chances = _open_to(people, chosen, rounds), _contest_chances(people, chosen)
+    chances = team_chance(chances)[None] if team and len(chosen) > 1 else chances
+    of_round = np.repeat(np.arange(len(rounds)), [len(each.problems) for each in rounds])
+    chances = chances[:, np.concatenate([of_round[:0], *(each.problems for each in rounds)])]
+    order = np.argsort(-_suitability(rounds, of_round, chances.mean(axis=0)), kind="stable")
+    expected = np.array([np.bincount(of_round, own, len(rounds)) for own in chances])
+    return Suited([rounds[at] for at in order], expected[:, order])
+
+
+def _open_to(people: People, chosen: Ints, rounds: Sequence[Round]) -> list[Round]:
     """Keep the contests that are over, that nobody has touched, and most of whose problems may be offered.
 
     Each keeps only those problems. A mark touches a problem too, unless it is a skip.
@@ -100,21 +114,19 @@ def open_to(people: People, chosen: Ints, rounds: Sequence[Round]) -> list[Round
     ]
 
 
-def contest_chances(people: People, chosen: Ints) -> Floats:
+def _contest_chances(people: People, chosen: Ints) -> Floats:
     """Each user's chance of each problem during a contest, as (user, problem)."""
     posterior, problems = people.joint_for("contests"), np.arange(len(people.catalogue))
     gaps = (posterior.gap(np.full(len(problems), user), problems) for user in chosen)
     return np.array([mean_contest_chance(posterior.tracker.coefficients, gap) for gap in gaps])
 
 
-def suitability(rounds: Sequence[Round], chance: Floats) -> Floats:
+def _suitability(rounds: Sequence[Round], of_round: Ints, p: Floats) -> Floats:
     """A contest suits if about half of it will be solved, many of its problems could go either way, and it is recent:
 
     normal(mean of p; best share, sd) * sum of p (1 - p) / (problems + few) * 2^(-age / half-life)
     """
-    size = np.array([len(each.problems) for each in rounds], dtype=int)
-    of_round, p = np.repeat(np.arange(len(rounds)), size), chance[[at for each in rounds for at in each.problems]]
-    share, doubt = (np.bincount(of_round, values, len(rounds)) for values in (p, p * (1 - p)))
+    size, share, doubt = (np.bincount(of_round, values, len(rounds)) for values in (None, p, p * (1 - p)))
     opens = np.array([each.opens for each in rounds])
     age = np.nan_to_num(np.fmax.reduce(opens, initial=0) - opens, nan=_HALF_LIFE)
     balance = np.exp(-(((share / size - _BEST_SHARE) / _SHARE_SD) ** 2) / 2)
@@ -130,7 +142,7 @@ def _described(users: Sequence[str] | np.ndarray, rounds: Sequence[Round]) -> pd
             "contest": pd.array([each.name for each in rounds], dtype="str"),
             "title": pd.array([each.billing.title for each in rounds], dtype="str"),
             "url": pd.array([each.billing.url for each in rounds], dtype="str"),
-            "date": days(np.array([each.opens + 0 * each.closes for each in rounds])),
+            "date": days(np.array([each.time for each in rounds])),
             "problems": np.array([len(each.problems) for each in rounds], dtype=int),
             **{name: np.full(len(rounds), np.nan) for name in ("solved", "expected", "performance")},
         }

@@ -181,6 +181,8 @@ def _from_groups(groups: Groups, attributes: dict[str, Any], version: int) -> Pe
     problems, about = stored["problems"], stored["about"]
     data = Dataset(catalogue_from(stored), history_from(stored), tuple(about["notes"]))
     percentiles = about["skill_percentiles"]
+    if "layout" in groups:  # the catalogue is the home of the rounds, and a layout's own copy may lack some
+        groups = {**groups, "layout": {**groups["layout"], "rounds": (("problem",), data.catalogue.rounds)}}
     if version < 3 and attributes["model"] == "joint":
         from ojskill.store.migration import joint_of_format_1, joint_of_format_2
 

@@ -62,9 +62,8 @@ def joint_of_format_2(groups: Groups, catalogue: Catalogue, history: History) ->
     """The tracker keeps those of its coefficients that still mean the same, and rates the stored history again."""
     stored = plain(groups)
     kept = {name: value for name, value in stored["tracker_coefficients"].items() if not _REDEFINED.match(name)}
-    # Format 2 numbered a second contest for each problem, where the layout now names all of its rounds.
+    # Format 2 numbered a second contest for each problem, where the catalogue now names all of its rounds.
     layout = {name: variable for name, variable in groups["layout"].items() if name != "second_contest"}
-    layout["rounds"] = (), np.where(stored["layout"]["contest"] < 0, "", catalogue.rounds)
     line = stored["tracker_label_line"]
     current = {
         "tracker_label_line": group(line and {**line, "until": np.fmax.reduce(history.last_time, initial=-np.inf)}),

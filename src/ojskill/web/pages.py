@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote, urlencode
 
+import pandas as pd
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
@@ -13,13 +15,14 @@ from ojskill.api import sets
 from ojskill.api.asked import people_named
 from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.common.wording import worded
+from ojskill.fits.fitted import Fitted
 from ojskill.judges import JUDGES
 from ojskill.judges.handles import handles_in
 from ojskill.recommend.selection import FEW_SOLVES
 from ojskill.report import templates
 from ojskill.report.persons import MOST_MEMBERS
 from ojskill.report.profiles import AIMS
-from ojskill.web import views
+from ojskill.web import contests, views
 from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, Handle, RequestedSource
 from ojskill.web.club import club as club_view
 from ojskill.web.guard import LONGEST_BODY
@@ -55,6 +58,7 @@ def render(name: str, language: Language, source: str = "", *, status: int = 200
         "accounts": values.get("accounts", {}),
         "cookie": COOKIE,
         "mostMembers": MOST_MEMBERS,
+        "mostInGrid": contests.MOST_IN_GRID,
         "mostMarks": MOST_MARKS,
         "longestFile": LONGEST_BODY * 3 // 4,  # it grows a little as JSON
         "longestList": LONGEST_LIST,
@@ -113,6 +117,45 @@ async def person_data(
         return JSONResponse(part)
 
     return await visit.answer([user], view)
+
+
+@router.post("/data/{source}/sittings")
+async def sittings_data(visit: VisitWithMarks, language: RequestedLanguage, user: Handle) -> JSONResponse:
+    def view(known: Sequence[str]) -> JSONResponse:
+        return JSONResponse(contests.sittings(visit.people(known), views.ALONE, language, contests.LATEST))
+
+    return await visit.answer([user], view)
+
+
+@router.api_route("/data/{source}/grid", methods=["GET", "POST"])
+async def grid_data(
+    visit: VisitWithMarks,
+    language: RequestedLanguage,
+    user: Annotated[tuple[Handle, ...], Query(max_length=contests.MOST_IN_GRID)] = (),
+) -> JSONResponse:
+    def view(known: Sequence[str]) -> JSONResponse:
+        people = visit.people(known) if known else visit.client.source.described()
+        marks = visit.marks(known[0]) if len(known) == 1 else []
+        part = contests.grid(people, pd.unique(people.positions(known)), marks, language)
+        return JSONResponse(views.about(people, language) | part)
+
+    return await visit.answer(user, view)
+
+
+@router.get("/data/{source}/rounds")
+async def rounds_data(visit: CurrentVisit, language: RequestedLanguage) -> Response:
+    def view(known: Sequence[str]) -> Response:
+        return Response(
+            _rounds_text(visit.client.source.described().fitted, language.code), media_type="application/json"
+        )
+
+    return await visit.answer([], view)
+
+
+@lru_cache(maxsize=8)  # the three judges and a fit, in both languages
+def _rounds_text(fitted: Fitted, language: str) -> bytes:
+    """Codeforces' rounds are a megabyte, which is the same for everyone."""
+    return bytes(JSONResponse(contests.rounds(fitted, LANGUAGES[language])).body)
 
 
 @router.get("/data/{source}/club")
@@ -181,6 +224,15 @@ def _accounts(judge: str, name: str, also: list[str]) -> dict[str, str]:
 @router.get("/{source}/club")
 async def club(client: RequestedSource, language: RequestedLanguage) -> HTMLResponse:
     return render("club", language, client.source.name, most_picks=MOST_PICKS, most_skips=MOST_SKIPS)
+
+
+@router.get("/{source}/contests")
+async def grid(request: Request, client: RequestedSource, language: RequestedLanguage) -> HTMLResponse:
+    """With one handle, the page is that person's, and so has their marks and their other accounts."""
+    users, judge = list(filter(None, request.query_params.getlist("user"))), client.source.judge
+    also = request.query_params.getlist("also") if len(users) == 1 else []
+    accounts = _accounts(judge, users[0], also) if judge and users else {}
+    return render("contests", language, client.source.name, handle=next(iter(users), ""), accounts=accounts)
 
 
 @router.get("/{source}/problems")

@@ -20,7 +20,7 @@ from ojskill.results import LevelFormat
 from ojskill.store.marks import Mark
 from ojskill.web.language import Language
 
-_ALONE = np.zeros(1, dtype=np.int64)  # the position of the one person whom a page is about
+ALONE = np.zeros(1, dtype=np.int64)  # the position of the one person whom a page is about
 
 
 def about(people: People, language: Language, *notes: str) -> Part:
@@ -38,7 +38,7 @@ def about(people: People, language: Language, *notes: str) -> Part:
 
 def person(people: People, language: Language) -> Part:
     fitted, levels = people.fitted, LevelFormat.of(people.fitted)
-    users, history = results.users(people, _ALONE), people.history
+    users, history = results.users(people, ALONE), people.history
     solved, catalogue = history.problem[history.solved], fitted.catalogue
     solved_ids = set(catalogue.ids[solved])
     return {
@@ -62,7 +62,7 @@ def person(people: People, language: Language) -> Part:
         },
         "twins": [twin for twin, main in catalogue.twins.items() if main in solved_ids],
         "topics": _topics(people, language),
-        "footing": page_notes(results.footing_notes(people, _ALONE), language.translations),
+        "footing": page_notes(results.footing_notes(people, ALONE), language.translations),
     }
 
 
@@ -105,7 +105,7 @@ def problems(fitted: Fitted) -> Part:
 def _topics(people: People, language: Language) -> Part | None:
     if not people.fitted.tracks_topics:
         return None
-    topics = results.topics(people, _ALONE)
+    topics = results.topics(people, ALONE)
     frame = topics.frame
     offsets = {"offset": frame.offset, "low": frame.offset_low, "high": frame.offset_high}
     columns = {name: rounded(column, topics.levels.places) for name, column in offsets.items()}

@@ -23,7 +23,7 @@ class Layout:
     """Each array has an entry for each problem. A standalone problem is one that belongs to no contest."""
 
     contest: Ints  # a number, or NO_CONTEST
-    rounds: Texts  # that held it, as in `Catalogue.rounds`
+    rounds: Texts  # that held it, as in `Catalogue.rounds`. Even a standalone one can be sat in a virtual contest
     contest_start: Floats  # NaN where unknown
     contest_end: Floats
     available: Floats  # since when a standalone problem counts; -inf for always
@@ -41,7 +41,7 @@ class Layout:
         end = np.where(catalogue.ends > start, catalogue.ends, start + USUAL_CONTEST)
         return cls(
             contest,
-            np.where(contest == NO_CONTEST, "", catalogue.rounds),
+            catalogue.rounds,
             start,
             end,
             np.where(contest == NO_CONTEST, available, -np.inf),

@@ -27,5 +27,5 @@ export function startNavigation() {
     document.cookie = `${APP.cookie}=${language.lang}; path=/; max-age=${365 * 86400}; samesite=lax`;
     location.reload();
   };
-  if (!APP.handle) showLastVisit();
+  if (APP.source && !byId("my-page").ariaCurrent) showLastVisit();
 }

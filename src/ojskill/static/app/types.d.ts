@@ -13,6 +13,7 @@ import type {
   Site,
   Solve,
 } from "../shared/types.js";
+import type { Grid, Rounds, Sittings } from "./contests/types.js";
 
 /** One person's handle on each judge where they have an account. */
 export type Handles = Record<string, string>;
@@ -22,12 +23,13 @@ export interface App extends Site {
   source: string;
   isJudge: boolean;
   judges: Record<string, string>;
-  /** The name in the address of a person's page. It is empty on any other page. */
+  /** The name in the address of a person's page, or the first in the grid's. It is empty on any other page. */
   handle: string;
   /** The accounts that this address names. */
   accounts: Handles;
   cookie: string;
   mostMembers: number;
+  mostInGrid: number;
   mostMarks: number;
   longestFile: number;
   longestList: number;
@@ -184,6 +186,9 @@ export interface Answers {
   handles: { handles: string[] };
   person: Person & { picks: Picks };
   club: Club;
+  rounds: Rounds;
+  grid: About & Grid;
+  sittings: Sittings;
   problems: About & { problems: Problems; twins: Record<string, string> };
   marks: { added: number };
   "marks/saved": { text: string };
@@ -207,6 +212,8 @@ export interface Remembered {
   "hide-difficulty": boolean;
   [ofASource: `filters:${string}`]: Filters;
   [whoTheReaderIs: `me:${string}`]: string;
+  [handles: `grid:${string}`]: string[];
+  [inTheGrid: `series:${string}`]: string;
   [marks: `marks:${string}`]: Mark[];
   [attempts: `claimed:${string}`]: string[];
   [problems: `skipped:${string}`]: string[];
