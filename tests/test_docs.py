@@ -1,85 +1,61 @@
-"""The manual's commands and Python examples run, against synthetic judges, and its links lead somewhere."""
+"""The manual's examples give the outputs that it shows, its reference is current, and its links lead somewhere."""
 
 import re
-import shlex
-import webbrowser
-from pathlib import Path
+import runpy
 
 import pytest
-from click.testing import CliRunner
 
-import ojskill
-from ojskill.cli import main
-from ojskill.model.composed.simulation import DEFAULTS
+from ojskill.common.columns import COLUMNS
+from tests.cli.running import run
+from tests.manual import EXAMPLE, PAGES, ROOT, desk
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+def read(page):
+    return page.read_text(encoding="utf-8")
 
 
-def commands(page):
-    lines = [line.removeprefix("python3 run.py ") for block in blocks(page, "sh") for line in block.splitlines()]
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("ojskill ")]
+def name_of(page):
+    return str(page.relative_to(ROOT))
 
 
-@pytest.fixture(scope="module")
-def example():
-    judge = ojskill.simulate(users=30, problems=40)
-    solves = judge.solves.astype({"user": str}).replace({"user01": "alice", "user02": "bob"})
-    return solves, judge.problems, ojskill.fit(solves, problems=judge.problems)
+def words_and_numbers(text):
+    return re.sub("─+", "", _NUMBER.sub("#", text)).split(), _NUMBER.findall(text)
 
 
-@pytest.fixture
-def desk(example, serve, tmp_path, monkeypatch):
-    """A folder with the files that the manual mentions, and judges that know its users."""
-    solves, problems, fit = example
+@pytest.mark.parametrize("page", [page for page in PAGES if EXAMPLE.search(read(page))], ids=name_of)
+def test_the_outputs_shown_are_those_of_the_examples(page, real_data):
+    """If this fails, run `python -m tests.manual`, and then check the prose against the new outputs."""
+    with desk(real_data) as reader:
+        (words, numbers), (shown_words, shown) = map(words_and_numbers, (reader.rewritten(read(page)), read(page)))
+    assert words == shown_words
+    for found, expected in zip(numbers, shown, strict=True):  # another processor may round the last digit otherwise
+        assert float(found) == pytest.approx(float(expected), abs=1.01 * 0.1 ** len(expected.partition(".")[2]))
+
+
+def test_the_reference_is_current():
+    """If this fails, run `python scripts/write_reference.py`."""
+    for page, text in runpy.run_path(ROOT / "scripts/write_reference.py")["pages"]().items():
+        assert read(page) == text
+
+
+def test_each_command_writes_the_columns_that_the_reference_lists(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(webbrowser, "open", lambda *_, **__: True)
-    solves.to_csv("solves.csv", index=False)
-    problems.to_csv("problems.csv", index=False)
-    fit.save("judge.nc")
-    Path("club.csv").write_text("user\nalice\nbob\n")
-    Path("mine.csv").write_text("problem,time\n0001,2019-01-05\n0002,2019-03-01\n1160,2019-09-09\n")
-    Path("club-log.csv").write_text("user,problem\nalice,0001\nalice,0002\nbob,0001\n")
-    aoj, codeforces = serve("aoj"), serve("codeforces")
-    for number in range(300):
-        aoj.add_problem(f"{number:04}", title=f"Problem {number}")
-    for number in range(1, 30):
-        codeforces.add_problem(f"{1900 + number}A", label=700 + 100 * number, tags=["dp"])
-    for user, count in (("alice", 12), ("bob", 5)):
-        for number in range(1, count):
-            aoj.submit(user, f"{number:04}", "AC")
-            codeforces.submit(user, f"{1900 + number}A", "AC")
+    run("simulate", "-o", ".", "--users", 20, "--problems", 30)
+    run("fit", "solves.csv", "--problems", "problems.csv", "-o", "fit.nc")
+    (tmp_path / "pairs.csv").write_text("user,problem\nuser01,p01\n")
+    arguments = {"predict": ["pairs.csv"], "standings": ["pairs.csv"], "problems": [], "summary": []}
+    for command in COLUMNS.keys() - {"evaluate"}:  # which is slow, and has a test of its own
+        header = run(command, "fit.nc", *arguments.get(command, ["user01"]), "--format", "csv").stdout.splitlines()[0]
+        assert header.split(",") == COLUMNS[command].split()
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
-def test_commands_run(page, desk):
-    for arguments in commands(page):
-        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-        assert result.exit_code == 0, (arguments, result.stderr)
-        assert result.output
-
-
-@pytest.mark.parametrize("code", [code for page in PAGES for code in blocks(page, "python")], ids=lambda _: "example")
-def test_python_examples_run(code, desk, capsys):
-    exec(code, {})
-    assert capsys.readouterr().out
-
-
-def test_every_command_and_simulated_parameter_is_documented():
-    for page, names in (("commands.md", main.commands), ("joint-model.md", DEFAULTS)):
-        text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-        assert [name for name in names if f"`{name}`" not in text] == []
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", read(page)):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            headings = re.findall(r"^#+ (.*)", read(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

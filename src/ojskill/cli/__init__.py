@@ -27,10 +27,30 @@ from ojskill.cli.stdout import checked_stdout
 from ojskill.cli.terminal import note, printable
 from ojskill.errors import OjskillError
 
+GROUPS: dict[str, list[click.Command]] = {
+    "To start": [demo.demo, serve.serve],
+    "To practise": [
+        today.today,
+        recommend.recommend,
+        contests.contests,
+        marks.mark,
+        marks.marks,
+        estimates.progress,
+        estimates.topics,
+    ],
+    "To coach a club": [estimates.users, standings.standings, report.report],
+    "To rate your own judge or class": [fit.fit, estimates.problems, estimates.predict],
+    "To check the models": [evaluate.evaluate, estimates.summary, fit.simulate],
+    "To keep up with the public judges": [fetch.fetch, update.update, fetch.check_judges],
+}
+
 
 class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, group in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(str(each.name).ljust(width), each.get_short_help_str(100)) for each in group])
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -76,30 +96,13 @@ def _on_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="ojskill")
 def main() -> None:
-    """Rate the problems and users of an online judge, and pick problems to practise."""
+    """Rate the problems and users of an online judge, and pick problems to practise.
+
+    \b
+        ojskill today atcoder HANDLE    # or aoj, or codeforces
+    """
 
 
-for command in (
-    demo.demo,
-    fit.fit,
-    estimates.users,
-    estimates.progress,
-    estimates.topics,
-    estimates.problems,
-    today.today,
-    recommend.recommend,
-    contests.contests,
-    standings.standings,
-    marks.mark,
-    marks.marks,
-    report.report,
-    serve.serve,
-    estimates.summary,
-    estimates.predict,
-    evaluate.evaluate,
-    fetch.fetch,
-    update.update,
-    fetch.check_judges,
-    fit.simulate,
-):
-    main.add_command(command)
+for group in GROUPS.values():
+    for command in group:
+        main.add_command(command)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _ROWS = 5
 _PICKS = 3
+_CONTESTS, _SOLVED_AFTER = 8, (3, 10, 35)  # minutes into each
 
 
 @click.command()
@@ -22,7 +23,7 @@ _PICKS = 3
 @open_option
 @options.seed
 def demo(output: Path, show: bool, seed: int) -> None:
-    """Try it all on a made-up judge, whose truth is known."""
+    """Try it all on a made-up judge, whose truth is known, and see real picks."""
     from ojskill.report import SIGNATURE
     from ojskill.store.files import check_output
 
@@ -48,6 +49,31 @@ def demo(output: Path, show: bool, seed: int) -> None:
     _print(_with_true_chance(picks, keenest.true_skill, slope), title)
     click.echo()
     announce(output, show=show)
+    _real_picks(seed)
+
+
+def _real_picks(seed: int) -> None:
+    """Rate a made-up history on real problems. The bank is bundled, so nothing is fetched."""
+    import pandas as pd
+
+    from ojskill.cli import display
+    from ojskill.fits.rounds import lettered, rounds_of
+
+    bank = ojskill.load("atcoder")
+    fitted = bank.members.fitted
+    latest = [each for each in rounds_of(fitted).values() if each.billing.series == "ABC"][:_CONTESTS]
+    rows = [
+        (fitted.catalogue.ids[problem], contest.opens + 60 * minutes, "AC")
+        for contest in latest
+        for problem, minutes in zip(lettered(fitted, contest)[0], _SOLVED_AFTER, strict=False)
+    ]
+    day = bank.today_result(solved=pd.DataFrame(rows, columns=["problem", "time", "verdict"]), seed=seed)
+    click.echo(
+        f"\nNow real problems. Suppose that you solved A, B and C in {_CONTESTS} of AtCoder's beginner contests:\n"
+    )
+    display.picks(day.picks, day.kinds)
+    click.echo("\nFor your own list, type this with your handle. It also takes aoj and codeforces.\n")
+    click.echo("    ojskill today atcoder HANDLE")
 
 
 def _print(frame: "pd.DataFrame", title: str) -> None:

@@ -131,7 +131,7 @@ def _round_minutes(minutes: float) -> int:
 
 
 def today(result: results.Today) -> None:
-    picks(result.picks, [kind.ljust(len("upsolve")) for kind in result.kinds])
+    picks(result.picks, result.kinds)
     if result.month:
         console_for_results().print(Text(f"\n{result.month}"))
 
@@ -150,7 +150,7 @@ def picks(result: results.Picks, kinds: Sequence[str] = ()) -> None:
             time = "" if np.isnan(minutes) else f"about {_round_minutes(minutes)} minutes"
             about = ", ".join(filter(None, [level, label, time]))
             heading = [text_of(pick.problem, "bold cyan"), text_of(pick.title, "bold"), Text(about, "dim")]
-            heading = [Text(kinds[number - 1], "yellow"), *heading] if kinds else heading
+            heading = [Text(kinds[number - 1].ljust(len("upsolve")), "yellow"), *heading] if kinds else heading
             lines = [text_of(pick.reason), text_of(pick.url, "dim")]
             if len(own.members) > 1 and not np.isnan(pick.chances).any():
                 chances = (f"{user} {chance:.0%}" for user, chance in zip(own.members, pick.chances, strict=True))
