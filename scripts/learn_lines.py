@@ -89,7 +89,8 @@ def main(data: Path) -> None:
     for (own, other), line in found.items():
         back, usual = found[other, own], np.median(weeks[own].final)
         slope, noise = np.sqrt(line.slope / back.slope), max(line.noise, line.slope * back.noise)
-        pooled = line._replace(intercept=line.intercept + (line.slope - slope) * usual, slope=slope, noise=noise)
+        intercept, drift = line.intercept + (line.slope - slope) * usual, weeks[own].tracker.coefficients.drift
+        pooled = Line(intercept, slope, noise, line.tested_from, slope * drift)
         lines[own][other] = {name: round(float(value), 3) for name, value in pooled._asdict().items()}
     Path(banks.__file__).with_name("lines.json").write_text(json.dumps(lines, indent=2) + "\n")
 

@@ -26,7 +26,7 @@ class Line(NamedTuple):
     slope: float
     noise: float  # the scale of a logistic error
     tested_from: float  # the level on the other judge below which the line was learned from hardly anyone
-    drift: float  # of the walk under which the other history is read; see `without_prior`
+    drift: float  # of this judge's walk, in the other judge's logits
 
     def skill_at(self, levels: Floats) -> Floats:
         return np.asarray((levels - self.intercept) / self.slope)
@@ -52,11 +52,11 @@ class Line(NamedTuple):
 def without_prior(tracker: Tracker, history: History, drift: float) -> tuple[Filter, Iterator[Step]]:
     """Run the filter from a flat prior, so that each belief is the likelihood of the history so far.
 
-    The walk must be no faster than that of the judge which reads it. A faster one would forget what that judge still
-    remembers, and so tell it the same news again and again.
+    The walk must keep pace with that of the judge which reads it. A faster one would forget what that judge still
+    remembers, and tell it the same news again and again. A slower one would not renew what that judge forgets.
     """
     run = tracker.filter(tracker.events(history), history.last_time)
-    flat = replace(tracker.coefficients, beginner_share=0.0, member_sd=_FLAT_SD, drift=drift, early_walk=0.0)
+    flat = replace(tracker.coefficients, beginner_share=0.0, member_sd=_FLAT_SD, drift=drift)
     return run, run.run(flat, tracker.untouched)
 
 
