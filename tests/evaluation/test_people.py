@@ -135,6 +135,7 @@ def forecasts(backtest, asked):
             list(test(backtest, backtest.experiment))
         bands = time_to_solve(backtest)
     assert len(found) == len(TESTS)
+    assert "Elo" in found[0]
     return [*found, bands.to_dict("list")]
 
 
@@ -151,8 +152,24 @@ def test_nothing_after_the_cut_moves_a_forecast_unless_a_leak_is_planted(data, b
 
     monkeypatch.setattr(History, "until", lambda history, cut: history)
     leaky = people.Backtest(data, backtest.experiment)
-    assert scores(leaky, people.next_contests, "log_loss") != scores(backtest, people.next_contests, "log_loss")
+    honest, leaked = (scores(each, people.next_contests, "log_loss") for each in (backtest, leaky))
+    assert all(leaked[method] != honest[method] for method in honest)
     assert forecasts(leaky, backtest)[-1] != forecasts(backtest, backtest)[-1]
+
+
+def test_a_public_judges_series_is_no_topic(data):
+    ids = data.catalogue.ids
+
+    def topics(tags, url):
+        columns = {"tags": np.resize(np.array(tags, dtype=object), len(ids)), "url": url + ids}
+        described = replace(data, catalogue=replace(data.catalogue, **columns))
+        return list(people.Backtest(described, Experiment("people")).tags().names)
+
+    aoj = "https://onlinejudge.u-aizu.ac.jp/problems/"
+    assert topics(["ITP1|dp", "icpc prelim"], "https://judge.example/") == ["ITP1", "dp", "icpc prelim"]
+    assert topics(["ITP1|dp", "icpc prelim"], aoj) == ["dp"]
+    with pytest.raises(UnsupportedError, match="not just a judge's series"):
+        topics(["ITP1", "icpc prelim"], aoj)
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,12 @@ from typing import Unpack
 import pandas as pd
 
 from ojskill import tables
+from ojskill.api.describing import with_topics
 from ojskill.api.inputs import FitFiles, LogKeywords, Sources
 from ojskill.common.keywords import with_named_keywords
 from ojskill.common.progress import Progress, silent
 from ojskill.evaluation import report_card
+from ojskill.fits.fitted import judge_of
 from ojskill.tables import Source
 
 
@@ -38,5 +40,6 @@ def evaluate(
     """
     outside = None if ratings is None else tables.read_ratings(ratings, reading.get("encoding"))
     data = FitFiles(**reading).dataset(solves, progress)
-    alone = replace(data, history=data.history.alone())
+    catalogue = with_topics(data.catalogue, judge) if (judge := judge_of(data.catalogue)) else data.catalogue
+    alone = replace(data, catalogue=catalogue, history=data.history.alone())
     return report_card(alone, ratings=outside, course=course, seed=seed, progress=progress)

@@ -9,10 +9,11 @@ import pandas as pd
 
 from ojskill.common.constants import DAY
 from ojskill.data import Bools, Dataset, Floats, History, Ints, pair_keys
-from ojskill.evaluation import rivals
+from ojskill.evaluation import elo, rivals
 from ojskill.evaluation.experiment import ACTIVE_SOLVES, FEWEST_CASES, Experiment, UnsupportedError
 from ojskill.evaluation.forward import TimeSplit
 from ojskill.evaluation.scores import Row, auc, by_band, compare, log_error, log_loss
+from ojskill.fits.fitted import judge_of, tags_among, topics_of
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.joint.layout import Layout
 from ojskill.model.normal import Normal
@@ -101,10 +102,10 @@ class Backtest:
         return after[np.isfinite(median)], median[np.isfinite(median)]
 
     def tags(self) -> Tags:
-        tags = Tags.of(self.data.catalogue.tags)
-        if not len(tags.names):
-            raise UnsupportedError("a `tags` column in --problems")
-        return tags
+        catalogue = self.data.catalogue
+        if not (topics := topics_of(catalogue, judge_of(catalogue))):
+            raise UnsupportedError("a `tags` column in --problems, with topics and not just a judge's series")
+        return tags_among(catalogue, topics)
 
     def gaps(self, events: Events, tags: Tags) -> dict[str, Normal]:
         """Return the gap of each event, both with and without the user's offsets for the problem's tags."""
@@ -117,7 +118,7 @@ def next_contests(backtest: Backtest, experiment: Experiment) -> Iterator[Row]:
     label, hardest = backtest.data.catalogue.label, rivals.ten_hardest(backtest.past, backtest.data.catalogue.label)
     scored, joint = after.kind == Kind.SCORED, backtest.posterior.contest_chance(after.user, after.problem)
     train, test = (np.c_[hardest[trials.user], label[trials.problem]] for trials in (before, after))
-    estimates = {"joint": joint} | {
+    estimates = {"joint": joint, "Elo": elo.forecast(before, after, label, len(backtest.past))} | {
         method: rivals.logistic_forecast(train[:, used], (before.kind == Kind.SCORED).astype(float), test[:, used])
         for method, used in (("ten hardest", [0, 1]), ("labels alone", [1]))
     }
