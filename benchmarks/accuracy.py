@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 import ojskill
+from benchmarks.standings import read_standings
 
 PARTS = ("codeforces", "atcoder", "aoj", "bare")
 RATED_SOLVES, RATED_CONTESTS = 20, 5  # with fewer, a user is not scored
@@ -63,7 +64,7 @@ def codeforces(data: Path):
 
 def atcoder(data: Path):
     source = data / "atcoder-2021"
-    log, contest = read(source / "submissions.csv.gz"), read(source / "problems.csv").set_index("problem").contest
+    log, contest = read_standings(source), read(source / "problems.csv").set_index("problem").contest
     entered = log.assign(contest=log.problem.map(contest)).drop_duplicates(["user", "contest"])
     truth = ratings(source, frequent(entered.user, RATED_CONTESTS))
     users = ojskill.load("atcoder").users(solved=log[log.user.isin(truth.index)], problems=source / "problems.csv")
