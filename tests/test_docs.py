@@ -13,7 +13,7 @@ from ojskill.cli import main
 from ojskill.model.composed.simulation import DEFAULTS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -70,7 +70,7 @@ def test_python_examples_run(code, desk, capsys):
 
 
 def test_every_command_and_simulated_parameter_is_documented():
-    for page, names in (("commands.md", main.commands), ("joint-model.md", DEFAULTS)):
+    for page, names in (("commands.md", main.commands), ("models/joint.md", DEFAULTS)):
         text = (ROOT / "docs" / page).read_text(encoding="utf-8")
         assert [name for name in names if f"`{name}`" not in text] == []
 

@@ -65,7 +65,7 @@ def linked(catalogue: Catalogue, judge: Judge) -> Catalogue:
     return replace(catalogue, url=url)
 
 
-def _with_topics(catalogue: Catalogue, judge: Judge) -> Catalogue:
+def with_topics(catalogue: Catalogue, judge: Judge) -> Catalogue:
     """Add the topic that each id implies. No catalogue or table need hold it, so one stored long ago gains it too."""
     if not judge.topic_in_id:
         return catalogue
@@ -81,7 +81,7 @@ def _as_its_judge_offers(fitted: Fitted) -> Fitted:
     if not (judge := fitted.judge):
         return fitted
     withheld = np.array(judge.withheld(fitted.catalogue, bool(fitted.bank_of)), dtype=bool)
-    catalogue = _with_topics(linked(fitted.catalogue, judge), judge)
+    catalogue = with_topics(linked(fitted.catalogue, judge), judge)
     return replace(fitted, catalogue=catalogue, offered=fitted.offered & ~withheld)
 
 

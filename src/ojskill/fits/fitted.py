@@ -91,16 +91,7 @@ class Fitted:
 
     @cached_property
     def topics(self) -> frozenset[str]:
-        """The tags that name subjects, in lower case. On a judge, one that is in all its problems' links is a set."""
-        catalogue, judge, found = self.catalogue, self.judge, set[str]()
-        tags_of = {cell: {tag.strip().casefold() for tag in cell.split("|")} - {""} for cell in set(catalogue.tags)}
-        if not judge:
-            return frozenset(found.union(*tags_of.values()))
-        for cell, name, url in zip(catalogue.tags, catalogue.ids, catalogue.url, strict=True):
-            for tag in filter(judge.is_topic, tags_of[cell] - found):
-                if f"/{tag}/" not in (url or judge.problem_url(name, cell)).casefold():
-                    found.add(tag)
-        return frozenset(found)
+        return topics_of(self.catalogue, self.judge)
 
     @cached_property
     def has_topics(self) -> bool:
@@ -114,9 +105,7 @@ class Fitted:
     @cached_property
     def topic_tags(self) -> Tags | None:
         """Which problems have each topic, if the model can track any."""
-        if not self.tracks_topics:
-            return None
-        return Tags.of(self.catalogue.tags, lambda tag: tag.strip().casefold() in self.topics)
+        return tags_among(self.catalogue, self.topics) if self.tracks_topics else None
 
     @cached_property
     def first_parts(self) -> Ints | None:
@@ -198,3 +187,20 @@ def judge_of(catalogue: Catalogue) -> Judge | None:
         if 2 * linking > len(catalogue) or (2 * linking >= len(links) and judge.recognises(catalogue)):
             return judge
     return None
+
+
+def topics_of(catalogue: Catalogue, judge: Judge | None) -> frozenset[str]:
+    """The tags that name subjects, in lower case. On a judge, one that is in all its problems' links is a set."""
+    found = set[str]()
+    tags_of = {cell: {tag.strip().casefold() for tag in cell.split("|")} - {""} for cell in set(catalogue.tags)}
+    if not judge:
+        return frozenset(found.union(*tags_of.values()))
+    for cell, name, url in zip(catalogue.tags, catalogue.ids, catalogue.url, strict=True):
+        for tag in filter(judge.is_topic, tags_of[cell] - found):
+            if f"/{tag}/" not in (url or judge.problem_url(name, cell)).casefold():
+                found.add(tag)
+    return frozenset(found)
+
+
+def tags_among(catalogue: Catalogue, topics: frozenset[str]) -> Tags:
+    return Tags.of(catalogue.tags, lambda tag: tag.strip().casefold() in topics)

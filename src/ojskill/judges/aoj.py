@@ -38,6 +38,7 @@ _SERIES = {
 _HOURS = {"ICPC Prelim": 3, "ICPC Regional": 5, "JAG Prelim": 3, "JAG Regional": 5, "PCK Prelim": 3, "PCK Final": 4}
 _CONTEST_ID = re.compile(r"([A-Z]+)(Prelim|Regional|Final)(\d{4})\d*(?:-(\d+))?")  # the last number is the day
 _LIBRARY_TOPICS = {"DPL": "dp", "GRL": "graphs", "DSL": "data structures", "CGL": "geometry", "NTL": "number theory"}
+_EXTRA_SOLVERS = 2  # damps a ratio of small counts, which is mostly luck. Held-out likelihood chose it over 0 and 7
 _UNAVAILABLE = "unavailable"  # the tag of a problem that takes no submissions
 _OWN_TAG = re.compile(
     "|".join([r"(itp|alds|info)\d|itpc|trc", *_LIBRARY_TOPICS, *_SERIES.values(), _UNAVAILABLE]), re.IGNORECASE
@@ -170,15 +171,17 @@ def features(problems: Sequence[Problem]) -> Features:
     but regionals are now shuffled.
     """
     groups = list(map(group_of, problems))
-    solvers, most, mean = solver_features(problems, groups).values()
+    solvers, most, _ = solver_features(problems, groups).values()
+    padded = [problem._replace(solvers=(problem.solvers or 0) + _EXTRA_SOLVERS) for problem in problems]
+    own, of_most, of_mean = solver_features(padded, groups).values()
     submissions, sizes = log_counts([problem.submissions for problem in problems]), Counter(groups)
     alike = [problem.tags.startswith(("icpc", "jag")) for problem in problems]
     ordered = [bool(each.contest or _course(each.id)) and "regional" not in each.tags for each in problems]
     ratios = {
-        "share_of_most": list(map(sub, solvers, most)),
-        "share_of_mean": list(map(sub, solvers, mean)),
+        "share_of_most": list(map(sub, own, of_most)),
+        "share_of_mean": list(map(sub, own, of_mean)),
         "submissions_per_solver": list(map(sub, submissions, solvers)),
-        "rank": log_ranks([-own for own in solvers], groups),
+        "rank": log_ranks([-each for each in solvers], groups),
         "place": only(ordered, log_ranks([problem.id for problem in problems], groups)),
     }
     counts = {

@@ -1,4 +1,4 @@
-"""Choosing practice problems from a fit. docs/recommender.md gives the rules."""
+"""Choosing practice problems from a fit. docs/models/picks.md gives the rules."""
 
 from ojskill.recommend.candidates import Candidates
 from ojskill.recommend.reasons import Reason

@@ -14,7 +14,7 @@ from ojskill.recommend.request import BAND
 _RUNG = 0.05  # a ladder's pick comes from this close to its target, if any problem does
 _SHORTLIST = 50
 
-# These give five days' lists of ten about twenty problems. Noise alone would cost more precision: see docs/uptake.md.
+# These give five days' lists of ten about twenty problems. Noise alone would cost more precision for as much variety.
 _LUCK = 1 / 3  # the scale of the Gumbel noise in a list of one
 _ROTATING, _ON_TURN, _TURN_BONUS = 0.3, 0.2, 2.0  # a share of the picks, a share of the problems, and log odds
 _GOLDEN = (5**0.5 - 1) / 2  # as a step around a circle, it leaves the fewest gaps and repeats

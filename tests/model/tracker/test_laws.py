@@ -1,4 +1,4 @@
-"""The seven laws of docs/skill.md, on random histories and random coefficients."""
+"""The seven laws of docs/models/skill.md, on random histories and random coefficients."""
 
 from dataclasses import fields, replace
 

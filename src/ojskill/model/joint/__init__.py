@@ -1,1 +1,1 @@
-"""The joint model: every difficulty and every skill at once. docs/joint-model.md explains it."""
+"""The joint model: every difficulty and every skill at once. docs/models/joint.md explains it."""

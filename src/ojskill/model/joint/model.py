@@ -1,7 +1,7 @@
 """The joint model: its priors, and the probability of all that a log shows.
 
 This is the only statement of it. Gradients come from differentiating these functions. To add a term, list it in `terms`
-and use it here. docs/joint-model.md explains each choice, and benchmarks/ablation.py measures what it is worth.
+and use it here. docs/models/joint.md explains the terms, and benchmarks/ablation.py measures what each is worth.
 """
 
 from collections.abc import Callable, Iterable, Mapping

@@ -24,7 +24,9 @@ LOG_MINUTES = np.log(ATTEMPT_MINUTES) + 0.25 * np.arange(-19, 3)
 """The grid to which an event's log minutes are rounded. It runs from 1 minute to about 200."""
 
 # These and `Coefficients.overstatement` bound what practice can claim, and are never learned. Nobody in a recorded
-# history is following our picks, so held-out likelihood would loosen them all. docs/skill.md says what each prevents.
+# history is following our picks, so held-out likelihood would loosen them all. Without them editorials would add up
+# without end, one pasted solution would make an expert, a quick editorial would be read as speed, and easy problems
+# would make a champion.
 HELP, HELP_REACH = 0.15, 4.0  # how well help explains a solve above a person, and the gap at which that has halved
 STUCK_MINUTES = 65.0  # the usual pace in practice levels off here below zero gap, since stuck people get help
 EASIEST_GAP = 3.0  # outside contests, a history can show a chance of about 92% on a problem and no more

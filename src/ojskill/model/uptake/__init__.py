@@ -1,4 +1,4 @@
-"""The uptake model: which problems a user will solve next. docs/uptake.md describes it."""
+"""The uptake model: which problems a user will solve next. docs/models/uptake.md describes it."""
 
 from ojskill.model.uptake.model import Scorer, Uptake
 from ojskill.model.uptake.signals import Signal

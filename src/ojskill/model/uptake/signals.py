@@ -1,6 +1,8 @@
 """The evidence, for one user at one moment, that each problem will be among the next solved.
 
-Held-out likelihood chose the signals, and chose among a few round values for the constants; see docs/uptake.md.
+Held-out likelihood chose the signals, and chose among a few round values for the constants.
+These added next to nothing: having entered a problem's contest, other solves in that contest, a release since one's
+last visit, and the tracker's skill in place of the reach.
 Sums use `einsum` or `bincount`, and not BLAS, whose rounding depends on the number of threads.
 """
 
