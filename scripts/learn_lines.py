@@ -82,14 +82,17 @@ def line_between(own: Weeks, other: Weeks) -> Line:
 
 
 def main(data: Path) -> None:
-    log = pd.read_csv(data / "people-2019/submissions.csv.gz", dtype=str)
+    log = pd.read_csv(data / "people-2019/submissions.csv.gz", dtype=str).astype({"time": int})
+    # AtCoder's rows date an unsolved problem's tries at the closing second, which is too late to enter the contest.
+    log["time"] -= (log.judge == "atcoder") & (log.verdict == "WA")
     weeks = {judge: Weeks(judge, log) for judge in sorted(log.judge.unique())}
     lines = {judge: {} for judge in weeks}
     found = {(own, other): line_between(weeks[own], weeks[other]) for own, other in permutations(weeks, 2)}
     for (own, other), line in found.items():
         back, usual = found[other, own], np.median(weeks[own].final)
         slope, noise = np.sqrt(line.slope / back.slope), max(line.noise, line.slope * back.noise)
-        pooled = line._replace(intercept=line.intercept + (line.slope - slope) * usual, slope=slope, noise=noise)
+        intercept, drift = line.intercept + (line.slope - slope) * usual, weeks[own].tracker.coefficients.drift
+        pooled = Line(intercept, slope, noise, line.tested_from, slope * drift)
         lines[own][other] = {name: round(float(value), 3) for name, value in pooled._asdict().items()}
     Path(banks.__file__).with_name("lines.json").write_text(json.dumps(lines, indent=2) + "\n")
 
