@@ -52,6 +52,8 @@ class FakeJudge:
     def __init__(self):
         self.problems, self.users, self.submissions, self.requests = {}, {}, [], []
         self.contest_names, self.renamed = {}, {}
+        self.detailed = False  # whether the catalogue counts solvers, and AOJ's dates its contests
+        self.closed = set()  # the problems that AOJ takes no submissions to
         self.cap = 10_000  # rows a page, whatever is asked for
         self.fault = lambda request: None
         self.stalling, self._stopping = threading.Event(), threading.Event()
@@ -100,6 +102,12 @@ class FakeJudge:
 
     def by(self, user):
         return [row for row in self.submissions if row.user.casefold() == user.casefold()]
+
+    def to(self, problem):
+        return [row for row in self.submissions if row.problem == problem]
+
+    def solvers(self, problem, key):
+        return {key: len({row.user for row in self.to(problem.id) if row.verdict == "AC"})} if self.detailed else {}
 
     def ranking(self):
         return sorted(self.users.values(), key=lambda user: -len(self.by(user)))
@@ -176,15 +184,17 @@ class FakeAoj(FakeJudge):
                     self.record(row) for row in [row for row in self.submissions if row.verdict == "AC"][::-1][page]
                 ]
             case ["problems"]:
-                return [{"id": p.id, "name": p.title, "submissions": len(self.to(p.id))} for p in self.listed()[page]]
+                return [self.describe(problem) for problem in self.listed()[page]]
             case ["challenges", "cl", *series]:
                 names = self.contest_starts() if series == ["ICPC", "PRELIM"] else ()
                 held = {name: [{"id": p.id} for p in self.listed() if p.contest == name] for name in names}
-                return {"contests": [{"abbr": name, "days": [{"problems": held[name]}]} for name in names]}
+                year = {"year": 2020} if self.detailed else {}
+                return {"contests": [{"abbr": name, **year, "days": [{"problems": held[name]}]} for name in names]}
         return Reply([{"id": 4041, "code": "NOT_FOUND"}], 404)
 
-    def to(self, problem):
-        return [row for row in self.submissions if row.problem == problem]
+    def describe(self, problem):
+        known = {"id": problem.id, "name": problem.title, "available": int(problem.id not in self.closed)}
+        return {**known, "submissions": len(self.to(problem.id)), **self.solvers(problem, "solvedUser")}
 
     def record(self, row):
         known = {"judgeId": row.id, "userId": row.user, "problemId": row.problem, "status": self.verdict(row)}
@@ -217,7 +227,10 @@ class FakeAtCoder(FakeJudge):
             case "/ac_ranking":
                 return [{"user_id": user} for user in self.ranking()[int(query["from"]) : int(query["to"])]]
             case "/resources/merged-problems.json" | "/resources/problems.json":
-                return [{"id": p.id, "contest_id": p.contest, "name": p.title} for p in self.listed()]
+                return [
+                    {"id": p.id, "contest_id": p.contest, "name": p.title, **self.solvers(p, "solver_count")}
+                    for p in self.listed()
+                ]
             case "/resources/contest-problem.json":
                 return [{"contest_id": p.contest, "problem_id": p.id} for p in self.listed()]
             case "/resources/contests.json":
@@ -257,6 +270,10 @@ class FakeCodeforces(FakeJudge):
                 result = [{"handle": user}]
             case "/problemset.problems":
                 result = {"problems": [self.describe(problem) for problem in self.listed()]}
+                if self.detailed:
+                    result["problemStatistics"] = [
+                        self.describe(p) | self.solvers(p, "solvedCount") for p in self.listed()
+                    ]
             case "/contest.list":
                 starts = self.contest_starts().items()
                 result = [self.contest(number, start) for number, start in starts]

@@ -19,7 +19,6 @@ def on_offer(fit, *users, **options):
 @pytest.mark.parametrize(
     ("judge", "problems", "verdict", "named"),
     [
-        ("aoj", ["0001", "0002"], -1, "STATUS_-1"),
         ("aoj", ["0001", "0002"], 12, "STATUS_12"),
         ("atcoder", ["abc300_a", "abc300_b"], "ZZ", "ZZ"),
         ("codeforces", ["4A", "71A"], "Passed", "Passed"),  # a file's would be a solve
@@ -41,9 +40,9 @@ def test_a_verdict_of_unknown_outcome_is_a_try_and_is_named_every_time(serve, ju
     assert on_offer(ojskill.load(judge), "ann", retry=True) == {problems[1]}
 
 
-def test_status_minus_one_stops_no_fit_and_can_be_given_an_outcome(serve, default_db):
+def test_status_minus_one_is_known_as_unjudged_and_can_be_given_an_outcome(serve, default_db):
     serve("aoj").submit("ann", "0001", -1)
-    ojskill.fetch("aoj", "ann")
+    assert not any("STATUS" in note for note in ojskill.fetch("aoj", "ann").notes)
     assert list(FitFiles(failed=["status_-1"]).dataset(default_db, silent).history.first_try) == [FAILED]
     assert list(FitFiles().dataset(default_db, silent).history.first_try) == [UNJUDGED]
 
@@ -142,3 +141,22 @@ def test_a_fit_of_codeforces_offers_no_special_problem_whenever_its_table_is_giv
     problems = ids.assign(**columns)
     assert on_offer(ojskill.fit(solves, problems=problems), "ann") == expected
     assert on_offer(ojskill.fit(solves, problems=ids), "ann", problems=problems) == expected
+
+
+@pytest.mark.parametrize("source", ["bank", "fit", "fit with tags"])
+def test_a_problem_that_aoj_has_closed_is_never_offered(serve, default_db, source):
+    fake, problems = serve("aoj"), [f"{number:04}" for number in range(8)]
+    for count, user in enumerate(["ann", "bob", "cy", "di"], 1):
+        for problem in problems[: 2 * count]:
+            fake.submit(user, problem)
+    for problem in ("0002", "0003"):
+        fake.submit("ann", problem, "WA")
+    fake.closed = {"0002", "0004"}
+    ojskill.fetch("aoj", list(fake.users))
+    tags = pd.DataFrame({"problem": problems, "tags": "mine"})
+    fit = ojskill.load("aoj") if source == "bank" else ojskill.fit(default_db, problems=[tags] * ("tags" in source))
+    still_open = {"0003", "0005", "0006", "0007"}
+    assert on_offer(fit, "ann") == on_offer(fit, "ann", only=problems) == still_open
+    assert on_offer(fit, "ann", problems=tags) == still_open
+    assert on_offer(fit, "ann", retry=True) == {"0003"}
+    assert set(fit.today("ann").problem) <= still_open

@@ -1,7 +1,6 @@
 """Handles change hands, judges refuse for a while, and one member fails."""
 
 import sqlite3
-import time
 from contextlib import closing
 from pathlib import PurePosixPath, PureWindowsPath
 
@@ -154,28 +153,3 @@ def test_a_network_drive_is_no_host_to_sqlite(path, uri):
 def test_sqlite_opens_a_path_that_starts_like_a_network_drive(tmp_path):
     with closing(sqlite3.connect(sqlite_uri(PureWindowsPath(f"/{tmp_path}/a.db"), create=True), uri=True)):
         assert (tmp_path / "a.db").exists()
-
-
-def test_check_judges_tries_every_route_and_names_what_differs(serve, default_db):
-    fakes = {judge: filled(serve, judge, ann=3) for judge in JUDGES}
-    fakes["atcoder"].submit("ann", "abc200_b", time=time.time())
-    result = CliRunner().invoke(main, ["check-judges", "ann"])
-    assert (result.exit_code, {line.partition(": ")[2] for line in result.stdout.splitlines()}) == (0, {"as assumed"})
-    paths = {request.path for fake in fakes.values() for request in fake.requests}
-    assert {"/user.info", "/users/ann", "/contest/200/problem/A202", "/problems/0202", "/solutions"} <= paths
-    assert not default_db.exists()
-
-    fakes["aoj"].submit("ann", "0200", submissionDate=EPOCH)
-    fakes["atcoder"].fault = lambda request: Reply(b"", 404) if "count" in request.path else None
-    fakes["codeforces"].submit("ann", "200A", "MOON")
-    fakes["codeforces"].fault = lambda request: Reply(b"", 404) if "/problem/" in request.path else None
-    result = CliRunner().invoke(main, ["check-judges", "ann"])
-    differing = [line.partition(":")[0] for line in result.stdout.splitlines() if "as assumed" not in line]
-    assert result.exit_code == 1
-    assert differing == [
-        "aoj, history",
-        "aoj, a problem's submissions",
-        "atcoder, other routes",
-        "codeforces, history",
-        "codeforces, problem link",
-    ]

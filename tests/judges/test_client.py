@@ -49,7 +49,7 @@ def in_memory(monkeypatch):
 
     def install(answer):
         transport = httpx.MockTransport(lambda request: asked.append(str(request.url)) or answer(request))
-        monkeypatch.setattr(httpx, "Client", lambda **options: real(transport=transport, trust_env=False, **options))
+        monkeypatch.setattr(httpx, "Client", lambda **options: real(**options | {"transport": transport}))
         return asked
 
     return install

@@ -93,11 +93,11 @@ def test_a_migration_that_fails_changes_nothing(tmp_path):
 
 
 def test_verdicts_of_unknown_outcome_are_read_as_unjudged_and_named(default_db):
-    save(default_db, row(1, "STATUS_-1"), row(2), row(3, "STATUS_-1"), row(4, "OK"))
+    save(default_db, row(1, "STATUS_12"), row(2), row(3, "STATUS_12"), row(4, "OK"))
     with connect(default_db) as database:
         solves = stored_solves(database, "aoj")
     assert list(solves.outcome) == [UNJUDGED, ACCEPTED, UNJUDGED, UNJUDGED]
-    assert solves.notes == ("Counted 3 submissions as unjudged, since ojskill knows no outcome for 'OK', 'STATUS_-1'.",)
+    assert solves.notes == ("Counted 3 submissions as unjudged, since ojskill knows no outcome for 'OK', 'STATUS_12'.",)
 
 
 def test_judges_are_kept_apart(default_db):

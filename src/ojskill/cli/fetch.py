@@ -8,6 +8,7 @@ import click
 from ojskill.cli.terminal import note, printable, progress_bar
 from ojskill.judges import JUDGES
 from ojskill.judges.handles import handles_in
+from ojskill.judges.judge import checked_handles
 
 _BY_PROBLEM = ", ".join(name for name, judge in JUDGES.items() if judge.problem_history)
 
@@ -54,17 +55,18 @@ def fetch(judge: str, handles: tuple[str, ...], **request: Any) -> None:
 def check_judges(handle: str, names: tuple[str, ...]) -> None:
     """Try the live judges, and print what differs from what ojskill assumes.
 
-    It asks each route about HANDLE and opens one problem's link, at each judge's pace. It stores nothing, and exits
-    with status 1 if anything differs.
+    It asks each route about HANDLE and opens one problem's link, at each judge's pace. It stores nothing. It exits
+    with status 1 if anything differs, or if a route of an API could not be checked.
     """
     from concurrent.futures import ThreadPoolExecutor
 
     from ojskill.fetching.checking import check
 
-    judges, differs = [JUDGES[name] for name in dict.fromkeys(names or JUDGES)], False
+    judges, passes = [JUDGES[name] for name in dict.fromkeys(names or JUDGES)], True
+    (handle,) = checked_handles(handle)
     note("Asking the judges takes about a minute.")
     for judge, found in zip(judges, ThreadPoolExecutor().map(lambda judge: check(judge, handle), judges), strict=True):
-        for what, differences in found.items():
-            click.echo(printable(f"{judge.name}, {what}: {' '.join(differences) or 'as assumed'}"))
-            differs |= bool(differences)
-    click.get_current_context().exit(int(differs))
+        for what, finding in found.items():
+            click.echo(printable(f"{judge.name}, {what}: {finding}"))
+            passes &= finding.passes
+    click.get_current_context().exit(0 if passes else 1)

@@ -16,6 +16,7 @@ import tenacity
 
 from ojskill.common.wording import quoted
 from ojskill.errors import InputError, ServiceError
+from ojskill.fetching.network import BlockedError, Transport, proxy_for
 from ojskill.judges.judge import Judge, Parsed, PermanentError, RefusalError
 
 Query = dict[str, str | int]
@@ -68,6 +69,7 @@ class Client:
         self._last_reply = 0.0
         self._http = httpx.Client(
             base_url=base_url,
+            transport=Transport(),
             timeout=self._timeout,
             headers={"Accept-Encoding": "gzip", "User-Agent": f"ojskill/{version('ojskill')}"},
         )
@@ -89,7 +91,7 @@ class Client:
         target, base = httpx.URL(url), self._http.base_url
         if self._judge.url_variable in os.environ:
             target = base.copy_with(raw_path=target.raw_path)
-        return self._send(self._http.build_request("GET", target))[0].status_code
+        return self._send(self._http.build_request("GET", target), httpx.URL(url).host)[0].status_code
 
     def _get(self, path: str, parse: Callable[[Any], Parsed], query: Query, *, optional: bool) -> Parsed:
         retrying = tenacity.Retrying(
@@ -119,8 +121,8 @@ class Client:
     def _attempt(self, path: str, query: Query, optional: bool) -> Any:
         request = self._http.build_request("GET", path, params=query)
         for redirects in range(MOST_REDIRECTS + 1):
-            response, content = self._send(request)
-            if optional and response.status_code in (404, 410):  # a retired route may answer with a web page
+            response, content = self._send(request, self._judge.title)
+            if optional and response.status_code in (400, 404, 410):  # a changed or retired route need not send JSON
                 raise RefusalError(f"{self._judge.title} does not serve {path}.", response.status_code, None)
             if response.next_request is None:
                 return self._decode(response, content, redirected=redirects > 0)
@@ -132,23 +134,23 @@ class Client:
             request = response.next_request
         raise PermanentError(self._with_remedy(f"redirects {path} more than {MOST_REDIRECTS} times"))
 
-    def _send(self, request: httpx.Request) -> tuple[httpx.Response, bytearray]:
+    def _send(self, request: httpx.Request, title: str) -> tuple[httpx.Response, bytearray]:
         gap = self._judge.gap * self._pause_scale
         turn = self._book_turn(max(time.time(), self._last_reply + gap), gap)
         time.sleep(max(0.0, turn - time.time()))
-        title = self._judge.title
+        through = f" through the proxy in {proxy.setting}" if (proxy := proxy_for(request.url)) else ""
         try:
             with closing(self._http.send(request, stream=True)) as response:
                 return response, self._read(response)
         except httpx.TimeoutException:
-            raise TemporaryError(f"{title} did not answer in time ({self._timeout:g} s).") from None
+            raise TemporaryError(f"{title} did not answer in time ({self._timeout:g} s){through}.") from None
         except (httpx.ConnectError, httpx.ProxyError) as error:
             site = f"{request.url.scheme}://{request.url.netloc.decode()}"
-            raise TemporaryError(f"{title} cannot be reached at {site} ({error}).") from None
+            raise TemporaryError(f"{title} cannot be reached at {site}{through} ({error}).") from None
         except httpx.InvalidURL:
             raise PermanentError(self._with_remedy(f"redirects {request.url.path} to no web address")) from None
         except httpx.RequestError:
-            raise TemporaryError(f"The reply from {title} was cut off.") from None
+            raise TemporaryError(f"The reply from {title}{through} was cut off.") from None
         finally:
             self._last_reply = time.time()
 
@@ -202,7 +204,7 @@ class Client:
             403: f"turned ojskill away from {path} (HTTP 403), as a bot check does; another network may be let in",
             404: f"has nothing at {path} (HTTP 404)",
         }.get(status, f"refused {path} (HTTP {status})")
-        return PermanentError(self._with_remedy(fault))
+        return (BlockedError if status == 403 else PermanentError)(self._with_remedy(fault))
 
     def _with_remedy(self, fault: str) -> str:
         judge = self._judge

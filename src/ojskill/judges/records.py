@@ -8,6 +8,9 @@ from ojskill.common.wording import counted, message, some
 BY_A_TEAM = "by a team"
 """The `left_out` of a team's submission. It says nothing of skill, but each member has still solved the problem."""
 
+UNAVAILABLE = "unavailable"
+"""The tag of a problem that takes no submissions. It stays when a user's table replaces the judge's other tags."""
+
 
 def unjudged_note(counts: Mapping[str, int]) -> str:
     """Word the note on verdicts that ojskill does not know, given how many submissions have each."""
