@@ -22,12 +22,13 @@ from ojskill.judges.judge import (
     segment,
 )
 from ojskill.judges.paging import PAGE_SIZE, newest_first
-from ojskill.judges.records import Billing, Cursor, FetchState, Page, Problem, ProblemList, Submission
+from ojskill.judges.records import UNAVAILABLE, Billing, Cursor, FetchState, Page, Problem, ProblemList, Submission
 
 if TYPE_CHECKING:
     from ojskill.data import Catalogue
 
-_VERDICTS = Verdicts(accepted="AC", failed="WA TLE MLE RE OLE PE", unjudged="CE", pending="WJ")
+# Status -1 is "judge not available", which is final.
+_VERDICTS = Verdicts(accepted="AC", failed="WA TLE MLE RE OLE PE", unjudged="CE STATUS_-1", pending="WJ")
 _STATUSES = dict(enumerate(("CE", "WA", "TLE", "MLE", "AC", "WJ", "OLE", "RE", "PE", "WJ")))
 # Each series of contests, by its path under /challenges/cl, and its tag.
 _SERIES = {
@@ -38,9 +39,8 @@ _SERIES = {
 _HOURS = {"ICPC Prelim": 3, "ICPC Regional": 5, "JAG Prelim": 3, "JAG Regional": 5, "PCK Prelim": 3, "PCK Final": 4}
 _CONTEST_ID = re.compile(r"([A-Z]+)(Prelim|Regional|Final)(\d{4})\d*(?:-(\d+))?")  # the last number is the day
 _LIBRARY_TOPICS = {"DPL": "dp", "GRL": "graphs", "DSL": "data structures", "CGL": "geometry", "NTL": "number theory"}
-_UNAVAILABLE = "unavailable"  # the tag of a problem that takes no submissions
 _OWN_TAG = re.compile(
-    "|".join([r"(itp|alds|info)\d|itpc|trc", *_LIBRARY_TOPICS, *_SERIES.values(), _UNAVAILABLE]), re.IGNORECASE
+    "|".join([r"(itp|alds|info)\d|itpc|trc", *_LIBRARY_TOPICS, *_SERIES.values(), UNAVAILABLE]), re.IGNORECASE
 )
 
 
@@ -62,7 +62,7 @@ def _tagged(*cells: str) -> str:
 
 
 def _availability(row: dict[str, Any]) -> str:
-    return _UNAVAILABLE if row.get("available") == 0 else ""
+    return UNAVAILABLE if row.get("available") == 0 else ""
 
 
 def parse_records(body: Any) -> Page:
@@ -80,7 +80,6 @@ def parse_records(body: Any) -> Page:
 
 
 def _verdict(status: int | None) -> str:
-    # -1, "judge not available", is final and has no outcome, so it is treated as an unknown status.
     return "WJ" if status is None else _STATUSES.get(status, f"STATUS_{status}")
 
 
@@ -196,7 +195,7 @@ def features(problems: Sequence[Problem]) -> Features:
 
 
 def withheld(catalogue: "Catalogue", is_bank: bool) -> list[bool]:
-    return [_UNAVAILABLE in tags.split("|") for tags in catalogue.tags]
+    return [UNAVAILABLE in tags.split("|") for tags in catalogue.tags]
 
 
 def first_parts(catalogue: "Catalogue") -> dict[str, str]:

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ojskill.common.constants import DAY
@@ -301,11 +302,13 @@ def _has_profile(service: Service, handle: str) -> bool | None:
 
 
 def _check_other_routes(service: Service, handle: str) -> Iterator[str]:
+    first, *later = islice(history(service, handle, None), 2)
+    if not _is_still_complete(service, handle, first.cursor):
+        yield f"submission_count disagrees with the {first.cursor.rows} submissions before {first.cursor.settled} s."
+    if any(row.time < first.cursor.settled for page in later for row in page.submissions):
+        yield "It ignores from_second, so a long history would be cut short."
     if _has_profile(service, handle) is False:
         yield f"AtCoder has no profile page for {handle}."
-    cursor = next(history(service, handle, None)).cursor
-    if not _is_still_complete(service, handle, cursor):
-        yield f"submission_count disagrees with the {cursor.rows} submissions before {cursor.settled} s."
 
 
 def _is_still_complete(service: Service, handle: str, cursor: Cursor) -> bool:

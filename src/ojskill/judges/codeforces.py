@@ -313,7 +313,7 @@ def _current_handles(service: Service, handle: str) -> list[str] | None:
 
 
 def _check_other_routes(service: Service, handle: str) -> Iterator[str]:
-    if len(found := _current_handles(service, handle) or []) != 1:
+    if (found := _current_handles(service, handle)) is not None and len(found) != 1:
         yield f"user.info gives {len(found)} users for one handle."
 
 
