@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from ojskill.common.wording import counted
 from ojskill.data import Catalogue
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
-from ojskill.judges import JUDGES
 from ojskill.judges.judge import Judge
 from ojskill.judges.records import Problem
 
@@ -35,25 +33,16 @@ def described(members: People, tables: Sequence[Problems]) -> People:
 def bank_of(judge: str, fetched: Problems | None, tables: Sequence[Problems] = ()) -> Fitted:
     """The judge's bank, with what its fetched catalogue and these tables add."""
     bank = banks.load(judge)
-    closed = _withheld_by_the_judge(bank, fetched) if tables else set()
     tables = [*filter(None, [fetched]), *tables]
     bank = extended(bank, tables) if tables else bank
     known, listed = bank.catalogue, {name for table in tables for name in table.rows.problem}
     # A fetch leaves out some problems and the solves of them, so such a problem would never show as solved.
     offered = bank.offered & np.array([not fetched or name in listed for name in known.ids], dtype=bool)
     offered &= ~known.superseded
-    offered[[known.index[name] for name in closed & known.index.keys()]] = False
     unrated = {name: Problem(name) for name in sorted(listed - known.index.keys())}
     listing = fetched.listing if fetched else ()
     unrated |= {problem.id: problem for problem in listing if problem.id not in known.index}
     return _as_its_judge_offers(replace(bank, offered=offered, unrated=tuple(unrated.values()), listing=listing))
-
-
-def _withheld_by_the_judge(bank: Fitted, fetched: Problems | None) -> set[str]:
-    """The judge's own tags may say that a problem is closed, and a user's table replaces them."""
-    rows = fetched.rows.fillna({"tags": ""}) if fetched else None
-    own = bank.catalogue if rows is None else Catalogue.of(rows.problem.to_numpy(), tags=rows.tags.to_numpy())
-    return set(compress(own.ids, JUDGES[bank.bank_of].withheld(own, True)))
 
 
 def linked(catalogue: Catalogue, judge: Judge) -> Catalogue:

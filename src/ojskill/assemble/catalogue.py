@@ -15,6 +15,7 @@ from ojskill.assemble.rounds import with_rounds
 from ojskill.assemble.spellings import loose_key
 from ojskill.data import Bools, Catalogue, History, Ints
 from ojskill.judges import JUDGES
+from ojskill.judges.records import UNAVAILABLE
 
 _TEXTS = ["contest", "title", "url", "tags"]
 _TIMES = ["released", "ends", "logged_from"]
@@ -57,7 +58,17 @@ def _merged(rows: pd.DataFrame, twins: Mapping[str, str]) -> pd.DataFrame:
         # A problem came out with the first of its twins.
         debut = ["released", "ends", "contest"]
         entries[debut] = rows.sort_values(["age", "released", "is_twin", "contest"]).groupby("entry")[debut].first()
+    if closed := sorted(set(entry[_is_closed(rows.tags.to_numpy(object, na_value=""))])):
+        entries.loc[closed, "tags"] = _closed(entries.tags[closed])
     return entries
+
+
+def _is_closed(tags: Iterable[str]) -> Bools:
+    return np.array([UNAVAILABLE in own and UNAVAILABLE in own.split("|") for own in tags], dtype=bool)
+
+
+def _closed(tags: Iterable[str]) -> list[str]:
+    return ["|".join(dict.fromkeys([*own.split("|"), UNAVAILABLE])) for own in tags]
 
 
 def _held_by(rows: pd.DataFrame, entries: pd.DataFrame, twins: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
@@ -111,6 +122,10 @@ def _described(catalogue: Catalogue, problems: Sequence[Problems], given: Catalo
         field: np.where(rows[field].isna(), getattr(catalogue, field), rows[field].to_numpy(object))
         for field in ("title", "url", "tags")
     }
+    if (closed := _is_closed(catalogue.tags)).any():
+        listed = {problem.id for table in problems for problem in table.listing}  # only its judge can reopen one
+        closed[closed] = [problem not in listed for problem in catalogue.ids[closed]]
+        texts["tags"][closed] = _closed(texts["tags"][closed])
     label = np.where(np.isnan(catalogue.label), rows.label.to_numpy(float), catalogue.label)
     return replace(
         catalogue, label=label, twins=dict(sorted(twins.items())), held_by={**catalogue.held_by, **held}, **texts
