@@ -1,14 +1,24 @@
+import gc
+import io
 import os
+import pickle
 import signal
 import socket
 import uuid
 from contextlib import ExitStack
+from copy import deepcopy
+from dataclasses import asdict
+from functools import cache, wraps
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from ojskill.banks import copies
+from ojskill.common.progress import silent
 from ojskill.judges import JUDGES
+from ojskill.model.joint import fitting
+from ojskill.store import fitfile
 from ojskill.store.marks import location
 from tests.judges.fake import FAKES
 
@@ -17,6 +27,16 @@ settings.load_profile("seeded")
 
 # A run in the background ignores Ctrl-C, and the processes that tests start and interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# A sweep for garbage goes through all that the libraries and the collected tests hold, so sweeps are made rare.
+gc.set_threshold(100_000)
+
+# The longest files start first, so that no worker is left with one at the end.
+_LONGEST = ("test_inference", "test_recovery", "/report/", "/web/", "/api/", "/evaluation/", "test_docs", "/cli/")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [part not in item.nodeid.partition("::")[0] for part in _LONGEST])
 
 
 @pytest.fixture(scope="session")
@@ -58,6 +78,44 @@ def _one_core():
     """The workers fill the cores already. The tests that compare numbers of cores set their own."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("ojskill.model.parallel.cores", lambda: 1)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _bundled_banks_are_read_once():
+    bundled, read = set(map(copies.bundled_path, JUDGES)), fitfile.load
+    read_once = cache(read)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fitfile, "load", lambda path: (read_once if path in bundled else read)(path))
+        yield
+
+
+def _shared(fit):
+    """Wrap the joint model's fit, so that the very same data and options are fitted once."""
+    made = {}
+
+    @wraps(fit)
+    def fit_once(data, *, course=None, seed=0, progress=silent):
+        pickler = pickle.Pickler(key := io.BytesIO())
+        pickler.fast = True  # so that equal values give equal bytes, whichever objects they share
+        pickler.dump((asdict(data.catalogue), asdict(data.history), course, seed))
+        progress("Fitting", None)
+        if key.getvalue() not in made:
+            made[key.getvalue()] = fit(data, course=course, seed=seed, progress=progress)
+        return deepcopy(made[key.getvalue()])
+
+    return fit_once
+
+
+@pytest.fixture(scope="module")
+def quick_fits():
+    """For a module that tests what is done with fits, and not the accuracy of the model.
+
+    Each observation meets fewer draws, as in a larger log. Otherwise a small judge would save hardly any time.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("ojskill.model.joint.likelihood._FEW_EVALUATIONS", 40_000)
+        patch.setattr(fitting, "fit", _shared(fitting.fit))
         yield
 
 

@@ -8,6 +8,6 @@ def judge():
     return ojskill.simulate(users=80, problems=150, seed=1, settings={"activity_mean": -1})
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def fit(judge):
     return ojskill.fit(judge.solves, problems=judge.problems)

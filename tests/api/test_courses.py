@@ -16,6 +16,8 @@ from ojskill.cli import main
 from ojskill.common.progress import silent
 from ojskill.model.joint.courses import reading_of
 
+pytestmark = pytest.mark.usefixtures("quick_fits")
+
 START, WEEK = 1_700_000_000, 7 * 86_400
 
 

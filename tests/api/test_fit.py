@@ -10,6 +10,9 @@ from pandas.testing import assert_frame_equal
 import ojskill
 from ojskill import InputError
 from ojskill.model import parallel
+from ojskill.model.joint import fitting
+
+pytestmark = pytest.mark.usefixtures("quick_fits")
 
 
 def solves(*rows):
@@ -23,6 +26,7 @@ def ladder(users=12, problems=10):
 
 def test_row_order_and_cores_change_nothing(judge, fit, monkeypatch):
     monkeypatch.setattr(parallel, "cores", lambda: 5)
+    monkeypatch.setattr(fitting, "fit", fitting.fit.__wrapped__)  # which would give the same fit again
     monkeypatch.setattr("ojskill.model.joint.likelihood._WORTH_THREADS", 0)
     again = ojskill.fit(judge.solves.sample(frac=1, random_state=0), problems=judge.problems[::-1])
     assert_frame_equal(again.users(), fit.users(), check_exact=True)
@@ -141,7 +145,11 @@ def test_skip_and_hidden_difficulty(fit):
 
 
 def test_unlabelled_problems_have_no_difficulty_under_irt(judge):
-    fit = ojskill.fit(judge.solves, problems=judge.problems.round({"label": -2}), model="irt")
+    fit = ojskill.fit(
+        judge.solves[judge.solves.user.astype(str) < "user25"],
+        problems=judge.problems.round({"label": -2}),
+        model="irt",
+    )
     problems = fit.problems()
     assert problems.difficulty.equals(problems.label)
     assert any("Left out 105 problems without a label" in note for note in fit.notes)

@@ -12,6 +12,8 @@ import ojskill
 from ojskill import InputError
 from ojskill.cli import main
 
+pytestmark = pytest.mark.usefixtures("quick_fits")
+
 LEVELS = ["difficulty", "difficulty_low", "difficulty_high"]
 
 

@@ -3,8 +3,10 @@
 import errno
 import os
 import re
+import shutil
 import time
 from dataclasses import replace
+from functools import cache
 
 import h5py
 import numpy as np
@@ -23,6 +25,8 @@ from ojskill.fits.fitting import fit_dataset
 from ojskill.model.uptake import Uptake
 from ojskill.store import fitfile
 from tests.judges.fake import OUTAGE_PAGE, Reply
+
+pytestmark = pytest.mark.usefixtures("quick_fits")
 
 CUT = pd.Timestamp("2018-01-01", tz="UTC").timestamp()
 ESTIMATES = ["problem", "difficulty", "difficulty_low", "difficulty_high"]
@@ -116,14 +120,24 @@ def small_bank():
     return bank_of(ladder(IDS["aoj"][:6], 1_500_000_000), None)
 
 
+@pytest.fixture(scope="module")
+def bank_file(small_bank, tmp_path_factory):
+    @cache
+    def of(judge):
+        catalogue = replace(small_bank.catalogue, ids=np.array(IDS[judge][:6], dtype=object))
+        bank = replace(small_bank, origin=replace(small_bank.origin, bank_of=judge), catalogue=catalogue)
+        banks.save(bank, path := tmp_path_factory.mktemp("bank") / "bank.nc")
+        return path
+
+    return of
+
+
 @pytest.fixture
-def site(serve, small_bank):
+def site(serve, bank_file):
     """`site("aoj")` has a bank of six problems, and of six more: two solved, one only failed and three untouched."""
 
     def start(judge):
-        catalogue = replace(small_bank.catalogue, ids=np.array(IDS[judge][:6], dtype=object))
-        bank = replace(small_bank, origin=replace(small_bank.origin, bank_of=judge), catalogue=catalogue)
-        banks.save(bank, copies.bundled_path(judge))
+        shutil.copy(bank_file(judge), copies.bundled_path(judge))
         fake = serve(judge)
         for problem in IDS[judge]:
             fake.add_problem(problem)

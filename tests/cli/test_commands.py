@@ -26,6 +26,7 @@ def folder(tmp_path_factory):
     run("simulate", "-o", folder, "--users", 40, "--problems", 60, "--set", "label_share=0.5")
     rows = "".join(f"p0{number},{title}\n" for number, title in enumerate(TITLES, start=1))
     (folder / "titles.csv").write_text(f"problem,title\n{rows}", encoding="utf-8")
+    (folder / "few.csv").write_text("user,problem\nann,a\nann,b\nbob,a\n")
     run(*fitting(folder), folder / "fit.nc")
     return folder
 
@@ -125,7 +126,7 @@ def test_a_full_disk_leaves_the_earlier_fit_whole(folder, tmp_path):
     earlier = (folder / "fit.nc").read_bytes()
     (tmp_path / "fit.nc").write_bytes(earlier)
     done = subprocess.run(
-        [*OJSKILL, *fitting(folder), tmp_path / "fit.nc"],
+        [*OJSKILL, "fit", folder / "few.csv", "-o", tmp_path / "fit.nc"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
         capture_output=True,
         text=True,
@@ -142,12 +143,13 @@ def test_a_closed_pipe_is_quiet(folder, form):
         assert process.stderr.read() == b""
 
 
-def test_freshly_compiled_kernels_draw_what_cached_ones_do(folder, tmp_path):
+def test_freshly_compiled_kernels_draw_what_cached_ones_do(tmp_path):
+    run("simulate", "-o", tmp_path, "--model", "normal", "--users", 12, "--problems", 40)
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     summaries, compiled = [], []
     for path in (tmp_path / "first.nc", tmp_path / "later.nc"):
-        command = [*OJSKILL, *fitting(folder), path, "--model", "normal"]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+        command = [*OJSKILL, "fit", "solves.csv", "--problems", "problems.csv", "-o", path, "--model", "normal"]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
         compiled.append("Compiling for this machine" in done.stderr)
         summaries.append(run("summary", path, "--all", "--format", "csv").stdout)
     assert compiled == [True, False]

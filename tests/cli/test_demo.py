@@ -10,6 +10,8 @@ from ojskill.cli import main
 
 def test_the_demo_prints_what_it_measures_and_writes_a_report(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    fits, fit = [], ojskill.fit
+    monkeypatch.setattr(ojskill, "fit", lambda *log, **options: fits.append(fit(*log, **options)) or fits[0])
     result = CliRunner().invoke(main, ["demo", "--seed", "3"])
     assert result.exit_code == 0, result.output
     assert [path.name for path in tmp_path.iterdir()] == ["ojskill-demo.html"]
@@ -18,7 +20,7 @@ def test_the_demo_prints_what_it_measures_and_writes_a_report(tmp_path, monkeypa
     assert all(heading in result.stdout for heading in ("true skill", "true difficulty", "true chance"))
 
     judge = ojskill.simulate(seed=3)
-    users = ojskill.fit(judge.solves, problems=judge.problems, seed=3).users().set_index("user")
+    users = fits[0].users().set_index("user")
     truth = judge.true_users.set_index("user").skill[users.index]
     covered = ((users.skill_low <= truth) & (truth <= users.skill_high)).mean()
     assert f"hold the truth for {covered:.0%} of all {len(users)} users" in result.stdout

@@ -8,6 +8,8 @@ from click.testing import CliRunner
 import ojskill
 from ojskill.cli import main
 
+pytestmark = pytest.mark.usefixtures("quick_fits")
+
 
 def evaluate(*arguments):
     return CliRunner().invoke(main, ["evaluate", *map(str, arguments)], catch_exceptions=False)

@@ -18,6 +18,8 @@ from ojskill.cli import main
 from ojskill.data import Catalogue
 from ojskill.fits.fitted import judge_of
 
+pytestmark = pytest.mark.usefixtures("quick_fits")
+
 DAY, START = 86_400, 1_600_000_000
 
 
@@ -43,6 +45,12 @@ def judge():
 @pytest.fixture(scope="module")
 def private(judge):
     return ojskill.fit(judge[0], problems=judge[1])
+
+
+@pytest.fixture(scope="module")
+def saved(private, tmp_path_factory):
+    private.save(path := tmp_path_factory.mktemp("fit") / "fit.nc")
+    return path
 
 
 @pytest.fixture
@@ -75,11 +83,10 @@ def test_retry_has_no_band_unless_one_is_asked_for(atcoder):
     assert rows("recommend", *atcoder, "--retry", "--chance", 0.99).chance.ge(0.84).all()
 
 
-def test_the_filters_reach_the_command(private, judge, tmp_path):
-    private.save(tmp_path / "fit.nc")
+def test_the_filters_reach_the_command(saved, judge):
     solves, problems = judge
     user = solves.user.iloc[0]
-    own, asked = set(solves.problem[solves.user == user]), ("recommend", tmp_path / "fit.nc", user, "--level", "any")
+    own, asked = set(solves.problem[solves.user == user]), ("recommend", saved, user, "--level", "any")
     untouched = rows(*asked, "--untouched").problem
     assert len(untouched)
     assert own.isdisjoint(untouched)
@@ -99,16 +106,14 @@ def test_a_band_that_runs_out_gives_a_command_with_picks_and_a_full_screen(atcod
     assert len(run(*command).stdout.splitlines()) == 1 + 15
 
 
-def test_with_each_the_command_names_the_user_who_needs_it(private, tmp_path):
-    private.save(tmp_path / "fit.nc")
-    notes = run("recommend", tmp_path / "fit.nc", "user01", "user02", "--each", "-n", 40).stderr
+def test_with_each_the_command_names_the_user_who_needs_it(saved):
+    notes = run("recommend", saved, "user01", "user02", "--each", "-n", 40).stderr
     commands = [shlex.split(line) for line in re.findall("For more picks: ojskill (.*)", notes)]
     assert [set(rows(*command).user) for command in commands] == [{"user01"}, {"user02"}]
 
 
-def test_a_pick_shows_its_label_and_minutes_unless_difficulty_is_hidden(private, tmp_path):
-    private.save(tmp_path / "fit.nc")
-    asked = ("recommend", tmp_path / "fit.nc", "user01", "--level", "any", "-n", 60)
+def test_a_pick_shows_its_label_and_minutes_unless_difficulty_is_hidden(saved):
+    asked = ("recommend", saved, "user01", "--level", "any", "-n", 60)
     assert re.search(r"difficulty \d+, label \d+, about \d+ minutes", run(*asked).stdout)
     assert not re.search("difficulty|label|minutes", run(*asked, "--hide-difficulty").stdout)
 

@@ -11,6 +11,8 @@ from ojskill.model import fixed
 from ojskill.model.composed.simulation import simulate
 from ojskill.model.joint import fitting
 
+pytestmark = pytest.mark.usefixtures("quick_fits")
+
 
 def refuse(*args, **kwargs):
     raise ConvergenceError("R-hat is 2.")

@@ -13,6 +13,8 @@ from ojskill.data import Catalogue, Dataset, History
 from ojskill.evaluation import forward, levels, splits
 from ojskill.evaluation.experiment import Experiment
 
+pytestmark = pytest.mark.usefixtures("quick_fits")
+
 
 def assert_same(first, second):
     np.testing.assert_equal(asdict(first), asdict(second))

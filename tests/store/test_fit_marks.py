@@ -1,5 +1,7 @@
 """A fit's marks stay with its log, wherever the file goes and whatever else takes its name."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,7 +62,7 @@ def files(logs, tmp_path_factory):
 
 @pytest.fixture
 def marked(files, tmp_path):
-    ojskill.load(files["early"]).save(path := tmp_path / "class.nc")
+    path = shutil.copy(files["early"], tmp_path / "class.nc")
     ojskill.load(path).mark("s3", "p1", "helped")
     return path
 

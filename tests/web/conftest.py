@@ -1,16 +1,13 @@
 import sqlite3
 import threading
 from contextlib import ExitStack, closing, contextmanager
-from functools import cache
 
 import httpx
 import pytest
 
 import ojskill
 from ojskill import web
-from ojskill.banks import copies
 from ojskill.judges import JUDGES
-from ojskill.store import fitfile
 from ojskill.web.server import server_of
 from tests.report.browser import Tab, browser  # noqa: F401
 from tests.report.pages import HOSTILE
@@ -52,17 +49,6 @@ def fit_file(tmp_path_factory):
 @pytest.fixture(scope="session")
 def school(fit_file):
     return ojskill.load(fit_file)
-
-
-@pytest.fixture(scope="session")
-def _read_once():
-    return cache(fitfile.load)
-
-
-@pytest.fixture(autouse=True)
-def _bundled_banks_are_read_once(_read_once, monkeypatch):
-    bundled, read = set(map(copies.bundled_path, JUDGES)), fitfile.load
-    monkeypatch.setattr(fitfile, "load", lambda path: (_read_once if path in bundled else read)(path))
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -24,11 +25,16 @@ AWKWARD = {
 }
 
 
+@cache
+def fitted(case, model):
+    return fit(AWKWARD[case], model=model)
+
+
 @pytest.mark.parametrize("model", ["irt", "normal"])
 @pytest.mark.parametrize("case", AWKWARD)
 def test_converges_without_tuning_as_arviz_judges_it(case, model):
     axes = {"chain_axis": 0, "draw_axis": 1}
-    for draws in fit(AWKWARD[case], model=model).draws.values():
+    for draws in fitted(case, model).draws.values():
         assert len(draws) == 4
         assert np.isfinite(draws).all()
         assert np.max(array_stats.rhat(draws, **axes)) <= 1.01
@@ -81,21 +87,21 @@ def test_only_solves_of_labelled_problems_count():
 
 def test_draws_depend_on_the_seed_but_not_on_cores_or_the_order_of_problems(monkeypatch):
     solved = club(10)
-    first, reseeded = (fit(judge(solved), model="irt", seed=seed).draws for seed in (0, 1))
+    first, reseeded = fitted("a club", "irt").draws, fit(judge(solved), model="irt", seed=1).draws
     monkeypatch.setattr(parallel, "cores", lambda: 3)
     np.testing.assert_equal(fit(judge(solved[:, ::-1], LABELS[::-1]), model="irt").draws, first)
     assert not np.array_equal(reseeded["skill"], first["skill"])
 
 
 def test_default_priors_follow_the_units_of_the_labels():
-    points, stars = (fit(judge(club(10), label), model="irt") for label in (LABELS, LABELS / 1000 - 7))
+    points, stars = fitted("a club", "irt"), fit(judge(club(10), LABELS / 1000 - 7), model="irt")
     low, skill, high = points.skill(INTERVAL).T
     assert np.all(np.abs((stars.skill(INTERVAL)[:, 1] + 7) * 1000 - skill) < 0.05 * (high - low))
 
 
 @pytest.mark.parametrize("model", ["irt", "normal"])
 def test_equal_labels_make_400_points_tenfold_odds(model):
-    posterior = fit(AWKWARD["equal labels"], model=model)
+    posterior = fitted("equal labels", model)
     certain = replace(posterior, draws=posterior.draws | {"skill": np.full_like(posterior.draws["skill"], 700)})
     assert certain.chance_curve(np.array([0]), np.array([300.0, 700])) == pytest.approx(np.array([[10 / 11, 0.5]]))
     assert list(posterior.shared_draws()) == ["try_alpha", "try_beta", "skill_location", "skill_scale"]

@@ -1,6 +1,7 @@
 """The fit against exact MCMC, against simulated truth, and on real data."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,18 @@ from tests.model.joint.judges import INTERVAL, bare, covered, described, named, 
 
 def fit(data):
     return fit_posterior(data, model="joint")
+
+
+def calibration_of(data):
+    """Fit the problems alone, without the tracker."""
+    with threadpool_limits(1):
+        return fitting.fit(data).calibration
+
+
+def ranked_difficulty(data):
+    """Only the order is asked for, so no time goes on the widths of the intervals."""
+    with patch.object(fitting, "linear_response", return_value=(1.0, 0.0)):
+        return calibration_of(data).difficulty.mean
 
 
 def hamiltonian_draws(data, facets, count, rng):
@@ -97,7 +110,8 @@ def test_difficulty_intervals_hold_the_simulated_truth(log):
         data = (
             judge.data if log == "full" else described(bare(solve_table(judge.data)), label=judge.data.catalogue.label)
         )
-        held.append(covered(fit(data).difficulty(INTERVAL), judge.difficulty))
+        found = calibration_of(data)
+        held.append(covered(found.quantiles(found.difficulty, INTERVAL), judge.difficulty))
     assert 0.92 < np.mean(held) < 0.98
 
 
@@ -172,7 +186,7 @@ def test_users_who_each_stay_for_a_short_era_do_not_make_it_lose_to_counting(see
     era = (first <= np.arange(rounds)) & (np.arange(rounds) < first + 5)
     entered = np.repeat(era & (rng.random(era.shape) < 0.7), 6, axis=1)
     solved = entered & (rng.random(entered.shape) < expit(skill - difficulty))
-    found = fit(bare(solved[solved.any(axis=1)])).difficulty(INTERVAL)[:, 1]
+    found = ranked_difficulty(bare(solved[solved.any(axis=1)]))
     assert spearmanr(found, difficulty).statistic > spearmanr(-solved.sum(axis=0), difficulty).statistic > 0.7
 
 
@@ -197,8 +211,7 @@ def test_on_thin_bare_logs_the_fit_beats_counting_on_average_and_is_never_far_be
     leads = []
     for sample in range(3):
         data = FitFiles().dataset(log[log.user % 10 == sample], silent)
-        with threadpool_limits(1):
-            difficulty = fitting.fit(data).calibration.difficulty.mean
+        difficulty = ranked_difficulty(data)
         solvers = data.history.solver_counts(len(data.catalogue))
         label = np.where(solvers >= 5, labels.reindex(data.catalogue.ids), np.nan)
         fitted, counted = (spearmanr(guess, label, nan_policy="omit").statistic for guess in (difficulty, -solvers))

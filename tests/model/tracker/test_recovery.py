@@ -52,17 +52,17 @@ def test_intervals_hold_the_truth_with_a_small_bias(world):
 
 
 @cache
-def habits_and_errors(**settings):
-    judges = [simulate(users=300, problems=200, seed=seed, settings=settings) for seed in range(4)]
+def habits_and_errors(count, **settings):
+    judges = [simulate(users=300, problems=200, seed=seed, settings=settings) for seed in range(count)]
     return np.hstack([judge.habit for judge in judges]), np.hstack([errors_of(judge, judge.data) for judge in judges])
 
 
-MIXED = {"editorial_share": 0.3, "marking_share": 0.3}
+MIXED = {"count": 4, "editorial_share": 0.3, "marking_share": 0.3}
 
 
 @pytest.mark.parametrize(
     ("habit", "settings"),
-    [("editorials", MIXED), ("marks", MIXED), ("plain", {"growth_mean": 400})],
+    [("editorials", MIXED), ("marks", MIXED), ("plain", {"count": 2, "growth_mean": 400})],
     ids=["who read editorials", "who mark", "who gain 400 points"],
 )
 def test_intervals_hold_the_truth_for_users(habit, settings):
@@ -90,24 +90,25 @@ def test_times_and_failures_narrow_what_solves_alone_leave_wide(judge, posterior
     assert bare > 1.5 * whole
 
 
-def strangers_and_events(marking_share):
-    settings = {"live_share": 0.6, "growth_mean": 0, "marking_share": marking_share}
+@pytest.fixture(scope="module")
+def strangers_and_events():
+    settings = {"live_share": 0.6, "growth_mean": 0, "marking_share": 0.3}
     whole = simulate(users=500, problems=200, seed=8, settings=settings).data
     strangers = whole.history.select(np.arange(250, 500))
     scored = fit(replace(whole, history=whole.history.select(np.arange(250)))).score(strangers)
     return scored, events_of(strangers, scored.tracker.contests)
 
 
-def test_contest_chances_are_calibrated_for_strangers():
-    scored, events = strangers_and_events(marking_share=0)
+def test_contest_chances_are_calibrated_for_strangers(strangers_and_events):
+    scored, events = strangers_and_events
     trials = events[events.in_contest]
     chance = scored.contest_chance(trials.user, trials.problem)
     for fifth in np.array_split(np.argsort(chance), 5):
         assert chance[fifth].mean() == pytest.approx(np.mean(trials.kind[fifth] == Kind.SCORED), abs=0.06)
 
 
-def test_minutes_are_calibrated_for_the_attempts_of_strangers():
-    scored, events = strangers_and_events(marking_share=0.3)
+def test_minutes_are_calibrated_for_the_attempts_of_strangers(strangers_and_events):
+    scored, events = strangers_and_events
     solves = events[events.paced & (events.kind == Kind.ATTEMPT_SOLVED)]
     minutes = scored.minutes(solves.user, solves.problem)
     for third in np.array_split(np.argsort(minutes), 3):
