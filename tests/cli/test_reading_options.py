@@ -49,7 +49,7 @@ def test_newcomers_are_read_with_the_options_or_the_same_keywords():
         name
         for name, command in main.commands.items()
         for option in command.params
-        if option.name in ("solves", "solved")
+        if option.name in ("solves", "solved", "load")
     ],
 )
 def test_every_command_that_reads_solves_has_the_options(name):
@@ -77,3 +77,18 @@ def test_no_option_is_dropped_in_silence(options, refusal, serve, tmp_path, monk
     (tmp_path / "club.csv").write_text("user,aoj\nAnn Ash,ann\n")
     result = run(f"users aoj {options}")
     assert (result.exit_code > 0, refusal in result.stderr) == (True, True)
+
+
+def test_loaded_marks_and_a_fetched_roster_take_an_encoding(serve, tmp_path):
+    serve("aoj").submit("ann", "0001")
+    (tmp_path / "club.csv").write_text("Zespół,AOJ\nx,ann\n", encoding="cp1250")
+    (tmp_path / "marks.csv").write_text("problem,dzień,verdict\n0001,2024-03-01,skip\n", encoding="cp1250")
+    assert run("fetch aoj --roster club.csv --encoding cp1250").exit_code == 0
+    assert "not ascii text" in run("fetch aoj --roster club.csv --encoding ascii").stderr
+    assert "skip" in run("marks aoj ann --load marks.csv --encoding cp1250 --column time=dzień").stdout
+
+
+def test_a_rosters_name_may_hold_a_full_width_space(serve, tmp_path):
+    serve("aoj").submit("ann", "0001")
+    (tmp_path / "club.csv").write_text("氏名,AOJ ID\n山田\u3000花子,ann\n", encoding="utf-8")
+    assert solved(run("users aoj --roster club.csv --format csv")) == {"山田\u3000花子": 1}

@@ -36,3 +36,25 @@ def test_the_terminal_reads_them_too(serve):
         fake.submit(user, "0001")
     rows = CliRunner().invoke(main, ["users", "aoj", f"{PASTED[7]}、@bob", "--format", "csv"]).stdout.splitlines()
     assert {row.partition(",")[0] for row in rows[1:]} == {"ann_1", "bob"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. ann\n2. b.2",
+        "1) ann, 2) b.2",
+        "1. ann 2. b.2",
+        "1.ann\n2.b.2",
+        "1\tann\n2\tb.2",
+        "- ann\n- b.2",
+        "①ann\n・b.2",
+    ],
+)
+@pytest.mark.parametrize("members", [None, {"ann", "b.2"}])
+def test_the_numbers_of_a_list_are_no_handles(text, members):
+    assert handles_in(text, members) == ["ann", "b.2"]
+
+
+def test_a_number_may_be_a_handle_or_part_of_one():
+    assert handles_in("1.5 12 3.ann") == ["1.5", "12", "3.ann"]
+    assert handles_in("1. FC Ulm", {"1. fc ulm"}) == ["1. FC Ulm"]

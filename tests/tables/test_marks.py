@@ -120,9 +120,10 @@ def test_marks_among_empty_cells_need_their_column_named(write):
     assert summary(read_solves(path, column=advice(error)[0])) == "ann?A ann[helped]B"
 
 
-def test_marks_beside_the_verdict_are_named_in_a_note(write):
-    solves = read_solves(write("user,problem,verdict,mark\nann,A,AC,helped"))
-    assert solves.notes == ("Left out the marks in 'mark'; a mark belongs in 'verdict'.",)
+def test_marks_beside_the_verdict_are_read_or_named(write):
+    text = "user,problem,verdict,mark\nann,A,AC,{}"
+    assert summary(read_solves(write(text.format("helped")))) == "ann+A ann[helped]A"
+    assert read_solves(write(text.format("skip"))).notes == ("Set aside the column 'mark'.",)
 
 
 @pytest.mark.parametrize(

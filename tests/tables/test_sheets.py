@@ -56,7 +56,7 @@ def test_a_scoreboard_makes_up_no_times_or_first_tries(write):
     assert set(history.first_try) == {UNJUDGED}
     assert np.isnan([history.first_time, history.solve_time]).all()
     assert data.notes[0].startswith("Read 2 solves and 1 other attempt by 3 handles")
-    assert data.notes[0].endswith("Set aside 'Rank'.")
+    assert data.notes[0].endswith("Set aside the column 'Rank'.")
 
 
 def test_scores_need_full_marks(write):

@@ -74,6 +74,16 @@ class Column:
         headings = None if self.headings is None else self.headings[rows]
         return replace(self, rows=self.rows[rows], codes=self.codes[rows], headings=headings).compact()
 
+    def flag(self, test: Callable[[str], object]) -> Bools:
+        """Flag the rows whose text passes the test."""
+        return np.array([bool(test(text)) for text in self.texts], dtype=bool)[self.codes]
+
+    def or_else(self, other: "Column") -> "Column":
+        """Fill the empty cells from another column."""
+        renumbered, texts = pd.factorize(np.concatenate([self.texts, other.texts]))
+        codes = np.where(self.flag(bool), self.codes, other.codes + len(self.texts))
+        return replace(self, codes=renumbered[codes].astype(np.int32), texts=texts).compact()
+
     def values(self) -> Texts:
         return self.texts[self.codes]
 

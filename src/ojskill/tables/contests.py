@@ -1,49 +1,138 @@
-"""Ids such as "A" or "Q1", which name a problem only together with its contest."""
+"""Which problem a row is about. A place such as "A" names one only with its contest, and a title needs a link."""
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from ojskill.assemble.spellings import is_public_contest
+from ojskill.data import Ints
+from ojskill.judges import JUDGES
 from ojskill.tables.columns import Column
+from ojskill.tables.grids import Grid
+from ojskill.tables.table import Table, find_table
 
-# Few contests go past the letter O, so most ids of a table with places match this.
-_PLACE = re.compile(r"(problem|task|question|exercise|[pq]|ex)?[ _-]?([a-o]\d?|ex|\d\d?[a-z]?)", re.IGNORECASE)
-_FIRST_NUMBER = re.compile(r"0?[01]")
+_WORD = r"(?:problem|task|question|exercise|問題?)[ _-]?"
+_LETTER = re.compile(rf"({_WORD})?([a-z]|ex|h/ex)(問題)?", re.IGNORECASE)
+_NUMBER = re.compile(rf"(?P<stem>(?:{_WORD})?(?:ex|[a-z])?)[ _-]?(?P<digits>\d+)(?P<part>_?[a-z])?", re.IGNORECASE)
+_IN_A_PUBLIC_CONTEST = re.compile(rf"({_WORD})?([a-z]\d?\d?|ex|\d{{1,3}}(_[a-z])?)(問題)?([ .:].*)?", re.IGNORECASE)
+_LETTERS = "?"  # stands for the stem of A, B and so on
+_PROBLEM_PAGE = re.compile(r"/(tasks|problems?|lesson|library|challenges)/|description\.jsp")
 
 
-def within_contests(ids: Column, contests: Column, listed: Collection[str]) -> Column:
-    """Rename problem "A" of contest 101 to "101/A", if the ids are places in a contest. Otherwise return `ids`.
+def is_place(text: str) -> bool:
+    """Tell whether an id could be a place in a contest. A number with few digits may also be a judge's own id."""
+    if number := _NUMBER.fullmatch(text := _plain(text)):
+        return len(number["digits"]) <= (1 if re.fullmatch("(?i)[a-or-z]", number["stem"]) else 2)
+    return bool(_LETTER.fullmatch(text))
 
-    Small numbers may be a judge's own ids, so they are places only if several contests start at 0 or 1. Ids that a
-    problems table has `listed` stay as they are, unless one of them is in several contests.
+
+def qualified(pairs: Sequence[tuple[str, str]], listed: Collection[str]) -> list[str]:
+    """Name the problem of each contest and id: "101/A" if the id is a place, and otherwise the id.
+
+    A letter is a place. So are Q1 and Q2, unless most ids of that stem are too large to be places. Bare numbers must
+    also start at 0 or 1 in several contests. Places that a problems table has `listed` stay as they are, unless one of
+    them is in several contests.
     """
-    if 2 * sum(bool(_PLACE.fullmatch(_plain(text))) for text in ids.texts) <= len(ids.texts):
-        return ids
-    named = _prefixed(contests, ids)
-    held = [name.rpartition("/")[2] for name in set(named.texts) - set(ids.texts)]
-    if all(map(str.isdigit, held)) and sum(bool(_FIRST_NUMBER.fullmatch(text)) for text in held) < 2:
-        return ids
-    return ids if len(set(held)) == len(held) and any(text in listed for text in held) else named
+    numbers = {text: _NUMBER.fullmatch(_plain(text)) for text in {text for _, text in pairs}}
+    stems = defaultdict[str, list[str]](list)
+    for text, number in numbers.items():
+        stems[number["stem"].casefold() if number else _LETTERS if is_place(text) else text].append(text)
+    firsts = {text for text in stems[""] if re.fullmatch(r"0?[01]\D?", _plain(text))}
+    if len({contest for contest, text in pairs if contest and text in firsts}) < 2:
+        stems[""] = [text for text in stems[""] if re.fullmatch(r"\d[a-z]", text)]
+    if not any(re.fullmatch(r"(?i).*[a-o](問題)?|.*ex", _plain(text)) for text in stems[_LETTERS]):
+        stems[_LETTERS] = []  # few contests go past O, and none starts there
+    places = set[str]()
+    for texts in stems.values():
+        small = list(filter(is_place, texts))
+        places.update(small if 2 * len(small) > len(texts) else ())
+    public = set(filter(is_public_contest, {contest for contest, _ in pairs}))
+    placed = {
+        (contest, text)
+        for contest, text in pairs
+        if contest and (text in places or (contest in public and _IN_A_PUBLIC_CONTEST.fullmatch(_plain(text))))
+    }
+    if len(held := {text for _, text in placed}) == len(placed) and any(text in listed for text in held):
+        placed = set()
+    return [f"{_plain(contest)}/{text}" if (contest, text) in placed else text for contest, text in pairs]
 
 
-def within_courses(contests: Column, courses: Column) -> Column:
-    """Rename "hw1" of the course cs1 to "cs1/hw1", if another course has an hw1 too."""
-    named = _prefixed(courses, contests)
-    return named if len(named.texts) > len(contests.texts) else contests
+def naming_positions(table: Table) -> dict[str, int]:
+    """Find the columns that `problem_ids` needs beside the problem's."""
+    found = {f"contest {rank}": at for rank, at in enumerate(table.positions("any_contest"))}
+    if courses := table.positions("course"):
+        found["course"] = courses[0]
+    if "problem" not in table.stated and not table.positions("user"):
+        cells = table.sample(table.position("problem") or 0)
+        are_words = 2 * sum(not re.search(r"[\d_]", cell) for cell in cells) > len(cells)
+        if are_words and any(" " in cell or not cell.isascii() for cell in cells) and (links := _link_positions(table)):
+            found["link"] = links[0]
+    return found
+
+
+def find_links(grid: Grid, stated: Mapping[str, str]) -> Table | None:
+    """Find a table that has no column of problems, but one such as "Link" that leads to them."""
+    table = None if stated.keys() & {"user", "problem"} else find_table(grid, "link", stated=stated)
+    links = _link_positions(table) if table else []
+    return replace(table, stated={**stated, "problem": table.keys[links[0]]}) if table and links else None
+
+
+def _link_positions(table: Table) -> list[int]:
+    """Find the columns that mostly hold links to the public judges' problems."""
+
+    def is_link(cell: str) -> bool:
+        return bool(_PROBLEM_PAGE.search(cell)) and any(judge.is_own_link(cell) for judge in JUDGES.values())
+
+    samples = map(table.sample, range(len(table.header)))
+    return [at for at, cells in enumerate(samples) if 2 * sum(map(is_link, cells)) > len(cells)]
+
+
+def problem_ids(columns: Mapping[str, Column], listed: Collection[str]) -> tuple[Column, Column | None]:
+    """Return each row's problem, and the first column of contests, with any merged cells filled in."""
+    ids = columns["link"].or_else(columns["problem"]) if "link" in columns else columns["problem"]
+    groups = [column for role, column in columns.items() if role.startswith("contest")]
+    groups = [_unmerged(column, ids, is_own="user" not in columns) for column in groups]
+    if not groups and "course" not in columns:
+        return ids, None
+    contests = groups[0] if groups else columns["course"]
+    for other in groups[1:]:
+        contests = contests.or_else(other)
+    if groups and "course" in columns:
+        codes, pairs = _pairs(columns["course"], contests)
+        if len(pairs) > len(contests.texts):  # another course has an hw1 too
+            contests = _renamed(contests, codes, [f"{_plain(one)}/{two}" if one and two else two for one, two in pairs])
+    if any(map(is_place, ids.texts)) or any(map(is_public_contest, contests.texts)):
+        codes, pairs = _pairs(contests, ids)
+        ids = _renamed(ids, codes, qualified(pairs, listed))
+    return ids, next(iter(groups), None)
+
+
+def _unmerged(contests: Column, ids: Column, *, is_own: bool) -> Column:
+    """Fill in a contest that is written once, above its places. In a log, an empty cell may instead mean practice."""
+    filled = contests.flag(bool)
+    if filled.all() or not any(map(is_place, ids.select(~filled).texts)):
+        return contests
+    if not is_own and (filled[1:] & (np.diff(contests.codes) == 0)).any():
+        return contests
+    above = np.maximum.accumulate(np.where(filled, np.arange(len(filled)), 0))
+    return replace(contests, codes=contests.codes[above]).compact()
 
 
 def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).removesuffix(".0")
 
 
-def _prefixed(outer: Column, inner: Column) -> Column:
-    """Join the two cells of each row with a slash. Where either is empty, the inner one stands."""
-    codes, pairs = pd.factorize(outer.codes.astype(np.int64) * len(inner.texts) + inner.codes)
-    first = np.array(list(map(_plain, outer.texts)), dtype=object)[pairs // len(inner.texts)]
-    second = inner.texts[pairs % len(inner.texts)]
-    renumbered, texts = pd.factorize(np.where((first != "") & (second != ""), first + "/" + second, second))
-    return replace(inner, codes=renumbered[codes].astype(np.int32), texts=texts)
+def _pairs(outer: Column, inner: Column) -> tuple[Ints, list[tuple[str, str]]]:
+    """Return the distinct pairs of two columns' cells, and each row's position among them."""
+    codes, keys = pd.factorize(outer.codes.astype(np.int64) * len(inner.texts) + inner.codes)
+    return codes, list(zip(outer.texts[keys // len(inner.texts)], inner.texts[keys % len(inner.texts)], strict=True))
+
+
+def _renamed(column: Column, codes: Ints, names: list[str]) -> Column:
+    renumbered, texts = pd.factorize(np.array(names, dtype=object))
+    return replace(column, codes=renumbered[codes].astype(np.int32), texts=texts)

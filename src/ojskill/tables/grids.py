@@ -3,13 +3,12 @@
 import csv
 import gzip
 import io
-import logging
 import os
 import re
 import warnings
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -17,22 +16,25 @@ from typing import IO, cast
 
 import pandas as pd
 
+from ojskill.common.wording import quoted
 from ojskill.errors import InputError
 from ojskill.tables import limits
 from ojskill.tables.cells import text_of
 from ojskill.tables.charsets import UTF_8, UTF_16, codec_of
-from ojskill.tables.workbook import read_sheets
+from ojskill.tables.names import is_known_name
+from ojskill.tables.workbook import read_tabs
 
 Source = str | os.PathLike[str] | pd.DataFrame
 
 HEAD_ROWS = 50  # the header is looked for among this many rows
+_HEAD_CELLS = 10_000  # further rows show what each column holds, up to this many cells: most sheets whole
 TOO_MANY_CELLS = "a row has more cells than the header. Put text that holds a delimiter in quotes."
 _BLOCK_BYTES = 1 << 20
 _SNIFFED_CHARACTERS = 4096
 _CHUNK_CELLS = 4_000_000
-_FORMATS = "Save it as CSV, TSV or xlsx."
+FORMATS = "Save it as CSV, TSV or xlsx."
 _OTHER_FILES = {
-    b"\xd0\xcf\x11\xe0": f"an xls workbook of the old kind, or is locked by a password. {_FORMATS}",
+    b"\xd0\xcf\x11\xe0": f"an xls workbook of the old kind, or is locked by a password. {FORMATS}",
     b"SQLite format 3\0": "a SQLite database. If a fetch made it, give it to `ojskill fit`, or as --db with handles.",
     b"\x89HDF": "a fit or another HDF5 file, not a table. Give a fit as the command's FIT, or to --from.",
 }
@@ -40,26 +42,35 @@ _OTHER_FILES = {
 _JSON = re.compile(r'\s*((```|//|#).*\s*)?(\{\s*["}]|\[\s*([\[\]{"]|[-\d.,\s]*(\]\s*)?\Z))')
 _MARKUP = re.compile(r"\s*<([!?]|(html|head|body|meta|table|center|div|style|h\d|p)\b)", re.IGNORECASE)
 
-_log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True)
 class Grid:
-    """The cells of one sheet of a workbook, or of a text file split at one delimiter.
+    """The cells of a text file, a data frame or one tab of a workbook.
 
     `head` holds the first rows as text. `chunks(start, texts)` yields the rows from position `start` on, indexed by the
     row numbers that messages show. Columns are numbered from 0, and those in `texts` are never parsed as numbers.
     """
 
+    name: str  # for messages
     head: list[list[str]]
     chunks: Callable[[int, list[int]], Iterator[pd.DataFrame]]
     delimiter: str = ""
     is_frame: bool = False
+    tab: str = ""
+    is_hidden: bool = False  # then its cells are not loaded
 
     @property
-    def header_rows(self) -> int:
-        """How many of the first rows may be the header."""
-        return 1 if self.is_frame else len(self.head)
+    def top(self) -> list[list[str]]:
+        """The rows that may be the header."""
+        return self.head[: 1 if self.is_frame else HEAD_ROWS]
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(map(any, self.head))
+
+    @property
+    def filled_columns(self) -> list[int]:
+        return sorted({at for row in self.head for at, cell in enumerate(row) if cell})
 
 
 @dataclass(frozen=True)
@@ -72,19 +83,8 @@ def name_of(source: Source) -> str:
 
 
 @contextmanager
-def open_grids(source: Source, encoding: str | None) -> Iterator[list[Grid]]:
-    """Open a small table. What is read from one has no place for notes, so they are logged, to standard error."""
-    with open_source(source, encoding) as (content, notes):
-        if isinstance(content, Json):
-            raise InputError(f"{name_of(source)} is JSON, which is read only as solves. {_FORMATS}")
-        yield content
-    for note in notes:
-        _log.warning("%s", note)
-
-
-@contextmanager
 def open_source(source: Source, encoding: str | None) -> Iterator[tuple[list[Grid] | Json, tuple[str, ...]]]:
-    """Yield each grid that a source may hold, or its JSON, and any note on its encoding. Failures are `InputError`s."""
+    """Yield the grid of each tab of a source, or its JSON, and any note on its encoding. Failures are `InputError`s."""
     name = name_of(source)
     notes: tuple[str, ...] = ()
     try:
@@ -133,7 +133,9 @@ def _file_content(raw: IO[bytes], name: str, encoding: str | None) -> tuple[list
     limits.check(name, size, limits.UNPACKED_BYTES, "bytes")
     file = cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if _starts_with(raw, b"\x1f\x8b") else raw
     if _starts_with(file, b"PK\x03\x04"):
-        return [_sheet_grid(rows) for rows in read_sheets(file, name, size)], UTF_8
+        tabs = read_tabs(file, name, size)
+        several = sum(map(bool, tabs.values())) > 1
+        return [_tab_grid(f"{name} (tab {quoted(tab)})" if several else name, tab, tabs[tab]) for tab in tabs], UTF_8
 
     for signature, what in _OTHER_FILES.items():
         if _starts_with(file, signature):
@@ -142,20 +144,19 @@ def _file_content(raw: IO[bytes], name: str, encoding: str | None) -> tuple[list
     file.seek(0)
     codec = codec_of(file, sample, encoding)
     if b"\0" in sample and codec not in (UTF_16, encoding):  # which would otherwise be blamed on its encoding
-        raise InputError(f"{name} is not a table of text. {_FORMATS}")
+        raise InputError(f"{name} is not a table of text. {FORMATS}")
     file.seek(0)
     text = io.TextIOWrapper(file, codec, newline="")
     start = text.read(_SNIFFED_CHARACTERS).removeprefix("\ufeff")
     text.seek(0)
     if "\0" in start:
-        raise InputError(f"{name} is not a table of text. {_FORMATS}")
+        raise InputError(f"{name} is not a table of text. {FORMATS}")
     if _MARKUP.match(start):
-        raise InputError(f"{name} is HTML or XML, whatever its name says. Open it in a spreadsheet. {_FORMATS}")
+        raise InputError(f"{name} is HTML or XML, whatever its name says. Open it in a spreadsheet. {FORMATS}")
     if _JSON.match(start):
         limits.check(name, unpacked, limits.JSON_BYTES, "bytes of JSON")
         return Json(text.read().removeprefix("\ufeff")), codec
-    head = list(islice(text, 4 * HEAD_ROWS))  # a quoted cell may span lines
-    return [_text_grid(text, name, head, lines, delimiter) for delimiter in ",\t;"], codec
+    return [_text_grid(text, name, lines)], codec
 
 
 def _scan(file: IO[bytes], raw: IO[bytes], name: str) -> tuple[int, int, bytes]:
@@ -180,18 +181,41 @@ def _scan(file: IO[bytes], raw: IO[bytes], name: str) -> tuple[int, int, bytes]:
     return size, lines, sample
 
 
-def _text_grid(text: IO[str], name: str, first_lines: list[str], lines: int, delimiter: str) -> Grid:
+def _head(rows: Iterable[Iterable[object]]) -> list[list[str]]:
     head: list[list[str]] = []
-    lines_before = [0]
-    first_lines = [line.removeprefix("\ufeff") for line in first_lines]
-    reader = csv.reader(first_lines, delimiter=delimiter, skipinitialspace=True)
-    try:
-        for row in islice(reader, HEAD_ROWS):
+    cells = 0
+    for row in rows:
+        head.append([text_of(cell) for cell in row])
+        if (cells := cells + len(head[-1]) + 1) > _HEAD_CELLS and len(head) >= HEAD_ROWS:
+            break
+    return head
+
+
+def _split(text: IO[str], name: str, delimiter: str, ends: list[int]) -> Iterator[list[str]]:
+    """Yield the rows from the top, and add the number of each one's last line to `ends`."""
+    text.seek(0)
+    reader = csv.reader((line.removeprefix("\ufeff") for line in text), delimiter=delimiter, skipinitialspace=True)
+    with suppress(csv.Error):  # under the wrong delimiter a wide row is one overlong cell; the rows before it stand
+        for row in reader:
             limits.check(name, len(row), limits.COLUMNS, "columns")
-            head.append([text_of(cell) for cell in row])
-            lines_before.append(reader.line_num)
-    except csv.Error:
-        pass  # under the wrong delimiter a wide row is one overlong cell; the rows before it stand
+            ends.append(reader.line_num)
+            yield row
+
+
+def _delimiter(text: IO[str], name: str) -> str:
+    """Choose the delimiter that shows a header of the most known names or, without one, splits the most rows."""
+
+    def evidence(delimiter: str) -> tuple[int, ...]:
+        rows = list(islice(_split(text, name, delimiter, []), HEAD_ROWS))
+        names, width = max(((sum(map(is_known_name, set(row))), len(row)) for row in rows), default=(0, 0))
+        return (names, width) if names else (0, sum(len(row) > 1 for row in rows), width)
+
+    return max(",\t;", key=evidence)
+
+
+def _text_grid(text: IO[str], name: str, lines: int) -> Grid:
+    delimiter, lines_before = _delimiter(text, name), [0]
+    head = _head(_split(text, name, delimiter, lines_before))
 
     def chunks(start: int, texts: list[int]) -> Iterator[pd.DataFrame]:
         width = max(map(len, head), default=0) + 1  # the spare column catches cells that spill over
@@ -207,7 +231,7 @@ def _text_grid(text: IO[str], name: str, first_lines: list[str], lines: int, del
                 raise KeyboardInterrupt from None
             raise InputError(_parser_error_in_words(str(error), name, start)) from error
 
-    return Grid(head, chunks, delimiter)
+    return Grid(name, head, chunks, delimiter)
 
 
 def _parse(text: IO[str], delimiter: str, width: int, texts: list[int]) -> Iterator[pd.DataFrame]:
@@ -245,9 +269,11 @@ def _slices(frame: pd.DataFrame, first_row: int) -> Iterator[pd.DataFrame]:
     return (frame.iloc[first : first + step] for first in range(0, len(frame), step))
 
 
-def _sheet_grid(rows: list[list[object]]) -> Grid:
-    head = [[text_of(cell) for cell in row] for row in rows[:HEAD_ROWS]]
-    return Grid(head, lambda start, _: _slices(pd.DataFrame(rows[start:], dtype=object), start + 1))
+def _tab_grid(name: str, tab: str, rows: list[list[object]] | None) -> Grid:
+    def chunks(start: int, texts: list[int]) -> Iterator[pd.DataFrame]:
+        return _slices(pd.DataFrame((rows or [])[start:], dtype=object), start + 1)
+
+    return Grid(name, _head(rows or []), chunks, tab=tab, is_hidden=rows is None)
 
 
 def _frame_grid(frame: pd.DataFrame) -> Grid:
@@ -259,5 +285,5 @@ def _frame_grid(frame: pd.DataFrame) -> Grid:
     numbering = index.name is None and pd.api.types.is_integer_dtype(index)
     if not numbering and not any(level in frame.columns for level in index.names):
         frame = frame.reset_index(names=[level or "" for level in index.names], allow_duplicates=True)
-    head = [[text_of(cell) for cell in row] for row in (frame.columns, *frame.iloc[:HEAD_ROWS].to_numpy(object))]
-    return Grid(head, lambda *_: _slices(frame, 1), is_frame=True)
+    head = _head([frame.columns, *frame.iloc[: HEAD_ROWS + _HEAD_CELLS // (frame.shape[1] + 1)].to_numpy(object)])
+    return Grid(name, head, lambda *_: _slices(frame, 1), is_frame=True)

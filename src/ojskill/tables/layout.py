@@ -1,20 +1,24 @@
-"""Deciding whether a sheet has a row for each problem (a wide table) or for each user (a scoreboard)."""
+"""Deciding whether a sheet has a row for each problem (a wide table), user (a scoreboard) or contest (a grid)."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from string import ascii_uppercase
 
+from ojskill.assemble.spellings import is_public_contest
 from ojskill.common.wording import quoted, some
 from ojskill.errors import InputError
+from ojskill.tables.contests import is_place
 from ojskill.tables.grids import Grid
+from ojskill.tables.helped import is_about_help, is_help_and_no_user
 from ojskill.tables.marks import LINK_TEXTS, is_mark
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, is_tally, keys_of, own_keys_of
 from ojskill.tables.table import NO_COLUMN, Table, option_for
-from ojskill.tables.verdicts import ANSWERS, VERDICTS, is_known_cell, verdict_key
+from ojskill.tables.verdicts import ANSWERS, STATUSES, VERDICTS, is_known_cell, verdict_key
 
 _NUMBERED_PROBLEM = re.compile(r"(p|q|ex|problem|task|abc|arc|agc)?\d+([a-z]\d?)?|(problem|task)[a-z]")
 _PEOPLE = ("user", "student", "pupil", "team", "member", "participant", "contestant", "handle")
+_CORNER = re.compile(r"(?i)\b(contests?|rounds?|a[brg]c)\b|コンテスト|^回$")  # as in "Round\Problem"
 _UNIX_TIME = re.compile(r"1\d{9}")
 
 
@@ -22,30 +26,52 @@ _UNIX_TIME = re.compile(r"1\d{9}")
 class Layout:
     table: Table
     ids: int  # position of the column that says what each row is
-    row_per_user: bool
+    row_per_user: bool  # if so, or if there is a row for each contest, the columns are problems
+    places: tuple[int, ...] = ()  # the columns of results, if this is a grid of contests by places
 
 
-def find_sheet(name: str, grids: list[Grid], stated: Mapping[str, str]) -> Table | None:
-    """Find the header of a sheet in the fullest grid. Unlike a title, a header fills over half of the width."""
-    if not (grids := [grid for grid in grids if any(any(row[1:]) for row in grid.head)]):
+def find_sheet(grid: Grid, stated: Mapping[str, str]) -> Table | None:
+    """Find the header of a sheet. Unlike a title, a header fills over half of the width."""
+    if not any(any(row[1:]) for row in grid.head):
         return None
-    grid = max(grids, key=lambda grid: sum(any(row[1:]) for row in grid.head))
-    margin = _first_filled_column(grid)
-    filled = [sum(map(bool, row[margin + 1 :])) for row in grid.head]
+    margin = grid.filled_columns[0]
+    filled = [sum(map(bool, row[margin + 1 :])) for row in grid.top]
     # Several rows may be that full, as when a title is followed by a date. One that starts with a known name wins.
-    full = [at for at in range(grid.header_rows) if 2 * filled[at] > max(filled)]
-    tables = [Table(name, grid, grid.head[at], at + 1, stated) for at in full]
-    known = {*own_keys_of("user"), *keys_of("rank"), "problem"}
+    tables = [Table(grid, grid.head[at], at + 1, stated) for at, cells in enumerate(filled) if 2 * cells > max(filled)]
+    known = {*own_keys_of("user"), *keys_of("rank", "open_contest"), "problem"}
     return next((table for table in tables[:3] if table.keys[margin] in known), tables[0] if tables else None)
 
 
-def _first_filled_column(grid: Grid) -> int:
-    return min(next(at for at, cell in enumerate(row) if cell) for row in grid.head if any(row))
+def result_columns(table: Table) -> list[int]:
+    """Find the columns after the first that are named neither as a detail nor as a total."""
+    first = table.grid.filled_columns[0]
+    others = [at for at, key in enumerate(table.keys) if at > first and key and not is_detail(key)]
+    return [at for at in others if not is_tally(table.keys[at]) or table.words(at) & STATUSES.keys()]
 
 
-def holds_outcomes(table: Table, at: int) -> bool:
-    cells = table.sample(at)
-    return bool(cells) and all(is_known_cell(verdict_key(cell)) for cell in cells)
+def contest_grid(table: Table) -> Layout | None:
+    """Recognise a row for each contest and a column for each place, or the same lying on its side."""
+    if "problem" in table.stated:
+        return None
+    places = tuple(at for at, name in enumerate(table.header) if is_place(name))
+    before = [at for at in range(min(places, default=0)) if table.sample(at)]
+    users = table.positions("user")
+    named = [at for at in before if at in table.positions("any_contest") or _CORNER.search(table.header[at])]
+    named = [at for at in before if _are_public(table.sample(at))] or named
+    if len(places) > 1 and (contests := [at for at in named if at not in users]):
+        # A scoreboard may give each user's class or room, but then nobody has two rows.
+        names = table.sample(users[0]) if users else []
+        if not users or len(set(names)) < len(names) or _are_public(table.sample(contests[0])):
+            return Layout(table, contests[0], row_per_user=True, places=places)
+    first = table.grid.filled_columns[0]
+    rounds = tuple(at for at, name in enumerate(table.header) if at > first and is_public_contest(name))
+    if rounds and not users and (ids := table.sample(first)) and 2 * sum(map(is_place, ids)) > len(ids):
+        return Layout(table, first, row_per_user=False, places=rounds)
+    return None
+
+
+def _are_public(contests: list[str]) -> bool:
+    return 2 * sum(map(is_public_contest, contests)) > len(contests)
 
 
 def is_wide_despite_its_names(table: Table) -> bool:
@@ -53,7 +79,7 @@ def is_wide_despite_its_names(table: Table) -> bool:
     user, problem = table.position("user") or 0, table.position("problem") or 0
     if table.stated or user < problem or table.keys[user] in own_keys_of("user") or table.positions("verdict"):
         return False
-    return holds_outcomes(table, user) and any(holds_outcomes(table, at) for at in range(len(table.keys)) if at != user)
+    return table.holds_outcomes(user) and any(table.holds_outcomes(at) for at in range(len(table.keys)) if at != user)
 
 
 def has_columns_of_users(table: Table) -> bool:
@@ -62,17 +88,20 @@ def has_columns_of_users(table: Table) -> bool:
     if "verdict" in table.stated or table.positions("verdict"):
         return False
     others = [at for at, key in enumerate(table.keys) if key and not (is_detail(key) or is_tally(key))]
-    ticked = [at for at in others if at not in outcomes and holds_outcomes(table, at)]
+    ticked = [at for at in others if at not in outcomes and table.holds_outcomes(at)]
     # A column of nothing but marks may be someone's notes.
-    ticked = [at for at in ticked if not all(is_mark(verdict_key(cell)) for cell in table.sample(at))]
+    ticked = [at for at in ticked if not all(map(is_mark, table.words(at)))]
+    ticked = [at for at in ticked if not (is_about_help if outcomes else is_help_and_no_user)(table, at)]
     if len(ticked) > 1:
-        return not any(holds_outcomes(table, at) for at in table.positions("done"))
+        return not any(table.holds_outcomes(at) for at in table.positions("done"))
     plain = any(verdict_key(cell) in ANSWERS for at in ticked for cell in table.sample(at))
     return plain and not outcomes and not table.positions("time")
 
 
 def layout_of(table: Table) -> Layout:
-    first = _first_filled_column(table.grid)
+    if grid := contest_grid(table):
+        return grid
+    first = table.grid.filled_columns[0]
     for role in ("problem", "user"):
         if role in table.stated:
             at = first if table.stated[role] == NO_COLUMN else table.position(role)
@@ -97,7 +126,8 @@ def layout_of(table: Table) -> Layout:
         raise InputError(
             f"{table.name} does not say whether its rows, such as {some(table.sample(people))}, are users or problems. "
             f"Give {option_for('user', table.header[people])} if they are users, or "
-            f"{option_for('problem', table.header[first])} if not. If the table has no header, add one."
+            f"{option_for('problem', table.header[first])} if they are problems. If they are contests, name that "
+            "column 'contest'. If the table has no header, add one."
         )
     if table.keys[first] in ("difficulty", "label"):
         raise InputError(f"{table.name} starts with the column {quoted(table.header[first])}. Put problem ids first.")
@@ -106,13 +136,13 @@ def layout_of(table: Table) -> Layout:
 
 def _is_not_a_user(table: Table, at: int) -> bool:
     """In a wide table, any column name but "problem" may be a handle. It is one if its cells are outcomes."""
-    return table.keys[at] == "problem" or not holds_outcomes(table, at)
+    return table.keys[at] == "problem" or not table.holds_outcomes(at)
 
 
 def _check_is_header(table: Table, first: int) -> None:
     cells = [verdict_key(cell) for cell in table.header[first + 1 :] if cell]
     is_logged = len(cells) < 10 and any(map(_is_cell_of_a_log, cells))
-    all_outcomes = all(holds_outcomes(table, at) for at in range(first + 1, len(table.header)) if table.sample(at))
+    all_outcomes = all(table.holds_outcomes(at) for at in range(first + 1, len(table.header)) if table.sample(at))
     is_named = not table.header[first] or is_detail(table.keys[first])
     if not is_named and (all(map(is_known_cell, cells)) or (is_logged and not all_outcomes)):
         raise InputError(

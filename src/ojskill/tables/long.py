@@ -14,8 +14,10 @@ from ojskill.data import Bools, Floats, Ints, pair_keys
 from ojskill.errors import InputError
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
-from ojskill.tables.contests import within_contests, within_courses
+from ojskill.tables.contests import naming_positions, problem_ids
+from ojskill.tables.helped import is_about_help, says_help, with_help
 from ojskill.tables.judges import judge_position, judges_of
+from ojskill.tables.leftovers import account_for_columns
 from ojskill.tables.marks import LINK_TEXTS, is_mark
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, keys_of, name_key, own_keys_of
 from ojskill.tables.numbers import is_number, numbers_of
@@ -31,36 +33,55 @@ _ROUND_POINTS = 50  # beyond 100, the full marks of AtCoder and Codeforces go in
 _DATE_OR_LINK = re.compile(r"\d+[-./]\d+[-./]\d+|https?:")
 
 
+def has_outcomes(table: Table) -> bool:
+    """Tell whether a long table says how each row went, so that it is more than a list."""
+    unnamed = (at for role, at in _positions(table).items() if role.startswith("?"))
+    return bool(table.positions(*OUTCOME_ROLES, "solve_time")) or any(map(table.holds_outcomes, unnamed))
+
+
 def read_long(table: Table, grading: Grading, default_user: str | None) -> Solves:
     table = _with_unnamed_last_columns(table)
     positions = _positions(table)
     events = _with_times_of_day(table.read_at(positions))
     body, notes = _without_other_events(events)
-    if (ids := _problem_ids(body, grading)) is not body.columns["problem"]:
-        body = replace(body, columns=body.columns | {"problem": ids})
-        notes.append(f"Named each problem after its contest too, as in {quoted(max(ids.texts))}.")
-    columns = body.columns
-    verdicts = _outcome_column(table, columns, grading)
-    if body is not events and not (verdicts and _keys(verdicts)):
+    ids, contests = problem_ids(body.columns, grading.listed)
+    if respelled := set(ids.texts) - set(body.columns["problem"].texts):
+        notes.append(
+            f"Named problems by {'link' if 'link' in positions else 'contest too'}, as in {quoted(max(respelled))}."
+        )
+    body = replace(body, columns=body.columns | {"problem": ids} | ({"contest 0": contests} if contests else {}))
+    verdicts = _outcome_column(table, body.columns, grading)
+    if len(body.columns["problem"].rows) < len(events.columns["problem"].rows) and not (verdicts and _keys(verdicts)):
         _refuse_results_of_other_events(events, body, grading)
-    if verdicts is not None and "" in columns["problem"].texts:
-        # A sheet's unticked boxes may run on below its last problem.
-        unticked = np.array([meaning_of_cell(verdict_key(text)) == UNSOLVED for text in verdicts.texts])
-        kept = ~((columns["problem"].texts == "")[columns["problem"].codes] & unticked[verdicts.codes])
-        body, verdicts = body.select(kept), verdicts.select(kept)
-    solves = replace(every_row_solved(table.name, body, default_user), judge=judges_of(body.columns.get("judge")))
+    if "" in ids.texts and (verdicts or "user" not in positions):
+        # A sheet's unticked boxes may run on below its last problem, and a contest may have a row to itself.
+        kept = ids.flag(bool)
+        if verdicts:
+            kept |= verdicts.flag(lambda text: meaning_of_cell(verdict_key(text)) != UNSOLVED)
+        body, verdicts = body.select(kept), verdicts and verdicts.select(kept)
+    solves = replace(_every_row_solved(table.name, body, default_user), judge=judges_of(body.columns.get("judge")))
     solves = replace(solves, contests=_contests_of_problems(body, solves))
     used = {role: table.header[at] for role, at in positions.items() if role in ("user", "problem", "time")}
     if verdicts is not None:
         solves = _with_outcomes(solves, verdicts, table, body, grading)
         used["verdict"] = verdicts.name
     elif name_key(used.get("time", "")) in keys_of("solve_time", "done") and "verdict" not in table.stated:
-        solves = _only_tried(solves, ~np.isnan(solves.time))  # a checklist with a date in place of each tick
-    notes += _unread_marks(body, verdicts, grading)
+        # This is a checklist with a date in place of each tick.
+        solves = replace(solves, outcome=np.where(np.isnan(solves.time), np.int8(UNSOLVED), solves.outcome))
+    for role, column in body.columns.items():
+        if role.startswith("help") and column.name != used.get("verdict"):
+            solves = with_help(solves, column)
     renamed = {role: name for role, name in used.items() if name_key(name) not in own_keys_of(role)}
     if sources := ", ".join(f"the {role} from {quoted(name)}" for role, name in renamed.items()):
         notes.append(f"Took {sources}.")
-    return replace(solves, notes=tuple(notes))
+    read = [at for role, at in positions.items() if role[0] != "?" or body.columns[role].name == used.get("verdict")]
+    unclear = [
+        at
+        for at, name in enumerate(table.header)
+        if says_help(name) is not None and table.keys[at] not in LINK_TEXTS and table.sample(at)
+    ]
+    notes += [*solves.notes, *account_for_columns(table, read, dropped=unclear)]
+    return replace(_only_tried(solves), notes=tuple(notes))
 
 
 def _with_unnamed_last_columns(table: Table) -> Table:
@@ -78,15 +99,9 @@ def _with_times_of_day(body: Body) -> Body:
     return replace(body, times={"time": body.times["time"] + seconds_of_day(body.columns["time_of_day"])})
 
 
-def _problem_ids(body: Body, grading: Grading) -> Column:
-    ids, contests, courses = body.columns["problem"], body.columns.get("any_contest"), body.columns.get("course")
-    contests = within_courses(contests, courses) if contests and courses else contests or courses
-    return within_contests(ids, contests, grading.listed) if contests else ids
-
-
 def _contests_of_problems(body: Body, solves: Solves) -> Problems | None:
     """List each problem with each contest that its rows name. A column such as `assignment` names none."""
-    contests = body.columns.get("any_contest")
+    contests = body.columns.get("contest 0")
     if contests is None or name_key(contests.name) not in keys_of("open_contest"):
         return None
     pairs = pd.DataFrame({"problem": solves.problem, "code": contests.codes}).drop_duplicates()
@@ -99,7 +114,7 @@ def _contests_of_problems(body: Body, solves: Solves) -> Problems | None:
     return Problems.of(problem=[problem for problem, _ in named], contest=[name for _, name in named])
 
 
-def every_row_solved(name: str, body: Body, default_user: str | None) -> Solves:
+def _every_row_solved(name: str, body: Body, default_user: str | None) -> Solves:
     columns = body.columns
     problem = columns["problem"].as_ids().categorical()
     rows = len(problem)
@@ -123,7 +138,7 @@ def _vary_within(values: Ints, groups: Ints) -> bool:
 def _positions(table: Table) -> dict[str, int]:
     """Choose the columns to read, by role. Each column that may hold the outcome gets a role such as "?3"."""
     found = {role: table.position(role) for role in ("user", "problem", "event")} | _time_positions(table)
-    found |= {role: next(iter(table.positions(role)), None) for role in ("any_contest", "course")}
+    found |= naming_positions(table)
     found["judge"] = judge_position(table)
     if found["user"] is None:
         found["name"] = table.position("name")
@@ -135,6 +150,9 @@ def _positions(table: Table) -> dict[str, int]:
         named = [at for at in range(len(table.keys)) if at not in found.values() and not _holds_other_data(table, at)]
         # Nameless columns in front are a margin, or the row numbers of a saved data frame.
         named = [at for at in named if any(table.header[: at + 1])]
+    taken = {*found.values(), *table.positions(*OUTCOME_ROLES)[:1]}
+    helps = [at for at in range(len(table.keys)) if at not in taken and is_about_help(table, at)]
+    found |= {f"help {at}": at for at in helps}
     return {role: at for role, at in found.items() if at is not None} | {f"?{at}": at for at in named}
 
 
@@ -156,7 +174,7 @@ def _time_positions(table: Table) -> dict[str, int]:
 
 def _holds_other_data(table: Table, at: int) -> bool:
     """Tell whether a column is named as a detail, such as a language, and does not start with verdicts alone."""
-    words = {verdict_key(cell) for cell in table.sample(at)}
+    words = table.words(at)
     if others := {word for word in words if not is_mark(word)}:
         all_verdicts = all(word.isalpha() and (word in VERDICTS or word in STATUSES) for word in others)
     else:  # a note may read like a mark, but few tables have one in every row
@@ -200,12 +218,6 @@ def _keys_but_marks(column: Column, grading: Grading) -> set[str]:
     return {key for key in _keys(column) if not grading.is_mark(key)}
 
 
-def _unread_marks(body: Body, verdicts: Column | None, grading: Grading) -> Iterator[str]:
-    for column in _outcome_candidates(body.columns):
-        if verdicts and column.name != verdicts.name and any(map(grading.is_mark, _keys(column) - LINK_TEXTS)):
-            yield f"Left out the marks in {quoted(column.name)}; a mark belongs in {quoted(verdicts.name)}."
-
-
 def _names_its_outcome(table: Table) -> bool:
     return "verdict" in table.stated or bool(table.positions(*OUTCOME_ROLES))
 
@@ -222,6 +234,8 @@ def _outcome_column(table: Table, columns: dict[str, Column], grading: Grading) 
             )
         return candidates[0] if candidates else None
     candidates = [column for column in candidates if _could_be_outcome(column, grading)]
+    helps = {column.name for role, column in columns.items() if role.startswith("help")}
+    candidates = [column for column in candidates if column.name not in helps] or candidates
     if not candidates:
         return None
     first, keys = candidates[0], _keys_but_marks(candidates[0], grading)
@@ -229,7 +243,7 @@ def _outcome_column(table: Table, columns: dict[str, Column], grading: Grading) 
     is_plain = keys <= VERDICTS.keys() | STATUSES.keys() or keys & grading.stated.keys()
     # Where all else is marks, an empty cell could be a solve or no try at all.
     is_sparse = not keys and any(verdict_key(text) in NO_VALUE for text in first.texts)
-    if len(candidates) == 1 and is_plain and not is_sparse:
+    if len(candidates) == 1 and is_plain and not is_sparse and says_help(first.name) is None:
         return first
     raise InputError(
         f"{table.name} has no verdict column, but {' or '.join(quoted(column.name) for column in candidates)} could "
@@ -297,14 +311,16 @@ def _with_outcomes(solves: Solves, verdicts: Column, table: Table, body: Body, g
     # One score for each user and problem may be the best or the last of many submissions.
     only_scores = of_scores or (any(map(is_number, keys - ANSWERS.keys() - grading.stated.keys())))
     submissions = grading.rows_without_marks(verdicts)
-    if not is_checklist and (not only_scores or _has_repeats(solves, submissions)):
-        outcome[outcome == UNSOLVED] = FAILED
-        # If only its marks made this the outcome column, the other rows are a plain list of solves.
-        has_verdicts = _names_its_outcome(table) or _could_be_outcome(verdicts.select(submissions), grading)
-        return replace(solves, outcome=outcome, has_verdicts=has_verdicts)
+    is_log = not is_checklist and (not only_scores or _has_repeats(solves, submissions))
     if not is_checklist:
-        outcome[(outcome == UNSOLVED) & ~np.isnan(solves.time)] = FAILED
-    return _only_tried(replace(solves, outcome=outcome), outcome != UNSOLVED)
+        outcome[(outcome == UNSOLVED) & (is_log or ~np.isnan(solves.time))] = FAILED
+    if "user" not in body.columns:
+        # On one's own sheet, an empty status is no submission that waits for its verdict.
+        unsaid = NO_VALUE - grading.stated.keys()
+        outcome[verdicts.flag(lambda text: verdict_key(text) in unsaid) & np.isnan(solves.time)] = UNSOLVED
+    # If only its marks made this the outcome column, the other rows are a plain list of solves.
+    has_verdicts = is_log and (_names_its_outcome(table) or _could_be_outcome(verdicts.select(submissions), grading))
+    return replace(solves, outcome=outcome, has_verdicts=has_verdicts)
 
 
 def _denies_a_solve(column: Column, full_marks: Floats, body: Body) -> Bools:
@@ -319,7 +335,7 @@ def _denies_a_solve(column: Column, full_marks: Floats, body: Body) -> Bools:
     # Among other numbers, 0 is a status code or a count.
     are_words = not any(map(is_number, keys - ANSWERS.keys()))
     denials = {key for key in keys if are_words and meaning_of_cell(key) in (FAILED, UNSOLVED)}
-    return np.array([verdict_key(text) in denials for text in column.texts], dtype=bool)[column.codes]
+    return column.flag(lambda text: verdict_key(text) in denials)
 
 
 def _likely_full_marks(scores: Floats, body: Body) -> Floats:
@@ -328,15 +344,16 @@ def _likely_full_marks(scores: Floats, body: Body) -> Floats:
     A large score that is not round measures speed or quality, as in a marathon. A solve may fall short of it, so it
     gives NaN.
     """
-    groups = [body.columns[role].codes for role in ("problem", "any_contest", "judge") if role in body.columns]
+    groups = [body.columns[role].codes for role in ("problem", "contest 0", "judge") if role in body.columns]
     best = pd.Series(scores).groupby(groups).transform("max").to_numpy()
     return np.where((best <= _PERCENT) | (best % _ROUND_POINTS == 0), best, np.nan)
 
 
-def _only_tried(solves: Solves, tried: Bools) -> Solves:
+def _only_tried(solves: Solves) -> Solves:
     """Keep the tried rows, and list the problems of the others so that the catalogue still has them."""
-    listed = None if tried.all() else Problems.of(problem=solves.problem.categories)
-    return replace(solves.select(tried), listed=listed)
+    if (tried := solves.outcome != UNSOLVED).all():
+        return solves
+    return replace(solves.select(tried), listed=Problems.of(problem=solves.problem.categories))
 
 
 def _full_marks(solves: Solves, body: Body, grading: Grading) -> Floats:

@@ -14,7 +14,7 @@ SOLVED_WITH_HELP = -3
 LINK_TEXTS = frozenset({"editorial", "hint", "hints", "解説", "ヒント", "题解", "題解", "提示"})
 """Words for `helped` that are also the usual text of a link, so that a column of nothing else may hold no marks."""
 
-_WORDS = {
+MARK_WORDS = {
     STARTED: "着手, 着手済, 着手済み, 開始, 开始, 已开始, 已開始",
     GAVE_UP: """
         give up, given up, abandoned, 諦め, 諦めた, あきらめ, あきらめた, ギブアップ, ギブ, 断念, 撤退, リタイア,
@@ -26,16 +26,16 @@ _WORDS = {
 }
 _MARK_OF_KEY = (
     {key_of(word): mark for word, mark in MARKS.items()}
-    | {key_of(word): mark for mark, words in _WORDS.items() for word in words.split(",")}
+    | {key_of(word): mark for mark, words in MARK_WORDS.items() for word in words.split(",")}
     | dict.fromkeys(LINK_TEXTS, HELPED)
 )
 
 # These match keys, which have no spaces.
-_HELP = r"(an?|the)?(editorial|hints?|help|ai)"
+_HELP = r"(an?|the)?(editorial|tutorial|hints?|help|ai|chatgpt)"
 _WITH = r"(with|w/|using|after|afterreading)"
 _SOLVED = r"(solved|upsolved|done|completed|accepted|ac)"
 _HELP_IN_CJK = r"(解説|ヒント)(を?見て|を?読んで)?|(看了?|参考|參考)?([题題]解|提示)[后後]?"
-_HAD_HELP = re.compile(rf"({_WITH}|had|got|used|read|saw){_HELP}")
+_HAD_HELP = re.compile(rf"({_WITH}|had|got|used|needed|read|saw|watched|lookedat)({_HELP}|(the)?solution)")
 _SOLVED_WITH_HELP = re.compile(
     rf"{_SOLVED}({_WITH}{_HELP}|\(({_WITH}?{_HELP}|helped|{_HELP_IN_CJK})\))|{_HELP}ac"
     rf"|({_HELP_IN_CJK})(ac|正解|解いた|通过|通過|完成)"

@@ -67,7 +67,7 @@ class Grading:
         return key not in self.stated and is_mark(key)
 
     def rows_without_marks(self, column: Column) -> Bools:
-        return np.array([not self.is_mark(verdict_key(text)) for text in column.texts], dtype=bool)[column.codes]
+        return ~column.flag(lambda text: self.is_mark(verdict_key(text)))
 
     def outcomes(self, column: Column, full_marks: Floats, *, on_sheet: bool, of_scores: bool, hint: str) -> Ints:
         """Return the outcome or mark of each row, which may also be UNSOLVED or SOLVED_WITH_HELP.
@@ -136,6 +136,7 @@ def _refuse_unknown(column: Column, unknown: Bools, has_numbers: bool, on_sheet:
         "with a full_marks column."
     )
     kind = "status" if on_sheet else "verdict"
+    hint = hint if has_numbers else f" For one that means not tried, write 'to do'.{hint}"
     column.refuse(unknown, f"is not a known {kind}{rest}.{scores if has_numbers else ''} {_SAY_WHICH}{hint}")
 
 

@@ -1,4 +1,4 @@
-"""Sheets with a cell for each user and problem: wide tables, club sheets and scoreboards."""
+"""Sheets with a cell for each user and problem: wide tables, club sheets, scoreboards and grids of contests."""
 
 import re
 from dataclasses import dataclass, replace
@@ -8,13 +8,16 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble.records import Problems, Solves
+from ojskill.assemble.spellings import is_public_contest
 from ojskill.common.constants import ACCEPTED
 from ojskill.common.wording import quoted, some
 from ojskill.data import Bools, Floats, Ints, Texts
 from ojskill.errors import InputError
 from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.columns import Column, Vocabulary
+from ojskill.tables.helped import is_help_and_no_user
 from ojskill.tables.layout import Layout
+from ojskill.tables.leftovers import account_for_columns, set_aside
 from ojskill.tables.lists import labels_of
 from ojskill.tables.marks import SOLVED_WITH_HELP, is_mark
 from ojskill.tables.names import OUTCOME_ROLES, aspects, is_detail, is_tally, is_total, keys_of, name_key, own_keys_of
@@ -61,15 +64,19 @@ class _Cells:
         return np.where(np.isnan(meanings), scores.fillna(0), np.isin(meanings, solved))[self.codes]
 
 
-def read_sheet(layout: Layout, grading: Grading) -> Solves:
+def read_sheet(layout: Layout, grading: Grading, owner: str | None) -> Solves:
+    """`owner` is whose it is, if it is a grid of contests that names no user."""
     table = layout.table
     label = next((table.keys.index(key) for key in _LABEL_KEYS if key in table.keys and not layout.row_per_user), None)
-    described = table.read_at({"id": layout.ids} | ({} if label is None else {"label": label})).columns
+    roles = {"id": layout.ids, "label": label, "user": table.position("user") if layout.places else None}
+    positions = {role: at for role, at in roles.items() if at is not None}
+    described = table.read_at(positions).columns
+    _refuse_columns_of_help(layout)
     # A nameless column before the ids is a margin, or the row numbers of a saved data frame.
     unread = [at for at, name in enumerate(table.header) if at > layout.ids or (at < layout.ids and name)]
     unread = [at for at in unread if layout.row_per_user or table.keys[at] not in _LABEL_KEYS]
     about = _about_results(layout, unread, grading)
-    unread = [at for at in unread if at not in about]
+    unread = list(layout.places) or [at for at in unread if at not in about]
     cells = _read_cells(table, unread, grading)
 
     stated_marks = _row_of_full_marks(table, described["id"], cells) if layout.row_per_user else {}
@@ -79,10 +86,13 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
         raise InputError(f"{table.name} has nothing in its column {quoted(ids.name)}.{_IF_A_LOG}")
     if not len(ids.rows):
         raise InputError(f"{table.name} has no rows under its header. Add them or, in a list, put one id to a line.")
-    cells = _cells_with_ids(cells, ids, described["id"], "user" if layout.row_per_user else "problem id")
-    aside = _set_aside(layout, unread, cells, len(ids.rows), grading)
+    cells = _cells_with_ids(
+        cells, ids, described["id"], "contest" if layout.places else "user" if layout.row_per_user else "problem id"
+    )
+    aside = [] if layout.places else _without_results(layout, unread, cells, len(ids.rows), grading)
     kept = sorted(set(unread) - set(aside))
-    _refuse_if_log(layout, ids, kept, aside)
+    if not layout.places:
+        _refuse_if_log(layout, ids, kept, aside)
     cells = cells.where(np.isin(cells.columns, kept))
 
     headings = [_SOLVERS_IN_HEADING.sub("", name) if layout.row_per_user else name for name in table.header]
@@ -94,6 +104,9 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
     down = (_without_nicknames(ids) if layout.row_per_user else ids).categorical()
     down = down.take(np.searchsorted(ids.rows, cells.rows))
     user, problem = (down, across) if layout.row_per_user else (across, down)
+    if layout.places:
+        problem = pd.Categorical(_contests_in(layout, user) + "/" + np.asarray(problem, object))
+        user = _owners(table, described, cells, owner)
 
     results = Column(table.name, "", cells.rows, cells.codes, cells.texts, table.grid.delimiter, across).compact()
     if layout.row_per_user:
@@ -105,8 +118,8 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
         listed = Problems.of(problem=ids.values(), label=labels_of(ids, described["label"].select(is_body)))
     else:
         listed = Problems.of(problem=problem.categories)
-    left_out = [*(table.header[at] for at in sorted([*aside, *about])), *described["id"].values()[~is_body]]
-    shown = dict.fromkeys(name for name in left_out if name and name != table.header[layout.ids])
+    notes = account_for_columns(table, {*positions.values(), *kept}, dropped={*aside, *about})
+    notes += set_aside((text for text in described["id"].values()[~is_body] if text != ids.name), "row")
     return Solves(
         table.name,
         user[tried],
@@ -115,9 +128,40 @@ def read_sheet(layout: Layout, grading: Grading) -> Solves:
         time=np.broadcast_to(np.nan, int(tried.sum())),
         has_verdicts=False,
         listed=listed,
-        is_one_contest=layout.row_per_user,
-        notes=(f"Set aside {some(shown, 12)}.",) if shown else (),
+        is_one_contest=layout.row_per_user and not layout.places,
+        notes=tuple(notes),
     )
+
+
+def _contests_in(layout: Layout, contests: pd.Categorical) -> Texts:
+    """Name each cell's contest. Under the heading "ABC", a bare 440 is ABC440."""
+    series = layout.table.header[layout.ids]
+    names = (series + name if is_public_contest(series + name) else name for name in contests.categories)
+    return np.array([name.removesuffix(".0") for name in names], dtype=object)[contests.codes]
+
+
+def _owners(table: Table, described: dict[str, Column], cells: _Cells, owner: str | None) -> pd.Categorical:
+    """Say whose each cell of a grid of contests is."""
+    if users := described.get("user"):
+        users = users.select(np.isin(users.rows, cells.rows)).as_ids()
+        return users.categorical().take(np.searchsorted(users.rows, cells.rows))
+    if owner is None:
+        raise InputError(
+            f"{table.name} is one person's grid of contests. Give it to --solved, or add a column 'user'. If its "
+            f"columns are users, give {option_for('problem', described['id'].name)}."
+        )
+    return pd.Categorical([owner] * len(cells.rows), categories=[owner])
+
+
+def _refuse_columns_of_help(layout: Layout) -> None:
+    """Refuse a column such as "ann: hint?", which would pass for a user."""
+    table = layout.table
+    for at, name in enumerate(table.header) if layout.places or not layout.row_per_user else ():
+        if at != layout.ids and is_help_and_no_user(table, at):
+            raise InputError(
+                f"{table.name} has help in a column of its own, {quoted(name)}, which cannot be matched to the solves. "
+                "Write it in each solve's cell, as in 'AC (hint)', and delete the column."
+            )
 
 
 def _about_results(layout: Layout, positions: list[int], grading: Grading) -> dict[int, tuple[int, str]]:
@@ -188,7 +232,7 @@ def _cells_with_ids(cells: _Cells, ids: Column, every_id: Column, kind: str) -> 
     return cells.where(np.isin(cells.rows, ids.rows))
 
 
-def _set_aside(layout: Layout, positions: list[int], cells: _Cells, height: int, grading: Grading) -> list[int]:
+def _without_results(layout: Layout, positions: list[int], cells: _Cells, height: int, grading: Grading) -> list[int]:
     """Find the columns that hold no results, such as ranks, totals, real names and links."""
     table, keys = layout.table, cells.keys
     filled = np.bincount(cells.columns, minlength=len(table.header))

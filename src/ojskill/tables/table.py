@@ -1,9 +1,11 @@
-"""Finding the header of a table among title rows, sheets and delimiters, and reading its columns."""
+"""Finding the header of a table below its title rows, and reading its columns."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ from ojskill.tables.columns import Column, Vocabulary
 from ojskill.tables.grids import TOO_MANY_CELLS, Grid
 from ojskill.tables.names import accepted_names, keys_of, name_key
 from ojskill.tables.times import EARLIEST, machine_times, times_of
+from ojskill.tables.verdicts import is_known_cell, verdict_key
 
 NO_COLUMN = ""
 _SHORT_HEADER = (
@@ -23,6 +26,11 @@ _SHORT_HEADER = (
     "column's text holds the delimiter, put it in quotes."
 )
 _TIME_ROLES = ("time", "released", "ends", "logged_from")
+_HEADING = re.compile(
+    r"(.* )?(names|users|usernames|handles|members|students|roster|problems|tasks|list):?"
+    r"|.*(名簿|一覧|リスト|部員|メンバー)|(# |[Ww]eek \d).*",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -39,11 +47,15 @@ class Body:
 
 @dataclass(frozen=True)
 class Table:
-    name: str
     grid: Grid
     header: list[str]
     start: int  # position in the grid of the first row after the header
     stated: Mapping[str, str] = field(default_factory=dict)  # the key of each column that the user has named
+    has_header: bool = True  # False for a bare list, whose header is made up
+
+    @property
+    def name(self) -> str:
+        return self.grid.name
 
     @cached_property
     def keys(self) -> list[str]:
@@ -68,6 +80,13 @@ class Table:
         """The filled cells of a column's first rows."""
         return [row[at] for row in self.grid.head[self.start :] if any(row[at : at + 1])]
 
+    def words(self, at: int) -> set[str]:
+        """The distinct cells of the sample, as verdicts' keys."""
+        return set(map(verdict_key, set(self.sample(at))))
+
+    def holds_outcomes(self, at: int) -> bool:
+        return bool(words := self.words(at)) and all(map(is_known_cell, words))
+
     @property
     def surplus(self) -> int:
         """How many more cells than the header the first rows have, if there are several and they all agree."""
@@ -82,10 +101,6 @@ class Table:
                     fault = _SHORT_HEADER if self.surplus else TOO_MANY_CELLS
                     raise InputError(f"{self.name}, row {row}: {fault}")
             yield chunk
-
-    def read(self, *roles: str) -> Body:
-        """Read the column of each of these roles, where the table has one."""
-        return self.read_at({role: at for role in roles if (at := self.position(role)) is not None})
 
     def read_at(self, positions: Mapping[str, int]) -> Body:
         for at in positions.values():
@@ -151,22 +166,22 @@ def _keys_for(role: str, stated: Mapping[str, str]) -> list[str]:
     return [key for key in keys if key != NO_COLUMN]
 
 
-def stated_columns(name: str, grids: list[Grid], column: Mapping[str, str]) -> dict[str, str]:
-    """Check `--column`, and return the key of the name that it gives to each field. "none" becomes `NO_COLUMN`."""
+def stated_columns(column: Mapping[str, str]) -> dict[str, str]:
+    """Return the key of the name that `--column` gives to each field. "none" becomes `NO_COLUMN`."""
     if unknown := [str(role) for role in column if role not in SOLVE_FIELDS]:
         raise InputError(f"--column takes the fields {', '.join(SOLVE_FIELDS)}, not {some(unknown)}.")
-    stated = {role: name_key(str(given)) for role, given in column.items()}
-    rows = (row for grid in grids for row in grid.head[: grid.header_rows])
-    present = {name_key(cell) for row in rows for cell in row} if stated else set()
-    for role, key in stated.items():
-        given = quoted(str(column[role]))
-        if key in ("none", NO_COLUMN):
-            stated[role] = NO_COLUMN
-        elif key not in present:
-            raise InputError(f"{name} has no column {given}: {describe_columns(grids)}. Correct --column.")
-        elif list(stated.values()).count(key) > 1:
-            raise InputError(f"--column gives {given} to two fields. Keep one.")
+    stated = {role: NO_COLUMN if (key := name_key(str(given))) == "none" else key for role, given in column.items()}
+    if twice := [role for role, key in stated.items() if key and list(stated.values()).count(key) > 1]:
+        raise InputError(f"--column gives {quoted(str(column[twice[0]]))} to two fields. Keep one.")
     return stated
+
+
+def check_has_columns(grid: Grid, column: Mapping[str, str]) -> None:
+    """Refuse a grid that lacks a column named by `--column`."""
+    for role, key in stated_columns(column).items():
+        if key and not any(_names_all(row, [{key}]) for row in grid.top):
+            given = quoted(str(column[role]))
+            raise InputError(f"{grid.name} has no column {given}: {describe_columns(grid)}. Correct --column.")
 
 
 def option_for(role: str, name: str) -> str:
@@ -175,17 +190,14 @@ def option_for(role: str, name: str) -> str:
     return f"--column {role}={shlex.quote(name) if name.isprintable() else 'NAME'}"
 
 
-def find_table(name: str, grids: list[Grid], *roles: str, stated: Mapping[str, str] | None = None) -> Table | None:
+def find_table(grid: Grid, *roles: str, stated: Mapping[str, str] | None = None) -> Table | None:
     """The table whose header is the first row to name all these roles."""
     wanted = [set(_keys_for(role, stated or {})) for role in roles]
-    for grid in grids:
-        named = [at for at, row in enumerate(grid.head[: grid.header_rows]) if _names_all(row, wanted)]
-        full = [at for at in named if sum(map(bool, grid.head[at])) > 1]
-        # A lone word may be a title, or a handle in a list. It is a header only at the top of a block.
-        lone = [at for at in named if at == 0 or not any(grid.head[at - 1])]
-        if headers := full or lone:
-            return Table(name, grid, grid.head[headers[0]], headers[0] + 1, stated or {})
-    return None
+    named = [at for at, row in enumerate(grid.top) if _names_all(row, wanted)]
+    full = [at for at in named if sum(map(bool, grid.head[at])) > 1]
+    # A lone word may be a title, or a handle in a list. It is a header only at the top of a block.
+    lone = [at for at in named if at == 0 or not any(grid.head[at - 1])]
+    return next((Table(grid, grid.head[at], at + 1, stated or {}) for at in full or lone), None)
 
 
 def _names_all(row: list[str], wanted: list[set[str]]) -> bool:
@@ -193,25 +205,26 @@ def _names_all(row: list[str], wanted: list[set[str]]) -> bool:
     return all(keys & names for names in wanted)
 
 
-def require_table(name: str, grids: list[Grid], *roles: str, stated: Mapping[str, str] | None = None) -> Table:
-    if table := find_table(name, grids, *roles, stated=stated):
-        return table
+def refuse_header(grid: Grid, *roles: str) -> NoReturn:
     needs = " and ".join(f"a column {accepted_names(role)}" for role in roles)
-    raise InputError(f"{name} needs {needs}, but {describe_columns(grids)}. Add or rename the header.")
+    raise InputError(f"{grid.name} needs {needs}, but {describe_columns(grid)}. Add or rename the header.")
 
 
-def describe_columns(grids: list[Grid]) -> str:
-    filled = ([cell for cell in row if cell] for grid in grids for row in grid.head[: grid.header_rows])
-    fullest = max(filled, key=len, default=[])
+def describe_columns(grid: Grid) -> str:
+    fullest = max(([cell for cell in row if cell] for row in grid.top), key=len, default=[])
     return f"its columns are {some(fullest, 12)}" if fullest else "it is empty"
 
 
-def find_bare_list(name: str, grids: list[Grid], role: str) -> Column | None:
-    """The names in a file that has one to a line and no header."""
-    if any(grid.is_frame or any(any(row[1:]) for row in grid.head) for grid in grids):
+def find_bare_list(grid: Grid, role: str) -> Table | None:
+    """Find the one column of a file that has a name to a line. A heading such as "Club members" is none of them."""
+    if grid.is_frame or len(filled := grid.filled_columns) > 1:
         return None
-    grid = next((grid for grid in grids if any(map(any, grid.head))), None)
-    if grid is None:
-        none = np.empty(0, np.int32)
-        return Column(name, role, none, none, np.empty(0, object), "")
-    return Table(name, grid, [role], 0).read_at({role: 0}).columns[role]
+    at = max(filled, default=0)
+    rows = [(number, row[at]) for number, row in enumerate(grid.top) if any(row)]
+    # A known name below a title is the header, but further down it may be someone's handle.
+    start = 0
+    for number, cell in rows[:2]:
+        if not (_HEADING.fullmatch(cell) or name_key(cell) in keys_of("name", "link", *[role] * bool(start))):
+            break
+        start = number + 1
+    return Table(grid, [*[""] * at, role], start, has_header=False)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from itertools import product
 
 from ojskill.common.constants import ACCEPTED, FAILED, HELPED, UNJUDGED
 from ojskill.common.wording import some
@@ -13,7 +14,7 @@ from ojskill.tables.notation import Notation
 UNSOLVED = -2
 """A plain no. In a log it is a failed submission, but on a sheet it does not even show a try."""
 
-_VERDICTS = {
+VERDICT_WORDS = {
     ACCEPTED: "AC, OK, accepted, correct, passed, pass, success, 答案正确, 正确, 通过, 正解",
     FAILED: """
         WA, TLE, MLE, RE, RTE, PE, OLE, QLE, ILE, NG, TL, ML, IR, SC, PAC, wrong answer, runtime error, run error,
@@ -29,17 +30,28 @@ _VERDICTS = {
         judging, compiling, running, pending, queued, in queue, testing, submitted, pretests ok, pretests passed,
         编译错误""",
 }
-_ANSWERS = {ACCEPTED: "yes, y, true, 1, 是", UNSOLVED: "no, n, false, 0, 否"}
-# What people write on a sheet to say how things stand, however many submissions it took.
-_STATUSES = {
+ANSWER_WORDS = {ACCEPTED: "yes, y, true, 1, 是, はい", UNSOLVED: "no, n, false, 0, 否, いいえ"}
+STATUS_WORDS = {
     ACCEPTED: """
-        ✔, ✓, ✅, ☑, 🗸, √, ○, ◯, \u3007, ⭕, ◎, o, solved, upsolved, done, completed, complete, 済,
+        ✔, ✓, ✅, ☑, 🗸, √, ○, ◯, \u3007, ⭕, ◎, o, solved, upsolved, done, completed, complete, finished, cleared,
+        済, 済み, 完了, AC済, AC済み, 解けた, 解いた, クリア, 完成, 已完成, 已通过, 已解决,
         unaided, solved unaided, solved alone, 自力, 自力AC, 独立完成, 獨立完成, 独立AC, 獨立AC""",
-    FAILED: "△, tried, attempted, in progress",
+    FAILED: """
+        △, tried, attempted, trying, attempting, in progress, WIP, working, working on it, solving, doing, ongoing,
+        practicing, practising, 挑戦中, 挑戦済, 挑戦済み, 着手中, 進行中, 作業中, 実装中, 考察中, 考え中, 取り組み中,
+        取組中, 解答中, 途中, 解けず, 解けなかった, 尝试中, 尝试过, 进行中, 嘗試中""",
     UNSOLVED: """
-        ❌, ✗, ✘, ✖, ✕, ❎, ☐, unsolved, not solved, not done, to do, not started, not attempted, incomplete, 未,
-        未着手, 未开始, 未開始""",
+        ❌, ✗, ✘, ✖, ✕, ❎, ☐, □, ⬜, to do, to solve, to try, planned, backlog, not yet, incomplete, no attempt,
+        no submission, NoSub, 未, まだ, これから, 予定""",
 }
+"""What people write on a sheet to say how things stand, however many submissions it took."""
+
+NEGATIONS = {
+    "not, not yet, un": "solved, done, completed, finished, started, attempted, tried, submitted, touched, seen",
+    "未": "着手, 挑戦, 提出, 解答, 回答, 解決, 完了, 実施, AC, 开始, 開始, 尝试, 嘗試, 完成, 做, 提交",
+}
+"""Each of these prefixes makes a plain no of each of its words."""
+
 CROSSES = frozenset("x\u00d7")
 """These cross a problem off as done on some sheets, and mean not done on those that have another sign for that."""
 
@@ -52,6 +64,8 @@ _SCOREBOARD_CELLS = {
     UNJUDGED: re.compile(r"\?\d*"),  # frozen
 }
 _ON_TEST = re.compile(r" on (pre)?test \d+$", re.IGNORECASE)  # Codeforces' "Wrong answer on test 3"
+_EMOJI = "[\u2300-\u2bff\U0001f300-\U0001faff]?"
+_DECORATED = re.compile(rf"{_EMOJI}([^\W\d]{{2,}}){_EMOJI}")  # as in a menu's "✅ Solved"
 _EMOJI_STYLE = dict.fromkeys(map(ord, "\ufe0e\ufe0f"))
 
 
@@ -61,14 +75,20 @@ def verdict_key(verdict: str) -> str:
         return re.sub(r"[.,]0+", "", verdict)
     if re.match(r"[(\s]*-\d|\d+:", verdict):
         return "".join(verdict.split())
-    return key_of(_ON_TEST.sub("", verdict)) or verdict
+    key = key_of(_ON_TEST.sub("", verdict)) or verdict
+    return word[1] if not key.isascii() and (word := _DECORATED.fullmatch(key)) else key
 
 
 def _by_key(spellings: Mapping[int, str]) -> dict[str, int]:
     return {key_of(text): outcome for outcome, texts in spellings.items() for text in texts.split(",")}
 
 
-VERDICTS, ANSWERS, STATUSES = map(_by_key, (_VERDICTS, _ANSWERS, _STATUSES))
+VERDICTS, ANSWERS, STATUSES = map(_by_key, (VERDICT_WORDS, ANSWER_WORDS, STATUS_WORDS))
+STATUSES |= {
+    key_of(prefix + word + end): UNSOLVED
+    for prefixes, words in NEGATIONS.items()
+    for prefix, word, end in product(prefixes.split(","), words.split(","), ("", "yet"))
+}
 
 
 def meaning_of_cell(key: str) -> int | None:

@@ -19,8 +19,8 @@ _ERROR_TYPE = re.compile(rb"""(<(?:\w+:)?c\s[^<>]*?\bt\s*=\s*["'])e(?=["'])""")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s>]")
 
 
-def read_sheets(file: IO[bytes], name: str, packed: int) -> list[list[list[object]]]:
-    """The rows of each visible sheet."""
+def read_tabs(file: IO[bytes], name: str, packed: int) -> dict[str, list[list[object]] | None]:
+    """Return the rows of each tab, by its name. A hidden tab has None."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     content = limits.read_whole(name, file, limits.WORKBOOK_BYTES, "bytes in a workbook")
@@ -28,12 +28,15 @@ def read_sheets(file: IO[bytes], name: str, packed: int) -> list[list[list[objec
         archive = zipfile.ZipFile(content)
         _check_size(archive, name, packed)
         book = CalamineWorkbook.from_filelike(_with_errors_as_text(archive))
-        shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        loaded = (book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in shown)
-        sheets = [sheet.to_python(skip_empty_area=False) for sheet in loaded]
+        tabs = {
+            tab.name: book.get_sheet_by_name(tab.name, load_merged_cells=False).to_python(skip_empty_area=False)
+            if tab.visible == SheetVisibleEnum.Visible
+            else None
+            for tab in book.sheets_metadata
+        }
     except (CalamineError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError) as error:
         raise InputError(f"{name} is damaged or is not an xlsx workbook. Save it as xlsx or CSV.") from error
-    return cast(list[list[list[object]]], sheets)
+    return cast(dict[str, list[list[object]] | None], tabs)
 
 
 def _with_errors_as_text(archive: zipfile.ZipFile) -> IO[bytes]:
