@@ -104,7 +104,9 @@ def test_help_counts_far_down_a_sheet_and_beside_an_earlier_try(own):
     [
         ("Problem,Status,By yourself?\n4A,AC,Yes\n71A,AC,Mostly", "By yourself?"),
         ("Problem,Status,By yourself?\n4A,AC,Yes\n71A,AC,", "By yourself?"),
-        ("Problem,自力AC,解説AC\n4A,○,\n71A,,○\n1A,,", "自力AC"),
+        ("Problem,自力AC\n4A,○\n71A,", "自力AC"),
+        ("Problem,Status,Editorial\n4A,AC,\n71A,AC,x", "Editorial"),
+        ("Problem,1st try,2nd try\n4A,AC,\n71A,WA,AC", "2nd try"),
         ("problem,ann,ann hint,bob\n4A,1,1,0", "ann hint"),
         ("contest,A,B,Editorial?\nABC440,○,○,yes", "Editorial?"),
     ],
@@ -142,6 +144,8 @@ def test_an_unread_column_is_named_if_it_may_hold_results(own, name, cell, is_na
         "精進表,,,\n,A問題,B問題,C問題\nABC440,AC,WA,\nABC441,AC,,AC",
         "ABC,A,B,C\n440,1,-1,0\n441,1,0,1\nTotal,2,0,1",
         "Date,Contest,Rank,A,B,C,Perf\n2026-01-10,ABC 440,812,✔,tried,,1\n2026-01-17,ABC 441,5,✔,,✔,950",
+        "C,A,contest,B\n,○,ABC440,△\n○,○,ABC441,",
+        "Contest,Index,Status\nABC440,A,AC\nABC440,B,WA\nABC441,A,AC\nABC441,C,AC",
         "problem,ABC440,ABC441\nA,○,○\nB,△,\nC,,○",
         "user,contest,A,B,C\nyou,abc440,○,△,\nyou,abc441,○,,○",
         "Contest,Problem,Status\nABC440,A,done\n,B,trying\nABC441,A,done\n,C,done",
@@ -164,6 +168,20 @@ def test_contests_by_letters_are_one_persons_solves(own, atcoder, text):
 @pytest.fixture(scope="module")
 def atcoder():
     return ojskill.load("atcoder").members.catalogue
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("contest,problem,s1,s2\nABC440,abc440_a,1,0\nABC440,abc440_b,1,1", "s1+abc440_a s1+abc440_b s2+abc440_b"),
+        ("Rank,Name,Round,A,B\n1,ann,final,+,\n2,bob,final,,+", "ann+A bob+B"),
+        ("contest,problem,ann,bob\n7,A,1,0\n,B,1,1\n8,A,0,1", "ann+7/A ann+7/B bob+7/B bob+8/A"),
+        ("user,week,A,B\nann,1,1,0\nann,2,1,0", "ann+1/A ann+2/A"),
+        ("problem,Ai,alone_wolf\n4A,1,1", "Ai+4A alone_wolf+4A"),
+    ],
+)
+def test_a_clubs_sheet_is_not_taken_for_one_persons(own, text, expected):
+    assert summary(own(text)) == expected
 
 
 def test_a_grid_of_contests_is_no_log_of_users_named_by_letters(write):
@@ -220,6 +238,22 @@ def test_ids_are_found_as_sheets_and_practice_sets_write_them(judge):
     assert dict(zip(expected, found, strict=True)) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("問題,自力AC,解説AC\n4A,○,\n71A,,○\n1A,,", "you+4A you+71A you[helped]71A"),
+        ("Problem,AC,Solved with help\n4A,TRUE,FALSE\n71A,TRUE,TRUE\n1A,FALSE,FALSE", "you+4A you+71A you[helped]71A"),
+        ("Problem,Attempted,Solved,Upsolved\n4A,✔,✔,\n71A,✔,-,✔\n1A,✔,,\n5B,,,", "you+4A you+71A you-1A"),
+    ],
+)
+def test_a_box_for_each_status_is_read(own, text, expected):
+    assert summary(own(text)) == expected
+
+
+def test_another_sites_number_is_not_the_judges(own):
+    assert summary(own("Platform,Problem\nAOJ,1068\nCSES,1068\nCF,4A")) == "you+1068 you+CSES/1068 you+4A"
+
+
 def test_a_number_in_a_practice_set_keeps_the_sets_name(own):
     assert summary(own("contest,problem,done\ntypical90,027,yes\ntypical90,030,no")) == "you+typical90/027"
 
@@ -239,6 +273,7 @@ def test_a_link_says_which_problem_a_title_means(own, write, header):
         ("🟡 Working on it", "⬜ Not yet attempted"),
         ("WIP", "untouched"),
         ("WA", ""),
+        ("WA", "No"),
     ],
 )
 def test_what_was_not_tried_stays_untried(own, trying, untried):
@@ -255,6 +290,7 @@ def test_what_was_not_tried_stays_untried(own, trying, untried):
         ("Name,What is your AtCoder username?\nKim,k", {"Kim": {"atcoder": "k"}}),
         ("aoj,atcoder\n,k", {"k": {"aoj": "", "atcoder": "k"}}),
         ("Club members\n\n1. ann\n2. bob", {"ann": {}, "bob": {}}),
+        ("```csv\nSpring term\n\nann\nbob\n```", {"ann": {}, "bob": {}}),
         (",Name\n,ann", {"ann": {}}),
         ({"Notes": "Meet on Fridays", "Year 1": "user\nann", "Year 2": "Handle\nbob"}, {"ann": {}, "bob": {}}),
     ],

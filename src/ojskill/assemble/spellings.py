@@ -13,7 +13,7 @@ _DOTTED_NUMBER = re.compile(r"\d{1,3}(\.\d{3})+")  # 1.124 may be a German 1124,
 _JUDGE_NAMES = {name.casefold() for judge in JUDGES.values() for name in (judge.name, judge.name_on_vjudge) if name}
 # The pages' search takes this pattern and `ID_IN_LINK`, so both must read the same in JavaScript.
 JUDGE_IN_FRONT = re.compile(rf"^({'|'.join(sorted(_JUDGE_NAMES))}|cf)[\s:_-]*")
-_GAP_BESIDE_LETTER = re.compile(r"(?<=[a-z])[\s:/_.-]+|[\s:/_.-]+(?=[a-z])")
+_GAP_BESIDE_LETTER = re.compile(r"(?<=[a-z])[\s:/_.-]+|(?<![\s:/_.-])[\s:/_.-]++(?=[a-z])")
 _NUMBERED_TASK = re.compile(r"([a-z]+\d{3})_([1-8])")  # abc003_4 is the problem that people call ABC003D
 # The end of a problem's link: an id in the query, a contest's number and an index, or else the last step of the path.
 ID_IN_LINK = re.compile(r"[?&]id=(\w+)|/(\d+)/(?:problem/)?([a-z]\d?)/?(?:[?#]|$)|/([\w-]+)/?(?:#|$|\?(?!.*\bid=))")
@@ -31,7 +31,7 @@ CONTEST_NAMES = {
 
 _SERIES = ("abc", "arc", "agc")
 _PART_LENGTH = 77  # parts A and B of Tessoku have so many problems each, and its ids count on through them
-_SEPARATOR = r"[\s:/_.#-]*"
+_SEPARATOR = r"[\s:/_.#-]*+"
 _CONTESTS = {
     start: re.compile(rf"(?:{names}){_SEPARATOR}" + (r"(?P<round>\d{1,3})(?!\d)" if start in _SERIES else ""))
     for start, names in CONTEST_NAMES.items()

@@ -15,6 +15,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 # Apostrophes in front count too, so that taking one off again always restores the text.
 _FORMULA = re.compile(r"'*[\t\r]|['\s]*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+_NO_CELL = re.compile(r"```\w*|sep=.?")  # the fence of a table pasted from Markdown, and a hint for Excel
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports protect 0001 from a spreadsheet
 
 
@@ -40,7 +41,7 @@ def _tidy(text: str) -> str:
     text = text.strip()
     if text.startswith("'") and _FORMULA.match(text, 1):
         return text[1:].strip()
-    if text == "```":  # the fence of a table pasted from Markdown
+    if _NO_CELL.fullmatch(text):
         return ""
     kept = _KEPT_AS_TEXT.fullmatch(text)
     return kept[1] if kept else text

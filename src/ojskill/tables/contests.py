@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ojskill.assemble.spellings import is_public_contest
+from ojskill.assemble.spellings import JUDGE_IN_FRONT, is_public_contest
 from ojskill.data import Ints
 from ojskill.judges import JUDGES
 from ojskill.tables.columns import Column
@@ -72,14 +72,21 @@ def naming_positions(table: Table) -> dict[str, int]:
         are_words = 2 * sum(not re.search(r"[\d_]", cell) for cell in cells) > len(cells)
         if are_words and any(" " in cell or not cell.isascii() for cell in cells) and (links := _link_positions(table)):
             found["link"] = links[0]
+    if not table.positions("user"):
+        sites = [at for at in table.positions("site") if table.words(at) & JUDGES.keys()]
+        found |= dict(zip(["site"], sites, strict=False))
     return found
 
 
-def find_links(grid: Grid, stated: Mapping[str, str]) -> Table | None:
-    """Find a table that has no column of problems, but one such as "Link" that leads to them."""
-    table = None if stated.keys() & {"user", "problem"} else find_table(grid, "link", stated=stated)
-    links = _link_positions(table) if table else []
-    return replace(table, stated={**stated, "problem": table.keys[links[0]]}) if table and links else None
+def find_problems(grid: Grid, stated: Mapping[str, str]) -> Table | None:
+    """Find a table with a column of problems. Failing that, one of links will do, or one of letters beside contests."""
+    if (table := find_table(grid, "problem", stated=stated)) or stated.keys() & {"user", "problem"}:
+        return table
+    if table := find_table(grid, "any_contest", "letter", stated=stated):
+        found = [at for at in table.positions("letter") if any(map(_LETTER.fullmatch, table.sample(at)))]
+    else:
+        found = _link_positions(table) if (table := find_table(grid, "link", stated=stated)) else []
+    return replace(table, stated={**stated, "problem": table.keys[found[0]]}) if table and found else None
 
 
 def _link_positions(table: Table) -> list[int]:
@@ -95,6 +102,13 @@ def _link_positions(table: Table) -> list[int]:
 def problem_ids(columns: Mapping[str, Column], listed: Collection[str]) -> tuple[Column, Column | None]:
     """Return each row's problem, and the first column of contests, with any merged cells filled in."""
     ids = columns["link"].or_else(columns["problem"]) if "link" in columns else columns["problem"]
+    if sites := columns.get("site"):
+        # Another site's problem 1068 is not AOJ's.
+        codes, pairs = _pairs(sites, ids)
+        foreign = {site for site in sites.texts if site and not JUDGE_IN_FRONT.match(site.casefold())}
+        ids = _renamed(
+            ids, codes, [f"{site}/{text}" if site in foreign and text.isdigit() else text for site, text in pairs]
+        )
     groups = [column for role, column in columns.items() if role.startswith("contest")]
     groups = [_unmerged(column, ids, is_own="user" not in columns) for column in groups]
     if not groups and "course" not in columns:

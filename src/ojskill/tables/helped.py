@@ -15,11 +15,11 @@ from ojskill.tables.columns import Column
 from ojskill.tables.marks import LINK_TEXTS, SOLVED_WITH_HELP
 from ojskill.tables.names import is_detail
 from ojskill.tables.table import Table
-from ojskill.tables.verdicts import ANSWERS, CROSSES, STATUSES, UNSOLVED, verdict_key
+from ojskill.tables.verdicts import IS_YES, STATUSES, verdict_key
 
 # These are searched for in a column's name, and in its cells.
 _ALONE = re.compile(
-    r"\b((my|your|one|him|her)self|self(.solved?)?\??$|alone|solo\??$|(my|your) own|unaided|unassisted)"
+    r"\b((my|your|one|him|her)self|self(.solved?)?\??$|alone|solo\??$|(my|your) own|^own\??$|unaided|unassisted)"
     r"|\bindependent(ly)?|自力|自分で|独力|[独獨]立"
 )
 _HELP = re.compile(
@@ -29,15 +29,9 @@ _HELP = re.compile(
     r"|(solution|tutorial) (seen|read|used|viewed)|(答え|解答)を?見"
 )
 _WITHOUT = re.compile(r"\b(without|w/o|no|not|didn.t)\b|なし|無し|見ず|見ない|ノーヒント")
+_HOW = re.compile(r"(solved)?how(solved)?|method|解き方")
 _HANDLE = re.compile(r"ai|\w*solo|alone|\w*[\d_.-][\w.-]*|\w+ solo", re.IGNORECASE | re.ASCII)
 _ANOTHER_QUESTION = re.compile(r"\b(link|url|available|exists?|has|wr[io]te|written|id)\b|リンク|https?:")
-
-_YES_AND_NO = {True: "あり 有 有り 見た 読んだ used read seen", False: "なし 無 無し 見てない none"}
-_IS_YES = (
-    {key: meaning == ACCEPTED for key, meaning in (ANSWERS | STATUSES).items() if meaning in (ACCEPTED, UNSOLVED)}
-    | dict.fromkeys(CROSSES, False)
-    | {word: is_yes for is_yes, words in _YES_AND_NO.items() for word in words.split()}
-)
 
 
 def says_help(text: str) -> bool | None:
@@ -52,13 +46,15 @@ def _had_help(name: str, cell: str) -> bool | None:
     key, asks_help = verdict_key(cell), says_help(name)
     if (says := says_help(cell)) is not None or asks_help is None:
         return says
-    is_yes = key != "0" if key.isdigit() and re.search("(?i)hint|ヒント", name) else _IS_YES.get(key)
+    is_yes = key != "0" if key.isdigit() and re.search("(?i)hint|ヒント", name) else IS_YES.get(key)
     return None if is_yes is None else is_yes == asks_help
 
 
 def is_about_help(table: Table, at: int) -> bool:
     """Tell whether a column says which solves had help. One that is named "Editorial" may hold links or notes."""
     name, cells = table.header[at], {cell for cell in table.sample(at) if cell.casefold() not in NO_VALUE}
+    if _HOW.fullmatch(table.keys[at]):
+        return any(map(says_help, cells))
     if says_help(name) is None:
         is_worded = not is_detail(table.keys[at]) and all(says_help(cell) is not None for cell in cells)
         return is_worded and bool(table.words(at) - LINK_TEXTS - NO_VALUE)
@@ -76,6 +72,8 @@ def with_help(solves: Solves, column: Column) -> Solves:
     """Make each solve that had help `SOLVED_WITH_HELP`. The help may be recorded beside an earlier try."""
     solved = np.isin(solves.outcome, [ACCEPTED, SOLVED_WITH_HELP])
     meanings = {text: _had_help(column.name, text) for text in column.texts}
+    if not any(IS_YES.get(verdict_key(text)) for text in column.texts):
+        meanings |= {"x": None, "X": None}  # on its own, it may be a tick
     helped, alone = column.flag(meanings.get), column.flag(lambda text: meanings[text] is False)
     unclear = solved & ~helped & ~alone
     empty = column.flag(lambda text: text.casefold() in NO_VALUE)

@@ -1,7 +1,7 @@
 """Deciding whether a sheet has a row for each problem (a wide table), user (a scoreboard) or contest (a grid)."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from string import ascii_uppercase
 
@@ -19,6 +19,7 @@ from ojskill.tables.verdicts import ANSWERS, STATUSES, VERDICTS, is_known_cell, 
 _NUMBERED_PROBLEM = re.compile(r"(p|q|ex|problem|task|abc|arc|agc)?\d+([a-z]\d?)?|(problem|task)[a-z]")
 _PEOPLE = ("user", "student", "pupil", "team", "member", "participant", "contestant", "handle")
 _CORNER = re.compile(r"(?i)\b(contests?|rounds?|a[brg]c)\b|コンテスト|^回$")  # as in "Round\Problem"
+_ATTEMPT = re.compile(r"(\d(st|nd|rd|th)|first|second|third)(try|attempt)|(try|attempt)\d|\d[回周]目")
 _UNIX_TIME = re.compile(r"1\d{9}")
 
 
@@ -53,25 +54,31 @@ def contest_grid(table: Table) -> Layout | None:
     """Recognise a row for each contest and a column for each place, or the same lying on its side."""
     if "problem" in table.stated:
         return None
+    filled, users = [at for at in range(len(table.header)) if table.sample(at)], table.positions("user")
+    rounds = tuple(at for at, name in enumerate(table.header) if is_public_contest(name))
+    if rounds and filled and not users and filled[0] not in rounds and _mostly(is_place, table.sample(filled[0])):
+        return Layout(table, filled[0], row_per_user=False, places=rounds)
     places = tuple(at for at, name in enumerate(table.header) if is_place(name))
-    before = [at for at in range(min(places, default=0)) if table.sample(at)]
-    users = table.positions("user")
-    named = [at for at in before if at in table.positions("any_contest") or _CORNER.search(table.header[at])]
-    named = [at for at in before if _are_public(table.sample(at))] or named
-    if len(places) > 1 and (contests := [at for at in named if at not in users]):
-        # A scoreboard may give each user's class or room, but then nobody has two rows.
-        names = table.sample(users[0]) if users else []
-        if not users or len(set(names)) < len(names) or _are_public(table.sample(contests[0])):
-            return Layout(table, contests[0], row_per_user=True, places=places)
-    first = table.grid.filled_columns[0]
-    rounds = tuple(at for at, name in enumerate(table.header) if at > first and is_public_contest(name))
-    if rounds and not users and (ids := table.sample(first)) and 2 * sum(map(is_place, ids)) > len(ids):
-        return Layout(table, first, row_per_user=False, places=rounds)
-    return None
+    if not places or table.positions("problem"):
+        return None
+    others = [at for at in filled if at not in (*places, *users)]
+    public = [at for at in others if _mostly(is_public_contest, table.sample(at))]
+    named = [at for at in others if at in table.positions("any_contest") or _CORNER.search(table.header[at])]
+    if not (contests := public or named * (len(places) > 1)):
+        return None
+    # A scoreboard may give each person's round or lab, which others share. There nobody has two rows.
+    front = [at for at in others if at < places[0] and at not in (*public, *named) and _holds_words(table, at)]
+    people = users or [at for at in front if at in table.positions("name") or not is_detail(table.keys[at])]
+    is_grid = not people or (users and _repeats(table, users[0])) or (public and not _repeats(table, public[0]))
+    return Layout(table, contests[0], row_per_user=True, places=places) if is_grid else None
 
 
-def _are_public(contests: list[str]) -> bool:
-    return 2 * sum(map(is_public_contest, contests)) > len(contests)
+def _mostly(test: Callable[[str], bool], cells: list[str]) -> bool:
+    return 2 * sum(map(test, cells)) > len(cells)
+
+
+def _repeats(table: Table, at: int) -> bool:
+    return len(set(cells := table.sample(at))) < len(cells)
 
 
 def is_wide_despite_its_names(table: Table) -> bool:
@@ -90,7 +97,7 @@ def has_columns_of_users(table: Table) -> bool:
     others = [at for at, key in enumerate(table.keys) if key and not (is_detail(key) or is_tally(key))]
     ticked = [at for at in others if at not in outcomes and table.holds_outcomes(at)]
     # A column of nothing but marks may be someone's notes.
-    ticked = [at for at in ticked if not all(map(is_mark, table.words(at)))]
+    ticked = [at for at in ticked if not all(map(is_mark, table.words(at))) and not _ATTEMPT.fullmatch(table.keys[at])]
     ticked = [at for at in ticked if not (is_about_help if outcomes else is_help_and_no_user)(table, at)]
     if len(ticked) > 1:
         return not any(table.holds_outcomes(at) for at in table.positions("done"))

@@ -30,7 +30,8 @@ def account_for_columns(table: Table, used: Collection[int], dropped: Collection
     """Name each unused column that holds results, and those that were `dropped` where results were expected."""
     unused = [at for at in range(len(table.header)) if at not in used]
     named = [at for at in unused if (at in dropped and table.header[at]) or _holds_results(table, at)]
-    return set_aside((table.header[at] or f"column {at + 1}" for at in named), "column")
+    heading = [] if table.has_header else filter(None, map("".join, table.grid.head[: table.start]))
+    return set_aside(heading, "heading") + set_aside((table.header[at] or f"column {at + 1}" for at in named), "column")
 
 
 def _holds_results(table: Table, at: int) -> bool:

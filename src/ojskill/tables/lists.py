@@ -16,7 +16,7 @@ from ojskill.errors import InputError
 from ojskill.judges.handles import handles_in, without_numbering
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
-from ojskill.tables.contests import find_links, naming_positions, problem_ids, qualified
+from ojskill.tables.contests import find_problems, naming_positions, problem_ids, qualified
 from ojskill.tables.grids import FORMATS, Grid, Json, Source, name_of, open_source
 from ojskill.tables.judges import handle_positions
 from ojskill.tables.leftovers import account_for_columns, account_for_tabs
@@ -72,11 +72,9 @@ def _read(
 
 def _read_roles(source: Source, encoding: str | None, *required: str, optional: tuple[str, ...] = ()) -> list[Body]:
     def find(grid: Grid) -> Found | None:
-        table = find_table(grid, *required)
-        return table and (
-            table,
-            {role: at for role in (*required, *optional) if (at := table.position(role)) is not None},
-        )
+        if not (table := find_table(grid, *required)):
+            return None
+        return table, {role: at for role in (*required, *optional) if (at := table.position(role)) is not None}
 
     return [body for _, body in _read(source, encoding, required, find)]
 
@@ -155,14 +153,10 @@ def read_names(
     """Read the distinct handles or ids, in order, from a table's column or from a list with no header."""
     if kind == "user":
         return list(read_roster(source, encoding, column))
-    given = {kind: column} if column else {}
+    given: dict[str, str] = {kind: column} if column else {}
 
     def find(grid: Grid) -> Found | None:
-        if (
-            table := find_table(grid, kind, stated=stated_columns(given))
-            or find_links(grid, {})
-            or find_bare_list(grid, kind)
-        ):
+        if table := find_problems(grid, stated_columns(given)) or find_bare_list(grid, kind):
             return table, {kind: table.position(kind) or 0} | naming_positions(table)
         return None
 
@@ -194,13 +188,15 @@ def read_roster(
                 return table, handles | dict(zip(["user"], table.positions("name"), strict=False))
             if any(row) and len(grid.filled_columns) == 1:
                 break
-        return (table := find_bare_list(grid, "user")) and (table, {"user": len(table.header) - 1})
+        return (bare, {"user": len(bare.header) - 1}) if (bare := find_bare_list(grid, "user")) else None
 
     roster: dict[str, dict[str, str]] = {}
     for table, body in _read(source, encoding, ("user",), find, given):
         handles = {judge: _handles(column) for judge, column in body.columns.items() if judge != "user"}
-        users = body.columns.get("user") or reduce(Column.or_else, handles.values())
-        names = users.as_ids().values()
+        users = reduce(Column.or_else, [*filter(None, [body.columns.get("user")]), *handles.values()]).as_ids()
+        names = users.values()
+        if len(table.grid.filled_columns) > 1 and len(names) > 1 and key_of(names[-1]) in _TOTALS:
+            users.refuse_row(len(names) - 1, "is a row of totals, not a user. Delete it.")
         for at, user in enumerate(names if table.has_header else map(without_numbering, names)):
             own = roster.setdefault(user, {})
             for judge, column in handles.items():

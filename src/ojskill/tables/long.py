@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -18,24 +19,36 @@ from ojskill.tables.contests import naming_positions, problem_ids
 from ojskill.tables.helped import is_about_help, says_help, with_help
 from ojskill.tables.judges import judge_position, judges_of
 from ojskill.tables.leftovers import account_for_columns
-from ojskill.tables.marks import LINK_TEXTS, is_mark
+from ojskill.tables.marks import LINK_TEXTS, SOLVED_WITH_HELP, is_mark, mark_of
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, keys_of, name_key, own_keys_of
 from ojskill.tables.numbers import is_number, numbers_of
 from ojskill.tables.outcomes import Grading, share_of
 from ojskill.tables.table import Body, Table, option_for
 from ojskill.tables.times import are_times_of_day, could_be_times, has_times_of_day, seconds_of_day
-from ojskill.tables.verdicts import ANSWERS, STATUSES, UNSOLVED, VERDICTS, is_known_cell, meaning_of_cell, verdict_key
+from ojskill.tables.verdicts import (
+    ANSWERS,
+    IS_YES,
+    STATUSES,
+    UNSOLVED,
+    VERDICTS,
+    is_known_cell,
+    meaning_of_cell,
+    verdict_key,
+)
 
 _SUBMITTING_EVENTS = ("submit", "run.program")  # of ProgSnap2; a system without the first grades each run
 _FEW_VERDICTS = 12  # a column with more different words than a judge has verdicts holds something else
 _PERCENT = 100  # scores and status codes reach down to this, where ratings and ids do not
 _ROUND_POINTS = 50  # beyond 100, the full marks of AtCoder and Codeforces go in such steps
+_STATUS_OF_BOX = {SOLVED_WITH_HELP: "solved with help", ACCEPTED: "solved", FAILED: "tried"}
+_PLAIN_ANSWERS = IS_YES.keys() - {"x"}  # which may be a tick
+_NAMES_OF_A_STATUS = ("status", "状態", "状況", "ステータス", "進捗")
 _DATE_OR_LINK = re.compile(r"\d+[-./]\d+[-./]\d+|https?:")
 
 
 def has_outcomes(table: Table) -> bool:
     """Tell whether a long table says how each row went, so that it is more than a list."""
-    unnamed = (at for role, at in _positions(table).items() if role.startswith("?"))
+    unnamed = (at for role, at in _positions(table).items() if role.startswith(("?", "box")))
     return bool(table.positions(*OUTCOME_ROLES, "solve_time")) or any(map(table.holds_outcomes, unnamed))
 
 
@@ -46,11 +59,9 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
     body, notes = _without_other_events(events)
     ids, contests = problem_ids(body.columns, grading.listed)
     if respelled := set(ids.texts) - set(body.columns["problem"].texts):
-        notes.append(
-            f"Named problems by {'link' if 'link' in positions else 'contest too'}, as in {quoted(max(respelled))}."
-        )
+        notes.append(f"Named problems with the help of another column, as in {quoted(max(respelled))}.")
     body = replace(body, columns=body.columns | {"problem": ids} | ({"contest 0": contests} if contests else {}))
-    verdicts = _outcome_column(table, body.columns, grading)
+    verdicts = _ticked_statuses(body) or _outcome_column(table, body.columns, grading)
     if len(body.columns["problem"].rows) < len(events.columns["problem"].rows) and not (verdicts and _keys(verdicts)):
         _refuse_results_of_other_events(events, body, grading)
     if "" in ids.texts and (verdicts or "user" not in positions):
@@ -143,7 +154,13 @@ def _positions(table: Table) -> dict[str, int]:
     if found["user"] is None:
         found["name"] = table.position("name")
     named = table.positions("verdict") if "verdict" in table.stated else table.positions(*OUTCOME_ROLES)
-    if named:
+    boxes = [
+        at for at, key in enumerate(table.keys) if _status_named(key) and table.words(at) - NO_VALUE <= _PLAIN_ANSWERS
+    ]
+    if len(boxes) > 1 and found["user"] is None and not table.positions("verdict") and "verdict" not in table.stated:
+        found |= {f"box {at}": at for at in boxes}
+        named = []
+    elif named:
         is_abridged = set(table.keys) & set(keys_of("score")) and not table.positions("full_marks")
         found["full_marks"] = table.position("max" if is_abridged else "full_marks")
     elif "verdict" not in table.stated:
@@ -216,6 +233,26 @@ def _keys(column: Column) -> set[str]:
 def _keys_but_marks(column: Column, grading: Grading) -> set[str]:
     """Return the column's distinct keys without the marks, which must not change how the other rows are read."""
     return {key for key in _keys(column) if not grading.is_mark(key)}
+
+
+def _status_named(key: str) -> str | None:
+    """Return the status that a column of this name gives to the rows that it ticks."""
+    meaning = ACCEPTED if key in keys_of("done") else STATUSES.get(key, mark_of(key))
+    return None if meaning is None else _STATUS_OF_BOX.get(meaning)
+
+
+def _ticked_statuses(body: Body) -> Column | None:
+    """Make one column of a checklist's boxes, such as "Tried", "Solved" and "Upsolved". The one that says most wins."""
+    boxes = [column for role, column in body.columns.items() if role.startswith("box")]
+    said = []
+    for status in _STATUS_OF_BOX.values():
+        for box in (box for box in boxes if _status_named(name_key(box.name)) == status):
+            answers = [IS_YES.get(key, False if key in NO_VALUE else None) for key in map(verdict_key, box.texts)]
+            texts = [
+                text if is_yes is None else status * is_yes for text, is_yes in zip(box.texts, answers, strict=True)
+            ]
+            said.append(replace(box, texts=np.array(texts, dtype=object)))
+    return reduce(Column.or_else, said) if said else None
 
 
 def _names_its_outcome(table: Table) -> bool:
@@ -295,6 +332,7 @@ def _with_outcomes(solves: Solves, verdicts: Column, table: Table, body: Body, g
     name, keys = name_key(verdicts.name), _keys(verdicts)
     of_scores = name in keys_of("score")
     is_checklist = bool(keys & STATUSES.keys()) or (name in keys_of("done") and "verdict" not in table.stated)
+    is_checklist |= any(role.startswith("box") for role in body.columns)
     others = [column.name for column in _outcome_candidates(body.columns) if column.name != verdicts.name]
     hint = f" If another column holds the outcome, name it: {option_for('verdict', others[0])}." if others else ""
     if name in keys_of("done"):
@@ -315,9 +353,10 @@ def _with_outcomes(solves: Solves, verdicts: Column, table: Table, body: Body, g
     if not is_checklist:
         outcome[(outcome == UNSOLVED) & (is_log or ~np.isnan(solves.time))] = FAILED
     if "user" not in body.columns:
-        # On one's own sheet, an empty status is no submission that waits for its verdict.
-        unsaid = NO_VALUE - grading.stated.keys()
-        outcome[verdicts.flag(lambda text: verdict_key(text) in unsaid) & np.isnan(solves.time)] = UNSOLVED
+        # On one's own sheet, neither an empty cell nor a status of "no" is a submission.
+        noes = {key for key, is_yes in IS_YES.items() if not is_yes and name in _NAMES_OF_A_STATUS}
+        untried = (NO_VALUE | noes) - grading.stated.keys()
+        outcome[verdicts.flag(lambda text: verdict_key(text) in untried) & np.isnan(solves.time)] = UNSOLVED
     # If only its marks made this the outcome column, the other rows are a plain list of solves.
     has_verdicts = is_log and (_names_its_outcome(table) or _could_be_outcome(verdicts.select(submissions), grading))
     return replace(solves, outcome=outcome, has_verdicts=has_verdicts)

@@ -15,6 +15,7 @@ from ojskill.data import Bools, Floats, Ints, Texts
 from ojskill.errors import InputError
 from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.columns import Column, Vocabulary
+from ojskill.tables.contests import problem_ids
 from ojskill.tables.helped import is_help_and_no_user
 from ojskill.tables.layout import Layout
 from ojskill.tables.leftovers import account_for_columns, set_aside
@@ -70,11 +71,19 @@ def read_sheet(layout: Layout, grading: Grading, owner: str | None) -> Solves:
     label = next((table.keys.index(key) for key in _LABEL_KEYS if key in table.keys and not layout.row_per_user), None)
     roles = {"id": layout.ids, "label": label, "user": table.position("user") if layout.places else None}
     positions = {role: at for role, at in roles.items() if at is not None}
-    described = table.read_at(positions).columns
+    if not layout.row_per_user and not layout.places:
+        contests = [at for at in table.positions("any_contest") if at != layout.ids and not table.holds_outcomes(at)]
+        positions |= dict(zip(["contest"], contests, strict=False))
+    body = table.read_at(positions)
+    if "contest" in positions:
+        named, _ = problem_ids({"problem": body.columns["id"], "contest": body.columns["contest"]}, grading.listed)
+        body = replace(body, columns=body.columns | {"id": named}).select(named.flag(bool))
+    described = body.columns
     _refuse_columns_of_help(layout)
     # A nameless column before the ids is a margin, or the row numbers of a saved data frame.
     unread = [at for at, name in enumerate(table.header) if at > layout.ids or (at < layout.ids and name)]
     unread = [at for at in unread if layout.row_per_user or table.keys[at] not in _LABEL_KEYS]
+    unread = [at for at in unread if at not in positions.values()]
     about = _about_results(layout, unread, grading)
     unread = list(layout.places) or [at for at in unread if at not in about]
     cells = _read_cells(table, unread, grading)
@@ -137,7 +146,7 @@ def _contests_in(layout: Layout, contests: pd.Categorical) -> Texts:
     """Name each cell's contest. Under the heading "ABC", a bare 440 is ABC440."""
     series = layout.table.header[layout.ids]
     names = (series + name if is_public_contest(series + name) else name for name in contests.categories)
-    return np.array([name.removesuffix(".0") for name in names], dtype=object)[contests.codes]
+    return np.array([name.removesuffix(".0") for name in names], dtype=object).take(contests.codes)
 
 
 def _owners(table: Table, described: dict[str, Column], cells: _Cells, owner: str | None) -> pd.Categorical:
@@ -150,7 +159,7 @@ def _owners(table: Table, described: dict[str, Column], cells: _Cells, owner: st
             f"{table.name} is one person's grid of contests. Give it to --solved, or add a column 'user'. If its "
             f"columns are users, give {option_for('problem', described['id'].name)}."
         )
-    return pd.Categorical([owner] * len(cells.rows), categories=[owner])
+    return pd.Categorical.from_codes(np.zeros(len(cells.rows), np.int8), categories=pd.Index([owner], dtype=object))
 
 
 def _refuse_columns_of_help(layout: Layout) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Unpack
 from ojskill.assemble.records import Problems, Solves
 from ojskill.common.wording import some
 from ojskill.errors import InputError
-from ojskill.tables.contests import find_links
+from ojskill.tables.contests import find_problems
 from ojskill.tables.grids import Grid, Json, Source, name_of, open_source
 from ojskill.tables.layout import (
     contest_grid,
@@ -102,7 +102,7 @@ def _recognised(grid: Grid, stated: Mapping[str, str], owner: str | None) -> _Ta
     if sheet and owner is not None and contest_grid(sheet):
         return _Tab(Shape.CHECKLIST, sheet, is_sheet=True)
     if owner is not None and not log:
-        own = find_table(grid, "problem", stated=stated) or find_links(grid, stated)
+        own = find_problems(grid, stated)
         if own and not has_columns_of_users(own):
             return _Tab(Shape.CHECKLIST if has_outcomes(own) else Shape.LIST, own)
         if bare := find_bare_list(grid, "problem"):

@@ -195,8 +195,10 @@ def find_table(grid: Grid, *roles: str, stated: Mapping[str, str] | None = None)
     wanted = [set(_keys_for(role, stated or {})) for role in roles]
     named = [at for at, row in enumerate(grid.top) if _names_all(row, wanted)]
     full = [at for at in named if sum(map(bool, grid.head[at])) > 1]
-    # A lone word may be a title, or a handle in a list. It is a header only at the top of a block.
-    lone = [at for at in named if at == 0 or not any(grid.head[at - 1])]
+    # A lone word may be a title, or a handle in a list. It is a header only at the top of a block, or under a title.
+    lone = [
+        at for at in named if at == 0 or not any(grid.head[at - 1]) or " " in " ".join(filter(None, grid.head[at - 1]))
+    ]
     return next((Table(grid, grid.head[at], at + 1, stated or {}) for at in full or lone), None)
 
 
@@ -220,11 +222,11 @@ def find_bare_list(grid: Grid, role: str) -> Table | None:
     if grid.is_frame or len(filled := grid.filled_columns) > 1:
         return None
     at = max(filled, default=0)
-    rows = [(number, row[at]) for number, row in enumerate(grid.top) if any(row)]
-    # A known name below a title is the header, but further down it may be someone's handle.
-    start = 0
-    for number, cell in rows[:2]:
-        if not (_HEADING.fullmatch(cell) or name_key(cell) in keys_of("name", "link", *[role] * bool(start))):
-            break
-        start = number + 1
+    lines = [row[at] if any(row) else "" for row in grid.top]
+    first = next((number for number, line in enumerate(lines) if line), len(lines))
+    top, *rest = lines[first:] or [""]
+    # A handle or an id holds no space. Further down, even "user" may be someone's handle.
+    is_title = " " in top and rest[:1] == [""] and any(rest) and " " not in "".join(rest)
+    is_heading = is_title or _HEADING.fullmatch(top) or name_key(top) in keys_of("name", "link")
+    start = first + 1 if is_heading else 0
     return Table(grid, [*[""] * at, role], start, has_header=False)

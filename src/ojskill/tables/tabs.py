@@ -48,7 +48,7 @@ def joined_tabs(tabs: Mapping[str, Solves], listed: Collection[str]) -> Solves:
     notes += [
         f"Named problems after their tabs too, as in {quoted(new)}." for (_, old), new in names.items() if new != old
     ][:1]
-    judges = [pd.Categorical([""] * len(part)) if part.judge is None else part.judge for part in parts]
+    judges = [pd.Categorical(np.full(len(part), "", object)) if part.judge is None else part.judge for part in parts]
     return Solves(
         parts[0].name,
         _chained([part.user for part in parts]),

@@ -89,8 +89,9 @@ def seconds_of_day(column: Column) -> Floats:
 def times_of(plain: Floats, rest: Column, other_remedy: str = "") -> Floats:
     """Return Unix seconds. `plain` is what `machine_times` parsed, and `rest` holds the cells that it could not."""
     if any(rest.texts):
+        is_in_doubt = any(_THREE_NUMBERS.fullmatch(unicodedata.normalize("NFKC", text)) for text in rest.texts)
         spelled = rest.convert(
-            [partial(_instant, order=order) for order in _ORDERS],
+            [partial(_instant, order=order) for order in (_ORDERS if is_in_doubt else _ORDERS[:1])],
             unreadable=f"is not a date written like the others. Write 2020-01-31 09:30 or Unix seconds.{other_remedy}",
             ambiguous="could have its day, month and year in more than one order. Write dates as 2020-01-31.",
         )

@@ -38,7 +38,8 @@ STATUS_WORDS = {
         unaided, solved unaided, solved alone, 自力, 自力AC, 独立完成, 獨立完成, 独立AC, 獨立AC""",
     FAILED: """
         △, tried, attempted, trying, attempting, in progress, WIP, working, working on it, solving, doing, ongoing,
-        practicing, practising, 挑戦中, 挑戦済, 挑戦済み, 着手中, 進行中, 作業中, 実装中, 考察中, 考え中, 取り組み中,
+        practicing, practising, CS, can't solve, could not solve,
+        挑戦中, 挑戦済, 挑戦済み, 着手中, 進行中, 作業中, 実装中, 考察中, 考え中, 取り組み中,
         取組中, 解答中, 途中, 解けず, 解けなかった, 尝试中, 尝试过, 进行中, 嘗試中""",
     UNSOLVED: """
         ❌, ✗, ✘, ✖, ✕, ❎, ☐, □, ⬜, to do, to solve, to try, planned, backlog, not yet, incomplete, no attempt,
@@ -89,6 +90,14 @@ STATUSES |= {
     for prefixes, words in NEGATIONS.items()
     for prefix, word, end in product(prefixes.split(","), words.split(","), ("", "yet"))
 }
+
+_NOT_VERDICTS = {True: "あり 有 有り 見た 読んだ used read seen", False: "なし 無 無し 見てない none"}
+IS_YES = (
+    {key: meaning == ACCEPTED for key, meaning in (ANSWERS | STATUSES).items() if meaning != FAILED}
+    | dict.fromkeys(CROSSES, False)
+    | {word: is_yes for is_yes, words in _NOT_VERDICTS.items() for word in words.split()}
+)
+"""The answers to a column whose name is a question, such as "Used a hint?"."""
 
 
 def meaning_of_cell(key: str) -> int | None:
