@@ -34,32 +34,38 @@ def is_place(text: str) -> bool:
 def qualified(pairs: Sequence[tuple[str, str]], listed: Collection[str]) -> list[str]:
     """Name the problem of each contest and id: "101/A" if the id is a place, and otherwise the id.
 
-    A letter is a place. So are Q1 and Q2, unless most ids of that stem are too large to be places. Bare numbers must
-    also start at 0 or 1 in several contests. Places that a problems table has `listed` stay as they are, unless one of
-    them is in several contests.
+    Places that a problems table has `listed` stay as they are, unless one of them is in several contests.
     """
-    numbers = {text: _NUMBER.fullmatch(_plain(text)) for text in {text for _, text in pairs}}
-    stems = defaultdict[str, list[str]](list)
-    for text, number in numbers.items():
-        stems[number["stem"].casefold() if number else _LETTERS if is_place(text) else text].append(text)
-    firsts = {text for text in stems[""] if re.fullmatch(r"0?[01]\D?", _plain(text))}
-    if len({contest for contest, text in pairs if contest and text in firsts}) < 2:
-        stems[""] = [text for text in stems[""] if re.fullmatch(r"\d[a-z]", text)]
-    if not any(re.fullmatch(r"(?i).*[a-o](問題)?|.*ex", _plain(text)) for text in stems[_LETTERS]):
-        stems[_LETTERS] = []  # few contests go past O, and none starts there
-    places = set[str]()
-    for texts in stems.values():
-        small = list(filter(is_place, texts))
-        places.update(small if 2 * len(small) > len(texts) else ())
-    public = set(filter(is_public_contest, {contest for contest, _ in pairs}))
-    placed = {
-        (contest, text)
-        for contest, text in pairs
-        if contest and (text in places or (contest in public and _IN_A_PUBLIC_CONTEST.fullmatch(_plain(text))))
-    }
+    ids, public = {text for _, text in pairs}, set(filter(is_public_contest, {contest for contest, _ in pairs}))
+    places = _places(pairs)
+    # Among places, a word such as "bonus" is one too.
+    are_most = bool(places) and 2 * sum(map(is_place, ids)) > len(ids)
+
+    def needs_contest(contest: str, text: str) -> bool:
+        if contest in public:
+            return text in places or bool(_IN_A_PUBLIC_CONTEST.fullmatch(_plain(text)))
+        return text in places or (are_most and (is_place(text) or contest not in text))
+
+    placed = {(contest, text) for contest, text in pairs if contest and needs_contest(contest, text)}
     if len(held := {text for _, text in placed}) == len(placed) and any(text in listed for text in held):
         placed = set()
     return [f"{_plain(contest)}/{text}" if (contest, text) in placed else text for contest, text in pairs]
+
+
+def _places(pairs: Sequence[tuple[str, str]]) -> set[str]:
+    """Find the places among the ids. They are judged in families, such as the letters or Q1, Q2 and so on."""
+    families = defaultdict[str, set[str]](set)
+    for text in {text for _, text in pairs}:
+        number = _NUMBER.fullmatch(_plain(text))
+        families[number["stem"].casefold() if number else _LETTERS if is_place(text) else text].add(text)
+    # Bare numbers may be a judge's own, unless several contests start at 0 or 1.
+    firsts = {text for text in families[""] if re.fullmatch(r"0?[01]\D?", _plain(text))}
+    if len({contest for contest, text in pairs if contest and text in firsts}) < 2:
+        families[""] = {text for text in families[""] if re.fullmatch(r"\d[a-z]", text)}
+    if not any(re.fullmatch(r"(?i).*([a-o]|ex)(問題)?", _plain(text)) for text in families[_LETTERS]):
+        del families[_LETTERS]  # few contests go past O, and none starts there
+    small = [(set(filter(is_place, family)), len(family)) for family in families.values()]
+    return {text for places, size in small if 2 * len(places) > size for text in places}
 
 
 def naming_positions(table: Table) -> dict[str, int]:
@@ -67,14 +73,13 @@ def naming_positions(table: Table) -> dict[str, int]:
     found = {f"contest {rank}": at for rank, at in enumerate(table.positions("any_contest"))}
     if courses := table.positions("course"):
         found["course"] = courses[0]
-    if "problem" not in table.stated and not table.positions("user"):
+    if not table.positions("user"):  # it is one person's sheet, or a list
         cells = table.sample(table.position("problem") or 0)
         are_words = 2 * sum(not re.search(r"[\d_]", cell) for cell in cells) > len(cells)
-        if are_words and any(" " in cell or not cell.isascii() for cell in cells) and (links := _link_positions(table)):
-            found["link"] = links[0]
-    if not table.positions("user"):
+        are_titles = are_words and any(" " in cell or not cell.isascii() for cell in cells)
+        links = _link_positions(table) if are_titles and "problem" not in table.stated else []
         sites = [at for at in table.positions("site") if table.words(at) & JUDGES.keys()]
-        found |= dict(zip(["site"], sites, strict=False))
+        found |= {role: columns[0] for role, columns in (("link", links), ("site", sites)) if columns}
     return found
 
 

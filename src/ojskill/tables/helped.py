@@ -12,7 +12,7 @@ from ojskill.common.wording import counted, quoted
 from ojskill.data import pair_keys
 from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.columns import Column
-from ojskill.tables.marks import LINK_TEXTS, SOLVED_WITH_HELP
+from ojskill.tables.marks import LINK_TEXTS, SOLVED_WITH_HELP, is_mark
 from ojskill.tables.names import is_detail
 from ojskill.tables.table import Table
 from ojskill.tables.verdicts import IS_YES, STATUSES, verdict_key
@@ -56,8 +56,9 @@ def is_about_help(table: Table, at: int) -> bool:
     if _HOW.fullmatch(table.keys[at]):
         return any(map(says_help, cells))
     if says_help(name) is None:
-        is_worded = not is_detail(table.keys[at]) and all(says_help(cell) is not None for cell in cells)
-        return is_worded and bool(table.words(at) - LINK_TEXTS - NO_VALUE)
+        # Under any name, a column may hold only such words. But a subject may be "AI", and a link's text "Editorial".
+        said, marks = set(map(says_help, cells)), table.words(at) - LINK_TEXTS
+        return None not in said and not is_detail(table.keys[at]) and (len(said) > 1 or any(map(is_mark, marks)))
     if table.keys[at] in LINK_TEXTS:
         cells = {cell for cell in cells if says_help(cell) is None}
     return any(_had_help(name, cell) is not None for cell in cells)

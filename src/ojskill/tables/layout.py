@@ -54,21 +54,22 @@ def contest_grid(table: Table) -> Layout | None:
     """Recognise a row for each contest and a column for each place, or the same lying on its side."""
     if "problem" in table.stated:
         return None
-    filled, users = [at for at in range(len(table.header)) if table.sample(at)], table.positions("user")
-    rounds = tuple(at for at, name in enumerate(table.header) if is_public_contest(name))
-    if rounds and filled and not users and filled[0] not in rounds and _mostly(is_place, table.sample(filled[0])):
-        return Layout(table, filled[0], row_per_user=False, places=rounds)
-    places = tuple(at for at, name in enumerate(table.header) if is_place(name))
-    if not places or table.positions("problem"):
+    first, users = table.grid.filled_columns[0], table.positions("user")
+    rounds = tuple(at for at, name in enumerate(table.header) if at > first and is_public_contest(name))
+    if rounds and not users and _mostly(lambda cell: is_place(cell) and not cell.isdigit(), table.sample(first)):
+        return Layout(table, first, row_per_user=False, places=rounds)
+    if table.positions("problem") or not (
+        places := tuple(at for at, name in enumerate(table.header) if is_place(name))
+    ):
         return None
-    others = [at for at in filled if at not in (*places, *users)]
+    others = [at for at in sorted(set(range(len(table.header))) - {*places, *users}) if table.sample(at)]
     public = [at for at in others if _mostly(is_public_contest, table.sample(at))]
-    named = [at for at in others if at in table.positions("any_contest") or _CORNER.search(table.header[at])]
+    named = [at for at in others if table.keys[at] in keys_of("any_contest") or _CORNER.search(table.header[at])]
     if not (contests := public or named * (len(places) > 1)):
         return None
     # A scoreboard may give each person's round or lab, which others share. There nobody has two rows.
     front = [at for at in others if at < places[0] and at not in (*public, *named) and _holds_words(table, at)]
-    people = users or [at for at in front if at in table.positions("name") or not is_detail(table.keys[at])]
+    people = users or [at for at in front if table.keys[at] in keys_of("name") or not is_detail(table.keys[at])]
     is_grid = not people or (users and _repeats(table, users[0])) or (public and not _repeats(table, public[0]))
     return Layout(table, contests[0], row_per_user=True, places=places) if is_grid else None
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from ojskill.common.wording import some
 from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.grids import Grid
+from ojskill.tables.helped import says_help
 from ojskill.tables.marks import LINK_TEXTS, is_mark
 from ojskill.tables.names import is_detail
 from ojskill.tables.table import Table
@@ -38,6 +39,8 @@ def _holds_results(table: Table, at: int) -> bool:
     """Tell whether most of a column's words are results. Under a name such as "Starred", a yes or a 1 is none."""
     key = table.keys[at]
     words = table.words(at) - NO_VALUE - (LINK_TEXTS if is_detail(key) or key in LINK_TEXTS else set())
+    if words and key not in LINK_TEXTS and says_help(table.header[at]) is not None:
+        return True
     if words <= ANSWERS.keys():
         return bool(words) and not is_detail(key)
     # Numbers and clocks may be any measure, and a lone letter a place.

@@ -57,12 +57,13 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
     positions = _positions(table)
     events = _with_times_of_day(table.read_at(positions))
     body, notes = _without_other_events(events)
+    has_other_events = body is not events
     ids, contests = problem_ids(body.columns, grading.listed)
     if respelled := set(ids.texts) - set(body.columns["problem"].texts):
         notes.append(f"Named problems with the help of another column, as in {quoted(max(respelled))}.")
     body = replace(body, columns=body.columns | {"problem": ids} | ({"contest 0": contests} if contests else {}))
     verdicts = _ticked_statuses(body) or _outcome_column(table, body.columns, grading)
-    if len(body.columns["problem"].rows) < len(events.columns["problem"].rows) and not (verdicts and _keys(verdicts)):
+    if has_other_events and not (verdicts and _keys(verdicts)):
         _refuse_results_of_other_events(events, body, grading)
     if "" in ids.texts and (verdicts or "user" not in positions):
         # A sheet's unticked boxes may run on below its last problem, and a contest may have a row to itself.
@@ -86,12 +87,7 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
     if sources := ", ".join(f"the {role} from {quoted(name)}" for role, name in renamed.items()):
         notes.append(f"Took {sources}.")
     read = [at for role, at in positions.items() if role[0] != "?" or body.columns[role].name == used.get("verdict")]
-    unclear = [
-        at
-        for at, name in enumerate(table.header)
-        if says_help(name) is not None and table.keys[at] not in LINK_TEXTS and table.sample(at)
-    ]
-    notes += [*solves.notes, *account_for_columns(table, read, dropped=unclear)]
+    notes += [*solves.notes, *account_for_columns(table, read)]
     return replace(_only_tried(solves), notes=tuple(notes))
 
 
@@ -307,7 +303,7 @@ def _competing_columns(candidates: list[Column], grading: Grading) -> Iterator[s
         if (
             (meanings <= {ACCEPTED, UNJUDGED} and denies and not keys & {"ac", "accepted"})
             or (meanings <= {UNJUDGED} and _keys(other) and not keys & {"ce", "compileerror"})
-            or (is_status and scored and keys & {"done", "completed", "complete"})
+            or (is_status and scored and keys & {"done", "completed", "complete", "finished", "完了", "完成", "已完成"})
         ):
             yield other.name
 

@@ -68,17 +68,7 @@ class _Cells:
 def read_sheet(layout: Layout, grading: Grading, owner: str | None) -> Solves:
     """`owner` is whose it is, if it is a grid of contests that names no user."""
     table = layout.table
-    label = next((table.keys.index(key) for key in _LABEL_KEYS if key in table.keys and not layout.row_per_user), None)
-    roles = {"id": layout.ids, "label": label, "user": table.position("user") if layout.places else None}
-    positions = {role: at for role, at in roles.items() if at is not None}
-    if not layout.row_per_user and not layout.places:
-        contests = [at for at in table.positions("any_contest") if at != layout.ids and not table.holds_outcomes(at)]
-        positions |= dict(zip(["contest"], contests, strict=False))
-    body = table.read_at(positions)
-    if "contest" in positions:
-        named, _ = problem_ids({"problem": body.columns["id"], "contest": body.columns["contest"]}, grading.listed)
-        body = replace(body, columns=body.columns | {"id": named}).select(named.flag(bool))
-    described = body.columns
+    positions, described = _describing_columns(layout, grading)
     _refuse_columns_of_help(layout)
     # A nameless column before the ids is a margin, or the row numbers of a saved data frame.
     unread = [at for at, name in enumerate(table.header) if at > layout.ids or (at < layout.ids and name)]
@@ -140,6 +130,23 @@ def read_sheet(layout: Layout, grading: Grading, owner: str | None) -> Solves:
         is_one_contest=layout.row_per_user and not layout.places,
         notes=tuple(notes),
     )
+
+
+def _describing_columns(layout: Layout, grading: Grading) -> tuple[dict[str, int], dict[str, Column]]:
+    """Read the columns that say what each row is: its id, a problem's label and contest, and a grid's user."""
+    table = layout.table
+    found = {"id": [layout.ids], "user": table.positions("user") if layout.places else []}
+    if not layout.row_per_user and not layout.places:
+        found["label"] = [table.keys.index(key) for key in _LABEL_KEYS if key in table.keys]
+        found["contest"] = [
+            at for at in table.positions("any_contest") if at != layout.ids and not table.holds_outcomes(at)
+        ]
+    positions = {role: columns[0] for role, columns in found.items() if columns}
+    body = table.read_at(positions)
+    if "contest" in positions:
+        named, _ = problem_ids({"problem": body.columns["id"], "contest": body.columns["contest"]}, grading.listed)
+        body = replace(body, columns=body.columns | {"id": named}).select(named.flag(bool))
+    return positions, body.columns
 
 
 def _contests_in(layout: Layout, contests: pd.Categorical) -> Texts:

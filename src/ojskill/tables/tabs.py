@@ -1,6 +1,7 @@
 """The solves of a workbook's tabs, as one table."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import combinations
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble.records import Problems, Solves
+from ojskill.assemble.spellings import is_public_contest
 from ojskill.common.constants import ACCEPTED
 from ojskill.common.wording import quoted, some
 from ojskill.errors import InputError
@@ -25,7 +27,7 @@ def check_are_one_persons(name: str, tabs: Mapping[str, Solves], *, are_solves: 
             "--column verdict=none. Otherwise hide the other tabs, or add a column of statuses."
         )
     listed = {tab: {text for text in solves.problem.categories if not is_place(text)} for tab, solves in tabs.items()}
-    solved = {tab: set(solves.problem[solves.outcome == ACCEPTED]) for tab, solves in tabs.items()}
+    solved = {tab: _solved(solves) for tab, solves in tabs.items()}
     for one, other in combinations(tabs, 2):
         shared = listed[one] & listed[other]
         if 2 * len(shared) > max(len(listed[one]), len(listed[other])) and solved[one] != solved[other]:
@@ -36,11 +38,20 @@ def check_are_one_persons(name: str, tabs: Mapping[str, Solves], *, are_solves: 
 
 
 def joined_tabs(tabs: Mapping[str, Solves], listed: Collection[str]) -> Solves:
-    """Join the tabs. Each is a contest of its own, so its problem "A" is not that of the next."""
+    """Join the tabs. Each is a contest of its own, so its problem "A" is not that of the next.
+
+    But a log's p1 may run on through the months. It is a place only if someone solved such an id on two tabs.
+    """
     if len(tabs) == 1:
         return next(iter(tabs.values()))
+    solved = Counter(pair for solves in tabs.values() for pair in _solved(solves))
+    restarts = any(count > 1 and is_place(problem) for (_, problem), count in solved.items())
     pairs = [(tab, problem) for tab, solves in tabs.items() for problem in solves.problem.categories]
-    names = dict(zip(pairs, qualified(pairs, listed), strict=True))
+    within = [
+        (tab if restarts or tabs[tab].is_one_contest or problem.isalpha() or is_public_contest(tab) else "", problem)
+        for tab, problem in pairs
+    ]
+    names = dict(zip(pairs, qualified(within, listed), strict=True))
     parts = [
         _renamed(solves, {old: names[tab, old] for old in solves.problem.categories}) for tab, solves in tabs.items()
     ]
@@ -61,6 +72,11 @@ def joined_tabs(tabs: Mapping[str, Solves], listed: Collection[str]) -> Solves:
         notes=tuple(dict.fromkeys(notes)),
         judge=_chained(judges) if any(part.judges for part in parts) else None,
     )
+
+
+def _solved(solves: Solves) -> set[tuple[str, str]]:
+    accepted = solves.select(solves.outcome == ACCEPTED)
+    return set(zip(accepted.user, accepted.problem, strict=True))
 
 
 def _renamed(solves: Solves, names: Mapping[str, str]) -> Solves:
