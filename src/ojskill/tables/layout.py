@@ -63,8 +63,8 @@ def contest_grid(table: Table) -> Layout | None:
     ):
         return None
     others = [at for at in sorted(set(range(len(table.header))) - {*places, *users}) if table.sample(at)]
-    public = [at for at in others if _mostly(is_public_contest, table.sample(at))]
     named = [at for at in others if table.keys[at] in keys_of("any_contest") or _CORNER.search(table.header[at])]
+    public = [at for at in others if (at < places[-1] or at in named) and _mostly(is_public_contest, table.sample(at))]
     if not (contests := public or named * (len(places) > 1)):
         return None
     # A scoreboard may give each person's round or lab, which others share. There nobody has two rows.
