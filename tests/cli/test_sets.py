@@ -82,7 +82,7 @@ def test_every_earlier_set_is_left_out_and_the_sheet_keeps_ids_as_text(club):
     second = table("recommend", "aoj", *club, "-n", 3, "--skip", "week1.csv", "--sheet", "week2.xlsx").problem.unique()
     third = table("recommend", "aoj", *club, "-n", 3, "--skip", "week1.csv", "--skip", "week2.xlsx").problem
     assert len({*pd.read_csv("week1.csv", dtype=str).problem, *second, *third}) == 9
-    sheet = pd.read_excel("week2.xlsx", dtype=str, engine="calamine")
+    sheet = pd.read_excel("week2.xlsx", dtype=str)
     assert (list(sheet.letter), list(sheet.problem)) == (["A", "B", "C"], list(second))
     assert list(sheet.iloc[0, 4:]) == ["Aizu", "|", second[0], "|", "1", "|"]
     assert list(map(letter, (25, 26, 52))) == ["Z", "AA", "BA"]
@@ -92,7 +92,7 @@ def test_a_sheet_replaces_an_earlier_one_until_someone_works_in_it(club):
     command = ("recommend", "aoj", *club, "--sheet", "week.xlsx")
     for count in (2, 3):
         run(*command, "-n", count)
-        assert len(pd.read_excel("week.xlsx", engine="calamine")) == count
+        assert len(pd.read_excel("week.xlsx")) == count
     book = openpyxl.load_workbook("week.xlsx")
     book.active["B2"].font = openpyxl.styles.Font(strike=True)
     book.save("week.xlsx")

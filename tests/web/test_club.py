@@ -17,7 +17,7 @@ def test_a_sets_link_keeps_its_problems_and_shows_who_did_them(judges, visit):
     assert tab.page.input_value("#vjudge textarea").splitlines()[0] == f"CodeForces\t|\t{first[0]}\t|\t1\t|\t"
     with tab.page.expect_download() as download:
         tab.page.click("#set-sheet")
-    assert list(pd.read_excel(io.BytesIO(download.value.path().read_bytes()), engine="calamine").problem) == first
+    assert list(pd.read_excel(io.BytesIO(download.value.path().read_bytes())).problem) == first
 
     noon = int(pd.Timestamp("2025-04-12 12:00+09:00").timestamp())
     for problem, verdict, minutes in ((first[0], "WA", 5), (first[0], "AC", 10), (first[1], "AC", 130)):

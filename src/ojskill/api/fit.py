@@ -317,14 +317,14 @@ class Fit:
         asked = Asked(judge := self._source.judge, people_named(judge, [user], inputs.names(also)))
         return marking.record(book, catalogue, user, problem, mark, list(asked.markers_on(judge)))
 
-    def marks(self, *users: Names, load: Source | None = None) -> pd.DataFrame:
+    def marks(self, *users: Names, load: Source | None = None, **notation: Unpack[tables.Notation]) -> pd.DataFrame:
         """The stored marks of the named users or of all, oldest first. `load` first adds one user's from a table."""
         named = inputs.handles_meant(inputs.names(*users), self._source.members)
         book, notes = self._book(named), []
         if load is not None:
             if len(named) != 1:
                 raise InputError("`load` takes the marks of one user. Name that user.")
-            table = tables.read_solves(load, default_user=named[0])
+            table = tables.read_solves(load, default_user=named[0], **notation)
             notes = [*table.notes, *marking.load(book, self.members.catalogue, named, table)]
         return marking.listed(book, named, *notes)
 

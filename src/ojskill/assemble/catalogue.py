@@ -12,7 +12,7 @@ import pandas as pd
 from ojskill.assemble.groups import linked_groups
 from ojskill.assemble.records import Problems
 from ojskill.assemble.rounds import with_rounds
-from ojskill.assemble.spellings import loose_key
+from ojskill.assemble.spellings import id_meant, loose_key
 from ojskill.data import Bools, Catalogue, History, Ints
 from ojskill.judges import JUDGES
 
@@ -179,7 +179,9 @@ def _match_spellings(catalogue: Catalogue, unknown: list[str]) -> dict[str, int]
     alike, informal = _by_loose_key(catalogue)
     matched = {}
     for problem in unknown:
-        meant = alike.get(key := loose_key(problem), [])
+        if (key := loose_key(problem)) not in alike and key not in informal:
+            key = loose_key(id_meant(problem))
+        meant = alike.get(key, [])
         # ARC089C is the problem with that letter, but a link to arc089_c spells out another's id.
         if key in informal and not any(name.casefold() in problem.casefold() for name in meant):
             meant = [informal[key]]

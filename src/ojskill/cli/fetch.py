@@ -16,6 +16,7 @@ _BY_PROBLEM = ", ".join(name for name, judge in JUDGES.items() if judge.problem_
 @click.argument("judge", type=click.Choice(list(JUDGES), case_sensitive=False))
 @click.argument("handles", metavar="[HANDLE]...", nargs=-1)
 @click.option("--roster", type=click.Path(path_type=Path), metavar="FILE", help="A table with a `user` column.")
+@click.option("--encoding", metavar="NAME", help="Of the roster, if it is not Unicode, such as cp932.")
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="The first N users of the judge's ranking.")
 @click.option("--all", "everything", is_flag=True, help=f"Every submission to every problem ({_BY_PROBLEM} only).")
 @click.option(

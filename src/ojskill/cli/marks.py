@@ -1,6 +1,7 @@
 """The `mark` and `marks` commands."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -47,9 +48,12 @@ def mark(whose: tuple[str, ...], problem: str, verdict: str, db: Path | None) ->
 @options.source
 @click.argument("names", metavar="[USER]...", nargs=-1)
 @options.file_option("--load", help="First store the user's marks that are in this table.")
+@options.notation
 @options.table_format
 @options.rows
-def marks(source: str, db: Path | None, names: tuple[str, ...], load: Path | None, form: str, rows: int) -> None:
+def marks(
+    source: str, db: Path | None, names: tuple[str, ...], load: Path | None, form: str, rows: int, **notation: Any
+) -> None:
     """List stored marks, as a table that --solved and `fit` read.
 
     FIT is a fit's file, or a judge's name.
@@ -64,9 +68,11 @@ def marks(source: str, db: Path | None, names: tuple[str, ...], load: Path | Non
 
     if load and len(names) != 1:
         raise click.UsageError("--load takes the marks of one user. Name that user.")
+    if not load and any(notation.values()):
+        raise click.UsageError("Those options say how to read --load FILE. Give that too, or drop them.")
     frame = None if load else marks_left_at(source, names)
     if frame is None:
-        frame = ojskill.load(source, db=db).marks(names, load=load)
+        frame = ojskill.load(source, db=db).marks(names, load=load, **notation)
     display.show(Table(frame, frame.attrs["notes"]), form, lambda _: display.table(Table(frame.tail(rows))))
     if form == "table" and len(frame) > rows:
         note(f"Those are the latest {rows:,} of {len(frame):,} marks: see all with --rows N or --format csv.")

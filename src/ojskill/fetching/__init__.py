@@ -36,6 +36,7 @@ def fetch(
     handles: str | Iterable[str] = (),
     *,
     roster: "Source | None" = None,
+    encoding: str | None = None,
     top: int | None = None,
     everything: bool = False,
     db: FilePath | None = None,
@@ -48,6 +49,7 @@ def fetch(
         judge: The judge's name, such as "aoj".
         handles: One handle, or several.
         roster: A table whose `user` column names more handles.
+        encoding: That of the roster, if it is not Unicode.
         top: How many users to add from the top of the judge's ranking.
         everything: Whether to fetch every submission to every problem, which not every judge allows.
         db: The SQLite file to fill. By default it is `judges.sqlite` in the user's data folder.
@@ -59,7 +61,7 @@ def fetch(
     if roster is not None:
         from ojskill.tables import read_roster
 
-        listed = (handles.get(site.name, user) for user, handles in read_roster(roster).items())
+        listed = (handles.get(site.name, user) for user, handles in read_roster(roster, encoding).items())
         asked = checked_handles([*asked, *filter(None, listed)])
         if not asked:
             raise InputError("The roster names no user. List one handle a row, under the heading `user`.")

@@ -1,5 +1,6 @@
 """The `Judge` that each judge's module defines, and the helpers that those modules share."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
@@ -142,7 +143,7 @@ def checked_handles(given: str | Iterable[str]) -> list[str]:
     """Return each handle once, whatever its case, and refuse any that no judge could have."""
     handles: dict[str, str] = {}
     for handle in map(str.strip, [given] if isinstance(given, str) else given):
-        if not (0 < len(handle) <= LONGEST_HANDLE and handle.isprintable()):
+        if not (0 < len(handle) <= LONGEST_HANDLE and unicodedata.normalize("NFKC", handle).isprintable()):
             raise InputError(
                 message(
                     "{text} is not a handle: it is empty, too long or unprintable.", text=repr(handle[:LONGEST_HANDLE])
