@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -14,21 +15,41 @@ from ojskill.data import Bools, Floats, Ints, pair_keys
 from ojskill.errors import InputError
 from ojskill.tables.cells import NO_VALUE, key_of
 from ojskill.tables.columns import Column
-from ojskill.tables.contests import within_contests, within_courses
+from ojskill.tables.contests import naming_positions, problem_ids
+from ojskill.tables.helped import is_about_help, says_help, with_help
 from ojskill.tables.judges import judge_position, judges_of
-from ojskill.tables.marks import LINK_TEXTS, is_mark
+from ojskill.tables.leftovers import account_for_columns
+from ojskill.tables.marks import LINK_TEXTS, SOLVED_WITH_HELP, is_mark, mark_of
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, keys_of, name_key, own_keys_of
 from ojskill.tables.numbers import is_number, numbers_of
 from ojskill.tables.outcomes import Grading, share_of
 from ojskill.tables.table import Body, Table, option_for
 from ojskill.tables.times import are_times_of_day, could_be_times, has_times_of_day, seconds_of_day
-from ojskill.tables.verdicts import ANSWERS, STATUSES, UNSOLVED, VERDICTS, is_known_cell, meaning_of_cell, verdict_key
+from ojskill.tables.verdicts import (
+    ANSWERS,
+    IS_YES,
+    STATUSES,
+    UNSOLVED,
+    VERDICTS,
+    is_known_cell,
+    meaning_of_cell,
+    verdict_key,
+)
 
 _SUBMITTING_EVENTS = ("submit", "run.program")  # of ProgSnap2; a system without the first grades each run
 _FEW_VERDICTS = 12  # a column with more different words than a judge has verdicts holds something else
 _PERCENT = 100  # scores and status codes reach down to this, where ratings and ids do not
 _ROUND_POINTS = 50  # beyond 100, the full marks of AtCoder and Codeforces go in such steps
+_STATUS_OF_BOX = {SOLVED_WITH_HELP: "solved with help", ACCEPTED: "solved", FAILED: "tried"}
+_PLAIN_ANSWERS = IS_YES.keys() - {"x"}  # which may be a tick
+_NAMES_OF_A_STATUS = ("status", "状態", "状況", "ステータス", "進捗")
 _DATE_OR_LINK = re.compile(r"\d+[-./]\d+[-./]\d+|https?:")
+
+
+def has_outcomes(table: Table) -> bool:
+    """Tell whether a long table says how each row went, so that it is more than a list."""
+    unnamed = (at for role, at in _positions(table).items() if role.startswith(("?", "box")))
+    return bool(table.positions(*OUTCOME_ROLES, "solve_time")) or any(map(table.holds_outcomes, unnamed))
 
 
 def read_long(table: Table, grading: Grading, default_user: str | None) -> Solves:
@@ -36,31 +57,38 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
     positions = _positions(table)
     events = _with_times_of_day(table.read_at(positions))
     body, notes = _without_other_events(events)
-    if (ids := _problem_ids(body, grading)) is not body.columns["problem"]:
-        body = replace(body, columns=body.columns | {"problem": ids})
-        notes.append(f"Named each problem after its contest too, as in {quoted(max(ids.texts))}.")
-    columns = body.columns
-    verdicts = _outcome_column(table, columns, grading)
-    if body is not events and not (verdicts and _keys(verdicts)):
+    has_other_events = body is not events
+    ids, contests = problem_ids(body.columns, grading.listed)
+    if respelled := set(ids.texts) - set(body.columns["problem"].texts):
+        notes.append(f"Named problems with the help of another column, as in {quoted(max(respelled))}.")
+    body = replace(body, columns=body.columns | {"problem": ids} | ({"contest 0": contests} if contests else {}))
+    verdicts = _ticked_statuses(body) or _outcome_column(table, body.columns, grading)
+    if has_other_events and not (verdicts and _keys(verdicts)):
         _refuse_results_of_other_events(events, body, grading)
-    if verdicts is not None and "" in columns["problem"].texts:
-        # A sheet's unticked boxes may run on below its last problem.
-        unticked = np.array([meaning_of_cell(verdict_key(text)) == UNSOLVED for text in verdicts.texts])
-        kept = ~((columns["problem"].texts == "")[columns["problem"].codes] & unticked[verdicts.codes])
-        body, verdicts = body.select(kept), verdicts.select(kept)
-    solves = replace(every_row_solved(table.name, body, default_user), judge=judges_of(body.columns.get("judge")))
+    if "" in ids.texts and (verdicts or "user" not in positions):
+        # A sheet's unticked boxes may run on below its last problem, and a contest may have a row to itself.
+        kept = ids.flag(bool)
+        if verdicts:
+            kept |= verdicts.flag(lambda text: meaning_of_cell(verdict_key(text)) != UNSOLVED)
+        body, verdicts = body.select(kept), verdicts and verdicts.select(kept)
+    solves = replace(_every_row_solved(table.name, body, default_user), judge=judges_of(body.columns.get("judge")))
     solves = replace(solves, contests=_contests_of_problems(body, solves))
     used = {role: table.header[at] for role, at in positions.items() if role in ("user", "problem", "time")}
     if verdicts is not None:
         solves = _with_outcomes(solves, verdicts, table, body, grading)
         used["verdict"] = verdicts.name
     elif name_key(used.get("time", "")) in keys_of("solve_time", "done") and "verdict" not in table.stated:
-        solves = _only_tried(solves, ~np.isnan(solves.time))  # a checklist with a date in place of each tick
-    notes += _unread_marks(body, verdicts, grading)
+        # This is a checklist with a date in place of each tick.
+        solves = replace(solves, outcome=np.where(np.isnan(solves.time), np.int8(UNSOLVED), solves.outcome))
+    for role, column in body.columns.items():
+        if role.startswith("help") and column.name != used.get("verdict"):
+            solves = with_help(solves, column)
     renamed = {role: name for role, name in used.items() if name_key(name) not in own_keys_of(role)}
     if sources := ", ".join(f"the {role} from {quoted(name)}" for role, name in renamed.items()):
         notes.append(f"Took {sources}.")
-    return replace(solves, notes=tuple(notes))
+    read = [at for role, at in positions.items() if role[0] != "?" or body.columns[role].name == used.get("verdict")]
+    notes += [*solves.notes, *account_for_columns(table, read)]
+    return replace(_only_tried(solves), notes=tuple(notes))
 
 
 def _with_unnamed_last_columns(table: Table) -> Table:
@@ -78,15 +106,9 @@ def _with_times_of_day(body: Body) -> Body:
     return replace(body, times={"time": body.times["time"] + seconds_of_day(body.columns["time_of_day"])})
 
 
-def _problem_ids(body: Body, grading: Grading) -> Column:
-    ids, contests, courses = body.columns["problem"], body.columns.get("any_contest"), body.columns.get("course")
-    contests = within_courses(contests, courses) if contests and courses else contests or courses
-    return within_contests(ids, contests, grading.listed) if contests else ids
-
-
 def _contests_of_problems(body: Body, solves: Solves) -> Problems | None:
     """List each problem with each contest that its rows name. A column such as `assignment` names none."""
-    contests = body.columns.get("any_contest")
+    contests = body.columns.get("contest 0")
     if contests is None or name_key(contests.name) not in keys_of("open_contest"):
         return None
     pairs = pd.DataFrame({"problem": solves.problem, "code": contests.codes}).drop_duplicates()
@@ -99,7 +121,7 @@ def _contests_of_problems(body: Body, solves: Solves) -> Problems | None:
     return Problems.of(problem=[problem for problem, _ in named], contest=[name for _, name in named])
 
 
-def every_row_solved(name: str, body: Body, default_user: str | None) -> Solves:
+def _every_row_solved(name: str, body: Body, default_user: str | None) -> Solves:
     columns = body.columns
     problem = columns["problem"].as_ids().categorical()
     rows = len(problem)
@@ -123,18 +145,27 @@ def _vary_within(values: Ints, groups: Ints) -> bool:
 def _positions(table: Table) -> dict[str, int]:
     """Choose the columns to read, by role. Each column that may hold the outcome gets a role such as "?3"."""
     found = {role: table.position(role) for role in ("user", "problem", "event")} | _time_positions(table)
-    found |= {role: next(iter(table.positions(role)), None) for role in ("any_contest", "course")}
+    found |= naming_positions(table)
     found["judge"] = judge_position(table)
     if found["user"] is None:
         found["name"] = table.position("name")
     named = table.positions("verdict") if "verdict" in table.stated else table.positions(*OUTCOME_ROLES)
-    if named:
+    boxes = [
+        at for at, key in enumerate(table.keys) if _status_named(key) and table.words(at) - NO_VALUE <= _PLAIN_ANSWERS
+    ]
+    if len(boxes) > 1 and found["user"] is None and not table.positions("verdict") and "verdict" not in table.stated:
+        found |= {f"box {at}": at for at in boxes}
+        named = []
+    elif named:
         is_abridged = set(table.keys) & set(keys_of("score")) and not table.positions("full_marks")
         found["full_marks"] = table.position("max" if is_abridged else "full_marks")
     elif "verdict" not in table.stated:
         named = [at for at in range(len(table.keys)) if at not in found.values() and not _holds_other_data(table, at)]
         # Nameless columns in front are a margin, or the row numbers of a saved data frame.
         named = [at for at in named if any(table.header[: at + 1])]
+    taken = {*found.values(), *table.positions(*OUTCOME_ROLES)[:1]}
+    helps = [at for at in range(len(table.keys)) if at not in taken and is_about_help(table, at)]
+    found |= {f"help {at}": at for at in helps}
     return {role: at for role, at in found.items() if at is not None} | {f"?{at}": at for at in named}
 
 
@@ -156,7 +187,7 @@ def _time_positions(table: Table) -> dict[str, int]:
 
 def _holds_other_data(table: Table, at: int) -> bool:
     """Tell whether a column is named as a detail, such as a language, and does not start with verdicts alone."""
-    words = {verdict_key(cell) for cell in table.sample(at)}
+    words = table.words(at)
     if others := {word for word in words if not is_mark(word)}:
         all_verdicts = all(word.isalpha() and (word in VERDICTS or word in STATUSES) for word in others)
     else:  # a note may read like a mark, but few tables have one in every row
@@ -200,10 +231,24 @@ def _keys_but_marks(column: Column, grading: Grading) -> set[str]:
     return {key for key in _keys(column) if not grading.is_mark(key)}
 
 
-def _unread_marks(body: Body, verdicts: Column | None, grading: Grading) -> Iterator[str]:
-    for column in _outcome_candidates(body.columns):
-        if verdicts and column.name != verdicts.name and any(map(grading.is_mark, _keys(column) - LINK_TEXTS)):
-            yield f"Left out the marks in {quoted(column.name)}; a mark belongs in {quoted(verdicts.name)}."
+def _status_named(key: str) -> str | None:
+    """Return the status that a column of this name gives to the rows that it ticks."""
+    meaning = ACCEPTED if key in keys_of("done") else STATUSES.get(key, mark_of(key))
+    return None if meaning is None else _STATUS_OF_BOX.get(meaning)
+
+
+def _ticked_statuses(body: Body) -> Column | None:
+    """Make one column of a checklist's boxes, such as "Tried", "Solved" and "Upsolved". The one that says most wins."""
+    boxes = [column for role, column in body.columns.items() if role.startswith("box")]
+    said = []
+    for status in _STATUS_OF_BOX.values():
+        for box in (box for box in boxes if _status_named(name_key(box.name)) == status):
+            answers = [IS_YES.get(key, False if key in NO_VALUE else None) for key in map(verdict_key, box.texts)]
+            texts = [
+                text if is_yes is None else status * is_yes for text, is_yes in zip(box.texts, answers, strict=True)
+            ]
+            said.append(replace(box, texts=np.array(texts, dtype=object)))
+    return reduce(Column.or_else, said) if said else None
 
 
 def _names_its_outcome(table: Table) -> bool:
@@ -222,6 +267,8 @@ def _outcome_column(table: Table, columns: dict[str, Column], grading: Grading) 
             )
         return candidates[0] if candidates else None
     candidates = [column for column in candidates if _could_be_outcome(column, grading)]
+    helps = {column.name for role, column in columns.items() if role.startswith("help")}
+    candidates = [column for column in candidates if column.name not in helps] or candidates
     if not candidates:
         return None
     first, keys = candidates[0], _keys_but_marks(candidates[0], grading)
@@ -229,7 +276,7 @@ def _outcome_column(table: Table, columns: dict[str, Column], grading: Grading) 
     is_plain = keys <= VERDICTS.keys() | STATUSES.keys() or keys & grading.stated.keys()
     # Where all else is marks, an empty cell could be a solve or no try at all.
     is_sparse = not keys and any(verdict_key(text) in NO_VALUE for text in first.texts)
-    if len(candidates) == 1 and is_plain and not is_sparse:
+    if len(candidates) == 1 and is_plain and not is_sparse and says_help(first.name) is None:
         return first
     raise InputError(
         f"{table.name} has no verdict column, but {' or '.join(quoted(column.name) for column in candidates)} could "
@@ -256,7 +303,7 @@ def _competing_columns(candidates: list[Column], grading: Grading) -> Iterator[s
         if (
             (meanings <= {ACCEPTED, UNJUDGED} and denies and not keys & {"ac", "accepted"})
             or (meanings <= {UNJUDGED} and _keys(other) and not keys & {"ce", "compileerror"})
-            or (is_status and scored and keys & {"done", "completed", "complete"})
+            or (is_status and scored and keys & {"done", "completed", "complete", "finished", "完了", "完成", "已完成"})
         ):
             yield other.name
 
@@ -281,6 +328,7 @@ def _with_outcomes(solves: Solves, verdicts: Column, table: Table, body: Body, g
     name, keys = name_key(verdicts.name), _keys(verdicts)
     of_scores = name in keys_of("score")
     is_checklist = bool(keys & STATUSES.keys()) or (name in keys_of("done") and "verdict" not in table.stated)
+    is_checklist |= any(role.startswith("box") for role in body.columns)
     others = [column.name for column in _outcome_candidates(body.columns) if column.name != verdicts.name]
     hint = f" If another column holds the outcome, name it: {option_for('verdict', others[0])}." if others else ""
     if name in keys_of("done"):
@@ -297,14 +345,17 @@ def _with_outcomes(solves: Solves, verdicts: Column, table: Table, body: Body, g
     # One score for each user and problem may be the best or the last of many submissions.
     only_scores = of_scores or (any(map(is_number, keys - ANSWERS.keys() - grading.stated.keys())))
     submissions = grading.rows_without_marks(verdicts)
-    if not is_checklist and (not only_scores or _has_repeats(solves, submissions)):
-        outcome[outcome == UNSOLVED] = FAILED
-        # If only its marks made this the outcome column, the other rows are a plain list of solves.
-        has_verdicts = _names_its_outcome(table) or _could_be_outcome(verdicts.select(submissions), grading)
-        return replace(solves, outcome=outcome, has_verdicts=has_verdicts)
+    is_log = not is_checklist and (not only_scores or _has_repeats(solves, submissions))
     if not is_checklist:
-        outcome[(outcome == UNSOLVED) & ~np.isnan(solves.time)] = FAILED
-    return _only_tried(replace(solves, outcome=outcome), outcome != UNSOLVED)
+        outcome[(outcome == UNSOLVED) & (is_log or ~np.isnan(solves.time))] = FAILED
+    if "user" not in body.columns:
+        # On one's own sheet, neither an empty cell nor a status of "no" is a submission.
+        noes = {key for key, is_yes in IS_YES.items() if not is_yes and name in _NAMES_OF_A_STATUS}
+        untried = (NO_VALUE | noes) - grading.stated.keys()
+        outcome[verdicts.flag(lambda text: verdict_key(text) in untried) & np.isnan(solves.time)] = UNSOLVED
+    # If only its marks made this the outcome column, the other rows are a plain list of solves.
+    has_verdicts = is_log and (_names_its_outcome(table) or _could_be_outcome(verdicts.select(submissions), grading))
+    return replace(solves, outcome=outcome, has_verdicts=has_verdicts)
 
 
 def _denies_a_solve(column: Column, full_marks: Floats, body: Body) -> Bools:
@@ -319,7 +370,7 @@ def _denies_a_solve(column: Column, full_marks: Floats, body: Body) -> Bools:
     # Among other numbers, 0 is a status code or a count.
     are_words = not any(map(is_number, keys - ANSWERS.keys()))
     denials = {key for key in keys if are_words and meaning_of_cell(key) in (FAILED, UNSOLVED)}
-    return np.array([verdict_key(text) in denials for text in column.texts], dtype=bool)[column.codes]
+    return column.flag(lambda text: verdict_key(text) in denials)
 
 
 def _likely_full_marks(scores: Floats, body: Body) -> Floats:
@@ -328,15 +379,16 @@ def _likely_full_marks(scores: Floats, body: Body) -> Floats:
     A large score that is not round measures speed or quality, as in a marathon. A solve may fall short of it, so it
     gives NaN.
     """
-    groups = [body.columns[role].codes for role in ("problem", "any_contest", "judge") if role in body.columns]
+    groups = [body.columns[role].codes for role in ("problem", "contest 0", "judge") if role in body.columns]
     best = pd.Series(scores).groupby(groups).transform("max").to_numpy()
     return np.where((best <= _PERCENT) | (best % _ROUND_POINTS == 0), best, np.nan)
 
 
-def _only_tried(solves: Solves, tried: Bools) -> Solves:
+def _only_tried(solves: Solves) -> Solves:
     """Keep the tried rows, and list the problems of the others so that the catalogue still has them."""
-    listed = None if tried.all() else Problems.of(problem=solves.problem.categories)
-    return replace(solves.select(tried), listed=listed)
+    if (tried := solves.outcome != UNSOLVED).all():
+        return solves
+    return replace(solves.select(tried), listed=Problems.of(problem=solves.problem.categories))
 
 
 def _full_marks(solves: Solves, body: Body, grading: Grading) -> Floats:
