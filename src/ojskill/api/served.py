@@ -37,6 +37,7 @@ class Readiness:
     names: tuple[str, ...] = ()  # what those are called today, and then any aliases of theirs
     unknown: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # each could not be fetched, and has no stored history
+    stale: tuple[str, ...] = ()  # each could not be fetched again, so its stored history serves
     pending: Place | None = None  # of the fetch that will bring something newer
     age: float | None = None  # seconds, of the oldest of their histories
     failed: bool = False  # the judge did not answer
@@ -66,7 +67,7 @@ class ServedJudge(JudgeBank):
         self.name, self._judges, self._queue = judge, judges, FetchQueue(JUDGES[judge], db)
         self._loading, self._lock = threading.Lock(), threading.Lock()
         self._bank: tuple[object, People] | None = None  # with the versions of its catalogue and its file
-        self._rated: LRUCache[object, list[People]] = LRUCache(_SCORED_KEPT)
+        self._rated: LRUCache[Asked, tuple[object, list[People]]] = LRUCache(_SCORED_KEPT)
 
     def beside(self, judge: str) -> "ServedJudge":
         return self._judges[judge]
@@ -87,12 +88,13 @@ class ServedJudge(JudgeBank):
         return replace(worst, known=tuple(asked.names), names=here.names, age=age)
 
     def _check(self, handles: Sequence[str], watched: bool, *, for_person: bool) -> Readiness:
-        fresh = self._queue.fresh_seconds(watched)
+        fresh = background.WATCHED_SECONDS if watched else background.FRESH_SECONDS
         with self.database() as database:
             states = self._fetch_states(database, handles)
             ages = _ages(states)
             due = [handle for handle in handles if ages.get(handle, math.inf) >= fresh]
-            outcomes, place = self._queue.ask([*due, CATALOGUE] if database.catalogue_is_due(self.name) else due, fresh)
+            early = {handle for handle, age in ages.items() if age < background.FRESH_SECONDS}
+            outcomes, place = self._queue.ask([*due, CATALOGUE] if database.catalogue_is_due(self.name) else due, early)
             # A fetch is stored before the queue calls it ended, so only a later reading holds all that has ended.
             states |= self._fetch_states(database, due)
             catalogued = database.catalogue_fetched(self.name) is not None
@@ -104,7 +106,8 @@ class ServedJudge(JudgeBank):
 
         # A bank alone can list its problems, but only the catalogue says which of them a person may be offered.
         listed = catalogued or (not for_person and banks.path_of(self.name).exists())
-        missing = tuple(handle for handle in due if handle not in ages and outcomes[handle] is Outcome.FAILED)
+        lost = [handle for handle in due if outcomes[handle] is Outcome.FAILED]
+        missing = tuple(handle for handle in lost if handle not in ages)
         ready = listed and len(known) + len(unknown) + len(missing) == len(handles) and bool(known or not handles)
         failed, turned_away = (outcome in outcomes.values() for outcome in (Outcome.FAILED, Outcome.TURNED_AWAY))
         if (unstored := Outcome.UNSTORED in outcomes.values()) and not ready:
@@ -119,6 +122,7 @@ class ServedJudge(JudgeBank):
             names=tuple(states[handle].name for handle in known),
             unknown=unknown,
             missing=missing,
+            stale=tuple(handle for handle in lost if handle in ages),
             unstored=unstored,
             pending=place,
             age=max((ages[handle] for handle in known), default=None),
@@ -137,14 +141,15 @@ class ServedJudge(JudgeBank):
             return self._bank[1]
 
     def remembered(self, asked: Asked, work: Callable[[], list[People]]) -> list[People]:
-        key = asked, *(self.beside(judge)._version(asked) for judge in (self.judge, *asked.other_judges))
+        """Only a question's latest answer is kept, since a watched club has a new one every few seconds."""
+        version = [self.beside(judge)._version(asked) for judge in (self.judge, *asked.other_judges)]
         with self._lock:
-            if key in self._rated:
-                return self._rated[key]
-        rated = work()
-        with self._lock:
-            self._rated[key] = rated
-        return rated
+            kept = self._rated.get(asked)
+        if not kept or kept[0] != version:
+            kept = version, work()
+            with self._lock:
+                self._rated[asked] = kept
+        return kept[1]
 
     def _version(self, asked: Asked) -> object:
         """Whatever changes when the bank does, or when more is fetched of these people."""

@@ -4,7 +4,7 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -17,14 +17,13 @@ from ojskill.fetching.client import TemporaryError
 from ojskill.judges.judge import Judge
 
 FRESH_SECONDS = 300  # about the least time in which someone solves a problem and comes back for another
-WATCHED_SECONDS = 20  # replaces FRESH_SECONDS while an attempt runs; ten times the slowest judge's pace
-REST_SECONDS = 60  # after a failure, unless the judge asks for longer
+WATCHED_SECONDS = 20  # replaces FRESH_SECONDS while an attempt or a contest runs; ten times the slowest judge's pace
+REST_SECONDS = 60  # of a handle that failed, and of the judge after a second one, unless it asks for longer
 LONGEST_QUEUE = 100  # two of the largest clubs, which is several minutes at a judge's pace
 
 CATALOGUE = None
 """Stands for the judge's list of problems, where a handle is expected."""
 
-_SHORT_QUEUE = 5  # beyond it, those who wait for a verdict give way to those who have nothing to look at
 _OUTCOMES_KEPT = 10_000  # more than a judge's pace allows within FRESH_SECONDS
 
 _log = logging.getLogger(__name__)
@@ -44,6 +43,7 @@ class _Job:
     handle: str | None
     queued: float = field(default_factory=time.monotonic)
     stage: str = ""
+    early: bool = False  # only a watch has made it due
 
 
 @dataclass(frozen=True)
@@ -64,20 +64,23 @@ class FetchQueue:
         self._jobs: dict[str | None, _Job] = {}  # in order; the first is under way
         self._outcomes: LRUCache[str | None, tuple[Outcome, float]] = LRUCache(_OUTCOMES_KEPT)  # and when
         self._resting_until = 0.0
-        self._failures = 0  # temporary ones, in a row
+        self._failing: set[str | None] = set()  # the handles with a temporary failure since the last success
 
-    def fresh_seconds(self, watched: bool) -> float:
-        """Return how long a fetched history counts as current. `watched` means that someone waits for a verdict."""
-        return WATCHED_SECONDS if watched and len(self._jobs) < _SHORT_QUEUE else FRESH_SECONDS
+    def ask(
+        self, handles: Sequence[str | None], early: Collection[str] = ()
+    ) -> tuple[dict[str | None, Outcome], Place | None]:
+        """Queue whichever of these was not tried lately, and return how each stands. This never waits.
 
-    def ask(self, handles: Sequence[str | None], fresh: float) -> tuple[dict[str | None, Outcome], Place | None]:
-        """Queue whichever of these was not tried lately, and return how each stands. This never waits."""
+        Those that are `early` are current, but watched for a verdict. They give way to all who have less to look at.
+        """
         with self._lock:
             idle = not self._jobs
-            # A failure clears the queue, so a handle that failed before goes last, where it holds up nobody.
+            # A second failure clears the queue, so a handle that failed before goes last, where it holds up nobody.
             failed = {key for key, (outcome, _) in self._outcomes.items() if outcome is Outcome.FAILED}
             ordered = sorted(handles, key=lambda handle: _key(handle) in failed)
-            outcomes = {handle: self._outcome(handle, fresh) for handle in ordered}
+            outcomes = {handle: self._outcome(handle, handle in early) for handle in ordered}
+            queued = list(self._jobs.items())
+            self._jobs = dict(queued[:1] + sorted(queued[1:], key=lambda item: item[1].early))
             if idle and self._jobs:
                 threading.Thread(target=self._work, name=f"fetch {self._judge.name}", daemon=True).start()
             keys, now = set(map(_key, handles)), time.monotonic()
@@ -89,19 +92,20 @@ class FetchQueue:
         """Return the seconds until the judge is asked anything again."""
         return max(self._resting_until - time.monotonic(), 0)
 
-    def _outcome(self, handle: str | None, fresh: float) -> Outcome:
+    def _outcome(self, handle: str | None, early: bool) -> Outcome:
         key = _key(handle)
         outcome, when = self._outcomes.get(key, (Outcome.FAILED, -math.inf))
         lasts: dict[Outcome, float] = dict.fromkeys((Outcome.FAILED, Outcome.UNSTORED), REST_SECONDS)
-        lasts[Outcome.FETCHED] = fresh if handle else FRESH_SECONDS
+        lasts[Outcome.FETCHED] = WATCHED_SECONDS if handle else FRESH_SECONDS
         if time.monotonic() < when + lasts.get(outcome, FRESH_SECONDS):
             return outcome
         if key not in self._jobs:
             if self.rest_left():
                 return Outcome.FAILED
-            if len(self._jobs) >= LONGEST_QUEUE:
+            if sum(early or not job.early for job in self._jobs.values()) >= LONGEST_QUEUE:
                 return Outcome.TURNED_AWAY
-            self._jobs[key] = _Job(handle)
+            self._jobs[key] = _Job(handle, early=early)
+        self._jobs[key].early &= early
         return Outcome.PENDING
 
     def _work(self) -> None:
@@ -128,16 +132,17 @@ class FetchQueue:
             found = refresh(self._judge, job.handle, self._db, progress)
         except TemporaryError as error:
             _log.warning("%s", error)
-            self._resting_until = time.monotonic() + max(REST_SECONDS, error.retry_after)
-            self._failures += 1
-            return Outcome.FAILED, needs_rest(error, self._failures)
+            self._failing.add(_key(job.handle))
+            if resting := needs_rest(error, len(self._failing)):
+                self._resting_until = time.monotonic() + max(REST_SECONDS, error.retry_after)
+            return Outcome.FAILED, resting
         except OjskillError as error:
             _log.warning("%s", error)
             return Outcome.FAILED if isinstance(error, ServiceError) else Outcome.UNSTORED, False
         except Exception:
             _log.exception("Fetching from %s failed.", self._judge.title)  # and the queue must still move
             return Outcome.FAILED, False
-        self._resting_until, self._failures = 0.0, 0
+        self._resting_until, self._failing = 0.0, set()
         return Outcome.FETCHED if found else Outcome.UNKNOWN, False
 
 
