@@ -1,5 +1,6 @@
 """The `standings` command."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,25 +10,43 @@ import ojskill
 from ojskill.cli import options
 from ojskill.cli.terminal import computing
 
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".gz")
+
+
+def _names_a_table(word: str) -> bool:
+    """A handle may hold a dot, or be the name of some file, but hardly both."""
+    suffix = Path(word).suffix.lower()
+    return suffix in _TABLE_SUFFIXES or (bool(suffix) and os.path.isfile(word))
+
 
 @click.command(epilog=options.JUDGES_EPILOG)
 @options.source
-@click.argument("problem_set", metavar="SET", type=options.FILE)
+@click.argument("first", metavar="SET...")
 @options.people
 @click.option("--since", metavar="TIME", help="The start, as a day or a time (UTC). Earlier work does not count.")
-@click.option("--until", metavar="TIME", help="The end, as a day or a time (UTC). A later solve is upsolved.")
+@click.option("--until", metavar="TIME", help="The end, as a day or a time (UTC). A solve from then on is upsolved.")
+@click.option(
+    "--penalty",
+    type=click.IntRange(min=0),
+    metavar="MINUTES",
+    help="Rank equal solves by ICPC penalty time, with this much for each wrong try.",
+)
 @options.table_format
-def standings(source: str, db: Path | None, problem_set: Path, users: list[str], form: str, **asked: Any) -> None:
+def standings(source: str, db: Path | None, first: str, users: list[str], form: str, **asked: Any) -> None:
     """Show who has done which problems of a set.
 
-    FIT is a fit's file, or a judge's name. SET is a table with a `problem` column, such as `recommend` writes.
+    FIT is a fit's file, or a judge's name. SET is a table with a `problem` column, such as `recommend` writes, or a
+    contest's id. Several files give a table for the term.
 
     \b
-        ojskill standings aoj week1.csv --roster club.csv
+        ojskill standings aoj week1.xlsx week2.xlsx --roster club.csv
         ojskill standings class.nc week1.csv --until "2025-04-14 09:00+09:00"
+        ojskill standings atcoder abc400 ann bob --since "2025-04-19 04:00" --penalty 5
     """
-    from ojskill.cli import display, people
+    from ojskill.cli import display, scoreboards
 
+    more = list(filter(_names_a_table, click.get_current_context().params["names"]))
+    given, users = list(map(Path, [first, *more])) if more else first, [user for user in users if user not in more]
     with computing() as progress:
-        result = ojskill.load(source, db=db).standings_result(problem_set, users, progress=progress, **asked)
-    display.show(result, form, people.standings)
+        result = ojskill.load(source, db=db).standings_result(given, users, progress=progress, **asked)
+    display.show(result, form, scoreboards.show)

@@ -1,22 +1,29 @@
-"""A set of problems that was handed out: its lettered sheet, and who has done what on it."""
+"""Sets of problems that were handed out: their lettered sheets, and who has done what on them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
-from ojskill.common.constants import SKIP
+from ojskill.common.constants import SKIP, UNJUDGED
 from ojskill.common.wording import message, some
-from ojskill.data import History, Ints
-from ojskill.errors import InputError
+from ojskill.data import History, Ints, Marks
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
 from ojskill.results.frames import Table
 
-_TOTALS = ["solved", "helped", "upsolved"]
+_COUNTED = ["solved", "helped", "upsolved"]
+
+
+class Hours(NamedTuple):
+    """When a set was open, in Unix seconds. The closing second is already late."""
+
+    start: float = -np.inf
+    end: float = np.inf
 
 
 def letter(place: int) -> str:
@@ -43,8 +50,8 @@ class Standings:
     """The members are in order of rank, and each has a row of `cells` for each row of `problems`."""
 
     problems: pd.DataFrame  # as `sheet` gives them
-    cells: pd.DataFrame  # its `status` is "before" for a solve from before the start
-    totals: pd.DataFrame  # a row for each member: `user`, and how many they solved, had help with and upsolved
+    cells: pd.DataFrame  # its `status` is "before" where there is only a solve from before the start
+    totals: pd.DataFrame  # a row for each member: `user`, how many they solved, had help with and upsolved; `penalty`
     notes: tuple[str, ...]
 
     @property
@@ -55,56 +62,101 @@ class Standings:
         return Table(self.frame, self.notes).to_frame()
 
 
-def standings(
-    people: People, members: Ints, problems: pd.DataFrame, since: float | None, until: float | None
-) -> Standings:
-    """Rank the members by unaided solves in time, and then by who got there first."""
-    start, end = -np.inf if since is None else since, np.inf if until is None else until
-    if start > end:
-        raise InputError(
-            message("The standings would end before they start. Give a start that is earlier than the end.")
-        )
+@dataclass(frozen=True)
+class Term:
+    """The standings of several sets by name, and the members' `totals` over all of them, in order of rank."""
+
+    sets: Mapping[str, Standings]
+    totals: pd.DataFrame
+    notes: tuple[str, ...]
+
+    @property
+    def solved(self) -> pd.DataFrame:
+        """How many problems of each set were solved in time, with a row for each of `totals`."""
+        counts = {name: own.totals.set_index("user").solved for name, own in self.sets.items()}
+        return pd.DataFrame(counts).loc[self.totals.user]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return _in_order(pd.concat([own.frame.assign(set=name) for name, own in self.sets.items()]), self.totals)
+
+    def to_frame(self) -> pd.DataFrame:
+        return Table(self.frame, self.notes).to_frame()
+
+
+def standings(people: People, members: Ints, problems: pd.DataFrame, hours: Hours, penalty: int | None) -> Standings:
+    """Score a set as a contest is scored, from the judged submissions within its hours.
+
+    With a `penalty`, each solve costs its whole minutes from the start, plus that many for each wrong try before it.
+    """
     history, places = people.history.select(np.unique(members)), locate(people.catalogue, problems.problem)
     pairs = pd.MultiIndex.from_product([range(len(history)), places], names=["user", "problem"])
-    work = _work_done(history).reindex(pairs)
-    solved, helped, early = work.solved.eq(True), work.helped.eq(True), work.time < start
-    absent = work.solved.isna() | early
+    rows, marks = history.submissions, history.marks
+    early, late = rows.time < hours.start, rows.time >= hours.end
+    attempts = marks.only((marks.kind != SKIP) & ~(marks.time < hours.start) & ~(marks.time >= hours.end))
+    # A row without a verdict, as from a checklist, may stand for judged tries.
+    counted = history.without(early | late | ((rows.outcome == UNJUDGED) & rows.has_verdict))
+    work = _work_done(counted, attempts).reindex(pairs)
+    after = _work_done(history.without(~(late & rows.is_solve)), Marks.of()).reindex(pairs)
+    before = _work_done(history.without(~(early & rows.is_solve)), Marks.of()).reindex(pairs).solved.notna()
+
+    solved, tried = work.solved.eq(True), work.solved.notna()
+    upsolved = after.solved.notna() & ~solved
     status = np.select(
-        [solved & early, absent, helped, solved & (work.time > end), solved],
-        ["before", "untouched", "helped", "upsolved", "solved"],
-        "tried",
+        [work.helped.eq(True) | after.helped.eq(True), solved, upsolved, tried, before],
+        ["helped", "solved", "upsolved", "tried", "before"],
+        "untouched",
     )
+    time = work.time.mask(upsolved, after.time).to_numpy(float)
     cells = pd.DataFrame(
         {
             "user": np.repeat(history.users, len(places)),
             "problem": np.tile(problems.problem, len(history)),
             "status": status,
-            "tries": work.tries.where(work.tries > 0).mask(absent, 0).astype("Int64").array,
-            "time": pd.to_datetime((work.time.mask(absent) // 1).to_numpy(float), unit="s", utc=True),
+            "tries": work.tries.where(work.tries > 0).where(tried, 0).astype("Int64").array,
+            "time": pd.to_datetime(time // 1, unit="s", utc=True),
         }
     )
-    totals = pd.DataFrame({name: cells.status == name for name in _TOTALS}).groupby(cells.user, sort=False).sum()
-    finished = cells.time.where(cells.status == "solved").groupby(cells.user).max()
-    totals = totals.assign(finished=finished).sort_values(
-        ["solved", "finished", "upsolved", "helped"], ascending=[False, True, False, False]
-    )
+    if penalty is not None:
+        cost = (time - hours.start) // 60 + penalty * (cells.tries.fillna(1).astype(int) - 1)
+        cells["penalty"] = cost.where(status == "solved", 0).astype("Int64")
+
     notes = list(people.notes)
-    if len(names := cells.user[cells.status == "before"].unique()):
+    if len(names := cells.user[before.to_numpy()].unique()):
         notes.append(message("Solves from before the start do not count, and {names} had some.", names=some(names)))
-    if (since is not None or until is not None) and (~absent & work.time.isna()).any():
+    if hours != Hours() and (tried & work.time.isna()).any():
         notes.append(message("Work without a time counts as done between the start and the end."))
     if len(unknown := problems.problem[places < 0]):
         notes.append(message("Nobody in this log has submitted to {ids}.", ids=some(unknown)))
-    ranked = cells.set_index("user").loc[totals.index].reset_index()
-    return Standings(problems, ranked, totals[_TOTALS].reset_index(), tuple(notes))
+    totals = _ranked(cells)
+    return Standings(problems, _in_order(cells, totals), totals, tuple(notes))
 
 
-def _work_done(history: History) -> pd.DataFrame:
+def term(sets: Mapping[str, Standings]) -> Term:
+    """Add up the standings of the same members on several sets."""
+    notes = dict.fromkeys(note for own in sets.values() for note in own.notes)
+    return Term(sets, _ranked(pd.concat([own.cells for own in sets.values()], ignore_index=True)), tuple(notes))
+
+
+def _ranked(cells: pd.DataFrame) -> pd.DataFrame:
+    """Total each member's cells. Rank by unaided solves in time, then by any penalty, then by who got there first."""
+    totals = pd.DataFrame({name: cells.status == name for name in _COUNTED}).groupby(cells.user, sort=False).sum()
+    if "penalty" in cells:  # a solve without a time leaves it unknown, which ranks last
+        totals["penalty"] = cells.penalty.groupby(cells.user).sum().mask(cells.penalty.isna().groupby(cells.user).any())
+    finished = cells.time.where(cells.status == "solved").groupby(cells.user).max()
+    keys = (-totals[_COUNTED]).assign(penalty=totals.get("penalty", 0), finished=finished)
+    return totals.loc[keys.sort_values(["solved", "penalty", "finished", "upsolved", "helped"]).index].reset_index()
+
+
+def _in_order(cells: pd.DataFrame, totals: pd.DataFrame) -> pd.DataFrame:
+    return cells.set_index("user").loc[totals.user].reset_index()
+
+
+def _work_done(history: History, marks: Marks) -> pd.DataFrame:
     """A row for each user and problem with a submission or an attempt, timed by the solve or else the last try."""
     time = np.where(history.solved, history.solve_time, np.fmax(history.first_time, history.last_try))
     columns = {"solved": history.solved, "helped": history.helped, "tries": history.tries(), "time": time}
     submitted = pd.DataFrame({"user": history.user, "problem": history.problem} | columns)
-    marks = history.marks.only(history.marks.kind != SKIP)
     marks = marks.only(~np.append(history.solved, False)[history.find(marks.user, marks.problem)])
     marked = pd.DataFrame({"user": marks.user, "problem": marks.problem, "time": marks.time})
     both = pd.concat([submitted, marked.assign(solved=False, helped=False, tries=0)])

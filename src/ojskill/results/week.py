@@ -28,17 +28,19 @@ class Week:
         return skills.progress(self.people, self.members)
 
 
-def week(people: People, members: Ints, now: float | None) -> Week:
+def week(people: People, members: Ints, now: float | None, utc_offset: float = 0) -> Week:
     """The seven days up to `now`, or else up to the members' latest activity. `members` must be increasing.
 
     `change` is that of the skill as it is shown, over four weeks. Someone who was idle all that time has none.
+    Days begin at midnight in the zone that is `utc_offset` seconds ahead of UTC.
     """
     history, users = people.history.select(members), skills.users(people, members)
     end = float(np.fmax.reduce(history.last_time)) if now is None else now
-    ends, names = "" if np.isnan(end) else utc_day(end), pd.Index(history.users)
-    start = (end // DAY + 1) * DAY - WEEK
+    ends, names = "" if np.isnan(end) else utc_day(end + utc_offset), pd.Index(history.users)
+    today, last_day = (end + utc_offset) // DAY, (history.last_time + utc_offset) // DAY
+    start = (today + 1) * DAY - WEEK - utc_offset
     frame = users.frame.set_index("user")[["skill", "skill_low", "skill_high"]]
-    earlier = _earlier_skills(people, members, ends).reindex(frame.index)
+    earlier = _earlier_skills(people, members, ends, utc_offset).reindex(frame.index)
 
     def count_by_user(entries: Bools) -> "pd.Series[int]":
         return pd.Series(np.bincount(history.user[entries], minlength=len(history)), names)
@@ -47,7 +49,7 @@ def week(people: People, members: Ints, now: float | None) -> Week:
     facts = frame.assign(
         change=users.levels.shown(frame.skill) - users.levels.shown(earlier.skill),
         this_week=count_by_user(solved_now).astype("Int64") if ends else np.nan,
-        days_idle=pd.Series(np.maximum(end // DAY - history.last_time // DAY, 0), names).astype("Int64"),
+        days_idle=pd.Series(np.maximum(today - last_day, 0), names).astype("Int64"),
     )
     facts.loc[facts.days_idle >= _TREND_DAYS, "change"] = np.nan
     submitted, solved, helped, stuck = map(
@@ -71,14 +73,14 @@ def week(people: People, members: Ints, now: float | None) -> Week:
     return Week(people, members, ends, Table(rows, users.notes, users.levels, users.lower_bound_only))
 
 
-def _earlier_skills(people: People, members: Ints, ends: str) -> pd.DataFrame:
+def _earlier_skills(people: People, members: Ints, ends: str, utc_offset: float) -> pd.DataFrame:
     """Each member's last row of `progress` from four weeks before the end, if they have one.
 
     A first week is no baseline: the estimate is then still leaving the prior, and that would pass for a gain.
     """
     if not people.joint or not ends:
         return pd.DataFrame(columns=["skill", "skill_low"], dtype=float)
-    weeks = skills.progress(people, members).frame.dropna(subset="date")
+    weeks = skills.progress(people, members, utc_offset).frame.dropna(subset="date")
     weeks = weeks[weeks.user.duplicated()]
     ages = np.array([(date.fromisoformat(ends) - day).days for day in weeks.date])
     return weeks[ages >= _TREND_DAYS].groupby("user")[["skill", "skill_low"]].last()

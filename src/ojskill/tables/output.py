@@ -6,6 +6,7 @@ import math
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 from datetime import date
 from itertools import zip_longest
 from pathlib import Path
@@ -16,8 +17,11 @@ import pandas as pd
 
 from ojskill.tables.cells import escape_formula
 
-# Control codes other than tab and line ends, a lone carriage return, and the marks that reverse the order of text.
-_ACTS_ON_A_TERMINAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
+# A terminal acts on control codes other than tab and line ends, on a lone carriage return, and on the marks that
+# reverse the order of text. XML, and so a workbook, cannot hold the surrogates and the last two.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]|\r(?!\n)")
+_WEB_ADDRESS = re.compile(r"https?://[!-~]{1,2000}")  # Excel calls a workbook damaged if a link is much longer
+_WIDEST_COLUMN = 80  # characters
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
@@ -27,16 +31,23 @@ def to_csv(frame: pd.DataFrame) -> str:
     return "".join(",".join(map(_csv_cell, row)) + "\n" for row in rows)
 
 
-def to_spreadsheet(rows: list[list[str]]) -> bytes:
-    """An xlsx workbook in which every cell is text. From a CSV, Excel would read the id 0001 as the number 1."""
+def to_spreadsheet(rows: Sequence[Sequence[str | float]]) -> bytes:
+    """An xlsx workbook in which text stays text, and an address is a link. From a CSV, Excel would read 0001 as 1."""
     from openpyxl import Workbook
 
     book, content = Workbook(), io.BytesIO()
     sheet = book.worksheets[0]
-    for place, texts in enumerate(zip_longest(*rows, fillvalue=""), start=1):
-        for row, text in enumerate(texts, start=1):
-            sheet.cell(row, place, _escaped(text)).data_type = "s"  # and so never a formula
-        sheet.column_dimensions[sheet.cell(1, place).column_letter].width = max(map(len, texts)) + 2
+    for place, values in enumerate(zip_longest(*rows, fillvalue=""), start=1):
+        for row, value in enumerate(values, start=1):
+            cell = sheet.cell(row, place)
+            if isinstance(value, str):
+                cell.value, cell.data_type = _escaped(value), "s"  # and so never a formula
+                if _WEB_ADDRESS.fullmatch(value):
+                    cell.hyperlink, cell.style = value, "Hyperlink"
+            elif math.isfinite(value):
+                cell.value = value
+        width = max(len(str(value)) for value in values) + 2
+        sheet.column_dimensions[sheet.cell(1, place).column_letter].width = min(width, _WIDEST_COLUMN)
     book.save(content)
     with zipfile.ZipFile(content, "a") as archive:
         archive.comment = _seal(archive)
@@ -68,8 +79,8 @@ def to_json(frame: pd.DataFrame) -> str:
 
 
 def _escaped(text: str) -> str:
-    """Escape the characters that act on a terminal. The notation is JSON's, so that JSON reads back unchanged."""
-    return _ACTS_ON_A_TERMINAL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    """Escape the characters that are unsafe to write. The notation is JSON's, so that JSON reads back unchanged."""
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _rows(frame: pd.DataFrame) -> list[tuple[Any, ...]]:
