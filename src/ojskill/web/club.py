@@ -1,9 +1,8 @@
-"""The data of a club's page: its week, and a set with its standings."""
+"""The data of a club's page: its week, a set with its standings, and its term."""
 
 import time
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,54 +11,73 @@ from ojskill import results
 from ojskill.api import sets
 from ojskill.api.picking import picks
 from ojskill.assemble import locate
-from ojskill.common.wording import page_notes, worded
+from ojskill.common.wording import message, page_notes, some, worded
 from ojskill.fits.people import People
 from ojskill.recommend import reasons
 from ojskill.report import persons
 from ojskill.report.numbers import Part, rounded, shown
 from ojskill.results import LevelFormat
+from ojskill.web import earlier
 from ojskill.web.language import Language
+from ojskill.web.schemas import ClubQuery
 
 
-def club(
-    people: People,
-    language: Language,
-    *,
-    problem: Sequence[str],
-    since: datetime | None,
-    until: datetime | None,
-    **picking: Any,
-) -> Part:
+def club(people: People, language: Language, query: ClubQuery) -> Part:
     """A set is picked only if none is named. The page then names it in its address, so that it never changes."""
-    fitted, levels = people.fitted, LevelFormat.of(people.fitted)
-    members = np.arange(len(people.history))
-    week = results.week(people, members, time.time() if fitted.bank_of else None)
-    notes = results.footing_notes(people, members)
-    set_notes: list[str] = []
-    if not problem:
-        (picked,) = picks(people, members, ladder=True, untouched=True, **picking).lists
-        problem, set_notes = [pick.problem for pick in picked.picks], list(picked.selection.notes)
-    part = persons.group(people, results.users(people, members), levels)
-    part["set"], part["weekEnds"], rows = None, week.ends, week.table.frame
+    members, hours = np.arange(len(people.history)), sets.hours(query.since, query.until, query.penalty)
+    past, unread = earlier.read(query.skip, people.catalogue)
+    skip = [problem for each in past for problem in each.ids]
+    ids, notes = sets.ids_in(query.problem, None), list[str]()
+    if not ids and query.draw:
+        aim = query.model_dump(include={"seed", "n", "level", "team"})
+        (picked,) = picks(people, members, ladder=True, untouched=True, skip=skip, **aim).lists
+        ids, notes = [pick.problem for pick in picked.picks], list(picked.selection.notes)
+    named = [each for each in past if each.name]
+    scored = [sets.standings(people, members, each.ids, each.hours, None, from_files=False) for each in named]
+    names, part = [each.name for each in named], _members(people, language, query.utc_offset) | {"set": None}
+    if ids:
+        standings = sets.standings(people, members, ids, hours, query.penalty, from_files=False)
+        part["set"] = _set(people, standings, language, team=query.team)
+        places = locate(people.catalogue, ids)
+        if len(again := np.array(ids)[np.isin(places, locate(people.catalogue, skip))]):
+            notes.append(message("An earlier set had {ids} too.", ids=some(again.tolist())))
+        scored.append(replace(standings, cells=standings.cells.drop(columns="penalty", errors="ignore")))
+        names.append(worded(message("This set"), language.translations))
+    return part | {
+        "term": _term(names, scored) if named else None,
+        "setNotes": page_notes(notes, language.translations),
+        "skipNotes": page_notes(unread, language.translations),
+        "caveats": page_notes(results.footing_notes(people, members), language.translations),
+    }
+
+
+def _members(people: People, language: Language, utc_offset: int) -> Part:
+    members, levels = np.arange(len(people.history)), LevelFormat.of(people.fitted)
+    week = results.week(people, members, time.time() if people.fitted.bank_of else None, utc_offset)
+    part, rows = persons.group(people, results.users(people, members), levels, utc_offset), week.table.frame
     part["members"] |= {
         "change": rounded(rows.change, levels.places),
         "thisWeek": rounded(rows.this_week.astype(float), 0),
         "daysIdle": rounded(rows.days_idle.astype(float), 0),
         "attention": [worded(reason, language.translations) for reason in rows.attention],
     }
-    if problem:
-        standings = sets.standings(
-            people, members, sets.ids_in(problem, None), since, until, newcomers=bool(fitted.bank_of)
-        )
-        set_notes += [note for note in standings.notes if note not in people.notes]
-        part["set"] = _set(people, standings, levels, language, team=picking["team"])
-    return part | {
-        "setNotes": page_notes(set_notes, language.translations),
-        "caveats": page_notes(notes, language.translations),
+    return part | {"weekEnds": week.ends}
+
+
+def _term(names: list[str], scored: Sequence[results.Standings]) -> Part:
+    term = results.term({str(place): each for place, each in enumerate(scored)})  # two sets may have one name
+    return {
+        "sets": {"name": names, "size": [len(each.problems) for each in scored]},
+        "totals": _totals(term.totals) | {"bySet": term.solved.to_numpy().tolist()},
     }
 
 
-def _set(people: People, standings: results.Standings, levels: LevelFormat, language: Language, team: bool) -> Part:
+def _totals(totals: pd.DataFrame) -> Part:
+    counts = {str(name): rounded(column.astype(float), 0) for name, column in totals.drop(columns="user").items()}
+    return {"user": totals.user.tolist()} | counts
+
+
+def _set(people: People, standings: results.Standings, language: Language, team: bool) -> Part:
     fitted, sheet, cells = people.fitted, standings.problems, standings.cells
     members, places = np.arange(len(people.history)), locate(fitted.catalogue, sheet.problem)
     difficulty = np.append(fitted.difficulty, np.nan)[places]
@@ -74,11 +92,12 @@ def _set(people: People, standings: results.Standings, levels: LevelFormat, lang
             "id": sheet.problem.tolist(),
             "title": sheet.title.tolist(),
             "url": persons.links(sheet.url),
-            "difficulty": shown(difficulty, levels),
+            "difficulty": shown(difficulty, LevelFormat.of(fitted)),
             "odds": ["" if place < 0 else odds(place) for place in places],
         },
         "vjudge": list(sheet.get("vjudge", ())),
-        "totals": standings.totals.to_dict("list"),
+        "totals": _totals(standings.totals),
+        "notes": page_notes((note for note in standings.notes if note not in people.notes), language.translations),
         "cells": {
             "status": cells.status.tolist(),
             "tries": rounded(cells.tries.astype(float), 0),

@@ -3,110 +3,143 @@
 import * as address from "../shared/address.js";
 import { byId, find, showNotes } from "../shared/dom.js";
 import { t } from "../shared/words.js";
+import { earlierLines } from "./club/earlier.js";
 import { showMembers } from "./club/members.js";
-import { showSet } from "./club/set.js";
+import { fillPeriod, period, startPeriod } from "./club/period.js";
+import { showSet, showTerm } from "./club/set.js";
+import { noteDrawn, watch } from "./club/watch.js";
 import { startNavigation } from "./navigation.js";
 import { APP, ask, handlesIn, todaysSeed } from "./server.js";
 import { busy, load, say } from "./status.js";
 
-const REFRESH = 60_000; // milliseconds between looks at the standings while a contest runs
-const PERIOD = ["since", "until"];
+/** @import { Status } from "./types.js" */
+
+const NO_SET = { problem: [], contest: "" };
 
 const controls = address.controlsIn(byId("roster"), "[name]");
 const setIds = () => address.getAll("problem");
 
 /** The value that the server wrote into the form. @param {address.Control} control */
-const usual = (control) =>
-  control instanceof HTMLSelectElement ? find(control, "[selected]", HTMLOptionElement).value : control.defaultValue;
+function usual(control) {
+  if (control instanceof HTMLSelectElement) return find(control, "[selected]", HTMLOptionElement).value;
+  return control.defaultValue;
+}
 
 /** @param {string} name */
 const chosen = (name) => address.get(name) || usual(address.controlsIn(byId("roster"), `[name=${name}]`)[0]);
 
-/**
- * The link of an earlier set stands for its problems, and for those that it left out in its turn.
- * @param {string} text
- * @returns {string[]}
- */
-function skipsIn(text) {
-  /** @param {string} line */
-  const idsOf = (line) => {
-    if (!/^https?:.*\/club\?/.test(line)) return [line];
-    const query = new URLSearchParams(line.slice(line.indexOf("?")));
-    return [...skipsIn(query.get("skip") ?? ""), ...query.getAll("problem")];
-  };
-  const lines = text.split("\n").map((line) => line.trim());
-  return [...new Set(lines.filter(Boolean).flatMap(idsOf))];
+/** What each part of the page was last drawn from. @type {Map<string, string>} */
+const shown = new Map();
+
+/** A part that has not changed is left alone, with the reader's focus and selection in it. */
+function redraw(/** @type {string} */ part, /** @type {unknown} */ data, /** @type {() => void} */ draw) {
+  const text = JSON.stringify(data);
+  if (shown.get(part) !== text) draw();
+  shown.set(part, text);
 }
 
-/** @type {string[]} */
-let members = []; // the handles that the address names
-
-/** @param {string[]} known @returns {Promise<void>} */
-async function showClub(known) {
-  const asked = address.search();
-  const period = Object.fromEntries(PERIOD.filter(address.get).map((name) => [name, address.get(name)]));
-  const skip = setIds().length ? [] : skipsIn(address.get("skip"));
-  const most = Number(find(byId("roster"), "[name=skip]").dataset.most);
-  if (skip.length > most) throw new Error(t("At most {most} problems can be left out. Delete the oldest.", { most }));
-  const picking = { n: chosen("n"), level: chosen("level"), team: Boolean(address.get("team")), skip };
-  const seed = Number(address.get("seed"));
-  const club = await ask("club", { user: known, problem: setIds(), seed, ...picking, ...period });
-  if (asked !== address.search()) return showClub(known); // the reader has moved on meanwhile
+/** @param {string[]} members @param {Status} status @param {AbortSignal} signal */
+async function showClub(members, status, signal) {
+  const { known, stale, pending } = status;
+  const club = await ask("club", {
+    user: known,
+    problem: setIds(),
+    // A set that was drawn from old histories could hold problems that have been solved since.
+    draw: !pending,
+    seed: Number(address.get("seed")),
+    n: chosen("n"),
+    level: chosen("level"),
+    team: Boolean(address.get("team")),
+    skip: earlierLines(address.get("skip")),
+    utc_offset: -60 * new Date().getTimezoneOffset(),
+    ...period(),
+  });
+  if (signal.aborted) return;
   byId("content").hidden = false;
-  if (club.set) address.set({ problem: club.set.problems.id });
-  showMembers(club);
-  showSet(club, known, period);
+  if (club.set && !setIds().length) address.set({ problem: club.set.problems.id });
+  if (!club.set && pending) club.setNotes.push(t("The set is drawn once every member's history is up to date."));
+  redraw("members", [club.members, club.curves, club.weekEnds, stale], () => showMembers(club, stale));
+  redraw("set", [club.set, club.set ? "" : club.setNotes, known, period()], () => showSet(club, known, period()));
+  redraw("term", club.term, () => showTerm(club.term));
+  noteDrawn(club.set && status);
   const names = members.filter((name) => !known.includes(name) || club.absent.includes(name)).join(", ");
   showNotes(byId("absent"), names ? [t("Not shown, and not counted in a new set: {names}.", { names })] : []);
   showNotes(byId("caveats"), club.caveats);
+  byId("skip-fault").textContent = club.skipNotes.join(" ");
+  if (club.skipNotes.length) byId("earlier", HTMLDetailsElement).open = true;
 }
 
-async function openClub() {
-  members = address.get("users") ? await handlesIn(address.get("users")) : [];
-  for (const name of PERIOD) {
-    // The address holds an instant, and its box shows it in the reader's own time.
-    const [box, time] = [byId(name, HTMLInputElement), new Date(address.get(name))];
-    if (box !== document.activeElement) box.valueAsNumber = time.getTime() - time.getTimezoneOffset() * 60_000;
-  }
+/** @param {AbortSignal} signal @returns {Promise<boolean>} Whether there is anything to show. */
+async function openClub(signal) {
+  const members = address.get("users") ? await handlesIn(address.get("users")) : [];
   if (members.length > APP.mostMembers) {
     say(t("That is {count} handles. A club has at most {most}.", { count: members.length, most: APP.mostMembers }));
-  } else if (members.length) {
-    if (!address.get("seed")) address.set({ seed: todaysSeed() });
-    await load(members, ({ known }) => showClub(known));
-  } else byId("content").hidden = true;
+  }
+  if (signal.aborted || !members.length || members.length > APP.mostMembers) return false;
+  if (!address.get("seed")) address.set({ seed: todaysSeed() });
+  let isShown = false;
+  /** @param {Status} status */
+  const show = async (status) => {
+    await showClub(members, status, signal);
+    isShown = true;
+  };
+  await load(members, show, signal);
+  if (!signal.aborted) watch(members, show, signal);
+  return isShown;
 }
 
-const follow = () => busy(byId("roster"), openClub);
+let question = new AbortController();
+
+function follow() {
+  question.abort();
+  question = new AbortController();
+  const { signal } = question;
+  shown.clear();
+  busy(byId("roster"), async () => {
+    // What is on the page is the last club's, so it goes if this one has nothing to put in its place.
+    if (!(await openClub(signal)) && !signal.aborted) byId("content").hidden = true;
+  });
+}
+
+/** The form as it stands, with whatever has been typed since it was sent. @returns {Record<string, string>} */
+function typed() {
+  const values = Object.fromEntries(controls.map((control) => [control.name, address.valueIn(control)]));
+  return { ...values, skip: earlierLines(values.skip).join("\n") };
+}
 
 /** The page changes in place, so that the reader keeps their place in it. @param {address.Changes} changes */
-const pickAnew = (changes) => address.go({ problem: [], since: "", until: "", ...changes }, { step: true });
+function send(changes) {
+  if (byId("roster", HTMLFormElement).reportValidity()) address.go({ ...typed(), ...changes }, { step: true });
+}
 
 startNavigation();
+startPeriod(follow);
 byId("roster").onsubmit = (event) => {
   event.preventDefault();
-  const typed = Object.fromEntries(controls.map((control) => [control.name, address.valueIn(control)]));
-  pickAnew({ ...typed, skip: skipsIn(typed.skip).join("\n") });
+  // A corrected handle or a latecomer changes no set.
+  const form = typed();
+  const aimsAlike = form.n === chosen("n") && form.level === chosen("level") && form.team === address.get("team");
+  const listed = form.skip === address.get("skip") ? [] : form.skip.split(/[\s,]+/);
+  send(aimsAlike && !setIds().some((id) => listed.includes(id)) ? {} : NO_SET);
 };
-byId("another").onclick = () => pickAnew({ seed: Number(address.get("seed")) + 1 });
-byId("next").onclick = () => pickAnew({ skip: [...skipsIn(address.get("skip")), ...setIds()].join("\n") });
-for (const name of PERIOD) {
-  const box = byId(name, HTMLInputElement);
-  box.onchange = () => {
-    address.set({ [name]: box.value && new Date(box.value).toISOString() });
-    follow();
-  };
-}
+byId("another").onclick = () => send({ ...NO_SET, seed: Number(address.get("seed")) + 1 });
+byId("next").onclick = () => {
+  const link = new URLSearchParams(address.search());
+  link.delete("skip"); // the form has those, as they have been edited
+  const lines = [typed().skip, setIds().length ? `${location.origin}${location.pathname}?${link}` : ""];
+  send({ ...NO_SET, since: "", until: "", penalty: "", skip: earlierLines(lines.join("\n")).join("\n") });
+};
 addEventListener("popstate", () => {
   for (const control of controls) address.fillIn(control, usual(control));
+  fillPeriod();
   follow();
 });
-setInterval(() => {
-  if (!document.hidden && Date.parse(address.get("until")) > Date.now() - REFRESH) follow();
-}, REFRESH);
 
 // Whatever was typed while the page loaded is kept.
 for (const control of controls) {
   if (address.valueIn(control) === usual(control) || address.isCheckbox(control))
     address.fillIn(control, usual(control));
 }
+// Those who follow the link of a contest come for its problems and its standings.
+if (address.get("until")) byId("curves").before(byId("members"));
 follow();

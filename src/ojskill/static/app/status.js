@@ -20,6 +20,15 @@ export function say(...words) {
 
 const tryAgain = () => button(t("Try again"), () => location.reload());
 
+/** How many tasks keep each region busy. @type {Map<HTMLElement, number>} */
+const tasks = new Map();
+
+/** @param {HTMLElement} region @param {number} more */
+function countTasks(region, more) {
+  tasks.set(region, (tasks.get(region) ?? 0) + more);
+  region.ariaBusy = String(Boolean(tasks.get(region)));
+}
+
 /**
  * Runs `work` with `region` marked as busy, and has `explain` show whatever stops it.
  * @param {HTMLElement} region
@@ -27,9 +36,9 @@ const tryAgain = () => button(t("Try again"), () => location.reload());
  * @param {(message: string) => void} explain
  */
 export async function busy(region, work, explain = (message) => say(message, tryAgain())) {
-  region.ariaBusy = "true";
+  countTasks(region, 1);
   await work().catch((error) => explain(error.message));
-  region.ariaBusy = "false";
+  countTasks(region, -1);
 }
 
 /** @param {number} seconds */
@@ -51,7 +60,7 @@ export const noSuchUser = (site, ...names) =>
 
 /** @param {Status} status */
 export function sayStatus(status) {
-  const { ready, known, unknown, pending, age, missing } = status;
+  const { ready, known, unknown, pending, age, missing, stale } = status;
   const site = APP.judges[status.judge] ?? APP.site;
   const trouble = status.failed
     ? t("{site} is not answering.", { site })
@@ -72,8 +81,9 @@ export function sayStatus(status) {
     words.push(element("b", {}, `${stage || site}…`), element("progress"), element("span", { className: "note" }, why));
   } else if (!ready) {
     words.push(`${trouble} ${t("Try again in {seconds} seconds.", { seconds: status.retry_after })}`, tryAgain());
-  } else if (missing.length) {
-    words.push(t("{site} did not answer for {names}.", { site, names: missing.join(", ") }), tryAgain());
+  } else if (missing.length || (stale.length && stale.length < known.length)) {
+    const names = [...missing, ...stale].join(", ");
+    words.push(t("{site} did not answer for {names}.", { site, names }), tryAgain());
   } else if (status.unstored) words.push(t("The server cannot use its database or a bank. Its log says why."));
   else if (trouble) words.push([trouble, t("This is what was stored."), fetched].filter(Boolean).join(" "));
   say(...words);
@@ -83,8 +93,9 @@ export function sayStatus(status) {
  * Calls `show` as soon as something is stored for these handles, and again when a fetch has brought more.
  * @param {string[]} handles
  * @param {(status: Status) => Promise<unknown>} show
+ * @param {AbortSignal} [signal] Says that the page has moved on to another question.
  */
-export async function load(handles, show) {
+export async function load(handles, show, signal) {
   /** @type {Status | undefined} */
   let latest;
   let pause = 100;
@@ -99,16 +110,17 @@ export async function load(handles, show) {
       await sleep(pause);
     }
     latest = await ask("status", { user: handles });
-    if (!(isDrawable(latest) && hasBar())) sayStatus(latest);
+    if (!signal?.aborted && !(isDrawable(latest) && hasBar())) sayStatus(latest);
     return latest;
   };
   /** @param {(status: Status) => boolean} isEnough */
   const drawOnce = async (isEnough) => {
     let status = await poll();
-    while (status.pending && !isEnough(status)) status = await poll();
+    while (status.pending && !isEnough(status) && !signal?.aborted) status = await poll();
+    if (signal?.aborted) return;
     if (isDrawable(status)) await show(status);
     if (hasBar()) sayStatus(status);
   };
   await busy(find(document, "main"), () => drawOnce((status) => status.ready));
-  if (latest?.pending) await busy(byId("age"), () => drawOnce(() => false));
+  if (latest?.pending && !signal?.aborted) await busy(byId("age"), () => drawOnce(() => false));
 }

@@ -1,4 +1,4 @@
-// A club's set: its problems, its standings and its downloads.
+// A club's set: its problems, its standings and its downloads. Also the table of its term.
 
 import { rowsOf } from "../../shared/data.js";
 import { byId, element, find, showNotes } from "../../shared/dom.js";
@@ -9,11 +9,11 @@ import { routeTo } from "../server.js";
 import { memberLink } from "./members.js";
 
 /** @import { Column, ColumnList } from "../../shared/types.js" */
-/** @import { Club, ProblemSet, Query, Result, Totals } from "../types.js" */
-/** @typedef {Totals & {rank: number}} Row */
+/** @import { Query } from "../types.js" */
+/** @import { Club, ProblemSet, Result, Term, Totals } from "./types.js" */
 
-/** @param {Date} time */
-function timeText(time) {
+/** @param {Date} time @param {Intl.DateTimeFormatOptions} more */
+export function timeText(time, more = {}) {
   return time.toLocaleString(document.documentElement.lang, {
     year: time.getFullYear() === new Date().getFullYear() ? undefined : "numeric",
     month: "numeric",
@@ -21,6 +21,7 @@ function timeText(time) {
     hour: "2-digit",
     minute: "2-digit",
     hourCycle: "h23",
+    ...more,
   });
 }
 
@@ -38,25 +39,51 @@ function resultCell({ status, tries, time }) {
   return element("span", {}, result, " ", element("small", {}, time ? timeText(new Date(time)) : ""));
 }
 
-/** @param {ProblemSet} set */
-function showStandings({ problems, totals, cells }) {
-  const results = rowsOf(cells);
-  const rows = rowsOf(totals).map((row, rank) => ({ ...row, rank }));
-  /** @param {string} heading @param {number} at @returns {Column<Row>} */
-  const problemColumn = (heading, at) => ({
-    heading,
-    className: "cell",
-    cell: (row) => resultCell(results[row.rank * problems.id.length + at]),
-  });
-  /** @type {ColumnList<Row>} */
+/**
+ * Fills a card's table with the members in order of rank, their totals, and then these columns.
+ * @template {Totals} Row
+ * @param {string} card
+ * @param {Row[]} totals
+ * @param {Column<Row & {rank: number}>[]} last
+ */
+function showBoard(card, totals, last) {
+  const rows = totals.map((row, rank) => ({ ...row, rank }));
+  /** @type {ColumnList<Row & {rank: number}>} */
   const columns = [
     { heading: t("User"), className: "name", cell: (row) => memberLink(row.user) },
     { heading: t("Solved"), className: "main", cell: (row) => count(row.solved) },
+    rows.some((row) => "penalty" in row) && { heading: t("Penalty"), cell: (row) => count(row.penalty ?? null) },
     rows.some((row) => row.helped) && { heading: t("with help"), cell: (row) => count(row.helped) },
     rows.some((row) => row.upsolved) && { heading: t("upsolved"), cell: (row) => count(row.upsolved) },
-    ...problems.letter.map(problemColumn),
+    ...last,
   ];
-  listing(byId("standings"), { columns: () => columns, rows: () => rows, order: () => "rank", prefix: "standings-" });
+  listing(byId(card), { columns: () => columns, rows: () => rows, order: () => "rank", prefix: `${card}-` });
+}
+
+/** @param {ProblemSet} set */
+function showStandings({ problems, totals, cells, notes }) {
+  const results = rowsOf(cells);
+  showBoard(
+    "standings",
+    rowsOf(totals),
+    problems.letter.map((heading, at) => ({
+      heading,
+      className: "cell",
+      cell: (row) => resultCell(results[row.rank * problems.id.length + at]),
+    })),
+  );
+  showNotes(find(byId("standings"), ".notes"), notes);
+}
+
+/** @param {Term | null} term */
+export function showTerm(term) {
+  byId("term").hidden = !term;
+  if (!term) return;
+  showBoard(
+    "term",
+    rowsOf(term.totals),
+    rowsOf(term.sets).map(({ name, size }, at) => ({ heading: name, cell: (row) => `${row.bySet[at]}/${size}` })),
+  );
 }
 
 /** @param {Club} club @param {string[]} user The members. @param {Query} period */
