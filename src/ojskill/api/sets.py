@@ -12,12 +12,13 @@ import pandas as pd
 
 from ojskill import banks, results, tables
 from ojskill.api.inputs import Day
-from ojskill.assemble import locate
-from ojskill.common.wording import message, some
+from ojskill.assemble import locate, round_named
+from ojskill.common.wording import message, quoted, some
 from ojskill.data import Catalogue, Ints
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
+from ojskill.fits.rounds import Round, lettered, rounds_of
 from ojskill.judges import JUDGES
 from ojskill.tables import Source
 
@@ -27,6 +28,7 @@ ProblemSet = Source | Collection[Source]
 ProblemSets = ProblemSet | Mapping[str, ProblemSet]
 """One set, or a term's: a list of tables, or any sets by name."""
 
+_LONGEST_ID = 200  # of a contest; asking whether a much longer path exists is an error
 LONGEST_PENALTY = 1440  # minutes; ICPC's is 20, and AtCoder's 5
 
 
@@ -52,7 +54,23 @@ def named(given: ProblemSets, fitted: Callable[[], Fitted], encoding: str | None
 
 
 def _ids_of_set(given: ProblemSet, fitted: Callable[[], Fitted], encoding: str | None) -> list[str]:
-    return ids_in(given, encoding)
+    """Text names a file or, failing that, a contest."""
+    if not isinstance(given, str) or Path(given).suffix or len(given) > _LONGEST_ID or Path(given).exists():
+        return ids_in(given, encoding)
+    if not (round := contest_named(fit := fitted(), given)):
+        raise InputError(
+            f"{quoted(given)} is neither a file nor a contest. Give a table of problems, or a contest's id."
+        )
+    return problems_of(fit, round)
+
+
+def contest_named(fitted: Fitted, name: str) -> Round | None:
+    return rounds_of(fitted).get(round_named(fitted.catalogue, name))
+
+
+def problems_of(fitted: Fitted, round: Round) -> list[str]:
+    """A contest's problems, in its own order."""
+    return list(fitted.catalogue.ids[lettered(fitted, round)[0]])
 
 
 def workbook(fitted: Fitted, ids: list[str], *, hide_difficulty: bool = False) -> bytes:

@@ -1,6 +1,6 @@
 """The `standings` command."""
 
-import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,7 @@ import ojskill
 from ojskill.cli import options
 from ojskill.cli.terminal import computing
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".gz")
-
-
-def _names_a_table(word: str) -> bool:
-    """A handle may hold a dot, or be the name of some file, but hardly both."""
-    suffix = Path(word).suffix.lower()
-    return suffix in _TABLE_SUFFIXES or (bool(suffix) and os.path.isfile(word))
+_TABLE = re.compile(r"\.(csv|tsv|txt|xlsx?|ods|json|gz)$", re.IGNORECASE)  # a handle may hold a dot, but ends otherwise
 
 
 @click.command(epilog=options.JUDGES_EPILOG)
@@ -45,7 +39,7 @@ def standings(source: str, db: Path | None, first: str, users: list[str], form: 
     """
     from ojskill.cli import display, scoreboards
 
-    more = list(filter(_names_a_table, click.get_current_context().params["names"]))
+    more = list(filter(_TABLE.search, click.get_current_context().params["names"]))
     given, users = list(map(Path, [first, *more])) if more else first, [user for user in users if user not in more]
     with computing() as progress:
         result = ojskill.load(source, db=db).standings_result(given, users, progress=progress, **asked)

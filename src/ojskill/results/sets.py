@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from string import ascii_uppercase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ojskill.assemble import locate
-from ojskill.common.constants import SKIP, UNJUDGED
+from ojskill.common.constants import FAILED, SKIP, UNJUDGED
 from ojskill.common.wording import message, some
-from ojskill.data import History, Ints, Marks
+from ojskill.data import ROUND_SEPARATOR, History, Ints
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
+from ojskill.fits.rounds import letter, lettered, rounds_of
 from ojskill.results.frames import Table
 
 _COUNTED = ["solved", "helped", "upsolved"]
@@ -26,23 +27,28 @@ class Hours(NamedTuple):
     end: float = np.inf
 
 
-def letter(place: int) -> str:
-    """A, B and so on from place 0, and AA after Z."""
-    rounds, last = divmod(place, len(ascii_uppercase))
-    return (letter(rounds - 1) if rounds else "") + ascii_uppercase[last]
-
-
 def sheet(fitted: Fitted, ids: Sequence[str]) -> pd.DataFrame:
     """List each problem once, with a letter. The column `vjudge` holds its line for a contest's list on VJudge."""
     catalogue, places = fitted.catalogue, locate(fitted.catalogue, ids)
     first = (places < 0) | ~pd.Index(places).duplicated()
     places, given = places[first], np.array(ids, dtype=object)[first]
     problems = np.where(places < 0, given, catalogue.ids[places])
-    columns = {"letter": list(map(letter, range(len(places)))), "problem": problems}
+    columns = {"letter": _letters(fitted, places), "problem": problems}
     columns |= {name: np.where(places < 0, "", getattr(catalogue, name)[places]) for name in ("title", "url")}
     if (judge := fitted.judge) and judge.name_on_vjudge:
         columns["vjudge"] = [f"{judge.name_on_vjudge}\t|\t{problem}\t|\t1\t|\t" for problem in problems]
     return pd.DataFrame(columns)
+
+
+def _letters(fitted: Fitted, places: Ints) -> list[str]:
+    """A whole contest in its own order keeps its letters, such as C1 and C2. Any other set is lettered from A."""
+    held = [set(fitted.catalogue.rounds[at].split(ROUND_SEPARATOR)) if at >= 0 else set() for at in places]
+    for name in sorted(set.intersection(*held) - {""} if held else ()):
+        if round := rounds_of(fitted).get(name):
+            problems, letters = lettered(fitted, round)
+            if np.array_equal(problems, places):
+                return letters
+    return list(map(letter, range(len(places))))
 
 
 @dataclass(frozen=True)
@@ -90,41 +96,51 @@ def standings(people: People, members: Ints, problems: pd.DataFrame, hours: Hour
     With a `penalty`, each solve costs its whole minutes from the start, plus that many for each wrong try before it.
     """
     history, places = people.history.select(np.unique(members)), locate(people.catalogue, problems.problem)
-    pairs = pd.MultiIndex.from_product([range(len(history)), places], names=["user", "problem"])
+    history = history.keep(np.isin(history.problem, places))
+    user, problem = np.repeat(np.arange(len(history)), len(places)), np.tile(places, len(history))
     rows, marks = history.submissions, history.marks
     early, late = rows.time < hours.start, rows.time >= hours.end
-    attempts = marks.only((marks.kind != SKIP) & ~(marks.time < hours.start) & ~(marks.time >= hours.end))
     # A row without a verdict, as from a checklist, may stand for judged tries.
     counted = history.without(early | late | ((rows.outcome == UNJUDGED) & rows.has_verdict))
-    work = _work_done(counted, attempts).reindex(pairs)
-    after = _work_done(history.without(~(late & rows.is_solve)), Marks.of()).reindex(pairs)
-    before = _work_done(history.without(~(early & rows.is_solve)), Marks.of()).reindex(pairs).solved.notna()
+    before, after = (history.without(~(outside & rows.is_solve)) for outside in (early, late))
+    marks = marks.only((marks.kind != SKIP) & ~(marks.time < hours.start) & ~(marks.time >= hours.end))
+    marked = History.of(history.users, marks.user, marks.problem, FAILED, marks.time)
 
-    solved, tried = work.solved.eq(True), work.solved.notna()
-    upsolved = after.solved.notna() & ~solved
+    def of_cells(part: History, values: NDArray[Any], absent: float) -> NDArray[Any]:
+        return np.append(values, absent)[part.find(user, problem)]
+
+    submitted, attempted, solved_before, solved_after = (
+        part.find(user, problem) >= 0 for part in (counted, marked, before, after)
+    )
+    solved, tries = of_cells(counted, counted.solved, False), of_cells(counted, counted.tries(), 0)
+    helped, tried = of_cells(history, history.helped, False) & (solved | solved_after), submitted | attempted
     status = np.select(
-        [work.helped.eq(True) | after.helped.eq(True), solved, upsolved, tried, before],
+        [helped, solved, solved_after, tried, solved_before],
         ["helped", "solved", "upsolved", "tried", "before"],
         "untouched",
     )
-    time = work.time.mask(upsolved, after.time).to_numpy(float)
+    time = np.select(
+        [solved, solved_after],
+        [of_cells(part, part.solve_time, np.nan) for part in (counted, after)],
+        np.fmax(*(of_cells(part, part.last_try, np.nan) for part in (counted, marked))),
+    )
     cells = pd.DataFrame(
         {
-            "user": np.repeat(history.users, len(places)),
+            "user": history.users[user],
             "problem": np.tile(problems.problem, len(history)),
             "status": status,
-            "tries": work.tries.where(work.tries > 0).where(tried, 0).astype("Int64").array,
+            "tries": pd.arrays.IntegerArray(tries, mask=tried & (tries == 0)),
             "time": pd.to_datetime(time // 1, unit="s", utc=True),
         }
     )
     if penalty is not None:
-        cost = (time - hours.start) // 60 + penalty * (cells.tries.fillna(1).astype(int) - 1)
-        cells["penalty"] = cost.where(status == "solved", 0).astype("Int64")
+        cost = (time - hours.start) // 60 + penalty * np.maximum(tries - 1, 0)
+        cells["penalty"] = pd.array(np.where(status == "solved", cost, 0), dtype="Int64")
 
     notes = list(people.notes)
-    if len(names := cells.user[before.to_numpy()].unique()):
+    if len(names := cells.user[solved_before].unique()):
         notes.append(message("Solves from before the start do not count, and {names} had some.", names=some(names)))
-    if hours != Hours() and (tried & work.time.isna()).any():
+    if hours != Hours() and (tried & np.isnan(time)).any():
         notes.append(message("Work without a time counts as done between the start and the end."))
     if len(unknown := problems.problem[places < 0]):
         notes.append(message("Nobody in this log has submitted to {ids}.", ids=some(unknown)))
@@ -150,14 +166,3 @@ def _ranked(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _in_order(cells: pd.DataFrame, totals: pd.DataFrame) -> pd.DataFrame:
     return cells.set_index("user").loc[totals.user].reset_index()
-
-
-def _work_done(history: History, marks: Marks) -> pd.DataFrame:
-    """A row for each user and problem with a submission or an attempt, timed by the solve or else the last try."""
-    time = np.where(history.solved, history.solve_time, np.fmax(history.first_time, history.last_try))
-    columns = {"solved": history.solved, "helped": history.helped, "tries": history.tries(), "time": time}
-    submitted = pd.DataFrame({"user": history.user, "problem": history.problem} | columns)
-    marks = marks.only(~np.append(history.solved, False)[history.find(marks.user, marks.problem)])
-    marked = pd.DataFrame({"user": marks.user, "problem": marks.problem, "time": marks.time})
-    both = pd.concat([submitted, marked.assign(solved=False, helped=False, tries=0)])
-    return both.groupby(["user", "problem"]).max()

@@ -19,7 +19,9 @@ from ojskill.tables.cells import escape_formula
 
 # A terminal acts on control codes other than tab and line ends, on a lone carriage return, and on the marks that
 # reverse the order of text. XML, and so a workbook, cannot hold the surrogates and the last two.
-_UNSAFE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]|\r(?!\n)")
+_UNSAFE = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]|\r(?!\n)"
+)
 _WEB_ADDRESS = re.compile(r"https?://[!-~]{1,2000}")  # Excel calls a workbook damaged if a link is much longer
 _WIDEST_COLUMN = 80  # characters
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')

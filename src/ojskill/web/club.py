@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -10,16 +11,20 @@ import pandas as pd
 from ojskill import results
 from ojskill.api import sets
 from ojskill.api.picking import picks
-from ojskill.assemble import locate
-from ojskill.common.wording import message, page_notes, some, worded
+from ojskill.assemble import length_of, locate
+from ojskill.common.wording import message, page_notes, quoted, some, worded
 from ojskill.fits.people import People
+from ojskill.fits.rounds import rounds_of
 from ojskill.recommend import reasons
 from ojskill.report import persons
 from ojskill.report.numbers import Part, rounded, shown
 from ojskill.results import LevelFormat
+from ojskill.results.frames import notes_on_levels
 from ojskill.web import earlier
 from ojskill.web.language import Language
 from ojskill.web.schemas import ClubQuery
+
+_MOST_OFFERS = 5
 
 
 def club(people: People, language: Language, query: ClubQuery) -> Part:
@@ -28,7 +33,12 @@ def club(people: People, language: Language, query: ClubQuery) -> Part:
     past, unread = earlier.read(query.skip, people.catalogue)
     skip = [problem for each in past for problem in each.ids]
     ids, notes = sets.ids_in(query.problem, None), list[str]()
-    if not ids and query.draw:
+    contest = sets.contest_named(people.fitted, query.contest) if query.contest else None
+    if query.contest and not contest:
+        notes.append(message("There is no contest {name} here.", name=quoted(query.contest)))
+    elif contest and not ids:
+        ids = sets.problems_of(people.fitted, contest)
+    elif not ids and query.draw:
         aim = query.model_dump(include={"seed", "n", "level", "team"})
         (picked,) = picks(people, members, ladder=True, untouched=True, skip=skip, **aim).lists
         ids, notes = [pick.problem for pick in picked.picks], list(picked.selection.notes)
@@ -44,6 +54,8 @@ def club(people: People, language: Language, query: ClubQuery) -> Part:
         scored.append(replace(standings, cells=standings.cells.drop(columns="penalty", errors="ignore")))
         names.append(worded(message("This set"), language.translations))
     return part | {
+        "contest": contest and {"title": contest.billing.title, "seconds": length_of(people.catalogue, contest.name)},
+        "offers": _offers(people, [*skip, *ids * bool(contest)], language, team=query.team) if query.offers else None,
         "term": _term(names, scored) if named else None,
         "setNotes": page_notes(notes, language.translations),
         "skipNotes": page_notes(unread, language.translations),
@@ -62,6 +74,28 @@ def _members(people: People, language: Language, utc_offset: int) -> Part:
         "attention": [worded(reason, language.translations) for reason in rows.attention],
     }
     return part | {"weekEnds": week.ends}
+
+
+def _offers(people: People, skip: list[str], language: Language, *, team: bool) -> Part | None:
+    """The untouched contests that suit the club best, of those that hold none of these problems."""
+    rounds, catalogue = rounds_of(people.fitted), people.catalogue
+    if not (rounds and people.joint):
+        return None
+    table, used = results.untouched(people, np.arange(len(people.history)), team=team), set(locate(catalogue, skip))
+    expected = table.frame.groupby("contest", sort=False).expected.mean()
+    names = list(islice((name for name in expected.index if used.isdisjoint(rounds[name].problems)), _MOST_OFFERS))
+    best = table.frame.drop_duplicates("contest").set_index("contest").loc[names]
+    whose = message("The solves are the team's.") if team else message("The solves are those of an average member.")
+    contests = {
+        "id": names,
+        "title": best.title.tolist(),
+        "date": [day and day.isoformat() for day in best.date],
+        "problems": [len(rounds[name].problems) for name in names],
+        "expected": rounded(expected[names], 1),
+        "minutes": [round(length_of(catalogue, name) / 60) for name in names],
+    }
+    notes = [whose, *(note for note in table.notes if note not in notes_on_levels(people))]
+    return {"contests": contests, "notes": page_notes(notes, language.translations)}
 
 
 def _term(names: list[str], scored: Sequence[results.Standings]) -> Part:

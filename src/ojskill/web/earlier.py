@@ -12,8 +12,10 @@ from ojskill.errors import InputError
 from ojskill.results import Hours
 from ojskill.web.asking import MOST_SKIPS
 
-_LINE = re.compile(r"((?P<name>[^:：]+)[:：](?!//))?(?P<ids>.*?)( @ (?P<since>[^/]*)/(?P<until>[^/]*))?", re.DOTALL)
-_COMMAS = re.compile("[,;、，]")
+_LINE = re.compile(
+    r"((?P<name>[^:\uff1a]+)[:\uff1a](?!//))?(?P<ids>.*?)( @ (?P<since>[^/]*)/(?P<until>[^/]*))?", re.DOTALL
+)
+_COMMAS = re.compile("[,;、\uff0c]")
 
 
 class EarlierSet(NamedTuple):

@@ -7,6 +7,8 @@ import { t } from "../../shared/words.js";
 const ENDS = ["since", "until"];
 const NAMES = [...ENDS, "penalty"];
 
+let length = NaN; // milliseconds, when both boxes last had a time
+
 /** @param {string} name */
 const box = (name) => byId(name, HTMLInputElement);
 
@@ -55,7 +57,15 @@ export function period() {
 export function fillPeriod() {
   for (const name of ENDS) box(name).value = Number.isNaN(instant(name)) ? "" : localTime(new Date(instant(name)));
   box("penalty").value = address.get("penalty");
+  length = instant("until") - instant("since");
   showFaults();
+}
+
+/** Gives a contest its hours: from the start in the address, or else from `now`. @param {number} now @param {number} seconds */
+export function schedule(now, seconds) {
+  const start = instant("since") || Math.floor(now / 60) * 60_000;
+  address.set({ since: new Date(start).toISOString(), until: new Date(start + 1000 * seconds).toISOString() });
+  fillPeriod();
 }
 
 /** @param {() => void} follow Is called after each change. */
@@ -64,6 +74,12 @@ export function startPeriod(follow) {
     box(name).onchange = () => {
       const { value } = box(name);
       address.set({ [name]: name === "penalty" ? value : value && new Date(value).toISOString() });
+      // A past contest keeps its length when its start is moved.
+      if (name === "since" && address.get("contest") && value && length > 0) {
+        address.set({ until: new Date(instant("since") + length).toISOString() });
+        box("until").value = localTime(new Date(instant("until")));
+      }
+      length = instant("until") - instant("since") || length;
       showFaults();
       follow();
     };

@@ -87,7 +87,8 @@ export function showTerm(term) {
 }
 
 /** @param {Club} club @param {string[]} user The members. @param {Query} period */
-export function showSet({ set, setNotes }, user, period) {
+export function showSet({ set, setNotes, contest }, user, period) {
+  byId("contest").textContent = contest?.title ?? "";
   const items = (set ? rowsOf(set.problems) : []).map((pick) => {
     const item = pickItem({ ...pick, reason: "" });
     item.dataset.letter = pick.letter;

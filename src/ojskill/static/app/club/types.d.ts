@@ -34,6 +34,19 @@ export interface ProblemSet {
   notes: string[];
 }
 
+/** `club._offers` */
+export interface Offers {
+  contests: Columns<{
+    id: string;
+    title: string;
+    date: string | null;
+    problems: number;
+    expected: number;
+    minutes: number;
+  }>;
+  notes: string[];
+}
+
 /** `club._term` */
 export interface Term {
   sets: Columns<{ name: string; size: number }>;
@@ -43,6 +56,9 @@ export interface Term {
 /** `club.club` */
 export interface Club extends About, Group<ClubMember> {
   set: ProblemSet | null;
+  /** The one that the address names, with its usual length. */
+  contest: { title: string; seconds: number } | null;
+  offers: Offers | null;
   term: Term | null;
   weekEnds: string | null;
   absent: string[];

@@ -11,6 +11,7 @@ import { timeText } from "./set.js";
 
 const LOOK = 4000; // milliseconds between looks at the server, which asks the judge at its own pace
 const JUDGING = 120; // seconds after the end, within which a judge is taken to give its last verdicts
+const LINGERING = 3600; // seconds after the end, in which a service that lags is still asked at the ordinary pace
 const CLOSE_WATCH = 6 * 3600; // seconds before the end: all of an ICPC contest, but not a whole week of homework
 
 /** What the standings were drawn from, and when that was by the browser's steady clock. */
@@ -57,7 +58,7 @@ export function noteDrawn(status) {
 }
 
 /**
- * Looks out for solves from the start until every member has been fetched after the end.
+ * Looks out for solves closely from the start until every member has been fetched after the end.
  * @param {string[]} user The members.
  * @param {(status: Status) => Promise<unknown>} show
  * @param {AbortSignal} signal
@@ -74,8 +75,9 @@ export function watch(user, show, signal) {
     wasPending = Boolean(status.pending);
   }
   async function lookIfDue() {
-    const { start, end, isSettled } = times();
-    if (isLooking || document.hidden || !APP.isJudge || !drawn || isSettled || !(start || end)) return;
+    const { start, end } = times();
+    const isOn = drawn && (start || end) && !(drawn.fetched >= end + LINGERING);
+    if (isLooking || document.hidden || !APP.isJudge || !isOn) return;
     isLooking = true;
     await look().catch((error) => byId("age").replaceChildren(error.message)); // the next may succeed
     isLooking = false;
