@@ -3,11 +3,12 @@ import io
 import json
 
 import numpy as np
+import openpyxl
 import pandas as pd
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from ojskill.tables import read_problems, to_csv, to_json
+from ojskill.tables import read_problems, to_csv, to_json, to_spreadsheet
 
 FRAME = pd.DataFrame(
     {
@@ -51,3 +52,11 @@ def test_text_is_harmless_and_reads_back(tmp_path_factory, title):
     path = tmp_path_factory.getbasetemp() / "written.csv"
     path.write_bytes(text.encode())
     assert read_problems(path).rows.title.tolist() == [title]
+
+
+def test_a_workbook_is_sound_whatever_a_title_holds():
+    rows = [["a\ufffeb\uffff\x00", "https://judge.example/p?a=1&b=2", "javascript:alert(1)", "=1+1", 1200.0, np.nan]]
+    ((title, link, script, formula, number, *_),) = openpyxl.load_workbook(io.BytesIO(to_spreadsheet(rows))).active.rows
+    assert title.value == r"a\ufffeb\uffff\u0000"
+    assert (link.hyperlink.target, script.hyperlink) == (rows[0][1], None)
+    assert (formula.data_type, number.value) == ("s", 1200)

@@ -3,12 +3,15 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
+import pytest
+
 from ojskill.fetching import background
 from ojskill.judges import JUDGES
 from ojskill.store.database import Database
 from ojskill.web import asking
 from tests.judges.fake import EPOCH, OUTAGE_PAGE, Reply
 from tests.web.people import WEEK, held, settled_status
+from tests.web.test_troubles import wait_for
 
 
 def histories_asked(fake):
@@ -72,11 +75,26 @@ def test_an_old_history_is_brought_up_to_date(judges, client, stored_an_hour_ago
     assert int(reply.headers["X-History-Age"]) < 3600
 
 
+def test_a_watched_club_is_fetched_again_sooner_and_gives_way_to_a_newcomer(judges, client, monkeypatch):
+    fake, club = judges["codeforces"], {"user": ["alice", "bob"], "watched": True}
+    fake.add_user("cy")
+    settled_status(client, "codeforces", "alice", "bob")
+    assert not client.get("/data/codeforces/status", params=club).json()["pending"]
+    monkeypatch.setattr(background, "WATCHED_SECONDS", 0)
+    fake.requests.clear()
+    with held(fake):
+        assert client.get("/data/codeforces/status", params=club).json()["pending"]
+        assert client.get("/data/codeforces/status?user=cy").json()["pending"]["ahead"] == 1
+    settled_status(client, "codeforces", "cy")
+    wait_for(lambda: "bob" in histories_asked(fake))
+    assert list(dict.fromkeys(histories_asked(fake))) == ["alice", "cy", "bob"]
+
+
 def test_a_dead_judge_rests_and_the_stored_history_comes_with_its_age(judges, client, stored_an_hour_ago):
     stored_an_hour_ago("codeforces", "alice")
     fake = judges["codeforces"]
     fake.fault = lambda request: OUTAGE_PAGE
-    assert settled_status(client, "codeforces", "alice")["failed"]
+    assert settled_status(client, "codeforces", "alice", "cy")["failed"]
     before = len(fake.requests)
     stored, new = (client.get(f"/api/codeforces/users/{handle}") for handle in ("alice", "bob"))
     assert (stored.status_code, int(stored.headers["X-History-Age"]) >= 3600) == (200, True)
@@ -93,6 +111,7 @@ def test_a_judge_that_asks_for_a_long_pause_gets_it(judges, client):
     assert client.get("/api/aoj/problems?limit=1").status_code == 200  # the bank needs no judge
 
 
-def test_one_handles_failure_shuts_out_nobody_else(judges, client):
-    judges["aoj"].fault = lambda request: Reply(b"<html>", 403) if "odd" in request.path else None
+@pytest.mark.parametrize("reply", [Reply(b"<html>", 403), OUTAGE_PAGE])
+def test_one_handles_failure_shuts_out_nobody_else(judges, client, reply):
+    judges["aoj"].fault = lambda request: reply if "odd" in request.path else None
     assert [client.get(f"/api/aoj/users/{handle}").status_code for handle in ("odd", "alice")] == [503, 200]
