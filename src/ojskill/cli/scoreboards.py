@@ -68,8 +68,8 @@ def _board(
     for first in range(0, len(columns), across):
         block = slice(first, first + across)
         grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for heading in ("user", *kept, *titles[block]):
-            grid.add_column(heading, no_wrap=True, justify="right" if heading in kept else "left")
+        for heading in (*map(Text, ["user", *kept]), *titles[block]):
+            grid.add_column(heading, no_wrap=True, justify="right" if heading.plain in kept else "left")
         for row, name in enumerate(names):
             grid.add_row(name, *map(display.text_of, totals[kept].iloc[row]), *(own[row] for own in columns[block]))
         grid.add_row(last, *[""] * len(kept), *map(str, counts[block]), style="bold")
