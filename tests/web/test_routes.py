@@ -109,7 +109,7 @@ def test_openapi_describes_the_columns_of_each_route(client):
         if path.endswith("{source}/picks"):
             query["team"] = True
         if path.endswith("/standings"):
-            query = {"user": "ann", "problem": "p001"}
+            query = {"user": "ann", "problem": "p001", "since": "2020-01-01", "penalty": 20}
         answer = client.get(path.format(source="school", handle="ann"), params=query).json()
         row = answer[0] if "items" in schema else answer
         assert row.keys() == described["components"]["schemas"][name]["properties"].keys(), path

@@ -260,24 +260,32 @@ class Fit:
 
     def standings_result(
         self,
-        problem_set: sets.ProblemSet,
+        problem_set: sets.ProblemSets,
         *users: Names,
         since: Day | None = None,
         until: Day | None = None,
+        penalty: int | None = None,
         progress: Progress = silent,
         **files: Unpack[NewcomerKeywords],
-    ) -> results.Standings:
+    ) -> results.Standings | results.Term:
         """What each of the named users, or of all, has done on each problem of a set. The leader comes first.
 
         Args:
-            problem_set: A table with a `problem` column, such as `recommend` gives, or a list of ids.
+            problem_set: A table with a `problem` column, such as `recommend` gives, a list of ids, or a contest's id.
+                Several sets, as a list of `Path`s and data frames or as a dict by name, add the column `set`.
             since: The start, as a day or a time. Earlier work does not count.
-            until: The end, as a day or a time. A later solve is "upsolved".
+            until: The end, as a day or a time. A solve from then on is "upsolved".
+            penalty: The minutes that a wrong try adds to a solve. Ties then go to the least ICPC penalty time.
         """
-        ids, given = sets.ids_in(problem_set, files.get("encoding")), NewcomerFiles(**files)
+        hours, given = sets.hours(since, until, penalty), NewcomerFiles(**files)
+        listed = sets.named(problem_set, lambda: self.members.fitted, files.get("encoding"))
         people, named = self._rated_and_named(users, given, None, progress)
-        newcomers = bool(people.fitted.bank_of or given.solved)
-        return sets.standings(people, _or_everyone(people, named), ids, since, until, newcomers=newcomers)
+        members, from_files = _or_everyone(people, named), bool(given.solved)
+        found = {
+            name: sets.standings(people, members, ids, hours, penalty, from_files=from_files)
+            for name, ids in listed.items()
+        }
+        return found[""] if list(found) == [""] else results.term(found)
 
     def week_result(
         self, *users: Names, until: Day | None = None, progress: Progress = silent, **files: Unpack[NewcomerKeywords]

@@ -1,30 +1,18 @@
-"""People's progress, week, topics and standings, laid out for the terminal."""
+"""People's progress, week and topics, laid out for the terminal."""
 
 from dataclasses import replace
 from datetime import date
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from rich import box
-from rich.table import Table as Grid
 from rich.text import Text
 
 from ojskill.cli import display
 from ojskill.cli.terminal import note
-from ojskill.results import Standings, Table, Week, topic_finding, topic_sides
+from ojskill.results import Table, Week, topic_finding, topic_sides
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SPARKLINE_WIDTH = 60
-_SIGNS = {
-    "solved": ("+", "green"),
-    "helped": ("h", "yellow"),
-    "upsolved": ("u", "cyan"),
-    "tried": ("-", "red"),
-    "before": ("before", "dim"),
-    "untouched": (".", "dim"),
-}
-_LEGEND = "+ solved, h with help, u upsolved, - tried; then the tries, and the time (UTC) of the solve or last try."
 
 
 def sparkline(dates: "pd.Series[date]", skills: "pd.Series[float]") -> str:
@@ -73,39 +61,3 @@ def topics(result: Table, rows: int) -> None:
         display.table(replace(result, frame=kept.drop(columns="user")))
         if len(kept) < len(own):
             note(f"Those are {len(kept):,} of {len(own):,} tags: see all with --rows N or --format csv.")
-
-
-def standings(result: Standings) -> None:
-    """Print the members by the problems. A set too wide for the terminal goes on in further blocks."""
-    console, cells, letters = display.console_for_results(), result.cells, list(result.problems.letter)
-    days, years = cells.time.dt.date.nunique(), cells.time.dt.year.nunique()
-    layout = "%H:%M" if days == 1 else "%m-%d" if years == 1 else "%Y-%m-%d"
-
-    def cell(status: str, tries: Any, time: Any) -> Text:
-        sign, style = _SIGNS[status]
-        when = "" if pd.isna(time) else f" {time:{layout}}"
-        return Text.assemble((f"{sign}{'' if pd.isna(tries) else tries or ''}", style), (when, "dim"))
-
-    texts = list(map(cell, cells.status, cells.tries, cells.time))
-    totals = result.totals[["solved", *(name for name in ("helped", "upsolved") if result.totals[name].any())]]
-    names = list(map(display.text_of, result.totals.user))
-    solvers = (cells.status == "solved").to_numpy().reshape(len(names), -1).sum(axis=0)
-    taken = max(len("solved by"), *(name.cell_len for name in names)) + sum(len(str(name)) + 2 for name in totals)
-    across = max((console.width - taken) // (max(text.cell_len for text in texts) + 2), 1)
-    for first in range(0, len(letters), across):
-        block = range(first, min(first + across, len(letters)))
-        grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for heading in ("user", *totals, *(letters[place] for place in block)):
-            grid.add_column(heading, no_wrap=True, justify="right" if heading in totals else "left")
-        for row, name in enumerate(names):
-            grid.add_row(name, *map(str, totals.iloc[row]), *(texts[row * len(letters) + place] for place in block))
-        grid.add_row("solved by", *[""] * totals.shape[1], *(str(solvers[place]) for place in block), style="bold")
-        console.print(grid, "")
-    for problem in result.problems.itertuples():
-        parts = (
-            display.text_of(problem.letter, "bold"),
-            display.text_of(problem.problem, "cyan"),
-            display.text_of(problem.title),
-        )
-        console.print(Text("  ").join(filter(None, parts)), soft_wrap=True)
-    note(_LEGEND)

@@ -67,7 +67,7 @@ def recommend(source: str, db: Path | None, users: list[str], form: str, sheet: 
             command = _command_line(click.get_current_context(), {"level": None, "chance": None, **alone}, option)
             picks = replace(picks, notes=(*picks.notes, f"For more picks: {command}"))
     if sheet:
-        _write_sheet(picks, sheet)
+        _write_sheet(picks, sheet, request["hide_difficulty"])
     display.show(picks, form, display.picks)
 
 
@@ -88,12 +88,13 @@ def _check_sheet(path: Path) -> None:
     check_replaceable(path, kind="sheet just as --sheet wrote it", is_ours=is_untouched_spreadsheet)
 
 
-def _write_sheet(picks: "Picks", path: Path) -> None:
+def _write_sheet(picks: "Picks", path: Path, hide_difficulty: bool) -> None:
     from ojskill.api import sets
     from ojskill.store.files import write_whole
 
     _check_sheet(path)  # again, since it may have been saved during a long fetch
-    write_whole(path, sets.workbook(picks.people.fitted, [pick.problem for pick in picks.lists[0].picks]))
+    ids = [pick.problem for pick in picks.lists[0].picks]
+    write_whole(path, sets.workbook(picks.people.fitted, ids, hide_difficulty=hide_difficulty))
 
 
 def _command_line(context: click.Context, changes: dict[str, Any], added: tuple[str, ...]) -> str:

@@ -396,6 +396,10 @@ JUDGE = Judge(
     is_topic=is_topic,
     first_parts=first_parts,
     name_on_vjudge="AtCoder",
+    lag_note=message(
+        "AtCoder Problems, which lists the submissions, can lag by days on all but the five latest contests. "
+        "It keeps up with problems that are in one of its own running virtual contests."
+    ),
     problem_url=problem_url,
     problem_domain="atcoder.jp",
     features=features,

@@ -115,6 +115,7 @@ class Judge:
     is_topic: Callable[[str], bool] = lambda tag: True
     topic_in_id: Callable[[str], str] | None = None  # a tag that the id implies, or ""; any fit's problems gain it
     name_on_vjudge: str = ""
+    lag_note: str = ""  # for standings, if its service can be slow to list a submission
     soft_floor: float | None = None  # below which its site squeezes levels towards zero; see `results.LevelFormat`
     # This gives the main id for each further name that people write, and that the judge's own data never use.
     informal_ids: Callable[["Catalogue"], dict[str, str]] = lambda catalogue: {}

@@ -25,7 +25,7 @@ def links(urls: Iterable[str]) -> list[str]:
     return [url if _WEB_ADDRESS.match(url) else "" for url in urls]
 
 
-def group(people: People, users: Table, levels: LevelFormat) -> Part:
+def group(people: People, users: Table, levels: LevelFormat, utc_offset: float = 0) -> Part:
     """The members in a table from `results.users`, and a curve of skill over time for each who has dated weeks."""
     frame = users.frame
     members = {
@@ -35,13 +35,13 @@ def group(people: People, users: Table, levels: LevelFormat) -> Part:
         "contestLevel": shown(frame.contest_level, levels),
         "lastActive": [None if pd.isna(day) else day.isoformat() for day in frame.last_active],
     }
-    return {"members": members, "curves": _curves(people, people.positions(members["name"]), levels)}
+    return {"members": members, "curves": _curves(people, people.positions(members["name"]), levels, utc_offset)}
 
 
-def _curves(people: People, users: Ints, levels: LevelFormat) -> list[Part]:
+def _curves(people: People, users: Ints, levels: LevelFormat, utc_offset: float) -> list[Part]:
     if not people.joint:
         return []
-    progress = results.progress(people, np.unique(users)).frame
+    progress = results.progress(people, np.unique(users), utc_offset).frame
     weeks = {"date": [day and day.isoformat() for day in progress.date], **_skill(progress, levels)}
     names, is_dated = progress.user.to_numpy(), np.array([day is not None for day in weeks["date"]], dtype=bool)
     return [

@@ -7,7 +7,7 @@ from ojskill.results.frames import INTERVAL, Result, Table, as_frame
 from ojskill.results.levels import LevelFormat, level_places
 from ojskill.results.parameters import summary
 from ojskill.results.practice import Pick, Picker, PickList, Picks, picks, predictions
-from ojskill.results.sets import Standings, sheet, standings
+from ojskill.results.sets import Hours, Standings, Term, sheet, standings, term
 from ojskill.results.skills import progress, share_below, skills_in_words, topic_finding, topic_sides, topics, users
 from ojskill.results.today import Today, today
 from ojskill.results.week import Week, week
@@ -15,6 +15,7 @@ from ojskill.results.week import Week, week
 __all__ = [
     "INTERVAL",
     "Entered",
+    "Hours",
     "LevelFormat",
     "Pick",
     "PickList",
@@ -24,6 +25,7 @@ __all__ = [
     "Result",
     "Standings",
     "Table",
+    "Term",
     "Today",
     "Week",
     "as_frame",
@@ -44,6 +46,7 @@ __all__ = [
     "standings",
     "suited",
     "summary",
+    "term",
     "today",
     "topic_finding",
     "topic_sides",

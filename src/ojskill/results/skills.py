@@ -64,11 +64,11 @@ def skills_in_words(people: People, chosen: Ints) -> dict[str, str]:
     return {name: sentence(user) for user, name in enumerate(history.users)}
 
 
-def progress(people: People, chosen: Ints) -> Table:
+def progress(people: People, chosen: Ints, utc_offset: float = 0) -> Table:
     """A row for each active week, dated by its last submission that counted. `chosen` must be increasing."""
     posterior = people.joint_for("progress")
     weeks = followed(posterior.tracker, posterior.history.select(chosen)).weeks()
-    columns = {"user": people.history.users[chosen][weeks.user], "date": _days(weeks.time)}
+    columns = {"user": people.history.users[chosen][weeks.user], "date": _days(weeks.time + utc_offset)}
     skill = interval("skill", posterior.calibration.quantiles(posterior.against_problems(weeks.skill), INTERVAL))
     own = posterior.history.select(chosen)
     solves = own.keep(own.solved)

@@ -23,7 +23,7 @@ from ojskill.report import templates
 from ojskill.report.persons import MOST_MEMBERS
 from ojskill.report.profiles import AIMS
 from ojskill.web import contests, views
-from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, Handle, RequestedSource
+from ojskill.web.asking import MOST_PICKS, Handle, RequestedSource
 from ojskill.web.club import club as club_view
 from ojskill.web.guard import LONGEST_BODY
 from ojskill.web.language import COOKIE, LANGUAGES, Language, RequestedLanguage
@@ -79,7 +79,7 @@ async def status(
     watched: bool = False,
 ) -> JSONResponse:
     """Besides how a fetch is going, this says where marks are kept, and the time: a browser's clock may be wrong."""
-    found = await visit.client.check(visit.asked(user), watched and len(user) == 1)
+    found = await visit.client.check(visit.asked(user), watched)
     pending = found.pending and {
         "ahead": found.pending.ahead,
         "stage": worded(found.pending.stage, language.translations),
@@ -163,9 +163,9 @@ async def club_data(
     visit: CurrentVisit, language: RequestedLanguage, query: Annotated[ClubQuery, Query()]
 ) -> JSONResponse:
     def view(known: Sequence[str]) -> JSONResponse:
-        people, options = visit.people(known), query.model_dump(exclude={"user"})
+        people = visit.people(known)
         absent = {"absent": [name for name in known if name.casefold() in people.absent]}
-        return JSONResponse(views.about(people, language) | club_view(people, language, **options) | absent)
+        return JSONResponse(views.about(people, language) | club_view(people, language, query) | absent)
 
     return await visit.answer(query.user, view)
 
@@ -223,7 +223,7 @@ def _accounts(judge: str, name: str, also: list[str]) -> dict[str, str]:
 
 @router.get("/{source}/club")
 async def club(client: RequestedSource, language: RequestedLanguage) -> HTMLResponse:
-    return render("club", language, client.source.name, most_picks=MOST_PICKS, most_skips=MOST_SKIPS)
+    return render("club", language, client.source.name, most_picks=MOST_PICKS, most_penalty=sets.LONGEST_PENALTY)
 
 
 @router.get("/{source}/contests")

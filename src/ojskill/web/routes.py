@@ -131,7 +131,7 @@ async def standings(visit: CurrentVisit, query: Annotated[schemas.StandingsQuery
     """What each user has done on each problem of a set, as `ojskill standings` gives it."""
 
     def ask(fit: Fit, users: Sequence[str]) -> Result:
-        return fit.standings_result(query.problem, users, since=query.since, until=query.until)
+        return fit.standings_result(query.problem, users, since=query.since, until=query.until, penalty=query.penalty)
 
     return await _table(visit, query.user, ask, query)
 

@@ -87,7 +87,8 @@ class StandingsQuery(TableQuery):
     user: Members
     problem: SetIds
     since: str | None = Field(None, max_length=40, description="The start, as a day or a time.")
-    until: str | None = Field(None, max_length=40, description="The end. A later solve is upsolved.")
+    until: str | None = Field(None, max_length=40, description="The end. A solve from then on is upsolved.")
+    penalty: int | None = Field(None, description="Minutes for each wrong try. Ties go to the least penalty time.")
 
 
 class ClubQuery(BaseModel):
@@ -97,11 +98,16 @@ class ClubQuery(BaseModel):
     problem: SetIds = []
     since: datetime.datetime | None = None
     until: datetime.datetime | None = None
+    penalty: int | None = None
+    contest: str = Field("", max_length=200)  # whose problems are the set, unless `problem` names them
+    offers: bool = False  # whether to list some contests that could be
+    utc_offset: int = Field(0, ge=-86_400, le=86_400)  # the reader's, in seconds
+    draw: bool = True  # false while the histories are still being fetched
     seed: Seed
     n: Count
     level: Level
     team: bool = False
-    skip: Skips = []
+    skip: Skips = []  # the lines of `web.earlier`
 
 
 class Filters(BaseModel):
@@ -196,6 +202,7 @@ class Standing(BaseModel):
     status: Literal["solved", "upsolved", "helped", "tried", "untouched"]
     tries: int | None
     time: datetime.datetime | None
+    penalty: int | None = Field(None, description="Only with `penalty`: the minutes that this solve costs.")
 
 
 class Refusal(BaseModel):

@@ -1,18 +1,7 @@
 // The data that the web app's pages get. Each type names the Python in `web` that makes it.
 
-import type {
-  Columns,
-  Group,
-  Interval,
-  Member,
-  Named,
-  Pick,
-  PickList,
-  Problems,
-  Rated,
-  Site,
-  Solve,
-} from "../shared/types.js";
+import type { Columns, Group, Interval, Named, Pick, PickList, Problems, Site, Solve } from "../shared/types.js";
+import type { Club } from "./club/types.js";
 import type { Grid, Rounds, Sittings } from "./contests/types.js";
 
 /** One person's handle on each judge where they have an account. */
@@ -45,6 +34,8 @@ export interface Status {
   names: string[];
   unknown: string[];
   missing: string[];
+  /** Those of `known` who could not be fetched again. */
+  stale: string[];
   pending: { ahead: number; stage: string } | null;
   /** In seconds, of the oldest history. */
   age: number | null;
@@ -140,44 +131,6 @@ export interface Picks {
   faults: Partial<Filters>;
   /** Notes on the pasted ids that are no problem's. */
   unknown: string[];
-}
-
-export interface ClubMember extends Member {
-  change: number | null;
-  thisWeek: number | null;
-  daysIdle: number | null;
-  attention: string;
-}
-
-export interface Result {
-  status: "solved" | "helped" | "upsolved" | "tried" | "before" | "untouched";
-  tries: number | null;
-  time: string | null;
-}
-
-export interface Totals {
-  user: string;
-  solved: number;
-  helped: number;
-  upsolved: number;
-}
-
-/** `club._set` */
-export interface ProblemSet {
-  problems: Columns<Rated & { letter: string; odds: string }>;
-  vjudge: string[];
-  totals: Columns<Totals>;
-  /** For each row of `totals`, one for each problem. */
-  cells: Columns<Result>;
-}
-
-/** `club.club` */
-export interface Club extends About, Group<ClubMember> {
-  set: ProblemSet | null;
-  weekEnds: string | null;
-  absent: string[];
-  setNotes: string[];
-  caveats: string[];
 }
 
 /** What each route under /data/SOURCE answers. A person has `picks` if the question has a seed. */
