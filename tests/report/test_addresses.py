@@ -1,9 +1,13 @@
 """The report does what its address and its advice say, and stays readable."""
 
+import shlex
+
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import ojskill
+from tests.cli.running import run
 from tests.report.pages import data_of, words_of
 
 
@@ -26,7 +30,34 @@ def test_no_even_chance_is_promised_below_every_problem(visit, graded, written):
     page = visit(path).page
     page.goto(f"{path.as_uri()}?user={weakest.user}")
     assert "less than an even chance" in page.text_content("#unprofiled")
-    assert "report FIT -o FILE.html --users USER" in page.text_content("#unprofiled")
+
+
+@pytest.fixture(scope="module")
+def awkward(graded):
+    """With handles that a shell would misread, and two users whose few solves put no limit on their skill."""
+    solves, problems = graded
+    brief = pd.DataFrame({"user": ["O'Neil $HOME"] * 3 + ["-x"] * 2, "problem": ["p01", "p30", "p50", "p20", "p55"]})
+    return ojskill.fit(pd.concat([solves, brief]), problems=problems, model="irt")
+
+
+def test_someone_with_only_a_lower_bound_has_the_place_that_users_gives(visit, awkward, written):
+    ranking = visit(written(awkward, users=["ace"])).ranking()
+    assert [name for name, _ in ranking] == list(awkward.users().user[:20])
+    shown = [float(skill.rstrip("+")) for _, skill in ranking]
+    assert shown != sorted(shown, reverse=True), "the bounds would give the same order"
+
+
+def test_the_commands_for_someone_without_a_profile_run_as_they_stand(visit, awkward, written, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    awkward.save("FIT")
+    report = visit(written(awkward, users=["ace"]))
+    for name in ("O'Neil $HOME", "-x"):
+        report.page.fill("#user-search", name)
+        report.page.click("#ranking tbody button")
+        picks, profile = (shlex.split(text)[1:] for text in report.texts("#unprofiled code[id]"))
+        assert name in run(*picks).output
+        run(*profile)
+        assert [user["name"] for user in data_of(tmp_path / "profile.html")["profiles"]["users"]] == [name]
 
 
 def test_a_handle_of_twelve_letters_stays_whole_at_1024_pixels(visit, joint_page):

@@ -11,6 +11,7 @@ from matplotlib.image import imread
 
 import ojskill
 from ojskill.report import estimates
+from tests.cli.running import run
 from tests.report.browser import PHONE
 from tests.report.pages import HOSTILE, JAPANESE
 
@@ -67,6 +68,17 @@ def test_a_bank_shows_its_problems_and_population(visit, written):
     assert report.page.inner_text("h1").startswith("Aizu Online Judge")
 
 
+def test_a_banks_report_on_a_fresh_install_says_why_it_has_no_titles_and_counts_once(visit, tmp_path):
+    advice, path = "Run `ojskill fetch codeforces` once", tmp_path / "bank.html"
+    assert advice in run("report", "codeforces", "-o", path).stderr
+    page = visit(path).page
+    assert advice in page.inner_text("#problem-list")
+    assert page.get_attribute("#problem-search", "placeholder") == "Find an id or tag"
+    in_header, in_table = page.inner_text(".counts b"), page.inner_text("#problem-list .pager span").split()[-1]
+    twins = int(page.inner_text("#search-notes").partition(" more ids are twins")[0].replace(",", ""))
+    assert in_header == in_table == f"{len(ojskill.load('codeforces').problems()) - twins:,}"
+
+
 def test_a_handle_is_scored_against_a_judges_bank(visit, written, serve):
     fake = serve("atcoder")
     for number in range(12):
@@ -80,12 +92,12 @@ def test_a_handle_is_scored_against_a_judges_bank(visit, written, serve):
 
 
 def as_ranked(fit):
-    """The page ranks someone who has only a lower bound by that bound."""
+    """The page has the order of `users`, and shows a skill that has only a lower bound as that bound."""
     table = fit.users_result()
     users, bound = table.frame, table.frame.user.isin(table.lower_bound_only)
     skill = users.skill.mask(bound, users.skill_low)
     shown = skill.map("{:.0f}".format) + np.where(bound, "+", "")
-    return users.assign(skill=skill, shown=shown).sort_values("skill", ascending=False, kind="stable")
+    return users.assign(shown=shown)
 
 
 def test_the_ranking_is_paged_searched_and_reordered(visit, irt, irt_page, joint, joint_page):
@@ -221,8 +233,9 @@ def test_several_users_are_shown_together(visit, joint, written):
     report.page.press("#ranking button >> text=user30", "Enter")
     skill = joint.users("user30").skill[0]
     assert report.page.inner_text("#standing").startswith(f"user30: skill {skill:.0f} (95%: ")
-    assert "ojskill recommend" in report.page.inner_text("#profile")
     assert not report.page.is_visible("#shares")
+    report.page.fill("#least-label", "9000")
+    report.page.fill("#problem-search", "nothing")
     report.page.click("#nearby")
     assert float(report.page.input_value("#least")) <= skill <= float(report.page.input_value("#most"))
     assert re.search(r"of 3\d$", report.page.inner_text("#problem-list .pager span"))

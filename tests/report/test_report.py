@@ -177,3 +177,14 @@ def test_an_even_sample_has_no_repeat_and_no_long_gap(total, most):
     gaps = np.diff([-1, *sample, total])
     assert len(sample) == min(total, most)
     assert 1 <= gaps.min() <= gaps.max() <= total / most + 1
+
+
+def test_a_member_whom_the_judge_does_not_know_is_named(serve, tmp_path):
+    fake, roster, page = serve("aoj"), tmp_path / "club.csv", tmp_path / "club.html"
+    fake.add_problem("0001")
+    fake.submit("alice", "0001")
+    roster.write_text("user\nalice\nbobb\n")
+    result = CliRunner().invoke(main, ["report", "aoj", "--roster", str(roster), "-o", str(page)])
+    assert (result.exit_code, "AOJ has no user 'bobb'. Check the spelling." in result.stderr) == (0, True)
+    assert "bobb" in words_of(page)
+    assert "ojskill fetch" not in result.stderr

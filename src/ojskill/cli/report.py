@@ -56,5 +56,6 @@ def report(
         raise click.UsageError("An anonymous report has no profiles. Give --anonymous, or --users and --roster.")
     users, files["handles"] = options.named_users((*names, *more_names), roster)
     with computing() as progress:
-        ojskill.load(source, db=db).report(output, users=users, anonymous=anonymous, progress=progress, **files)
+        notes = ojskill.load(source, db=db).report(output, users=users, anonymous=anonymous, progress=progress, **files)
+    note(*notes)
     announce(output, show=show)

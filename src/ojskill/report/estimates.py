@@ -132,6 +132,8 @@ def problems(fitted: Fitted, levels: LevelFormat) -> Part:
         "rated": len(main_rows),
         "plotted": main_rows[evenly(len(main_rows), MOST_POINTS)].tolist() if frame.solvers.notna().any() else [],
         "audit": None,
+        "twins": dict(catalogue.twins),
+        "informal": fitted.judge.informal_ids(catalogue) if fitted.judge else {},
         "idPatterns": {"inLink": ID_IN_LINK.pattern, "judgeInFront": JUDGE_IN_FRONT.pattern},
     }
     if fitted.joint and fitted.labels == "varied" and not fitted.bank_of:

@@ -19,7 +19,7 @@ def opening(people: People, notes: Sequence[str], levels: LevelFormat) -> Part:
     catalogue, history = people.catalogue, people.history
     counts = {
         "user": len(history),
-        "problem": len(catalogue),
+        "problem": int((~catalogue.superseded).sum()) + len(people.fitted.unrated),  # the rows of the table
         "solve": int(history.solved.sum()),
         "label": int(np.isfinite(catalogue.label).sum()),
     }

@@ -9,6 +9,7 @@ from ojskill import results
 from ojskill.common.progress import Progress, silent
 from ojskill.data import Ints
 from ojskill.errors import InputError
+from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
 from ojskill.judges import JUDGES
 from ojskill.report import checks, estimates, opening, persons, profiles, templates
@@ -21,9 +22,17 @@ _ANONYMOUS = "This page is anonymous: it holds no handle, ranking or profile."
 
 
 def render(
-    people: People, chosen: Ints | None = None, progress: Progress = silent, *, anonymous: bool = False
+    people: People,
+    chosen: Ints | None = None,
+    progress: Progress = silent,
+    *,
+    anonymous: bool = False,
+    framed: bool = False,
 ) -> bytes:
-    """Make the page, with a profile of each `chosen` user or else of the top ones. An `anonymous` page has none."""
+    """Make the page, with a profile of each `chosen` user or else of the top ones. An `anonymous` page has none.
+
+    A `framed` page is for a notebook. It goes straight to the charts, and makes few profiles, since its reader waits.
+    """
     if anonymous and chosen is not None:
         raise InputError("An anonymous report has no profiles. Drop --anonymous, or else --users and --roster.")
     progress("Summarising the fit", None)
@@ -31,7 +40,8 @@ def render(
     levels = results.LevelFormat.of(people.fitted)
     users = estimates.users(people)
     named = users[:0] if anonymous else users
-    profiled = named.index[: profiles.DEFAULT_COUNT].to_numpy() if chosen is None else chosen
+    most = profiles.FRAMED_COUNT if framed else profiles.DEFAULT_COUNT
+    profiled = named.index[:most].to_numpy() if chosen is None else chosen
     compared = chosen is not None and 1 < len(np.unique(chosen)) <= persons.MOST_MEMBERS
     data = {
         "site": judge.site_title if (judge := JUDGES.get(people.fitted.bank_of)) else "",
@@ -61,12 +71,28 @@ def render(
         opening=opening.opening(people, read, levels),
         user_count=len(users),
         named=chosen is not None,
+        framed=framed,
+        untitled=_untitled(people.fitted),
         style=_read("shared/style.css") + _read("report/page.css"),
         licences=_read("vendor/LICENSES.txt"),
         scripts=scripts,
         hashes=[b64encode(sha256(script.encode()).digest()).decode() for script in scripts],
     )
     return SIGNATURE + b"\n" + page.encode(errors="replace")
+
+
+def notes_on(people: People) -> tuple[str, ...]:
+    """What whoever makes the page should know before sharing it, such as who or what is missing from it."""
+    return (*people.notes, *people.skill_notes, *_untitled(people.fitted))
+
+
+def _untitled(fitted: Fitted) -> list[str]:
+    if not fitted.bank_of or any(fitted.catalogue.title):
+        return []
+    return [
+        "The problems have no titles, since those come from the judge's catalogue. "
+        f"Run `ojskill fetch {fitted.bank_of}` once, and then make the report again."
+    ]
 
 
 def _read(name: str) -> str:

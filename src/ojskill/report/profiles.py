@@ -15,6 +15,7 @@ from ojskill.report.persons import pick_list
 from ojskill.results import LevelFormat
 
 DEFAULT_COUNT = 500
+FRAMED_COUNT = 20  # the first page of the ranking
 PICKS = 5
 AIMS = {level: chance for level, chance in LEVELS.items() if chance is not None}
 

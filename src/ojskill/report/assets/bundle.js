@@ -395,7 +395,7 @@ function skillAxis(users2, [floor, ceiling] = [-Infinity, Infinity]) {
   const room = users2.some((user) => user.unbounded) ? 0.15 * span : 0;
   return [Math.max(least, floor), Math.min(most + room, ceiling)];
 }
-var usersOf = (columns) => rowsOf(columns).map((user) => user.unbounded ? { ...user, median: user.low, mode: user.low } : user);
+var belowZero = (users2) => users2.some((user) => user.low < 0) ? [t("A skill below zero is no error: the scale has no floor, and only differences on it matter.")] : [];
 function skillColumns(axis, name, centre = "median") {
   const marks = (user) => user.unbounded ? { arrow: [user.low, Infinity] } : "q25" in user ? { whisker: [user.low, user.high], box: [user.q25, user.q75], tick: [user[centre]] } : { box: [user.low, user.high], tick: [user[centre]] };
   return [
@@ -407,11 +407,12 @@ function skillColumns(axis, name, centre = "median") {
   ];
 }
 function showGroup({ members, curves }, name, last) {
-  const users2 = usersOf(members);
+  const users2 = rowsOf(members);
   const level2 = { heading: t("Contest level"), key: "contestLevel", cell: (user) => points(user.contestLevel) };
   const filled = [level2, ...last].filter(({ key }) => key && users2.some((user) => user[key] !== null));
   const columns = [...skillColumns(skillAxis(users2), name), ...filled.map((column) => ({ ...column, falling: true }))];
   listing(byId("members"), { columns: () => columns, rows: () => users2, order: () => "-median", prefix: "member-" });
+  showNotes(byId("member-notes"), belowZero(users2));
   byId("curves").hidden = !curves.length;
   if (curves.length) showFigure("curves", (...look) => groupChart(curves, ...look));
 }
@@ -419,6 +420,9 @@ function showGroup({ members, curves }, name, last) {
 // src/ojskill/static/shared/problem-search.js
 var LINK = /^(https?:\/\/|[\w.-]+\.\w+\/)/;
 var LETTER_IN_FRONT = /^([a-z]\d?|ex)(?:\s+-|\.)\s+(.+)/;
+var WORD_FOR_PROBLEM = /問題|\b(?:problem|task)\b/g;
+var SHORT_NUMBER = /^\d+$|(?<=^[a-z]+)\d+(?=[a-z])/;
+var OTHER_SCRIPT = /[^\P{L}\p{Script=Latin}]/u;
 var tagsOf = (problem) => problem.tags ? problem.tags.split("|") : [];
 var gapless = (text) => text.replace(/[\s_:/-]/g, "");
 function termsOf(problem, twins, everyId) {
@@ -428,12 +432,12 @@ function termsOf(problem, twins, everyId) {
   return { keys, words, tagWords: folded(problem.tags ?? "").split(/[|\s]/) };
 }
 function idIn(text, problems2, { inLink, judgeInFront }) {
-  const readings = [text, gapless(text), gapless(text).replace(new RegExp(judgeInFront), "")];
-  if (LINK.test(text)) {
-    const own = problems2.find(({ url }) => url?.toLowerCase() === text)?.keys[0];
-    const linked = own ?? text.match(inLink)?.slice(1).join("") ?? "";
-    readings.unshift(linked, gapless(linked));
-  }
+  const bare = gapless(text.replace(WORD_FOR_PROBLEM, "")).replace(new RegExp(judgeInFront), "");
+  const padded = [2, 3, 4].map((width) => bare.replace(SHORT_NUMBER, (number) => number.padStart(width, "0")));
+  const own = problems2.find(({ url }) => url?.toLowerCase() === text)?.keys[0];
+  const linked = own ?? text.match(inLink)?.slice(1).join("") ?? "";
+  const asLink = [linked, gapless(linked)];
+  const readings = LINK.test(text) ? asLink : [text, gapless(text), bare, ...padded, ...asLink];
   return readings.find((id) => problems2.some((problem) => problem.keys.includes(id))) ?? "";
 }
 function searchFor(typed, problems2, tags, patterns) {
@@ -446,8 +450,18 @@ function searchFor(typed, problems2, tags, patterns) {
   const isSought = ({ keys, title }) => text !== "" && (keys.includes(id) || folded(title) === text);
   const hasLetter = ({ keys, title }) => !letter || keys.some((key) => key.endsWith(letter)) || folded(title) === rest || folded(title).startsWith(letter);
   const has = (problem, word) => tagNames.has(word) && !letter ? tagsOf(problem).some((name) => folded(name) === word) || words.length > 1 && folded(problem.title).includes(rest) : problem.words.includes(word) || problem.tagWords.some((name) => name.startsWith(word));
-  const matches = (problem) => isSought(problem) || (problem.title || !hidesUntitled) && hasLetter(problem) && words.every((word) => has(problem, word));
-  return { isSought, matches };
+  const hasWords = (problem) => hasLetter(problem) && words.every((word) => has(problem, word));
+  const isSpacedId = id !== "" && words.length > 1;
+  const matches = (problem) => isSought(problem) || !isSpacedId && (problem.title || !hidesUntitled) && hasWords(problem);
+  const advice = (found) => {
+    const titled = problems2.filter(({ title }) => title);
+    if (!found.length && OTHER_SCRIPT.test(text) && 2 * titled.filter(({ title }) => OTHER_SCRIPT.test(title)).length < titled.length) {
+      return t("Most titles here are in English. Try an English word, or an id.");
+    }
+    const hidden = hidesUntitled ? problems2.length - titled.length : 0;
+    return hidden ? t("{count} more problems are no longer listed, and are found by id alone.", { count: count(hidden) }) : "";
+  };
+  return { isSought, matches, advice };
 }
 
 // src/ojskill/static/shared/problems.js
@@ -479,7 +493,8 @@ function pickItem(pick, ...more) {
   );
 }
 function showPickList(card, { picks, notes }, item) {
-  find(card, "ol").replaceChildren(...rowsOf(picks).map(item));
+  const [list, items] = [find(card, "ol"), rowsOf(picks).map(item)];
+  if (!list.isEqualNode(element("ol", {}, ...items))) list.replaceChildren(...items);
   showNotes(find(card, ".notes"), notes);
 }
 
@@ -523,6 +538,8 @@ function problemColumns(problems2, estimated) {
   ];
 }
 function fitControls({ columns, estimated, audit }, tags) {
+  const prompt = columns.title.some(Boolean) ? t("Find an id, title or tag") : t("Find an id or tag");
+  Object.assign(box("problem-search"), { placeholder: prompt, ariaLabel: prompt });
   const menu = byId("tag", HTMLSelectElement);
   menu.replaceChildren(menu.options[0], ...tags.map((name) => new Option(name, name)));
   menu.hidden = !tags.length;
@@ -537,19 +554,27 @@ function rangeIn(...ids) {
   const [least, most] = ids.map((id) => box(id).valueAsNumber);
   return (value) => value === null ? Number.isNaN(least) && Number.isNaN(most) : !(value < least || value > most);
 }
-function showProblems(part, size, solved, mainIds = {}) {
+function listBetween(from, to) {
+  const lifted = controlsIn(byId("problem-list"), ".controls [name]").map(({ name }) => [name, ""]);
+  go({ ...Object.fromEntries(lifted), from: points(from), to: points(to), page: "" });
+  byId("problem-list").scrollIntoView();
+  box("least").focus({ preventScroll: true });
+}
+function showProblems(part, size, solved) {
+  const mainIds = { ...part.informal, ...part.twins };
   const twinsOf = Map.groupBy(Object.keys(mainIds), (twin) => mainIds[twin]);
   const everyId = new Set([...part.columns.id, ...Object.keys(mainIds)].map(folded));
   const problems2 = rowsOf(part.columns).map((problem) => {
     const twins = twinsOf.get(problem.id) ?? [];
     return Object.assign(problem, termsOf(problem, twins, everyId), { twins, solved: solved?.has(problem.id) });
   });
-  const listed = problems2.filter((problem) => !Object.hasOwn(mainIds, problem.id));
+  const listed = problems2.filter((problem) => !Object.hasOwn(part.twins, problem.id));
   const contradicted = (part.audit ? rowsOf(part.audit.columns) : []).map((found) => ({
     ...problems2[found.row],
     ...found,
     surpriseSize: Math.abs(found.surprise)
   }));
+  const twinCount = problems2.length - listed.length;
   const tags = [...new Set(problems2.flatMap(tagsOf))].sort(natural);
   fitControls(part, tags);
   labelAround("left").hidden = !solved;
@@ -560,7 +585,10 @@ function showProblems(part, size, solved, mainIds = {}) {
     const [within, labelWithin] = [rangeIn("least", "most"), rangeIn("least-label", "most-label")];
     const [tag, leftOnly] = [byId("tag", HTMLSelectElement).value, box("left").checked];
     byId("surprise").hidden = !isAudited();
-    return (isAudited() ? contradicted : listed).filter((problem) => labelWithin(problem.label) && within(problem.difficulty) && !(leftOnly && problem.solved)).filter((problem) => search2.matches(problem) && (!tag || tagsOf(problem).includes(tag)));
+    const found = (isAudited() ? contradicted : listed).filter((problem) => labelWithin(problem.label) && within(problem.difficulty) && !(leftOnly && problem.solved)).filter((problem) => search2.matches(problem) && (!tag || tagsOf(problem).includes(tag)));
+    const folding = twinCount && t("{count} more ids are twins, and share their problem's row.", { count: count(twinCount) });
+    showNotes(byId("search-notes"), [search2.advice(found), folding || ""].filter(Boolean));
+    return found;
   };
   const columns = problemColumns(problems2, part.estimated);
   listing(byId("problem-list"), {
@@ -901,11 +929,12 @@ function offerNearby(skill, problems2) {
   const [from, to] = extent(levels.sort((a, b) => Math.abs(a - skill) - Math.abs(b - skill)).slice(0, NEARBY));
   byId("nearby-words").textContent = skill < from ? "Every problem lies above their skill, so even the easiest is less than an even chance:" : skill > to ? "Every problem lies below their skill. These are the hardest:" : "A problem at their skill is an even chance. These are the nearest:";
   byId("nearby").textContent = `List the problems from ${points(from)} to ${points(to)}`;
-  byId("nearby").onclick = () => {
-    go({ from: points(from), to: points(to), q: "", tag: "", contradicted: "", page: "" });
-    byId("problem-list").scrollIntoView();
-    byId("least").focus({ preventScroll: true });
-  };
+  byId("nearby").onclick = () => listBetween(from, to);
+}
+function showCommands(name) {
+  const word = /^[\p{L}\p{N}_.-]+$/u.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
+  byId("recommend-command").textContent = `ojskill recommend FIT ${name.startsWith("-") ? "-- " : ""}${word}`;
+  byId("report-command").textContent = `ojskill report FIT -o profile.html --users ${word}`;
 }
 function showProfiles(profiles2, users2, problems2) {
   const chooser = byId("profile-user", HTMLSelectElement);
@@ -928,8 +957,9 @@ function showProfiles(profiles2, users2, problems2) {
     }
     const standing = profile?.standing ?? `skill ${skillText(user)} (95%: ${skillInterval(user)}), ${count(user.solved)} solved`;
     byId("standing").replaceChildren(element("b", {}, name), `: ${standing}.`);
-    if (profile) showProfile(profile, profiles2, problems2);
-    else offerNearby(user.median, problems2);
+    if (profile) return showProfile(profile, profiles2, problems2);
+    offerNearby(user.unbounded ? user.low : user.median, problems2);
+    showCommands(name);
   });
 }
 
@@ -962,7 +992,10 @@ function showRanking(users2, limits) {
     size: 20,
     isSought: (user) => sought.includes(user.key),
     prefix: "user-",
-    onPage: (page) => showFigure("ranking", (_, colours) => page.length ? ranking(page, centre(), limits, colours) : null)
+    onPage(page) {
+      showNotes(byId("ranking-notes"), belowZero(page));
+      showFigure("ranking", (_, colours) => page.length ? ranking(page, centre(), limits, colours) : null);
+    }
   });
 }
 
@@ -972,7 +1005,7 @@ var report = (
   SITE
 );
 var { users: ranking2, distributions, group, profiles, calibration: calibration2, convergence: convergence2 } = report;
-var users = (ranking2 ? usersOf(ranking2.columns) : []).map(
+var users = (ranking2 ? rowsOf(ranking2.columns) : []).map(
   (user) => Object.assign(user, { rank: 0, key: folded(user.name) })
 );
 var problems = rowsOf(report.problems.columns);

@@ -2,7 +2,7 @@
 
 import { rowsOf, SITE } from "../shared/data.js";
 import { showFigure } from "../shared/figures.js";
-import { showGroup, usersOf } from "../shared/people.js";
+import { showGroup } from "../shared/people.js";
 import { showProblems } from "../shared/problem-table.js";
 import { folded } from "../shared/words.js";
 import * as charts from "./charts.js";
@@ -13,7 +13,7 @@ import { showRanking } from "./ranking.js";
 
 const report = /** @type {Report} */ (SITE);
 const { users: ranking, distributions, group, profiles, calibration, convergence } = report;
-const users = (ranking ? usersOf(ranking.columns) : []).map((user) =>
+const users = (ranking ? rowsOf(ranking.columns) : []).map((user) =>
   Object.assign(user, { rank: 0, key: folded(user.name) }),
 );
 const problems = rowsOf(report.problems.columns);

@@ -4,6 +4,7 @@ import * as address from "../shared/address.js";
 import { extent } from "../shared/data.js";
 import { button, byId, element, findAll, showNotes } from "../shared/dom.js";
 import { showFigure } from "../shared/figures.js";
+import { listBetween } from "../shared/problem-table.js";
 import { pickItem, showPickList } from "../shared/problems.js";
 import { count, folded, points, skillInterval, skillText } from "../shared/words.js";
 import * as charts from "./charts.js";
@@ -45,11 +46,14 @@ function offerNearby(skill, problems) {
         ? "Every problem lies below their skill. These are the hardest:"
         : "A problem at their skill is an even chance. These are the nearest:";
   byId("nearby").textContent = `List the problems from ${points(from)} to ${points(to)}`;
-  byId("nearby").onclick = () => {
-    address.go({ from: points(from), to: points(to), q: "", tag: "", contradicted: "", page: "" });
-    byId("problem-list").scrollIntoView();
-    byId("least").focus({ preventScroll: true });
-  };
+  byId("nearby").onclick = () => listBetween(from, to);
+}
+
+/** Writes the commands that give this user's picks, ready to paste into a shell. @param {string} name */
+function showCommands(name) {
+  const word = /^[\p{L}\p{N}_.-]+$/u.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
+  byId("recommend-command").textContent = `ojskill recommend FIT ${name.startsWith("-") ? "-- " : ""}${word}`;
+  byId("report-command").textContent = `ojskill report FIT -o profile.html --users ${word}`;
 }
 
 /** @param {Profiles} profiles @param {RankedUser[]} users @param {Problem[]} problems */
@@ -77,7 +81,8 @@ export function showProfiles(profiles, users, problems) {
     const standing =
       profile?.standing ?? `skill ${skillText(user)} (95%: ${skillInterval(user)}), ${count(user.solved)} solved`;
     byId("standing").replaceChildren(element("b", {}, name), `: ${standing}.`);
-    if (profile) showProfile(profile, profiles, problems);
-    else offerNearby(user.median, problems);
+    if (profile) return showProfile(profile, profiles, problems);
+    offerNearby(user.unbounded ? user.low : user.median, problems);
+    showCommands(name);
   });
 }

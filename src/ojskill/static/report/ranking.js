@@ -1,8 +1,8 @@
 // The ranking of every user.
 
-import { byId, element } from "../shared/dom.js";
+import { byId, element, showNotes } from "../shared/dom.js";
 import { showFigure } from "../shared/figures.js";
-import { skillAxis, skillColumns } from "../shared/people.js";
+import { belowZero, skillAxis, skillColumns } from "../shared/people.js";
 import { listing } from "../shared/tables.js";
 import { count, folded } from "../shared/words.js";
 import * as charts from "./charts.js";
@@ -42,7 +42,9 @@ export function showRanking(users, limits) {
     size: 20,
     isSought: (user) => sought.includes(user.key),
     prefix: "user-",
-    onPage: (page) =>
-      showFigure("ranking", (_, colours) => (page.length ? charts.ranking(page, centre(), limits, colours) : null)),
+    onPage(page) {
+      showNotes(byId("ranking-notes"), belowZero(page));
+      showFigure("ranking", (_, colours) => (page.length ? charts.ranking(page, centre(), limits, colours) : null));
+    },
   });
 }

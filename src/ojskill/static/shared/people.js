@@ -1,13 +1,13 @@
 // People side by side: the columns of any table of skills, and a group's table under its curves.
 
 import { extent, rowsOf } from "./data.js";
-import { byId } from "./dom.js";
+import { byId, showNotes } from "./dom.js";
 import { showFigure } from "./figures.js";
 import { groupChart } from "./progress-charts.js";
 import { barColumn, listing } from "./tables.js";
 import { count, points, skillInterval, skillText, t } from "./words.js";
 
-/** @import { Centre, Column, Columns, Content, Group, Member, Span, User } from "./types.js" */
+/** @import { Centre, Column, Content, Group, Member, Span, User } from "./types.js" */
 
 /**
  * The axis of some users' intervals, kept within `limits` so that one long tail does not squeeze the rest.
@@ -24,14 +24,11 @@ export function skillAxis(users, [floor, ceiling] = [-Infinity, Infinity]) {
   return [Math.max(least, floor), Math.min(most + room, ceiling)];
 }
 
-/**
- * Someone with only a lower bound is shown at that bound, and so is ranked by it too.
- * @template {User} Row
- * @param {Columns<Row>} columns
- * @returns {Row[]}
- */
-export const usersOf = (columns) =>
-  rowsOf(columns).map((user) => (user.unbounded ? { ...user, median: user.low, mode: user.low } : user));
+/** Explains the skills below zero, if any is shown. @param {User[]} users */
+export const belowZero = (users) =>
+  users.some((user) => user.low < 0)
+    ? [t("A skill below zero is no error: the scale has no floor, and only differences on it matter.")]
+    : [];
 
 /**
  * @template {User} Row
@@ -65,12 +62,13 @@ export function skillColumns(axis, name, centre = "median") {
  * @param {Column<Row>[]} last The columns that end a row. One in which nobody has a value is left out.
  */
 export function showGroup({ members, curves }, name, last) {
-  const users = usersOf(members);
+  const users = rowsOf(members);
   /** @type {Column<Row>} */
   const level = { heading: t("Contest level"), key: "contestLevel", cell: (user) => points(user.contestLevel) };
   const filled = [level, ...last].filter(({ key }) => key && users.some((user) => user[key] !== null));
   const columns = [...skillColumns(skillAxis(users), name), ...filled.map((column) => ({ ...column, falling: true }))];
   listing(byId("members"), { columns: () => columns, rows: () => users, order: () => "-median", prefix: "member-" });
+  showNotes(byId("member-notes"), belowZero(users));
   byId("curves").hidden = !curves.length;
   if (curves.length) showFigure("curves", (...look) => groupChart(curves, ...look));
 }

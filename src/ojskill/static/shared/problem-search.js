@@ -1,7 +1,7 @@
 // Which problems someone means by what they type. It runs in the browser, since the report has no server.
 
 import { SITE } from "./data.js";
-import { folded } from "./words.js";
+import { count, folded, t } from "./words.js";
 
 /** @import { Problem, Problems } from "./types.js" */
 /** @typedef {{keys: string[], words: string, tagWords: string[]}} Terms What a search compares. */
@@ -9,6 +9,9 @@ import { folded } from "./words.js";
 
 const LINK = /^(https?:\/\/|[\w.-]+\.\w+\/)/;
 const LETTER_IN_FRONT = /^([a-z]\d?|ex)(?:\s+-|\.)\s+(.+)/; // in "C - Traveling", the problem's place in its contest
+const WORD_FOR_PROBLEM = /問題|\b(?:problem|task)\b/g; // as in "ABC300 D問題"
+const SHORT_NUMBER = /^\d+$|(?<=^[a-z]+)\d+(?=[a-z])/; // which may have lost its zeros, as in "ABC 86 C"
+const OTHER_SCRIPT = /[^\P{L}\p{Script=Latin}]/u;
 
 /** @param {Problem} problem */
 export const tagsOf = (problem) => (problem.tags ? problem.tags.split("|") : []);
@@ -37,17 +40,18 @@ export function termsOf(problem, twins, everyId) {
  * @param {Problems["idPatterns"]} patterns
  */
 function idIn(text, problems, { inLink, judgeInFront }) {
-  const readings = [text, gapless(text), gapless(text).replace(new RegExp(judgeInFront), "")];
-  if (LINK.test(text)) {
-    const own = problems.find(({ url }) => url?.toLowerCase() === text)?.keys[0];
-    const linked = own ?? text.match(inLink)?.slice(1).join("") ?? "";
-    readings.unshift(linked, gapless(linked));
-  }
+  const bare = gapless(text.replace(WORD_FOR_PROBLEM, "")).replace(new RegExp(judgeInFront), "");
+  const padded = [2, 3, 4].map((width) => bare.replace(SHORT_NUMBER, (number) => number.padStart(width, "0")));
+  const own = problems.find(({ url }) => url?.toLowerCase() === text)?.keys[0];
+  const linked = own ?? text.match(inLink)?.slice(1).join("") ?? "";
+  const asLink = [linked, gapless(linked)];
+  const readings = LINK.test(text) ? asLink : [text, gapless(text), bare, ...padded, ...asLink];
   return readings.find((id) => problems.some((problem) => problem.keys.includes(id))) ?? "";
 }
 
 /**
- * Gives two tests of a problem: whether it is just what was typed, and whether it matches at all.
+ * Gives two tests of a problem: whether it is just what was typed, and whether it matches at all. Its `advice` says
+ * why a problem may be missing from those that were found.
  * @param {string} typed
  * @param {Searchable[]} problems
  * @param {string[]} tags
@@ -75,8 +79,26 @@ export function searchFor(typed, problems, tags, patterns) {
         (words.length > 1 && folded(problem.title).includes(rest))
       : problem.words.includes(word) || problem.tagWords.some((name) => name.startsWith(word));
   /** @param {Searchable} problem */
+  const hasWords = (problem) => hasLetter(problem) && words.every((word) => has(problem, word));
+  // The parts of an id with spaces are no words: "ABC 86 C" is not to find abc186_a.
+  const isSpacedId = id !== "" && words.length > 1;
+  /** @param {Searchable} problem */
   const matches = (problem) =>
-    isSought(problem) ||
-    ((problem.title || !hidesUntitled) && hasLetter(problem) && words.every((word) => has(problem, word)));
-  return { isSought, matches };
+    isSought(problem) || (!isSpacedId && (problem.title || !hidesUntitled) && hasWords(problem));
+  /** @param {Searchable[]} found */
+  const advice = (found) => {
+    const titled = problems.filter(({ title }) => title);
+    if (
+      !found.length &&
+      OTHER_SCRIPT.test(text) &&
+      2 * titled.filter(({ title }) => OTHER_SCRIPT.test(title)).length < titled.length
+    ) {
+      return t("Most titles here are in English. Try an English word, or an id.");
+    }
+    const hidden = hidesUntitled ? problems.length - titled.length : 0;
+    return hidden
+      ? t("{count} more problems are no longer listed, and are found by id alone.", { count: count(hidden) })
+      : "";
+  };
+  return { isSought, matches, advice };
 }

@@ -2,11 +2,11 @@
 
 import * as address from "./address.js";
 import { extent, rowsOf, SITE } from "./data.js";
-import { button, byId, element, find } from "./dom.js";
+import { button, byId, element, find, showNotes } from "./dom.js";
 import { searchFor, tagsOf, termsOf } from "./problem-search.js";
 import { difficultyMark, problemLink } from "./problems.js";
 import { barColumn, listing } from "./tables.js";
-import { count, folded, interval, natural, signed, t } from "./words.js";
+import { count, folded, interval, natural, points, signed, t } from "./words.js";
 
 /** @import { Searchable } from "./problem-search.js" */
 /** @import { ColumnList, Problems } from "./types.js" */
@@ -68,6 +68,8 @@ function problemColumns(problems, estimated) {
 
 /** Offers only the controls and notes that apply. @param {Problems} part @param {string[]} tags */
 function fitControls({ columns, estimated, audit }, tags) {
+  const prompt = columns.title.some(Boolean) ? t("Find an id, title or tag") : t("Find an id or tag");
+  Object.assign(box("problem-search"), { placeholder: prompt, ariaLabel: prompt });
   const menu = byId("tag", HTMLSelectElement);
   menu.replaceChildren(menu.options[0], ...tags.map((name) => new Option(name, name)));
   menu.hidden = !tags.length;
@@ -86,14 +88,22 @@ function rangeIn(...ids) {
   return (value) => (value === null ? Number.isNaN(least) && Number.isNaN(most) : !(value < least || value > most));
 }
 
+/** Lists the problems between two difficulties, with every other filter lifted. @param {number} from @param {number} to */
+export function listBetween(from, to) {
+  const lifted = address.controlsIn(byId("problem-list"), ".controls [name]").map(({ name }) => [name, ""]);
+  address.go({ ...Object.fromEntries(lifted), from: points(from), to: points(to), page: "" });
+  byId("problem-list").scrollIntoView();
+  box("least").focus({ preventScroll: true });
+}
+
 /**
  * Fills the card of the `problem_list` macro.
  * @param {Problems} part
  * @param {number} size
  * @param {Set<string>} [solved] One person's ids.
- * @param {Record<string, string>} mainIds The main id of each twin, whose row is folded into that problem's.
  */
-export function showProblems(part, size, solved, mainIds = {}) {
+export function showProblems(part, size, solved) {
+  const mainIds = { ...part.informal, ...part.twins };
   const twinsOf = Map.groupBy(Object.keys(mainIds), (twin) => mainIds[twin]);
   const everyId = new Set([...part.columns.id, ...Object.keys(mainIds)].map(folded));
   /** @type {Row[]} */
@@ -101,13 +111,14 @@ export function showProblems(part, size, solved, mainIds = {}) {
     const twins = twinsOf.get(problem.id) ?? [];
     return Object.assign(problem, termsOf(problem, twins, everyId), { twins, solved: solved?.has(problem.id) });
   });
-  const listed = problems.filter((problem) => !Object.hasOwn(mainIds, problem.id));
+  const listed = problems.filter((problem) => !Object.hasOwn(part.twins, problem.id));
   /** @type {Row[]} */
   const contradicted = (part.audit ? rowsOf(part.audit.columns) : []).map((found) => ({
     ...problems[found.row],
     ...found,
     surpriseSize: Math.abs(found.surprise),
   }));
+  const twinCount = problems.length - listed.length;
   const tags = [...new Set(problems.flatMap(tagsOf))].sort(natural);
   fitControls(part, tags);
   labelAround("left").hidden = !solved;
@@ -120,9 +131,13 @@ export function showProblems(part, size, solved, mainIds = {}) {
     const [within, labelWithin] = [rangeIn("least", "most"), rangeIn("least-label", "most-label")];
     const [tag, leftOnly] = [byId("tag", HTMLSelectElement).value, box("left").checked];
     byId("surprise").hidden = !isAudited();
-    return (isAudited() ? contradicted : listed)
+    const found = (isAudited() ? contradicted : listed)
       .filter((problem) => labelWithin(problem.label) && within(problem.difficulty) && !(leftOnly && problem.solved))
       .filter((problem) => search.matches(problem) && (!tag || tagsOf(problem).includes(tag)));
+    const folding =
+      twinCount && t("{count} more ids are twins, and share their problem's row.", { count: count(twinCount) });
+    showNotes(byId("search-notes"), [search.advice(found), folding || ""].filter(Boolean));
+    return found;
   };
   const columns = problemColumns(problems, part.estimated);
   listing(byId("problem-list"), {

@@ -47,6 +47,8 @@ export function pickItem(pick, ...more) {
  * @param {(pick: Row, place: number) => HTMLElement} item
  */
 export function showPickList(card, { picks, notes }, item) {
-  find(card, "ol").replaceChildren(...rowsOf(picks).map(item));
+  const [list, items] = [find(card, "ol"), rowsOf(picks).map(item)];
+  // A list that has not changed is left in place, or a click that has begun on one of its buttons would be lost.
+  if (!list.isEqualNode(element("ol", {}, ...items))) list.replaceChildren(...items);
   showNotes(find(card, ".notes"), notes);
 }

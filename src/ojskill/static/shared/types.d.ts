@@ -110,6 +110,10 @@ export interface Problems {
     columns: Columns<{ row: number; difficulty: number; low: number; high: number; surprise: number }>;
     plotted: number[];
   } | null;
+  /** The main id of each twin, whose row is folded into that problem's. */
+  twins: Record<string, string>;
+  /** The id of each problem that people call by another name, such as ARC089C. */
+  informal: Record<string, string>;
   /** The regular expressions by which the command reads an id. */
   idPatterns: { inLink: string; judgeInFront: string };
 }
