@@ -153,3 +153,34 @@ def test_a_browser_that_keeps_nothing_says_so(visit, start, fit_file):
     tab.page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full') } }")
     press(tab, ".picks", "Skip")
     assert (tab.page.is_visible("#unkept"), len(tab.texts("#skips .id"))) == (True, 1)
+
+
+def test_quick_clicks_all_count_but_a_double_click_once_and_one_clock_runs(visit, school):
+    tab = visit(ANN)
+    page, click_at_once = tab.page, "(buttons, places) => places.forEach((at) => buttons[at].click())"
+    skipped = tab.texts(".picks .id")[:2]
+    page.eval_on_selector_all(".picks .skip", click_at_once, [0, 0, 1])
+    assert sorted(tab.texts("#skips .id")) == sorted(school.marks("ann").problem) == sorted(skipped)
+
+    first = tab.texts(".picks .id")[0]
+    page.eval_on_selector_all(".picks .start", click_at_once, [0, 1])
+    assert tab.texts("#attempts .id") == [first]
+    press(tab, "#running", "I gave up")
+    second = tab.texts(".picks .id")[0]
+    press(tab, ".picks", f"Start {second}")
+    press(tab, "#attempts", f"Undo: {first}")
+    assert sorted(tab.texts("#attempts .outcome")) == ["Not ended", "Running"]
+    (timed,), (asked_about,) = tab.texts("#running .id"), tab.texts("#questions .id")
+    assert {timed, asked_about} == {first, second}
+    press(tab, "#running", "I gave up")
+    assert (tab.texts("#running .id"), tab.texts("#questions .id")) == ([asked_about], [])
+
+
+def test_a_click_that_spans_another_lists_redrawing_counts(judges, visit):
+    tab = visit("/codeforces/users/alice")
+    tab.page.hover("[data-list=easy] .skip")
+    tab.page.mouse.down()
+    tab.page.eval_on_selector("[data-list=moderate] .skip", "(button) => button.click()")
+    tab.loaded()
+    tab.page.mouse.up()
+    assert len(tab.texts("#skips .id")) == 2

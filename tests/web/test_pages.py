@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ojskill
+from ojskill.judges import atcoder
 from tests.judges.fake import EPOCH, OUTAGE_PAGE
 from tests.report.browser import PHONE
 from tests.report.pages import HOSTILE
@@ -265,3 +266,45 @@ def test_a_fit_without_times_or_tags_still_has_its_pages(start, visit, tmp_path)
     assert (skipped in tab.texts(".pick .id"), tab.page.is_visible("#minutes")) == (False, False)
     tab.page.goto(f"/plain/club?users={'+'.join(users)}")
     assert [row["User"] for row in tab.rows("#members")] == users
+
+
+def test_a_level_below_zero_is_explained(judges, visit):
+    for number in range(8):
+        judges["aoj"].submit("novice", f"ITP1_{number + 1}_A", "WA", time=EPOCH + 600 * number)
+    tab = visit("/aoj/users/novice")
+    assert float(tab.texts("#skill .difficulty")[0]) < 0
+    assert "A skill below zero is no error" in tab.page.inner_text("#in-words")
+    assert min(map(float, tab.texts(".pick .difficulty"))) < 0
+    assert "A difficulty below zero is no error" in tab.page.inner_text("#caveats")
+    tab.page.goto("/aoj/users/alice")
+    assert "below zero" not in tab.texts("#in-words")[0]
+
+
+def test_a_search_reads_ids_as_people_write_them_and_says_that_titles_are_in_english(judges, visit):
+    for problem in ("arc089_a", "abc186_a", "abc186_c", "abc300_d", "dp_a"):
+        judges["atcoder"].add_problem(problem)
+    for problem in ("1172", "2011"):
+        judges["aoj"].add_problem(problem)
+    searches = {
+        "atcoder": {"ABC 186 C": "abc186_c", "ARC 89 C": "arc089_a", "ABC300 D問題": "abc300_d", "EDPC A": "dp_a"},
+        "aoj": {
+            "https://onlinejudge.u-aizu.ac.jp/challenges/sources/ICPC/Prelim/1172?year=2011": "1172",
+            ".../Prelim/1172?year=2011": "1172",
+            "AOJ 1": "0001",
+        },
+    }
+    tab = visit("/")
+    for judge, meanings in searches.items():
+        tab.page.goto(f"/{judge}/problems")
+        for typed, problem in meanings.items():
+            tab.page.fill("#problem-search", typed)
+            assert tab.problem_ids() == [problem], typed
+    assert "English" not in tab.page.inner_text("#search-notes")
+    tab.page.fill("#problem-search", "素数")
+    assert tab.texts("#search-notes p") == ["Most titles here are in English. Try an English word, or an id."]
+
+
+def test_a_title_that_is_only_a_sections_number_keeps_its_place():
+    rows = [("APG4b_ct", "EX3", "1.03"), ("abc114_a", "A", "753"), ("typical90_a", "001", "Yokan Party")]
+    body = [{"id": key, "problem_index": at, "name": name, "title": f"{at}. {name}"} for key, at, name in rows]
+    assert [problem.title for problem in atcoder.parse_problems(body)] == ["EX3. 1.03", "753", "Yokan Party"]

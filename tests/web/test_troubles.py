@@ -44,6 +44,14 @@ def test_one_members_failure_leaves_the_club(judges, client):
     assert "'bob'" in client.get("/api/codeforces/users?user=bob&user=alice").json()["detail"]
 
 
+def test_one_handles_502_shuts_out_nobody_and_a_second_handles_does(judges, client):
+    fake = judges["codeforces"]
+    fake.fault = lambda request: OUTAGE_PAGE if request.query.get("handle", "").startswith("odd") else None
+    handles = ("odd1", "alice", "odd2", "odd3", "bob")
+    assert [client.get(f"/api/codeforces/users/{name}").status_code for name in handles] == [503, 200, 503, 503, 503]
+    assert "bob" not in {request.query.get("handle") for request in fake.requests}
+
+
 @pytest.mark.parametrize("handles", [("alice",), ("bob", "alice"), ("alice", "bob")])
 def test_fetches_that_end_in_the_midst_of_a_check_count_in_it(judges, client, monkeypatch, handles):
     judges["codeforces"].fault = lambda request: OUTAGE_PAGE if request.query.get("handle") == "bob" else None

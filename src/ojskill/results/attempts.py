@@ -3,11 +3,13 @@
 A test is a contest result or a marked attempt. A skill's footing says whether recent tests bear it out.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ojskill.assemble import locate
 from ojskill.common.wording import message, some
 from ojskill.data import Ints
 from ojskill.fits.people import People
@@ -25,10 +27,11 @@ class Record(NamedTuple):
     solved: int
 
 
-def attempts(people: People, user: int) -> pd.DataFrame:
+def attempts(people: People, user: int, kept: Mapping[tuple[str, int], float] = {}) -> pd.DataFrame:
     """A row for each attempt, oldest first, with times in Unix seconds.
 
     `chance` is what we forecast just before it. It is given for the attempts that `record` counts, and for open ones.
+    A forecast is `kept` under its start's problem and time. One that is not is worked out from the history before it.
     """
     history, catalogue = people.history.select(np.array([user])), people.catalogue
     found = pd.DataFrame(attempts_of(history), columns=Attempt._fields).sort_values("started", na_position="first")
@@ -39,6 +42,9 @@ def attempts(people: People, user: int) -> pd.DataFrame:
         skill = posterior.tracker.skill_before(posterior.history.select(np.array([user])), started[recent])
         gap = posterior.tracker.gap(posterior.against_problems(skill), started[recent], problem[recent])
         chance[recent] = posterior.tracker.chance(gap, problem[recent])
+        places = locate(catalogue, [name for name, _ in kept])
+        shown = {(at, time): each for at, ((_, time), each) in zip(places, kept.items(), strict=True)}
+        chance[recent] = [shown.get((problem[row], started[row]), chance[row]) for row in np.flatnonzero(recent)]
     about = {"problem": catalogue.ids[problem], "title": catalogue.title[problem], "url": catalogue.url[problem]}
     course = {"started": started, "ended": found.ended.to_numpy(float), "ending": found.ending.to_numpy(object)}
     return pd.DataFrame(about | course | {"chance": chance})

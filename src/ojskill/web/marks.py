@@ -12,7 +12,7 @@ from ojskill.api.sources import stored_book
 from ojskill.common.wording import message, page_notes
 from ojskill.web.asking import Handle
 from ojskill.web.guard import is_from_own_page
-from ojskill.web.visits import MOST_MARKS, CurrentVisit, SentMarks, VisitWithMarks
+from ojskill.web.visits import MOST_MARKS, CurrentVisit, SentMarks, Visit, VisitWithMarks
 
 router = APIRouter(prefix="/data/{source}/marks", include_in_schema=False)
 
@@ -20,23 +20,42 @@ router = APIRouter(prefix="/data/{source}/marks", include_in_schema=False)
 class Changes(BaseModel):
     add: SentMarks = []
     remove: SentMarks = []
+    forecast: SentMarks = []  # starts that are stored already, each with the chance to keep
 
 
 class Upload(BaseModel):
     text: str
 
 
-@router.post("")
-async def change(request: Request, visit: CurrentVisit, user: Handle, changes: Changes) -> JSONResponse:
+def kept_forecasts(visit: Visit, user: str) -> dict[tuple[str, int], float]:
+    """The chances that were first shown for a person's attempts, by the problem and the time of each start."""
+    if visit.shared:
+        return _forecasts_in(visit.brought.marks)
+    with visit.book() as book:
+        return book.forecasts(visit.names(user))
+
+
+def _forecasts_in(marks: SentMarks) -> dict[tuple[str, int], float]:
+    return {(mark.problem, mark.time): mark.forecast for mark in marks if mark.forecast is not None}
+
+
+def _check_may_store(request: Request, visit: Visit) -> None:
     if visit.shared:
         raise HTTPException(403, message("This server is shared, so it stores no marks. Load the page again."))
     if not is_from_own_page(request):
         raise HTTPException(403, message("Only this server's own pages may store a mark."))
 
+
+@router.post("")
+async def change(request: Request, visit: CurrentVisit, user: Handle, changes: Changes) -> JSONResponse:
+    _check_may_store(request, visit)
+
     def store(known: Sequence[str]) -> JSONResponse:
         add, remove = ([mark.of(user) for mark in marks] for marks in (changes.add, changes.remove))
         with visit.book() as book:
-            return JSONResponse({"added": book.change(user, add=add, remove=remove, also=visit.names(user))})
+            added = book.change(user, add=add, remove=remove, also=visit.names(user))
+            book.keep_forecasts(visit.names(user), _forecasts_in([*changes.add, *changes.forecast]))
+        return JSONResponse({"added": added})
 
     return await visit.answer([user], store)
 

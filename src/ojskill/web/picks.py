@@ -138,6 +138,10 @@ def picks(
     else:
         parts = {level: listed(own.picks, own.selection.shortfall) for level, own in graded.items()}
     caveats = [note for own in graded.values() for note in own.selection.caveats if note not in day.selection.notes]
+    if any(
+        picker.levels.shown(pick.difficulty) < 0 for own in (day, leftovers, *graded.values()) for pick in own.picks
+    ):
+        caveats.append(message("A difficulty below zero is no error: the scale has no floor."))
     # The list to upsolve is meant to run out, so that needs no note.
     told = {*day.selection.notes, *caveats}
     parts["upsolve"] = listed(leftovers.picks, [note for note in leftovers.selection.caveats if note not in told])

@@ -3,6 +3,7 @@
 import * as address from "../shared/address.js";
 import { byId, element, find, findAll } from "../shared/dom.js";
 import { recall } from "./memory.js";
+import { shownName } from "./names.js";
 import { startNavigation } from "./navigation.js";
 import { personAddress } from "./server.js";
 
@@ -19,8 +20,14 @@ function followChoice() {
 }
 
 /** @param {Visit} visit */
-const visitLink = ({ source, site, name }) =>
-  element("a", { href: personAddress(source, name) }, name, " ", element("small", {}, site));
+const visitLink = (visit) =>
+  element(
+    "a",
+    { href: personAddress(visit.source, visit.name) },
+    shownName(visit),
+    " ",
+    element("small", {}, visit.site),
+  );
 
 startNavigation();
 choices.value = address.get("source") || (recent[0]?.source ?? "");

@@ -2,7 +2,7 @@
 
 import { byId } from "../shared/dom.js";
 import { rememberVisit, startNavigation } from "./navigation.js";
-import { NAMES, settleAddress, startAccounts } from "./person/accounts.js";
+import { LACKS_ACCOUNT, NAMES, settleAddress, startAccounts } from "./person/accounts.js";
 import { drawWith, refresh } from "./person/answer.js";
 import { showClocks, startClocks } from "./person/clocks.js";
 import { showActivity } from "./person/day.js";
@@ -20,7 +20,7 @@ drawWith({
     showActivity(person);
     showSkill(person, isFirst);
     showTopics(person);
-    rememberVisit(person.members.name[0], NAMES.slice(1));
+    rememberVisit(LACKS_ACCOUNT ? APP.handle : person.members.name[0], NAMES.slice(1));
   },
   attempts(person) {
     showClocks();

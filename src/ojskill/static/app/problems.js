@@ -5,6 +5,7 @@ import { byId } from "../shared/dom.js";
 import { showProblems } from "../shared/problem-table.js";
 import { t } from "../shared/words.js";
 import { recall, remember } from "./memory.js";
+import { notConfirmed } from "./names.js";
 import { startNavigation } from "./navigation.js";
 import { APP, ask, handlesIn } from "./server.js";
 import { busy, load, say } from "./status.js";
@@ -14,12 +15,16 @@ import { busy, load, say } from "./status.js";
 const ROWS = 50;
 
 /** @param {Status} status */
-async function showCatalogue({ known: [user] }) {
-  const [{ problems, twins }, person] = await Promise.all([ask("problems", {}), user ? ask("person", { user }) : null]);
+async function showCatalogue({ known: [handle], unconfirmed }) {
+  const user = unconfirmed.length ? "" : handle;
+  byId("me-fault").textContent = unconfirmed.length
+    ? `${notConfirmed(APP.site, handle)} ${t("No solves are marked.")}`
+    : "";
+  const [{ problems }, person] = await Promise.all([ask("problems", {}), user ? ask("person", { user }) : null]);
   byId("content").hidden = false;
   if (person) byId("left").nextSibling?.replaceWith(` ${t("Not solved by {user}", { user: person.members.name[0] })}`);
   const solved = person ? new Set([...person.solves.id, ...person.twins, ...person.unrated]) : undefined;
-  showProblems(problems, ROWS, solved, twins);
+  showProblems(problems, ROWS, solved);
 }
 
 startNavigation();

@@ -4,6 +4,7 @@ import * as address from "../../shared/address.js";
 import { byId, element, find, findAll } from "../../shared/dom.js";
 import { t } from "../../shared/words.js";
 import { recall, remember } from "../memory.js";
+import { notConfirmed } from "../names.js";
 import { APP, ask, handlesIn, personAddress } from "../server.js";
 import { busy, noSuchUser, sleep } from "../status.js";
 
@@ -55,11 +56,16 @@ export function settleAddress() {
   return false;
 }
 
-/** The handle that the heading shows. @param {string} name As the server spells the page's. */
-export function shownName(name) {
-  if (!APP.isJudge || APP.source in HANDLES) return name;
-  return HANDLES[Object.keys(APP.judges).filter((judge) => judge in HANDLES)[0]];
+/** The page is then drawn from their other judges, and can see no verdict here. */
+export const LACKS_ACCOUNT = APP.isJudge && !(APP.source in HANDLES);
+
+export function askForHandle() {
+  byId("accounts", HTMLDetailsElement).open = true;
+  find(byId("accounts"), `[name=${APP.source}]`).focus();
 }
+
+/** The accounts that Save has warned of. A newcomer looks like a typo, so a second Save keeps them. */
+const doubted = new Set();
 
 /**
  * A handle is looked up first, so that a mistyped one is named beside its box and is never remembered.
@@ -75,8 +81,14 @@ async function lookUp(source, typed) {
     status = await ask("status", { source, user });
   }
   if (status.unknown.length) throw new Error(noSuchUser(site, status.unknown[0]));
+  if (user[0] === HANDLES[source] && !status.ready) return user[0]; // one judge's outage holds up no other's handle
   if (!status.ready) throw new Error(t("{site} is not answering.", { site }));
-  return status.known[0];
+  const [handle] = status.known;
+  if (status.unconfirmed.length && !doubted.has(`${source}:${handle}`)) {
+    doubted.add(`${source}:${handle}`);
+    throw new Error(`${notConfirmed(site, handle)} ${t("If it is right, press Save again.")}`);
+  }
+  return handle;
 }
 
 /** @param {address.Control[]} boxes */
@@ -85,7 +97,12 @@ async function save(boxes) {
   if (!filled.length) throw new Error(t("Give at least one handle."));
   /** @type {Handles} */
   const handles = {};
-  for (const { name, value } of filled) handles[name] = await lookUp(name, value);
+  for (const box of filled) {
+    handles[box.name] = await lookUp(box.name, box.value).catch((error) => {
+      box.focus();
+      throw error;
+    });
+  }
   const others = recall("people", []).filter(
     (person) => ![HANDLES, handles].some((own) => agreements(person, own).includes(true)),
   );

@@ -3,7 +3,6 @@
 import { button, byId, element } from "../../shared/dom.js";
 import { t } from "../../shared/words.js";
 import { APP } from "../server.js";
-import { busy } from "../status.js";
 import { redrawAttempts, refresh } from "./answer.js";
 import { isSolved, marksOn, nameOf, onTheClock, startOf, unended } from "./attempts.js";
 import { changeMarks, claims, now, setClaims } from "./marks.js";
@@ -19,16 +18,39 @@ export function tell(words, ...actions) {
   byId("news").replaceChildren(...(words ? [element("span", {}, words), ...actions, close] : []));
 }
 
-export const isActing = () => byId("dock").ariaBusy === "true";
+/** What has been asked for and is not yet done, by name and in order. @type {Map<string, Promise<void>>} */
+const waiting = new Map();
 
-/** One thing is done at a time, so that a double click does not make two marks. @param {() => Promise<void>} work */
-export async function act(work) {
-  if (!isActing()) await busy(byId("dock"), work, tell);
+export const isActing = () => waiting.size > 0;
+
+/**
+ * Does things in turn. One whose name is already waiting is the second half of a double click, and is done once.
+ * @param {string} name
+ * @param {() => Promise<void>} work
+ */
+export function act(name, work) {
+  const inTurn = async () => {
+    await Promise.all(waiting.values());
+    await work().catch((error) => tell(error.message));
+    waiting.delete(name);
+    byId("dock").ariaBusy = String(isActing());
+  };
+  byId("dock").ariaBusy = "true";
+  if (!waiting.has(name)) waiting.set(name, inTurn());
+  return waiting.get(name);
 }
 
-/** @param {MarkChanges} changes @param {string} [news] @returns {Promise<void>} */
-export function change({ add = [], remove = [] }, news) {
-  return act(async () => {
+/** @param {Mark[]} marks */
+const summary = (marks) => marks.map(({ verdict, problem }) => `${verdict} ${problem}`).join();
+
+/**
+ * @param {MarkChanges} changes
+ * @param {string} [news]
+ * @param {string} [name] As for `act`.
+ * @returns {Promise<void> | undefined}
+ */
+export function change({ add = [], remove = [] }, news, name = `+${summary(add)} -${summary(remove)}`) {
+  return act(name, async () => {
     await changeMarks({ add, remove });
     await refresh();
     const undo = button(t("Undo"), () => change({ add: remove, remove: add }));
@@ -49,11 +71,11 @@ function newMark(id, verdict) {
 
 /** @param {Named} pick */
 export function start(pick) {
-  if (isActing()) return;
-  const [running] = onTheClock();
+  if (waiting.has("start")) return;
+  const running = onTheClock();
   if (running) return tell(t("End the attempt on {id} first.", running));
   if (pick.url) window.open(pick.url, "_blank", "noopener");
-  change({ add: [newMark(pick.id, "started")] });
+  change({ add: [newMark(pick.id, "started")] }, undefined, "start");
 }
 
 /** @param {Named} pick */
@@ -80,7 +102,7 @@ export function end(attempt, verdict) {
     ? t("{id} counts as solved late.", attempt)
     : t("{id} will rest for a while.", attempt);
   const news = verdict === "helped" ? helpedNews(attempt) : gaveUp;
-  return change({ add: [{ ...mark, time: Math.min(mark.time, attempt.closes) }] }, news);
+  return change({ add: [{ ...mark, time: Math.min(mark.time, attempt.closes) }] }, news, `end ${nameOf(attempt)}`);
 }
 
 /** @param {Attempt} attempt */

@@ -5,7 +5,7 @@ import { byId } from "../../shared/dom.js";
 import { recall } from "../memory.js";
 import { APP, ask, todaysSeed } from "../server.js";
 import { chosenFilters } from "./filters.js";
-import { brought } from "./marks.js";
+import { brought, keepForecasts } from "./marks.js";
 
 /** @import { Attempt, Person, Picks } from "../types.js" */
 
@@ -43,6 +43,20 @@ export function redrawAttempts() {
   if (person) draw.attempts(person);
 }
 
+/**
+ * Gives a forecast to each start that lacks one, and returns those. Once it is kept, no later change to the history,
+ * the handles or the bank can rewrite what the reader was told.
+ * @param {Person["marks"]} marks
+ * @param {Attempt[]} rows
+ */
+function withForecasts(marks, rows) {
+  const chances = new Map(rows.map(({ id, started, chance }) => [`${started} ${id}`, chance]));
+  return marks
+    .filter((mark) => mark.verdict === "started" && mark.forecast === null)
+    .map((mark) => Object.assign(mark, { forecast: chances.get(`${mark.time} ${mark.id}`) ?? null }))
+    .filter((mark) => mark.forecast !== null);
+}
+
 /** Asks again, and draws whatever has changed. */
 export async function refresh() {
   const [hide, minutes] = [recall("hide-difficulty", false), recall("minutes", APP.attemptMinutes)];
@@ -54,13 +68,17 @@ export async function refresh() {
   latest = asked;
   const { picks, ...answer } = await asked;
   if (asked !== latest) return latest;
+  const rows = "started" in answer.attempts ? rowsOf(answer.attempts) : [];
+  const firstShown = withForecasts(answer.marks, rows);
   const now = { person: JSON.stringify(answer), picks: JSON.stringify([picks, query, filters]) };
   if (now.person !== drawn.person) {
     person = answer;
-    attempts = "started" in answer.attempts ? rowsOf(answer.attempts) : [];
+    attempts = rows;
     draw.person(answer, !drawn.person);
     draw.attempts(answer);
   }
   if (now.picks !== drawn.picks) draw.picks(picks, answer.timed);
   drawn = now;
+  // A file that cannot be written must not stop the page, and the next answer tries again.
+  if (firstShown.length) await keepForecasts(firstShown).catch(() => {});
 }

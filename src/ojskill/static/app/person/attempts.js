@@ -26,10 +26,15 @@ export const isClaimed = (attempt) => claims().includes(nameOf(attempt));
 const isUnended = (attempt) => ["open", "lapsed"].includes(attempt.ending) && startOf(attempt).length > 0;
 
 export const unended = () => currentAttempts().filter(isUnended);
-export const onTheClock = () => unended().filter((attempt) => attempt.running && !isClaimed(attempt));
+
+/** Undo, another tab or the terminal can leave several attempts open at once. Only the latest has a clock. */
+export const onTheClock = () => unended().findLast((attempt) => attempt.running && !isClaimed(attempt));
 
 // A fit learns of a verdict only when it is made again, which may be days later.
-export const unanswered = () => unended().filter((attempt) => !attempt.running && (APP.isJudge || !isClaimed(attempt)));
+export function unanswered() {
+  const timed = onTheClock();
+  return unended().filter((attempt) => (isClaimed(attempt) ? APP.isJudge && !attempt.running : attempt !== timed));
+}
 
 /** @param {Attempt} attempt */
 export const minutesOf = ({ started, ended }) => Math.max(Math.round((Number(ended) - Number(started)) / 60), 1);

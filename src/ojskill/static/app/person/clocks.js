@@ -1,10 +1,11 @@
-// The attempts that have not ended: a clock for one that runs, and a question about each that is out of time.
+// The attempts that have not ended: a clock for the latest that runs, and a question about each of the others.
 
 import { button, byId, element, find } from "../../shared/dom.js";
 import { problemLink } from "../../shared/problems.js";
 import { t } from "../../shared/words.js";
 import { APP } from "../server.js";
 import { ago } from "../status.js";
+import { askForHandle, LACKS_ACCOUNT } from "./accounts.js";
 import { cancel, claim, end, helpButton, tell } from "./actions.js";
 import { currentAttempts, hidesDifficulty, redrawAttempts } from "./answer.js";
 import { isSolved, minutesOf, nameOf, onTheClock, percent, unanswered, unended } from "./attempts.js";
@@ -18,6 +19,8 @@ const PAGE_TITLE = document.title;
 
 /** The attempts that had not ended when last shown. @type {string[]} */
 let awaited = [];
+/** The one whose clock is shown. @type {TimedAttempt | undefined} */
+let timed;
 
 /** @param {TimedAttempt} attempt */
 const elapsed = (attempt) => Math.max(now() - attempt.started, 0);
@@ -33,7 +36,8 @@ function endings(attempt) {
   return element(
     "div",
     { className: "answers" },
-    ...(mayClaim ? [button(t("I solved it"), solved)] : []),
+    ...(LACKS_ACCOUNT ? [button(t("Add my handle"), askForHandle)] : []),
+    ...(mayClaim && !LACKS_ACCOUNT ? [button(t("I solved it"), solved)] : []),
     button(late ? t("I solved it later, unaided") : t("I gave up"), () => end(attempt, "gave-up")),
     button(t("I had help"), () => end(attempt, "helped")),
     button(attempt.running ? t("Undo start") : t("I never really tried"), () => cancel(attempt), { className: "link" }),
@@ -49,7 +53,8 @@ function clockCard(attempt) {
   const chance = attempt.chance !== null && !hidesDifficulty() && percent(attempt.chance);
   const words = [
     chance && t("We give you {chance} within two hours.", { chance }),
-    APP.isJudge && t("Watching {site} for the verdict.", APP),
+    LACKS_ACCOUNT && t("The verdict can be seen only with your handle on {site}.", APP),
+    APP.isJudge && !LACKS_ACCOUNT && t("Watching {site} for the verdict.", APP),
   ];
   return element(
     "div",
@@ -75,17 +80,16 @@ function clockText(seconds) {
 }
 
 function showTimes() {
-  const [attempts, cards] = [onTheClock(), byId("running").children];
-  for (const [at, attempt] of attempts.entries()) {
-    find(cards[at], ".clock").textContent = clockText(elapsed(attempt));
-    find(cards[at], "progress", HTMLProgressElement).value = elapsed(attempt);
-  }
-  const [first] = attempts;
-  document.title = first ? `${clockText(elapsed(first))} ${first.id} · ${PAGE_TITLE}` : PAGE_TITLE;
+  const attempt = onTheClock();
+  document.title = attempt ? `${clockText(elapsed(attempt))} ${attempt.id} · ${PAGE_TITLE}` : PAGE_TITLE;
+  if (!attempt) return;
+  find(byId("running"), ".clock").textContent = clockText(elapsed(attempt));
+  find(byId("running"), "progress", HTMLProgressElement).value = elapsed(attempt);
 }
 
 export function showClocks() {
-  byId("running").replaceChildren(...onTheClock().map(clockCard));
+  timed = onTheClock();
+  byId("running").replaceChildren(...(timed ? [clockCard(timed)] : []));
   byId("questions").replaceChildren(...unanswered().slice(-MOST_QUESTIONS).reverse().map(question));
   showTimes();
   const won = currentAttempts().find((attempt) => attempt.ending === "solved" && awaited.includes(nameOf(attempt)));
@@ -98,7 +102,7 @@ export function showClocks() {
 export function startClocks() {
   setInterval(() => {
     // Another tab may have stopped a clock.
-    if (onTheClock().length === byId("running").children.length) showTimes();
+    if (onTheClock() === timed) showTimes();
     else redrawAttempts();
     // The server ends an attempt, so it is asked as soon as one is due.
     if (unended().some((attempt) => attempt.running && now() > attempt.closes)) watch(true);

@@ -22,7 +22,7 @@ const shelvesOf = (source, names) => [...new Set(names.map((name) => `${source}:
 const keyOf = ({ problem, time, verdict }) => `${time} ${verdict} ${problem}`;
 
 /** Without what the server adds for showing it. @param {Mark} mark */
-const bare = ({ problem, time, verdict }) => ({ problem, time, verdict });
+const bare = ({ problem, time, verdict, forecast }) => ({ problem, time, verdict, forecast: forecast ?? undefined });
 
 /** @param {Mark[]} marks @returns {Mark[]} */
 const distinct = (marks) => [...new Map(marks.map(bare).map((mark) => [keyOf(mark), mark])).values()];
@@ -66,6 +66,16 @@ export async function changeMarks({ add = [], remove = [] }) {
   const lasting = shelves.map((shelf, at) => remember(`marks:${shelf}`, kept[at])).every(Boolean);
   byId("unkept").hidden = lasting;
   return { added: fresh.length, lasting };
+}
+
+/** Keeps each forecast with its start, if that is still there and has none. @param {Mark[]} starts */
+export async function keepForecasts(starts) {
+  if (!shared) return ask("marks", { user: APP.handle }, { forecast: starts });
+  const forecasts = new Map(starts.map((mark) => [keyOf(mark), mark.forecast]));
+  for (const shelf of shelves) {
+    const marks = heldOn([shelf]).map((mark) => ({ ...mark, forecast: mark.forecast ?? forecasts.get(keyOf(mark)) }));
+    remember(`marks:${shelf}`, marks);
+  }
 }
 
 /** @param {`${"marks" | "skipped"}:${string}`} from @param {Mark[]} add */

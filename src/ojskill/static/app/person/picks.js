@@ -34,10 +34,10 @@ function pickButtons(pick, card, place) {
 }
 
 export function showRunningPicks() {
-  const ids = onTheClock().map((attempt) => attempt.id);
-  document.body.classList.toggle("attempting", ids.length > 0);
+  const running = onTheClock();
+  document.body.classList.toggle("attempting", Boolean(running));
   for (const each of findAll(document, ".start")) {
-    const isRunning = ids.some((id) => id === each.getAttribute("value"));
+    const isRunning = running?.id === each.getAttribute("value");
     each.classList.toggle("running", isRunning);
     each.textContent = isRunning ? t("Running") : t("Start");
   }

@@ -7,7 +7,7 @@ import { listing } from "../../shared/tables.js";
 import { count, t } from "../../shared/words.js";
 import { act, cancel, change, helpButton, takeBack, tell } from "./actions.js";
 import { currentAttempts, hidesDifficulty, refresh } from "./answer.js";
-import { isClaimed, isSolved, marksOn, minutesOf, percent, startOf } from "./attempts.js";
+import { isClaimed, isSolved, marksOn, minutesOf, onTheClock, percent, startOf } from "./attempts.js";
 import { isShared, loadMarks, saveMarks } from "./marks.js";
 
 /** @import { Column, Named } from "../../shared/types.js" */
@@ -29,7 +29,8 @@ const forecastOf = ({ chance, ending }) =>
 
 /** @param {Attempt} attempt */
 function outcome(attempt) {
-  const unended = isClaimed(attempt) ? t("Awaiting the verdict") : attempt.running ? t("Running") : t("Out of time");
+  const inTime = attempt === onTheClock() ? t("Running") : t("Not ended");
+  const unended = isClaimed(attempt) ? t("Awaiting the verdict") : attempt.running ? inTime : t("Out of time");
   const words = {
     open: unended,
     lapsed: unended,
@@ -106,10 +107,10 @@ export function showRecord(person) {
 
 export function startRecord() {
   const chooser = byId("marks-file", HTMLInputElement);
-  byId("save-marks").onclick = () => act(saveMarks);
+  byId("save-marks").onclick = () => act("save", saveMarks);
   byId("load-marks").onclick = () => chooser.click();
   chooser.onchange = () =>
-    act(async () => {
+    act("load", async () => {
       const file = chooser.files?.[0];
       chooser.value = ""; // so that the same file can be chosen again
       if (!file) return;

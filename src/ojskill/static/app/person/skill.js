@@ -3,12 +3,13 @@
 import { extent, rowsOf } from "../../shared/data.js";
 import { byId, element, find } from "../../shared/dom.js";
 import { showFigure } from "../../shared/figures.js";
+import { belowZero } from "../../shared/people.js";
 import { difficultyMark } from "../../shared/problems.js";
 import { personChart } from "../../shared/progress-charts.js";
 import { barColumn, listing } from "../../shared/tables.js";
 import { count, interval, points, signed, skillInterval, skillText, t } from "../../shared/words.js";
 import { APP } from "../server.js";
-import { shownName } from "./accounts.js";
+import { LACKS_ACCOUNT } from "./accounts.js";
 
 /** @import { DatedSolve } from "../../shared/progress-charts.js" */
 /** @import { ColumnList, Curve, Member, Solve, Week } from "../../shared/types.js" */
@@ -35,7 +36,7 @@ function inWords(user, { above, timed }, solvedAnywhere) {
       t("That is above {share}% of the users behind these estimates.", { share: Math.round(100 * above) }),
     );
   }
-  return sentences.join(" ").replaceAll("。 ", "。");
+  return [...sentences, ...belowZero([user])].join(" ").replaceAll("。 ", "。");
 }
 
 /** Up to their last submission. There is none unless they were active when those days began. @param {Week[]} weeks */
@@ -57,7 +58,7 @@ const fact = (name, value, hint = "") =>
 function showStanding(person, weeks, solvedAnywhere) {
   const [[user], [doubt]] = [rowsOf(person.members), person.footing];
   const isNew = !user.lastActive && !solvedAnywhere;
-  byId("name").textContent = shownName(user.name);
+  byId("name").textContent = user.name;
   byId("greeting").hidden = !isNew;
   byId("standing").hidden = isNew;
   const skill = difficultyMark(user.unbounded ? user.low : user.median);
@@ -116,7 +117,7 @@ export function showSkill(person, isFirst) {
 
 /** @param {Topic} topic */
 function topicLink({ tag, key }) {
-  const query = new URLSearchParams({ tag: key, user: APP.handle });
+  const query = new URLSearchParams({ tag: key, ...(!LACKS_ACCOUNT && { user: APP.handle }) });
   return element("a", { href: `${byId("to-problems", HTMLAnchorElement).pathname}?${query}` }, tag);
 }
 

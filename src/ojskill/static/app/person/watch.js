@@ -3,6 +3,7 @@
 import { byId } from "../../shared/dom.js";
 import { APP, ask } from "../server.js";
 import { sayStatus, sleep } from "../status.js";
+import { LACKS_ACCOUNT } from "./accounts.js";
 import { isActing } from "./actions.js";
 import { currentPerson, refresh } from "./answer.js";
 import { unended } from "./attempts.js";
@@ -27,7 +28,7 @@ async function look(watched, always) {
 
 /** Looks for a verdict while an attempt runs, and with `always` for any other news too. */
 export async function watch(always = false) {
-  const watched = APP.isJudge && unended().some((attempt) => attempt.running);
+  const watched = APP.isJudge && !LACKS_ACCOUNT && unended().some((attempt) => attempt.running);
   if (watching || isActing() || !currentPerson() || !(watched || always)) return;
   watching = true;
   await look(watched, always).catch((error) => byId("age").replaceChildren(error.message)); // the next may succeed
