@@ -76,7 +76,7 @@ def test_a_dead_judge_rests_and_the_stored_history_comes_with_its_age(judges, cl
     stored_an_hour_ago("codeforces", "alice")
     fake = judges["codeforces"]
     fake.fault = lambda request: OUTAGE_PAGE
-    assert settled_status(client, "codeforces", "alice")["failed"]
+    assert all(settled_status(client, "codeforces", handle)["failed"] for handle in ("alice", "cy"))
     before = len(fake.requests)
     stored, new = (client.get(f"/api/codeforces/users/{handle}") for handle in ("alice", "bob"))
     assert (stored.status_code, int(stored.headers["X-History-Age"]) >= 3600) == (200, True)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,9 @@ from ojskill.judges.judge import checked_handles
 from ojskill.store import fitfile
 from ojskill.store.files import FilePath, check_output, write_whole
 from ojskill.tables import Source
+
+if TYPE_CHECKING:
+    from ojskill.report import Charts
 
 _NAME_A_USER = "Name a user, or give a newcomer's solves with --solved FILE."
 
@@ -336,22 +339,38 @@ class Fit:
         anonymous: bool = False,
         progress: Progress = silent,
         **files: Unpack[NewcomerKeywords],
-    ) -> None:
+    ) -> tuple[str, ...]:
         """Write one offline HTML page at `path`. `users` get a profile with picks; by default, the top 500 do.
 
-        An `anonymous` page holds no handle, ranking or profile.
+        An `anonymous` page holds no handle, ranking or profile. The result is the notes, such as who was left out.
         """
         from ojskill import report
 
         check_output(path, kind="report", signature=report.SIGNATURE)
-        given = NewcomerFiles(**files)
-        asked = self._asked(inputs.names(users), given)
+        people, named = self._reported(inputs.names(users), NewcomerFiles(**files), progress)
+        write_whole(path, report.render(people, named, progress, anonymous=anonymous))
+        return tuple(map(str, report.notes_on(people)))
+
+    def plot(self, *users: Names, progress: Progress = silent, **files: Unpack[NewcomerKeywords]) -> "Charts":
+        """The report's charts, for a notebook to show. `users` get a profile; by default, the top 20 do."""
+        from ojskill.report import Charts
+
+        return Charts(*self._reported(inputs.names(*users), NewcomerFiles(**files), progress), progress)
+
+    def _repr_html_(self) -> str:
+        """A notebook stores what it shows, so these charts name no user."""
+        from ojskill.report import Charts
+
+        return Charts(self.members, anonymous=True)._repr_html_()
+
+    def _reported(self, users: list[str], files: NewcomerFiles, progress: Progress) -> tuple[People, Ints | None]:
+        """Everyone whom a report ranks, and the positions of those who were named."""
+        asked = self._asked(users, files)
         if asked.logs or (asked.people and asked.judge):
             people = _require_confirmed(self._rated(asked, progress))
         else:
             people = self._everyone(asked.tables)
-        named = people.positions(asked.names) if asked.people else None
-        write_whole(path, report.render(people, named, progress, anonymous=anonymous))
+        return people, people.positions(asked.names) if asked.people else None
 
     def _asked(self, typed: list[str], files: NewcomerFiles, until: Day | None = None) -> Asked:
         return Asked.of(self._source.judge, self._source.members, typed, files, until)

@@ -21,7 +21,7 @@ from ojskill.judges import JUDGES
 from ojskill.store.account_marks import AccountMarks
 from ojskill.store.files import FilePath
 from ojskill.store.fit_marks import FitMarks, left_at
-from ojskill.store.marks import Kept, Mark
+from ojskill.store.marks import Kept, Mark, change
 
 _MOST_NAMED = 10
 
@@ -67,6 +67,16 @@ class MarkBook:
         if new or gone:
             self._marks.change(handle, new, gone)
         return len(new)
+
+    def forecasts(self, handles: Sequence[str]) -> dict[tuple[str, int], float]:
+        """The chances that were kept with one person's starts, by the problem and the time of each."""
+        return {row.mark[1:3]: row.forecast for row, _ in self._rows(handles) if row.forecast is not None}
+
+    def keep_forecasts(self, handles: Sequence[str], forecasts: Mapping[tuple[str, int], float]) -> None:
+        """Keep these chances with the starts that have none yet."""
+        bare = [row for row, _ in self._rows(handles) if row.forecast is None and row.mark[1:3] in forecasts]
+        if bare:
+            change(replace={row: row._replace(forecast=forecasts[row.mark[1:3]]) for row in bare})
 
     def _rows(self, handles: Sequence[str]) -> list[tuple[Kept, str]]:
         if not (owners := self._marks.read(handles)):

@@ -37,6 +37,7 @@ class Readiness:
     names: tuple[str, ...] = ()  # what those are called today, and then any aliases of theirs
     unknown: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # each could not be fetched, and has no stored history
+    unconfirmed: tuple[str, ...] = ()  # those of `known` that have no submission, and may be typos
     pending: Place | None = None  # of the fetch that will bring something newer
     age: float | None = None  # seconds, of the oldest of their histories
     failed: bool = False  # the judge did not answer
@@ -80,9 +81,13 @@ class ServedJudge(JudgeBank):
             here = self._check([], watched=False, for_person=True)
         parts = [here]
         for other in map(self.beside, asked.other_judges):
-            found = other._check(list(asked.handles_on(other.judge)), watched=False, for_person=True)
+            found = other._check(handles := list(asked.handles_on(other.judge)), watched=False, for_person=True)
+            if not (found.ready or found.pending):  # that judge is down or crowded, and the rest go on without it
+                found = replace(found, missing=tuple(handle for handle in handles if handle not in found.known))
             parts.append(replace(found, judge=other.judge))
-        worst = max(parts, key=lambda part: (not part.ready, part.pending is not None, part.unknown, part.failed))
+        if any(part.known for part in parts):
+            parts[1:] = [replace(part, ready=part.ready or not part.pending) for part in parts[1:]]
+        worst = max(parts, key=lambda one: (not one.ready, bool(one.pending), one.unknown, one.missing, one.failed))
         age = max((part.age for part in parts if part.age is not None), default=None)
         return replace(worst, known=tuple(asked.names), names=here.names, age=age)
 
@@ -119,6 +124,7 @@ class ServedJudge(JudgeBank):
             names=tuple(states[handle].name for handle in known),
             unknown=unknown,
             missing=missing,
+            unconfirmed=tuple(handle for handle in known if states[handle].cursor.unconfirmed),
             unstored=unstored,
             pending=place,
             age=max((ages[handle] for handle in known), default=None),

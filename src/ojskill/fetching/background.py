@@ -64,7 +64,7 @@ class FetchQueue:
         self._jobs: dict[str | None, _Job] = {}  # in order; the first is under way
         self._outcomes: LRUCache[str | None, tuple[Outcome, float]] = LRUCache(_OUTCOMES_KEPT)  # and when
         self._resting_until = 0.0
-        self._failures = 0  # temporary ones, in a row
+        self._failing: set[str | None] = set()  # the jobs with a temporary failure since the last success
 
     def fresh_seconds(self, watched: bool) -> float:
         """Return how long a fetched history counts as current. `watched` means that someone waits for a verdict."""
@@ -128,16 +128,17 @@ class FetchQueue:
             found = refresh(self._judge, job.handle, self._db, progress)
         except TemporaryError as error:
             _log.warning("%s", error)
-            self._resting_until = time.monotonic() + max(REST_SECONDS, error.retry_after)
-            self._failures += 1
-            return Outcome.FAILED, needs_rest(error, self._failures)
+            self._failing.add(_key(job.handle))
+            if rests := needs_rest(error, len(self._failing)):
+                self._resting_until = time.monotonic() + max(REST_SECONDS, error.retry_after)
+            return Outcome.FAILED, rests
         except OjskillError as error:
             _log.warning("%s", error)
             return Outcome.FAILED if isinstance(error, ServiceError) else Outcome.UNSTORED, False
         except Exception:
             _log.exception("Fetching from %s failed.", self._judge.title)  # and the queue must still move
             return Outcome.FAILED, False
-        self._resting_until, self._failures = 0.0, 0
+        self._resting_until, self._failing = 0.0, set()
         return Outcome.FETCHED if found else Outcome.UNKNOWN, False
 
 

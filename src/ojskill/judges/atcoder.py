@@ -169,11 +169,18 @@ def parse_difficulties(body: Any) -> dict[str, float]:
     }
 
 
+def _title(row: Mapping[str, Any]) -> str:
+    """A title is a place and a name, as in "C. Traveling". APG4b's "EX3. 1.03" means nothing without its place."""
+    name, whole = row.get("name") or "", row.get("title") or ""
+    is_numbered = len(row.get("problem_index") or "") > 1 and not any(map(str.isalpha, name))
+    return (whole or name) if is_numbered else (name or whole)
+
+
 def parse_problems(body: Any) -> list[Problem]:
     return [
         Problem(
             required(row, "id"),
-            row.get("name") or row.get("title") or "",
+            _title(row),
             contest=row.get("contest_id") or "",
             solvers=optional_count(row, "solver_count") or 0,
             shortest=optional_count(row, "source_code_length"),
@@ -356,6 +363,8 @@ def informal_ids(catalogue: "Catalogue") -> dict[str, str]:
                 names |= {f"{held.upper()}{letter}": problem for held in rounds if held.startswith((home, "abc"))}
             elif home in _ENDING_IN_EX and letter == "H":
                 names[f"{home.upper()}Ex"] = problem
+            elif home == "dp":  # the Educational DP Contest
+                names[f"EDPC-{letter}"] = problem
         elif task := _NUMBERED_TASK.fullmatch(problem):
             names[task[1].upper() + "ABCDEFGH"[int(task[2]) - 1]] = problem
     return names

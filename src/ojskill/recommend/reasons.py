@@ -58,10 +58,8 @@ def odds(chances: Floats, *, team: bool, outside: bool = False) -> str:
 
 def connections(candidates: Candidates, users: Ints, problems: Ints) -> list[str]:
     """Say what each problem is to these users, or give "". No phrase gives the difficulty away."""
-    data = candidates.data
-    members = [
-        (user, name, _faced(data, user, problems)) for user, name in zip(users, _names(data, users), strict=True)
-    ]
+    names = _names(candidates.data, users)
+    members = [(user, name, _faced(candidates, np.array([user]))) for user, name in zip(users, names, strict=True)]
 
     def phrases(problem: int) -> Iterator[str]:
         yield from (_earlier_visit(candidates, problem, *member) for member in members)
@@ -103,16 +101,16 @@ def _earlier_visit(candidates: Candidates, problem: int, user: int, name: str, f
     return message("{name} tried it before", name=name) if len(visits) else ""
 
 
-def _faced(data: Dataset, user: int, problems: Ints) -> dict[int, float]:
-    """Map each of these problems that the user faced in a contest, live or virtual, to when that began.
+@once_per_group
+def _faced(candidates: Candidates, alone: Ints) -> dict[int, float]:
+    """Map each problem that one user faced in a contest, live or virtual, to when that began.
 
-    Only the rounds that began with theirs are searched, since reading all of a judge's takes longer than picking.
+    Only the rounds that began with the user's own problems are searched, since reading them all is slow.
     """
-    catalogue, history = data.catalogue, data.history
-    beside = np.isin(catalogue.released, catalogue.released[problems]) & ~np.isnan(catalogue.ends)
-    if not beside[history.problem[history.entries(user)]].any():
+    catalogue, own = candidates.data.catalogue, candidates.data.history.select(alone)
+    beside = np.isin(catalogue.released, catalogue.released[own.problem]) & ~np.isnan(catalogue.ends)
+    if not beside.any():
         return {}
-    own = history.select(np.array([user]))
     opens = np.where(catalogue.ends - catalogue.released <= LONGEST_CONTEST, catalogue.released, np.nan)
     contests = Contests(np.where(beside, catalogue.rounds, ""), opens, catalogue.ends)
     results = contest_results(own.keep(beside[own.problem]), contests)

@@ -8,10 +8,17 @@ import numpy as np
 
 from ojskill.data import Bools, Ints
 from ojskill.recommend import filters
-from ojskill.recommend.candidates import NO_FIRST_PART, Candidates
+from ojskill.recommend.candidates import NO_FIRST_PART, Candidates, once_per_group
 from ojskill.recommend.request import Request
 
 _FORMALITY = 0.9  # a first part with this chance has nothing to teach, and need not be done
+
+
+@once_per_group
+def _formalities(candidates: Candidates, users: Ints, minutes: float) -> Ints:
+    assert candidates.first_parts is not None
+    parts = np.setdiff1d(candidates.first_parts, [NO_FIRST_PART])
+    return np.asarray(parts[candidates.chances(users, parts, minutes).mean(axis=0) >= _FORMALITY])
 
 
 @dataclass(frozen=True)
@@ -25,8 +32,7 @@ class Sequels:
         if first is None or request.names_its_problems:
             return cls(np.full(len(candidates.offered), NO_FIRST_PART))
         sequels = cls(first).after(np.flatnonzero(rules[filters.SOLVED] | rules[filters.SKIPPED]))
-        parts = np.unique(sequels.first[sequels.first != NO_FIRST_PART])
-        return sequels.after(parts[candidates.chances(users, parts, request.minutes).mean(axis=0) >= _FORMALITY])
+        return sequels.after(_formalities(candidates, users, request.minutes))
 
     def after(self, done: Ints) -> Self:
         """What still has to come first, once these problems have."""

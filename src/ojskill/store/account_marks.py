@@ -64,7 +64,7 @@ class AccountMarks:
         owners = {old: self._owner(database, old, time) if database else old for old, time in last_marks.items()}
         if changed := {old: new for old, new in owners.items() if old != new}:
             current = {
-                row: Kept(self.judge, row.mark._replace(user=new.name), new.anchors)
+                row: row._replace(mark=row.mark._replace(user=new.name), anchors=new.anchors)
                 for row in marks.read(self.judge, users={old.name for old in changed})
                 if (new := changed.get(_Account(row.mark.user, row.anchors)))
             }

@@ -28,6 +28,7 @@ _SCHEMA_1 = f"""
 """
 _SCHEMA_2 = """
     ALTER TABLE marks ADD COLUMN anchors TEXT NOT NULL DEFAULT '';
+    ALTER TABLE marks ADD COLUMN forecast REAL;
     CREATE TABLE places (
         source BLOB NOT NULL, path BLOB NOT NULL, sample TEXT NOT NULL,
         PRIMARY KEY (source, path)
@@ -35,7 +36,7 @@ _SCHEMA_2 = """
 """
 _MIGRATIONS = (_SCHEMA_1, _SCHEMA_2)
 _DELETE = "DELETE FROM marks WHERE (source, user, problem, time, verdict) = (?, ?, ?, ?, ?)"
-_INSERT = "INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?, ?)"
+_INSERT = "INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
 class Mark(NamedTuple):
@@ -51,6 +52,7 @@ class Kept(NamedTuple):
     source: str  # a judge's name or a fit's identity; version 1 had the fit's resolved path
     mark: Mark
     anchors: tuple[int, ...] = ()  # the ids of some submissions of the account
+    forecast: float | None = None  # of a start: the chance that a page first showed for its attempt
 
 
 class Place(NamedTuple):
@@ -68,11 +70,11 @@ def location() -> Path:
 def read(*sources: str, users: Collection[str] | None = None) -> list[Kept]:
     """Read the marks of these sources, oldest first: all of them, or those that are kept under exactly these names."""
     chosen = "" if users is None else "AND user IN (SELECT value FROM json_each(:users))"
-    query = f"SELECT user, problem, time, verdict, {{anchors}} FROM marks WHERE source = :source {chosen}"
+    query = f"SELECT user, problem, time, verdict, {{anchors}}, {{forecast}} FROM marks WHERE source = :source {chosen}"
     rows = [
-        Kept(source, Mark(user, problem, time, verdict), _ids(anchors))
+        Kept(source, Mark(user, problem, time, verdict), _ids(anchors), forecast)
         for source in sources
-        for user, problem, time, verdict, anchors in _select(query, source=os.fsencode(source), users=users)
+        for user, problem, time, verdict, anchors, forecast in _select(query, source=os.fsencode(source), users=users)
     ]
     return sorted(rows, key=lambda row: (row.mark.time, row))
 
@@ -115,7 +117,8 @@ def change(
             raise sqlite3.DatabaseError("it fails SQLite's check")
         sql.executemany(_DELETE, map(_key, remove))
         successors = [new for old, new in replace.items() if sql.execute(_DELETE, _key(old)).rowcount]
-        sql.executemany(_INSERT, [(*_key(row), " ".join(map(str, row.anchors))) for row in (*successors, *add)])
+        new = (*successors, *add)
+        sql.executemany(_INSERT, [(*_key(row), " ".join(map(str, row.anchors)), row.forecast) for row in new])
         sql.executemany(
             "DELETE FROM places WHERE (source, path) = (?, ?)",
             [(os.fsencode(source), os.fsencode(path)) for source, path, _ in left],
@@ -140,7 +143,8 @@ def _select(
         if (version := _version(sql)) < since_version:
             return []
         values = {"source": source, "users": json.dumps([*(users or ())])}
-        return sql.execute(query.format(anchors="anchors" if version > 1 else "''"), values).fetchall()
+        anchors, forecast = ("anchors", "forecast") if version > 1 else ("''", "NULL")
+        return sql.execute(query.format(anchors=anchors, forecast=forecast), values).fetchall()
 
 
 def _version(sql: sqlite3.Connection) -> int:

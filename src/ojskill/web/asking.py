@@ -80,7 +80,8 @@ class SourceClient:
         if found.unknown:
             raise HTTPException(404, f"{found.judge or self.source.name} has no user {some(found.unknown, 20)}.")
         if found.missing and found.ready:  # a program could not tell a short table from a whole one
-            raise unavailable(f"{self.source.name} did not answer for {some(found.missing, 20)}.", found.retry_after)
+            name = found.judge or self.source.name
+            raise unavailable(f"{name} did not answer for {some(found.missing, 20)}.", found.retry_after)
         return self.required(found)
 
     async def answer(self, asked: Asked, task: Callable[[Sequence[str]], Result]) -> Result:

@@ -24,6 +24,7 @@ from ojskill.web.asking import MOST_PICKS, MOST_SKIPS, Handle, RequestedSource
 from ojskill.web.club import club as club_view
 from ojskill.web.guard import LONGEST_BODY
 from ojskill.web.language import COOKIE, LANGUAGES, Language, RequestedLanguage
+from ojskill.web.marks import kept_forecasts
 from ojskill.web.picks import picks
 from ojskill.web.schemas import LONGEST_LIST, ClubQuery, Minutes, Seed, SetIds
 from ojskill.web.scripts import imported_by
@@ -102,7 +103,8 @@ async def person_data(
 
     def view(known: Sequence[str]) -> JSONResponse:
         marks, people = visit.marks(user), visit.people(known)
-        part = views.about(people, language) | views.person(people, language) | views.attempts(people, marks)
+        part = views.about(people, language) | views.person(people, language)
+        part |= views.attempts(people, marks, kept_forecasts(visit, user) if marks else {})
         if seed is not None:
             skips = [mark for mark in marks if mark.verdict == "skip" and today and mark.time >= today][-MOST_PICKS:]
             people = visit.people(known, without=skips) if skips else people

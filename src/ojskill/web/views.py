@@ -1,7 +1,7 @@
 """The data of each page, in the form that its script takes."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +12,6 @@ from ojskill.common.constants import ATTEMPT_MINUTES
 from ojskill.common.wording import page_notes, worded
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
-from ojskill.judges import JUDGES
 from ojskill.recommend.filters import tags_in
 from ojskill.report import estimates, persons
 from ojskill.report.numbers import Part, rounded, shown
@@ -66,12 +65,12 @@ def person(people: People, language: Language) -> Part:
     }
 
 
-def attempts(people: People, marks: Sequence[Mark]) -> Part:
+def attempts(people: People, marks: Sequence[Mark], forecasts: Mapping[tuple[str, int], float]) -> Part:
     """A person's attempts and record, and the marks that they can take back. `id` is a mark's problem as shown."""
     catalogue = people.catalogue
     if not (marks or len(people.history.marks.user)):  # as for most visitors
         return {"attempts": {"id": []}, "record": results.Record(0, 0, 0)._asdict(), "marks": []}
-    frame = results.attempts(people, 0)
+    frame = results.attempts(people, 0, forecasts)
     places = locate(catalogue, [mark.problem for mark in marks])
     record, out_of_time = results.record(frame), frame.started + 60 * ATTEMPT_MINUTES
     return {
@@ -90,6 +89,7 @@ def attempts(people: People, marks: Sequence[Mark]) -> Part:
         "marks": [
             {"id": catalogue.ids[at] if at >= 0 else mark.problem, "title": catalogue.title[at] if at >= 0 else ""}
             | {"problem": mark.problem, "time": mark.time, "verdict": mark.verdict}
+            | {"forecast": forecasts.get((mark.problem, mark.time))}
             for mark, at in zip(marks, places, strict=True)
         ],
     }
@@ -97,9 +97,7 @@ def attempts(people: People, marks: Sequence[Mark]) -> Part:
 
 @lru_cache(maxsize=8)  # the three judges and a few fits
 def problems(fitted: Fitted) -> Part:
-    catalogue = fitted.catalogue
-    informal = JUDGES[fitted.bank_of].informal_ids(catalogue) if fitted.bank_of in JUDGES else {}
-    return {"problems": estimates.problems(fitted, LevelFormat.of(fitted)), "twins": {**informal, **catalogue.twins}}
+    return {"problems": estimates.problems(fitted, LevelFormat.of(fitted))}
 
 
 def _topics(people: People, language: Language) -> Part | None:

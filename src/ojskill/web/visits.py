@@ -5,10 +5,11 @@ A server on one's own machine uses the stored marks. A shared server uses those 
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import ip_address
 from typing import Annotated, Literal
 
+import numpy as np
 from fastapi import Depends, Request
 from pydantic import BaseModel, Field
 
@@ -38,6 +39,7 @@ class SentMark(BaseModel):
     problem: str = Field(min_length=1, max_length=1000)
     time: int = Field(gt=0, lt=_LATEST)
     verdict: Literal["started", "gave-up", "helped", "skip"]
+    forecast: float | None = Field(None, ge=0, le=1)  # of a start: the chance that was first shown for its attempt
 
     def of(self, user: str) -> Mark:
         return Mark(user, self.problem, self.time, self.verdict)
@@ -84,7 +86,11 @@ class Visit:
         def marks_on(source: Source, names: list[str]) -> list[Mark]:
             return [mark for mark in self._marks_on(source, names) if mark[1:] not in unwanted]
 
-        return rate(self.client.source, self.asked(known), marks_on)
+        people = rate(self.client.source, self.asked(known), marks_on)
+        if self.also and known[0] in self.also:  # with no account here, they go by JUDGE:HANDLE
+            handle = np.array([known[0].partition(":")[2]], dtype=object)
+            return replace(people, history=replace(people.history, users=handle))
+        return people
 
     def names(self, handle: str) -> list[str]:
         """The names under which a person's marks on this source are kept, with their own first."""

@@ -2,6 +2,7 @@
 
 import { byId } from "../shared/dom.js";
 import { recall, remember } from "./memory.js";
+import { shownName } from "./names.js";
 import { APP, personAddress } from "./server.js";
 
 const RECENT_KEPT = 6;
@@ -9,7 +10,11 @@ const RECENT_KEPT = 6;
 function showLastVisit() {
   const visit = recall("recent", []).find(({ source }) => source === APP.source);
   if (!visit) return;
-  Object.assign(byId("my-page"), { href: personAddress(visit.source, visit.name), text: visit.name, hidden: false });
+  Object.assign(byId("my-page"), {
+    href: personAddress(visit.source, visit.name),
+    text: shownName(visit),
+    hidden: false,
+  });
 }
 
 /** @param {string} name @param {string[]} otherNames Of the same person, who is to be listed once. */

@@ -73,7 +73,8 @@ export function sayStatus(status) {
   } else if (!ready) {
     words.push(`${trouble} ${t("Try again in {seconds} seconds.", { seconds: status.retry_after })}`, tryAgain());
   } else if (missing.length) {
-    words.push(t("{site} did not answer for {names}.", { site, names: missing.join(", ") }), tryAgain());
+    const rest = status.judge && t("Until it does, only the other judges count.");
+    words.push(t("{site} did not answer for {names}.", { site, names: missing.join(", ") }), rest, tryAgain());
   } else if (status.unstored) words.push(t("The server cannot use its database or a bank. Its log says why."));
   else if (trouble) words.push([trouble, t("This is what was stored."), fetched].filter(Boolean).join(" "));
   say(...words);

@@ -43,6 +43,7 @@ export interface Status {
   names: string[];
   unknown: string[];
   missing: string[];
+  unconfirmed: string[];
   pending: { ahead: number; stage: string } | null;
   /** In seconds, of the oldest history. */
   age: number | null;
@@ -71,6 +72,8 @@ export interface Mark {
   problem: string;
   time: number;
   verdict: Verdict;
+  /** Of a start: the chance that was first shown for its attempt. */
+  forecast?: number | null;
 }
 
 export interface MarkChanges {
@@ -184,7 +187,7 @@ export interface Answers {
   handles: { handles: string[] };
   person: Person & { picks: Picks };
   club: Club;
-  problems: About & { problems: Problems; twins: Record<string, string> };
+  problems: About & { problems: Problems };
   marks: { added: number };
   "marks/saved": { text: string };
   "marks/loaded": { marks: Mark[]; notes: string[] };
