@@ -36,6 +36,7 @@ export interface Status {
   missing: string[];
   /** Those of `known` who could not be fetched again. */
   stale: string[];
+  unconfirmed: string[];
   pending: { ahead: number; stage: string } | null;
   /** In seconds, of the oldest history. */
   age: number | null;
@@ -64,6 +65,8 @@ export interface Mark {
   problem: string;
   time: number;
   verdict: Verdict;
+  /** Of a start: the chance that was first shown for its attempt. */
+  forecast?: number | null;
 }
 
 export interface MarkChanges {
@@ -142,7 +145,7 @@ export interface Answers {
   rounds: Rounds;
   grid: About & Grid;
   sittings: Sittings;
-  problems: About & { problems: Problems; twins: Record<string, string> };
+  problems: About & { problems: Problems };
   marks: { added: number };
   "marks/saved": { text: string };
   "marks/loaded": { marks: Mark[]; notes: string[] };
