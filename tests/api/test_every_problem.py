@@ -93,8 +93,8 @@ def test_a_library_course_of_aoj_is_a_topic(default_db):
         picks = ojskill.load("aoj").recommend(solved=solved, tags=tag, level="any")
         assert set(picks.problem) == {"CGL_1_A", "CGL_1_B"}
     topics = {"dp", "graphs", "data structures", "geometry", "number theory"}
-    assert ojskill.load("aoj").members.fitted.topics == topics
-    assert not ojskill.load("atcoder").members.fitted.topics
+    assert ojskill.load("aoj")._questions.members.fitted.topics == topics
+    assert not ojskill.load("atcoder")._questions.members.fitted.topics
 
 
 def test_a_banks_problems_say_what_each_difficulty_rests_on():
@@ -152,7 +152,9 @@ def test_a_marathon_is_named_among_the_solves_and_listed_on_the_page(serve):
     users = bank.users("alice")
     assert users.solved[0] == 1
     assert "1 solved problem has no difficulty, so it does not count ('ahc001_a')." in users.attrs["notes"]
-    columns = estimates.problems(bank.members.fitted, LevelFormat.of(bank.members.fitted))["columns"]
+    columns = estimates.problems(bank._questions.members.fitted, LevelFormat.of(bank._questions.members.fitted))[
+        "columns"
+    ]
     assert pd.DataFrame(columns).set_index("id").difficulty.isna().loc[lambda unrated: unrated].index.tolist() == [
         "ahc001_a"
     ]

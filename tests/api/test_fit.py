@@ -227,3 +227,20 @@ def test_the_audit_does_not_judge_the_label_of_a_problem_that_nobody_met(judge):
     notes = ojskill.fit(judge.solves, problems=[judge.problems, unmet]).problems(audit=True).attrs["notes"]
     met = judge.problems[judge.problems.problem.isin(judge.solves.problem)]
     assert f" of {met.label.count()} labels;" in notes[-1]
+
+
+def test_a_notebook_sees_only_the_public_names(fit):
+    questions = "users progress topics problems summary predict recommend today contests standings week"
+    others = "mark marks notes plot report save"
+    assert {name for name in dir(fit) if not name.startswith("_")} == {*questions.split(), *others.split()}
+
+
+def test_pairs_may_be_a_list_and_a_roster_a_keyword(fit):
+    users, problem = list(fit.users().user[:2]), fit.problems().problem[0]
+    pairs = [(user, problem) for user in users]
+    assert fit.predict(pairs).equals(fit.predict(pd.DataFrame(pairs, columns=["user", "problem"])))
+    with pytest.raises(ojskill.InputError, match="Each pair must be"):
+        fit.predict(pairs[0])
+    roster = pd.DataFrame({"user": users})
+    assert fit.users(roster=roster).equals(fit.users(users))
+    assert list(fit.week(roster=roster).user) == users

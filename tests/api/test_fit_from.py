@@ -148,7 +148,7 @@ def test_the_note_lists_what_moved_most(judge):
 def test_a_club_on_a_bank_keeps_the_banks_scale_and_gains_its_own_problems():
     bank = ojskill.load("aoj")
     known = levels(bank)
-    catalogue, steps = bank.members.catalogue, bank.problems().problem.iloc[:800:20]
+    catalogue, steps = bank._questions.members.catalogue, bank.problems().problem.iloc[:800:20]
     # Two problems of one contest would show that it was opened, and so move its others too.
     ladder = list(steps[~steps.map(lambda name: catalogue.contest[catalogue.index[name]] or name).duplicated()])
     rows = [(f"u{user}", problem) for user in range(1, 13) for problem in ladder[: user * len(ladder) // 12]]

@@ -10,7 +10,7 @@ import ojskill
 from ojskill.common.constants import DAY
 
 START = 1_700_000_000
-UNTESTED = "no recent test"
+UNTESTED = "Few recent tests"
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def footing_notes(table):
     return [note for note in table.attrs["notes"] if UNTESTED in note]
 
 
-@pytest.mark.parametrize("question", ["users", "progress", "recommend"])
+@pytest.mark.parametrize("question", ["users", "today"])
 @pytest.mark.parametrize("user", ["unmarked", "barely", "lapsed"])
 def test_a_skill_that_tests_do_not_bear_out_is_named_with_the_way_to_settle_it(bank, log, question, user):
     (note,) = footing_notes(getattr(bank, question)(user, solved=log))
@@ -65,14 +65,27 @@ def test_a_skill_that_tests_do_not_bear_out_is_named_with_the_way_to_settle_it(b
     assert "`ojskill mark`" in note
 
 
-@pytest.mark.parametrize("question", ["users", "progress", "recommend"])
+@pytest.mark.parametrize("question", ["users", "today"])
 def test_nothing_is_said_to_someone_who_is_tested_or_has_solved_nothing(bank, log, question):
-    assert footing_notes(getattr(bank, question)("steady", "new", solved=log)) == []
+    for user in ("steady", "new"):
+        assert footing_notes(getattr(bank, question)(user, solved=log)) == []
+
+
+@pytest.mark.parametrize("question", ["progress", "recommend", "topics", "week", "contests"])
+def test_other_answers_do_not_repeat_it(bank, log, question):
+    assert footing_notes(getattr(bank, question)("unmarked", solved=log)) == []
+
+
+def test_the_advice_counts_what_is_lacking_and_fits_the_judge(bank, log):
+    assert "5 more picks" in footing_notes(bank.users("unmarked", solved=log))[0]
+    assert "3 more picks" in footing_notes(bank.users("barely", solved=log))[0]
+    (note,) = footing_notes(ojskill.load("aoj").users("you", solved=practice(["1147", "1153"], 0)))
+    assert ("sit a past contest" in note, "enter a contest" in note) == (True, False)
 
 
 def test_a_group_gets_one_note(bank, log):
     users = list(log.user.unique())
-    notes = footing_notes(bank.recommend(users, each=True, solved=log))
+    notes = footing_notes(bank.users(users, solved=log))
     named = [{user for user in users if f"'{user}'" in note} for note in notes]
     assert named == [{"unmarked", "barely", "lapsed"}]
 

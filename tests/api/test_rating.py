@@ -24,7 +24,7 @@ def test_attempts_after_a_saved_fit_stay_open_until_a_mark_ends_them(tmp_path):
     fit.marks(before.user, load=pd.DataFrame({"problem": problems, "time": times, "verdict": "started"}))
 
     def endings():
-        return list(results.attempts(fit.recommend_result(before.user).people, 0).ending)
+        return list(results.attempts(fit._questions.recommend(before.user).people, 0).ending)
 
     assert endings() == ["open"] * 5
     assert fit.users(before.user).skill[0] == pytest.approx(before.skill, abs=1)

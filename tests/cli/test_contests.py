@@ -109,7 +109,7 @@ def test_a_fit_keeps_a_marked_contest_and_makes_no_problem_of_it(tmp_path):
     ],
 )
 def test_problems_have_the_letters_that_their_round_showed(judge, contest, letters, last):
-    fitted = ojskill.load(judge).members.fitted
+    fitted = ojskill.load(judge)._questions.members.fitted
     problems, found = lettered(fitted, rounds_of(fitted)[contest])
     assert (found, fitted.catalogue.ids[problems[-1]]) == (letters.split(), last)
 

@@ -107,7 +107,7 @@ def test_stored_marks_rate_a_member_as_rows_in_their_history_would(club, made, t
 
 def test_help_reaches_a_solve_under_either_id_of_twins_that_were_fitted_apart(club):
     fit = ojskill.load(club)
-    history, ids = fit.members.history, fit.members.catalogue.ids
+    history, ids = fit._questions.members.history, fit._questions.members.catalogue.ids
     entries = history.entries(history.index["ann"])
     solved = set(ids[history.problem[entries][history.solved[entries]]])
     ranked = fit.problems().problem
@@ -207,3 +207,11 @@ def test_marks_follow_a_rename_on_the_judge(codeforces):
         assert listed("codeforces", handle) == listed("codeforces", "alice") != []
     run("mark", "codeforces", "alice", "1198D", "clear")
     assert listed("codeforces", "alicia") == []
+
+
+def test_a_mark_under_a_handle_that_was_never_fetched_says_so(serve):
+    serve("codeforces")
+    bank = ojskill.load("codeforces")
+    assert "'alice' was never fetched" in bank.mark("alice", "1198D", "skip").attrs["notes"][-1]
+    bank.users("alice")
+    assert "never fetched" not in " ".join(bank.mark("alice", "1198D", "skip").attrs["notes"])

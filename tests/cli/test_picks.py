@@ -185,7 +185,7 @@ def test_the_evidence_that_tells_a_judge(ids, known, host):
 
 def test_reasons_name_only_the_topics_that_topics_calls_weak(private, monkeypatch):
     # Wide priors, so that a small judge has findings.
-    tracker = private.members.posterior.tracker
+    tracker = private._questions.members.posterior.tracker
     for tag in tracker.topic_sds:
         monkeypatch.setitem(tracker.topic_sds, tag, 5.0)
     users = list(private.users().user)

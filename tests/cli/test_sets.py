@@ -207,9 +207,11 @@ def test_a_sheet_is_refused_before_any_work_and_spares_the_roster(name, tmp_path
 
 
 def test_progress_of_several_people_is_a_row_for_each_with_who_needs_attention(club):
-    assert ojskill.load("aoj").week_result(solved="log.csv").table.frame.change.isna().all()  # none from a first week
+    assert (
+        ojskill.load("aoj")._questions.week(solved="log.csv").table.frame.change.isna().all()
+    )  # none from a first week
     Path("log.csv").write_text(LOG + "bob,0005,2020-02-01 10:00,AC\n")
-    week = ojskill.load("aoj").week_result(solved="log.csv")
+    week = ojskill.load("aoj")._questions.week(solved="log.csv")
     rows, weekly = week.table.frame.set_index("user"), table("progress", "aoj", *club).groupby("user").skill
     assert rows[["this_week", "days_idle", "attention"]].T.to_dict("list") == {
         "ann": [3, 0, ""],

@@ -93,7 +93,7 @@ def test_a_handle_is_scored_against_a_judges_bank(visit, written, serve):
 
 def as_ranked(fit):
     """The page has the order of `users`, and shows a skill that has only a lower bound as that bound."""
-    table = fit.users_result()
+    table = fit._questions.users()
     users, bound = table.frame, table.frame.user.isin(table.lower_bound_only)
     skill = users.skill.mask(bound, users.skill_low)
     shown = skill.map("{:.0f}".format) + np.where(bound, "+", "")
@@ -123,7 +123,7 @@ def test_the_ranking_is_paged_searched_and_reordered(visit, irt, irt_page, joint
 def test_a_lower_bound_is_an_arrow_that_does_not_stretch_the_axis(visit, irt, irt_page):
     report, ace = visit(irt_page), irt.users("ace").iloc[0]
     assert report.ranking()[0] == ("ace", f"{ace.skill_low:.2f}+")
-    assert report.page.locator("#ranking .arrow").count() == len(irt.users_result().lower_bound_only)
+    assert report.page.locator("#ranking .arrow").count() == len(irt._questions.users().lower_bound_only)
     ticks = report.texts("#ranking th.bars span")
     assert max(map(float, ticks)) < 1.3 * ace.skill_low < ace.skill_high
 

@@ -78,7 +78,7 @@ LETTERED = {
 
 def test_an_atcoder_problem_is_found_by_the_letter_that_its_contest_showed():
     bank, written = ojskill.load("atcoder"), pd.DataFrame({"problem": list(LETTERED)})
-    catalogue = bank.members.catalogue
+    catalogue = bank._questions.members.catalogue
     assert list(catalogue.ids[locate(catalogue, LETTERED)]) == list(LETTERED.values())
     solved = written[:2].assign(user="ann")
     assert bank.standings(written[:4], solved=solved)[["problem", "status"]].to_numpy().tolist() == [

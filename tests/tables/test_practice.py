@@ -170,7 +170,7 @@ def test_contests_by_letters_are_one_persons_solves(own, atcoder, text):
 
 @pytest.fixture(scope="module")
 def atcoder():
-    return ojskill.load("atcoder").members.catalogue
+    return ojskill.load("atcoder")._questions.members.catalogue
 
 
 @pytest.mark.parametrize(
@@ -236,7 +236,7 @@ WRITTEN = {
 
 @pytest.mark.parametrize("judge", WRITTEN)
 def test_ids_are_found_as_sheets_and_practice_sets_write_them(judge):
-    catalogue = ojskill.load(judge).members.catalogue
+    catalogue = ojskill.load(judge)._questions.members.catalogue
     expected = {written: problem for problem, spellings in WRITTEN[judge].items() for written in spellings}
     found = [catalogue.ids[at] if at >= 0 else None for at in locate(catalogue, expected)]
     assert dict(zip(expected, found, strict=True)) == expected

@@ -50,7 +50,7 @@ def test_each_japanese_message_is_filled_in_and_has_the_placeholders_of_its_engl
 def test_reasons_and_notes_have_no_english_left_in_them(school):
     users = list(school.users().user[lambda names: names.str.startswith("user")][:12])
     asked = [{"each": True, "level": level, "fill": True} for level in ("easy", "hard", "any")] + [{"ladder": True}]
-    lists = [own for options in asked for own in school.recommend_result(users, n=30, **options).lists]
+    lists = [own for options in asked for own in school._questions.recommend(users, n=30, **options).lists]
     reasons = {part for own in lists for pick in own.picks for part in (pick.reason.odds, *pick.reason.clauses)}
     notes = {note for own in lists for note in own.selection.notes}
     assert notes

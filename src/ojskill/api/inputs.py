@@ -6,6 +6,7 @@ from datetime import date
 from os import PathLike
 from typing import Unpack
 
+import numpy as np
 import pandas as pd
 
 from ojskill import tables
@@ -36,6 +37,14 @@ def several(sources: Sources | None) -> list[Source]:
             'pd.DataFrame(array, index=users, columns=problems).rename_axis("user").'
         )
     return listed
+
+
+def table_of_pairs(pairs: Source | Collection[tuple[str, str]]) -> Source:
+    if isinstance(pairs, str | PathLike | pd.DataFrame):
+        return pairs
+    if any(np.shape(pair) != (2,) for pair in pairs):
+        raise InputError('Each pair must be a user and a problem, as in [("ann", "1681"), ("bob", "2200")].')
+    return pd.DataFrame(list(pairs), columns=["user", "problem"])
 
 
 def names(*given: Names) -> list[str]:
@@ -70,6 +79,7 @@ class NewcomerKeywords(tables.Notation, total=False):
     solved: Sources | None  # tables of solves, whose people are rated without refitting
     problems: Sources | None  # tables that add titles, tags, links and twins
     also: Names  # one user's accounts on other judges, each as "JUDGE:HANDLE"
+    roster: Source | None  # a table of more users, perhaps with a column of handles for each judge
     handles: Mapping[str, Mapping[str, str]]  # each user's handle by judge, as in a roster; "" for no account
 
 
@@ -84,12 +94,26 @@ class LogKeywords(tables.Notation, total=False):
     judge: str | None  # whose problems these are, so that picks get links
 
 
+def roster_in(given: NewcomerKeywords) -> dict[str, dict[str, str]]:
+    """Read the roster, if one is given: its users, and each one's handle by judge."""
+    # Beside `solved`, `column` is about the solves.
+    column = None if several(given.get("solved")) else given.get("column", {}).get("user")
+    if (roster := given.get("roster")) is None:
+        if column and not given.get("handles"):
+            raise InputError("--column user=NAME needs a table: give --solved FILE or --roster FILE.")
+        return {}
+    if not (listed := tables.read_roster(roster, given.get("encoding"), column)):
+        raise InputError("The roster names no users. Add a row for each.")
+    return listed
+
+
 class NewcomerFiles:
     """The files and accounts that come with a question to a fit."""
 
     def __init__(self, **given: Unpack[NewcomerKeywords]) -> None:
         self.solved, self.also = several(given.get("solved")), names(given.get("also", ()))
-        self.handles, self._notation = given.get("handles", {}), keywords_of(tables.Notation, given)
+        self.listed, self._notation = roster_in(given), keywords_of(tables.Notation, given)
+        self.handles = {**self.listed, **given.get("handles", {})}
         self.problems = read_problems(given.get("problems"), given.get("encoding"))
         # `column` may also name the users of a roster.
         stated = [value for name, value in self._notation.items() if name not in ("column", "encoding")]

@@ -7,6 +7,7 @@ from datetime import datetime
 
 import pandas as pd
 
+from ojskill.api.asked import Asked
 from ojskill.api.markbook import (
     MarkBook,
     contests_begun,
@@ -17,6 +18,7 @@ from ojskill.api.markbook import (
     marks_table,
     postdated_notes,
 )
+from ojskill.api.sources import JudgeBank
 from ojskill.assemble import catalogue_of
 from ojskill.assemble.records import Solves
 from ojskill.common.constants import MARKS
@@ -70,6 +72,15 @@ def record(
     new = [] if is_repeat else [Mark(name, problem, now, verdict)]
     book.change(name, add=new)
     return marks_table([*earlier, *new], f"Marked {problem} as {verdict} for {name}. {_CONSEQUENCES[verdict]}")
+
+
+def unseen_notes(bank: JudgeBank, asked: Asked) -> tuple[str, ...]:
+    """Marking works offline, so a mistyped handle shows only in that its history was never fetched."""
+    return tuple(
+        f"{quoted(handle)} was never fetched from {bank.judge}. If it is mistyped, take the mark back with `clear`."
+        for handle in asked.handles_on(bank.judge)
+        if not bank.has_fetched(handle)
+    )
 
 
 def _begin_contest(book: MarkBook, catalogue: Catalogue, mark: Mark, earlier: Sequence[Mark]) -> pd.DataFrame:

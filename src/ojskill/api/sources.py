@@ -67,7 +67,7 @@ class JudgeBank:
 
     def catalogue(self) -> Problems | None:
         """The judge's catalogue, if one was ever fetched. This creates no file."""
-        if not Path(self.db or default_database()).exists():
+        if not self._has_database():
             return None
         with self.database() as database:
             return catalogue_in(database, self.judge)
@@ -94,6 +94,13 @@ class JudgeBank:
         with self.database() as database:
             states = [database.fetch_state(self.judge, "user", handle) for handle in handles]
         return min((state.fetched for state in states if state and state.fetched), default=-math.inf)
+
+    def has_fetched(self, handle: str) -> bool:
+        """This creates no file."""
+        return self._has_database() and self.fetched_at([handle]) > -math.inf
+
+    def _has_database(self) -> bool:
+        return Path(self.db or default_database()).exists()
 
     def remembered(self, asked: Asked, work: Callable[[], list[People]]) -> list[People]:
         """Do the work. A server keeps its result for as long as nothing new is fetched."""

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-import ojskill
 from ojskill.cli import options
-from ojskill.cli.terminal import computing, note
+from ojskill.cli.terminal import computing, note, questions
 
 if TYPE_CHECKING:
     from ojskill.results import Table
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--untouched", is_flag=True, help="Past contests that nobody has submitted to, best suited first.")
 @click.option("--team", is_flag=True, help="With --untouched, expect what the users would solve together.")
 @click.option("--tag", "tags", multiple=True, metavar="SERIES", help='Only this series, such as abc or "Div. 2".')
-def contests(source: str, db: Path | None, users: list[str], form: str, rows: int, **asked: Any) -> None:
+def contests(source: str, db: Path | None, users: tuple[str, ...], form: str, rows: int, **asked: Any) -> None:
     """Show how each contest went, or which to try next.
 
     FIT is a fit's file, or a judge's name.
@@ -31,7 +30,7 @@ def contests(source: str, db: Path | None, users: list[str], form: str, rows: in
     from ojskill.cli import display
 
     with computing() as progress:
-        result = ojskill.load(source, db=db).contests_result(users, progress=progress, **asked)
+        result = questions(source, db).contests(users, progress=progress, **asked)
     display.show(result, form, lambda result: _for_people(result, rows))
     if form == "table" and asked["untouched"] and len(frame := result.frame):
         note(f"To start the clock: ojskill mark {source} {frame.user[0] or 'USER'} {frame.contest[0]} started")

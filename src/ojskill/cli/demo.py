@@ -8,7 +8,7 @@ import click
 import ojskill
 from ojskill.cli import options
 from ojskill.cli.report import announce, open_option
-from ojskill.cli.terminal import computing
+from ojskill.cli.terminal import computing, questions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +59,7 @@ def _real_picks(seed: int) -> None:
     from ojskill.cli import display
     from ojskill.fits.rounds import lettered, rounds_of
 
-    bank = ojskill.load("atcoder")
+    bank = questions("atcoder")
     fitted = bank.members.fitted
     latest = [each for each in rounds_of(fitted).values() if each.billing.series == "ABC"][:_CONTESTS]
     rows = [
@@ -67,7 +67,7 @@ def _real_picks(seed: int) -> None:
         for contest in latest
         for problem, minutes in zip(lettered(fitted, contest)[0], _SOLVED_AFTER, strict=False)
     ]
-    day = bank.today_result(solved=pd.DataFrame(rows, columns=["problem", "time", "verdict"]), seed=seed)
+    day = bank.today(solved=pd.DataFrame(rows, columns=["problem", "time", "verdict"]), seed=seed)
     click.echo(
         f"\nNow real problems. Suppose that you solved A, B and C in {_CONTESTS} of AtCoder's beginner contests:\n"
     )

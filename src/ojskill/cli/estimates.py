@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-import ojskill
 from ojskill.cli import options
-from ojskill.cli.terminal import computing
+from ojskill.cli.terminal import computing, questions
 from ojskill.common.progress import Progress
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def _show(
 
 @click.command()
 @options.table_of_people
-def users(source: str, db: Path | None, users: list[str], form: str, rows: int, **asked: Any) -> None:
+def users(source: str, db: Path | None, users: tuple[str, ...], form: str, rows: int, **asked: Any) -> None:
     """Rank users by skill. FIT is a fit's file, or a judge's name.
 
     \b
@@ -38,12 +37,12 @@ def users(source: str, db: Path | None, users: list[str], form: str, rows: int, 
         ojskill users aoj --solved mine.csv --until 2019-12-31
         ojskill users codeforces HANDLE
     """
-    _show(lambda bar: ojskill.load(source, db=db).users_result(users, progress=bar, **asked), form, rows)
+    _show(lambda bar: questions(source, db).users(users, progress=bar, **asked), form, rows)
 
 
 @click.command()
 @options.table_of_people
-def progress(source: str, db: Path | None, users: list[str], form: str, rows: int, **asked: Any) -> None:
+def progress(source: str, db: Path | None, users: tuple[str, ...], form: str, rows: int, **asked: Any) -> None:
     """Show how users' skills moved, week by week. FIT is a fit's file, or a judge's name.
 
     For several users, the terminal shows a row for each: their week, and who needs attention.
@@ -55,7 +54,7 @@ def progress(source: str, db: Path | None, users: list[str], form: str, rows: in
     from ojskill.cli import people
 
     with computing() as bar:
-        week = ojskill.load(source, db=db).week_result(users, progress=bar, **asked)
+        week = questions(source, db).week(users, progress=bar, **asked)
     if form == "table" and len(week.members) > 1:
         people.week(week)
     else:
@@ -64,7 +63,7 @@ def progress(source: str, db: Path | None, users: list[str], form: str, rows: in
 
 @click.command()
 @options.table_of_people
-def topics(source: str, db: Path | None, users: list[str], form: str, rows: int, **asked: Any) -> None:
+def topics(source: str, db: Path | None, users: tuple[str, ...], form: str, rows: int, **asked: Any) -> None:
     """Show users' strong and weak tags. FIT is a fit's file, or a judge's name.
 
     \b
@@ -73,9 +72,7 @@ def topics(source: str, db: Path | None, users: list[str], form: str, rows: int,
     """
     from ojskill.cli import people
 
-    _show(
-        lambda bar: ojskill.load(source, db=db).topics_result(users, progress=bar, **asked), form, rows, people.topics
-    )
+    _show(lambda bar: questions(source, db).topics(users, progress=bar, **asked), form, rows, people.topics)
 
 
 @click.command()
@@ -89,7 +86,7 @@ def problems(source: str, db: Path | None, audit: bool, problems: tuple[Path, ..
     from ojskill.cli import display
 
     _show(
-        lambda _: ojskill.load(source, db=db).problems_result(audit=audit, problems=problems),
+        lambda _: questions(source, db).problems(audit=audit, problems=problems),
         form,
         rows,
         display.problems,
@@ -103,7 +100,7 @@ def problems(source: str, db: Path | None, audit: bool, problems: tuple[Path, ..
 @options.rows
 def summary(source: str, db: Path | None, everything: bool, form: str, rows: int) -> None:
     """Summarise the posterior of the shared parameters."""
-    _show(lambda _: ojskill.load(source, db=db).summary_result(all=everything), form, rows)
+    _show(lambda _: questions(source, db).summary(all=everything), form, rows)
 
 
 @click.command()
@@ -116,4 +113,4 @@ def summary(source: str, db: Path | None, everything: bool, form: str, rows: int
 @options.rows
 def predict(source: str, db: Path | None, form: str, rows: int, **asked: Any) -> None:
     """Give the chance, try rate, contest chance and minutes of each user and problem in PAIRS."""
-    _show(lambda bar: ojskill.load(source, db=db).predict_result(progress=bar, **asked), form, rows)
+    _show(lambda bar: questions(source, db).predict(progress=bar, **asked), form, rows)

@@ -19,7 +19,8 @@ from ojskill.common.constants import MARKS
 def mark(whose: tuple[str, ...], problem: str, verdict: str, db: Path | None) -> None:
     """Say what a judge's log cannot: that you started, gave up or had help.
 
-    FIT is a fit's file, or a judge's name. After `today --remember`, FIT and USER may be left out. MARK is one of:
+    FIT is a fit's file, or a judge's name. After `today --remember`, FIT and USER may be left out. PROBLEM may be a
+    past contest's id, which `started` begins as a virtual contest. MARK is one of:
 
     \b
         started   An attempt begins. It is a test of skill, and lasts two hours
@@ -31,6 +32,7 @@ def mark(whose: tuple[str, ...], problem: str, verdict: str, db: Path | None) ->
     \b
         ojskill mark codeforces HANDLE 1198D started
         ojskill mark abc460_e helped
+        ojskill mark abc400 started
     """
     if len(whose) not in (0, 2):
         raise click.UsageError("Give FIT USER PROBLEM MARK, or PROBLEM MARK alone.")

@@ -1,14 +1,12 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from ojskill.common.options import MODELS, MOST_MINUTES, SOLVE_FIELDS
-from ojskill.errors import InputError
 from ojskill.judges import JUDGES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -35,32 +33,6 @@ def _columns(context: click.Context, option: click.Parameter, given: tuple[str, 
     if len(columns) < len(given) or columns.keys() - SOLVE_FIELDS or not all("=" in pair for pair in given):
         raise click.BadParameter(f"write FIELD=NAME, at most once for each of {', '.join(SOLVE_FIELDS)}.")
     return columns
-
-
-def named_users(users: tuple[str, ...], roster: Path | None) -> tuple[list[str], dict[str, dict[str, str]]]:
-    """The users, and the handles that the roster gives each on the judges."""
-    from ojskill.tables import read_roster
-
-    given = click.get_current_context().params
-    # Beside --solved, --column is about the solves.
-    column = None if given.get("solved") else given.get("column", {}).get("user")
-    if column and not roster:
-        raise click.UsageError("--column user=NAME needs a table: give --solved FILE or --roster FILE.")
-    listed = read_roster(roster, given.get("encoding"), column) if roster else {}
-    if roster and not listed:
-        raise InputError(f"{roster} names no users. Add a row for each.")
-    return [*users, *listed], listed
-
-
-def _with_roster_read(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Give the command `users` and `handles` in place of `names` and `roster`."""
-
-    @wraps(command)
-    def read(names: tuple[str, ...], roster: Path | None, **given: Any) -> Any:
-        users, handles = named_users(names, roster)
-        return command(users=users, handles=handles, **given)
-
-    return read
 
 
 seed = click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed of all random choices.")
@@ -140,7 +112,7 @@ day = _together(
         help="Another seed gives another list.  [default: the day, for a handle or with --until; else 0]",
     ),
 )
-people = _together(click.argument("names", metavar="[USER]...", nargs=-1), roster, solved, problems, _with_roster_read)
+people = _together(click.argument("users", metavar="[USER]...", nargs=-1), roster, solved, problems)
 table_of_people = _together(source, people, until, table_format, rows)
 reading = _together(
     click.argument("solves", nargs=-1, required=True, type=FILE),

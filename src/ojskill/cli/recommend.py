@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-import ojskill
 from ojskill.cli import options
-from ojskill.cli.terminal import computing
+from ojskill.cli.terminal import computing, questions
+from ojskill.common.keywords import keywords_of
 from ojskill.common.options import LEVELS
 from ojskill.judges import JUDGES
 
@@ -40,7 +40,9 @@ if TYPE_CHECKING:
 @options.file_option("--sheet", help="Also write the set as an .xlsx file, lettered, with lines for VJudge.")
 @options.day
 @options.table_format
-def recommend(source: str, db: Path | None, users: list[str], form: str, sheet: Path | None, **request: Any) -> None:
+def recommend(
+    source: str, db: Path | None, users: tuple[str, ...], form: str, sheet: Path | None, **request: Any
+) -> None:
     """Pick problems that a user, or a group, can just about solve.
 
     FIT is a fit's file, or a judge's name.
@@ -56,14 +58,16 @@ def recommend(source: str, db: Path | None, users: list[str], form: str, sheet: 
         raise click.UsageError("--sheet writes one set, so it takes a name that ends in .xlsx, and no --each.")
     if sheet:
         _check_sheet(sheet)
+    from ojskill.api.inputs import NewcomerKeywords, roster_in
     from ojskill.cli import display
 
     with computing() as progress:
-        fit = ojskill.load(source, db=db)
-        picks = fit.recommend_result(users, fill=form == "table", progress=progress, **request)
+        roster = roster_in(keywords_of(NewcomerKeywords, request))  # read here, since the advice below needs it too
+        request |= {"roster": None, "handles": roster}
+        picks = questions(source, db).recommend(users, roster, fill=form == "table", progress=progress, **request)
     for own in picks.lists:
         if option := own.selection.better_option:
-            alone = _for_one(own.members[0], request["handles"], source.lower()) if len(picks.lists) > 1 else {}
+            alone = _for_one(own.members[0], roster, source.lower()) if len(picks.lists) > 1 else {}
             command = _command_line(click.get_current_context(), {"level": None, "chance": None, **alone}, option)
             picks = replace(picks, notes=(*picks.notes, f"For more picks: {command}"))
     if sheet:
@@ -73,12 +77,12 @@ def recommend(source: str, db: Path | None, users: list[str], form: str, sheet: 
 
 def _for_one(name: str, roster: dict[str, dict[str, str]], judge: str) -> dict[str, Any]:
     """The arguments that ask about one of several users, with their row of the roster if it has one."""
-    alone = {"names": [name], "roster": None, "each": False}
+    alone = {"users": [name], "roster": None, "each": False}
     if judge not in JUDGES:
         return alone
     handles = roster.get(name, {})
     also = [f"{other}:{handle}" for other, handle in handles.items() if handle and other != judge]
-    return alone | {"names": list(filter(None, [handles.get(judge, name)])), "also": also}
+    return alone | {"users": list(filter(None, [handles.get(judge, name)])), "also": also}
 
 
 def _check_sheet(path: Path) -> None:
@@ -100,7 +104,7 @@ def _write_sheet(picks: "Picks", path: Path, hide_difficulty: bool) -> None:
 def _command_line(context: click.Context, changes: dict[str, Any], added: tuple[str, ...]) -> str:
     """The command that was given, with some values changed and some words added, ready to paste into a shell."""
     values = context.params | changes
-    arguments, words = [values["source"], *values["names"]], []
+    arguments, words = [values["source"], *values["users"]], []
     for option in context.command.params:
         name = str(option.name)
         is_given = name in changes or context.get_parameter_source(name) == ParameterSource.COMMANDLINE

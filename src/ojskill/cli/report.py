@@ -36,7 +36,6 @@ def report(
     more_names: tuple[str, ...],
     output: Path,
     names: tuple[str, ...],
-    roster: Path | None,
     anonymous: bool,
     show: bool,
     **files: Any,
@@ -52,9 +51,9 @@ def report(
     # An option takes one value in click, so the names after the first arrive as arguments.
     if more_names and not names:
         raise click.UsageError(f"Got an extra argument, {more_names[0]!r}. To choose users, put --users before them.")
-    if anonymous and (names or roster or files["also"]):
+    if anonymous and (names or files["roster"] or files["also"]):
         raise click.UsageError("An anonymous report has no profiles. Give --anonymous, or --users and --roster.")
-    users, files["handles"] = options.named_users((*names, *more_names), roster)
+    users = (*names, *more_names)
     with computing() as progress:
         notes = ojskill.load(source, db=db).report(output, users=users, anonymous=anonymous, progress=progress, **files)
     note(*notes)

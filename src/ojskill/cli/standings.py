@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-import ojskill
 from ojskill.cli import options
-from ojskill.cli.terminal import computing
+from ojskill.cli.terminal import computing, questions
 
 _TABLE = re.compile(r"\.(csv|tsv|txt|xlsx?|ods|json|gz)$", re.IGNORECASE)  # a handle may hold a dot, but ends otherwise
 
@@ -26,7 +25,7 @@ _TABLE = re.compile(r"\.(csv|tsv|txt|xlsx?|ods|json|gz)$", re.IGNORECASE)  # a h
     help="Rank equal solves by ICPC penalty time, with this much for each wrong try.",
 )
 @options.table_format
-def standings(source: str, db: Path | None, first: str, users: list[str], form: str, **asked: Any) -> None:
+def standings(source: str, db: Path | None, first: str, users: tuple[str, ...], form: str, **asked: Any) -> None:
     """Show who has done which problems of a set.
 
     FIT is a fit's file, or a judge's name. SET is a table with a `problem` column, such as `recommend` writes, or a
@@ -39,8 +38,8 @@ def standings(source: str, db: Path | None, first: str, users: list[str], form: 
     """
     from ojskill.cli import display, scoreboards
 
-    more = list(filter(_TABLE.search, click.get_current_context().params["names"]))
-    given, users = list(map(Path, [first, *more])) if more else first, [user for user in users if user not in more]
+    more = list(filter(_TABLE.search, users))
+    given, members = list(map(Path, [first, *more])) if more else first, [user for user in users if user not in more]
     with computing() as progress:
-        result = ojskill.load(source, db=db).standings_result(given, users, progress=progress, **asked)
+        result = questions(source, db).standings(given, members, progress=progress, **asked)
     display.show(result, form, scoreboards.show)

@@ -4,12 +4,17 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ojskill.common.progress import Progress, on_compiling, silent
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+if TYPE_CHECKING:
+    from ojskill.api.questions import Questions
 
 
 def printable(text: str) -> str:
@@ -59,3 +64,10 @@ def progress_bar() -> Iterator[Progress]:
             bar.update(task, description=printable(stage), completed=min(share or 0.0, 0.999))
 
         yield show
+
+
+def questions(source: str, db: Path | None = None) -> "Questions":
+    """Open FIT. The import waits until now, so that `--help` does not."""
+    from ojskill.api.questions import Questions
+
+    return Questions.of(source, db)

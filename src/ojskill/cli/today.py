@@ -6,9 +6,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-import ojskill
 from ojskill.cli import options, remembered
-from ojskill.cli.terminal import computing, note
+from ojskill.cli.terminal import computing, note, questions
 from ojskill.judges import JUDGES
 
 _OF_ONE_DAY = ("until", "seed", "form", "remember", "forget")  # so never remembered
@@ -50,7 +49,7 @@ def today(context: click.Context, /, **given: Any) -> None:
         name: value for name, value in asked.items() if name not in ("source", "db", "form", "remember", "forget")
     }
     with computing() as progress:
-        day = ojskill.load(asked["source"], db=asked["db"]).today_result(progress=progress, **keywords)
+        day = questions(asked["source"], asked["db"]).today(progress=progress, **keywords)
     display.show(day, asked["form"], display.today)
     if given["remember"]:
         kept = {name: asked[name] for name in sorted((typed | earlier.keys()) - set(_OF_ONE_DAY))}

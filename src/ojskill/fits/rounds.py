@@ -68,7 +68,7 @@ def lettered(fitted: Fitted, round: Round) -> tuple[Ints, list[str]]:
         # A longer letter comes last, as Ex does after G and AA after Z.
         order = sorted(range(len(found)), key=lambda at: (len(found[at].rstrip("0123456789")), found[at]))
         return round.problems[order], [found[at] for at in order]
-    problems = sorted(round.problems, key=lambda at: in_natural_order(ids[at]))
+    problems = sorted(round.problems, key=lambda at: in_natural_order(str(ids[at])))
     return np.array(problems), list(map(letter, range(len(problems))))
 
 

@@ -3,7 +3,7 @@
 from ojskill.results.attempts import Record, attempts, footing_notes, record
 from ojskill.results.contests import Entered, entered, forecast_notes, suited, untouched
 from ojskill.results.difficulties import audit, problems
-from ojskill.results.frames import INTERVAL, Result, Table, as_frame
+from ojskill.results.frames import INTERVAL, Result, Table
 from ojskill.results.levels import LevelFormat, level_places
 from ojskill.results.parameters import summary
 from ojskill.results.practice import Pick, Picker, PickList, Picks, picks, predictions
@@ -28,7 +28,6 @@ __all__ = [
     "Term",
     "Today",
     "Week",
-    "as_frame",
     "attempts",
     "audit",
     "entered",

@@ -3,6 +3,7 @@
 A test is a contest result or a marked attempt. A skill's footing says whether recent tests bear it out.
 """
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -10,15 +11,13 @@ import numpy as np
 import pandas as pd
 
 from ojskill.assemble import locate
-from ojskill.common.wording import message, some
+from ojskill.common.wording import counted, message, some
 from ojskill.data import Ints
 from ojskill.fits.people import People
 from ojskill.model.attempts import Attempt, attempts_of
 
 RECORD_LENGTH = 20  # attempts: about a week of picks, and enough for a gap of five to mean something
 _FEWEST_TESTS = 5  # results in six months, which is about one contest
-
-_HOW_TO_SETTLE = "enter a contest, or mark a few picks as `started` with `ojskill mark` before you read them"
 
 
 class Record(NamedTuple):
@@ -62,11 +61,16 @@ def footing_notes(people: People, users: Ints) -> list[str]:
         return []
     history, ratings = people.history, people.joint.ratings
     users = np.unique(users[history.solved_anywhere()[users] > 0])
-    untested, notes = ratings.recent_tests[users] < _FEWEST_TESTS, list[str]()
-    if len(names := history.users[users[untested]]):
-        note = message(
-            "There is no recent test behind the skill of {names}, and a log cannot show help or giving up.",
-            names=some(names),
-        )
-        notes.append(note.in_terminal(f"{note} To narrow its interval, {_HOW_TO_SETTLE}."))
-    return notes
+    lacking = _FEWEST_TESTS - ratings.recent_tests[users]
+    if not len(names := history.users[users[lacking > 0]]):
+        return []
+    note = message(
+        "Few recent tests stand behind the skill of {names}, and a log cannot show help or giving up.",
+        names=some(names),
+    )
+    ways = [f"`ojskill mark` {counted(math.ceil(lacking.max()), 'more pick')} as `started` before reading"]
+    if people.joint.tracker.label_line:
+        ways.append("enter a contest")
+    elif people.fitted.bank_of:  # AOJ has past contests to sit, but no live ones
+        ways.append("sit a past contest from `ojskill contests --untouched`")
+    return [note.in_terminal(f"{note} To narrow the interval, {', or '.join(ways)}.")]

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 
 from ojskill.common.constants import SKIP, YEAR
 from ojskill.common.wording import message, quoted, some
-from ojskill.data import Floats, Ints
+from ojskill.data import Bools, Floats, Ints
 from ojskill.errors import InputError
 from ojskill.fits.fitted import Fitted
 from ojskill.fits.people import People
@@ -32,8 +32,8 @@ _FEW_PROBLEMS = 2  # added to a contest's size, so that one of two or three prob
 
 @dataclass(frozen=True)
 class Entered(Table):
-    is_virtual: Sequence[bool] = ()  # for each row
-    opens: Sequence[float] = ()
+    is_virtual: Bools = field(kw_only=True)  # for each row
+    opens: Floats = field(kw_only=True)
 
 
 class Suited(NamedTuple):
@@ -58,15 +58,13 @@ def entered(people: People, chosen: Ints, tags: Sequence[str] = ()) -> Entered:
     notes = forecast_notes(people) if len(frame) else []
     running = [each for each in people.begun if each.user in chosen and each.closes > people.history.known_until]
     if running:
-        names = some(each.round for each in running)
-        notes.append(message("The virtual {names} will have a result once its time is over.", names=names))
+        begun = some(each.round for each in running)
+        notes.append(message("The virtual {names} will have a result once its time is over.", names=begun))
     elif frame.empty:
         note = message("No contest was entered, as far as the times of the submissions show.")
         notes.append(note.in_terminal(f"{note} --untouched lists some to try, and `ojskill mark` starts one."))
-    levels = LevelFormat.of(people.fitted)
-    return Entered(
-        frame, notes_on_levels(people, notes), levels, frozenset(), found.is_virtual[order], found.opens[order]
-    )
+    shown = notes_on_levels(people, notes), LevelFormat.of(people.fitted)
+    return Entered(frame, *shown, is_virtual=found.is_virtual[order], opens=found.opens[order])
 
 
 def untouched(people: People, chosen: Ints, tags: Sequence[str] = (), *, team: bool = False) -> Table:
@@ -93,7 +91,7 @@ def suited(people: People, chosen: Ints, rounds: Sequence[Round], *, team: bool)
     of_round = np.repeat(np.arange(len(rounds)), [len(each.problems) for each in rounds])
     chances = chances[:, np.concatenate([of_round[:0], *(each.problems for each in rounds)])]
     order = np.argsort(-_suitability(rounds, of_round, chances.mean(axis=0)), kind="stable")
-    expected = np.array([np.bincount(of_round, own, len(rounds)) for own in chances])
+    expected = np.array([np.bincount(of_round, own, len(rounds)) for own in chances], dtype=float)
     return Suited([rounds[at] for at in order], expected[:, order])
 
 

@@ -1,23 +1,18 @@
 """What all results share: rows, notes, and how a caller in Python gets them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import wraps
-from inspect import signature
-from typing import Any, ParamSpec, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
 from ojskill.common.constants import DAY
-from ojskill.common.keywords import with_named_keywords
 from ojskill.data import Floats, Texts
 from ojskill.fits.people import People
 from ojskill.results.levels import LevelFormat
 
 INTERVAL = np.array([0.025, 0.5, 0.975])
-
-Parameters = ParamSpec("Parameters")
 
 
 class Result(Protocol):
@@ -46,20 +41,6 @@ class Table:
         frame = self.frame.copy(deep=False)
         frame.attrs["notes"] = tuple(map(str, self.notes))
         return frame
-
-
-def as_frame(method: Callable[Parameters, Result]) -> Callable[Parameters, pd.DataFrame]:
-    """Make the public form of a method named `NAME_result`, which takes the same arguments and gives a data frame."""
-
-    @wraps(method)
-    def public(*args: Parameters.args, **kwargs: Parameters.kwargs) -> pd.DataFrame:
-        return method(*args, **kwargs).to_frame()
-
-    public.__name__, public.__qualname__ = (
-        name.removesuffix("_result") for name in (method.__name__, method.__qualname__)
-    )
-    vars(public)["__signature__"] = signature(method).replace(return_annotation=pd.DataFrame)
-    return with_named_keywords(public)
 
 
 def days(times: Floats) -> Texts:

@@ -17,7 +17,6 @@ from ojskill.recommend import Candidates, Reason, Request, Selection, choose
 from ojskill.recommend.selection import Found
 from ojskill.recommend.team import team_chance
 from ojskill.recommend.today import Kind, days_list
-from ojskill.results.attempts import footing_notes
 from ojskill.results.frames import Table, notes_on_levels, rows
 from ojskill.results.levels import LevelFormat
 from ojskill.results.skills import skills_in_words, weak_topics
@@ -129,7 +128,6 @@ class Picker:
         people, notes = self._people, _merged_notes(lists)
         if any(own.selection.shortfall for own in lists):
             notes += people.fitted.unrated_notes
-        notes += footing_notes(people, np.concatenate(self._groups))
         return Picks(people, lists, notes_on_levels(people, notes), self.levels, request.team)
 
     def _listed(self, group: Ints, chosen: Selection, request: Request, hide_difficulty: bool) -> PickList:

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ojskill.common.constants import DAY
 from ojskill.common.wording import counted, joined, message, some
-from ojskill.data import Floats, Ints, Texts, count_before
+from ojskill.data import Floats, Ints, count_before
 from ojskill.errors import InputError
 from ojskill.fits.fitted import PERCENTILES, Fitted
 from ojskill.fits.people import People
@@ -13,25 +12,20 @@ from ojskill.model.composed.following import followed
 from ojskill.model.composed.posterior import JointPosterior
 from ojskill.model.tracker.events import week_of
 from ojskill.results.attempts import footing_notes
-from ojskill.results.frames import INTERVAL, Table, interval, notes_on_levels, rows
+from ojskill.results.frames import INTERVAL, Table, days, interval, notes_on_levels, rows
 from ojskill.results.levels import LevelFormat
 
 
-def _days(times: Floats) -> Texts:
-    """The day in UTC of each time, or None."""
-    return np.asarray((times // DAY).astype("datetime64[D]").astype(object))
-
-
-def users(people: People, chosen: Ints | None = None) -> Table:
+def users(people: People, chosen: Ints | None = None, *, with_footing: bool = True) -> Table:
     """List the skills of the chosen users, or of all, best first."""
     listed = people if chosen is None else people.select(np.unique(chosen))
     posterior, history = listed.posterior, listed.history
     columns: dict[str, object] = {"user": history.users, **interval("skill", posterior.skill(INTERVAL))}
     columns |= {"try_rate": posterior.try_rate(), "solved": history.solved_counts()}
     columns |= {"contest_level": listed.joint.contest_level() if listed.joint else np.nan}
-    columns |= {"last_active": _days(history.last_time)}
+    columns |= {"last_active": days(history.last_time)}
     frame = rows(pd.DataFrame(columns).sort_values("skill", ascending=False, kind="stable"))
-    notes = notes_on_levels(people, [] if chosen is None else footing_notes(people, chosen))
+    notes = notes_on_levels(people, footing_notes(people, chosen) if with_footing and chosen is not None else [])
     levels = LevelFormat.of(people.fitted, frame[["skill", "contest_level"]])
     return Table(frame, notes, levels, frozenset(history.users[posterior.lower_bound_only()]))
 
@@ -68,7 +62,7 @@ def progress(people: People, chosen: Ints, utc_offset: float = 0) -> Table:
     """A row for each active week, dated by its last submission that counted. `chosen` must be increasing."""
     posterior = people.joint_for("progress")
     weeks = followed(posterior.tracker, posterior.history.select(chosen)).weeks()
-    columns = {"user": people.history.users[chosen][weeks.user], "date": _days(weeks.time + utc_offset)}
+    columns = {"user": people.history.users[chosen][weeks.user], "date": days(weeks.time + utc_offset)}
     skill = interval("skill", posterior.calibration.quantiles(posterior.against_problems(weeks.skill), INTERVAL))
     own = posterior.history.select(chosen)
     solves = own.keep(own.solved)
@@ -78,7 +72,6 @@ def progress(people: People, chosen: Ints, utc_offset: float = 0) -> Table:
     undated = np.unique(columns["user"][np.isnan(weeks.time)])
     notes = [f"Progress needs submissions with times, so there is one row for {some(undated)}."] * (len(undated) > 0)
     frame = rows(columns | skill | {"solved": solved})
-    notes += footing_notes(people, chosen)
     return Table(frame, notes_on_levels(people, notes), LevelFormat.of(people.fitted, frame.skill))
 
 

@@ -1,6 +1,6 @@
 """The day's list for one person, with how their last month went."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from ojskill.fits.people import People
 from ojskill.recommend import Request
 from ojskill.recommend.today import Kind
+from ojskill.results.attempts import footing_notes
 from ojskill.results.month import month
 from ojskill.results.practice import Picker, Picks
 
@@ -35,4 +36,6 @@ class Today:
 def today(people: People, user: int, request: Request, *, hide_difficulty: bool = False) -> Today:
     picker = Picker(people, [np.array([user])])
     own, kinds = picker.today(request, hide_difficulty=hide_difficulty)
-    return Today(picker.picks((own,), request), kinds, month(people, user))
+    picks = picker.picks((own,), request)
+    picks = replace(picks, notes=(*picks.notes, *footing_notes(people, np.array([user]))))
+    return Today(picks, kinds, month(people, user))

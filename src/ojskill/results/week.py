@@ -24,6 +24,19 @@ class Week:
     ends: str  # the last of its seven days, or "" if nothing has a time
     table: Table  # `user, skill, skill_low, skill_high, change, this_week, days_idle, attention`, best first
 
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.table.frame
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.table.notes
+
+    def to_frame(self) -> pd.DataFrame:
+        frame = self.table.to_frame()
+        frame["attention"] = frame.attention.map(str)
+        return frame
+
     def progress(self) -> Table:
         return skills.progress(self.people, self.members)
 
@@ -34,7 +47,7 @@ def week(people: People, members: Ints, now: float | None, utc_offset: float = 0
     `change` is that of the skill as it is shown, over four weeks. Someone who was idle all that time has none.
     Days begin at midnight in the zone that is `utc_offset` seconds ahead of UTC.
     """
-    history, users = people.history.select(members), skills.users(people, members)
+    history, users = people.history.select(members), skills.users(people, members, with_footing=False)
     end = float(np.fmax.reduce(history.last_time)) if now is None else now
     ends, names = "" if np.isnan(end) else utc_day(end + utc_offset), pd.Index(history.users)
     today, last_day = (end + utc_offset) // DAY, (history.last_time + utc_offset) // DAY

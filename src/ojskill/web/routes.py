@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
-from ojskill.api.fit import Fit
+from ojskill.api.questions import Questions
 from ojskill.results import Result
 from ojskill.tables import to_csv, to_json
 from ojskill.web import schemas
@@ -25,7 +25,7 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 
 router = APIRouter(prefix="/api/{source}", responses=_REFUSALS)
 
-Question = Callable[[Fit, Sequence[str]], Result]
+Question = Callable[[Questions, Sequence[str]], Result]
 
 
 async def _table(
@@ -40,7 +40,7 @@ async def _table(
     found = await visit.client.await_fetch(visit.asked(handles))
 
     def answer() -> Response:
-        result = ask(visit.fit, found.known)
+        result = ask(visit.questions, found.known)
         frame = as_shown(result, visit.language) if query.shown else result.frame
         headers = {} if found.age is None else {"X-History-Age": str(max(round(found.age), 0))}
         if page:
@@ -63,12 +63,12 @@ def _options(query: schemas.TodayQuery) -> dict[str, Any]:
 
 
 def _picks(query: schemas.PicksQuery) -> Question:
-    return lambda fit, users: fit.recommend_result(users, **_options(query))
+    return lambda fit, users: fit.recommend(users, **_options(query))
 
 
 def _contests(query: schemas.ContestsQuery) -> Question:
     options = query.model_dump(exclude={"format", "shown", "user", "tag"})
-    return lambda fit, users: fit.contests_result(users, tags=query.tag, **options)
+    return lambda fit, users: fit.contests(users, tags=query.tag, **options)
 
 
 # A handle in a fit may hold a slash, so the routes with a longer path come first.
@@ -81,7 +81,7 @@ async def picks(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.Pi
 @router.get("/users/{handle:path}/today", response_model=list[schemas.TodaysPick])
 async def today(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.TodayQuery, Query()]) -> Response:
     """The list for one sitting, as `ojskill today` gives it."""
-    return await _table(visit, [handle], lambda fit, users: fit.today_result(users[0], **_options(query)), query)
+    return await _table(visit, [handle], lambda fit, users: fit.today(users[0], **_options(query)), query)
 
 
 @router.get("/users/{handle:path}/contests", response_model=list[schemas.Contest])
@@ -93,25 +93,25 @@ async def contests(visit: CurrentVisit, handle: Handle, query: Annotated[schemas
 @router.get("/users/{handle:path}/progress", response_model=list[schemas.Week])
 async def progress(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """The skill after each active week, as `ojskill progress` gives it."""
-    return await _table(visit, [handle], _skills(Fit.progress_result, query), query)
+    return await _table(visit, [handle], _skills(Questions.progress, query), query)
 
 
 @router.get("/users/{handle:path}/topics", response_model=list[schemas.Topic])
 async def topics(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """Points above or below the skill on each tag, as `ojskill topics` gives them."""
-    return await _table(visit, [handle], _skills(Fit.topics_result, query), query)
+    return await _table(visit, [handle], _skills(Questions.topics, query), query)
 
 
 @router.get("/users/{handle:path}", response_model=schemas.User)
 async def user(visit: CurrentVisit, handle: Handle, query: Annotated[schemas.SkillQuery, Query()]) -> Response:
     """One row of `ojskill users`."""
-    return await _table(visit, [handle], _skills(Fit.users_result, query), query, one=True)
+    return await _table(visit, [handle], _skills(Questions.users, query), query, one=True)
 
 
 @router.get("/users", response_model=list[schemas.User])
 async def group(visit: CurrentVisit, query: Annotated[schemas.GroupQuery, Query()]) -> Response:
     """The rows of `ojskill users` for several users, best first."""
-    return await _table(visit, query.user, _skills(Fit.users_result, query), query)
+    return await _table(visit, query.user, _skills(Questions.users, query), query)
 
 
 @router.get("/picks", response_model=list[schemas.GroupPick])
@@ -130,8 +130,8 @@ async def group_contests(visit: CurrentVisit, query: Annotated[schemas.GroupCont
 async def standings(visit: CurrentVisit, query: Annotated[schemas.StandingsQuery, Query()]) -> Response:
     """What each user has done on each problem of a set, as `ojskill standings` gives it."""
 
-    def ask(fit: Fit, users: Sequence[str]) -> Result:
-        return fit.standings_result(query.problem, users, since=query.since, until=query.until, penalty=query.penalty)
+    def ask(fit: Questions, users: Sequence[str]) -> Result:
+        return fit.standings(query.problem, users, since=query.since, until=query.until, penalty=query.penalty)
 
     return await _table(visit, query.user, ask, query)
 
@@ -140,4 +140,4 @@ async def standings(visit: CurrentVisit, query: Annotated[schemas.StandingsQuery
 async def problems(visit: CurrentVisit, query: Annotated[schemas.ProblemsQuery, Query()]) -> Response:
     """Some rows of `ojskill problems`, easiest first. The header `X-Total-Count` says how many there are in all."""
     page = slice(query.offset, query.offset + query.limit)
-    return await _table(visit, [], lambda fit, _: fit.problems_result(audit=query.audit), query, page=page)
+    return await _table(visit, [], lambda fit, _: fit.problems(audit=query.audit), query, page=page)

@@ -14,8 +14,8 @@ from fastapi import Depends, Request
 from pydantic import BaseModel, Field
 
 from ojskill.api.asked import Asked, people_named
-from ojskill.api.fit import Fit
 from ojskill.api.markbook import MarkBook, is_postdated
+from ojskill.api.questions import Questions
 from ojskill.api.rating import rate
 from ojskill.api.sources import Source, stored_book
 from ojskill.common.wording import message
@@ -76,8 +76,8 @@ class Visit:
         return await self.client.answer(self.asked(handles), task)
 
     @property
-    def fit(self) -> Fit:
-        return Fit(self.client.source, self._marks_on, fetches=False)
+    def questions(self) -> Questions:
+        return Questions(self.client.source, self._marks_on, fetches=False)
 
     def people(self, known: Sequence[str], without: Collection[Mark] = ()) -> People:
         """Rate the handles that the source knows, with all of their marks but those named."""

@@ -5,6 +5,7 @@ import { rememberVisit, startNavigation } from "./navigation.js";
 import { LACKS_ACCOUNT, NAMES, settleAddress, startAccounts } from "./person/accounts.js";
 import { drawWith, refresh } from "./person/answer.js";
 import { showClocks, startClocks } from "./person/clocks.js";
+import { showContests } from "./person/contests.js";
 import { showActivity } from "./person/day.js";
 import { openMarks } from "./person/marks.js";
 import { showPicks, showRunningPicks, startPicks } from "./person/picks.js";
@@ -20,6 +21,7 @@ drawWith({
     showActivity(person);
     showSkill(person, isFirst);
     showTopics(person);
+    showContests();
     rememberVisit(LACKS_ACCOUNT ? APP.handle : person.members.name[0], NAMES.slice(1));
   },
   attempts(person) {

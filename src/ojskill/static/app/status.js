@@ -83,7 +83,7 @@ export function sayStatus(status) {
     words.push(`${trouble} ${t("Try again in {seconds} seconds.", { seconds: status.retry_after })}`, tryAgain());
   } else if (missing.length || (stale.length && stale.length < known.length)) {
     const names = [...missing, ...stale].join(", ");
-    const rest = status.judge && missing.length > 0 && t("Until it does, only the other judges count.");
+    const rest = status.judge && missing.length ? t("Until it does, only the other judges count.") : "";
     words.push(t("{site} did not answer for {names}.", { site, names }), rest, tryAgain());
   } else if (status.unstored) words.push(t("The server cannot use its database or a bank. Its log says why."));
   else if (trouble) words.push([trouble, t("This is what was stored."), fetched].filter(Boolean).join(" "));

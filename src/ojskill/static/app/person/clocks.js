@@ -3,6 +3,7 @@
 import { button, byId, element, find } from "../../shared/dom.js";
 import { problemLink } from "../../shared/problems.js";
 import { t } from "../../shared/words.js";
+import { clockText } from "../clock.js";
 import { APP } from "../server.js";
 import { ago } from "../status.js";
 import { askForHandle, LACKS_ACCOUNT } from "./accounts.js";
@@ -70,13 +71,6 @@ function clockCard(attempt) {
 function question(attempt) {
   const asked = t("You started this {when}. How did it go?", { when: ago(elapsed(attempt)) });
   return element("div", { className: "attempt card" }, about(attempt, asked), endings(attempt));
-}
-
-/** @param {number} seconds */
-function clockText(seconds) {
-  const hours = Math.floor(seconds / 3600);
-  const pairs = [Math.floor(seconds / 60) % 60, seconds % 60].map((part) => String(part).padStart(2, "0"));
-  return [...(hours ? [hours] : []), ...pairs].join(":");
 }
 
 function showTimes() {
