@@ -51,7 +51,7 @@ def test_each_command_writes_the_columns_that_the_reference_lists(tmp_path, monk
         assert header.split(",") == COLUMNS[command].split()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name_of)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=name_of)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", read(page)):
         target = page.parent / path if path else page

@@ -48,7 +48,7 @@ def test_help_loads_no_web_library():
 
 def test_the_manuals_commands_start(run, fit_file):
     shutil.copy(fit_file, "club.nc")
-    pages = "".join((ROOT / name).read_text("utf-8") for name in ("docs/web.md", "README.ja.md"))
+    pages = "".join((ROOT / name).read_text("utf-8") for name in ("docs/reference/web.md", "README.ja.md"))
     lines = re.findall(r"^ojskill serve(.*)", pages, re.MULTILINE)
     assert lines
     for line in lines:

@@ -144,7 +144,7 @@ def test_scripts_keep_their_type_whatever_the_registry_says_and_are_cached(start
 
 def test_the_manuals_rate_limit_admits_a_class_that_waits_for_its_histories(start):
     """As nginx counts: each request adds one to the excess, which drains at the rate and may not pass the burst."""
-    manual = (Path(__file__).parents[2] / "docs/web.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/web.md").read_text("utf-8")
     rate, burst = (int(re.search(rf"{name}=(\d+)", manual)[1]) for name in ("rate", "burst"))
     script = start().get("/static/app/status.js").text
     patterns = (r"let pause = (\d+)", r"([\d.]+) \* pause", r"SLOWEST_POLL = (\d+)")

@@ -1,4 +1,4 @@
-"""A fit as one netCDF file. docs/commands.md describes the groups."""
+"""A fit as one netCDF file. docs/reference/commands.md describes the groups."""
 
 import io
 import zlib
