@@ -110,7 +110,7 @@ def test_users_whose_solves_are_all_newer_than_any_bank_get_picks_at_their_level
     for user, reach in (("weak", "AB"), ("strong", "ABCDE")):
         for contest in range(15):
             for minute, index in enumerate(reach):
-                fake.submit(user, name(contest, index)[0], "AC", time=START + contest * 10**6 + 1200 * (minute + 1))
+                fake.submit(user, name(contest, index)[0], "AC", time=START + contest * 10**6 + 1190 * (minute + 1))
 
     bank = ojskill.load(judge)
     picks = bank.recommend("weak", "strong", each=True)

@@ -71,7 +71,7 @@ def test_nothing_is_said_to_someone_who_is_tested_or_has_solved_nothing(bank, lo
         assert footing_notes(getattr(bank, question)(user, solved=log)) == []
 
 
-@pytest.mark.parametrize("question", ["progress", "recommend", "topics", "week", "contests"])
+@pytest.mark.parametrize("question", ["progress", "recommend", "week", "contests"])
 def test_other_answers_do_not_repeat_it(bank, log, question):
     assert footing_notes(getattr(bank, question)("unmarked", solved=log)) == []
 

@@ -16,7 +16,10 @@ def test_the_demo_prints_what_it_measures_and_writes_a_report(tmp_path, monkeypa
     assert result.exit_code == 0, result.output
     assert [path.name for path in tmp_path.iterdir()] == ["ojskill-demo.html"]
     assert "Ranking by skill" in (tmp_path / "ojskill-demo.html").read_text("utf-8")
-    assert len(result.stdout.splitlines()) <= 40
+    made_up, real = result.stdout.split("Now real problems")
+    assert len(made_up.splitlines()) <= 40
+    assert real.count("https://atcoder.jp/contests/") >= 3
+    assert real.endswith("ojskill today atcoder HANDLE\n")
     assert all(heading in result.stdout for heading in ("true skill", "true difficulty", "true chance"))
 
     judge = ojskill.simulate(seed=3)

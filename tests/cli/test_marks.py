@@ -210,7 +210,9 @@ def test_marks_follow_a_rename_on_the_judge(codeforces):
 
 
 def test_a_mark_under_a_handle_that_was_never_fetched_says_so(serve):
-    serve("codeforces")
+    fake = serve("codeforces")
+    fake.add_problem("1198D")
+    fake.submit("alice", "1198D", "WA")
     bank = ojskill.load("codeforces")
     assert "'alice' was never fetched" in bank.mark("alice", "1198D", "skip").attrs["notes"][-1]
     bank.users("alice")

@@ -110,6 +110,8 @@ def test_openapi_describes_the_columns_of_each_route(client):
             query["team"] = True
         if path.endswith("/standings"):
             query = {"user": "ann", "problem": "p001", "since": "2020-01-01", "penalty": 20}
+        if path.endswith("{source}/contests"):
+            query = {"user": "ann"}
         answer = client.get(path.format(source="school", handle="ann"), params=query).json()
         row = answer[0] if "items" in schema else answer
         assert row.keys() == described["components"]["schemas"][name]["properties"].keys(), path

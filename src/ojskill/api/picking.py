@@ -74,12 +74,12 @@ def today(
 def filtered(people: People, encoding: str | None, options: FilterKeywords) -> tuple[People, Request]:
     """Make the request that the filters describe. The people gain a note on any listed problem that is unknown."""
     catalogue, since, solved_before = people.catalogue, options.get("since"), options.get("solved_before")
-    skipped, unknown = _located(catalogue, sets.ids_in(options.get("skip"), encoding))
+    skipped, unknown = _located(catalogue, sets.ids_in(options.get("skip"), catalogue, encoding))
     if unknown:
         people = people.noted(f"There was no need to skip {some(unknown)}: the fit has no such problem.")
     only = None
     if (listed := options.get("only")) is not None:
-        only, unknown = _located(catalogue, sets.ids_in(listed, encoding))
+        only, unknown = _located(catalogue, sets.ids_in(listed, catalogue, encoding))
         if not only:
             fault = (
                 message("There is no problem {ids} here.", ids=some(unknown))

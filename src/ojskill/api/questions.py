@@ -193,7 +193,7 @@ class Questions:
             penalty: The minutes that a wrong try adds to a solve. Ties then go to the least ICPC penalty time.
         """
         hours, given = sets.hours(since, until, penalty), NewcomerFiles(**files)
-        listed = sets.named(problem_set, lambda: self.members.fitted, files.get("encoding"))
+        listed = sets.named(problem_set, self.members.fitted, files.get("encoding"))
         people, named = self._rated_and_named(users, given, None, progress)
         members, from_files = _or_everyone(people, named), bool(given.solved)
         found = {

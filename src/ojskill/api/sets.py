@@ -1,6 +1,6 @@
 """Sets of problems, as they are named in files and lists."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import compress
@@ -32,16 +32,17 @@ _LONGEST_ID = 200  # of a contest; asking whether a much longer path exists is a
 LONGEST_PENALTY = 1440  # minutes; ICPC's is 20, and AtCoder's 5
 
 
-def ids_in(given: ProblemSet | None, encoding: str | None) -> list[str]:
+def ids_in(given: ProblemSet | None, catalogue: Catalogue, encoding: str | None = None) -> list[str]:
     if isinstance(given, str | PathLike | pd.DataFrame):
-        return tables.read_names(given, "problem", encoding)
+        return tables.read_names(given, "problem", encoding, known=catalogue.index)
     parts = (
-        ids_in(part, encoding) if isinstance(part, PathLike | pd.DataFrame) else [str(part)] for part in given or ()
+        ids_in(part, catalogue, encoding) if isinstance(part, PathLike | pd.DataFrame) else [str(part)]
+        for part in given or ()
     )
     return list(dict.fromkeys(problem for part in parts for problem in part))
 
 
-def named(given: ProblemSets, fitted: Callable[[], Fitted], encoding: str | None) -> dict[str, list[str]]:
+def named(given: ProblemSets, fitted: Fitted, encoding: str | None) -> dict[str, list[str]]:
     """Give each set's ids under its name. A single set has the name "", and a list of several tables is a term."""
     if isinstance(given, Mapping) and given:
         return {str(name): _ids_of_set(own, fitted, encoding) for name, own in given.items()}
@@ -50,18 +51,18 @@ def named(given: ProblemSets, fitted: Callable[[], Fitted], encoding: str | None
         return {"": _ids_of_set(given, fitted, encoding)}
     paths = [Path(part if isinstance(part, PathLike) else str(number)) for number, part in enumerate(parts, 1)]
     names = [path.stem if len({path.stem for path in paths}) == len(set(paths)) else str(path) for path in paths]
-    return {name: ids_in(part, encoding) for name, part in zip(names, parts, strict=True)}
+    return {name: ids_in(part, fitted.catalogue, encoding) for name, part in zip(names, parts, strict=True)}
 
 
-def _ids_of_set(given: ProblemSet, fitted: Callable[[], Fitted], encoding: str | None) -> list[str]:
+def _ids_of_set(given: ProblemSet, fitted: Fitted, encoding: str | None) -> list[str]:
     """Text names a file or, failing that, a contest."""
     if not isinstance(given, str) or Path(given).suffix or len(given) > _LONGEST_ID or Path(given).exists():
-        return ids_in(given, encoding)
-    if not (round := contest_named(fit := fitted(), given)):
+        return ids_in(given, fitted.catalogue, encoding)
+    if not (round := contest_named(fitted, given)):
         raise InputError(
             f"{quoted(given)} is neither a file nor a contest. Give a table of problems, or a contest's id."
         )
-    return problems_of(fit, round)
+    return problems_of(fitted, round)
 
 
 def contest_named(fitted: Fitted, name: str) -> Round | None:

@@ -1,7 +1,7 @@
 """The small tables: problems, aliases, pairs, ratings and lists of names."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import reduce
 from typing import Literal
@@ -148,9 +148,16 @@ def read_ratings(source: Source, encoding: str | None = None) -> pd.DataFrame:
 
 
 def read_names(
-    source: Source, kind: Literal["user", "problem"], encoding: str | None = None, column: str | None = None
+    source: Source,
+    kind: Literal["user", "problem"],
+    encoding: str | None = None,
+    column: str | None = None,
+    known: Collection[str] = (),
 ) -> list[str]:
-    """Read the distinct handles or ids, in order, from a table's column or from a list with no header."""
+    """Read the distinct handles or ids, in order, from a table's column or from a list with no header.
+
+    Ids that are `known` need no contest in front, even if they look like places.
+    """
     if kind == "user":
         return list(read_roster(source, encoding, column))
     given: dict[str, str] = {kind: column} if column else {}
@@ -163,10 +170,10 @@ def read_names(
     pairs = []
     tabs = _read(source, encoding, (kind,), find, given)
     for table, body in tabs:
-        ids, _ = problem_ids(body.columns, listed=())
+        ids, _ = problem_ids(body.columns, known)
         contest = table.grid.tab if len(tabs) > 1 else ""
         pairs += [(contest, text) for text in ids.select(ids.flag(bool)).as_ids().values()]
-    return list(dict.fromkeys(qualified(pairs, listed=())))
+    return list(dict.fromkeys(qualified(pairs, known)))
 
 
 def read_roster(

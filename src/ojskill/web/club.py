@@ -32,7 +32,7 @@ def club(people: People, language: Language, query: ClubQuery) -> Part:
     members, hours = np.arange(len(people.history)), sets.hours(query.since, query.until, query.penalty)
     past, unread = earlier.read(query.skip, people.catalogue)
     skip = [problem for each in past for problem in each.ids]
-    ids, notes = sets.ids_in(query.problem, None), list[str]()
+    ids, notes = sets.ids_in(query.problem, people.catalogue), list[str]()
     contest = sets.contest_named(people.fitted, query.contest) if query.contest else None
     if query.contest and not contest:
         notes.append(message("There is no contest {name} here.", name=quoted(query.contest)))
