@@ -95,8 +95,8 @@ def names_page() -> Iterator[str]:
     yield "## Statuses on a sheet"
     yield spellings(STATUS_WORDS, meanings=meanings | {FAILED: "Tried", UNSOLVED: "Not tried"})
     yield (
-        "Phrases such as `not started` and `未着手` mean not tried too. A scoreboard's `+2` is a solve, and `-2` is not. "
-        "`x` means solved, unless the sheet has another sign for that."
+        "Phrases such as `not started` and `未着手` mean not tried too. "
+        "A scoreboard's `+2` is a solve, and `-2` is not. `x` means solved, unless the sheet has another sign for that."
     )
     yield "## Marks"
     yield spellings(MARK_WORDS, meanings={code: f"`{name}`" for name, code in MARKS.items()})

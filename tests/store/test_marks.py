@@ -41,7 +41,7 @@ def test_a_writer_that_is_killed_leaves_the_earlier_marks(marks_file):
     before = marks_file.stat().st_size
     in_another_process(f"""
 with marks._transaction(write=True) as sql:
-    sql.executemany("INSERT INTO marks VALUES (CAST('aoj' AS BLOB), ?, ?, ?, ?, '')", {MANY})
+    sql.executemany("INSERT INTO marks VALUES (CAST('aoj' AS BLOB), ?, ?, ?, ?, '', NULL)", {MANY})
     os._exit(9)""")
     assert marks_file.stat().st_size > before
     assert marks.read("aoj") == [FIRST]

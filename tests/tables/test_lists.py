@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import ojskill
 from ojskill.errors import InputError
 from ojskill.tables import read_aliases, read_names, read_pairs, read_problems, read_ratings
 
@@ -89,3 +90,10 @@ def test_names_come_with_or_without_a_header(write, text):
 def test_a_table_without_the_column_is_no_list_of_names(write):
     with pytest.raises(InputError, match="needs a column 'user'"):
         read_names(write("name,year\nann,1\n"), "user")
+
+
+def test_two_ids_in_a_cell_are_not_read_as_an_id_and_its_title():
+    bank = ojskill.load("codeforces")
+    picks = bank.recommend(solved=pd.DataFrame({"problem": ["1A"]}), level="any", only=["4A Watermelon", "71A 158A"])
+    assert list(picks.problem) == ["4A"]
+    assert any("'71A 158A'" in note for note in picks.attrs["notes"])

@@ -156,7 +156,7 @@ def test_the_next_set_takes_the_edited_form_and_earlier_sets_make_the_terms_tabl
     page.fill("[name=n]", "3")
     page.click("#roster summary")
     link = f"http://club.example{club_page(problem=SET, **APRIL)}"
-    page.fill("[name=skip]", f"2917A, 2917B、2917C nonsense\nWeek 2: {link}")
+    page.fill("[name=skip]", f"2917A, 2917B、2917C, nonsense\nWeek 2: {link}")
     page.click("#next")
     ids = tab.texts("#set .id")
     assert len(ids) == 3

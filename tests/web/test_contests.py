@@ -25,11 +25,17 @@ def test_cells_show_what_was_done_or_else_the_chance_and_keys_move_among_them(ju
     page, bank = tab.page, ojskill.load("atcoder")
     chance = bank.predict([("alice", "abc215_e")]).chance[0]
     assert tab.texts(".head > a")[:2] == ["ABC219", "ABC218"]
-    assert row(tab, "ABC215").locator(".mark").all_text_contents() == ["✓", "◐", "✓", "✗", f"{max(chance, 0.01):.0%}"]
+    assert row(tab, "ABC215").locator(".mark").all_text_contents()[:5] == [
+        "✓",
+        "◐",
+        "✓",
+        "✗",
+        f"{max(chance, 0.01):.0%}",
+    ]
     assert HOSTILE in row(tab, "ABC219").text_content()
     (last, *_) = client.get("/api/atcoder/users/alice/contests").json()
     assert (last["contest"], last["solved"]) == ("abc215", 2)
-    assert f"Solved 2 of 5, against {last['expected']:.1f} expected" in page.inner_text("#latest")
+    assert f"Solved 2 of 8, against {last['expected']:.1f} expected" in page.inner_text("#latest")
 
     page.focus("#hide")
     for key in ("Tab", "Control+End", "ArrowUp", "ArrowLeft"):

@@ -112,7 +112,7 @@ def test_skips_and_hidden_difficulty_are_remembered(judges, visit):
     page.reload()
     assert before["easy"][0] not in tab.texts(".pick .id")
     assert page.is_checked("#hide")
-    assert set(tab.texts(".pick .difficulty, .pick .odds")) == {""}
+    assert set(tab.texts("[data-list] .difficulty, #day .difficulty, .pick .odds")) == {""}
     assert "%" not in "".join(tab.texts(".reason"))
     page.click("text=1 skipped")
     page.click("text=Bring back")

@@ -194,7 +194,9 @@ def _match_spellings(catalogue: Catalogue, unknown: list[str]) -> dict[str, int]
     alike, informal = _by_loose_key(catalogue)
     matched = {}
     for problem in unknown:
-        if (key := loose_key(problem)) not in alike and key not in informal:
+        # What follows an id is taken for its title, but not if it is another id, as in "4A 71A".
+        is_list = sum(loose_key(word) in alike for word in problem.split()[:2]) == 2
+        if (key := loose_key(problem)) not in alike and key not in informal and not is_list:
             key = loose_key(id_meant(problem))
         meant = alike.get(key, [])
         # ARC089C is the problem with that letter, but a link to arc089_c spells out another's id.
