@@ -40,7 +40,7 @@ def test_cells_show_what_was_done_or_else_the_chance_and_keys_move_among_them(ju
     page.focus("#hide")
     for key in ("Tab", "Control+End", "ArrowUp", "ArrowLeft"):
         page.keyboard.press(key)
-    assert page.evaluate("document.activeElement.title").startswith("abc201_d")
+    assert page.evaluate("document.activeElement.title").startswith("abc201_e")
     page.check("#hide")
     assert (page.locator(".cell .difficulty").count(), "%" in page.inner_text("#board")) == (0, False)
     page.select_option("[name=show]", "untouched")

@@ -80,7 +80,7 @@ def workbook(fitted: Fitted, ids: list[str], *, hide_difficulty: bool = False) -
     rows = [list(lettered.columns), *lettered.to_numpy().tolist()]
     if "vjudge" in lettered:
         rows = [[*row[:-1], *row[-1].split()] for row in rows]
-        rows[0] += [""] * (len(rows[-1]) - len(rows[0]))
+        rows[0] += ["", "", "", "weight", ""]
     if not hide_difficulty:
         difficulty = np.append(fitted.difficulty, np.nan)[locate(fitted.catalogue, lettered.problem)]
         column = ["difficulty", *levels.shown(difficulty).round(levels.places)]

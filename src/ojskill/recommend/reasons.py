@@ -52,7 +52,8 @@ def odds(chances: Floats, *, team: bool, outside: bool = False) -> str:
         stated = message("{chance} for the team", chance=_percent(team_chance(chances[:, None])[0]))
     else:
         mean, low, high = map(_percent, (chances.mean(), chances.min(), chances.max()))
-        stated = message("{chance} on average ({low} to {high})", chance=mean, low=low, high=high)
+        spread = message("{chance} on average ({low} to {high})", chance=mean, low=low, high=high)
+        stated = message("{chance} for each", chance=mean) if low == high else spread
     return message("{odds}, outside the band", odds=stated) if outside else stated
 
 

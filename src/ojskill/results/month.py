@@ -79,5 +79,7 @@ def _change(posterior: JointPosterior, weeks: Weeks, start: float, levels: Level
     (low, old, high), (_, new, _) = posterior.calibration.quantiles(with_both_errors, INTERVAL)
     shown = {name: levels.text(level) for name, level in {"old": old, "new": new, "low": low, "high": high}.items()}
     if low <= new <= high:
-        return message("Your skill went from {old} to {new}, which is within its doubt ({low} to {high}).", **shown)
-    return message("Your skill went from {old} to {new}, which is beyond its doubt ({low} to {high}).", **shown)
+        return message("Your skill went from {old} to {new}. That may be noise, which spans {low} to {high}.", **shown)
+    return message(
+        "Your skill went from {old} to {new}. That is more than noise, which spans {low} to {high}.", **shown
+    )

@@ -69,7 +69,7 @@ _DETAILS = """
     problem task submission submit solution run event code contest round course class group section division
     div category topic tag tags type kind source platform site oj set week day year level difficulty rating
     old new max url link editorial note notes comment comments feedback remark remarks lang language compiler file ext
-    original sid sections
+    original sid sections weight
     time date at on spent taken limit exec execution cpu wall memory size length ms kb bytes zone school university
     institution organization affiliation country city region email gender age ip revisit review star starred favorite
     favourite 标题 语言 备注 班级 学校 タイトル 言語 備考 メモ memo 感想 難易度"""
@@ -83,7 +83,7 @@ def _phrases_of(words: str) -> re.Pattern[str]:
 _TOTAL = _phrases_of(_TOTALS)
 _TALLY = _phrases_of(f"{_TOTALS} {_TALLIES}")
 _DETAIL = _phrases_of(_DETAILS)
-_ASPECT = _phrases_of(f"{_TALLIES} {_DETAILS} late status possible maximum out submitted graded solve wrong weight")
+_ASPECT = _phrases_of(f"{_TALLIES} {_DETAILS} late status possible maximum out submitted graded solve wrong")
 
 
 def name_key(name: str) -> str:
