@@ -43,7 +43,7 @@ def test_another_judge_places_someone_with_no_account_and_a_like_handle_is_not_t
 def test_contests_elsewhere_are_tests_and_solves_elsewhere_end_being_a_novice(judges, aoj):
     judges["aoj"].submit("cy", "0000", time=EPOCH + 15 * WEEK)
     alone, joined = (" ".join(aoj.today("cy", also=also).attrs["notes"]) for also in ([], "atcoder:alice"))
-    for doubt in ("Few recent tests", "Chances are rough"):
+    for doubt in ("Few recent contests or attempts", "Chances are rough"):
         assert doubt in alone
         assert doubt not in joined
 

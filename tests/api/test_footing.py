@@ -10,7 +10,7 @@ import ojskill
 from ojskill.common.constants import DAY
 
 START = 1_700_000_000
-UNTESTED = "Few recent tests"
+UNTESTED = "Few recent contests or attempts"
 
 
 @pytest.fixture(scope="module")

@@ -125,3 +125,14 @@ def test_problems_have_the_letters_that_their_round_showed(judge, contest, lette
 )
 def test_a_rounds_name_tells_its_division(title, series):
     assert JUDGES["codeforces"].billing("1", title).series == series
+
+
+def test_no_pick_spoils_a_virtual_contest_while_it_runs(codeforces, monkeypatch):
+    def offered():
+        return set(rows("recommend", "codeforces", "alice", "--level", "any", "-n", 100).problem.str[:4])
+
+    run("mark", "codeforces", "alice", "2918", "started")
+    assert {"2917", "2918"} & offered() == {"2917"}
+    assert "'2918', which is being sat" in run("today", "codeforces", "alice").stderr
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 3 * HOUR)
+    assert "2918" in offered()

@@ -207,12 +207,10 @@ def test_a_sheet_is_refused_before_any_work_and_spares_the_roster(name, tmp_path
 
 
 def test_progress_of_several_people_is_a_row_for_each_with_who_needs_attention(club):
-    assert (
-        ojskill.load("aoj")._questions.week(solved="log.csv").table.frame.change.isna().all()
-    )  # none from a first week
+    assert ojskill.load("aoj").week(solved="log.csv").change.isna().all()  # none from a first week
     Path("log.csv").write_text(LOG + "bob,0005,2020-02-01 10:00,AC\n")
-    week = ojskill.load("aoj")._questions.week(solved="log.csv")
-    rows, weekly = week.table.frame.set_index("user"), table("progress", "aoj", *club).groupby("user").skill
+    week = ojskill.load("aoj").week(solved="log.csv")
+    rows, weekly = week.set_index("user"), table("progress", "aoj", *club).groupby("user").skill
     assert rows[["this_week", "days_idle", "attention"]].T.to_dict("list") == {
         "ann": [3, 0, ""],
         "bob": [0, 2, "stuck on 2 problems"],
@@ -221,6 +219,12 @@ def test_progress_of_several_people_is_a_row_for_each_with_who_needs_attention(c
     assert rows.change["bob"] == pytest.approx(weekly.last()["bob"] - weekly.get_group("bob").iloc[1], abs=0.01)
     lines = run("progress", "aoj", *club).stdout.strip().splitlines()
     assert (lines[0], len(lines)) == ("The week to 2020-04-13", 6)
+
+
+def test_someone_back_after_years_has_no_change_over_four_weeks():
+    log = pd.DataFrame({"problem": ["0001", "0002", "0003"], "time": ["2015-01-01", "2015-02-01", "2020-01-01"]})
+    (row,) = ojskill.load("aoj").week(solved=log).itertuples()
+    assert (np.isnan(row.change), row.attention) == (True, "back after a long break")
 
 
 def test_team_chance_is_that_of_any_of_three_correlated_normals_falling_short():

@@ -190,5 +190,12 @@ def test_what_is_remembered_serves_today_and_mark_from_any_folder(tmp_path, monk
     tags = judge.problems.set_index("problem").tags
     assert set(tags[rows("today", "--tag", "math").problem]) == {"math"}
 
+    for command in ("recommend", "contests", "progress"):
+        pd.testing.assert_frame_equal(rows(command), rows(command, tmp_path / "club.nc", "user07"))
+    stray = run("recommend", tmp_path / "club.nc", "user07", tmp_path / "list.csv", status=2)
+    assert "is a file, not a user" in stray.stderr
+    assert "A solve needs no mark" in run("mark", first.problem[0], "solved", status=2).stderr
+
     run("today", "--forget")
+    assert "--remember" in run("contests", status=2).stderr
     assert "--remember" in run("mark", first.problem[0], "clear", status=2).stderr

@@ -201,3 +201,10 @@ def test_names_that_were_retyped_are_joined_or_named(write):
     assert any("'2.345' and '2345'" in note for note in data.notes)
     newcomer = assemble([read_solves(write('user,problem\ncy,"2,345.00"\n'))], known=data.catalogue)
     assert newcomer.history.problem.tolist() == [1]
+
+
+@pytest.mark.parametrize("day", ["17/10/2026", "2026-10-17 09:00", "Oct 17, 2026"])
+def test_dates_under_an_unknown_name_are_named_unless_the_log_has_times(write, day):
+    (note,) = read_solves(write(f'user,problem,Marked on\nann,p1,"{day}"')).notes
+    assert "--column time='Marked on'" in note
+    assert read_solves(write(f'user,problem,time,Marked on\nann,p1,{T},"{day}"')).notes == ()

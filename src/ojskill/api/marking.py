@@ -36,7 +36,7 @@ CLEAR = "clear"
 _CONSEQUENCES = {
     "started": "A first solve within two hours ends the attempt, and so does `gave-up` or `helped`.",
     "gave-up": "It rests, and comes back for review in two weeks.",
-    "helped": "Its solve counts as solved, but not towards skill. It comes back for review in two weeks.",
+    "helped": "A solve of it will not count towards skill. It comes back for review in two weeks.",
     "skip": "It is never offered.",
 }
 

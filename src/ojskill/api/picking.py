@@ -1,5 +1,6 @@
 """From the options of `recommend` and `today` to picks."""
 
+import time
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TypedDict, Unpack
@@ -9,7 +10,7 @@ import numpy as np
 from ojskill import results, tables
 from ojskill.api import sets
 from ojskill.api.inputs import Day, Names, names
-from ojskill.assemble import locate
+from ojskill.assemble import locate, problems_by_round
 from ojskill.common.options import LEVELS
 from ojskill.common.wording import message, quoted, some
 from ojskill.data import Catalogue, Ints
@@ -89,13 +90,16 @@ def filtered(people: People, encoding: str | None, options: FilterKeywords) -> t
             raise InputError(fault)
         if unknown:
             people = people.noted(message("The list has problems that are unknown here: {ids}.", ids=some(unknown)))
-    seed = options.get("seed")
+    now, seed = time.time() if people.day is None else people.day, options.get("seed")
+    if running := [each.round for each in people.begun if each.closes > now]:
+        people = people.noted(message("No pick is from {names}, which is being sat.", names=some(running)))
     request = Request(
         minutes=people.fitted.time_allowed(options.get("minutes")),
         seed=_seed_of(people) if seed is None else seed,
         tags=names(options.get("tags", ())),
         without_tags=names(options.get("without_tags", ())),
         skip=skipped,
+        held_back=[at for name in running for at in problems_by_round(catalogue)[name]],
         only=only,
         since=None if since is None else tables.parse_day_start(since),
         until=people.day if people.is_past else None,

@@ -295,7 +295,7 @@ def _what_was_matched(log: Log, known: Catalogue, problem_of: Ints, submitted: B
         yield f"Matched {count} despite another spelling, such as {example}."
     if unknown := sorted(log.ids[submitted & ~found]):
         yield message(
-            "Left out {rows} on {problems} that the fit does not know ({ids}).",
+            "Left out {rows} on {problems} that ojskill does not know ({ids}).",
             rows=plural("{count:,} row", "{count:,} rows", int(np.count_nonzero(rows & ~found[log.problem]))),
             problems=plural("{count:,} problem", "{count:,} problems", len(unknown)),
             ids=some(unknown),

@@ -11,10 +11,15 @@ from ojskill.cli.terminal import note, progress_bar
 from ojskill.common.constants import MARKS
 
 
+class _Marks(click.Choice[str]):
+    def get_invalid_choice_message(self, value: Any, ctx: click.Context | None) -> str:
+        return f"{super().get_invalid_choice_message(value, ctx)} A solve needs no mark, since the judge shows it."
+
+
 @click.command()
 @click.argument("whose", metavar="[FIT USER]", nargs=-1)
 @click.argument("problem")
-@click.argument("verdict", metavar="MARK", type=click.Choice([*MARKS, "clear"], case_sensitive=False))
+@click.argument("verdict", metavar="MARK", type=_Marks([*MARKS, "clear"], case_sensitive=False))
 @options.db
 def mark(whose: tuple[str, ...], problem: str, verdict: str, db: Path | None) -> None:
     """Say what a judge's log cannot: that you started, gave up or had help.

@@ -1,11 +1,14 @@
 """Options that several commands share."""
 
+import re
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from ojskill.cli import remembered
 from ojskill.common.options import MODELS, MOST_MINUTES, SOLVE_FIELDS
 from ojskill.judges import JUDGES
 
@@ -13,6 +16,8 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 JUDGES_EPILOG = f"The judges are {', '.join(JUDGES)}."
 FILE = click.Path(path_type=Path, readable=False)  # the readers say what is wrong with a path, and exit 1
+TABLE_NAME = re.compile(r"\.(csv|tsv|txt|xlsx?|ods|json|gz)$", re.IGNORECASE)  # a handle with a dot ends otherwise
+_OF_A_PERSON = ("source", "db", "also", "solved", "problems")
 
 
 def _together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -33,6 +38,25 @@ def _columns(context: click.Context, option: click.Parameter, given: tuple[str, 
     if len(columns) < len(given) or columns.keys() - SOLVE_FIELDS or not all("=" in pair for pair in given):
         raise click.BadParameter(f"write FIELD=NAME, at most once for each of {', '.join(SOLVE_FIELDS)}.")
     return columns
+
+
+def _checked_people(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Without FIT, ask about the person whom `today` remembers. Refuse a file in a user's place."""
+
+    @wraps(command)
+    def checked(**given: Any) -> Any:
+        if not given["source"]:
+            if not (kept := remembered.recall()).get("source"):
+                raise click.UsageError("Name a judge or a fit's file, or first run `ojskill today` with --remember.")
+            given |= {name: given[name] or kept.get(name, given[name]) for name in _OF_A_PERSON}
+            given["users"] = tuple(filter(None, [kept.get("user")]))
+            click.get_current_context().params.update(given)
+        for name in filter(TABLE_NAME.search, given["users"]):
+            if Path(name).is_file():
+                raise click.UsageError(f"{name} is a file, not a user. Put an option before each file.")
+        return command(**given)
+
+    return checked
 
 
 seed = click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed of all random choices.")
@@ -113,7 +137,8 @@ day = _together(
     ),
 )
 people = _together(click.argument("users", metavar="[USER]...", nargs=-1), roster, solved, problems)
-table_of_people = _together(source, people, until, table_format, rows)
+source_and_people = _together(click.argument("source", metavar="[FIT]", required=False), db, people, _checked_people)
+table_of_people = _together(source_and_people, until, table_format, rows)
 reading = _together(
     click.argument("solves", nargs=-1, required=True, type=FILE),
     problems,

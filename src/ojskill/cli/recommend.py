@@ -19,8 +19,7 @@ if TYPE_CHECKING:
 
 
 @click.command(epilog=options.JUDGES_EPILOG)
-@options.source
-@options.people
+@options.source_and_people
 @click.option(
     "--level",
     type=click.Choice(list(LEVELS), case_sensitive=False),

@@ -1,4 +1,4 @@
-"""What `today --remember` keeps: the source, the person and the filters. Only `today` and `mark` read it."""
+"""What `today --remember` keeps: the source, the person and the filters. Only `today` uses the filters."""
 
 import json
 from collections.abc import Mapping

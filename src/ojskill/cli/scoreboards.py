@@ -20,7 +20,10 @@ _SIGNS = {
     "before": ("before", "dim"),
     "untouched": (".", "dim"),
 }
-_LEGEND = "+ solved, h with help, u upsolved, - tried; then the tries, and the time (UTC) of the solve or last try."
+_LEGEND = (
+    "+ solved, h with help, u upsolved, - tried; "
+    "then the tries before the end, and the time (UTC) of the solve or last try."
+)
 
 
 def show(result: Standings | Term) -> None:

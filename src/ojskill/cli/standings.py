@@ -1,6 +1,5 @@
 """The `standings` command."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +7,6 @@ import click
 
 from ojskill.cli import options
 from ojskill.cli.terminal import computing, questions
-
-_TABLE = re.compile(r"\.(csv|tsv|txt|xlsx?|ods|json|gz)$", re.IGNORECASE)  # a handle may hold a dot, but ends otherwise
 
 
 @click.command(epilog=options.JUDGES_EPILOG)
@@ -38,7 +35,7 @@ def standings(source: str, db: Path | None, first: str, users: tuple[str, ...], 
     """
     from ojskill.cli import display, scoreboards
 
-    more = list(filter(_TABLE.search, users))
+    more = list(filter(options.TABLE_NAME.search, users))
     given, members = list(map(Path, [first, *more])) if more else first, [user for user in users if user not in more]
     with computing() as progress:
         result = questions(source, db).standings(given, members, progress=progress, **asked)

@@ -57,7 +57,7 @@ def today(context: click.Context, /, **given: Any) -> None:
         if not asked["solved"]:  # with `--also` alone, this is the name that `mark` must use
             kept["user"] = day.picks.lists[0].members[0]
         remembered.keep(kept if is_judge else kept | {"source": Path(asked["source"])})
-        note("Remembered. From now on, `ojskill today` and `ojskill mark PROBLEM MARK` need no more.")
+        note("Remembered. From now on, you can leave the judge and the handle out of `today`, `mark` and the like.")
     return None
 
 

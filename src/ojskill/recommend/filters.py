@@ -40,6 +40,8 @@ def exclusions(candidates: Candidates, users: Ints, request: Request) -> Rules:
     skipped[[*request.skip, *marks.problem[marks.kind == SKIP]]] = True
 
     rules = {SOLVED: solved, SKIPPED: skipped}
+    if request.held_back:
+        rules[message("in a running contest")] = candidates.flagged(request.held_back)
     if request.review:
         due = candidates.flagged(setbacks(candidates, users).due)
         rules |= {SOLVED: solved & ~due, message("not due for review"): ~due}

@@ -26,6 +26,7 @@ class Request:
     tags: Sequence[str] = ()  # a pick has all of these
     without_tags: Sequence[str] = ()  # and none of these
     skip: Sequence[int] = ()  # positions in the catalogue
+    held_back: Sequence[int] = ()  # positions too: those of a virtual contest that is running
     only: Sequence[int] | None = None  # positions too; picks come from these alone
     review: bool = False  # only problems that are due for review
     until: float | None = None  # Unix seconds; problems released later are left out

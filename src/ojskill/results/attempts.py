@@ -65,7 +65,7 @@ def footing_notes(people: People, users: Ints) -> list[str]:
     if not len(names := history.users[users[lacking > 0]]):
         return []
     note = message(
-        "Few recent tests stand behind the skill of {names}, and a log cannot show help or giving up.",
+        "Few recent contests or attempts stand behind the skill of {names}, and a log cannot show help or giving up.",
         names=some(names),
     )
     ways = [f"`ojskill mark` {counted(math.ceil(lacking.max()), 'more pick')} as `started` before reading"]

@@ -69,7 +69,7 @@ def _tests(posterior: JointPosterior, events: Events, weeks: Weeks, start: float
 def _change(posterior: JointPosterior, weeks: Weeks, start: float, levels: LevelFormat) -> str:
     """Compare the skill with that at the last active week before `start`.
 
-    The doubt is the range in which the errors of the two estimates could put the new one, had nothing changed.
+    A change is clear if the errors of the two estimates could hardly have made it.
     A first week is no baseline. The estimate is then still leaving the prior, and that would pass for a gain.
     """
     if (then := int(np.searchsorted(weeks.time, start)) - 1) < 1:
@@ -77,9 +77,7 @@ def _change(posterior: JointPosterior, weeks: Weeks, start: float, levels: Level
     skill = posterior.against_problems(weeks.skill.at(np.array([then, -1])))
     with_both_errors = Normal(skill.mean, np.full(2, skill.variance.sum()))
     (low, old, high), (_, new, _) = posterior.calibration.quantiles(with_both_errors, INTERVAL)
-    shown = {name: levels.text(level) for name, level in {"old": old, "new": new, "low": low, "high": high}.items()}
+    shown = {name: levels.text(level) for name, level in {"old": old, "new": new}.items()}
     if low <= new <= high:
-        return message("Your skill went from {old} to {new}. That may be noise, which spans {low} to {high}.", **shown)
-    return message(
-        "Your skill went from {old} to {new}. That is more than noise, which spans {low} to {high}.", **shown
-    )
+        return message("Your skill went from {old} to {new}, which is no clear change.", **shown)
+    return message("Your skill went from {old} to {new}, which is a clear change.", **shown)

@@ -14,6 +14,7 @@ from ojskill.results import skills
 from ojskill.results.frames import Table
 
 _TREND_DAYS = 28  # one week moves a skill by far less than its interval
+_LONG_BREAK_DAYS = 182  # an estimate from before such a break has faded, so it is no baseline
 _FEWEST_STUCK = 2  # one problem left open is ordinary
 
 
@@ -54,6 +55,8 @@ def week(people: People, members: Ints, now: float | None, utc_offset: float = 0
     start = (today + 1) * DAY - WEEK - utc_offset
     frame = users.frame.set_index("user")[["skill", "skill_low", "skill_high"]]
     earlier = _earlier_skills(people, members, ends, utc_offset).reindex(frame.index)
+    is_back = earlier.age > _LONG_BREAK_DAYS
+    earlier = earlier.mask(is_back, axis=0)
 
     def count_by_user(entries: Bools) -> "pd.Series[int]":
         return pd.Series(np.bincount(history.user[entries], minlength=len(history)), names)
@@ -79,6 +82,8 @@ def week(people: People, members: Ints, now: float | None, utc_offset: float = 0
             return message("stuck on {count} problems", count=int(stuck[name]))
         if 2 * helped[name] > solved[name]:
             return message("had help with most solves")
+        if is_back[name]:
+            return message("back after a long break")
         return message("skill has fallen") if fell[name] else ""
 
     reasons = pd.Series(list(map(attention, frame.index)), frame.index, dtype=object)
@@ -87,13 +92,13 @@ def week(people: People, members: Ints, now: float | None, utc_offset: float = 0
 
 
 def _earlier_skills(people: People, members: Ints, ends: str, utc_offset: float) -> pd.DataFrame:
-    """Each member's last row of `progress` from four weeks before the end, if they have one.
+    """Each member's last row of `progress` from four weeks before the end, if they have one, and its age in days.
 
     A first week is no baseline: the estimate is then still leaving the prior, and that would pass for a gain.
     """
     if not people.joint or not ends:
-        return pd.DataFrame(columns=["skill", "skill_low"], dtype=float)
+        return pd.DataFrame(columns=["skill", "skill_low", "age"], dtype=float)
     weeks = skills.progress(people, members, utc_offset).frame.dropna(subset="date")
     weeks = weeks[weeks.user.duplicated()]
     ages = np.array([(date.fromisoformat(ends) - day).days for day in weeks.date])
-    return weeks[ages >= _TREND_DAYS].groupby("user")[["skill", "skill_low"]].last()
+    return weeks.assign(age=ages)[ages >= _TREND_DAYS].groupby("user")[["skill", "skill_low", "age"]].last()

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from ojskill.common.wording import some
+from ojskill.common.wording import quoted, some
 from ojskill.tables.cells import NO_VALUE
 from ojskill.tables.grids import Grid
 from ojskill.tables.helped import says_help
 from ojskill.tables.marks import LINK_TEXTS, is_mark
 from ojskill.tables.names import is_detail
-from ojskill.tables.table import Table
+from ojskill.tables.table import Table, option_for
+from ojskill.tables.times import is_date
 from ojskill.tables.verdicts import ANSWERS, is_known_cell
 
 _MOST_NAMED = 40
@@ -33,6 +34,16 @@ def account_for_columns(table: Table, used: Collection[int], dropped: Collection
     named = [at for at in unused if (at in dropped and table.header[at]) or _holds_results(table, at)]
     heading = [] if table.has_header else filter(None, map("".join, table.grid.head[: table.start]))
     return set_aside(heading, "heading") + set_aside((table.header[at] or f"column {at + 1}" for at in named), "column")
+
+
+def account_for_dates(table: Table, used: Collection[int]) -> list[str]:
+    """For a log without times, name each column of dates. Only the user can tell a day of work from a due date."""
+    cells = {name: table.sample(at) for at, name in enumerate(table.header) if name and at not in used}
+    return [
+        f"Set aside the dates in {quoted(name)}. If they are those of the work, give {option_for('time', name)}."
+        for name, own in cells.items()
+        if 2 * sum(map(is_date, own)) > len(own)
+    ]
 
 
 def _holds_results(table: Table, at: int) -> bool:

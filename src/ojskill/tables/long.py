@@ -18,7 +18,7 @@ from ojskill.tables.columns import Column
 from ojskill.tables.contests import naming_positions, problem_ids
 from ojskill.tables.helped import is_about_help, says_help, with_help
 from ojskill.tables.judges import judge_position, judges_of
-from ojskill.tables.leftovers import account_for_columns
+from ojskill.tables.leftovers import account_for_columns, account_for_dates
 from ojskill.tables.marks import LINK_TEXTS, SOLVED_WITH_HELP, is_mark, mark_of
 from ojskill.tables.names import OUTCOME_ROLES, is_detail, keys_of, name_key, own_keys_of
 from ojskill.tables.numbers import is_number, numbers_of
@@ -88,6 +88,8 @@ def read_long(table: Table, grading: Grading, default_user: str | None) -> Solve
         notes.append(f"Took {sources}.")
     read = [at for role, at in positions.items() if role[0] != "?" or body.columns[role].name == used.get("verdict")]
     notes += [*solves.notes, *account_for_columns(table, read)]
+    if "time" not in positions and "time" not in table.stated:
+        notes += account_for_dates(table, read)
     return replace(_only_tried(solves), notes=tuple(notes))
 
 

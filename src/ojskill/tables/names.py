@@ -43,7 +43,8 @@ _NAMES = {
     "time": """
         epoch_second timestamp date time submit_time submission_time submitted_at submitted_on submission_date
         submit_date date_submitted server_timestamp client_timestamp creation_time_seconds in_date created_at
-        create_time datetime unix_time epoch timestamp_ms epoch_ms judged_at when 提交时间 提出日時 日付""",
+        create_time datetime unix_time epoch timestamp_ms epoch_ms judged_at handed_in turned_in when
+        提交时间 提出日時 日付""",
     "solve_time": "solved_at solved_on date_solved completed_at completed_on date_completed solved_date 解いた日 AC日",
     "letter": "letter index 記号",
     "site": "judge platform site oj online_judge source サイト",

@@ -64,6 +64,10 @@ def could_be_times(cells: list[str]) -> bool:
     return not all(_DURATION.fullmatch(cell) for cell in cells) or not cells
 
 
+def is_date(text: str) -> bool:
+    return any(pattern.match(text) for pattern in (_THREE_NUMBERS, _YEAR_FIRST, _NAMED_MONTH))
+
+
 def has_times_of_day(cells: list[str]) -> bool:
     """Tell whether a column's first cells give more than the day."""
     return any(map(_INSTANT.fullmatch, cells))
