@@ -224,8 +224,6 @@ def atcoder(data: Path) -> Fitted:
     """The logs hold contests alone, so where a new account starts comes from elsewhere."""
     folders = [data / "atcoder-2021", data / "atcoder-2018"]
     logs = [pd.read_csv(folder / "submissions.csv.gz", dtype={"user": str}) for folder in folders]
-    # They date an unsolved problem's tries at the closing second, which is too late to enter the contest.
-    logs = [log.assign(time=log.time - (log.verdict == "WA")) for log in logs]
     logs[1]["user"] = "2018 " + logs[1].user  # both logs number their users from 0
     problems = pd.concat([pd.read_csv(folder / "problems.csv", dtype=str) for folder in folders])
     bank = _distilled(

@@ -14,6 +14,7 @@ from ojskill.common.constants import ACCEPTED, DAY, FAILED, HELPED
 from ojskill.data import TEAM_SOLVE, Submissions
 from ojskill.model.contests import contest_results, when_entered
 from ojskill.model.joint.layout import Layout
+from ojskill.model.tracker.events import Kind, events_of
 
 START, HOUR = 1_600_000_000, 3600
 LATER = START + 30 * DAY
@@ -65,6 +66,13 @@ def test_the_id_tells_which_of_three_rounds_was_entered_live_or_virtual(problem,
     data = dataset([row(problem, opens + 600, start=start)], DIVISIONS)
     assert results(data) == {name: (opens, opens + 2 * HOUR, name == "1C") for name in faced.split()}
     assert upsolved(data) == set(faced.split())
+
+
+def test_at_the_closing_second_a_solve_is_late_and_a_failure_is_the_contests_alone():
+    assert results(dataset([row("1A", START + 2 * HOUR)], DIVISIONS)) == {}
+    data = dataset([row("1A", START + 2 * HOUR, FAILED)], DIVISIONS)
+    assert len(results(data)) == 5
+    assert set(events_of(data.history, Layout.of(data).contests).kind) == {Kind.MISSED}
 
 
 def test_a_main_id_does_not_move_someone_out_of_their_division():

@@ -93,6 +93,11 @@ class _Candidates(NamedTuple):
         return np.bincount(self.submission)[self.submission]
 
 
+def is_within(opens: Floats, closes: Floats, time: Floats, is_solve: Bools) -> Bools:
+    """A solve at the close is late. A failure then is the contest's, since logs made from standings date them so."""
+    return (opens <= time) & np.where(is_solve, time < closes, time <= closes)
+
+
 def contest_results(history: History, contests: Contests) -> ContestResults:
     """Find the problems that each user faced in contests, and when they solved them.
 
@@ -191,7 +196,7 @@ def _candidates(history: History, contests: Contests, *, timed: bool) -> _Candid
 
     at, place = _matches(rows.problem, places.problem)
     opens, closes = _window(places, place, start[at], rows.virtual_end[at])
-    kept = (time[at] >= opens) & (time[at] < closes) if timed else np.isnan(time[at] + opens)
+    kept = is_within(opens, closes, time[at], rows.is_solve[at]) if timed else np.isnan(time[at] + opens)
     at, number = at[kept], places.round[place[kept]]
     starts = np.unique(np.nan_to_num(start[at]), return_inverse=True)[1]
     visits = np.unique(pair_keys(user[at], number), return_inverse=True)[1]

@@ -13,7 +13,7 @@ import numpy as np
 from ojskill.common.constants import ACCEPTED, ATTEMPT_MINUTES, DAY, FAILED, GAVE_UP, STARTED, WEEK
 from ojskill.data import Bools, Floats, History, Ints, Marks, find_pairs, pair_keys
 from ojskill.model.attempts import attempts_of
-from ojskill.model.contests import ContestResults, Contests, contest_results
+from ojskill.model.contests import ContestResults, Contests, contest_results, is_within
 
 _FIRST_MONDAY = 4 * DAY  # Unix time began on a Thursday
 
@@ -146,7 +146,7 @@ def _in_attempts(history: History, results: ContestResults) -> Iterator[Events]:
     user, problem = np.array([attempt[:2] for attempt in closed], dtype=np.int32).reshape(-1, 2).T
     started, ended = np.array([attempt[2:4] for attempt in closed], dtype=float).reshape(-1, 2).T
     solved = np.array([attempt.ending == "solved" for attempt in closed], dtype=bool)
-    own_test = ~_during(results, user, problem, ended)
+    own_test = ~_during(results, user, problem, ended, solved)
 
     # Someone who comes back to a problem has a head start, so only the solve counts, and not its minutes.
     pair, entry = pair_keys(user, problem), history.find(user, problem)
@@ -163,7 +163,7 @@ def _in_attempts(history: History, results: ContestResults) -> Iterator[Events]:
 def _in_practice(history: History, results: ContestResults, tests: Events) -> Iterator[Events]:
     """Yield the events of practice. A solve in a later week does not undo a failure, so no past week is revised."""
     user, problem, first_time, solve_time = history.user, history.problem, history.first_time, history.solve_time
-    outside = ~_during(results, user, problem, first_time)
+    outside = ~_during(results, user, problem, first_time, solve_time == first_time)
     yield Events.of(Kind.FIRST_TRY_ACCEPTED, user, problem, first_time)[outside & (history.first_try == ACCEPTED)]
     yield Events.of(Kind.FIRST_TRY_FAILED, user, problem, first_time)[outside & (history.first_try == FAILED)]
 
@@ -208,7 +208,9 @@ def _pairs(rows: Events | ContestResults | Marks) -> Ints:
     return pair_keys(rows.user, rows.problem)
 
 
-def _during(results: ContestResults, user: Ints, problem: Ints, time: Floats) -> Bools:
+def _during(results: ContestResults, user: Ints, problem: Ints, time: Floats, is_solve: Bools) -> Bools:
     """Whether the user was facing the problem in a contest at that time."""
     result = find_pairs(_pairs(results), user, problem)
-    return (np.append(results.opens, np.nan)[result] <= time) & (time < np.append(results.closes, np.nan)[result])
+    return is_within(
+        np.append(results.opens, np.nan)[result], np.append(results.closes, np.nan)[result], time, is_solve
+    )
