@@ -22,7 +22,6 @@ import pandas as pd
 from scipy.stats import sem, spearmanr
 from threadpoolctl import threadpool_limits
 
-from benchmarks.standings import read_standings
 from ojskill.api.inputs import FitFiles
 from ojskill.common.progress import silent
 from ojskill.data import Dataset
@@ -105,8 +104,6 @@ def read(data: Path, name: str) -> tuple[Dataset, np.ndarray]:
     problems = pd.read_csv(source / "problems.csv", dtype={"problem": str, "contest": str})
     paths = [path for path in sorted(source.glob("*.csv.gz")) if not path.name.startswith("rating")]
     log = pd.concat([pd.read_csv(path, dtype={"problem": str}) for path in paths], ignore_index=True)
-    if name.startswith("atcoder"):
-        log = read_standings(source).astype({"user": int})
     if name.startswith("codeforces"):
         problems = problems[problems.contest.astype(int) % CODEFORCES_STRIDE == 0]
         log = log[log.problem.isin(problems.problem)]

@@ -1,4 +1,4 @@
-"""Skills against contest ratings, and difficulties from bare logs against labels, through the public API alone.
+"""Skills, performances and difficulties from bare logs against the official figures, through the public API alone.
 
 No fit sees a rating, and a bare log's fit sees no label. But the models were developed on these data, and the AOJ bank
 was fitted to the log whose users it rates here. AtCoder's labels were fitted to the same standings as its log.
@@ -10,9 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 import ojskill
-from benchmarks.standings import read_standings
 
-PARTS = ("codeforces", "atcoder", "aoj", "bare")
+PARTS = ("codeforces", "atcoder", "aoj", "performance", "bare")
 RATED_SOLVES, RATED_CONTESTS = 20, 5  # with fewer, a user is not scored
 BARE_SOLVES, BARE_SOLVERS, BARE_STRIDES = 10, 5, (3, 10)
 CONTEST_SECONDS = 3 * 3600  # Codeforces' table gives no ends, and few of its rounds run longer
@@ -64,7 +63,7 @@ def codeforces(data: Path):
 
 def atcoder(data: Path):
     source = data / "atcoder-2021"
-    log, contest = read_standings(source), read(source / "problems.csv").set_index("problem").contest
+    log, contest = read(source / "submissions.csv.gz"), read(source / "problems.csv").set_index("problem").contest
     entered = log.assign(contest=log.problem.map(contest)).drop_duplicates(["user", "contest"])
     truth = ratings(source, frequent(entered.user, RATED_CONTESTS))
     users = ojskill.load("atcoder").users(solved=log[log.user.isin(truth.index)], problems=source / "problems.csv")
@@ -80,6 +79,23 @@ def aoj(data: Path):
     skill = ojskill.load("aoj").users(solved=log.reset_index(drop=True)).set_index("user").skill
     truth = ratings(source, frequent(solves(log).user, RATED_SOLVES))
     yield "aoj bank, Spearman of skill with rating", spearman(skill, truth)
+
+
+def performance(data: Path):
+    """A result gives its last solve's time alone, with penalties. Each earlier solve is put at half the next one's."""
+    results = read(data / "atcoder-performances/results.csv").rename_axis("user").reset_index()
+    rounds = pd.read_json(data / "catalogues-2026/atcoder-contests.json.gz").set_index("id")
+    log = results.assign(problem=results.solved.str.split("|")).explode("problem", ignore_index=True)
+    last = log.seconds.clip(upper=log.contest.map(rounds.duration_second) - 1)
+    log["time"] = log.contest.map(rounds.start_epoch_second) + last // 2 ** log.groupby("user").cumcount(
+        ascending=False
+    )
+    found = ojskill.load("atcoder").contests(solved=log[["user", "problem", "time"]]).astype({"user": int})
+    found = results.user.map(found.set_index("user").performance)
+    error = (found - results.performance).abs().mean(skipna=False)
+    yield "atcoder bank, mean error of performance", f"{error:.0f} (n = {len(results):,})"
+    for official, mean in found.groupby(results.performance).mean().items():
+        yield f"atcoder bank, mean performance where the official one is {official}", f"{mean:.0f}"
 
 
 def bare(data: Path):
@@ -100,6 +116,6 @@ def bare(data: Path):
 
 
 def run(data: Path, *parts: str):
-    measures = dict(zip(PARTS, (codeforces, atcoder, aoj, bare), strict=True))
+    measures = dict(zip(PARTS, (codeforces, atcoder, aoj, performance, bare), strict=True))
     for part in parts or PARTS:
         yield from measures[part](data)

@@ -18,7 +18,6 @@ import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from benchmarks.standings import read_standings
 from ojskill.api import inputs
 from ojskill.api.sources import JudgeBank
 from ojskill.assemble import assemble
@@ -66,12 +65,7 @@ RELEARNING_ENTRIES = 50_000
 class Backtest:
     def __init__(self, data: Path, judge: str) -> None:
         folders, tables, cut = JUDGES[judge]
-        logs = [
-            read_standings(data / folder)
-            if judge == "atcoder"
-            else pd.read_csv(data / folder / "submissions.csv.gz", dtype=str)
-            for folder in folders
-        ]
+        logs = [pd.read_csv(data / folder / "submissions.csv.gz", dtype=str) for folder in folders]
         log = pd.concat(each.assign(user=f"{number} " + each.user) for number, each in enumerate(logs))
         problems = inputs.read_problems(pd.concat(pd.read_csv(data / table, dtype=str) for table in tables))
         bank = JudgeBank(judge, None).described(problems)

@@ -135,7 +135,7 @@ def serving(fakes, source: Path, *fits: Path):
 
 
 def page(client: httpx.Client, source: str, handle: str) -> float:
-    """The seconds for the page and all its requests for data, one after another."""
+    """The seconds for the page and its requests, one after another, until it has the day's list."""
     began = time.perf_counter()
     client.get(f"/{source}/users/{handle}").raise_for_status()
     for part in ("status", "person", "picks"):
