@@ -168,6 +168,26 @@ def test_a_first_run_says_that_it_compiles_and_ctrl_c_stops_it_cleanly(folder, t
     assert not (tmp_path / "fit.nc").exists()
 
 
+def test_ctrl_c_that_python_drops_stops_cleanly_though_the_work_then_fails():
+    """So it goes when Ctrl-C lands in one of the compiler's callbacks."""
+    script = """
+from ojskill.cli import main
+
+class Callback:
+    def __del__(self):
+        raise KeyboardInterrupt
+
+@main.command()
+def work():
+    Callback()
+    raise RuntimeError("no compiled object yet")
+
+main(["work"])
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (result.stderr, result.returncode) == ("Stopped.\n", 130)
+
+
 @pytest.mark.parametrize("command", [["summary"], ["problems", "--rows", "99"]])
 def test_a_narrow_terminal_loses_spare_columns_and_no_digit(folder, monkeypatch, command):
     wide = run(command[0], folder / "fit.nc", *command[1:]).stdout

@@ -2,9 +2,10 @@
 
 import _thread
 import os
+import signal
 import sys
 import threading
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -81,13 +82,25 @@ class _Commands(click.Group):
                 "Out of memory; nothing was changed. Use less data or a larger machine."
             ) from None
         except KeyboardInterrupt:
-            note("Stopped.")
-            os._exit(130)  # an ordinary exit would wait for any thread that is still compiling a kernel
+            _stop()
+        finally:
+            if _interrupt_dropped.is_set():  # the work that it broke off may fail before Ctrl-C comes again
+                _stop()
+
+
+_interrupt_dropped = threading.Event()
+
+
+def _stop() -> NoReturn:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    note("Stopped.")
+    os._exit(130)  # an ordinary exit would wait for any thread that is still compiling a kernel
 
 
 def _on_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
     """Python drops an exception that is raised in a finalizer, and the compiler runs many. Ctrl-C must not be lost."""
     if isinstance(unraisable.exc_value, KeyboardInterrupt):
+        _interrupt_dropped.set()
         threading.Timer(0.01, _thread.interrupt_main).start()
     else:
         sys.__unraisablehook__(unraisable)
