@@ -7,7 +7,19 @@ import sys
 from ojskill.cli import main
 
 # These answer one question and end, so most of their time goes on imports.
-_BRIEF_COMMANDS = {"users", "progress", "topics", "problems", "recommend", "standings", "predict", "mark", "marks"}
+_BRIEF_COMMANDS = {
+    "today",
+    "recommend",
+    "contests",
+    "users",
+    "progress",
+    "topics",
+    "problems",
+    "standings",
+    "predict",
+    "mark",
+    "marks",
+}
 
 
 def run() -> None:
