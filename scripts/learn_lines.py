@@ -83,8 +83,6 @@ def line_between(own: Weeks, other: Weeks) -> Line:
 
 def main(data: Path) -> None:
     log = pd.read_csv(data / "people-2019/submissions.csv.gz", dtype=str).astype({"time": int})
-    # AtCoder's rows date an unsolved problem's tries at the closing second, which is too late to enter the contest.
-    log["time"] -= (log.judge == "atcoder") & (log.verdict == "WA")
     weeks = {judge: Weeks(judge, log) for judge in sorted(log.judge.unique())}
     lines = {judge: {} for judge in weeks}
     found = {(own, other): line_between(weeks[own], weeks[other]) for own, other in permutations(weeks, 2)}
