@@ -121,7 +121,7 @@ def test_a_redirect_that_leads_to_no_data_is_not_tried_again(serve, client, loca
 
 @pytest.mark.parametrize("judge", JUDGES.values(), ids=JUDGES)
 def test_the_manual_gives_each_default_address(judge):
-    manual = (Path(__file__).parents[2] / "docs" / "fetching.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/fetching.md").read_text(encoding="utf-8")
     assert f"| `{judge.url_variable}` | Replaces `{judge.base_url}`" in manual
     assert httpx.URL(judge.base_url).host.endswith(judge.domain)
 

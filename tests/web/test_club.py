@@ -108,7 +108,7 @@ def test_a_contest_ends_on_the_winner_whose_solves_come_in_its_last_seconds(judg
     assert (page.inner_text("#phase"), tab.rows("#standings")[1]["upsolved"]) == ("Ended", "1")
     play_until(end + 3605)
     looks.clear()
-    page.clock.run_for(60_000)
+    page.clock.run_for(65_000)  # the line is redrawn on a tick, which may come just before the minute is full
     assert "minute" in page.inner_text("#as-of")
     assert looks == []
     saved = pd.read_csv(io.StringIO(client.get(page.get_attribute("#set-csv", "href")).text))

@@ -237,7 +237,8 @@ def test_japanese_follows_the_browser_and_the_switch(visit):
 def test_each_page_fits_a_phone_takes_the_keyboard_and_keeps_text_as_text(visit, path):
     tab = visit(path, charts=True, **PHONE)
     assert tab.cut_off() == []
-    assert tab.page.locator("nav").bounding_box()["height"] < 60  # one row
+    rows = 2 if tab.page.is_visible("#my-page") else 1  # beside a handle, the pages have no room
+    assert tab.page.locator("nav").bounding_box()["height"] < 30 + 30 * rows
     assert tab.unreached_by_tab() == []
     assert path == "/" or HOSTILE in tab.page.inner_text("#content")
     assert tab.page.locator("main img, [href^=javascript]").count() == 0
