@@ -1,4 +1,4 @@
-"""The web app: how long a person's page takes, and what 50 clients at once get with all of AOJ served.
+"""The web app: how long its pages take, how the grid scrolls, and what 50 clients at once get with all of AOJ served.
 
 With a git revision in BASELINE, the part `stored` runs that revision's server too, and the two take turns.
 """
@@ -6,6 +6,7 @@ With a git revision in BASELINE, the part `stored` runs that revision's server t
 import asyncio
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from pathlib import Path
 import httpx
 import numpy as np
 import pandas as pd
+from playwright.sync_api import sync_playwright
 
 import ojskill
 from benchmarks import command
@@ -34,6 +36,15 @@ PEOPLE = 30
 ACTIVE = 100  # solves, from which a user counts as one who would come for picks
 ROUTES = ("", "/picks", "/progress", "/topics")
 PROJECT = Path(__file__).parents[1]
+# A hard flick, of 100 pixels a frame, to the end of the page. It gives the time of each frame.
+SCROLL = """async () => {
+  const times = [];
+  do {
+    scrollBy(0, 100);
+    times.push(await new Promise(requestAnimationFrame));
+  } while (scrollY + innerHeight < document.documentElement.scrollHeight - 1);
+  return times;
+}"""
 
 
 def run(data: Path, *parts: str):
@@ -75,6 +86,7 @@ def stored_histories(data: Path):
             turns = [(page(client, judge, handle), grid(client, judge, handle)) for handle in people]
             for name, seconds in zip(("a person's page", "the grid"), zip(*turns[1:], strict=True), strict=True):
                 yield f"{name}, later view, on {judge}", spread(seconds)
+            yield f"scrolling the whole grid of {judge}", scrolling(client, judge, people[0])
             if revision:
                 yield f"the CPU time of {revision} over this version's", f"{work[revision] / work['this version']:.2f}"
 
@@ -150,6 +162,17 @@ def grid(client: httpx.Client, source: str, handle: str) -> float:
     for path in (f"/{source}/contests", *(f"/data/{source}/{part}" for part in ("status", "rounds", "grid"))):
         client.get(path, params={"user": handle}).raise_for_status()
     return time.perf_counter() - began
+
+
+def scrolling(client: httpx.Client, source: str, handle: str) -> str:
+    with sync_playwright() as playwright:
+        chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        tab = playwright.chromium.launch(executable_path=chromium).new_page(base_url=str(client.base_url))
+        tab.goto(f"/{source}/contests?series=all&user={handle}")
+        tab.wait_for_selector(".round")
+        tab.wait_for_selector("[aria-busy=true]", state="detached")
+        frames, rounds = np.diff(tab.evaluate(SCROLL)) / 1000, tab.locator(".round").count()
+    return f"{rounds:,} contests, {len(frames):,} frames: {spread(frames)}, longest {1000 * frames.max():.0f} ms"
 
 
 def cpu_seconds(pid: int) -> float:
