@@ -1,10 +1,10 @@
 """The joint model's fit beside NumPyro's SVI, on the same density, observations and starting values, without labels.
 
-Two wall times are taken from each run, by the same rules for both facets:
+Two wall times are taken from each run, by the same rules for both sides:
 
 - Quality: from when the Spearman of difficulty with the labels stays within `MARGIN` of that of our finished fit.
 - Convergence: when the standardised difficulties have moved by under `STILL`, root mean square, since half that time.
-  Our own rule counts rounds, which SVI does not have. A facet may go on past its own rule to meet this one.
+  Our own rule counts rounds, which SVI does not have. A side may go on past its own rule to meet this one.
 
 NumPyro runs the very functions of `model.py` on JAX, in float32 as we do. It gets dense matrices where the observations
 fill enough of one, a mean-field guide, steps fused by `lax.scan`, means averaged over those steps, and the best of
@@ -228,7 +228,7 @@ def follow(task: Task, steps: Steps, target: float, cap: float) -> Result:
         times.append(now := times[-1] + time.perf_counter() - began)
         path.append(zscore(difficulty))
         arrived = (arrived or now) if task.quality(difficulty) >= target else None
-        halfway = path[np.searchsorted(times, now / 2, facet="right") - 1]
+        halfway = path[np.searchsorted(times, now / 2, side="right") - 1]
         if not converged and np.sqrt(np.mean((path[-1] - halfway) ** 2)) < STILL:
             converged = now
         if (arrived and converged) or now >= cap:
@@ -270,7 +270,7 @@ def compare(name: str, data: Dataset):
     agreement = np.median([spearmanr(ours.difficulty, theirs.difficulty).statistic for ours, theirs in pairs])
     yield f"{name}, Spearman between the two fits", f"{agreement:.3f}"
     for goal in ("quality", "convergence"):
-        ours, theirs = ([getattr(result, f"to_{goal}") for result in facet] for facet in zip(*pairs, strict=True))
+        ours, theirs = ([getattr(result, f"to_{goal}") for result in side] for side in zip(*pairs, strict=True))
         ratios = [Bounds(b.low / a.high, b.high / a.low) for a, b in zip(ours, theirs, strict=True)]
         yield (
             f"{name}, to {goal}, medians of {SEEDS} seeds",
