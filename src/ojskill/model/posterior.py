@@ -82,7 +82,7 @@ class Posterior(Protocol):
         """Draws of each shared parameter, as (chain, draw). `slope` is in logits per point, or absent."""
 
     def summaries(self, *, everything: bool) -> list[Summary]:
-        """The shared parameters and, with `everything`, those of each user and problem."""
+        """The shared parameters and, with `everything`, those of each user and problem. `skill` must be one."""
 
     def score(self, newcomers: History) -> Self:
         """The posterior of other users on the same problems, with all else left as fitted."""
