@@ -87,11 +87,10 @@ def performance(data: Path):
     rounds = pd.read_json(data / "catalogues-2026/atcoder-contests.json.gz").set_index("id")
     log = results.assign(problem=results.solved.str.split("|")).explode("problem", ignore_index=True)
     last = log.seconds.clip(upper=log.contest.map(rounds.duration_second) - 1)
-    log["time"] = log.contest.map(rounds.start_epoch_second) + last // 2 ** log.groupby("user").cumcount(
-        ascending=False
-    )
-    found = ojskill.load("atcoder").contests(solved=log[["user", "problem", "time"]]).astype({"user": int})
-    found = results.user.map(found.set_index("user").performance)
+    later_solves = log.groupby("user").cumcount(ascending=False)
+    log["time"] = log.contest.map(rounds.start_epoch_second) + last // 2**later_solves
+    entered = ojskill.load("atcoder").contests(solved=log[["user", "problem", "time"]]).astype({"user": int})
+    found = results.user.map(entered.set_index("user").performance)
     error = (found - results.performance).abs().mean(skipna=False)
     yield "atcoder bank, mean error of performance", f"{error:.0f} (n = {len(results):,})"
     for official, mean in found.groupby(results.performance).mean().items():

@@ -6,7 +6,6 @@ With a git revision in BASELINE, the part `stored` runs that revision's server t
 import asyncio
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -24,6 +23,7 @@ from benchmarks import command
 from benchmarks.startup import atcoder_catalogue
 from ojskill.judges import JUDGES
 from tests.judges.fake import EPOCH, FAKES
+from tests.report.browser import CHROMIUM, Tab
 
 PARTS = ("stored", "fit")
 LOGS = {
@@ -166,12 +166,12 @@ def grid(client: httpx.Client, source: str, handle: str) -> float:
 
 def scrolling(client: httpx.Client, source: str, handle: str) -> str:
     with sync_playwright() as playwright:
-        chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-        tab = playwright.chromium.launch(executable_path=chromium).new_page(base_url=str(client.base_url))
-        tab.goto(f"/{source}/contests?series=all&user={handle}")
-        tab.wait_for_selector(".round")
-        tab.wait_for_selector("[aria-busy=true]", state="detached")
-        frames, rounds = np.diff(tab.evaluate(SCROLL)) / 1000, tab.locator(".round").count()
+        home = str(client.base_url)
+        tab = Tab(playwright.chromium.launch(executable_path=CHROMIUM).new_page(base_url=home), home)
+        tab.page.goto(f"/{source}/contests?series=all&user={handle}")
+        tab.page.wait_for_selector(".round")
+        tab.settle()
+        frames, rounds = np.diff(tab.page.evaluate(SCROLL)) / 1000, tab.page.locator(".round").count()
     return f"{rounds:,} contests, {len(frames):,} frames: {spread(frames)}, longest {1000 * frames.max():.0f} ms"
 
 

@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")  # the first takes half the CPU
+
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 # Whatever reaches past the screen, or holds more than it shows.
@@ -18,10 +20,9 @@ _CUT_OFF = """() => [...document.querySelectorAll("nav *, main *")].filter((part
 def browser(require):
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")  # the first takes half the CPU
-    require(chromium, "chromium is not on PATH")
+    require(CHROMIUM, "chromium is not on PATH")
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium)
+        launched = playwright.chromium.launch(executable_path=CHROMIUM)
         yield launched
         launched.close()
 
